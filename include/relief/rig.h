@@ -1,0 +1,29 @@
+/* A mapper's settings and sensors as one value, and a frame from any of those sensors. */
+#ifndef RELIEF_RIG_H
+#define RELIEF_RIG_H
+
+#include <relief/map.h>
+
+typedef struct relief_rig {
+    relief_map_config config;
+    int sensor_count;
+    struct {
+        char name[64]; /* UTF-8 */
+        relief_sensor_config config;
+    } sensors[RELIEF_MAX_SENSORS];
+} relief_rig;
+
+/* Creates a mapper whose sensors are numbered as in the rig. */
+RELIEF_API relief_status relief_map_create_for_rig(const relief_rig *rig, relief_map **map, relief_error *error);
+
+typedef struct relief_frame {
+    int sensor;
+    relief_pose pose;
+    relief_depth_image image; /* a camera's; its pixels are NULL for a lidar */
+    relief_cloud cloud;       /* a lidar's */
+} relief_frame;
+
+/* Adds the image or the scan. It allocates only to make room for a scan that is larger than any before. */
+RELIEF_API relief_status relief_map_add_frame(relief_map *map, const relief_frame *frame, relief_error *error);
+
+#endif

@@ -1,0 +1,23 @@
+/* Reporting a failure to the caller. */
+#ifndef RELIEF_BASE_ERROR_H
+#define RELIEF_BASE_ERROR_H
+
+#include <relief/base.h>
+
+RELIEF_API void relief_error_set(relief_error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Puts "context: " before the message that `error` already holds. */
+RELIEF_API void relief_error_prefix(relief_error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Macros, so that readers and analysers see which status comes back. */
+#define FAIL(error, status, ...) (relief_error_set(error, __VA_ARGS__), status)
+#define REFUSE(error, ...) FAIL(error, RELIEF_BAD_INPUT, __VA_ARGS__)
+#define OUT_OF_MEMORY(error) FAIL(error, RELIEF_NO_MEMORY, "out of memory")
+
+#define TRY(call)                                                                                                      \
+    do {                                                                                                               \
+        relief_status tried = (call);                                                                                  \
+        if (tried != RELIEF_OK) return tried;                                                                          \
+    } while (0)
+
+#endif

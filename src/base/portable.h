@@ -1,0 +1,64 @@
+/* Arithmetic that compiles as C and as CUDA, and gives the same bits in both.
+ * It uses only operations that IEEE 754 rounds exactly, and is free of branches so that loops over it vectorise. */
+#ifndef RELIEF_BASE_PORTABLE_H
+#define RELIEF_BASE_PORTABLE_H
+
+#include <math.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+#ifdef __CUDACC__
+#define PORTABLE static __host__ __device__ __forceinline__
+#define UNROLLED _Pragma("unroll")
+#define VECTORISED
+#else
+#define PORTABLE static inline __attribute__((always_inline))
+#define UNROLLED _Pragma("GCC unroll 16")
+#define VECTORISED _Pragma("GCC ivdep")
+#endif
+
+#define PI 3.14159265358979323846
+#define DEGREE (PI / 180)
+#define LENGTH(array) ((int)(sizeof(array) / sizeof((array)[0])))
+
+/* If either is NaN these give `b`, as the processor's own instructions do. */
+PORTABLE float lesser(float a, float b) { return a < b ? a : b; }
+PORTABLE float greater(float a, float b) { return a > b ? a : b; }
+PORTABLE float clamped(float value, float low, float high) { return lesser(greater(value, low), high); }
+PORTABLE float squared(float value) { return value * value; }
+
+PORTABLE int min_int(int a, int b) { return a < b ? a : b; }
+PORTABLE int max_int(int a, int b) { return a > b ? a : b; }
+PORTABLE int clamp_int(int value, int low, int high) { return min_int(max_int(value, low), high); }
+PORTABLE int divide_up(int value, int by) { return (value + by - 1) / by; }
+
+/* Positive floats sort like their bits, which lets integer atomics work on them. */
+PORTABLE uint32_t bits_of(float value) {
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+PORTABLE float float_of(uint32_t bits) {
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+PORTABLE int lowest_bit(uint64_t bits) {
+#ifdef __CUDA_ARCH__
+    return __ffsll((long long)bits) - 1;
+#else
+    return __builtin_ctzll(bits);
+#endif
+}
+
+/* The angle of a gradient that is not negative, to 0.0001 degrees: halve the angle twice, then use its series. */
+PORTABLE float degrees_of_gradient(float gradient) {
+    float half = gradient / (1 + sqrtf(1 + gradient * gradient));
+    float t = half / (1 + sqrtf(1 + half * half)), s = t * t;
+    return (float)(4 / DEGREE) * t * (1 - s * (1.0f / 3 - s * (1.0f / 5 - s * (1.0f / 7 - s * (1.0f / 9 - s / 11)))));
+}
+
+#endif

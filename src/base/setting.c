@@ -1,0 +1,25 @@
+#include <math.h>
+
+#include "base/error.h"
+
+double relief_setting_get(const relief_setting *setting, const void *config, int index) {
+    const void *field = (const char *)config + setting->offset;
+    if (setting->type == RELIEF_SETTING_FLOAT) return ((const float *)field)[index];
+    if (setting->type == RELIEF_SETTING_DOUBLE) return ((const double *)field)[index];
+    return ((const int *)field)[index];
+}
+
+relief_status relief_setting_set(const relief_setting *setting, void *config, int index, double value,
+                                 relief_error *error) {
+    /* Compared as floats, so that a limit such as 0.02 is itself within the limits. */
+    if (!((float)value >= (float)setting->low && (float)value <= (float)setting->high))
+        return REFUSE(error, "%s is %g, but must be from %g to %g%s%s", setting->name, value, setting->low,
+                      setting->high, *setting->unit ? " " : "", setting->unit);
+
+    void *field = (char *)config + setting->offset;
+    if (setting->type == RELIEF_SETTING_FLOAT) ((float *)field)[index] = (float)value;
+    else if (setting->type == RELIEF_SETTING_DOUBLE) ((double *)field)[index] = value;
+    else if (value == floor(value)) ((int *)field)[index] = (int)value;
+    else return REFUSE(error, "%s is %g, but must be a whole number", setting->name, value);
+    return RELIEF_OK;
+}

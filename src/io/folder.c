@@ -1,0 +1,67 @@
+#include "io/folder.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static relief_status cannot_write(const char *folder, const char *name, relief_error *error) {
+    return FAIL(error, RELIEF_WRITE_FAILED, "cannot write %s%s%s: %m", folder, *name ? "/" : "", name);
+}
+
+static void make_parents(path_text path) {
+    for (char *slash = strchr(path + 1, '/'); slash && slash[strspn(slash, "/")]; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        mkdir(path, 0777); /* a failure shows when the folder itself is made */
+        *slash = '/';
+    }
+}
+
+relief_status relief_folder_begin(output_folder *out, const char *path, relief_error *error) {
+    *out = (output_folder){.path = path};
+    if (!*path) return REFUSE(error, "the output folder has no name");
+    TRY(relief_path_in(path, "", out->staging, error));
+    make_parents(out->staging);
+    out->is_new = mkdir(path, 0777) == 0;
+    if (!out->is_new && errno != EEXIST) return cannot_write(path, "", error);
+    TRY(relief_path_in(path, ".relief-XXXXXX", out->staging, error));
+    return mkdtemp(out->staging) ? RELIEF_OK : cannot_write(path, "", error);
+}
+
+relief_status relief_folder_start_file(output_folder *out, const char *name, const char *suffix, relief_error *error) {
+    char *full_name = out->names[out->count++];
+    snprintf(full_name, sizeof *out->names, "%s%s", name, suffix);
+    path_text path;
+    struct stat facts;
+    TRY(relief_path_in(out->path, full_name, path, error));
+    if (lstat(path, &facts) == 0 && S_ISDIR(facts.st_mode)) return errno = EISDIR, cannot_write(out->path, full_name, error);
+    TRY(relief_path_in(out->staging, full_name, path, error));
+    return (out->file = fopen(path, "w+b")) ? RELIEF_OK : cannot_write(out->path, full_name, error);
+}
+
+relief_status relief_folder_end_file(output_folder *out, relief_status written, relief_error *error) {
+    if (fflush(out->file) != 0 || ferror(out->file) || fdatasync(fileno(out->file)) != 0)
+        written = cannot_write(out->path, out->names[out->count - 1], error);
+    fclose(out->file);
+    return written;
+}
+
+relief_status relief_folder_commit(output_folder *out, relief_error *error) {
+    for (int i = 0; i < out->count; i++) {
+        path_text from, to;
+        TRY(relief_path_in(out->staging, out->names[i], from, error));
+        TRY(relief_path_in(out->path, out->names[i], to, error));
+        if (rename(from, to) != 0) return cannot_write(out->path, out->names[i], error);
+    }
+    out->count = 0, out->is_new = false;
+    return RELIEF_OK;
+}
+
+void relief_folder_end(output_folder *out) {
+    path_text path;
+    for (int i = 0; i < out->count; i++)
+        if (relief_path_in(out->staging, out->names[i], path, NULL) == RELIEF_OK) unlink(path);
+    rmdir(out->staging);
+    if (out->is_new) rmdir(out->path);
+}

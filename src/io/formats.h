@@ -1,0 +1,19 @@
+/* The formats of a single frame. Each reader takes a whole file, and its messages leave out the file's name. */
+#ifndef RELIEF_IO_FORMATS_H
+#define RELIEF_IO_FORMATS_H
+
+#include <relief/rig.h>
+
+#include "io/buffer.h"
+
+/* A frame that is being decoded, with the memory that it points into. Its pose is already set. */
+typedef struct decoding {
+    relief_frame frame;
+    buffer file, scratch, values;
+} decoding;
+
+relief_status relief_decode_png(decoding *d, relief_error *error);
+relief_status relief_decode_kitti(decoding *d, relief_error *error);
+relief_status relief_decode_pcd(decoding *d, relief_error *error);
+
+#endif

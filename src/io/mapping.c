@@ -1,0 +1,122 @@
+#include "io/mapping.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/rotation.h"
+#include "io/folder.h"
+#include "io/png_file.h"
+#include "view/map_picture.h"
+
+#define ROUTE_SPACING 0.05 /* metres between the places that are kept */
+#define MOST_CELLS 1e10
+#define LONGEST_SIDE 1000000 /* cells */
+
+relief_status relief_mapping_create(const relief_rig *rig, relief_mapping **mapping, relief_error *error) {
+    relief_mapping *made = *mapping = calloc(1, sizeof *made);
+    if (!made) return OUT_OF_MEMORY(error);
+    made->rig = *rig;
+    relief_status status = relief_map_create_for_rig(rig, &made->map, error);
+    if (status == RELIEF_OK) status = relief_survey_create(made->map, &made->survey, error);
+    if (status != RELIEF_OK) relief_mapping_destroy(made), *mapping = NULL;
+    return status;
+}
+
+void relief_mapping_destroy(relief_mapping *mapping) {
+    if (!mapping) return;
+    relief_survey_destroy(mapping->survey);
+    relief_map_destroy(mapping->map);
+    relief_buffer_free(&mapping->route), relief_buffer_free(&mapping->drop_times);
+    free(mapping);
+}
+
+static relief_status extend_route(relief_mapping *mapping, const relief_pose *pose, bool jumped, relief_error *error) {
+    relief_placement here = {pose->position[0], pose->position[1], 0};
+    if (mapping->route.size) {
+        const relief_placement *last = (relief_placement *)((char *)mapping->route.data + mapping->route.size) - 1;
+        double distance = hypot(here.x - last->x, here.y - last->y);
+        if (distance < ROUTE_SPACING) return RELIEF_OK;
+        if (!jumped) mapping->totals.metres += distance;
+    }
+    return relief_buffer_append(&mapping->route, &here, sizeof here, error);
+}
+
+relief_status relief_mapping_add(relief_mapping *mapping, const relief_frame *frame, relief_error *error) {
+    relief_frame_report report;
+    TRY(relief_map_add_frame(mapping->map, frame, error));
+    TRY(relief_survey_drain(mapping->survey, error));
+    TRY(relief_map_report(mapping->map, &report, error));
+
+    relief_mapping_totals *totals = &mapping->totals;
+    if (totals->frames++ == 0) mapping->first_time = frame->pose.time;
+    totals->seconds = frame->pose.time - mapping->first_time, totals->height_error = report.height_error;
+    totals->windows_dropped += report.window_dropped;
+    relief_sensor_totals *sensor = &totals->sensors[frame->sensor];
+    sensor->frames++, sensor->aligned_frames += report.aligned, sensor->returns += report.returns, sensor->used += report.used;
+    for (int cause = 0; cause < RELIEF_DROP_COUNT; cause++) sensor->dropped[cause] += report.dropped[cause];
+    if (report.window_dropped) TRY(relief_buffer_append(&mapping->drop_times, &frame->pose.time, sizeof(double), error));
+    return extend_route(mapping, &frame->pose, report.window_dropped, error);
+}
+
+const relief_mapping_totals *relief_mapping_sum_up(const relief_mapping *mapping) { return &mapping->totals; }
+
+/* A return without a reading is the cause only if all are so: a camera that sees much sky may have another fault. */
+static relief_status explain_emptiness(const relief_mapping *mapping, relief_error *error) {
+    int sensor = 0, cause = RELIEF_DROP_INVALID;
+    uint64_t most = 0;
+    for (int i = 0; i < mapping->rig.sensor_count; i++)
+        for (int k = RELIEF_DROP_INVALID + 1; k < RELIEF_DROP_COUNT; k++)
+            if (mapping->totals.sensors[i].dropped[k] > most) most = mapping->totals.sensors[i].dropped[k], sensor = i, cause = k;
+    while (sensor < mapping->rig.sensor_count && !mapping->totals.sensors[sensor].returns) sensor++;
+    if (sensor == mapping->rig.sensor_count) return FAIL(error, RELIEF_NO_RESULT, "the map is empty: no frame held a point");
+    const relief_sensor_totals *totals = &mapping->totals.sensors[sensor];
+    return FAIL(error, RELIEF_NO_RESULT, "the map is empty: %.0f%% of the returns of %s %s", 100.0 * (double)totals->dropped[cause] / (double)totals->returns,
+                mapping->rig.sensors[sensor].name, relief_drop_label(cause).meaning);
+}
+
+static const uint8_t *canvas_row(int row, const void *context) {
+    const canvas *c = context;
+    return (const uint8_t *)(c->pixels + (size_t)row * c->width);
+}
+
+static relief_status write_picture(const relief_mapping *mapping, FILE *file, relief_error *error) {
+    canvas picture;
+    TRY(relief_draw_map(mapping->survey, mapping->route.data, mapping->route.size / sizeof(relief_placement), &picture, error));
+    relief_status status = relief_write_png(file, picture.width, picture.height, true, canvas_row, &picture, error);
+    free(picture.pixels);
+    return status;
+}
+
+static relief_status write_files(const relief_mapping *mapping, output_folder *out, relief_error *error) {
+    static const struct {
+        const char *name;
+        relief_status (*write)(const relief_mapping *mapping, FILE *file, relief_error *error);
+    } files[] = {{"map.png", write_picture},
+                 {"voxels.ply", relief_write_voxels},
+                 {OCCUPANCY_FILE, relief_write_nav2_image},
+                 {"map.yaml", relief_write_nav2_yaml},
+                 {"summary.json", relief_write_summary}};
+    for (int layer = 0; layer < RELIEF_LAYER_COUNT; layer++) {
+        TRY(relief_folder_start_file(out, relief_layer_describe(layer).name, ".tif", error));
+        TRY(relief_folder_end_file(out, relief_write_geotiff(mapping->survey, layer, out->file, error), error));
+    }
+    for (int i = 0; i < LENGTH(files); i++) {
+        TRY(relief_folder_start_file(out, files[i].name, "", error));
+        TRY(relief_folder_end_file(out, files[i].write(mapping, out->file, error), error));
+    }
+    return relief_folder_commit(out, error);
+}
+
+relief_status relief_mapping_write(relief_mapping *mapping, const char *folder, relief_error *error) {
+    TRY(relief_survey_capture(mapping->survey, error));
+    relief_region extent = relief_survey_extent(mapping->survey);
+    if (extent.width == 0) return explain_emptiness(mapping, error);
+    if ((double)extent.width * (double)extent.height > MOST_CELLS || extent.width > LONGEST_SIDE || extent.height > LONGEST_SIDE)
+        return REFUSE(error, "the map spans %lld x %lld cells, past the limit of %d a side and %.0e in all; did the poses jump?",
+                      (long long)extent.width, (long long)extent.height, LONGEST_SIDE, MOST_CELLS);
+    output_folder out;
+    TRY(relief_folder_begin(&out, folder, error));
+    relief_status status = write_files(mapping, &out, error);
+    relief_folder_end(&out);
+    return status;
+}

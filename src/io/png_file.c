@@ -1,0 +1,77 @@
+/* PNG: 16-bit depth images in, 8-bit pictures out. */
+#include "io/png_file.h"
+
+#include <png.h>
+#include <string.h>
+
+#include "io/formats.h"
+
+enum { LARGEST_IMAGE = 4096 };
+
+static void give_up(png_structp png, png_const_charp message) {
+    relief_error_set(png_get_error_ptr(png), "%s", message);
+    png_longjmp(png, 1);
+}
+
+static void ignore_warning(png_structp png, png_const_charp message) { (void)png, (void)message; }
+
+static void take_bytes(png_structp png, png_bytep bytes, size_t count) {
+    buffer *rest = png_get_io_ptr(png);
+    if (count > rest->size) png_error(png, "the file is cut short");
+    memcpy(bytes, rest->data, count);
+    rest->data = (char *)rest->data + count, rest->size -= count;
+}
+
+static relief_status read_depths(png_structp png, png_infop info, decoding *d, relief_error *error) {
+    png_read_info(png, info);
+    png_uint_32 width = png_get_image_width(png, info), height = png_get_image_height(png, info);
+    if (png_get_bit_depth(png, info) != 16 || png_get_color_type(png, info) != PNG_COLOR_TYPE_GRAY)
+        return REFUSE(error, "a depth image must have one 16-bit channel, but this has %d of %d bits", png_get_channels(png, info), png_get_bit_depth(png, info));
+    if (width > LARGEST_IMAGE || height > LARGEST_IMAGE)
+        return REFUSE(error, "it is %u x %u pixels, but may be at most %d each way", width, height, LARGEST_IMAGE);
+    TRY(relief_buffer_resize(&d->values, sizeof(uint16_t) * width * height, error));
+
+    uint16_t *pixels = d->values.data;
+    for (int pass = png_set_interlace_handling(png); pass > 0; pass--)
+        for (size_t row = 0; row < height; row++) png_read_row(png, (png_bytep)(pixels + row * width), NULL);
+    png_read_end(png, NULL);
+    for (size_t i = 0; i < (size_t)width * height; i++) pixels[i] = __builtin_bswap16(pixels[i]);
+    d->frame.image = (relief_depth_image){.pixels = pixels, .width = (int)width, .height = (int)height};
+    return RELIEF_OK;
+}
+
+static relief_status read_or_catch(png_structp png, png_infop info, decoding *d, relief_error *error) {
+    if (setjmp(png_jmpbuf(png))) return RELIEF_BAD_INPUT;
+    return read_depths(png, info, d, error);
+}
+
+relief_status relief_decode_png(decoding *d, relief_error *error) {
+    png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, error, give_up, ignore_warning);
+    png_infop info = png_create_info_struct(png);
+    buffer rest = d->file;
+    png_set_read_fn(png, &rest, take_bytes);
+    relief_status status = info ? read_or_catch(png, info, d, error) : OUT_OF_MEMORY(error);
+    png_destroy_read_struct(&png, &info, NULL);
+    return status;
+}
+
+static relief_status write_rows(png_structp png, png_infop info, int width, int height, bool colour, row_source *row_at, const void *context) {
+    if (setjmp(png_jmpbuf(png))) return RELIEF_WRITE_FAILED;
+    png_set_IHDR(png, info, width, height, 8, colour ? PNG_COLOR_TYPE_RGB : PNG_COLOR_TYPE_GRAY, PNG_INTERLACE_NONE,
+                 PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+    png_set_compression_level(png, 1);
+    png_set_filter(png, 0, PNG_FILTER_SUB);
+    png_write_info(png, info);
+    for (int row = 0; row < height; row++) png_write_row(png, row_at(row, context));
+    png_write_end(png, NULL);
+    return RELIEF_OK;
+}
+
+relief_status relief_write_png(FILE *file, int width, int height, bool colour, row_source *row_at, const void *context, relief_error *error) {
+    png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, error, give_up, ignore_warning);
+    png_infop info = png_create_info_struct(png);
+    png_init_io(png, file);
+    relief_status status = info ? write_rows(png, info, width, height, colour, row_at, context) : OUT_OF_MEMORY(error);
+    png_destroy_write_struct(&png, &info);
+    return status;
+}

@@ -1,0 +1,80 @@
+#include "io/poses.h"
+
+#include "base/rotation.h"
+#include "io/text.h"
+
+enum { COLUMNS = 8 };
+
+typedef struct pose_row {
+    const char *fields[COLUMNS];
+    double values[COLUMNS];
+    int count, numbers;
+} pose_row;
+
+static pose_row split_row(text_rows *rows) {
+    pose_row row = {0};
+    for (const char *field; (field = relief_text_next_field(rows)) && *field != '#'; row.count++) {
+        if (row.count >= COLUMNS) continue;
+        row.fields[row.count] = field;
+        if (relief_parse_field(field, &row.values[row.count])) row.numbers++;
+        else row.values[row.count] = NAN;
+    }
+    return row;
+}
+
+static int column_named(const char *name) {
+    static const char *const names[][COLUMNS] = {{"time", "tx", "ty", "tz", "qx", "qy", "qz", "qw"},
+                                                 {"timestamp", "x", "y", "z", "q_x", "q_y", "q_z", "q_w"},
+                                                 {"t", "px", "py", "pz", "ox", "oy", "oz", "w"}};
+    for (int k = 0; k < LENGTH(names) * COLUMNS; k++)
+        if (strcasecmp(name, names[k / COLUMNS][k % COLUMNS]) == 0) return k % COLUMNS;
+    return -1;
+}
+
+/* A column whose name is not known keeps its usual meaning. */
+static void follow_header(const pose_row *header, int order[COLUMNS]) {
+    if (header->count != COLUMNS) return;
+    int found[COLUMNS], seen = 0;
+    for (int k = 0; k < COLUMNS; k++) {
+        int column = column_named(header->fields[k]);
+        if (column < 0) column = k;
+        found[column] = k, seen |= 1 << column;
+    }
+    if (seen == (1 << COLUMNS) - 1) memcpy(order, found, sizeof found);
+}
+
+static relief_status add_pose(const pose_row *row, const int order[COLUMNS], buffer *poses, relief_error *error) {
+    if (row->count != COLUMNS) return REFUSE(error, "found %d fields, but a pose has 8: time tx ty tz qx qy qz qw", row->count);
+    double v[COLUMNS];
+    for (int k = 0; k < COLUMNS; k++)
+        if (!isfinite(v[k] = row->values[order[k]]))
+            return REFUSE(error, "field %d, \"%.40s\", is not a finite number", order[k] + 1, row->fields[order[k]]);
+    relief_pose pose = {v[0], {v[1], v[2], v[3]}, {v[4], v[5], v[6], v[7]}};
+    if (!is_unit_quaternion(pose.orientation)) return REFUSE(error, "qx qy qz qw are not a unit quaternion");
+
+    const relief_pose *last = poses->size ? (const relief_pose *)((char *)poses->data + poses->size) - 1 : NULL;
+    if (!last || pose.time > last->time) return relief_buffer_append(poses, &pose, sizeof pose, error);
+    if (pose.time < last->time) return REFUSE(error, "time runs backwards, from %.6f to %.6f", last->time, pose.time);
+    bool repeats = length_of(minus(vector_from(pose.position), vector_from(last->position))) < 1e-3;
+    return repeats ? RELIEF_OK : REFUSE(error, "two different poses have the time %.6f; are the times rounded?", pose.time);
+}
+
+static relief_status read_rows(const char *path, buffer *text, buffer *poses, relief_error *error) {
+    text_rows rows;
+    TRY(relief_text_open(path, text, &rows, error));
+    int order[COLUMNS] = {0, 1, 2, 3, 4, 5, 6, 7};
+    while (relief_text_next_row(&rows)) {
+        pose_row row = split_row(&rows);
+        bool is_heading = poses->size == 0 && 2 * row.numbers <= min_int(row.count, COLUMNS);
+        if (is_heading) follow_header(&row, order);
+        else if (!rows.is_comment) TRY_AT(add_pose(&row, order, poses, error), error, "%s:%zu", path, rows.line);
+    }
+    return poses->size ? RELIEF_OK : REFUSE(error, "%s: it has no row of the form: time tx ty tz qx qy qz qw", path);
+}
+
+relief_status relief_read_poses(const char *path, buffer *poses, relief_error *error) {
+    buffer text = {0};
+    relief_status status = read_rows(path, &text, poses, error);
+    relief_buffer_free(&text);
+    return status;
+}

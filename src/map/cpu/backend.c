@@ -1,0 +1,76 @@
+/* The CPU back end: plain memory, a thread pool, and the build of the stages that suits the processor. */
+#include "map/backend.h"
+
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "base/simd.h"
+#include "map/cpu/stages.h"
+
+enum { VECTOR_BYTES = 64 };
+
+typedef struct cpu_backend {
+    backend base;
+    const cpu_stages *stages;
+    thread_pool *pool;
+} cpu_backend;
+
+/* Writing the zeros maps the pages now, and not during a frame. */
+static void *allocate(backend *self, size_t bytes, memory_kind kind) {
+    (void)self, (void)kind;
+    void *memory = aligned_alloc(VECTOR_BYTES, (bytes + VECTOR_BYTES - 1) / VECTOR_BYTES * VECTOR_BYTES);
+    return memory ? memset(memory, 0, bytes) : NULL;
+}
+
+static void release(backend *self, void *memory, memory_kind kind) { (void)self, (void)kind, free(memory); }
+static void copy(backend *self, void *to, const void *from, size_t bytes) { (void)self, memcpy(to, from, bytes); }
+static void zero(backend *self, void *memory, size_t bytes) { (void)self, memset(memory, 0, bytes); }
+static bool reserve_input(backend *self, size_t bytes) { return (void)self, (void)bytes, true; }
+static relief_status never_fails(backend *self, relief_error *error) { return (void)self, (void)error, RELIEF_OK; }
+
+static void run_frame(backend *self, const frame *f, bool input_on_device) {
+    (void)input_on_device;
+    cpu_backend *cpu = (cpu_backend *)self;
+    cpu->stages->run_frame(cpu->pool, f);
+}
+
+static void read_out(backend *self, const frame *f, const readout *request) {
+    cpu_backend *cpu = (cpu_backend *)self;
+    cpu->stages->read_out(cpu->pool, f, request);
+}
+
+static void destroy(backend *self) {
+    relief_pool_destroy(((cpu_backend *)self)->pool);
+    free(self);
+}
+
+static const backend_calls calls = {allocate, release, copy, zero, reserve_input, run_frame, read_out, never_fails, never_fails, destroy};
+
+relief_status relief_cpu_open(const relief_map_config *config, backend **opened, relief_error *error) {
+    const struct variant {
+        const char *name;
+        const cpu_stages *stages;
+        relief_simd simd;
+        bool runs_here;
+    } widest_first[] = {
+#ifdef __x86_64__
+        {"AVX-512", &relief_stages_avx512, RELIEF_SIMD_AVX512, has_avx512()},
+        {"AVX2", &relief_stages_avx2, RELIEF_SIMD_AVX2, has_avx2()},
+        {"SSE2", &relief_stages_sse2, RELIEF_SIMD_SSE2, true},
+#else
+        {"NEON", &relief_stages_neon, RELIEF_SIMD_NEON, true},
+#endif
+    };
+    relief_simd wanted = config->compute.simd;
+    for (const struct variant *v = widest_first; v < widest_first + LENGTH(widest_first); v++) {
+        if (!v->runs_here || (wanted != RELIEF_SIMD_AUTO && wanted != v->simd)) continue;
+        cpu_backend *cpu = malloc(sizeof *cpu);
+        if (!cpu) return OUT_OF_MEMORY(error);
+        *cpu = (cpu_backend){.base = {.calls = &calls, .hardware = v->name}, .stages = v->stages};
+        relief_status status = relief_pool_create(config->compute.threads, &cpu->pool, error);
+        if (status == RELIEF_OK) *opened = &cpu->base;
+        else free(cpu);
+        return status;
+    }
+    return FAIL(error, RELIEF_UNAVAILABLE, "this processor lacks the instructions that compute.simd asks for");
+}

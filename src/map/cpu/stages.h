@@ -1,0 +1,15 @@
+/* stages.c is built once for each vector instruction set, and each build exports one of these tables. */
+#ifndef RELIEF_MAP_CPU_STAGES_H
+#define RELIEF_MAP_CPU_STAGES_H
+
+#include "base/pool.h"
+#include "map/kernels/readout.h"
+
+typedef struct cpu_stages {
+    void (*run_frame)(thread_pool *pool, const frame *f);
+    void (*read_out)(thread_pool *pool, const frame *f, const readout *request);
+} cpu_stages;
+
+extern const cpu_stages relief_stages_sse2, relief_stages_avx2, relief_stages_avx512, relief_stages_neon;
+
+#endif

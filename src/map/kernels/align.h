@@ -1,0 +1,176 @@
+/* Fits a plane to the ties, tells the drift filter, and settles what to take off the frame. One thread runs it. */
+#ifndef RELIEF_KERNELS_ALIGN_H
+#define RELIEF_KERNELS_ALIGN_H
+
+#include "map/kernels/median.h"
+#include "map/kernels/place.h"
+
+enum { LEAST_TIES = 3, FIT_ROUNDS = 5 };
+#define TIE_REACH 15.0f          /* metres from the sensor */
+#define LEAST_AGREEMENT 0.25f    /* the share of ties that must lie on the fitted plane */
+#define MOST_LEAN (0.2 * DEGREE) /* that is left for the datum to take out */
+#define MOST_CLIMB 20.0          /* metres of raw height from RAW_HOME */
+
+/* The weighted mean of the ties, and their second moments about it. */
+typedef struct tie_moments {
+    double weight, x, y, residual, xx, xy, yy, xr, yr;
+    float agreeing, misfit; /* how many ties lie on the plane, and their mean squared error in variances */
+} tie_moments;
+
+/* Ties fade out as they leave `fit` by more than their noise, scaled by `misfit`, and what `tilt` makes of their distance. */
+KERNEL tie_moments weigh_ties(const tie *ties, int count, height_plane fit, float misfit, float tilt) {
+    tie_moments m = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0};
+    for (int i = 0; i < count; i++) {
+        tie t = ties[i];
+        float off = t.residual - height_on(fit, t.x, t.y), error2 = off * off * t.weight;
+        float reach2 = 25 * misfit + 9 * tilt * tilt * (t.x * t.x + t.y * t.y) * t.weight;
+        float trust = squared(greater(1 - error2 / reach2, 0));
+        double w = trust * t.weight, wx = w * t.x, wy = w * t.y;
+        m.weight += w, m.x += wx, m.y += wy, m.residual += w * t.residual;
+        m.xx += wx * t.x, m.xy += wx * t.y, m.yy += wy * t.y, m.xr += wx * t.residual, m.yr += wy * t.residual;
+        m.agreeing += trust, m.misfit += trust * error2;
+    }
+    if (m.weight <= 0) return m;
+    m.misfit = greater(1.3f * m.misfit / m.agreeing, 1);
+    m.x /= m.weight, m.y /= m.weight, m.residual /= m.weight;
+    m.xx -= m.weight * m.x * m.x, m.xy -= m.weight * m.x * m.y, m.yy -= m.weight * m.y * m.y;
+    m.xr -= m.weight * m.x * m.residual, m.yr -= m.weight * m.y * m.residual;
+    return m;
+}
+
+KERNEL height_plane plane_through(const tie_moments *m, float tilt_sigma) {
+    double prior = 1 / ((double)tilt_sigma * tilt_sigma), xx = m->xx + prior, yy = m->yy + prior;
+    double determinant = xx * yy - m->xy * m->xy;
+    double x = (yy * m->xr - m->xy * m->yr) / determinant, y = (xx * m->yr - m->xy * m->xr) / determinant;
+    height_plane fit = {(float)(m->residual - x * m->x - y * m->y), (float)x, (float)y};
+    return fit;
+}
+
+/* Keeps the ties that an error of the odometry could explain: the others see something that has moved.
+ * Returns how many, and counts all of them in `seen`. */
+KERNEL int collect_ties(const frame *f, float height_reach, float tilt_reach, int *seen, float *novelty) {
+    int count = 0, cells = 0;
+    for (int y = f->view.y0; y < f->view.y1; y++)
+        for (int x = f->view.x0; x < f->view.x1; x++) {
+            const tile_note *note = note_at(f, x, y);
+            if (!note->touched) continue;
+            *novelty += note->novelty * (float)note->vote_weight, cells += note->vote_weight;
+            tie t = note->tie;
+            float distance = sqrtf(t.x * t.x + t.y * t.y);
+            if (t.weight <= 0 || distance > TIE_REACH) continue;
+            float beyond = greater(fabsf(t.residual) - height_reach - tilt_reach * distance, 0);
+            f->ties[count] = t;
+            count += beyond * beyond * t.weight < 25, ++*seen;
+        }
+    *novelty /= (float)max_int(cells, 1);
+    return count;
+}
+
+KERNEL float median_residual(const tie *ties, int count) {
+    float picked[TILE_CELLS];
+    int weights[TILE_CELLS], spread = max_int(count, TILE_CELLS);
+    for (int i = 0; i < TILE_CELLS; i++)
+        picked[i] = ties[min_int(i * spread / TILE_CELLS, count - 1)].residual, weights[i] = i < count;
+    return weighted_quantile(picked, weights, TILE_CELLS, 0.5f);
+}
+
+/* Observes that the placed frame is off by `residual`. Odometry jumps are rare and large, which no Gaussian describes:
+ * so a surprise first widens the states that can jump, as far as the reported motion allows. */
+KERNEL void observe_residual(drift_filter *filter, const mixture *m, double residual, double variance, int first_jumping,
+                             int last_jumping, double slack) {
+    double value = residual + value_of(m, filter->estimate), surprise = value - value_of(m, filter->mean);
+    if (surprise * surprise > 9 * (variance_of(filter, m) + variance)) {
+        double jump = fmin(fabs(surprise), slack);
+        for (int k = first_jumping; k <= last_jumping; k++) filter->covariance[k][k] += jump * jump;
+    }
+    observe(filter, m, value, variance);
+}
+
+/* The fit, as three observations with independent noise: two of its gradient, and its height at the ties' centre. */
+KERNEL void observe_ties(const frame *f, drift_filter *filter, const tie_moments *m) {
+    mixture centre = frame_error(f, 1, m->x, m->y);
+    observe_residual(filter, &centre, m->residual, m->misfit / m->weight, OFFSET, OFFSET, filter->height_slack);
+
+    double least = 1e-4 * m->weight, xx = m->xx + least, along = m->xy / xx, yy = m->yy + least - along * m->xy;
+    mixture first = frame_error(f, 0, 1, along), second = frame_error(f, 0, 0, 1);
+    observe_residual(filter, &first, m->xr / xx, m->misfit / xx, TILT, TILT + 1, filter->tilt_slack);
+    observe_residual(filter, &second, (m->yr - along * m->xr) / yy, m->misfit / yy, TILT, TILT + 1, filter->tilt_slack);
+}
+
+KERNEL bool match_frame(const frame *f, drift_filter *filter, const mixture errors[3], float *novelty) {
+    float tilt_sigma = (float)sqrt(fmax(fmax(variance_of(filter, &errors[1]), variance_of(filter, &errors[2])), 0) +
+                                   fmin(filter->tilt_slack * filter->tilt_slack, 0.25 * DEGREE * DEGREE) + 1e-12);
+    float height_reach = (float)(filter->height_slack + 3 * sqrt(fmax(variance_of(filter, &errors[0]), 0)));
+    int seen = 0, count = collect_ties(f, height_reach, 3 * tilt_sigma, &seen, novelty);
+    if (count < LEAST_TIES) return false;
+
+    height_plane fit = {median_residual(f->ties, count), 0, 0};
+    tie_moments m;
+    float misfit = 4, tilt = tilt_sigma;
+    for (int round = 0; round < FIT_ROUNDS; round++, tilt *= round < FIT_ROUNDS - 1 ? 0.3f : 0) {
+        m = weigh_ties(f->ties, count, fit, misfit, tilt);
+        if (m.weight <= 0) return false;
+        fit = plane_through(&m, tilt_sigma);
+        misfit = round ? m.misfit : misfit;
+    }
+    if (m.agreeing < greater(LEAST_AGREEMENT * (float)seen, 0.7f * LEAST_TIES)) return false;
+    observe_ties(f, filter, &m);
+    filter->height_slack *= 0.5, filter->tilt_slack *= 0.5;
+    return true;
+}
+
+/* Fusing pulls the map towards the frame, by the share of its knowledge that the frame brings. With the first frame
+ * that share is all of it, which is how the map comes to lean as the first sensor does. */
+KERNEL void absorb_frame(drift_filter *filter, const mixture errors[3], double novelty) {
+    for (int k = 0; k < 3; k++) {
+        int state = k ? LEAN + k - 1 : OFFSET;
+        double pull = k ? novelty : -novelty, applied = value_of(&errors[k], filter->estimate);
+        mixture m = errors[k];
+        for (int i = 0; i < m.count; i++) m.weight[i] = pull * m.weight[i] + (m.state[i] == state);
+        replace_state(filter, state, &m, -pull * applied, 0);
+    }
+}
+
+/* The datum hides a small lean from the user. A larger one would distort the cost, and a long climb would cost the
+ * floats their precision, so then the window's heights themselves are changed. */
+KERNEL void plan_relevelling(const frame *f, frame_state *state) {
+    drift_filter *filter = &state->filter;
+    double *estimate = filter->estimate, climb = f->base.z - estimate[OFFSET] - RAW_HOME;
+    state->relevelling = fabs(climb) > MOST_CLIMB || fmax(fabs(estimate[LEAN]), fabs(estimate[LEAN + 1])) > MOST_LEAN;
+    if (!state->relevelling) return;
+
+    height_plane change = {(float)climb, (float)estimate[LEAN], (float)estimate[LEAN + 1]};
+    state->relevel = change;
+    state->correction.height += height_on(change, -from_eye(f, 0, (float)f->base.x), -from_eye(f, 1, (float)f->base.y));
+    state->correction.x += change.x, state->correction.y += change.y;
+    state->work = whole_window(f);
+    filter->mean[OFFSET] += change.height, estimate[OFFSET] += change.height, filter->travel_rise += change.height;
+    filter->mean[LEAN] -= change.x, estimate[LEAN] -= change.x;
+    filter->mean[LEAN + 1] -= change.y, estimate[LEAN + 1] -= change.y;
+}
+
+KERNEL void align_frame(const frame *f) {
+    frame_state *state = f->state;
+    drift_filter *filter = &state->filter;
+    mixture errors[3] = {frame_error(f, 1, 0, 0), frame_error(f, 0, 1, 0), frame_error(f, 0, 0, 1)};
+    double foreseen[3];
+    for (int k = 0; k < 3; k++) foreseen[k] = value_of(&errors[k], filter->estimate);
+
+    float novelty = 0;
+    state->tally.aligned = match_frame(f, filter, errors, &novelty);
+    settle_estimate(f, filter);
+    state->correction.height = (float)(value_of(&errors[0], filter->estimate) - foreseen[0]);
+    state->correction.x = (float)(value_of(&errors[1], filter->estimate) - foreseen[1]);
+    state->correction.y = (float)(value_of(&errors[2], filter->estimate) - foreseen[2]);
+    absorb_frame(filter, errors, novelty);
+    plan_relevelling(f, state);
+
+    const double *estimate = filter->estimate;
+    datum d = {estimate[OFFSET], {(float)estimate[LEAN], (float)estimate[LEAN + 1]}, {(float)f->base.x, (float)f->base.y}};
+    state->datum = d;
+    state->base_height = (float)(f->base.z - estimate[OFFSET]);
+    state->tally.height_error = estimate[OFFSET] - filter->travel_rise;
+    state->tally.tilt_error[0] = estimate[TILT], state->tally.tilt_error[1] = estimate[TILT + 1];
+}
+
+#endif

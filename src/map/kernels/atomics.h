@@ -1,0 +1,85 @@
+/* Updates of words that several threads share. Their results never depend on the order of the threads,
+ * or that order only decides the layout of a list or table that is then used without regard to it. */
+#ifndef RELIEF_KERNELS_ATOMICS_H
+#define RELIEF_KERNELS_ATOMICS_H
+
+#include "map/kernels/frame.h"
+
+#ifdef __CUDACC__
+
+typedef unsigned long long cuda_word;
+
+KERNEL uint32_t shared_read(const uint32_t *word) { return *(const volatile uint32_t *)word; }
+KERNEL uint64_t shared_read_wide(const uint64_t *word) { return *(const volatile uint64_t *)word; }
+KERNEL uint32_t shared_add(const frame *, uint32_t *word, uint32_t value) { return atomicAdd(word, value); }
+KERNEL uint32_t shared_swap(const frame *, uint32_t *word, uint32_t value) { return atomicExch(word, value); }
+KERNEL uint32_t shared_claim(const frame *, uint32_t *word, uint32_t value) { return atomicCAS(word, 0, value); }
+KERNEL void shared_max(const frame *, uint32_t *word, uint32_t value) { atomicMax(word, value); }
+KERNEL void shared_add_wide(const frame *, uint64_t *word, uint64_t value) { atomicAdd((cuda_word *)word, value); }
+KERNEL void shared_min_signed(const frame *, uint64_t *word, uint64_t value) { atomicMin((long long *)word, (long long)value); }
+KERNEL void shared_set_bits(const frame *, uint64_t *word, uint64_t bits) { atomicOr((cuda_word *)word, bits); }
+KERNEL void shared_clear_bits(const frame *, uint64_t *word, uint64_t bits) { atomicAnd((cuda_word *)word, ~bits); }
+
+#else
+
+/* A locked instruction costs several plain ones, so a lone thread does without. */
+
+KERNEL uint32_t shared_read(const uint32_t *word) { return __atomic_load_n(word, __ATOMIC_RELAXED); }
+KERNEL uint64_t shared_read_wide(const uint64_t *word) { return __atomic_load_n(word, __ATOMIC_RELAXED); }
+
+KERNEL uint32_t shared_add(const frame *f, uint32_t *word, uint32_t value) {
+    if (f->threaded) return __atomic_fetch_add(word, value, __ATOMIC_RELAXED);
+    return (*word += value) - value;
+}
+
+KERNEL uint32_t shared_swap(const frame *f, uint32_t *word, uint32_t value) {
+    if (f->threaded) return __atomic_exchange_n(word, value, __ATOMIC_RELAXED);
+    uint32_t old = *word;
+    *word = value;
+    return old;
+}
+
+/* Stores `value` if the word is 0, and returns what it held. */
+KERNEL uint32_t shared_claim(const frame *f, uint32_t *word, uint32_t value) {
+    uint32_t old = 0;
+    if (f->threaded) __atomic_compare_exchange_n(word, &old, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+    else if ((old = *word) == 0) *word = value;
+    return old;
+}
+
+KERNEL void shared_max(const frame *f, uint32_t *word, uint32_t value) {
+    uint32_t old = shared_read(word);
+    if (!f->threaded) *word = old > value ? old : value;
+    else
+        while (old < value && !__atomic_compare_exchange_n(word, &old, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {}
+}
+
+KERNEL void shared_add_wide(const frame *f, uint64_t *word, uint64_t value) {
+    if (f->threaded) __atomic_fetch_add(word, value, __ATOMIC_RELAXED);
+    else *word += value;
+}
+
+KERNEL void shared_min_signed(const frame *f, uint64_t *word, uint64_t value) {
+    uint64_t old = shared_read_wide(word);
+    if (!f->threaded) *word = (int64_t)old < (int64_t)value ? old : value;
+    else
+        while ((int64_t)old > (int64_t)value && !__atomic_compare_exchange_n(word, &old, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {}
+}
+
+KERNEL void shared_set_bits(const frame *f, uint64_t *word, uint64_t bits) {
+    if (f->threaded) __atomic_fetch_or(word, bits, __ATOMIC_RELAXED);
+    else *word |= bits;
+}
+
+KERNEL void shared_clear_bits(const frame *f, uint64_t *word, uint64_t bits) {
+    if (f->threaded) __atomic_fetch_and(word, ~bits, __ATOMIC_RELAXED);
+    else *word &= ~bits;
+}
+
+#endif
+
+KERNEL void count_dropped(const frame *f, relief_drop cause, uint32_t returns) {
+    if (returns) shared_add(f, &f->state->tally.dropped[cause], returns);
+}
+
+#endif

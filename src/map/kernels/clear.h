@@ -1,0 +1,127 @@
+/* Wears away the voxels that the sensor now sees through, and sums up each column for the cost. */
+#ifndef RELIEF_KERNELS_CLEAR_H
+#define RELIEF_KERNELS_CLEAR_H
+
+#include "map/kernels/voxels.h"
+
+enum { MOST_WEAR = 4 * ONE_RAY, SIGHT_TAPS = 4 };
+#define LOW_VOXEL 0.45f    /* metres over the column's base */
+#define SILENCE_RANGE 8.0f /* metres */
+#define STANDING_GAP 0.45f /* metres; what starts lower than this stands on the ground */
+
+enum { HIDDEN = -1 }; /* in place of a count of rays */
+
+/* Above the horizon an all-round lidar gets nothing back from open air. So where it has rays, silence clears too. */
+KERNEL bool is_open_air(const frame *f, const sighting *s, float rise) {
+    if (f->sensor.is_camera || s->range > SILENCE_RANGE || rise < -0.15f * s->range) return false;
+    int sector = (int)s->column / (LIDAR_SIGHT / LIDAR_SECTORS), row = min_int((int)s->row, LIDAR_SIGHT - 1);
+    const uint32_t *sectors = lidar_sectors_sampled(f);
+    return f->sensor.rows_sampled[row] && sectors[sector % LIDAR_SECTORS] && sectors[(sector + LIDAR_SECTORS / 2) % LIDAR_SECTORS];
+}
+
+/* Eighths of a ray that pass through the voxel at (x, y, z) metres from the eye, or HIDDEN if any stops at it or short. */
+KERNEL int rays_through(const frame *f, float x, float y, float z) {
+    const sensor_model *sensor = &f->sensor;
+    const float(*axes)[3] = f->state->axes;
+    sighting s;
+    if (!sight_point(sensor, axes[0][0] * x + axes[0][1] * y + axes[0][2] * z, axes[1][0] * x + axes[1][1] * y + axes[1][2] * z,
+                     axes[2][0] * x + axes[2][1] * y + axes[2][2] * z, &s))
+        return 0;
+
+    float width = f->resolution * s.columns_per_metre, height = f->voxel_height * s.rows_per_metre;
+    int columns = min_int((int)(width + 1.2f), SIGHT_TAPS), rows = min_int((int)(height + 1.2f), SIGHT_TAPS), rays = 0;
+    float across = greater(width / (float)columns, 1), down = greater(height / (float)rows, 1);
+    float left = s.column - 0.5f * across * (float)(columns - 1), first = s.row - 0.5f * down * (float)(rows - 1);
+    uint32_t nearest = 0;
+    for (int j = 0; j < rows; j++) {
+        const uint32_t *pixels = f->sight + clamp_int((int)(first + down * (float)j), 0, sensor->sight_height - 1) * sensor->sight_width;
+        for (int i = 0; i < columns; i++) {
+            uint32_t pixel = pixels[clamp_int((int)(left + across * (float)i), 0, sensor->sight_width - 1)];
+            nearest = pixel > nearest ? pixel : nearest, rays += pixel != 0;
+        }
+    }
+    if (nearest > nearness_of(s.range + 0.8f * f->resolution + 2 * range_sigma(sensor, s.range))) return HIDDEN;
+
+    /* Far off, the pixels cover more than the voxel, and only a share of their rays pass through it. */
+    float covered = lesser(width * height / (float)(columns * rows), 1);
+    float eighths = ONE_RAY * covered * (float)rays;
+    return (int)(is_open_air(f, &s, z) ? greater(eighths, ONE_RAY * lesser(0.3f * width * height, 2)) : eighths);
+}
+
+KERNEL void wear_voxel(voxel_column *c, int k, int wear) {
+    int left = c->evidence[k] - min_int(wear, MOST_WEAR);
+    c->evidence[k] = (uint8_t)max_int(left, 0);
+    if (left <= 0) c->occupied &= ~(1u << k), c->solid &= ~(1u << k);
+}
+
+/* The voxels of a stack are one thing. If none was hit, and more are seen through than hidden, the thing has gone:
+ * its parts that have no background, or are out of view, go with it. */
+KERNEL void clear_stack(const frame *f, voxel_column *c, uint32_t stack, int x, int y) {
+    float east = from_eye(f, 0, cell_centre(x)), north = from_eye(f, 1, cell_centre(y));
+    float eye = f->state->eye[2] - height_on(f->state->correction, east, north);
+    bool missed = !(stack & c->hit), ground_seen = missed && f->heads[cell_index(f, x, y)];
+    int wear[COLUMN_VOXELS], pooled = 0, balance = 0;
+    for (uint32_t left = stack & ~c->hit; left; left &= left - 1) {
+        int k = lowest_bit(left);
+        float level = voxel_level(f, c, k);
+        bool low = level - c->base < LOW_VOXEL;
+        /* A ray that just clears a low rock says nothing against it, so aim under its top. */
+        int rays = rays_through(f, east, north, level - eye - (low ? 0.7f * f->voxel_height : 0));
+        if (ground_seen && level - c->base < 2 * f->limits.step) rays = max_int(rays, ONE_RAY);
+        wear[k] = max_int(rays, 0), pooled += wear[k], balance += (rays > 0) - (rays == HIDDEN);
+    }
+    if (!missed || balance <= 0) pooled = 0;
+    for (uint32_t left = stack & ~c->hit; left; left &= left - 1) {
+        int k = lowest_bit(left), fading = c->solid >> k & 1 ? 0 : FAINT_EVIDENCE / 4;
+        wear_voxel(c, k, max_int(wear[k], pooled) + fading);
+    }
+}
+
+/* The lowest voxels that no gap of more than two parts. */
+KERNEL uint32_t lowest_stack(uint32_t voxels) {
+    uint32_t bridged = voxels | voxels << 1 | voxels << 2;
+    return voxels & bridged & ~(bridged + (bridged & (0 - bridged)));
+}
+
+KERNEL int highest_bit(uint32_t bits) {
+    while (bits & (bits - 1)) bits &= bits - 1;
+    return lowest_bit(bits);
+}
+
+/* Sets the top of what stands in the cell, and the lowest of what hangs over it. */
+KERNEL void sum_up_column(const frame *f, const voxel_column *c, int x, int y) {
+    int cell = cell_index(f, x, y);
+    uint32_t hanging = c->solid;
+    float top = 0, ground = plane(f, GROUND)[cell];
+    if (hanging) {
+        /* Without ground under it, anything in the robot's way may reach all the way down. */
+        float gap = voxel_level(f, c, lowest_bit(hanging)) - (ground > 0 ? ground : c->base);
+        if (gap < (ground > 0 ? lesser(STANDING_GAP, f->limits.height) : f->limits.height)) {
+            uint32_t standing = lowest_stack(hanging);
+            top = voxel_level(f, c, highest_bit(standing)), hanging &= ~standing;
+        }
+    }
+    float ceiling = hanging ? voxel_level(f, c, lowest_bit(hanging)) : 0;
+    if (top == plane(f, TOP)[cell] && ceiling == plane(f, CEILING)[cell]) return;
+    plane(f, TOP)[cell] = top, plane(f, CEILING)[cell] = ceiling;
+    note_at(f, tile_of(x), tile_of(y))->changed = 1;
+}
+
+KERNEL void clear_column(const frame *f, int x, int y) {
+    voxel_column *c = column_at(f, x, y);
+    float ground = plane(f, GROUND)[cell_index(f, x, y)];
+    /* What was taken for a thing may since have turned out to be the ground. */
+    while (c->occupied && voxel_level(f, c, lowest_bit(c->occupied)) < ground + 0.8f * thing_height(f))
+        c->occupied &= c->occupied - 1;
+    c->solid &= c->occupied;
+
+    for (uint32_t left = c->occupied, stack; left; left &= ~stack) {
+        stack = lowest_stack(left);
+        if (stack & ~c->hit) clear_stack(f, c, stack, x, y);
+    }
+    c->hit = 0;
+    sum_up_column(f, c, x, y);
+    if (!c->occupied) shared_clear_bits(f, &tile_at(f, tile_of(x), tile_of(y))->columns, bit_in_tile(x, y));
+}
+
+#endif

@@ -1,0 +1,115 @@
+/* From a lidar's points to samples. A scan has about as many points as voxels, so each point is its own sample,
+ * and the mean of a voxel is taken when its cell is fused. */
+#ifndef RELIEF_KERNELS_CLOUD_H
+#define RELIEF_KERNELS_CLOUD_H
+
+#include "map/kernels/returns.h"
+#include "map/kernels/sight.h"
+
+#define LONGEST_SWEEP 1.0f /* seconds from the frame's pose */
+
+PORTABLE float float_at(const uint8_t *bytes) {
+    float value;
+    memcpy(&value, bytes, sizeof value);
+    return value;
+}
+
+PORTABLE float seconds_of_point(const frame_input *input, const uint8_t *point) {
+    double value;
+    uint32_t word;
+    if (input->time_format == RELIEF_TIME_F64) memcpy(&value, point + input->time_offset, sizeof value);
+    else {
+        memcpy(&word, point + input->time_offset, sizeof word);
+        value = input->time_format == RELIEF_TIME_U32 ? (double)word : (double)float_of(word);
+    }
+    return (float)(value * input->time_scale + input->time_shift);
+}
+
+/* Moves each point to where the lidar would have seen it at the frame's time; the turn is taken to second order. */
+KERNEL void deskew(const frame_input *input, const uint8_t *points, return_span *span, int count) {
+    float seconds[RETURN_SPAN];
+    for (int i = 0; i < count; i++) seconds[i] = seconds_of_point(input, points + (size_t)i * input->stride);
+    const float *w = input->spin, *v = input->velocity;
+    VECTORISED for (int i = 0; i < count; i++) {
+        float x = span->x[i], y = span->y[i], z = span->z[i], t = seconds[i], half = 0.5f * t;
+        float dx = w[1] * z - w[2] * y, dy = w[2] * x - w[0] * z, dz = w[0] * y - w[1] * x;
+        span->x[i] = x + t * (v[0] + dx + half * (w[1] * dz - w[2] * dy));
+        span->y[i] = y + t * (v[1] + dy + half * (w[2] * dx - w[0] * dz));
+        span->z[i] = z + t * (v[2] + dz + half * (w[0] * dy - w[1] * dx));
+        span->fate[i] = fabsf(t) <= LONGEST_SWEEP ? span->fate[i] : (int)RELIEF_DROP_INVALID;
+    }
+}
+
+KERNEL int sight_spans(const frame *f) { return f->sensor.sight_width * (f->sensor.sight_height + 1) / RETURN_SPAN; }
+
+KERNEL void wipe_sight(const frame *f, int item) { memset(f->sight + item * RETURN_SPAN, 0, RETURN_SPAN * sizeof(uint32_t)); }
+
+/* Every real return hides what lies behind it, even one that is not mapped. */
+KERNEL void draw_sight(const frame *f, const return_span *span, int count) {
+    int pixel[RETURN_SPAN];
+    uint32_t nearness[RETURN_SPAN];
+    VECTORISED for (int i = 0; i < count; i++) {
+        float x = span->x[i], y = span->y[i], z = span->z[i], range = sqrtf(x * x + y * y + z * z);
+        int row = (int)clamped(lidar_sight_row(z, range), 0, LIDAR_SIGHT - 1);
+        pixel[i] = row * LIDAR_SIGHT + (int)clamped(lidar_sight_column(x, y), 0, LIDAR_SIGHT - 1);
+        nearness[i] = span->fate[i] != RELIEF_DROP_INVALID ? nearness_of(range) : 0;
+    }
+    for (int i = 0; i < count; i++) shared_max(f, f->sight + pixel[i], nearness[i]);
+}
+
+KERNEL int sight_rows(const frame *f) { return f->sensor.sight_height; }
+
+/* Notes which rows and sectors the lidar has rays in, so that silence there can mean open air. */
+KERNEL void note_coverage(const frame *f, int row) {
+    const uint32_t *pixels = f->sight + row * LIDAR_SIGHT;
+    uint32_t any = 0;
+    VECTORISED for (int column = 0; column < LIDAR_SIGHT; column++) any |= pixels[column];
+    f->sensor.rows_sampled[row] |= any;
+    if (!any) return;
+    for (int sector = 0; sector < LIDAR_SECTORS; sector++) {
+        enum { WIDTH = LIDAR_SIGHT / LIDAR_SECTORS };
+        uint32_t *sampled = lidar_sectors_sampled(f) + sector;
+        if (shared_read(sampled)) continue;
+        any = 0;
+        for (int column = 0; column < WIDTH; column++) any |= pixels[sector * WIDTH + column];
+        shared_max(f, sampled, any != 0);
+    }
+}
+
+KERNEL int point_spans(const frame *f) { return divide_up(f->input.count, RETURN_SPAN); }
+
+KERNEL void sample_points(const frame *f, int item) {
+    const frame_input *input = &f->input;
+    int first = item * RETURN_SPAN, count = min_int(RETURN_SPAN, input->count - first);
+    const uint8_t *points = input->data + (size_t)first * input->stride;
+    return_span span;
+    for (int i = 0; i < count; i++) {
+        const uint8_t *point = points + (size_t)i * input->stride;
+        span.x[i] = float_at(point + input->xyz_offsets[0]);
+        span.y[i] = float_at(point + input->xyz_offsets[1]);
+        span.z[i] = float_at(point + input->xyz_offsets[2]);
+    }
+    VECTORISED for (int i = 0; i < count; i++) {
+        float range = sqrtf(span.x[i] * span.x[i] + span.y[i] * span.y[i] + span.z[i] * span.z[i]);
+        span.fate[i] = (range > 0) & (range < INFINITY) ? fate_at_range(&f->sensor, range) : (int)RELIEF_DROP_INVALID;
+    }
+    mask_body(f, &span, count);
+    if (input->time_format != RELIEF_TIME_NONE) deskew(input, points, &span, count);
+    draw_sight(f, &span, count);
+
+    int x[RETURN_SPAN], y[RETURN_SPAN], kept[RETURN_SPAN], kept_count = 0;
+    float rise[RETURN_SPAN], eye = f->state->eye[2];
+    locator l = locator_of(f);
+    VECTORISED for (int i = 0; i < count; i++)
+        span.fate[i] = fate_unless(span.fate[i], locate(&l, span.x[i], span.y[i], span.z[i], &x[i], &y[i], &rise[i]),
+                                   RELIEF_DROP_OUTSIDE);
+    for (int cause = 0; cause <= RELIEF_DROP_OUTSIDE; cause++) {
+        uint32_t returns = 0;
+        VECTORISED for (int i = 0; i < count; i++) returns += span.fate[i] == cause;
+        count_dropped(f, (relief_drop)cause, returns);
+    }
+    for (int i = 0; i < count; i++) kept[kept_count] = i, kept_count += span.fate[i] == KEPT;
+    for (int k = 0; k < kept_count; k++) add_sample(f, (uint32_t)(first + k), x[kept[k]], y[kept[k]], eye + rise[kept[k]], 1);
+}
+
+#endif

@@ -1,0 +1,124 @@
+/* From a depth image to screened returns. Pixels are taken in small blocks, which removes flying pixels and strays,
+ * and leaves an eighth as many points to transform. */
+#ifndef RELIEF_KERNELS_DEPTH_H
+#define RELIEF_KERNELS_DEPTH_H
+
+#include "map/kernels/returns.h"
+#include "map/kernels/sight.h"
+
+enum { NO_DEPTH = 65534, LEAST_AGREEING_PIXELS = 3, WIDEST_TOLERANCE = 8191 };
+
+/* Less one, so that both 0 and 65535 become NO_DEPTH or more, and lose every comparison for nearest. */
+KERNEL uint16_t depth_of(uint16_t pixel) { return (uint16_t)(pixel - 1); }
+KERNEL uint16_t nearer(uint16_t a, uint16_t b) { return a < b ? a : b; }
+
+KERNEL int float_pixel_spans(const frame *f) {
+    return f->input.is_float_image ? f->sensor.height * divide_up(f->sensor.width, RETURN_SPAN) : 0;
+}
+
+/* Float images become 16-bit ones, so that one set of kernels serves both. */
+KERNEL void narrow_pixels(const frame *f, int item) {
+    int width = f->sensor.width, spans = divide_up(width, RETURN_SPAN), row = item / spans;
+    int first = item % spans * RETURN_SPAN, count = min_int(RETURN_SPAN, width - first);
+    const float *metres = (const float *)(f->input.data + (size_t)row * f->input.stride) + first;
+    uint16_t *pixels = f->narrowed + row * width + first;
+    float units = 1 / f->input.depth_scale;
+    VECTORISED for (int i = 0; i < count; i++) {
+        float pixel = lesser(metres[i] * units + 0.5f, NO_DEPTH);
+        pixels[i] = (uint16_t)(int)((metres[i] > 0) & (metres[i] < INFINITY) ? pixel : 0);
+    }
+}
+
+KERNEL const uint16_t *pixel_row(const frame *f, int row) {
+    if (f->input.is_float_image) return f->narrowed + row * f->sensor.width;
+    return (const uint16_t *)(f->input.data + (size_t)row * f->input.stride);
+}
+
+/* How far behind a depth the same surface may lie in the next pixels: constant + depth * share / 65536. */
+typedef struct depth_tolerance {
+    uint16_t constant, share;
+} depth_tolerance;
+
+KERNEL depth_tolerance tolerance_of(const frame *f) {
+    const sensor_model *sensor = &f->sensor;
+    float share = 0.02f + 3 * sensor->noise_quadratic * sensor->max_range + 8 / sensor->fy;
+    depth_tolerance t = {(uint16_t)lesser(4 * sensor->noise_constant / f->input.depth_scale + 1, WIDEST_TOLERANCE),
+                         (uint16_t)(65536 * lesser(share, 0.3f))};
+    return t;
+}
+
+KERNEL uint16_t tolerance_at(depth_tolerance t, uint16_t depth) {
+    uint16_t tolerance = (uint16_t)(t.constant + (uint16_t)(((uint32_t)depth * t.share) >> 16));
+    return nearer(nearer(tolerance, WIDEST_TOLERANCE), (uint16_t)(NO_DEPTH - 1 - depth));
+}
+
+/* Each block's nearest surface: the pixels that lie within the tolerance of its nearest one. */
+typedef struct block_span {
+    uint16_t nearest[RETURN_SPAN], excess[RETURN_SPAN]; /* the sum of how far they lie behind the nearest */
+    uint16_t kept[RETURN_SPAN];                         /* 0 if too few agree */
+    int16_t sag[RETURN_SPAN];                           /* how many more lie in the lower row than in the upper */
+    uint16_t readings, agreeing;                        /* over the whole span */
+} block_span;
+
+KERNEL void gather_blocks(const frame *f, int row, int first, int count, block_span *blocks) {
+    const uint16_t *upper = pixel_row(f, row * BLOCK_HEIGHT) + first * BLOCK_WIDTH;
+    const uint16_t *lower = pixel_row(f, row * BLOCK_HEIGHT + 1) + first * BLOCK_WIDTH;
+    depth_tolerance t = tolerance_of(f);
+    uint16_t readings = 0, agreeing = 0;
+    VECTORISED for (int i = 0; i < count; i++) {
+        uint16_t nearest = UINT16_MAX, excess = 0, in_upper = 0, in_lower = 0, read = 0;
+        UNROLLED for (int k = 0; k < BLOCK_WIDTH; k++)
+            nearest = nearer(nearest, nearer(depth_of(upper[BLOCK_WIDTH * i + k]), depth_of(lower[BLOCK_WIDTH * i + k])));
+        uint16_t tolerance = tolerance_at(t, nearest);
+        UNROLLED for (int k = 0; k < BLOCK_WIDTH; k++) {
+            uint16_t a = depth_of(upper[BLOCK_WIDTH * i + k]), b = depth_of(lower[BLOCK_WIDTH * i + k]);
+            uint16_t a_behind = (uint16_t)(a - nearest), b_behind = (uint16_t)(b - nearest);
+            uint16_t a_in = a_behind <= tolerance ? UINT16_MAX : 0, b_in = b_behind <= tolerance ? UINT16_MAX : 0;
+            excess = (uint16_t)(excess + (a_behind & a_in) + (b_behind & b_in));
+            in_upper = (uint16_t)(in_upper - a_in), in_lower = (uint16_t)(in_lower - b_in);
+            read = (uint16_t)(read + (a < NO_DEPTH) + (b < NO_DEPTH));
+        }
+        uint16_t kept = (uint16_t)(in_upper + in_lower);
+        kept = (nearest < NO_DEPTH) & (kept >= LEAST_AGREEING_PIXELS) ? kept : 0;
+        blocks->nearest[i] = nearest, blocks->excess[i] = excess, blocks->kept[i] = kept;
+        blocks->sag[i] = (int16_t)(in_lower - in_upper);
+        readings = (uint16_t)(readings + read), agreeing = (uint16_t)(agreeing + kept);
+    }
+    blocks->readings = readings, blocks->agreeing = agreeing;
+}
+
+/* A coarse image cannot spare its resolution. A block is then one pixel, kept if two of its four neighbours agree. */
+KERNEL void gather_pixels(const frame *f, int row, int first, int count, block_span *blocks) {
+    int width = f->sensor.width, height = f->sensor.height;
+    const uint16_t *middle = pixel_row(f, row), *above = pixel_row(f, row > 0 ? row - 1 : 1);
+    const uint16_t *below = pixel_row(f, row + 1 < height ? row + 1 : row - 1);
+    depth_tolerance t = tolerance_of(f);
+    blocks->readings = blocks->agreeing = 0;
+    for (int i = 0, u = first; i < count; i++, u++) {
+        int depth = depth_of(middle[u]), tolerance = tolerance_at(t, (uint16_t)depth), agree = 0;
+        uint16_t around[4] = {above[u], below[u], middle[u > 0 ? u - 1 : 1], middle[u + 1 < width ? u + 1 : u - 1]};
+        UNROLLED for (int k = 0; k < 4; k++) agree += (unsigned)(depth_of(around[k]) - depth + tolerance) <= 2u * tolerance;
+        bool kept = (depth < NO_DEPTH) & (agree >= 2);
+        blocks->nearest[i] = (uint16_t)depth, blocks->excess[i] = 0, blocks->kept[i] = kept, blocks->sag[i] = 0;
+        blocks->readings += depth < NO_DEPTH, blocks->agreeing += kept;
+    }
+}
+
+KERNEL void deproject_blocks(const frame *f, int row, int first, int count, const block_span *blocks, return_span *span) {
+    int start = row * f->sensor.sight_width + first;
+    const float *ray_x = f->sensor.ray_x + start, *ray_y = f->sensor.ray_y + start;
+    uint32_t *sight = f->sight + start;
+    float scale = f->input.depth_scale, half_row = 0.5f / f->sensor.fy;
+    VECTORISED for (int i = 0; i < count; i++) {
+        int nearest = blocks->nearest[i], kept = blocks->kept[i];
+        float front = (float)(nearest + 1) * scale, each = 1 / greater((float)kept, 1);
+        float z = front + (float)blocks->excess[i] * each * scale;
+        span->x[i] = ray_x[i] * z;
+        span->y[i] = (ray_y[i] + (float)blocks->sag[i] * each * half_row) * z;
+        span->z[i] = z;
+        span->fate[i] = kept ? fate_at_range(&f->sensor, z) : (int)RELIEF_DROP_INVALID;
+        sight[i] = nearest < NO_DEPTH ? nearness_of(front) : 0;
+    }
+}
+
+#endif

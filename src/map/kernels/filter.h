@@ -1,0 +1,172 @@
+/* One Kalman filter for the errors that move a whole frame: the odometry's height and tilt, the lean of the map
+ * itself, and each sensor's mount. docs/method.md has the equations. One thread runs all of this. */
+#ifndef RELIEF_KERNELS_FILTER_H
+#define RELIEF_KERNELS_FILTER_H
+
+#include "map/kernels/frame.h"
+
+enum {
+    OFFSET = 0, /* the odometry's height less the raw height, at the base */
+    DRIFT = 1,  /* what the odometry's height gains a metre */
+    TILT = 2,   /* two gradients: the odometry's attitude error */
+    LEAN = 4,   /* two gradients: how far the raw map is off level */
+    MOUNTS = 6  /* two angles for each sensor */
+};
+
+#define DRIFT_SIGMA 0.007
+#define DRIFT_MEMORY 100.0 /* metres */
+#define DRIFT_PACE 2.0     /* m/s; a slower robot is taken to drift with time */
+#define OFFSET_WALK 0.001  /* metres per root metre, as are the next two */
+#define LEAN_WALK 0.00005
+#define MOUNT_WALK 0.0001
+#define TILT_SIGMA (0.1 * DEGREE)
+#define TILT_MEMORY 1.0 /* metres */
+
+/* A weighted sum of a few states. */
+typedef struct mixture {
+    int count, state[7];
+    double weight[7];
+} mixture;
+
+KERNEL void mix_in(mixture *m, int state, double weight) {
+    m->state[m->count] = state;
+    m->weight[m->count++] = weight;
+}
+
+KERNEL mixture mixture_of(int state, double weight) {
+    mixture m = {1, {state}, {weight}};
+    return m;
+}
+
+KERNEL double value_of(const mixture *m, const double *states) {
+    double sum = 0;
+    for (int k = 0; k < m->count; k++) sum += m->weight[k] * states[m->state[k]];
+    return sum;
+}
+
+KERNEL double variance_of(const drift_filter *filter, const mixture *m) {
+    double sum = 0;
+    for (int k = 0; k < m->count; k++) sum += m->weight[k] * value_of(m, filter->covariance[m->state[k]]);
+    return sum;
+}
+
+/* The transition "state = m + constant + noise". */
+KERNEL void replace_state(drift_filter *filter, int state, const mixture *m, double constant, double noise_variance) {
+    double variance = variance_of(filter, m) + noise_variance;
+    filter->mean[state] = value_of(m, filter->mean) + constant;
+    for (int k = 0; k < filter->states; k++)
+        if (k != state) filter->covariance[state][k] = filter->covariance[k][state] = value_of(m, filter->covariance[k]);
+    filter->covariance[state][state] = variance;
+}
+
+/* A state that wanders about zero, and forgets its value over `memory`. */
+KERNEL void fade_state(drift_filter *filter, int state, double travel, double memory, double sigma) {
+    double kept = memory / (memory + travel);
+    mixture m = mixture_of(state, kept);
+    replace_state(filter, state, &m, 0, sigma * sigma * (1 - kept * kept));
+}
+
+KERNEL void observe(drift_filter *filter, const mixture *m, double value, double noise_variance) {
+    double shared[MAX_STATES], inverse = 1 / (variance_of(filter, m) + noise_variance);
+    double surprise = value - value_of(m, filter->mean);
+    for (int k = 0; k < filter->states; k++) shared[k] = value_of(m, filter->covariance[k]);
+    for (int k = 0; k < filter->states; k++) {
+        filter->mean[k] += shared[k] * inverse * surprise;
+        for (int j = 0; j < filter->states; j++) filter->covariance[k][j] -= shared[k] * shared[j] * inverse;
+    }
+}
+
+/* On a straight drive, a lone sensor's pitch error looks just like drift. So each angle of the anchor's mount is taken
+ * as right, by conditioning on it, until it stands well clear of its uncertainty. */
+KERNEL void settle_estimate(const frame *f, drift_filter *filter) {
+    for (int k = 0; k < filter->states; k++) filter->estimate[k] = filter->mean[k];
+    if (f->anchor < 0) return;
+    int first = MOUNTS + 2 * f->anchor;
+    const double *row[2] = {filter->covariance[first], filter->covariance[first + 1]};
+    if (row[0][first] <= 0) return;
+
+    for (int axis = 0; axis < 2; axis++) {
+        double angle = filter->mean[first + axis], sigmas = filter->anchor_doubted[axis] ? 2 : 3;
+        filter->anchor_doubted[axis] =
+            angle * angle > sigmas * sigmas * row[axis][first + axis] && fabs(angle) > 0.07 * DEGREE * sigmas;
+    }
+    double overlap = filter->anchor_doubted[0] ? 0 : row[0][first + 1] / row[0][first];
+    double pull = filter->anchor_doubted[0] ? 0 : filter->mean[first] / row[0][first];
+    for (int k = 0; k < filter->states; k++) filter->estimate[k] -= pull * row[0][k];
+    pull = filter->anchor_doubted[1] ? 0 : filter->estimate[first + 1] / (row[1][first + 1] - overlap * row[0][first + 1]);
+    for (int k = 0; k < filter->states; k++) filter->estimate[k] -= pull * (row[1][k] - overlap * row[0][k]);
+}
+
+KERNEL void start_filter(const frame *f, drift_filter *filter) {
+    filter->mean[OFFSET] = f->base.z - RAW_HOME;
+    filter->travel_rise = filter->mean[OFFSET];
+    filter->covariance[DRIFT][DRIFT] = DRIFT_SIGMA * DRIFT_SIGMA;
+    for (int axis = 0; axis < 2; axis++) filter->covariance[TILT + axis][TILT + axis] = TILT_SIGMA * TILT_SIGMA;
+}
+
+/* Every error changes only as the odometry reports motion, so nothing creeps while the robot stands still. */
+KERNEL void move_filter(const frame *f, drift_filter *filter) {
+    const frame_motion *motion = &f->motion;
+    vector step = motion->step;
+    double distance = sqrt(step.x * step.x + step.y * step.y), rise = fabs(step.z);
+    double drifted = fmax(distance, fmin(DRIFT_PACE * motion->seconds, 20 * (distance + rise)));
+
+    mixture offset = mixture_of(OFFSET, 1);
+    mix_in(&offset, DRIFT, drifted);
+    mix_in(&offset, LEAN, -step.x);
+    mix_in(&offset, LEAN + 1, -step.y);
+    replace_state(filter, OFFSET, &offset, 0, OFFSET_WALK * OFFSET_WALK * drifted);
+    filter->travel_rise -= filter->estimate[LEAN] * step.x + filter->estimate[LEAN + 1] * step.y;
+
+    fade_state(filter, DRIFT, drifted, DRIFT_MEMORY, DRIFT_SIGMA);
+    for (int axis = 0; axis < 2; axis++) {
+        fade_state(filter, TILT + axis, distance + 2 * motion->angle, TILT_MEMORY, TILT_SIGMA);
+        filter->covariance[LEAN + axis][LEAN + axis] += LEAN_WALK * LEAN_WALK * distance;
+    }
+    for (int k = MOUNTS; k < filter->states; k++)
+        if ((k - MOUNTS) / 2 != f->anchor && filter->covariance[k][k] > 0)
+            filter->covariance[k][k] += MOUNT_WALK * MOUNT_WALK * distance;
+
+    /* An error changes by what was reported less what truly happened, and the robot cannot truly climb a wall. */
+    filter->height_slack += rise + f->limits.gradient * distance + motion->angle;
+    filter->tilt_slack += motion->angle + 0.02 * distance;
+}
+
+KERNEL void predict_filter(const frame *f, drift_filter *filter) {
+    filter->states = MOUNTS + 2 * f->sensor_count;
+    if (f->sensor_is_new)
+        for (int k = MOUNTS + 2 * f->sensor.index; k < MOUNTS + 2 * f->sensor.index + 2; k++)
+            filter->covariance[k][k] = f->sensor.mount_sigma * f->sensor.mount_sigma;
+
+    if (f->motion.first) start_filter(f, filter);
+    else if (!f->motion.restart) move_filter(f, filter);
+    else {
+        filter->mean[OFFSET] += f->motion.step.z;
+        if (!f->motion.height_jump) filter->travel_rise += f->motion.step.z;
+    }
+    settle_estimate(f, filter);
+}
+
+/* The rotation vector, in the base frame, that corrects a sensor's mount. */
+PORTABLE vector mount_correction(const sensor_model *sensor, const double *estimate) {
+    const double *angles = estimate + MOUNTS + 2 * sensor->index;
+    return plus(scaled(sensor->mount_axes[0], angles[0]), scaled(sensor->mount_axes[1], angles[1]));
+}
+
+/* The mixture that says how far an uncorrected frame lies above the raw map: `level` times its height at the sensor,
+ * plus `x` and `y` times its gradient. */
+KERNEL mixture frame_error(const frame *f, double level, double x, double y) {
+    vector lever = rotated(f->attitude, f->sensor.position);
+    mixture m = mixture_of(OFFSET, level);
+    mix_in(&m, TILT, x + level * lever.x);
+    mix_in(&m, TILT + 1, y + level * lever.y);
+    mix_in(&m, LEAN, -x - level * lever.x);
+    mix_in(&m, LEAN + 1, -y - level * lever.y);
+    for (int k = 0; k < 2; k++) {
+        vector axis = rotated(f->attitude, f->sensor.mount_axes[k]);
+        mix_in(&m, MOUNTS + 2 * f->sensor.index + k, x * axis.y - y * axis.x);
+    }
+    return m;
+}
+
+#endif

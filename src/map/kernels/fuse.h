@@ -1,0 +1,142 @@
+/* Fuses a cell's samples: a Kalman filter for its ground, a rival height for what disagrees, voxels for the rest. */
+#ifndef RELIEF_KERNELS_FUSE_H
+#define RELIEF_KERNELS_FUSE_H
+
+#include "map/kernels/voxels.h"
+
+#define MOST_WEIGHT (1 / (0.0005f * 0.0005f)) /* beyond this the filter forgets, so that it can follow a change */
+#define GATE_SIGMAS 3.0f
+#define LEAST_GATE 0.008f /* metres */
+
+/* How far `height` lies from what the nearest known cells lead one to expect here; infinite if there are none. */
+KERNEL float break_with_neighbours(const frame *f, int x, int y, float height) {
+    float least = INFINITY;
+    for (int reach = 1; reach <= 2 && least == INFINITY; reach++)
+        for (int dy = -reach; dy <= reach; dy += reach)
+            for (int dx = -reach; dx <= reach; dx += reach) {
+                int cell = cell_index(f, x + dx, y + dy);
+                float surface = plane(f, SURFACE)[cell];
+                float rise = (plane(f, TREAD_X)[cell] * (float)dx + plane(f, TREAD_Y)[cell] * (float)dy) * f->resolution;
+                least = lesser(surface > 0 ? fabsf(height - surface + rise) : INFINITY, least);
+            }
+    return least;
+}
+
+/* The lowest return is ground if it continues ground that is known, or else lies where the guide expects ground.
+ * Far under the guide, it is a reflection, and the next one up is tried. Gives 0 for none. */
+KERNEL float find_ground(const frame *f, int x, int y, const tile_note *note, float lift) {
+    int cell = cell_index(f, x, y);
+    cell_gauge gauge = gauge_at(f, cell, lift);
+    float deepest = note->guide - note->tolerance - 2 * f->limits.step, lowest = INFINITY, plausible = INFINITY;
+    for (const sample *s = first_sample(f, cell); is_sample(f, s); s = next_sample(f, s)) {
+        float height = gauged(gauge, s);
+        lowest = lesser(height, lowest), plausible = lesser(height >= deepest ? height : INFINITY, plausible);
+    }
+    float gap = break_with_neighbours(f, x, y, lowest);
+    if (gap < 0.3f * f->limits.step) return lowest;
+    if (plausible > note->guide + note->tolerance) return 0;
+    if (plausible != lowest) gap = break_with_neighbours(f, x, y, plausible);
+
+    bool surprising = gap == INFINITY ? plausible < note->guide - note->tolerance : gap > 0.5f * f->limits.step;
+    float reach = 0.4f * f->limits.step;
+    return !surprising || is_supported(f, x, y, plausible - reach, plausible + reach) ? plausible : 0;
+}
+
+/* A cell's returns, by their height over its ground. */
+typedef struct ground_tally {
+    height_sum on, under, over;
+    uint32_t deep, things;
+    float lowest; /* but for the deep ones */
+} ground_tally;
+
+KERNEL ground_tally tally_returns(const frame *f, int cell, cell_gauge gauge, float gate, float depth) {
+    ground_tally tally = {{0, 0}, {0, 0}, {0, 0}, 0, 0, INFINITY};
+    for (const sample *s = first_sample(f, cell); is_sample(f, s); s = next_sample(f, s)) {
+        float height = gauged(gauge, s);
+        if (fabsf(height) <= gate) add_height(&tally.on, height, s->returns);
+        else if (height >= thing_height(f)) tally.things += s->returns;
+        else if (height > 0) add_height(&tally.over, height, s->returns);
+        else if (height > -depth) add_height(&tally.under, height, s->returns);
+        else {
+            tally.deep += s->returns;
+            continue;
+        }
+        tally.lowest = lesser(height, tally.lowest);
+    }
+    return tally;
+}
+
+typedef struct estimate {
+    float height, weight;
+} estimate;
+
+KERNEL estimate merged(estimate a, float height, float weight) {
+    estimate both = {a.height + (height - a.height) * weight / (a.weight + weight), lesser(a.weight + weight, MOST_WEIGHT)};
+    return both;
+}
+
+/* Returns that miss the ground back a rival height, which takes over once it outweighs the ground. So a kerb's cell
+ * holds one side or the other and never a blend, and a wrong first guess or a real change does not last. */
+KERNEL estimate contest_ground(const frame *f, int cell, estimate ground, estimate dissent, float gate, bool upheld) {
+    estimate rival = {plane(f, RIVAL)[cell], plane(f, RIVAL_WEIGHT)[cell]};
+    if (dissent.weight == 0) rival.weight *= 0.8f;
+    else if (fabsf(dissent.height - rival.height) < 2 * gate) rival = merged(rival, dissent.height, dissent.weight);
+    else if (rival.weight > dissent.weight) rival.weight -= dissent.weight;
+    else rival = dissent;
+    if (dissent.weight > 0 && !upheld) ground.weight *= 0.6f;
+
+    bool overturned = rival.weight > 1.2f * ground.weight;
+    estimate loser = overturned ? ground : rival;
+    bool remembered = loser.weight > 0.01f * ground.weight;
+    plane(f, RIVAL)[cell] = remembered ? loser.height : 0, plane(f, RIVAL_WEIGHT)[cell] = remembered ? loser.weight : 0;
+    return overturned ? rival : ground;
+}
+
+KERNEL void fuse_cell(const frame *f, int x, int y) {
+    int cell = cell_index(f, x, y);
+    const tile_note *note = note_at(f, tile_of(x), tile_of(y));
+    float east = from_eye(f, 0, cell_centre(x)), north = from_eye(f, 1, cell_centre(y));
+    float lift = height_on(f->state->correction, east, north);
+    estimate ground = {plane(f, GROUND)[cell], plane(f, WEIGHT)[cell]};
+    if (ground.height == 0) ground.height = find_ground(f, x, y, note, lift);
+
+    float floor = ground.height;
+    if (floor == 0) floor = plane(f, SURFACE)[cell];
+    if (floor == 0) floor = note->guide > 0 ? note->guide : f->state->base_height;
+    float noise = height_variance(f, east, north, floor - eye_height(f), plane(f, TREAD_X)[cell], plane(f, TREAD_Y)[cell]);
+    /* New ground starts at the lowest return, on a slope that is not known yet. */
+    float doubt = ground.weight > 0 ? 1 / ground.weight : 2 * noise + squared(0.1f * f->resolution);
+    float gate = lesser(GATE_SIGMAS * sqrtf(noise + doubt) + LEAST_GATE, 0.6f * thing_height(f));
+    cell_gauge gauge = gauge_at(f, cell, floor + lift);
+    ground_tally tally = tally_returns(f, cell, gauge, gate, 3 * f->limits.step + greater(floor - note->guide, 0));
+
+    if (tally.things) mark_voxels(f, x, y, gauge, floor, thing_height(f));
+    if (tally.lowest < -thing_height(f) &&
+        !is_supported(f, x, y, floor + tally.lowest - SUPPORT_REACH, floor - 0.5f * thing_height(f))) {
+        tally.deep += tally.under.returns, tally.under.returns = 0;
+        tally.lowest = tally.on.returns ? 0 : INFINITY;
+    }
+    count_dropped(f, RELIEF_DROP_UNDERGROUND, tally.deep);
+    if (tally.lowest < INFINITY) cast_ray(f, x, y, floor + tally.lowest + 2 * sqrtf(noise));
+    if (ground.height == 0) {
+        count_dropped(f, RELIEF_DROP_LONE, tally.on.returns + tally.under.returns + tally.over.returns);
+        return;
+    }
+
+    /* Where something stands, the returns near the ground may be from its side. */
+    float trust = (tally.things ? 0.05f : 1.0f) / noise;
+    if (tally.on.returns) ground = merged(ground, floor + mean_height(tally.on), trust * independent_returns(f, tally.on.returns));
+    height_sum off = tally.under.returns || tally.things ? tally.under : tally.over;
+    if (off.returns || plane(f, RIVAL_WEIGHT)[cell] > 0) {
+        estimate dissent = {0, 0};
+        if (off.returns) {
+            float share = (float)off.returns / (float)(off.returns + tally.on.returns);
+            dissent.height = floor + mean_height(off);
+            dissent.weight = trust * share * independent_returns(f, off.returns + tally.on.returns);
+        }
+        ground = contest_ground(f, cell, ground, dissent, gate, tally.on.returns > off.returns);
+    }
+    plane(f, GROUND)[cell] = ground.height, plane(f, WEIGHT)[cell] = ground.weight;
+}
+
+#endif

@@ -1,0 +1,90 @@
+/* Step, roughness and cost. */
+#ifndef RELIEF_KERNELS_GRADE_H
+#define RELIEF_KERNELS_GRADE_H
+
+#include "map/kernels/frame.h"
+
+#define STEP_MARGIN 0.96f /* so that noise does not let a step right at the limit through */
+#define FIRM_STEP 0.03f
+#define FIRM_VARIANCE (0.01f * 0.01f)
+#define NOTICEABLE 0.04f /* the share of the cost's range below which a cell counts as open ground */
+
+/* The rise from cell to cell along an axis, with steps left out: the gentlest of the plane's and the two just outside
+ * the 3 x 3 cells that the step is measured in. */
+KERNEL float tread_rise(const float *surface, int along, float fitted) {
+    UNROLLED for (int side = -1; side <= 1; side += 2) {
+        float inner = surface[side * along], outer = surface[2 * side * along], rise = (float)side * (outer - inner);
+        fitted = (lesser(inner, outer) > 0) & (fabsf(rise) < fabsf(fitted)) ? rise : fitted;
+    }
+    return fitted;
+}
+
+/* Step is the range of the 3 x 3 cells' heights about the tread, and roughness their scatter. */
+KERNEL void measure_relief(const frame *f, int x, int y) {
+    int cell = cell_index(f, x, y);
+    const float *surface = plane(f, SURFACE) + cell, *tops = plane(f, TOP) + cell;
+    float rise_x = tread_rise(surface, 1, plane(f, SLOPE_X)[cell] * f->resolution);
+    float rise_y = tread_rise(surface, f->stride, plane(f, SLOPE_Y)[cell] * f->resolution);
+    float own = surface[0] > 0 ? surface[0] : tops[0], low = 0, high = tops[0] - own, sum = 0, sum2 = 0, count = 1;
+
+    UNROLLED for (int k = 0; k < 9; k++) {
+        if (k == 4) continue;
+        int dx = k % 3 - 1, dy = k / 3 - 1, to = cell_index(f, dx, dy);
+        float level = own + (dx ? (float)dx * rise_x : 0) + (dy ? (float)dy * rise_y : 0);
+        float off = surface[to] > 0 ? surface[to] - level : 0;
+        low = lesser(off, low), high = greater(greater(off, tops[to] - level), high);
+        sum += off, sum2 += off * off, count += surface[to] > 0 ? 1.0f : 0.0f;
+    }
+    /* A rival that many returns back is a step within the cell. */
+    float within = fabsf(plane(f, RIVAL)[cell] - own), each = 1 / count;
+    within = plane(f, RIVAL_WEIGHT)[cell] > 0.3f * plane(f, WEIGHT)[cell] ? within : 0;
+
+    plane(f, STEP)[cell] = own > 0 ? greater(greater(high, 0) - low, within) : 0;
+    plane(f, ROUGHNESS)[cell] = own > 0 ? sqrtf(greater(sum2 * each - squared(sum * each), 0)) : 0;
+    plane(f, TREAD_X)[cell] = rise_x * (1 / f->resolution), plane(f, TREAD_Y)[cell] = rise_y * (1 / f->resolution);
+}
+
+/* Whether known ground nearby lies so far over a hole's bound that no step and slope within the limits lead down. */
+KERNEL bool is_proven_drop(const frame *f, int cell) {
+    const float *surface = plane(f, SURFACE) + cell;
+    float bound = plane(f, BOUND)[cell], rim = 0;
+    UNROLLED for (int reach = 1; reach <= TILE; reach *= 2) {
+        int across = reach * f->spacing, up = across * f->stride;
+        float fall = f->limits.gradient * f->resolution * (float)across, step = STEP_MARGIN * f->limits.step;
+        float straight = greater(greater(surface[across], surface[-across]), greater(surface[up], surface[-up]));
+        float diagonal = greater(greater(surface[up + across], surface[up - across]),
+                                 greater(surface[across - up], surface[-up - across]));
+        rim = greater(straight - greater(fall + 0.5f * step, step), rim);
+        rim = greater(diagonal - greater(1.4142f * fall + 0.5f * step, step), rim);
+    }
+    return (bound > 0) & (bound < rim);
+}
+
+KERNEL void grade_cell(const frame *f, int x, int y) {
+    int cell = cell_index(f, x, y);
+    const terrain_limits *limits = &f->limits;
+    float surface = plane(f, SURFACE)[cell], top = plane(f, TOP)[cell], ceiling = plane(f, CEILING)[cell];
+    float step_height = plane(f, STEP)[cell];
+    /* Each is the square of its share of the limit. */
+    float slope = (squared(plane(f, SLOPE_X)[cell]) + squared(plane(f, SLOPE_Y)[cell])) * (1 / squared(limits->gradient));
+    float step = squared(step_height * (1 / (STEP_MARGIN * limits->step)));
+    float roughness = squared(plane(f, ROUGHNESS)[cell] * (1 / limits->roughness));
+    float worst = greater(greater(slope, step), roughness);
+    float ease = squared(1 - lesser(step, 1)) * (1 - lesser(slope, 1)) * (1 - lesser(roughness, 1));
+
+    int reason = worst == step ? RELIEF_REASON_STEP : worst == slope ? RELIEF_REASON_SLOPE : RELIEF_REASON_ROUGHNESS;
+    reason = worst < NOTICEABLE ? (int)RELIEF_REASON_OPEN : reason;
+    bool has_height = greater(surface, top) > 0, drop = !has_height & is_proven_drop(f, cell);
+    bool obstacle = top - surface >= STEP_MARGIN * limits->step;
+    bool overhang = (ceiling > 0) & (ceiling - greater(surface, top) < limits->height);
+    reason = obstacle ? (int)RELIEF_REASON_OBSTACLE : overhang ? (int)RELIEF_REASON_OVERHANG : drop ? (int)RELIEF_REASON_DROP : reason;
+    int cost = (int)(RELIEF_COST_MAX_GRADED * (1 - ease) + 0.5f);
+    cost = (worst >= 1) | obstacle | overhang | drop ? (int)RELIEF_COST_LETHAL : cost;
+
+    bool measured = plane(f, GROUND)[cell] > 0;
+    bool firm = measured & (step_height < FIRM_STEP) & (plane(f, VARIANCE)[cell] < FIRM_VARIANCE) & (slope < 1);
+    int flags = GRADE_KNOWN | (firm ? GRADE_FIRM : 0) | (has_height & !measured & (top == 0) ? GRADE_FILLED : 0);
+    word_plane(f, GRADE)[cell] = has_height | drop ? (uint32_t)(cost | reason << 8 | flags) : 0;
+}
+
+#endif

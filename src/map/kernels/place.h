@@ -1,0 +1,43 @@
+/* Places the sensor in the window, with every error that can be foreseen taken out. */
+#ifndef RELIEF_KERNELS_PLACE_H
+#define RELIEF_KERNELS_PLACE_H
+
+#include "map/kernels/filter.h"
+
+KERNEL void place_sensor(const frame *f) {
+    frame_state *state = f->state;
+    predict_filter(f, &state->filter);
+    const double *estimate = state->filter.estimate;
+
+    vector untilt = vector_of(estimate[LEAN + 1] - estimate[TILT + 1], estimate[TILT] - estimate[LEAN], 0);
+    rotation attitude = composed(small_rotation(untilt), f->attitude);
+    rotation mount = composed(small_rotation(mount_correction(&f->sensor, estimate)), f->sensor.facing);
+    rotation facing = composed(attitude, mount);
+    for (int k = 0; k < 3; k++) {
+        vector axis = rotated(facing, unit_axis(k));
+        state->axes[k][0] = (float)axis.x, state->axes[k][1] = (float)axis.y, state->axes[k][2] = (float)axis.z;
+    }
+    vector lever = rotated(attitude, f->sensor.position);
+    state->eye[0] = (float)(f->base.x + lever.x / f->resolution);
+    state->eye[1] = (float)(f->base.y + lever.y / f->resolution);
+    state->eye[2] = (float)(f->base.z + lever.z - estimate[OFFSET]);
+
+    for (int cause = 0; cause < RELIEF_DROP_COUNT; cause++) state->tally.dropped[cause] = 0;
+    state->tally.slots = 0;
+    state->tally.patches = state->patch_cursor, state->patch_cursor = 0;
+    state->work = box_grown(f, f->view, f->spacing);
+}
+
+/* Metres from the eye along x or y, of a place given in cells. */
+KERNEL float from_eye(const frame *f, int axis, float cells) { return (cells - f->state->eye[axis]) * f->resolution; }
+
+/* What to take off the height of this frame's samples at a place given in cells. */
+KERNEL float correction_at(const frame *f, float x, float y) {
+    return height_on(f->state->correction, from_eye(f, 0, x), from_eye(f, 1, y));
+}
+
+KERNEL float eye_height(const frame *f) { return f->state->eye[2] - f->state->correction.height; }
+KERNEL float cell_centre(int cell) { return (float)cell + 0.5f; }
+KERNEL float tile_centre(int tile_number) { return ((float)tile_number + 0.5f) * TILE; }
+
+#endif

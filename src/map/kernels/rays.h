@@ -1,0 +1,81 @@
+/* Bounds the ground from above, wherever a ray has passed over it.
+ * No ray is marched: each notes its descent in a polar table, one sweep carries the steepest back towards the sensor,
+ * and each cell then looks up the lowest ray over it. */
+#ifndef RELIEF_KERNELS_RAYS_H
+#define RELIEF_KERNELS_RAYS_H
+
+#include "map/kernels/noise.h"
+#include "map/kernels/returns.h"
+#include "map/kernels/sight.h"
+
+#define STEEPEST_RAY 8.0f    /* added to a descent to make it positive */
+#define SHARP_RINGS 50.0f    /* within these a bearing is about a cell wide */
+#define LEAST_WEIGHT 400.0f  /* ground that rays have worn down to this is gone */
+
+/* The least height that counts as a thing standing on the ground, and not as the ground's own unevenness. */
+KERNEL float thing_height(const frame *f) { return 0.75f * f->limits.step; }
+
+/* A ray that ended in cell (x, y), no higher than `height`. */
+KERNEL void cast_ray(const frame *f, int x, int y, float height) {
+    float dx = cell_centre(x) - f->state->eye[0], dy = cell_centre(y) - f->state->eye[1];
+    float cells = sqrtf(dx * dx + dy * dy), metres = cells * f->resolution;
+    int ring = min_int((int)(cells - 1.5f - 2 * range_sigma(&f->sensor, metres) / f->resolution), f->rings - 1);
+    float descent = (eye_height(f) - height) / metres + STEEPEST_RAY;
+    if (ring < 1 || descent <= 0) return;
+    float bearing = (bearing_of(dx, dy) + 1) * RAY_BEARINGS, half_width = (float)(0.3 * RAY_BEARINGS / (2 * PI)) / cells;
+    for (int k = (int)(bearing - half_width); k <= (int)(bearing + half_width); k++)
+        shared_max(f, f->descent + ring * RAY_BEARINGS + (k & (RAY_BEARINGS - 1)), bits_of(descent));
+}
+
+KERNEL int bearing_spans(const frame *f) {
+    (void)f;
+    return RAY_BEARINGS / RETURN_SPAN;
+}
+
+KERNEL void sweep_rays(const frame *f, int item) {
+    for (int ring = f->rings - 2; ring >= 0; ring--) {
+        uint32_t *inner = f->descent + ring * RAY_BEARINGS + item * RETURN_SPAN, *outer = inner + RAY_BEARINGS;
+        VECTORISED for (int i = 0; i < RETURN_SPAN; i++) inner[i] = inner[i] > outer[i] ? inner[i] : outer[i];
+    }
+}
+
+/* The table's last ring stays empty, and stands for everything beyond it. */
+KERNEL uint32_t descent_over(const frame *f, float dx, float dy, float cells) {
+    int bearing = (int)(bearing_of(dx, dy) * RAY_BEARINGS) & (RAY_BEARINGS - 1);
+    return f->descent[min_int((int)cells, RAY_RINGS - 1) * RAY_BEARINGS + bearing];
+}
+
+KERNEL void find_swept_tile(const frame *f, int tile_x, int tile_y) {
+    tile_note *note = note_at(f, tile_x, tile_y);
+    uint32_t swept = note->touched != 0;
+    for (int corner = 0; corner < 4 && !swept; corner++) {
+        float dx = cell_centre(tile_x * TILE + corner % 2 * (TILE - 1)) - f->state->eye[0];
+        float dy = cell_centre(tile_y * TILE + corner / 2 * (TILE - 1)) - f->state->eye[1];
+        swept = descent_over(f, dx, dy, sqrtf(dx * dx + dy * dy));
+    }
+    if (swept) note->swept = note->changed = 1;
+}
+
+/* Ground that rays pass well under is no longer there. */
+KERNEL void bound_cell(const frame *f, int x, int y) {
+    int cell = cell_index(f, x, y);
+    float dx = cell_centre(x) - f->state->eye[0], dy = cell_centre(y) - f->state->eye[1], cells = sqrtf(dx * dx + dy * dy);
+    uint32_t descent = descent_over(f, dx, dy, cells);
+    float ray = eye_height(f) - (float_of(descent) - STEEPEST_RAY) * cells * f->resolution;
+    ray = descent ? greater(ray, 1) : INFINITY;
+
+    float ground = plane(f, GROUND)[cell], weight = plane(f, WEIGHT)[cell], bound = plane(f, BOUND)[cell];
+    bool undercut = (ray < ground - thing_height(f)) & (cells < SHARP_RINGS);
+    weight = undercut ? 0.25f * weight : weight;
+    bool gone = undercut & (weight < LEAST_WEIGHT);
+    ground = gone ? 0 : ground;
+    bound = lesser(bound > 0 ? bound : INFINITY, ray);
+    plane(f, GROUND)[cell] = ground;
+    plane(f, WEIGHT)[cell] = gone ? 0 : weight;
+    plane(f, BOUND)[cell] = (ground > 0) | (bound == INFINITY) ? 0 : bound;
+}
+
+KERNEL int ray_spans(const frame *f) { return f->rings * RAY_BEARINGS / RETURN_SPAN; }
+KERNEL void wipe_rays(const frame *f, int item) { memset(f->descent + item * RETURN_SPAN, 0, RETURN_SPAN * sizeof(uint32_t)); }
+
+#endif

@@ -1,0 +1,141 @@
+/* Reduces a depth image to one sample a voxel, through a hash table of the voxels that it reaches.
+ *
+ * The mean reducer uses the map's voxels. A slot sums [returns : 26 | heights : 38] and [y : 32 | x : 32].
+ * The centroid reducer uses voxels of the camera's own frame. A slot's `places` is the least of
+ * [squared distance to the centre | x | y | z], 16 bits each, with the sign bit set so that it beats an empty slot's 0. */
+#ifndef RELIEF_KERNELS_REDUCE_H
+#define RELIEF_KERNELS_REDUCE_H
+
+#include "map/kernels/depth.h"
+
+enum { LEVEL_SHIFT = 2 * CELL_BITS, CELL_MASK = (1 << CELL_BITS) - 1, MIDDLE_LEVEL = 512, RISE_BITS = 11, RETURNS_SHIFT = 38 };
+
+/* Keys up to KEPT are the fates of dropped returns; a voxel's key is larger. */
+KERNEL uint32_t voxel_key(int x, int y, int level) { return (uint32_t)level << LEVEL_SHIFT | y << CELL_BITS | x; }
+
+KERNEL voxel_slot *slot_for(const frame *f, uint32_t key) {
+    uint32_t last = (1u << f->slot_bits) - 1, at = key * 0x9E3779B1u >> (32 - f->slot_bits);
+    for (;; at = (at + 1) & last) {
+        voxel_slot *slot = f->slots + at;
+        uint32_t held = shared_read(&slot->key);
+        if (held == 0 && (held = shared_claim(f, &slot->key, key)) == 0) {
+            f->slots_taken[shared_add(f, &f->state->tally.slots, 1)] = at;
+            return slot;
+        }
+        if (held == key) return slot;
+    }
+}
+
+KERNEL void sum_means(const frame *f, const block_span *blocks, const return_span *span, int count, uint32_t *dropped) {
+    /* A span's sums fit two words: [heights : 21 | returns : 11] and [y : 16 | x : 16]. */
+    uint32_t keys[RETURN_SPAN + 1], heights[RETURN_SPAN], places[RETURN_SPAN];
+    locator l = locator_of(f);
+    float quanta = (1 << RISE_BITS) / f->voxel_height;
+    VECTORISED for (int i = 0; i < count; i++) {
+        int x, y;
+        float rise;
+        int fate = fate_unless(span->fate[i], locate(&l, span->x[i], span->y[i], span->z[i], &x, &y, &rise),
+                               RELIEF_DROP_OUTSIDE);
+        uint32_t z = (uint32_t)(int)(rise * quanta + (MIDDLE_LEVEL << RISE_BITS)), kept = blocks->kept[i];
+        keys[i] = fate == KEPT ? voxel_key(x >> 8, y >> 8, (int)(z >> RISE_BITS)) : (uint32_t)fate;
+        heights[i] = (z << (32 - RISE_BITS) >> (21 - RISE_BITS) | 1) * kept;
+        places[i] = (uint32_t)((y & 0xFC) << 14 | (x & 0xFC) >> 2) * kept;
+    }
+    keys[count] = KEPT;
+
+    /* Neighbours mostly share a voxel. Running sums, noted where the key changes, merge them without a branch. */
+    uint32_t heights_so_far = 0, places_so_far = 0;
+    int runs = 0;
+    for (int i = 0; i < count; i++) {
+        uint32_t key = keys[i], ends = key != keys[i + 1];
+        heights_so_far += heights[i], places_so_far += places[i];
+        keys[runs] = key, heights[runs] = heights_so_far, places[runs] = places_so_far;
+        runs += (int)ends;
+    }
+    heights_so_far = places_so_far = 0;
+    for (int run = 0; run < runs; run++) {
+        uint64_t height = heights[run] - heights_so_far, place = places[run] - places_so_far, returns = height & 0x7FF;
+        heights_so_far = heights[run], places_so_far = places[run];
+        if (keys[run] < KEPT) {
+            dropped[keys[run]] += (uint32_t)returns;
+            continue;
+        }
+        voxel_slot *slot = slot_for(f, keys[run]);
+        shared_add_wide(f, &slot->heights, returns << RETURNS_SHIFT | height >> 11);
+        shared_add_wide(f, &slot->places, place >> 16 << 32 | (place & 0xFFFF));
+    }
+}
+
+KERNEL void keep_centroids(const frame *f, const block_span *blocks, const return_span *span, int count,
+                           uint32_t *dropped) {
+    float per_metre = 1 / f->resolution, middle = 1 << (CELL_BITS - 1);
+    for (int i = 0; i < count; i++) {
+        float at[3] = {span->x[i] * per_metre + middle, span->y[i] * per_metre + middle, span->z[i] * per_metre + 1};
+        bool inside = lesser(at[0], at[1]) >= 0 && greater(at[0], at[1]) < CELL_MASK && at[2] < 2 * MIDDLE_LEVEL;
+        int fate = fate_unless(span->fate[i], inside, RELIEF_DROP_OUTSIDE);
+        if (fate != KEPT) {
+            dropped[fate] += blocks->kept[i];
+            continue;
+        }
+        uint64_t packed = 0;
+        float distance2 = 0;
+        UNROLLED for (int k = 0; k < 3; k++) {
+            float within = at[k] - (float)(int)at[k];
+            packed = packed << 16 | (uint32_t)(within * 65536);
+            distance2 += squared(within - 0.5f);
+        }
+        voxel_slot *slot = slot_for(f, voxel_key((int)at[0], (int)at[1], (int)at[2]));
+        shared_add_wide(f, &slot->heights, (uint64_t)blocks->kept[i] << RETURNS_SHIFT);
+        shared_min_signed(f, &slot->places, (0x8000 | (uint64_t)(distance2 * 32768)) << 48 | packed);
+    }
+}
+
+KERNEL int block_spans(const frame *f) { return f->sensor.sight_height * divide_up(f->sensor.sight_width, RETURN_SPAN); }
+
+KERNEL void reduce_blocks(const frame *f, int item) {
+    int spans = divide_up(f->sensor.sight_width, RETURN_SPAN), row = item / spans;
+    int first = item % spans * RETURN_SPAN, count = min_int(RETURN_SPAN, f->sensor.sight_width - first);
+    block_span blocks;
+    return_span span;
+    uint32_t dropped[RELIEF_DROP_COUNT] = {0};
+
+    if (f->sensor.block_width == BLOCK_WIDTH) gather_blocks(f, row, first, count, &blocks);
+    else gather_pixels(f, row, first, count, &blocks);
+    deproject_blocks(f, row, first, count, &blocks, &span);
+    mask_body(f, &span, count);
+    if (f->sensor.keeps_centroids) keep_centroids(f, &blocks, &span, count, dropped);
+    else sum_means(f, &blocks, &span, count, dropped);
+
+    dropped[RELIEF_DROP_INVALID] = count * f->sensor.block_width * f->sensor.block_height - blocks.readings;
+    dropped[RELIEF_DROP_SPECKLE] = blocks.readings - blocks.agreeing;
+    for (int cause = 0; cause <= RELIEF_DROP_SPECKLE; cause++) count_dropped(f, (relief_drop)cause, dropped[cause]);
+}
+
+KERNEL int slots_in_use(const frame *f) { return (int)f->state->tally.slots; }
+
+/* Turns a slot into a sample, and empties it for the next frame. */
+KERNEL void emit_sample(const frame *f, int item) {
+    voxel_slot *slot = f->slots + f->slots_taken[item];
+    int x = slot->key & CELL_MASK, y = slot->key >> CELL_BITS & CELL_MASK, level = (int)(slot->key >> LEVEL_SHIFT);
+    uint32_t returns = (uint32_t)(slot->heights >> RETURNS_SHIFT);
+    uint64_t places = slot->places;
+    float rise;
+    bool inside = true;
+    if (f->sensor.keeps_centroids) {
+        float middle = 1 << (CELL_BITS - 1), unit = 1.0f / 65536;
+        locator l = locator_of(f);
+        inside = locate(&l, ((float)x - middle + (float)(places >> 32 & 0xFFFF) * unit) * f->resolution,
+                        ((float)y - middle + (float)(places >> 16 & 0xFFFF) * unit) * f->resolution,
+                        ((float)level - 1 + (float)(places & 0xFFFF) * unit) * f->resolution, &x, &y, &rise);
+    } else {
+        float each = 1 / (float)returns, within = (float)(int64_t)(slot->heights & (((uint64_t)1 << RETURNS_SHIFT) - 1)) * each;
+        rise = ((float)(level - MIDDLE_LEVEL) + (within + 0.5f) / (1 << RISE_BITS)) * f->voxel_height;
+        x = x << 8 | (int)(4 * (float)(uint32_t)places * each + 2);
+        y = y << 8 | (int)(4 * (float)(uint32_t)(places >> 32) * each + 2);
+    }
+    if (inside) add_sample(f, (uint32_t)item, x, y, f->state->eye[2] + rise, returns);
+    else count_dropped(f, RELIEF_DROP_OUTSIDE, returns);
+    slot->key = 0, slot->heights = slot->places = 0;
+}
+
+#endif

@@ -1,0 +1,47 @@
+/* A least-squares plane through the 7 x 7 cells around each one. Its sums are taken along rows, then up and down.
+ * That is wide enough for a step at the robot's limit not to count as a slope past it. */
+#ifndef RELIEF_KERNELS_SLOPE_H
+#define RELIEF_KERNELS_SLOPE_H
+
+#include "map/kernels/frame.h"
+
+enum { FIT_REACH = 3 };
+#define FIT_RIDGE 0.6f /* keeps the fit level in any direction that its cells barely span */
+
+/* ROW_COUNTS packs three small sums: [x : 12, signed | x * x : 10 | 1 : 10]. */
+KERNEL void sum_row(const frame *f, int x, int y) {
+    int cell = cell_index(f, x, y), counts = 0;
+    float heights = 0, moments = 0;
+    UNROLLED for (int k = -FIT_REACH; k <= FIT_REACH; k++) {
+        float surface = plane(f, SURFACE)[cell + k * f->spacing], height = surface > 0 ? surface - RAW_HOME : 0;
+        counts += surface > 0 ? k * (1 << 20) + (k * k << 10) + 1 : 0;
+        heights += height, moments += (float)k * height;
+    }
+    word_plane(f, ROW_COUNTS)[cell] = (uint32_t)counts;
+    plane(f, ROW_HEIGHTS)[cell] = heights, plane(f, ROW_MOMENTS)[cell] = moments;
+}
+
+KERNEL void fit_slope(const frame *f, int x, int y) {
+    int cell = cell_index(f, x, y), counts = 0, odd_counts = 0, yy_count = 0;
+    float z = 0, xz = 0, yz = 0;
+    UNROLLED for (int k = -FIT_REACH; k <= FIT_REACH; k++) {
+        int row = cell + k * f->spacing * f->stride, packed = (int)word_plane(f, ROW_COUNTS)[row];
+        counts += packed, odd_counts += k * (packed & ~0xFFC00), yy_count += k * k * (packed & 0x3FF);
+        z += plane(f, ROW_HEIGHTS)[row], yz += (float)k * plane(f, ROW_HEIGHTS)[row], xz += plane(f, ROW_MOMENTS)[row];
+    }
+    int xy_count = (odd_counts + (1 << 19)) >> 20;
+    float each = 1 / greater((float)(counts & 0x3FF), 1);
+    float sx = (float)(counts >> 20), sy = (float)(odd_counts - xy_count * (1 << 20));
+    float xx = (float)(counts >> 10 & 0x3FF) - sx * sx * each, yy = (float)yy_count - sy * sy * each;
+    float xy = (float)xy_count - sx * sy * each;
+    xz -= sx * z * each, yz -= sy * z * each;
+
+    /* The ridge fades out as the cells spread in both directions, so that it does not flatten a well-seen slope. */
+    float narrowest = (xx * yy - xy * xy) / (xx + yy + 1e-3f), ridge = greater(FIT_RIDGE * (4 - narrowest), 0);
+    xx += ridge, yy += ridge;
+    float scale = 1 / ((xx * yy - xy * xy) * f->resolution * (float)f->spacing);
+    plane(f, SLOPE_X)[cell] = (yy * xz - xy * yz) * scale;
+    plane(f, SLOPE_Y)[cell] = (xx * yz - xy * xz) * scale;
+}
+
+#endif

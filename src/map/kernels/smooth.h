@@ -1,0 +1,46 @@
+/* Smooths the ground along edges but not across them, and fills small holes.
+ *
+ * The mean of two cells on opposite sides predicts the cell between them on any plane, whatever its slope. A pair that
+ * straddles a kerb misses by half the kerb, and is left out. Pairs only interpolate, so nothing grows into the unknown. */
+#ifndef RELIEF_KERNELS_SMOOTH_H
+#define RELIEF_KERNELS_SMOOTH_H
+
+#include "map/kernels/frame.h"
+
+#define PAIR_GATE2 9.0f                          /* variances */
+#define PAIR_WEIGHT_CAP (1 / (0.0012f * 0.0012f)) /* ground is never quite a plane */
+#define FILL_SPREAD 0.05f                        /* metres that the pairs around a hole may differ by */
+#define FILL_SIGMA 0.02f
+
+KERNEL void smooth_cell(const frame *f, int x, int y) {
+    /* x, y, and which of four directions that lies in. */
+    const int pairs[12][3] = {{1, 0, 0},  {2, 0, 0},  {0, 1, 1},  {0, 2, 1},  {1, 1, 2},  {2, 2, 2},
+                              {2, 1, 2},  {1, 2, 2},  {1, -1, 3}, {2, -2, 3}, {2, -1, 3}, {1, -2, 3}};
+    int cell = cell_index(f, x, y);
+    const float *heights = plane(f, GROUND) + cell, *weights = plane(f, WEIGHT) + cell;
+    float own = heights[0], own_weight = weights[0], twice = 2 * own;
+    float allowed = 4 * PAIR_GATE2 * own_weight, shift = 0, total = 0;
+    float low = INFINITY, high = 0, directions[4] = {0, 0, 0, 0};
+
+    UNROLLED for (int k = 0; k < 12; k++) {
+        int to = cell_index(f, pairs[k][0], pairs[k][1]);
+        float both = heights[to] + heights[-to], off = both - twice;
+        float weight = lesser(2 * lesser(weights[to], weights[-to]), PAIR_WEIGHT_CAP);
+        /* (off / 2)^2 < gate (1 / weight + 1 / own_weight), which always holds in a hole. */
+        weight = off * off * weight * own_weight <= 4 * PAIR_GATE2 * weight + allowed ? weight : 0;
+        shift += weight * off, total += weight;
+        directions[pairs[k][2]] += weight;
+        low = lesser(weight > 0 ? both : INFINITY, low), high = greater(weight > 0 ? both : 0, high);
+    }
+    float variance = 1 / (own_weight + total + 1e-6f), surface = own + 0.5f * shift * variance;
+
+    float bound = plane(f, BOUND)[cell];
+    bool surrounded = lesser(lesser(directions[0], directions[1]), lesser(directions[2], directions[3])) > 0;
+    bool sunken = (bound > 0) & (bound < surface - 0.02f);
+    bool known = (own > 0) | (surrounded & (high - low < 2 * FILL_SPREAD) & !sunken);
+    plane(f, SURFACE)[cell] = known ? surface : 0;
+    plane(f, VARIANCE)[cell] = known ? variance + (own > 0 ? 0 : squared(FILL_SIGMA)) : 0;
+    f->heads[cell] = 0;
+}
+
+#endif

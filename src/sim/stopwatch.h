@@ -1,0 +1,22 @@
+/* Times frames through a mapper, for `relief bench` and the programs in bench/. */
+#ifndef RELIEF_SIM_STOPWATCH_H
+#define RELIEF_SIM_STOPWATCH_H
+
+#include <relief/rig.h>
+
+typedef struct frame_time {
+    int sensor;
+    float total, stages[RELIEF_STAGE_COUNT]; /* milliseconds */
+} frame_time;
+
+/* The clock runs from the raw frame until every layer is up to date and the cost can be read on the host. */
+relief_status sim_time_frame(relief_map *map, const relief_frame *frame, frame_time *time, relief_error *error);
+
+typedef struct sensor_times {
+    size_t frames;
+    float median, p99, stages[RELIEF_STAGE_COUNT]; /* the stages' medians */
+} sensor_times;
+
+relief_status sim_sum_up_times(const frame_time *times, size_t count, int sensor, sensor_times *result, relief_error *error);
+
+#endif

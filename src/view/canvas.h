@@ -1,0 +1,34 @@
+/* A picture in memory, with smooth lines and lettering. Pixel (0, 0) is at the top left. */
+#ifndef RELIEF_VIEW_CANVAS_H
+#define RELIEF_VIEW_CANVAS_H
+
+#include "base/error.h"
+
+typedef struct colour {
+    uint8_t red, green, blue;
+} colour;
+
+typedef struct canvas {
+    colour *pixels; /* the owner frees them */
+    int width, height;
+} canvas;
+
+typedef struct spot {
+    float x, y;
+} spot;
+
+colour relief_blend(colour from, colour to, float share);
+
+/* The colour `share` of the way along evenly spaced stops. */
+colour relief_ramp(const colour *stops, int count, float share);
+
+relief_status relief_canvas_create(canvas *c, int width, int height, colour background, relief_error *error);
+void relief_canvas_fill(canvas *c, int x, int y, int width, int height, colour fill);
+void relief_canvas_line(canvas *c, spot from, spot to, float thickness, colour ink);
+
+enum { LETTER_WIDTH = 10 };
+
+/* Lower-case letters, digits and a few signs. `start` lies on the baseline. */
+void relief_canvas_text(canvas *c, spot start, colour ink, const char *text);
+
+#endif
