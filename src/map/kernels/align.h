@@ -8,6 +8,8 @@
 enum { LEAST_TIES = 3, FIT_ROUNDS = 5 };
 #define TIE_REACH 15.0f          /* metres from the sensor */
 #define LEAST_AGREEMENT 0.25f    /* the share of ties that must lie on the fitted plane */
+#define WOBBLE_RATE 0.1
+#define WOBBLE_ARM 1.0 /* metres at which a wobble in gradient is as large as the one in height */
 #define MOST_LEAN (0.2 * DEGREE) /* that is left for the datum to take out */
 #define MOST_CLIMB 20.0          /* metres of raw height from RAW_HOME */
 
@@ -74,27 +76,35 @@ KERNEL float median_residual(const tie *ties, int count) {
     return weighted_quantile(picked, weights, TILE_CELLS, 0.5f);
 }
 
-/* Observes that the placed frame is off by `residual`. Odometry jumps are rare and large, which no Gaussian describes:
- * so a surprise first widens the states that can jump, as far as the reported motion allows. */
-KERNEL void observe_residual(drift_filter *filter, const mixture *m, double residual, double variance, int first_jumping,
-                             int last_jumping, double slack) {
+/* Observes that the placed frame is off by `residual`, and returns the square of the part that no state could explain.
+ * Odometry jumps are rare and large, which no Gaussian describes: so a surprise first widens the states that can jump,
+ * as far as the reported motion allows. */
+KERNEL double observe_residual(drift_filter *filter, const mixture *m, double residual, double variance, int first_jumping,
+                               int last_jumping, double slack) {
     double value = residual + value_of(m, filter->estimate), surprise = value - value_of(m, filter->mean);
-    if (surprise * surprise > 9 * (variance_of(filter, m) + variance)) {
+    double expected = variance_of(filter, m);
+    if (surprise * surprise > 9 * (expected + variance)) {
         double jump = fmin(fabs(surprise), slack);
         for (int k = first_jumping; k <= last_jumping; k++) filter->covariance[k][k] += jump * jump;
     }
     observe(filter, m, value, variance);
+    return fmax(surprise * surprise - 4 * expected, 0);
 }
 
-/* The fit, as three observations with independent noise: two of its gradient, and its height at the ties' centre. */
+/* The fit, as three observations with independent noise: two of its gradient, and its height at the ties' centre.
+ * Real cameras warp each frame a little differently. The wobble learns by how much, so that it is not integrated. */
 KERNEL void observe_ties(const frame *f, drift_filter *filter, const tie_moments *m) {
-    mixture centre = frame_error(f, 1, m->x, m->y);
-    observe_residual(filter, &centre, m->residual, m->misfit / m->weight, OFFSET, OFFSET, filter->height_slack);
-
+    double *wobble = &filter->wobble[f->sensor.index], unexplained = 0;
     double least = 1e-4 * m->weight, xx = m->xx + least, along = m->xy / xx, yy = m->yy + least - along * m->xy;
-    mixture first = frame_error(f, 0, 1, along), second = frame_error(f, 0, 0, 1);
-    observe_residual(filter, &first, m->xr / xx, m->misfit / xx, TILT, TILT + 1, filter->tilt_slack);
-    observe_residual(filter, &second, (m->yr - along * m->xr) / yy, m->misfit / yy, TILT, TILT + 1, filter->tilt_slack);
+    double gradients[2] = {m->xr / xx, (m->yr - along * m->xr) / yy}, variances[2] = {m->misfit / xx, m->misfit / yy};
+    for (int k = 0; k < 2; k++) {
+        mixture gradient = frame_error(f, 0, 1 - k, k ? 1 : along);
+        double miss = observe_residual(filter, &gradient, gradients[k], variances[k] + *wobble, TILT, TILT + 1, filter->tilt_slack);
+        unexplained += fmax(miss - 4 * variances[k], 0);
+    }
+    mixture centre = frame_error(f, 1, m->x, m->y);
+    observe_residual(filter, &centre, m->residual, m->misfit / m->weight + *wobble * WOBBLE_ARM * WOBBLE_ARM, GAIN, GAIN, filter->height_slack);
+    *wobble += WOBBLE_RATE * (unexplained - *wobble);
 }
 
 KERNEL bool match_frame(const frame *f, drift_filter *filter, const mixture errors[3], float *novelty) {
@@ -121,9 +131,11 @@ KERNEL bool match_frame(const frame *f, drift_filter *filter, const mixture erro
 
 /* Fusing pulls the map towards the frame, by the share of its knowledge that the frame brings. With the first frame
  * that share is all of it, which is how the map comes to lean as the first sensor does. */
-KERNEL void absorb_frame(drift_filter *filter, const mixture errors[3], double novelty) {
+KERNEL void absorb_frame(const frame *f, drift_filter *filter, double novelty) {
+    vector lever = rotated(f->attitude, f->sensor.position);
+    mixture errors[3] = {frame_error(f, 1, -lever.x, -lever.y), frame_error(f, 0, 1, 0), frame_error(f, 0, 0, 1)};
     for (int k = 0; k < 3; k++) {
-        int state = k ? LEAN + k - 1 : OFFSET;
+        int state = k ? LEAN + k - 1 : DATUM;
         double pull = k ? novelty : -novelty, applied = value_of(&errors[k], filter->estimate);
         mixture m = errors[k];
         for (int i = 0; i < m.count; i++) m.weight[i] = pull * m.weight[i] + (m.state[i] == state);
@@ -135,7 +147,7 @@ KERNEL void absorb_frame(drift_filter *filter, const mixture errors[3], double n
  * floats their precision, so then the window's heights themselves are changed. */
 KERNEL void plan_relevelling(const frame *f, frame_state *state) {
     drift_filter *filter = &state->filter;
-    double *estimate = filter->estimate, climb = f->base.z - estimate[OFFSET] - RAW_HOME;
+    double *estimate = filter->estimate, climb = f->base.z - offset_in(estimate) - RAW_HOME;
     state->relevelling = fabs(climb) > MOST_CLIMB || fmax(fabs(estimate[LEAN]), fabs(estimate[LEAN + 1])) > MOST_LEAN;
     if (!state->relevelling) return;
 
@@ -144,7 +156,7 @@ KERNEL void plan_relevelling(const frame *f, frame_state *state) {
     state->correction.height += height_on(change, -from_eye(f, 0, (float)f->base.x), -from_eye(f, 1, (float)f->base.y));
     state->correction.x += change.x, state->correction.y += change.y;
     state->work = whole_window(f);
-    filter->mean[OFFSET] += change.height, estimate[OFFSET] += change.height, filter->travel_rise += change.height;
+    filter->mean[DATUM] += change.height, estimate[DATUM] += change.height;
     filter->mean[LEAN] -= change.x, estimate[LEAN] -= change.x;
     filter->mean[LEAN + 1] -= change.y, estimate[LEAN + 1] -= change.y;
 }
@@ -162,14 +174,14 @@ KERNEL void align_frame(const frame *f) {
     state->correction.height = (float)(value_of(&errors[0], filter->estimate) - foreseen[0]);
     state->correction.x = (float)(value_of(&errors[1], filter->estimate) - foreseen[1]);
     state->correction.y = (float)(value_of(&errors[2], filter->estimate) - foreseen[2]);
-    absorb_frame(filter, errors, novelty);
+    absorb_frame(f, filter, novelty);
     plan_relevelling(f, state);
 
     const double *estimate = filter->estimate;
-    datum d = {estimate[OFFSET], {(float)estimate[LEAN], (float)estimate[LEAN + 1]}, {(float)f->base.x, (float)f->base.y}};
+    datum d = {offset_in(estimate), {(float)estimate[LEAN], (float)estimate[LEAN + 1]}, {(float)f->base.x, (float)f->base.y}};
     state->datum = d;
-    state->base_height = (float)(f->base.z - estimate[OFFSET]);
-    state->tally.height_error = estimate[OFFSET] - filter->travel_rise;
+    state->base_height = (float)(f->base.z - offset_in(estimate));
+    state->tally.height_error = estimate[GAIN];
     state->tally.tilt_error[0] = estimate[TILT], state->tally.tilt_error[1] = estimate[TILT + 1];
 }
 

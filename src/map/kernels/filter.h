@@ -6,27 +6,36 @@
 #include "map/kernels/frame.h"
 
 enum {
-    OFFSET = 0, /* the odometry's height less the raw height, at the base */
-    DRIFT = 1,  /* what the odometry's height gains a metre */
-    TILT = 2,   /* two gradients: the odometry's attitude error */
-    LEAN = 4,   /* two gradients: how far the raw map is off level */
-    MOUNTS = 6  /* two angles for each sensor */
+    GAIN = 0,   /* the height that the odometry has gained by error */
+    DATUM = 1,  /* the true height less the raw height, at the base */
+    DRIFT = 2,  /* what the odometry gains a metre */
+    TILT = 3,   /* two gradients: the odometry's attitude error */
+    LEAN = 5,   /* two gradients: how far the raw map is off level */
+    MOUNTS = 7, /* two angles and a height for each sensor */
+    MOUNT_STATES = 3
 };
 
 #define DRIFT_SIGMA 0.007
 #define DRIFT_MEMORY 100.0 /* metres */
 #define DRIFT_PACE 2.0     /* m/s; a slower robot is taken to drift with time */
-#define OFFSET_WALK 0.001  /* metres per root metre, as are the next two */
+#define GAIN_WALK 0.001  /* metres per root metre, as are the next two */
 #define LEAN_WALK 0.00005
+#define LEAN_YIELD 0.3
 #define MOUNT_WALK 0.0001
+#define MOUNT_HEIGHT_SIGMA 0.01
 #define TILT_SIGMA (0.1 * DEGREE)
 #define TILT_MEMORY 1.0 /* metres */
 
 /* A weighted sum of a few states. */
 typedef struct mixture {
-    int count, state[7];
-    double weight[7];
+    int count, state[9];
+    double weight[9];
 } mixture;
+
+PORTABLE int first_mount_state(int sensor) { return MOUNTS + MOUNT_STATES * sensor; }
+
+/* The odometry's height less the raw height, at the base. */
+PORTABLE double offset_in(const double *states) { return states[GAIN] + states[DATUM]; }
 
 KERNEL void mix_in(mixture *m, int state, double weight) {
     m->state[m->count] = state;
@@ -81,14 +90,14 @@ KERNEL void observe(drift_filter *filter, const mixture *m, double value, double
 KERNEL void settle_estimate(const frame *f, drift_filter *filter) {
     for (int k = 0; k < filter->states; k++) filter->estimate[k] = filter->mean[k];
     if (f->anchor < 0) return;
-    int first = MOUNTS + 2 * f->anchor;
+    int first = first_mount_state(f->anchor);
     const double *row[2] = {filter->covariance[first], filter->covariance[first + 1]};
     if (row[0][first] <= 0) return;
 
     for (int axis = 0; axis < 2; axis++) {
         double angle = filter->mean[first + axis], sigmas = filter->anchor_doubted[axis] ? 2 : 3;
         filter->anchor_doubted[axis] =
-            angle * angle > sigmas * sigmas * row[axis][first + axis] && fabs(angle) > 0.07 * DEGREE * sigmas;
+            angle * angle > sigmas * sigmas * (row[axis][first + axis] + filter->wobble[f->anchor]) && fabs(angle) > 0.07 * DEGREE * sigmas;
     }
     double overlap = filter->anchor_doubted[0] ? 0 : row[0][first + 1] / row[0][first];
     double pull = filter->anchor_doubted[0] ? 0 : filter->mean[first] / row[0][first];
@@ -98,8 +107,7 @@ KERNEL void settle_estimate(const frame *f, drift_filter *filter) {
 }
 
 KERNEL void start_filter(const frame *f, drift_filter *filter) {
-    filter->mean[OFFSET] = f->base.z - RAW_HOME;
-    filter->travel_rise = filter->mean[OFFSET];
+    filter->mean[DATUM] = f->base.z - RAW_HOME;
     filter->covariance[DRIFT][DRIFT] = DRIFT_SIGMA * DRIFT_SIGMA;
     for (int axis = 0; axis < 2; axis++) filter->covariance[TILT + axis][TILT + axis] = TILT_SIGMA * TILT_SIGMA;
 }
@@ -111,20 +119,23 @@ KERNEL void move_filter(const frame *f, drift_filter *filter) {
     double distance = sqrt(step.x * step.x + step.y * step.y), rise = fabs(step.z);
     double drifted = fmax(distance, fmin(DRIFT_PACE * motion->seconds, 20 * (distance + rise)));
 
-    mixture offset = mixture_of(OFFSET, 1);
-    mix_in(&offset, DRIFT, drifted);
-    mix_in(&offset, LEAN, -step.x);
-    mix_in(&offset, LEAN + 1, -step.y);
-    replace_state(filter, OFFSET, &offset, 0, OFFSET_WALK * OFFSET_WALK * drifted);
-    filter->travel_rise -= filter->estimate[LEAN] * step.x + filter->estimate[LEAN + 1] * step.y;
+    mixture gain = mixture_of(GAIN, 1), datum_moved = mixture_of(DATUM, 1);
+    mix_in(&gain, DRIFT, drifted);
+    replace_state(filter, GAIN, &gain, 0, GAIN_WALK * GAIN_WALK * drifted);
+    mix_in(&datum_moved, LEAN, -step.x);
+    mix_in(&datum_moved, LEAN + 1, -step.y);
+    replace_state(filter, DATUM, &datum_moved, 0, 0);
 
     fade_state(filter, DRIFT, drifted, DRIFT_MEMORY, DRIFT_SIGMA);
+    /* The odometry knows which way is up in the long run. So a tilt that outgrows its sigma must be the map's own. */
+    double stir = distance + 2 * motion->angle, *tilt = filter->mean + TILT;
+    double excess2 = fmax(tilt[0] * tilt[0] + tilt[1] * tilt[1] - TILT_SIGMA * TILT_SIGMA, 0);
     for (int axis = 0; axis < 2; axis++) {
-        fade_state(filter, TILT + axis, distance + 2 * motion->angle, TILT_MEMORY, TILT_SIGMA);
-        filter->covariance[LEAN + axis][LEAN + axis] += LEAN_WALK * LEAN_WALK * distance;
+        fade_state(filter, TILT + axis, stir, TILT_MEMORY, TILT_SIGMA);
+        filter->covariance[LEAN + axis][LEAN + axis] += (LEAN_WALK * LEAN_WALK + LEAN_YIELD * excess2) * stir;
     }
     for (int k = MOUNTS; k < filter->states; k++)
-        if ((k - MOUNTS) / 2 != f->anchor && filter->covariance[k][k] > 0)
+        if ((k - MOUNTS) / MOUNT_STATES != f->anchor && filter->covariance[k][k] > 0)
             filter->covariance[k][k] += MOUNT_WALK * MOUNT_WALK * distance;
 
     /* An error changes by what was reported less what truly happened, and the robot cannot truly climb a wall. */
@@ -133,23 +144,21 @@ KERNEL void move_filter(const frame *f, drift_filter *filter) {
 }
 
 KERNEL void predict_filter(const frame *f, drift_filter *filter) {
-    filter->states = MOUNTS + 2 * f->sensor_count;
-    if (f->sensor_is_new)
-        for (int k = MOUNTS + 2 * f->sensor.index; k < MOUNTS + 2 * f->sensor.index + 2; k++)
-            filter->covariance[k][k] = f->sensor.mount_sigma * f->sensor.mount_sigma;
-
+    filter->states = first_mount_state(f->sensor_count);
+    if (f->sensor_is_new && f->sensor.mount_sigma > 0) {
+        int k = first_mount_state(f->sensor.index);
+        filter->covariance[k][k] = filter->covariance[k + 1][k + 1] = f->sensor.mount_sigma * f->sensor.mount_sigma;
+        filter->covariance[k + 2][k + 2] = f->sensor.index == f->anchor ? 0 : MOUNT_HEIGHT_SIGMA * MOUNT_HEIGHT_SIGMA;
+    }
     if (f->motion.first) start_filter(f, filter);
     else if (!f->motion.restart) move_filter(f, filter);
-    else {
-        filter->mean[OFFSET] += f->motion.step.z;
-        if (!f->motion.height_jump) filter->travel_rise += f->motion.step.z;
-    }
+    else filter->mean[f->motion.height_jump ? GAIN : DATUM] += f->motion.step.z;
     settle_estimate(f, filter);
 }
 
 /* The rotation vector, in the base frame, that corrects a sensor's mount. */
 PORTABLE vector mount_correction(const sensor_model *sensor, const double *estimate) {
-    const double *angles = estimate + MOUNTS + 2 * sensor->index;
+    const double *angles = estimate + first_mount_state(sensor->index);
     return plus(scaled(sensor->mount_axes[0], angles[0]), scaled(sensor->mount_axes[1], angles[1]));
 }
 
@@ -157,14 +166,16 @@ PORTABLE vector mount_correction(const sensor_model *sensor, const double *estim
  * plus `x` and `y` times its gradient. */
 KERNEL mixture frame_error(const frame *f, double level, double x, double y) {
     vector lever = rotated(f->attitude, f->sensor.position);
-    mixture m = mixture_of(OFFSET, level);
+    mixture m = mixture_of(GAIN, level);
+    mix_in(&m, DATUM, level);
+    mix_in(&m, first_mount_state(f->sensor.index) + 2, level);
     mix_in(&m, TILT, x + level * lever.x);
     mix_in(&m, TILT + 1, y + level * lever.y);
     mix_in(&m, LEAN, -x - level * lever.x);
     mix_in(&m, LEAN + 1, -y - level * lever.y);
     for (int k = 0; k < 2; k++) {
         vector axis = rotated(f->attitude, f->sensor.mount_axes[k]);
-        mix_in(&m, MOUNTS + 2 * f->sensor.index + k, x * axis.y - y * axis.x);
+        mix_in(&m, first_mount_state(f->sensor.index) + k, x * axis.y - y * axis.x);
     }
     return m;
 }

@@ -25,7 +25,7 @@ enum {
     LIDAR_SIGHT = 256, /* rows and columns of a lidar's range image */
     BLOCK_WIDTH = 4,
     BLOCK_HEIGHT = 2,
-    MAX_STATES = 6 + 2 * RELIEF_MAX_SENSORS
+    MAX_STATES = 7 + 3 * RELIEF_MAX_SENSORS
 };
 
 #define RAW_HOME 100.0f /* the robot stays near this raw height */
@@ -142,7 +142,7 @@ typedef struct drift_filter {
     double estimate[MAX_STATES]; /* what is applied: `mean`, but with the anchor's mount taken as right */
     double mean[MAX_STATES], covariance[MAX_STATES][MAX_STATES];
     double height_slack, tilt_slack; /* the most that the odometry's errors can have changed */
-    double travel_rise;              /* the part of the datum's offset that is no error of the odometry */
+    double wobble[RELIEF_MAX_SENSORS]; /* the variance in gradient of each sensor's frames that no state explains */
     int states;
     bool anchor_doubted[2];
 } drift_filter;

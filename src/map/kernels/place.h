@@ -20,7 +20,7 @@ KERNEL void place_sensor(const frame *f) {
     vector lever = rotated(attitude, f->sensor.position);
     state->eye[0] = (float)(f->base.x + lever.x / f->resolution);
     state->eye[1] = (float)(f->base.y + lever.y / f->resolution);
-    state->eye[2] = (float)(f->base.z + lever.z - estimate[OFFSET]);
+    state->eye[2] = (float)(f->base.z + lever.z - offset_in(estimate) - estimate[first_mount_state(f->sensor.index) + 2]);
 
     for (int cause = 0; cause < RELIEF_DROP_COUNT; cause++) state->tally.dropped[cause] = 0;
     state->tally.slots = 0;
