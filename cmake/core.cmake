@@ -2,7 +2,7 @@
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(simd_variants sse2 avx2 avx512)
-  set(avx2_flags -mavx2 -mbmi -mbmi2)
+  set(avx2_flags -mavx2 -mbmi -mbmi2 -mpopcnt)
   set(avx512_flags ${avx2_flags} -mavx512f -mavx512bw -mavx512dq -mavx512vl -mprefer-vector-width=512)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   set(simd_variants neon)

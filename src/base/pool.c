@@ -40,6 +40,7 @@ static void relax(void) {
 
 static void do_part_if_offered(worker *owner) {
     int offered = PART_OFFERED;
+    if (atomic_load_explicit(&owner->part_state, memory_order_relaxed) != offered) return;
     if (!atomic_compare_exchange_strong(&owner->part_state, &offered, PART_TAKEN)) return;
     owner->job(owner->context, owner->part, owner->pool->threads);
     atomic_store_explicit(&owner->part_state, PART_DONE, memory_order_release);

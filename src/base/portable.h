@@ -12,10 +12,12 @@
 #define PORTABLE static __host__ __device__ __forceinline__
 #define UNROLLED _Pragma("unroll")
 #define VECTORISED
+#define ACROSS_TILE _Pragma("unroll")
 #else
 #define PORTABLE static inline __attribute__((always_inline))
 #define UNROLLED _Pragma("GCC unroll 16")
 #define VECTORISED _Pragma("GCC ivdep")
+#define ACROSS_TILE _Pragma("GCC unroll 1") /* a short loop that must become one vector, and not be unrolled first */
 #endif
 
 #define PI 3.14159265358979323846
@@ -46,11 +48,23 @@ PORTABLE float float_of(uint32_t bits) {
     return value;
 }
 
+/* `condition ? a : b`, in a form that compilers do not turn into a branch. */
+PORTABLE uint32_t blend_bits(bool condition, uint32_t a, uint32_t b) { return b ^ ((a ^ b) & (0u - condition)); }
+PORTABLE float blend(bool condition, float a, float b) { return float_of(blend_bits(condition, bits_of(a), bits_of(b))); }
+
 PORTABLE int lowest_bit(uint64_t bits) {
 #ifdef __CUDA_ARCH__
     return __ffsll((long long)bits) - 1;
 #else
     return __builtin_ctzll(bits);
+#endif
+}
+
+PORTABLE int count_bits(uint64_t bits) {
+#ifdef __CUDA_ARCH__
+    return __popcll(bits);
+#else
+    return __builtin_popcountll(bits);
 #endif
 }
 

@@ -1,4 +1,6 @@
 /* Checks a frame, and describes it to the back end. */
+#include <stdlib.h>
+
 #include "map/mapper.h"
 
 #define FURTHEST_POSITION 1e9 /* metres */
@@ -71,19 +73,36 @@ static void find_view(frame *f, const sensor *s) {
     f->rings = (int)fmin(reach + 2, RAY_RINGS - 1);
 }
 
+/* What has just left the view may still fade, so the tiles of this second's views and the last's stay in work. */
+static void keep_recent_views(relief_map *map) {
+    frame *f = &map->frame;
+    tile_box *recent = map->recent_views;
+    for (int k = 0; k < 2; k++) {
+        int x = (int)(f->window_before.at[0] - f->window.at[0]), y = (int)(f->window_before.at[1] - f->window.at[1]);
+        bool stays = map->frames > 0 && abs(x) < f->tiles && abs(y) < f->tiles && !f->motion.restart;
+        recent[k] = stays ? (tile_box){recent[k].x0 + x, recent[k].y0 + y, recent[k].x1 + x, recent[k].y1 + y} : f->view;
+    }
+    if (floor(map->seconds) != floor(map->seconds - f->motion.seconds)) recent[1] = recent[0], recent[0] = f->view;
+    recent[0] = box_around(recent[0], f->view);
+    f->recent = box_grown(f, box_around(recent[0], recent[1]), 0);
+}
+
 static void run_frame(relief_map *map, int index, const relief_pose *pose, bool on_device) {
     frame *f = &map->frame;
     sensor *s = &map->sensors[index];
     f->motion = motion_to(map, pose);
+    map->seconds += f->motion.seconds;
+    f->clock = (uint32_t)(uint64_t)fmod(1000 * map->seconds + 1, 0x1p32);
     f->attitude = rotation_from(pose->orientation);
     relief_window_follow(map, pose->position);
-    f->sensor_is_new = !s->has_run;
-    if (f->sensor_is_new) choose_mount_axes(&s->model, f->attitude);
+    f->turn = s->frames;
+    if (s->frames == 0) choose_mount_axes(&s->model, f->attitude);
     f->sensor = s->model;
     find_view(f, s);
+    keep_recent_views(map);
 
     map->backend->calls->run_frame(map->backend, f, on_device);
-    s->has_run = true, map->pose = *pose, map->frames++;
+    s->frames++, map->pose = *pose, map->frames++;
     relief_layers_expire(map);
 }
 

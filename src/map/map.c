@@ -39,6 +39,7 @@ relief_status relief_map_create(const relief_map_config *config, relief_map **ma
         relief_map_destroy(made);
         return OUT_OF_MEMORY(error);
     }
+    f->placed = &f->state->placed;
     *map = made;
     return RELIEF_OK;
 }

@@ -9,7 +9,7 @@ typedef struct sensor {
     relief_sensor_config config;
     sensor_model model;
     float ray_low[2], ray_high[2]; /* a camera's outermost rays, at z = 1 */
-    bool has_run;
+    uint64_t frames;
 } sensor;
 
 typedef struct layer_copy {
@@ -24,7 +24,7 @@ typedef struct block {
     memory_kind kind;
 } block;
 
-enum { MAX_BLOCKS = 16 + 2 * RELIEF_LAYER_COUNT + 2 * RELIEF_MAX_SENSORS };
+enum { MAX_BLOCKS = 24 + 2 * RELIEF_LAYER_COUNT + 2 * RELIEF_MAX_SENSORS };
 
 struct relief_map {
     relief_map_config config;
@@ -32,6 +32,8 @@ struct relief_map {
     frame frame;
     float *home; /* where the window's first cell lies when the planes are centred in their memory */
     relief_pose pose;
+    double seconds; /* from frame to frame, added up; it never runs backwards */
+    tile_box recent_views[2];
     uint64_t frames, slides;
     uint32_t returns, unread_pixels; /* of the newest frame; the latter lie beyond its last whole block */
     size_t point_room;

@@ -20,7 +20,7 @@ relief_status relief_map_report(relief_map *map, relief_frame_report *report, re
     static const char *const stage_names[PHASE_COUNT] = {"place", "reduce", "align", "fuse", "clear", "derive"};
     frame_tally tally;
     TRY(relief_map_fetch(map, &tally, &map->frame.state->tally, sizeof tally, error));
-    tally.dropped[RELIEF_DROP_INVALID] += map->unread_pixels;
+    tally.bands->dropped[RELIEF_DROP_INVALID] += map->unread_pixels;
 
     *report = (relief_frame_report){.returns = map->returns,
                                     .used = map->returns,
@@ -28,7 +28,9 @@ relief_status relief_map_report(relief_map *map, relief_frame_report *report, re
                                     .window_dropped = map->frame.motion.restart,
                                     .height_error = tally.height_error,
                                     .tilt_error = {tally.tilt_error[0], tally.tilt_error[1]}};
-    for (int cause = 0; cause < RELIEF_DROP_COUNT; cause++) report->used -= report->dropped[cause] = tally.dropped[cause];
+    for (int cause = 0; cause < RELIEF_DROP_COUNT; cause++) 
+        for (const band_tally *band = tally.bands; band < tally.bands + BANDS; band++)
+            report->dropped[cause] += band->dropped[cause], report->used -= band->dropped[cause];
     for (int i = 0; i < PHASE_COUNT; i++) {
         report->stages[i].name = stage_names[i];
         report->stages[i].milliseconds = 1e-6f * (float)(tally.phase_began[i + 1] - tally.phase_began[i]);

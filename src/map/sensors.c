@@ -45,13 +45,15 @@ static bool reserve_samples(relief_map *map, size_t count) {
     return relief_map_reserve(map, &map->frame.samples, (count + 1) * sizeof(sample), WORKING_MEMORY);
 }
 
-static bool reserve_slots(relief_map *map, size_t blocks) {
-    frame *f = &map->frame;
-    int bits = max_int(f->slot_bits, 1);
-    while ((size_t)1 << bits < blocks + blocks / 8 + 1) bits++;
-    if (!relief_map_reserve(map, &f->slots, sizeof(voxel_slot) << bits, WORKING_MEMORY)) return false;
-    f->slot_bits = bits;
-    return relief_map_reserve(map, &f->slots_taken, blocks * sizeof(uint32_t), WORKING_MEMORY);
+/* The centroid reducer needs all of a voxel's pixels in one table, so it has one band. */
+static bool reserve_bands(relief_map *map, sensor_model *m) {
+    m->bands = m->keeps_centroids ? 1 : BANDS;
+    m->band_rows = divide_up(m->sight_height, m->bands), m->band_blocks = m->band_rows * m->sight_width;
+    for (m->slot_bits = 1; 1 << m->slot_bits <= m->band_blocks + m->band_blocks / 8;) m->slot_bits++;
+    size_t blocks = (size_t)m->bands * m->band_blocks;
+    return reserve_samples(map, 2 * blocks) &&
+           relief_map_reserve(map, &map->frame.slots, m->bands * sizeof(voxel_slot) << m->slot_bits, WORKING_MEMORY) &&
+           relief_map_reserve(map, &map->frame.slots_taken, blocks * sizeof(uint32_t), WORKING_MEMORY);
 }
 
 static relief_status prepare_camera(relief_map *map, sensor *camera, relief_error *error) {
@@ -67,9 +69,8 @@ static relief_status prepare_camera(relief_map *map, sensor *camera, relief_erro
 
     frame *f = &map->frame;
     size_t blocks = (size_t)m->sight_width * m->sight_height, pixels = (size_t)m->width * m->height;
-    if (!reserve_samples(map, blocks) || !reserve_slots(map, blocks) ||
+    if (!reserve_bands(map, m) ||
         !relief_map_reserve(map, &f->sight, blocks * sizeof *f->sight, WORKING_MEMORY) ||
-        !relief_map_reserve(map, &f->narrowed, pixels * sizeof *f->narrowed, WORKING_MEMORY) ||
         !map->backend->calls->reserve_input(map->backend, pixels * sizeof(float)))
         return OUT_OF_MEMORY(error);
 

@@ -1,54 +1,61 @@
 /* A frame's way through the mapper, in order. Each back end turns this list into loops or launches.
  *
- *   ONCE(phase, kernel)             one thread
- *   ITEMS(phase, kernel, count)     every item from 0 up to count(frame)
- *   TILES(phase, kernel, box)       every tile of box(frame)
- *   CELLS(phase, kernel, mask)      the cells in view that mask(frame, tile) names
- *   AREAS(phase, kernel, is_chosen) every cell of the tiles that is_chosen(frame, tile); these kernels do not branch
+ * A stage gives its domain, the phase that it is timed under, its kernel, and a function that says where it has work.
+ *   ONCE    one thread
+ *   ITEMS   every item up to count(frame)
+ *   BANDED  every item up to count(frame, band), in each band of an image; bands share no memory
+ *   LOOSE   every loose sample up to count(frame, band)
+ *   TILES   every tile of box(frame)
+ *   CELLS   the cells that mask(frame, tile) names
+ *   AREAS   every cell of the tiles that is_chosen(frame, tile); these kernels do not branch
  */
 #ifndef RELIEF_MAP_STAGES_H
 #define RELIEF_MAP_STAGES_H
 
-#define PLACING(ONCE, ITEMS, TILES, CELLS, AREAS)                                                                      \
-    TILES(PLACE, release_tile, tiles_if_moved)                                                                         \
-    ONCE(PLACE, place_sensor)
+#define PLACING(STAGE)                                                                      \
+    STAGE(TILES, PLACE, release_tile, tiles_if_moved)                                                                         \
+    STAGE(ONCE, PLACE, place_sensor, _)
 
-#define REDUCING_DEPTH(ONCE, ITEMS, TILES, CELLS, AREAS)                                                               \
-    ITEMS(REDUCE, narrow_pixels, float_pixel_spans)                                                                    \
-    ITEMS(REDUCE, reduce_blocks, block_spans)                                                                          \
-    ITEMS(REDUCE, emit_sample, slots_in_use)
+#define REDUCING_DEPTH(STAGE)                                                               \
+    STAGE(BANDED, REDUCE, reduce_blocks, spans_in_band) \
+    STAGE(BANDED, REDUCE, emit_sample, slots_in_band) \
+    STAGE(LOOSE, REDUCE, link_sample, slots_in_band)
 
-#define REDUCING_CLOUD(ONCE, ITEMS, TILES, CELLS, AREAS)                                                               \
-    ITEMS(REDUCE, wipe_sight, sight_spans)                                                                             \
-    ITEMS(REDUCE, sample_points, point_spans)                                                                          \
-    ITEMS(REDUCE, note_coverage, sight_rows)
+#define REDUCING_CLOUD(STAGE)                                                               \
+    STAGE(ITEMS, REDUCE, wipe_sight, sight_spans)                                                                             \
+    STAGE(ITEMS, REDUCE, sample_points, point_spans)                                                                          \
+    STAGE(ITEMS, REDUCE, note_coverage, sight_rows)
 
-#define MAPPING(ONCE, ITEMS, TILES, CELLS, AREAS)                                                                      \
-    TILES(ALIGN, compare_tile, tiles_in_view)                                                                          \
-    ONCE(ALIGN, align_frame)                                                                                           \
-    TILES(ALIGN, settle_tile, tiles_at_work)                                                                           \
+#define MAPPING(STAGE)                                                                      \
+    STAGE(TILES, ALIGN, find_touched, tiles_in_view) \
+    STAGE(CELLS, ALIGN, summarise_cell, touched_cells) \
+    STAGE(TILES, ALIGN, compare_tile, tiles_in_view)                                                                          \
+    STAGE(ONCE, ALIGN, align_frame, _)                                                                                           \
+    STAGE(TILES, ALIGN, settle_tile, tiles_at_work)                                                                           \
                                                                                                                        \
-    TILES(FUSE, cast_vote, tiles_at_work)                                                                              \
-    TILES(FUSE, guide_tile, tiles_in_view)                                                                             \
-    CELLS(FUSE, fuse_cell, touched_cells)                                                                              \
-    TILES(FUSE, assume_footprint, tiles_under_robot)                                                                   \
+    STAGE(TILES, FUSE, cast_vote, tiles_at_work)                                                                              \
+    STAGE(AREAS, FUSE, fuse_plain_cell, is_touched) \
+    STAGE(TILES, FUSE, guide_tile, tiles_in_view)                                                                             \
+    STAGE(CELLS, FUSE, fuse_cell, unusual_cells) \
+    STAGE(CELLS, FUSE, cast_plain_ray, plain_cells_in_turn)                                                                              \
+    STAGE(TILES, FUSE, assume_footprint, tiles_under_robot)                                                                   \
                                                                                                                        \
-    CELLS(CLEAR, clear_column, occupied_cells)                                                                         \
-    ITEMS(CLEAR, sweep_rays, bearing_spans)                                                                            \
-    TILES(CLEAR, find_swept_tile, tiles_in_view)                                                                       \
-    AREAS(CLEAR, bound_cell, is_swept)                                                                                 \
-    ITEMS(CLEAR, wipe_rays, ray_spans)                                                                                 \
+    STAGE(CELLS, CLEAR, clear_column, occupied_cells)                                                                         \
+    STAGE(ITEMS, CLEAR, sweep_rays, bearing_spans)                                                                            \
+    STAGE(TILES, CLEAR, find_swept_tile, tiles_in_view)                                                                       \
+    STAGE(AREAS, CLEAR, bound_cell, is_swept)                                                                                 \
+    STAGE(ITEMS, CLEAR, wipe_rays, ray_spans)                                                                                 \
                                                                                                                        \
-    TILES(DERIVE, spread_change, tiles_at_work)                                                                        \
-    AREAS(DERIVE, smooth_cell, is_near_change)                                                                         \
-    AREAS(DERIVE, sum_row, is_near_change)                                                                             \
-    AREAS(DERIVE, fit_slope, is_near_change)                                                                           \
-    AREAS(DERIVE, measure_relief, is_near_change)                                                                      \
-    AREAS(DERIVE, grade_cell, is_near_change)                                                                          \
-    TILES(DERIVE, finish_tile, tiles_at_work)
+    STAGE(TILES, DERIVE, spread_change, tiles_at_work)                                                                        \
+    STAGE(AREAS, DERIVE, smooth_cell, is_near_change)                                                                         \
+    STAGE(AREAS, DERIVE, sum_row, is_near_change)                                                                             \
+    STAGE(AREAS, DERIVE, fit_slope, is_near_change)                                                                           \
+    STAGE(AREAS, DERIVE, measure_relief, is_near_change)                                                                      \
+    STAGE(AREAS, DERIVE, grade_cell, is_near_change)                                                                          \
+    STAGE(TILES, DERIVE, finish_tile, tiles_at_work)
 
-#define EVERY_STAGE(...) PLACING(__VA_ARGS__) REDUCING_DEPTH(__VA_ARGS__) REDUCING_CLOUD(__VA_ARGS__) MAPPING(__VA_ARGS__)
-#define DEPTH_FRAME(STAGE) PLACING(STAGE, STAGE, STAGE, STAGE, STAGE) REDUCING_DEPTH(STAGE, STAGE, STAGE, STAGE, STAGE) MAPPING(STAGE, STAGE, STAGE, STAGE, STAGE)
-#define CLOUD_FRAME(STAGE) PLACING(STAGE, STAGE, STAGE, STAGE, STAGE) REDUCING_CLOUD(STAGE, STAGE, STAGE, STAGE, STAGE) MAPPING(STAGE, STAGE, STAGE, STAGE, STAGE)
+#define DEPTH_FRAME(STAGE) PLACING(STAGE) REDUCING_DEPTH(STAGE) MAPPING(STAGE)
+#define CLOUD_FRAME(STAGE) PLACING(STAGE) REDUCING_CLOUD(STAGE) MAPPING(STAGE)
+#define EVERY_STAGE(STAGE) PLACING(STAGE) REDUCING_DEPTH(STAGE) REDUCING_CLOUD(STAGE) MAPPING(STAGE)
 
 #endif

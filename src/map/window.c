@@ -23,7 +23,10 @@ bool relief_window_create(relief_map *map) {
         return false;
     f->window.cells = map->home = strip + margin + f->plane_cells;
     f->heads = heads + margin;
-    return relief_map_reserve(map, &f->tile_ring, tiles * sizeof(tile), WORKING_MEMORY) &&
+    return relief_map_reserve(map, &f->seen_height, f->plane_cells * sizeof(float), WORKING_MEMORY) &&
+           relief_map_reserve(map, &f->seen_reach, f->plane_cells * sizeof(float), WORKING_MEMORY) &&
+           relief_map_reserve(map, &f->seen_share, f->plane_cells * sizeof(float), WORKING_MEMORY) &&
+           relief_map_reserve(map, &f->tile_ring, tiles * sizeof(tile), WORKING_MEMORY) &&
            relief_map_reserve(map, &f->column_ring, cells * sizeof(voxel_column), WORKING_MEMORY) &&
            relief_map_reserve(map, &f->notes, tiles * sizeof(tile_note), WORKING_MEMORY) &&
            relief_map_reserve(map, &f->ties, tiles * sizeof(tie), WORKING_MEMORY) &&

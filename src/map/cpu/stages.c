@@ -6,24 +6,25 @@
 #include "map/kernels/all.h"
 #include "map/stages.h"
 
+enum { STRIPE = 2 };
+
 #define POOLED(kernel, ...)                                                                                            \
     static void kernel##_job(const void *context, int part, int parts) {                                               \
-        const frame copy = *(const frame *)context, *f = &copy;                                                        \
+        frame copy = *(const frame *)context; \
+        placement placed = *copy.placed; \
+        const frame *f = (copy.placed = &placed, &copy);                                                      \
         __VA_ARGS__                                                                                                    \
     }                                                                                                                  \
     static void kernel##_stage(thread_pool *pool, const frame *f) { relief_pool_run(pool, kernel##_job, f); }
 
 /* A row goes to the same part in every stage and frame, so that it stays in one core's cache. */
-static inline int first_row(const frame *f, tile_box box, int part, int parts) {
-    int late = (int)((part - f->window.at[1] - box.y0) % parts);
-    return box.y0 + (late < 0 ? late + parts : late);
-}
+static inline int owner_of(const frame *f, int row, int parts) { return (int)((uint32_t)(f->window.at[1] + row) / STRIPE % parts); }
 
-#define EACH_ROW(box_of)                                                                                               \
-    tile_box box = box_of(f);                                                                                          \
-    for (int row = first_row(f, box, part, parts); row < box.y1; row += parts)
+#define EACH_ROW(box_of) \
+    tile_box box = box_of(f); \
+    for (int row = box.y0; row < box.y1; row++) if (owner_of(f, row, parts) == part)
 
-#define ONCE(phase, kernel)                                                                                            \
+#define ONCE(phase, kernel, unused)                                                                                            \
     static void kernel##_stage(thread_pool *pool, const frame *f) { (void)pool, kernel(f); }
 
 #define ITEMS(phase, kernel, count_of)                                                                                 \
@@ -31,11 +32,23 @@ static inline int first_row(const frame *f, tile_box box, int part, int parts) {
            for (int item = (int)(count * part / parts), end = (int)(count * (part + 1) / parts); item < end; item++)   \
                kernel(f, item);)
 
+#define BANDED(phase, kernel, count_of) \
+    POOLED(kernel, copy.threaded = false; for (int band = part; band < f->sensor.bands; band += parts) \
+                       for (int item = 0, count = count_of(f, band); item < count; item++) kernel(f, band, item);)
+
+/* Every part looks at every sample and takes those in its own rows. If there is room, it links them in its own memory. */
+#define LOOSE(phase, kernel, count_of) \
+    POOLED(kernel, copy.threaded = false; int total = 0; \
+           for (int band = 0; band < f->sensor.bands; band++) total += count_of(f, band); \
+           for (int band = 0, place = total * parts <= loose_room(f) ? total * part : 0; band < f->sensor.bands; band++) \
+               for (const sample *s = loose_sample(f, band, 0), *end = s + count_of(f, band); s < end; s++, place++) \
+                   if (parts == 1 || owner_of(f, tile_of(row_of_loose(s)), parts) == part) kernel(f, s, place);)
+
 #define TILES(phase, kernel, box_of)                                                                                   \
     POOLED(kernel, EACH_ROW(box_of) for (int x = box.x0; x < box.x1; x++) kernel(f, x, row);)
 
 #define CELLS(phase, kernel, mask_of)                                                                                  \
-    POOLED(kernel, EACH_ROW(tiles_in_view) for (int x = box.x0; x < box.x1; x++)                                       \
+    POOLED(kernel, EACH_ROW(tiles_at_work) for (int x = box.x0; x < box.x1; x++)                                       \
                     for (uint64_t left = mask_of(f, x, row); left; left &= left - 1)                                   \
                         kernel(f, x * TILE + (lowest_bit(left) & (TILE - 1)), row * TILE + (lowest_bit(left) >> 3));)
 
@@ -49,9 +62,10 @@ static inline int first_row(const frame *f, tile_box box, int part, int parts) {
             VECTORISED for (int x = start * TILE; x < end * TILE; x++) kernel(f, x, y);                                \
     })
 
-EVERY_STAGE(ONCE, ITEMS, TILES, CELLS, AREAS)
+#define DEFINE(domain, ...) domain(__VA_ARGS__)
+EVERY_STAGE(DEFINE)
 
-#define RUN(phase, kernel, ...)                                                                                        \
+#define RUN(domain, phase, kernel, work)                                                                                        \
     if (begins_phase(f, phase)) f->state->tally.phase_began[phase] = nanoseconds_now();                                \
     kernel##_stage(pool, f);
 

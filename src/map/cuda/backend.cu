@@ -69,7 +69,7 @@ static void launch(cuda_backend *gpu, const void *entry, unsigned blocks, cudaSt
     succeeded(gpu, cudaLaunchKernel(entry, grid, block, arguments, 0, stream));
 }
 
-#define LAUNCH(phase, kernel, ...) launch(gpu, (const void *)kernel##_entry, gpu->blocks, gpu->own_stream, NULL);
+#define LAUNCH(domain, phase, kernel, work) launch(gpu, (const void *)kernel##_entry, gpu->blocks, gpu->own_stream, NULL);
 
 static void record_graph(cuda_backend *gpu, bool for_camera) {
     if (!succeeded(gpu, cudaStreamBeginCapture(gpu->own_stream, cudaStreamCaptureModeThreadLocal))) return;
@@ -178,7 +178,7 @@ relief_status relief_cuda_open(const relief_map_config *config, backend **opened
     if (!gpu) return OUT_OF_MEMORY(error);
     memcpy(gpu->name, properties.name, sizeof gpu->name);
     gpu->base.calls = &calls, gpu->base.hardware = gpu->name, gpu->base.is_device = true;
-    gpu->blocks = BLOCKS_PER_PROCESSOR * (unsigned)properties.multiProcessorCount;
+    gpu->blocks = (unsigned)(BANDS * divide_up(BLOCKS_PER_PROCESSOR * properties.multiProcessorCount, BANDS));
     succeeded(gpu, cudaStreamCreateWithFlags(&gpu->own_stream, cudaStreamNonBlocking));
     succeeded(gpu, cudaEventCreateWithFlags(&gpu->uploaded, cudaEventDisableTiming));
     gpu->stream = config->compute.cuda_stream ? (cudaStream_t)config->compute.cuda_stream : gpu->own_stream;

@@ -23,6 +23,12 @@ KERNEL int thread_number(void) { return (int)(blockIdx.x * blockDim.x + threadId
 #define EACH(item, count)                                                                                              \
     for (int item = thread_number(), end = (count); item < end; item += (int)(gridDim.x * blockDim.x))
 
+/* The blocks are dealt out to the bands. */
+#define EACH_IN_BAND(count_of) \
+    for (int bands = f->sensor.bands, band = (int)blockIdx.x % bands, end = count_of(f, band), \
+             item = (int)(blockIdx.x / bands * blockDim.x + threadIdx.x); \
+         item < end; item += (int)(gridDim.x / bands * blockDim.x))
+
 #define ENTRY(phase, kernel, ...)                                                                                      \
     static __global__ void kernel##_entry(const frame *__restrict__ f) {                                               \
         if (thread_number() == 0 && begins_phase(f, phase)) f->state->tally.phase_began[phase] = device_nanoseconds(); \
@@ -42,15 +48,19 @@ KERNEL int thread_number(void) { return (int)(blockIdx.x * blockDim.x + threadId
 /* Tiles branch each their own way, so each gets a warp to itself. */
 enum { WARP = 32 };
 
-#define ONCE(phase, kernel) ENTRY(phase, kernel, if (thread_number() == 0) kernel(f);)
+#define ONCE(phase, kernel, unused) ENTRY(phase, kernel, if (thread_number() == 0) kernel(f);)
 #define ITEMS(phase, kernel, count_of) ENTRY(phase, kernel, EACH(item, count_of(f)) kernel(f, item);)
+#define BANDED(phase, kernel, count_of) ENTRY(phase, kernel, EACH_IN_BAND(count_of) kernel(f, band, item);)
+#define LOOSE(phase, kernel, count_of) \
+    ENTRY(phase, kernel, EACH_IN_BAND(count_of) kernel(f, loose_sample(f, band, item), band * f->sensor.band_blocks + item);)
 #define TILES(phase, kernel, box_of) ENTRY(phase, kernel, EACH_TILE(box_of, WARP, if (place == 0) kernel(f, x, y);))
 #define EACH_CELL(box_of, is_chosen, kernel)                                                                           \
     EACH_TILE(box_of, TILE_CELLS, if (is_chosen) kernel(f, x * TILE + place % TILE, y * TILE + place / TILE);)
-#define CELLS(phase, kernel, mask_of) ENTRY(phase, kernel, EACH_CELL(tiles_in_view, mask_of(f, x, y) >> place & 1, kernel))
+#define CELLS(phase, kernel, mask_of) ENTRY(phase, kernel, EACH_CELL(tiles_at_work, mask_of(f, x, y) >> place & 1, kernel))
 #define AREAS(phase, kernel, is_chosen) ENTRY(phase, kernel, EACH_CELL(tiles_at_work, is_chosen(f, x, y), kernel))
 
-EVERY_STAGE(ONCE, ITEMS, TILES, CELLS, AREAS)
+#define DEFINE(domain, ...) domain(__VA_ARGS__)
+EVERY_STAGE(DEFINE)
 
 /* With a thread to a cell, writing a whole layer takes no longer than finding what has changed. */
 static __global__ void read_cells_entry(const frame *__restrict__ f, readout request) {

@@ -73,7 +73,7 @@ KERNEL float median_residual(const tie *ties, int count) {
     int weights[TILE_CELLS], spread = max_int(count, TILE_CELLS);
     for (int i = 0; i < TILE_CELLS; i++)
         picked[i] = ties[min_int(i * spread / TILE_CELLS, count - 1)].residual, weights[i] = i < count;
-    return weighted_quantile(picked, weights, TILE_CELLS, 0.5f);
+    return weighted_quantile(picked, weights, TILE_CELLS, TILE_CELLS, 0.5f);
 }
 
 /* Observes that the placed frame is off by `residual`, and returns the square of the part that no state could explain.
@@ -148,14 +148,14 @@ KERNEL void absorb_frame(const frame *f, drift_filter *filter, double novelty) {
 KERNEL void plan_relevelling(const frame *f, frame_state *state) {
     drift_filter *filter = &state->filter;
     double *estimate = filter->estimate, climb = f->base.z - offset_in(estimate) - RAW_HOME;
-    state->relevelling = fabs(climb) > MOST_CLIMB || fmax(fabs(estimate[LEAN]), fabs(estimate[LEAN + 1])) > MOST_LEAN;
-    if (!state->relevelling) return;
+    f->placed->relevelling = fabs(climb) > MOST_CLIMB || fmax(fabs(estimate[LEAN]), fabs(estimate[LEAN + 1])) > MOST_LEAN;
+    if (!f->placed->relevelling) return;
 
     height_plane change = {(float)climb, (float)estimate[LEAN], (float)estimate[LEAN + 1]};
     state->relevel = change;
-    state->correction.height += height_on(change, -from_eye(f, 0, (float)f->base.x), -from_eye(f, 1, (float)f->base.y));
-    state->correction.x += change.x, state->correction.y += change.y;
-    state->work = whole_window(f);
+    f->placed->correction.height += height_on(change, -from_eye(f, 0, (float)f->base.x), -from_eye(f, 1, (float)f->base.y));
+    f->placed->correction.x += change.x, f->placed->correction.y += change.y;
+    f->placed->work = whole_window(f);
     filter->mean[DATUM] += change.height, estimate[DATUM] += change.height;
     filter->mean[LEAN] -= change.x, estimate[LEAN] -= change.x;
     filter->mean[LEAN + 1] -= change.y, estimate[LEAN + 1] -= change.y;
@@ -171,16 +171,16 @@ KERNEL void align_frame(const frame *f) {
     float novelty = 0;
     state->tally.aligned = match_frame(f, filter, errors, &novelty);
     settle_estimate(f, filter);
-    state->correction.height = (float)(value_of(&errors[0], filter->estimate) - foreseen[0]);
-    state->correction.x = (float)(value_of(&errors[1], filter->estimate) - foreseen[1]);
-    state->correction.y = (float)(value_of(&errors[2], filter->estimate) - foreseen[2]);
+    f->placed->correction.height = (float)(value_of(&errors[0], filter->estimate) - foreseen[0]);
+    f->placed->correction.x = (float)(value_of(&errors[1], filter->estimate) - foreseen[1]);
+    f->placed->correction.y = (float)(value_of(&errors[2], filter->estimate) - foreseen[2]);
     absorb_frame(f, filter, novelty);
     plan_relevelling(f, state);
 
     const double *estimate = filter->estimate;
     datum d = {offset_in(estimate), {(float)estimate[LEAN], (float)estimate[LEAN + 1]}, {(float)f->base.x, (float)f->base.y}};
     state->datum = d;
-    state->base_height = (float)(f->base.z - offset_in(estimate));
+    f->placed->base_height = (float)(f->base.z - offset_in(estimate));
     state->tally.height_error = estimate[GAIN];
     state->tally.tilt_error[0] = estimate[TILT], state->tally.tilt_error[1] = estimate[TILT + 1];
 }

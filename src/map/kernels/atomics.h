@@ -78,8 +78,12 @@ KERNEL void shared_clear_bits(const frame *f, uint64_t *word, uint64_t bits) {
 
 #endif
 
-KERNEL void count_dropped(const frame *f, relief_drop cause, uint32_t returns) {
-    if (returns) shared_add(f, &f->state->tally.dropped[cause], returns);
+KERNEL void note_change(const frame *f, int x, int y, uint32_t change) {
+    shared_max(f, &note_at(f, tile_of(x), tile_of(y))->changes, change | CHANGED);
+}
+
+KERNEL void count_dropped(const frame *f, int band, relief_drop cause, uint32_t returns) {
+    if (returns) shared_add(f, &f->state->tally.bands[band & (BANDS - 1)].dropped[cause], returns);
 }
 
 #endif

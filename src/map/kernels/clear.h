@@ -4,12 +4,12 @@
 
 #include "map/kernels/voxels.h"
 
-enum { MOST_WEAR = 4 * ONE_RAY, SIGHT_TAPS = 4 };
+enum { MOST_WEAR = 4 * ONE_RAY, SIGHT_TAPS = 4, TALL_VOXELS = 4, BRIEF_MS = 600, LINGER_MS = 700 };
 #define LOW_VOXEL 0.45f    /* metres over the column's base */
 #define SILENCE_RANGE 8.0f /* metres */
 #define STANDING_GAP 0.45f /* metres; what starts lower than this stands on the ground */
 
-enum { HIDDEN = -1 }; /* in place of a count of rays */
+enum { HIDDEN = -1, SILENT = -2 }; /* in place of a count of rays */
 
 /* Above the horizon an all-round lidar gets nothing back from open air. So where it has rays, silence clears too. */
 KERNEL bool is_open_air(const frame *f, const sighting *s, float rise) {
@@ -22,7 +22,7 @@ KERNEL bool is_open_air(const frame *f, const sighting *s, float rise) {
 /* Eighths of a ray that pass through the voxel at (x, y, z) metres from the eye, or HIDDEN if any stops at it or short. */
 KERNEL int rays_through(const frame *f, float x, float y, float z) {
     const sensor_model *sensor = &f->sensor;
-    const float(*axes)[3] = f->state->axes;
+    const float(*axes)[3] = f->placed->axes;
     sighting s;
     if (!sight_point(sensor, axes[0][0] * x + axes[0][1] * y + axes[0][2] * z, axes[1][0] * x + axes[1][1] * y + axes[1][2] * z,
                      axes[2][0] * x + axes[2][1] * y + axes[2][2] * z, &s))
@@ -42,6 +42,8 @@ KERNEL int rays_through(const frame *f, float x, float y, float z) {
     }
     if (nearest > nearness_of(s.range + 0.8f * f->resolution + 2 * range_sigma(sensor, s.range))) return HIDDEN;
 
+    if (!rays && sensor->is_camera) return SILENT;
+
     /* Far off, the pixels cover more than the voxel, and only a share of their rays pass through it. */
     float covered = lesser(width * height / (float)(columns * rows), 1);
     float eighths = ONE_RAY * covered * (float)rays;
@@ -58,7 +60,7 @@ KERNEL void wear_voxel(voxel_column *c, int k, int wear) {
  * its parts that have no background, or are out of view, go with it. */
 KERNEL void clear_stack(const frame *f, voxel_column *c, uint32_t stack, int x, int y) {
     float east = from_eye(f, 0, cell_centre(x)), north = from_eye(f, 1, cell_centre(y));
-    float eye = f->state->eye[2] - height_on(f->state->correction, east, north);
+    float eye = f->placed->eye[2] - height_on(f->placed->correction, east, north);
     bool missed = !(stack & c->hit), ground_seen = missed && f->heads[cell_index(f, x, y)];
     int wear[COLUMN_VOXELS], pooled = 0, balance = 0;
     for (uint32_t left = stack & ~c->hit; left; left &= left - 1) {
@@ -68,6 +70,7 @@ KERNEL void clear_stack(const frame *f, voxel_column *c, uint32_t stack, int x, 
         /* A ray that just clears a low rock says nothing against it, so aim under its top. */
         int rays = rays_through(f, east, north, level - eye - (low ? 0.7f * f->voxel_height : 0));
         if (ground_seen && level - c->base < 2 * f->limits.step) rays = max_int(rays, ONE_RAY);
+        c->worn |= rays == SILENT;
         wear[k] = max_int(rays, 0), pooled += wear[k], balance += (rays > 0) - (rays == HIDDEN);
     }
     if (!missed || balance <= 0) pooled = 0;
@@ -104,7 +107,26 @@ KERNEL void sum_up_column(const frame *f, const voxel_column *c, int x, int y) {
     float ceiling = hanging ? voxel_level(f, c, lowest_bit(hanging)) : 0;
     if (top == plane(f, TOP)[cell] && ceiling == plane(f, CEILING)[cell]) return;
     plane(f, TOP)[cell] = top, plane(f, CEILING)[cell] = ceiling;
-    note_at(f, tile_of(x), tile_of(y))->changed = 1;
+    note_change(f, x, y, CHANGED);
+}
+
+/* Someone who walks out of view leaves a last image that no ray will clear. It is known by three signs together:
+ * it stayed only briefly, something tall left the cells nearby, and it came onto open ground or has partly gone. */
+KERNEL bool has_passed_by(const frame *f, const voxel_column *c, int x, int y) {
+    uint32_t unseen = f->clock - c->last_hit, vacated_at = tile_at(f, tile_of(x), tile_of(y))->vacated_at;
+    return unseen > LINGER_MS && unseen < 3 * LINGER_MS && c->dwell < BRIEF_MS && (c->arrived || c->worn) && vacated_at && f->clock - vacated_at < unseen + BRIEF_MS;
+}
+
+/* Ground that was first seen under a thing may have been the thing's foot. */
+KERNEL bool stands_proud(const frame *f, int cell) {
+    const float *surface = plane(f, SURFACE) + cell;
+    float lowest = INFINITY;
+    for (int k = 0; k < 25; k++) {
+        int dx = k % 5 - 2, dy = k / 5 - 2;
+        float height = surface[cell_index(f, dx, dy)], rise = plane(f, TREAD_X)[cell] * (float)dx + plane(f, TREAD_Y)[cell] * (float)dy;
+        lowest = lesser(height > 0 ? height - rise * f->resolution : INFINITY, lowest);
+    }
+    return plane(f, GROUND)[cell] > lowest + 0.25f * f->limits.step && plane(f, WEIGHT)[cell] < 20 * WELL_KNOWN;
 }
 
 KERNEL void clear_column(const frame *f, int x, int y) {
@@ -115,10 +137,20 @@ KERNEL void clear_column(const frame *f, int x, int y) {
         c->occupied &= c->occupied - 1;
     c->solid &= c->occupied;
 
-    for (uint32_t left = c->occupied, stack; left; left &= ~stack) {
+    /* What the robot fits under is in no hurry, so its cells take turns. */
+    bool looks_up = ((uint32_t)f->turn + x + 2 * y) % 4 == 0;
+    uint32_t blocking = in_the_way(f, c->solid);
+    for (uint32_t left = c->occupied, stack; looks_up ? left : in_the_way(f, left); left &= ~stack) {
         stack = lowest_stack(left);
         if (stack & ~c->hit) clear_stack(f, c, stack, x, y);
     }
+    if (blocking & ~c->solid & ~widened(c->hit)) c->worn = true;
+    if (count_bits(blocking) >= TALL_VOXELS && !in_the_way(f, c->solid)) note_change(f, x, y, VACATED);
+    if (blocking && has_passed_by(f, c, x, y)) {
+        while (in_the_way(f, c->occupied)) c->occupied &= ~lowest_stack(c->occupied);
+        c->solid &= c->occupied;
+    }
+    if (blocking && !in_the_way(f, c->solid) && stands_proud(f, cell_index(f, x, y))) forget_ground(f, cell_index(f, x, y));
     c->hit = 0;
     sum_up_column(f, c, x, y);
     if (!c->occupied) shared_clear_bits(f, &tile_at(f, tile_of(x), tile_of(y))->columns, bit_in_tile(x, y));

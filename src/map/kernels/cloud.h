@@ -98,7 +98,7 @@ KERNEL void sample_points(const frame *f, int item) {
     draw_sight(f, &span, count);
 
     int x[RETURN_SPAN], y[RETURN_SPAN], kept[RETURN_SPAN], kept_count = 0;
-    float rise[RETURN_SPAN], eye = f->state->eye[2];
+    float rise[RETURN_SPAN], eye = f->placed->eye[2];
     locator l = locator_of(f);
     VECTORISED for (int i = 0; i < count; i++)
         span.fate[i] = fate_unless(span.fate[i], locate(&l, span.x[i], span.y[i], span.z[i], &x[i], &y[i], &rise[i]),
@@ -106,10 +106,14 @@ KERNEL void sample_points(const frame *f, int item) {
     for (int cause = 0; cause <= RELIEF_DROP_OUTSIDE; cause++) {
         uint32_t returns = 0;
         VECTORISED for (int i = 0; i < count; i++) returns += span.fate[i] == cause;
-        count_dropped(f, (relief_drop)cause, returns);
+        count_dropped(f, item * BANDS / point_spans(f), (relief_drop)cause, returns);
     }
     for (int i = 0; i < count; i++) kept[kept_count] = i, kept_count += span.fate[i] == KEPT;
-    for (int k = 0; k < kept_count; k++) add_sample(f, (uint32_t)(first + k), x[kept[k]], y[kept[k]], eye + rise[kept[k]], 1);
+    for (int k = 0; k < kept_count; k++) {
+        int i = kept[k];
+        sample s = {eye + rise[i], 0, 1, (uint8_t)x[i], (uint8_t)y[i]};
+        add_sample(f, (uint32_t)(first + k), x[i] >> 8, y[i] >> 8, s);
+    }
 }
 
 #endif

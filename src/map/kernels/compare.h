@@ -1,4 +1,4 @@
-/* Holds the frame against the map, tile by tile, before any of it is fused. */
+/* Holds the frame against the map before any of it is fused. */
 #ifndef RELIEF_KERNELS_COMPARE_H
 #define RELIEF_KERNELS_COMPARE_H
 
@@ -6,52 +6,98 @@
 #include "map/kernels/noise.h"
 #include "map/kernels/returns.h"
 
-#define FLAT_SPREAD 0.08f /* metres; a cell whose returns spread further holds more than ground */
+#define FLAT_REACH 0.05f /* metres; a cell whose returns stray further from their mean holds more than ground */
+
+/* The cells of a tile whose word in a plane is not zero. */
+KERNEL uint64_t marked_cells(const frame *f, const uint32_t *words, int tile_x, int tile_y) {
+    uint32_t halves[2][TILE] = {{0}}, low = 0, high = 0;
+    const uint32_t bits[TILE] = {1, 2, 4, 8, 16, 32, 64, 128};
+    UNROLLED for (int row = 0; row < TILE; row++) {
+        const uint32_t *line = words + cell_index(f, tile_x * TILE, tile_y * TILE + row);
+        ACROSS_TILE for (int i = 0; i < TILE; i++) halves[row / 4][i] |= line[i] ? bits[i] << row % 4 * TILE : 0;
+    }
+    ACROSS_TILE for (int i = 0; i < TILE; i++) low |= halves[0][i], high |= halves[1][i];
+    return (uint64_t)high << 32 | low;
+}
+
+KERNEL void find_touched(const frame *f, int tile_x, int tile_y) {
+    note_at(f, tile_x, tile_y)->touched = marked_cells(f, f->heads, tile_x, tile_y);
+}
+
+KERNEL void summarise_cell(const frame *f, int x, int y) {
+    int cell = cell_index(f, x, y);
+    cell_gauge gauge = gauge_at(f, cell, RAW_HOME);
+    const sample *s = first_sample(f, cell);
+    float low = gauged(gauge, s), mean = low, reach = 0;
+    uint32_t returns = s->returns;
+    if (s->next) {
+        float high = low;
+        height_sum sum = {0, 0};
+        for (; is_sample(f, s); s = next_sample(f, s)) {
+            float height = gauged(gauge, s);
+            low = lesser(low, height), high = greater(high, height);
+            add_height(&sum, height, s->returns);
+        }
+        mean = mean_height(sum), reach = greater(high - mean, mean - low), returns = sum.returns;
+    }
+    f->seen_height[cell] = RAW_HOME + (reach < FLAT_REACH ? mean : low);
+    f->seen_reach[cell] = reach;
+    f->seen_share[cell] = independent_returns(f, returns);
+}
+
+KERNEL float median_seen(const frame *f, uint64_t cells, int corner) {
+    float heights[TILE_CELLS];
+    int count = 0;
+    for (; cells; cells &= cells - 1) heights[count++] = f->seen_height[corner + cell_index(f, lowest_bit(cells) % TILE, lowest_bit(cells) / TILE)];
+    return rough_median(heights, count);
+}
+
+enum { BROUGHT, HELD, SEEN, TIE_WEIGHT, TIE_X, TIE_Y, TIE_RESIDUAL, TIE_SQUARES, TIE_CELLS, TILE_SUMS };
+
+/* Each column of the tile is summed on its own, so that the order of additions is the same at any vector width. */
+KERNEL void sum_tile(const frame *f, int corner, float noise, float sums[TILE_SUMS]) {
+    float columns[TILE_SUMS][TILE] = {{0}};
+    UNROLLED for (int row = 0; row < TILE; row++) {
+        ACROSS_TILE for (int i = 0; i < TILE; i++) {
+            int cell = corner + cell_index(f, i, row);
+            float share = f->seen_share[cell], seen = f->seen_height[cell], residual = seen - plane(f, SURFACE)[cell];
+            float held = plane(f, WEIGHT)[cell], weight = share / (noise + share * plane(f, VARIANCE)[cell]);
+            bool firm = ((word_plane(f, GRADE)[cell] & GRADE_FIRM) != 0) & (f->seen_reach[cell] < FLAT_REACH);
+            weight = blend(firm, weight, 0);
+            columns[BROUGHT][i] += share, columns[HELD][i] += blend(share > 0, held, 0), columns[SEEN][i] += share * seen;
+            columns[TIE_WEIGHT][i] += weight, columns[TIE_Y][i] += weight * (float)row, columns[TIE_CELLS][i] += blend(weight > 0, 1, 0);
+            columns[TIE_RESIDUAL][i] += weight * residual, columns[TIE_SQUARES][i] += weight * residual * residual;
+        }
+    }
+    ACROSS_TILE for (int i = 0; i < TILE; i++) columns[TIE_X][i] = columns[TIE_WEIGHT][i] * (float)i;
+    UNROLLED for (int k = 0; k < TILE_SUMS; k++) {
+        const float *c = columns[k];
+        sums[k] = ((c[0] + c[4]) + (c[2] + c[6])) + ((c[1] + c[5]) + (c[3] + c[7]));
+    }
+}
 
 KERNEL void compare_tile(const frame *f, int tile_x, int tile_y) {
     tile_note *note = note_at(f, tile_x, tile_y);
     if (!note->touched) return;
-    float lows[TILE_CELLS], residuals[TILE_CELLS], shares[TILE_CELLS], variances[TILE_CELLS];
-    int places[TILE_CELLS], touched = 0, firm = 0, corner = cell_index(f, tile_x * TILE, tile_y * TILE);
-    float brought = 0, held = 0;
-
-    for (uint64_t cells = note->touched; cells; cells &= cells - 1) {
-        int place = lowest_bit(cells), cell = corner + cell_index(f, place % TILE, place / TILE);
-        float surface = plane(f, SURFACE)[cell], low = INFINITY, high = -INFINITY;
-        cell_gauge gauge = gauge_at(f, cell, surface);
-        height_sum sum = {0, 0};
-        for (const sample *s = first_sample(f, cell); is_sample(f, s); s = next_sample(f, s)) {
-            float height = gauged(gauge, s);
-            low = lesser(low, height), high = greater(high, height);
-            add_height(&sum, clamped(height, -RAW_HOME, RAW_HOME), s->returns);
-        }
-        lows[touched++] = surface + low;
-        residuals[firm] = mean_height(sum), shares[firm] = independent_returns(f, sum.returns);
-        variances[firm] = plane(f, VARIANCE)[cell], places[firm] = place;
-        brought += shares[firm], held += plane(f, WEIGHT)[cell];
-        firm += ((word_plane(f, GRADE)[cell] & GRADE_FIRM) != 0) & (high - low < FLAT_SPREAD);
-    }
-    note->lowest = rough_median(lows, touched);
-    note->vote_weight = touched;
+    const tile *t = tile_at(f, tile_x, tile_y);
+    int corner = cell_index(f, tile_x * TILE, tile_y * TILE);
+    bool is_known = t->ground_cells >= LEAST_GROUND_CELLS;
+    note->lowest = is_known ? t->level : median_seen(f, note->touched, corner);
+    note->vote_weight = count_bits(note->touched);
 
     float x0 = from_eye(f, 0, cell_centre(tile_x * TILE)), y0 = from_eye(f, 1, cell_centre(tile_y * TILE));
-    float middle = 0.5f * (TILE - 1) * f->resolution;
-    float noise = height_variance(f, x0 + middle, y0 + middle, note->lowest - f->state->eye[2], 0, 0);
-    note->novelty = brought / (brought + held * noise);
-    if (!firm) return;
+    float middle = 0.5f * (TILE - 1) * f->resolution, sums[TILE_SUMS];
+    float noise = height_variance(f, x0 + middle, y0 + middle, note->lowest - f->placed->eye[2], 0, 0);
+    sum_tile(f, corner, noise, sums);
+    note->novelty = sums[BROUGHT] / (sums[BROUGHT] + sums[HELD] * noise);
+    if (is_known && fabsf(sums[SEEN] / sums[BROUGHT] - t->level) > 0.5f * f->limits.height) note->lowest = median_seen(f, note->touched, corner);
+    if (sums[TIE_WEIGHT] == 0) return;
 
-    /* The median finds the ground among whatever else has come into the tile; the mean around it is more exact. */
-    float median = rough_median(residuals, firm);
-    tie sum = {0, 0, 0, 0};
-    for (int i = 0; i < firm; i++) {
-        float weight = shares[i] / (noise + shares[i] * variances[i]);
-        weight = squared(residuals[i] - median) < 12 * (noise + variances[i]) + squared(0.005f) ? weight : 0;
-        sum.x += weight * (float)(places[i] % TILE), sum.y += weight * (float)(places[i] >> 3);
-        sum.residual += weight * residuals[i], sum.weight += weight;
-    }
-    note->tie.x = x0 + sum.x / sum.weight * f->resolution, note->tie.y = y0 + sum.y / sum.weight * f->resolution;
-    note->tie.residual = sum.residual / sum.weight;
-    note->tie.weight = 1 / (1 / sum.weight + squared(0.0005f));
+    /* Cells that scatter more than their noise explains have something in them, and that does not average out. */
+    float each = 1 / sums[TIE_WEIGHT], residual = sums[TIE_RESIDUAL] * each;
+    float excess = greater((sums[TIE_SQUARES] - 3 * sums[TIE_CELLS]) * each - residual * residual, 0);
+    tie found = {x0 + sums[TIE_X] * each * f->resolution, y0 + sums[TIE_Y] * each * f->resolution, residual, 1 / (each + excess + squared(0.0005f))};
+    note->tie = found;
 }
 
 #endif

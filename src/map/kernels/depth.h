@@ -12,44 +12,38 @@ enum { NO_DEPTH = 65534, LEAST_AGREEING_PIXELS = 3, WIDEST_TOLERANCE = 8191 };
 KERNEL uint16_t depth_of(uint16_t pixel) { return (uint16_t)(pixel - 1); }
 KERNEL uint16_t nearer(uint16_t a, uint16_t b) { return a < b ? a : b; }
 
-KERNEL int float_pixel_spans(const frame *f) {
-    return f->input.is_float_image ? f->sensor.height * divide_up(f->sensor.width, RETURN_SPAN) : 0;
-}
-
-/* Float images become 16-bit ones, so that one set of kernels serves both. */
-KERNEL void narrow_pixels(const frame *f, int item) {
-    int width = f->sensor.width, spans = divide_up(width, RETURN_SPAN), row = item / spans;
-    int first = item % spans * RETURN_SPAN, count = min_int(RETURN_SPAN, width - first);
-    const float *metres = (const float *)(f->input.data + (size_t)row * f->input.stride) + first;
-    uint16_t *pixels = f->narrowed + row * width + first;
+/* `count` pixels of a row, from column `first`. Floats become 16-bit in `scratch`, so that one kernel serves both. */
+KERNEL const uint16_t *pixels_at(const frame *f, int row, int first, int count, uint16_t *scratch) {
+    const uint8_t *start = f->input.data + (size_t)row * f->input.stride;
+    if (!f->input.is_float_image) return (const uint16_t *)start + first;
+    const float *metres = (const float *)start + first;
     float units = 1 / f->input.depth_scale;
     VECTORISED for (int i = 0; i < count; i++) {
         float pixel = lesser(metres[i] * units + 0.5f, NO_DEPTH);
-        pixels[i] = (uint16_t)(int)((metres[i] > 0) & (metres[i] < INFINITY) ? pixel : 0);
+        scratch[i] = (uint16_t)(int)((metres[i] > 0) & (metres[i] < INFINITY) ? pixel : 0);
     }
+    return scratch;
 }
 
-KERNEL const uint16_t *pixel_row(const frame *f, int row) {
-    if (f->input.is_float_image) return f->narrowed + row * f->sensor.width;
-    return (const uint16_t *)(f->input.data + (size_t)row * f->input.stride);
-}
-
-/* How far behind a depth the same surface may lie in the next pixels: constant + depth * share / 65536. */
+/* How far behind a depth the same surface may lie in the next pixels. The factors are in 65536ths. */
 typedef struct depth_tolerance {
-    uint16_t constant, share;
+    uint16_t constant, linear, quadratic;
 } depth_tolerance;
 
+/* Room for noise, for a wall seen at a slant, and for ground seen from a metre up. */
 KERNEL depth_tolerance tolerance_of(const frame *f) {
     const sensor_model *sensor = &f->sensor;
-    float share = 0.02f + 3 * sensor->noise_quadratic * sensor->max_range + 8 / sensor->fy;
-    depth_tolerance t = {(uint16_t)lesser(4 * sensor->noise_constant / f->input.depth_scale + 1, WIDEST_TOLERANCE),
-                         (uint16_t)(65536 * lesser(share, 0.3f))};
+    float unit = f->input.depth_scale, per_metre = 2 * sensor->noise_quadratic + 1 / sensor->fy;
+    depth_tolerance t = {(uint16_t)lesser(4 * sensor->noise_constant / unit + 1, WIDEST_TOLERANCE),
+                         (uint16_t)(65536 * lesser(3 / sensor->fx, 0.3f)), (uint16_t)(65536 * lesser(65536 * per_metre * unit, 0.6f))};
     return t;
 }
 
+KERNEL uint16_t high_product(uint16_t a, uint16_t b) { return (uint16_t)(((uint32_t)a * b) >> 16); }
+
 KERNEL uint16_t tolerance_at(depth_tolerance t, uint16_t depth) {
-    uint16_t tolerance = (uint16_t)(t.constant + (uint16_t)(((uint32_t)depth * t.share) >> 16));
-    return nearer(nearer(tolerance, WIDEST_TOLERANCE), (uint16_t)(NO_DEPTH - 1 - depth));
+    uint16_t grown = nearer(high_product(depth, (uint16_t)(t.linear + high_product(depth, t.quadratic))), WIDEST_TOLERANCE);
+    return nearer(nearer((uint16_t)(t.constant + grown), WIDEST_TOLERANCE), (uint16_t)(NO_DEPTH - 1 - depth));
 }
 
 /* Each block's nearest surface: the pixels that lie within the tolerance of its nearest one. */
@@ -61,8 +55,9 @@ typedef struct block_span {
 } block_span;
 
 KERNEL void gather_blocks(const frame *f, int row, int first, int count, block_span *blocks) {
-    const uint16_t *upper = pixel_row(f, row * BLOCK_HEIGHT) + first * BLOCK_WIDTH;
-    const uint16_t *lower = pixel_row(f, row * BLOCK_HEIGHT + 1) + first * BLOCK_WIDTH;
+    uint16_t scratch[BLOCK_HEIGHT][BLOCK_WIDTH * RETURN_SPAN];
+    const uint16_t *upper = pixels_at(f, row * BLOCK_HEIGHT, first * BLOCK_WIDTH, count * BLOCK_WIDTH, scratch[0]);
+    const uint16_t *lower = pixels_at(f, row * BLOCK_HEIGHT + 1, first * BLOCK_WIDTH, count * BLOCK_WIDTH, scratch[1]);
     depth_tolerance t = tolerance_of(f);
     uint16_t readings = 0, agreeing = 0;
     VECTORISED for (int i = 0; i < count; i++) {
@@ -90,18 +85,28 @@ KERNEL void gather_blocks(const frame *f, int row, int first, int count, block_s
 /* A coarse image cannot spare its resolution. A block is then one pixel, kept if two of its four neighbours agree. */
 KERNEL void gather_pixels(const frame *f, int row, int first, int count, block_span *blocks) {
     int width = f->sensor.width, height = f->sensor.height;
-    const uint16_t *middle = pixel_row(f, row), *above = pixel_row(f, row > 0 ? row - 1 : 1);
-    const uint16_t *below = pixel_row(f, row + 1 < height ? row + 1 : row - 1);
+    uint16_t scratch[4][RETURN_SPAN], middle[RETURN_SPAN + 2];
+    const uint16_t *above = pixels_at(f, row > 0 ? row - 1 : 1, first, count, scratch[0]);
+    const uint16_t *below = pixels_at(f, row + 1 < height ? row + 1 : row - 1, first, count, scratch[1]);
+    const uint16_t *own = pixels_at(f, row, first, count, scratch[2]);
+    VECTORISED for (int i = 0; i < count; i++) middle[i + 1] = own[i];
+    middle[0] = *pixels_at(f, row, first > 0 ? first - 1 : 1, 1, scratch[3]);
+    middle[count + 1] = *pixels_at(f, row, first + count < width ? first + count : width - 2, 1, scratch[3]);
+
     depth_tolerance t = tolerance_of(f);
-    blocks->readings = blocks->agreeing = 0;
-    for (int i = 0, u = first; i < count; i++, u++) {
-        int depth = depth_of(middle[u]), tolerance = tolerance_at(t, (uint16_t)depth), agree = 0;
-        uint16_t around[4] = {above[u], below[u], middle[u > 0 ? u - 1 : 1], middle[u + 1 < width ? u + 1 : u - 1]};
-        UNROLLED for (int k = 0; k < 4; k++) agree += (unsigned)(depth_of(around[k]) - depth + tolerance) <= 2u * tolerance;
-        bool kept = (depth < NO_DEPTH) & (agree >= 2);
-        blocks->nearest[i] = (uint16_t)depth, blocks->excess[i] = 0, blocks->kept[i] = kept, blocks->sag[i] = 0;
-        blocks->readings += depth < NO_DEPTH, blocks->agreeing += kept;
+    uint16_t readings = 0, agreeing = 0;
+    VECTORISED for (int i = 0; i < count; i++) {
+        uint16_t depth = depth_of(middle[i + 1]), tolerance = tolerance_at(t, depth), agree = 0;
+        uint16_t around[4] = {above[i], below[i], middle[i], middle[i + 2]};
+        UNROLLED for (int k = 0; k < 4; k++) {
+            uint16_t other = depth_of(around[k]), apart = (uint16_t)((other > depth ? other : depth) - nearer(other, depth));
+            agree = (uint16_t)(agree + (apart <= tolerance));
+        }
+        uint16_t kept = (depth < NO_DEPTH) & (agree >= 2);
+        blocks->nearest[i] = depth, blocks->excess[i] = 0, blocks->kept[i] = kept, blocks->sag[i] = 0;
+        readings = (uint16_t)(readings + (depth < NO_DEPTH)), agreeing = (uint16_t)(agreeing + kept);
     }
+    blocks->readings = readings, blocks->agreeing = agreeing;
 }
 
 KERNEL void deproject_blocks(const frame *f, int row, int first, int count, const block_span *blocks, return_span *span) {

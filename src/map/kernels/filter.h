@@ -23,7 +23,7 @@ enum {
 #define LEAN_YIELD 0.3
 #define MOUNT_WALK 0.0001
 #define MOUNT_HEIGHT_SIGMA 0.01
-#define TILT_SIGMA (0.1 * DEGREE)
+#define TILT_SIGMA (0.06 * DEGREE)
 #define TILT_MEMORY 1.0 /* metres */
 
 /* A weighted sum of a few states. */
@@ -145,7 +145,7 @@ KERNEL void move_filter(const frame *f, drift_filter *filter) {
 
 KERNEL void predict_filter(const frame *f, drift_filter *filter) {
     filter->states = first_mount_state(f->sensor_count);
-    if (f->sensor_is_new && f->sensor.mount_sigma > 0) {
+    if (f->turn == 0 && f->sensor.mount_sigma > 0) {
         int k = first_mount_state(f->sensor.index);
         filter->covariance[k][k] = filter->covariance[k + 1][k + 1] = f->sensor.mount_sigma * f->sensor.mount_sigma;
         filter->covariance[k + 2][k + 2] = f->sensor.index == f->anchor ? 0 : MOUNT_HEIGHT_SIGMA * MOUNT_HEIGHT_SIGMA;

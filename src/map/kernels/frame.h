@@ -19,10 +19,12 @@ enum {
     TILE = 8, /* cells along a tile's side: its cells fit one 64-bit mask */
     TILE_CELLS = TILE * TILE,
     CELL_BITS = 11, /* of a column or row number */
+    LEAST_GROUND_CELLS = 4, /* that give a tile a level */
     COLUMN_VOXELS = 32,
     RAY_BEARINGS = 256,
     RAY_RINGS = 128,
     LIDAR_SIGHT = 256, /* rows and columns of a lidar's range image */
+    BANDS = 8,         /* of an image's rows, each reduced on its own */
     BLOCK_WIDTH = 4,
     BLOCK_HEIGHT = 2,
     MAX_STATES = 7 + 3 * RELIEF_MAX_SENSORS
@@ -64,6 +66,9 @@ typedef struct voxel_column {
     float base;
     uint32_t occupied, solid;        /* a voxel is solid once a second return has confirmed it */
     uint32_t hit;                    /* in this frame */
+    uint32_t last_hit;               /* the clock, when something was last seen in the robot's way */
+    uint16_t dwell;                  /* milliseconds that it had been there by then */
+    bool arrived, worn;              /* it came onto known ground; a part of it has since gone missing */
     uint8_t height[COLUMN_VOXELS];   /* of the returns, in 256ths of a voxel */
     uint8_t evidence[COLUMN_VOXELS]; /* left for rays to wear away */
 } voxel_column;
@@ -73,6 +78,7 @@ typedef struct tile {
     float level;           /* the mean height of its ground */
     int ground_cells;      /* that `level` is the mean of */
     uint32_t stale_layers; /* that have changed here since they were exported */
+    uint32_t vacated_at;   /* the clock, when something tall last left a cell hereabouts; 0 for never */
     bool used;
 } tile;
 
@@ -114,16 +120,20 @@ typedef struct tie {
     float x, y, residual, weight;
 } tie;
 
+enum { CHANGED = 1, VACATED = 2 };
+
 /* What the current frame has found out about a tile. */
 typedef struct tile_note {
     uint64_t touched; /* the cells that have samples */
+    uint64_t unusual; /* those that hold more than known ground */
     tie tie;
     float lowest;  /* the median of the touched cells' lowest returns */
     float novelty; /* the share of the tile's knowledge that this frame brings */
     float vote;    /* for the height of the ground hereabouts */
     int vote_weight;
     float guide, tolerance; /* where new ground is expected, and how far above that it may lie */
-    uint8_t swept, changed, derive;
+    uint32_t changes; /* CHANGED and VACATED */
+    bool swept, derive;
 } tile_note;
 
 /* ---- What kernels carry from one stage or frame to the next ---- */
@@ -149,25 +159,37 @@ typedef struct drift_filter {
 
 typedef enum phase { PLACE, REDUCE, ALIGN, FUSE, CLEAR, DERIVE, PHASE_COUNT } phase;
 
+/* Counters for one band of an image or the window, in a cache line of their own. */
+typedef struct band_tally {
+    uint32_t dropped[RELIEF_DROP_COUNT], slots;
+    uint32_t padding[15 - RELIEF_DROP_COUNT];
+} band_tally;
+
 typedef struct frame_tally {
-    uint32_t dropped[RELIEF_DROP_COUNT];
-    uint32_t slots, patches;
+    band_tally bands[BANDS];
+    uint32_t patches;
     bool aligned;
     double height_error, tilt_error[2];
     int phases_begun;
     uint64_t phase_began[PHASE_COUNT + 1]; /* nanoseconds */
 } frame_tally;
 
-typedef struct frame_state {
-    frame_tally tally;
+/* Only the stages that run once change this. */
+typedef struct placement {
     float axes[3][3];        /* the sensor's x, y and z in the window's frame, row by row */
     float eye[3];            /* the sensor's origin: cells, cells, raw height before `correction` */
     float base_height;       /* raw, after `correction` */
     height_plane correction; /* to take off this frame's samples; its origin is the eye */
-    height_plane relevel;    /* to take off the whole window; its origin is the pivot */
-    bool relevelling;
-    uint32_t patch_cursor;
     tile_box work;
+    bool relevelling;
+} placement;
+
+typedef struct frame_state {
+    frame_tally tally;
+    char padding[64];
+    placement placed;
+    height_plane relevel;    /* to take off the whole window; its origin is the pivot */
+    uint32_t patch_cursor;
     datum datum;
     drift_filter filter;
 } frame_state;
@@ -192,6 +214,7 @@ typedef struct sensor_model {
     /* Cameras work on blocks of pixels, which are also the pixels of their range image. */
     bool keeps_centroids;
     int width, height, block_width, block_height;
+    int bands, band_rows, band_blocks, slot_bits; /* the last three are for each band */
     float fx, fy, cx, cy, distortion[5];
     float widest_ray;     /* the largest x * x + y * y */
     float *ray_x, *ray_y; /* of each block, at z = 1 */
@@ -228,32 +251,35 @@ typedef struct frame {
     relief_robot robot;
     bool threaded; /* so that updates of shared words must be atomic */
     frame_state *state;
+    placement *placed; /* in the state, or a copy that a loop can keep in registers */
     tile *tile_ring;
     voxel_column *column_ring;
     tile_note *notes;
     tie *ties;
     patch *patches;
     uint32_t *heads;   /* of each cell's list of samples */
+    float *seen_height, *seen_reach; /* the mean of a cell's samples and how far they stray; if too far, the lowest */
+    float *seen_share;               /* what they are worth, in independent returns; 0 once they are fused */
     uint32_t *descent; /* [ring][bearing]: the steepest ray that passes there */
 
     /* Sized for the largest sensor. */
     sample *samples;
-    voxel_slot *slots;
+    voxel_slot *slots; /* a hash table for each band */
     uint32_t *slots_taken;
-    int slot_bits;
     uint32_t *sight; /* a range image; see sight.h */
-    uint16_t *narrowed;
 
     /* New with every frame. */
     window window, window_before;
     bool slid;
     tile_box view; /* the tiles that the sensor can reach */
+    tile_box recent; /* and those that any could in the last second or two */
     int rings;     /* of `descent` that it can reach */
     vector base;   /* cells, cells, and metres of the odometry's height */
     rotation attitude;
     frame_motion motion;
+    uint32_t clock; /* milliseconds; it wraps, and starts at 1 */
     int sensor_count, anchor; /* the anchor's mount is trusted until the data refutes it; -1 for none */
-    bool sensor_is_new;
+    uint64_t turn; /* how many frames this sensor has given before */
     sensor_model sensor;
     frame_input input;
 } frame;
@@ -288,6 +314,13 @@ PORTABLE tile_box box_grown(const frame *f, tile_box box, int reach) {
     tile_box grown = {max_int(box.x0 - reach, 0), max_int(box.y0 - reach, 0), min_int(box.x1 + reach, f->tiles),
                       min_int(box.y1 + reach, f->tiles)};
     return grown;
+}
+
+PORTABLE bool is_within(tile_box box, int x, int y) { return x >= box.x0 && x < box.x1 && y >= box.y0 && y < box.y1; }
+
+PORTABLE tile_box box_around(tile_box a, tile_box b) {
+    tile_box both = {min_int(a.x0, b.x0), min_int(a.y0, b.y0), max_int(a.x1, b.x1), max_int(a.y1, b.y1)};
+    return both;
 }
 
 PORTABLE tile_box tiles_around(const frame *f, int tile_x, int tile_y, int reach) {

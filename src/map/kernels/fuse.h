@@ -2,9 +2,11 @@
 #ifndef RELIEF_KERNELS_FUSE_H
 #define RELIEF_KERNELS_FUSE_H
 
+#include "map/kernels/compare.h"
 #include "map/kernels/voxels.h"
 
 #define MOST_WEIGHT (1 / (0.0005f * 0.0005f)) /* beyond this the filter forgets, so that it can follow a change */
+#define PLAIN_RAY_MARGIN 0.01f /* metres */
 #define GATE_SIGMAS 3.0f
 #define LEAST_GATE 0.008f /* metres */
 
@@ -22,7 +24,7 @@ KERNEL float break_with_neighbours(const frame *f, int x, int y, float height) {
     return least;
 }
 
-/* The lowest return is ground if it continues ground that is known, or else lies where the guide expects ground.
+/* The lowest return is ground if it continues known ground and is seen from above, or lies where the guide expects it.
  * Far under the guide, it is a reflection, and the next one up is tried. Gives 0 for none. */
 KERNEL float find_ground(const frame *f, int x, int y, const tile_note *note, float lift) {
     int cell = cell_index(f, x, y);
@@ -33,7 +35,8 @@ KERNEL float find_ground(const frame *f, int x, int y, const tile_note *note, fl
         lowest = lesser(height, lowest), plausible = lesser(height >= deepest ? height : INFINITY, plausible);
     }
     float gap = break_with_neighbours(f, x, y, lowest);
-    if (gap < 0.3f * f->limits.step) return lowest;
+    float tangent_at_eye = lowest - plane(f, TREAD_X)[cell] * from_eye(f, 0, cell_centre(x)) - plane(f, TREAD_Y)[cell] * from_eye(f, 1, cell_centre(y));
+    if (gap < 0.3f * f->limits.step && tangent_at_eye < eye_height(f)) return lowest;
     if (plausible > note->guide + note->tolerance) return 0;
     if (plausible != lowest) gap = break_with_neighbours(f, x, y, plausible);
 
@@ -92,21 +95,60 @@ KERNEL estimate contest_ground(const frame *f, int cell, estimate ground, estima
     return overturned ? rival : ground;
 }
 
+/* Returns this near the ground's height count as ground. */
+KERNEL float ground_gate(const frame *f, float noise, float weight) {
+    /* New ground starts at the lowest return, on a slope that is not known yet. */
+    float doubt = weight > 0 ? 1 / greater(weight, 1e-6f) : 2 * noise + squared(0.1f * f->resolution);
+    return lesser(GATE_SIGMAS * sqrtf(noise + doubt) + LEAST_GATE, 0.6f * thing_height(f));
+}
+
+/* Most cells show just the ground that the map expects. They take this short way, which does not branch. */
+KERNEL void fuse_plain_cell(const frame *f, int x, int y) {
+    int cell = cell_index(f, x, y);
+    float east = from_eye(f, 0, cell_centre(x)), north = from_eye(f, 1, cell_centre(y));
+    float height = f->seen_height[cell] - height_on(f->placed->correction, east, north), share = f->seen_share[cell];
+    estimate ground = {plane(f, GROUND)[cell], plane(f, WEIGHT)[cell]};
+    float filled = plane(f, SURFACE)[cell], floor = ground.height > 0 ? ground.height : filled, reach = f->seen_reach[cell];
+    float noise = height_variance(f, east, north, height - eye_height(f), plane(f, TREAD_X)[cell], plane(f, TREAD_Y)[cell]);
+    bool plain = (share > 0) & (reach < FLAT_REACH) & (plane(f, RIVAL_WEIGHT)[cell] == 0) &
+                 (fabsf(height - floor) + reach <= ground_gate(f, noise, ground.weight));
+    estimate both = merged(ground, height, share / noise + 1e-6f);
+    plane(f, GROUND)[cell] = blend(plain, both.height, ground.height);
+    plane(f, WEIGHT)[cell] = blend(plain, both.weight, ground.weight);
+    f->seen_share[cell] = blend(plain, 0, share);
+}
+
+/* Rays to plain ground say much the same from cell to cell and from frame to frame, so the cells take turns. */
+KERNEL uint64_t plain_cells_in_turn(const frame *f, int tile_x, int tile_y) {
+    const tile_note *note = note_at(f, tile_x, tile_y);
+    const uint64_t one_in_eight = 0x0840021080042001;
+    int shift = (int)(f->turn * 3 % TILE) * TILE;
+    return note->touched & ~note->unusual & (one_in_eight << shift | one_in_eight >> (63 - shift) >> 1);
+}
+
+KERNEL void cast_plain_ray(const frame *f, int x, int y) { cast_ray(f, x, y, plane(f, GROUND)[cell_index(f, x, y)] + PLAIN_RAY_MARGIN); }
+
+/* What was taken for ground is a roof, if the robot would fit under it on a surface nearer to its own level. */
+KERNEL bool is_roof(const frame *f, int x, int y, float ground, float lowest) {
+    return ground - lowest > f->limits.height && ground + lowest > 2 * f->placed->base_height && lowest < eye_height(f) &&
+           is_supported(f, x, y, lowest - SUPPORT_REACH, lowest + SUPPORT_REACH);
+}
+
 KERNEL void fuse_cell(const frame *f, int x, int y) {
     int cell = cell_index(f, x, y);
     const tile_note *note = note_at(f, tile_of(x), tile_of(y));
     float east = from_eye(f, 0, cell_centre(x)), north = from_eye(f, 1, cell_centre(y));
-    float lift = height_on(f->state->correction, east, north);
+    float lift = height_on(f->placed->correction, east, north);
     estimate ground = {plane(f, GROUND)[cell], plane(f, WEIGHT)[cell]};
+    f->seen_share[cell] = 0;
+    if (is_roof(f, x, y, ground.height, f->seen_height[cell] - lift)) forget_ground(f, cell), ground.height = ground.weight = 0;
     if (ground.height == 0) ground.height = find_ground(f, x, y, note, lift);
 
     float floor = ground.height;
     if (floor == 0) floor = plane(f, SURFACE)[cell];
-    if (floor == 0) floor = note->guide > 0 ? note->guide : f->state->base_height;
+    if (floor == 0) floor = note->guide > 0 ? note->guide : f->placed->base_height;
     float noise = height_variance(f, east, north, floor - eye_height(f), plane(f, TREAD_X)[cell], plane(f, TREAD_Y)[cell]);
-    /* New ground starts at the lowest return, on a slope that is not known yet. */
-    float doubt = ground.weight > 0 ? 1 / ground.weight : 2 * noise + squared(0.1f * f->resolution);
-    float gate = lesser(GATE_SIGMAS * sqrtf(noise + doubt) + LEAST_GATE, 0.6f * thing_height(f));
+    float gate = ground_gate(f, noise, ground.weight);
     cell_gauge gauge = gauge_at(f, cell, floor + lift);
     ground_tally tally = tally_returns(f, cell, gauge, gate, 3 * f->limits.step + greater(floor - note->guide, 0));
 
@@ -116,10 +158,10 @@ KERNEL void fuse_cell(const frame *f, int x, int y) {
         tally.deep += tally.under.returns, tally.under.returns = 0;
         tally.lowest = tally.on.returns ? 0 : INFINITY;
     }
-    count_dropped(f, RELIEF_DROP_UNDERGROUND, tally.deep);
+    count_dropped(f, tile_of(y), RELIEF_DROP_UNDERGROUND, tally.deep);
     if (tally.lowest < INFINITY) cast_ray(f, x, y, floor + tally.lowest + 2 * sqrtf(noise));
     if (ground.height == 0) {
-        count_dropped(f, RELIEF_DROP_LONE, tally.on.returns + tally.under.returns + tally.over.returns);
+        count_dropped(f, tile_of(y), RELIEF_DROP_LONE, tally.on.returns + tally.under.returns + tally.over.returns);
         return;
     }
 

@@ -48,8 +48,8 @@ KERNEL void measure_relief(const frame *f, int x, int y) {
 KERNEL bool is_proven_drop(const frame *f, int cell) {
     const float *surface = plane(f, SURFACE) + cell;
     float bound = plane(f, BOUND)[cell], rim = 0;
-    UNROLLED for (int reach = 1; reach <= TILE; reach *= 2) {
-        int across = reach * f->spacing, up = across * f->stride;
+    UNROLLED for (int doubling = 0; doubling < 4; doubling++) {
+        int across = f->spacing << doubling, up = across * f->stride;
         float fall = f->limits.gradient * f->resolution * (float)across, step = STEP_MARGIN * f->limits.step;
         float straight = greater(greater(surface[across], surface[-across]), greater(surface[up], surface[-up]));
         float diagonal = greater(greater(surface[up + across], surface[up - across]),
@@ -72,19 +72,22 @@ KERNEL void grade_cell(const frame *f, int x, int y) {
     float worst = greater(greater(slope, step), roughness);
     float ease = squared(1 - lesser(step, 1)) * (1 - lesser(slope, 1)) * (1 - lesser(roughness, 1));
 
-    int reason = worst == step ? RELIEF_REASON_STEP : worst == slope ? RELIEF_REASON_SLOPE : RELIEF_REASON_ROUGHNESS;
-    reason = worst < NOTICEABLE ? (int)RELIEF_REASON_OPEN : reason;
+    uint32_t reason = blend_bits(worst == slope, RELIEF_REASON_SLOPE, RELIEF_REASON_ROUGHNESS);
+    reason = blend_bits(worst == step, RELIEF_REASON_STEP, reason);
+    reason = blend_bits(worst < NOTICEABLE, RELIEF_REASON_OPEN, reason);
     bool has_height = greater(surface, top) > 0, drop = !has_height & is_proven_drop(f, cell);
     bool obstacle = top - surface >= STEP_MARGIN * limits->step;
     bool overhang = (ceiling > 0) & (ceiling - greater(surface, top) < limits->height);
-    reason = obstacle ? (int)RELIEF_REASON_OBSTACLE : overhang ? (int)RELIEF_REASON_OVERHANG : drop ? (int)RELIEF_REASON_DROP : reason;
-    int cost = (int)(RELIEF_COST_MAX_GRADED * (1 - ease) + 0.5f);
-    cost = (worst >= 1) | obstacle | overhang | drop ? (int)RELIEF_COST_LETHAL : cost;
+    reason = blend_bits(drop, RELIEF_REASON_DROP, reason);
+    reason = blend_bits(overhang, RELIEF_REASON_OVERHANG, reason);
+    reason = blend_bits(obstacle, RELIEF_REASON_OBSTACLE, reason);
+    uint32_t cost = (uint32_t)(int)(RELIEF_COST_MAX_GRADED * (1 - ease) + 0.5f);
+    cost = blend_bits((worst >= 1) | obstacle | overhang | drop, RELIEF_COST_LETHAL, cost);
 
     bool measured = plane(f, GROUND)[cell] > 0;
     bool firm = measured & (step_height < FIRM_STEP) & (plane(f, VARIANCE)[cell] < FIRM_VARIANCE) & (slope < 1);
-    int flags = GRADE_KNOWN | (firm ? GRADE_FIRM : 0) | (has_height & !measured & (top == 0) ? GRADE_FILLED : 0);
-    word_plane(f, GRADE)[cell] = has_height | drop ? (uint32_t)(cost | reason << 8 | flags) : 0;
+    uint32_t flags = GRADE_KNOWN | blend_bits(firm, GRADE_FIRM, 0) | blend_bits(has_height & !measured & (top == 0), GRADE_FILLED, 0);
+    word_plane(f, GRADE)[cell] = blend_bits(has_height | drop, cost | reason << 8 | flags, 0);
 }
 
 #endif

@@ -3,21 +3,26 @@
 
 #include "map/kernels/frame.h"
 
+/* Turns a float's bits into an integer that sorts as the float does, and back. */
+KERNEL int sortable(int bits) { return bits ^ (bits >> 31 & INT32_MAX); }
+
 /* The least of a few values that has `share` of the total weight at or below it. Counting beats sorting at this size,
- * since it vectorises and does not branch. `count` is fixed; unused places have no weight. */
-KERNEL float weighted_quantile(const float *values, const int *weights, int count, float share) {
-    int total = 0;
-    VECTORISED for (int i = 0; i < count; i++) total += weights[i];
-    int needed = max_int((int)ceilf(share * (float)total), 1), below[TILE_CELLS];
-    VECTORISED for (int i = 0; i < count; i++) below[i] = 0;
+ * since it vectorises and does not branch. The arrays have `room` places; those from `count` on have no weight. */
+KERNEL float weighted_quantile(const float *values, const int *weights, int count, int room, float share) {
+    int total = 0, below[TILE_CELLS], least = INT32_MAX;
+    ACROSS_TILE for (int i = 0; i < room; i++) total += weights[i], below[i] = 0;
+    int needed = max_int((int)(share * (float)total + 0.999f), 1);
     for (int k = 0; k < count; k++) {
         float value = values[k];
         int weight = weights[k];
-        VECTORISED for (int i = 0; i < count; i++) below[i] += value <= values[i] ? weight : 0;
+        ACROSS_TILE for (int i = 0; i < room; i++) below[i] += value <= values[i] ? weight : 0;
     }
-    float least = INFINITY;
-    for (int i = 0; i < count; i++) least = lesser(below[i] >= needed ? values[i] : INFINITY, least);
-    return least;
+    ACROSS_TILE for (int i = 0; i < room; i++) {
+        int rank = sortable((int)bits_of(values[i]));
+        int out = -(below[i] < needed);
+        least = min_int(least, (rank & ~out) | (INT32_MAX & out));
+    }
+    return float_of((uint32_t)sortable(least));
 }
 
 /* The lower median of up to 16 values, spread evenly over `values`. */
@@ -26,7 +31,7 @@ KERNEL float rough_median(const float *values, int count) {
     float picked[PICKS];
     int weights[PICKS], spread = max_int(count, PICKS);
     for (int i = 0; i < PICKS; i++) picked[i] = values[min_int(i * spread / PICKS, count - 1)], weights[i] = i < count;
-    return weighted_quantile(picked, weights, PICKS, 0.5f);
+    return weighted_quantile(picked, weights, PICKS, PICKS, 0.5f);
 }
 
 #endif

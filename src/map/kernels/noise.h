@@ -13,9 +13,9 @@ KERNEL float range_sigma(const sensor_model *sensor, float range) {
 
 /* The variance in height of one return from ground with the given gradient, at (x, y, z) metres from the eye. */
 KERNEL float height_variance(const frame *f, float x, float y, float z, float gradient_x, float gradient_y) {
-    const float *forward = f->state->axes[2];
+    const float *forward = f->placed->axes[2];
     float range2 = x * x + y * y + z * z + 1e-6f, depth = forward[0] * x + forward[1] * y + forward[2] * z;
-    float measured2 = f->sensor.is_camera ? greater(depth * depth, 0.1f * range2) : range2;
+    float measured2 = greater(depth * depth, (f->sensor.is_camera ? 0.1f : 1.0f) * range2);
     float sigma = f->sensor.noise_constant + f->sensor.noise_quadratic * measured2;
     /* Noise stretches a ray by a share of its length, and so lifts its end by that share of its drop to the ground. */
     float drop = z - gradient_x * x - gradient_y * y;

@@ -15,28 +15,27 @@ KERNEL void place_sensor(const frame *f) {
     rotation facing = composed(attitude, mount);
     for (int k = 0; k < 3; k++) {
         vector axis = rotated(facing, unit_axis(k));
-        state->axes[k][0] = (float)axis.x, state->axes[k][1] = (float)axis.y, state->axes[k][2] = (float)axis.z;
+        f->placed->axes[k][0] = (float)axis.x, f->placed->axes[k][1] = (float)axis.y, f->placed->axes[k][2] = (float)axis.z;
     }
     vector lever = rotated(attitude, f->sensor.position);
-    state->eye[0] = (float)(f->base.x + lever.x / f->resolution);
-    state->eye[1] = (float)(f->base.y + lever.y / f->resolution);
-    state->eye[2] = (float)(f->base.z + lever.z - offset_in(estimate) - estimate[first_mount_state(f->sensor.index) + 2]);
+    f->placed->eye[0] = (float)(f->base.x + lever.x / f->resolution);
+    f->placed->eye[1] = (float)(f->base.y + lever.y / f->resolution);
+    f->placed->eye[2] = (float)(f->base.z + lever.z - offset_in(estimate) - estimate[first_mount_state(f->sensor.index) + 2]);
 
-    for (int cause = 0; cause < RELIEF_DROP_COUNT; cause++) state->tally.dropped[cause] = 0;
-    state->tally.slots = 0;
+    memset(state->tally.bands, 0, sizeof state->tally.bands);
     state->tally.patches = state->patch_cursor, state->patch_cursor = 0;
-    state->work = box_grown(f, f->view, f->spacing);
+    f->placed->work = box_grown(f, f->recent, f->spacing);
 }
 
 /* Metres from the eye along x or y, of a place given in cells. */
-KERNEL float from_eye(const frame *f, int axis, float cells) { return (cells - f->state->eye[axis]) * f->resolution; }
+KERNEL float from_eye(const frame *f, int axis, float cells) { return (cells - f->placed->eye[axis]) * f->resolution; }
 
 /* What to take off the height of this frame's samples at a place given in cells. */
 KERNEL float correction_at(const frame *f, float x, float y) {
-    return height_on(f->state->correction, from_eye(f, 0, x), from_eye(f, 1, y));
+    return height_on(f->placed->correction, from_eye(f, 0, x), from_eye(f, 1, y));
 }
 
-KERNEL float eye_height(const frame *f) { return f->state->eye[2] - f->state->correction.height; }
+KERNEL float eye_height(const frame *f) { return f->placed->eye[2] - f->placed->correction.height; }
 KERNEL float cell_centre(int cell) { return (float)cell + 0.5f; }
 KERNEL float tile_centre(int tile_number) { return ((float)tile_number + 0.5f) * TILE; }
 

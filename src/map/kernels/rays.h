@@ -17,7 +17,7 @@ KERNEL float thing_height(const frame *f) { return 0.75f * f->limits.step; }
 
 /* A ray that ended in cell (x, y), no higher than `height`. */
 KERNEL void cast_ray(const frame *f, int x, int y, float height) {
-    float dx = cell_centre(x) - f->state->eye[0], dy = cell_centre(y) - f->state->eye[1];
+    float dx = cell_centre(x) - f->placed->eye[0], dy = cell_centre(y) - f->placed->eye[1];
     float cells = sqrtf(dx * dx + dy * dy), metres = cells * f->resolution;
     int ring = min_int((int)(cells - 1.5f - 2 * range_sigma(&f->sensor, metres) / f->resolution), f->rings - 1);
     float descent = (eye_height(f) - height) / metres + STEEPEST_RAY;
@@ -49,30 +49,30 @@ KERNEL void find_swept_tile(const frame *f, int tile_x, int tile_y) {
     tile_note *note = note_at(f, tile_x, tile_y);
     uint32_t swept = note->touched != 0;
     for (int corner = 0; corner < 4 && !swept; corner++) {
-        float dx = cell_centre(tile_x * TILE + corner % 2 * (TILE - 1)) - f->state->eye[0];
-        float dy = cell_centre(tile_y * TILE + corner / 2 * (TILE - 1)) - f->state->eye[1];
+        float dx = cell_centre(tile_x * TILE + corner % 2 * (TILE - 1)) - f->placed->eye[0];
+        float dy = cell_centre(tile_y * TILE + corner / 2 * (TILE - 1)) - f->placed->eye[1];
         swept = descent_over(f, dx, dy, sqrtf(dx * dx + dy * dy));
     }
-    if (swept) note->swept = note->changed = 1;
+    if (swept) note->swept = true, note->changes |= CHANGED;
 }
 
 /* Ground that rays pass well under is no longer there. */
 KERNEL void bound_cell(const frame *f, int x, int y) {
     int cell = cell_index(f, x, y);
-    float dx = cell_centre(x) - f->state->eye[0], dy = cell_centre(y) - f->state->eye[1], cells = sqrtf(dx * dx + dy * dy);
+    float dx = cell_centre(x) - f->placed->eye[0], dy = cell_centre(y) - f->placed->eye[1], cells = sqrtf(dx * dx + dy * dy);
     uint32_t descent = descent_over(f, dx, dy, cells);
     float ray = eye_height(f) - (float_of(descent) - STEEPEST_RAY) * cells * f->resolution;
-    ray = descent ? greater(ray, 1) : INFINITY;
+    ray = blend(descent != 0, greater(ray, 1), INFINITY);
 
     float ground = plane(f, GROUND)[cell], weight = plane(f, WEIGHT)[cell], bound = plane(f, BOUND)[cell];
     bool undercut = (ray < ground - thing_height(f)) & (cells < SHARP_RINGS);
-    weight = undercut ? 0.25f * weight : weight;
+    weight *= blend(undercut, 0.25f, 1);
     bool gone = undercut & (weight < LEAST_WEIGHT);
-    ground = gone ? 0 : ground;
-    bound = lesser(bound > 0 ? bound : INFINITY, ray);
+    ground = blend(gone, 0, ground);
+    bound = lesser(blend(bound > 0, bound, INFINITY), ray);
     plane(f, GROUND)[cell] = ground;
-    plane(f, WEIGHT)[cell] = gone ? 0 : weight;
-    plane(f, BOUND)[cell] = (ground > 0) | (bound == INFINITY) ? 0 : bound;
+    plane(f, WEIGHT)[cell] = blend(gone, 0, weight);
+    plane(f, BOUND)[cell] = blend((ground > 0) | (bound == INFINITY), 0, bound);
 }
 
 KERNEL int ray_spans(const frame *f) { return f->rings * RAY_BEARINGS / RETURN_SPAN; }

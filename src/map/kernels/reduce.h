@@ -1,4 +1,5 @@
-/* Reduces a depth image to one sample a voxel, through a hash table of the voxels that it reaches.
+/* Reduces a depth image to one sample a voxel, through hash tables of the voxels that it reaches.
+ * Each band of rows has a table and samples of its own, so that CPU threads share nothing.
  *
  * The mean reducer uses the map's voxels. A slot sums [returns : 26 | heights : 38] and [y : 32 | x : 32].
  * The centroid reducer uses voxels of the camera's own frame. A slot's `places` is the least of
@@ -13,20 +14,22 @@ enum { LEVEL_SHIFT = 2 * CELL_BITS, CELL_MASK = (1 << CELL_BITS) - 1, MIDDLE_LEV
 /* Keys up to KEPT are the fates of dropped returns; a voxel's key is larger. */
 KERNEL uint32_t voxel_key(int x, int y, int level) { return (uint32_t)level << LEVEL_SHIFT | y << CELL_BITS | x; }
 
-KERNEL voxel_slot *slot_for(const frame *f, uint32_t key) {
-    uint32_t last = (1u << f->slot_bits) - 1, at = key * 0x9E3779B1u >> (32 - f->slot_bits);
+KERNEL voxel_slot *slot_for(const frame *f, int band, uint32_t key) {
+    int bits = f->sensor.slot_bits;
+    uint32_t last = (1u << bits) - 1, at = key * 0x9E3779B1u >> (32 - bits);
     for (;; at = (at + 1) & last) {
-        voxel_slot *slot = f->slots + at;
+        voxel_slot *slot = f->slots + (band << bits) + at;
         uint32_t held = shared_read(&slot->key);
+        if (held == key) return slot;
         if (held == 0 && (held = shared_claim(f, &slot->key, key)) == 0) {
-            f->slots_taken[shared_add(f, &f->state->tally.slots, 1)] = at;
+            f->slots_taken[band * f->sensor.band_blocks + shared_add(f, &f->state->tally.bands[band].slots, 1)] = at;
             return slot;
         }
         if (held == key) return slot;
     }
 }
 
-KERNEL void sum_means(const frame *f, const block_span *blocks, const return_span *span, int count, uint32_t *dropped) {
+KERNEL void sum_means(const frame *f, int band, const block_span *blocks, const return_span *span, int count, uint32_t *dropped) {
     /* A span's sums fit two words: [heights : 21 | returns : 11] and [y : 16 | x : 16]. */
     uint32_t keys[RETURN_SPAN + 1], heights[RETURN_SPAN], places[RETURN_SPAN];
     locator l = locator_of(f);
@@ -60,13 +63,13 @@ KERNEL void sum_means(const frame *f, const block_span *blocks, const return_spa
             dropped[keys[run]] += (uint32_t)returns;
             continue;
         }
-        voxel_slot *slot = slot_for(f, keys[run]);
+        voxel_slot *slot = slot_for(f, band, keys[run]);
         shared_add_wide(f, &slot->heights, returns << RETURNS_SHIFT | height >> 11);
         shared_add_wide(f, &slot->places, place >> 16 << 32 | (place & 0xFFFF));
     }
 }
 
-KERNEL void keep_centroids(const frame *f, const block_span *blocks, const return_span *span, int count,
+KERNEL void keep_centroids(const frame *f, int band, const block_span *blocks, const return_span *span, int count,
                            uint32_t *dropped) {
     float per_metre = 1 / f->resolution, middle = 1 << (CELL_BITS - 1);
     for (int i = 0; i < count; i++) {
@@ -84,16 +87,19 @@ KERNEL void keep_centroids(const frame *f, const block_span *blocks, const retur
             packed = packed << 16 | (uint32_t)(within * 65536);
             distance2 += squared(within - 0.5f);
         }
-        voxel_slot *slot = slot_for(f, voxel_key((int)at[0], (int)at[1], (int)at[2]));
+        voxel_slot *slot = slot_for(f, band, voxel_key((int)at[0], (int)at[1], (int)at[2]));
         shared_add_wide(f, &slot->heights, (uint64_t)blocks->kept[i] << RETURNS_SHIFT);
         shared_min_signed(f, &slot->places, (0x8000 | (uint64_t)(distance2 * 32768)) << 48 | packed);
     }
 }
 
-KERNEL int block_spans(const frame *f) { return f->sensor.sight_height * divide_up(f->sensor.sight_width, RETURN_SPAN); }
+KERNEL int spans_in_band(const frame *f, int band) {
+    int rows = clamp_int(f->sensor.sight_height - band * f->sensor.band_rows, 0, f->sensor.band_rows);
+    return rows * divide_up(f->sensor.sight_width, RETURN_SPAN);
+}
 
-KERNEL void reduce_blocks(const frame *f, int item) {
-    int spans = divide_up(f->sensor.sight_width, RETURN_SPAN), row = item / spans;
+KERNEL void reduce_blocks(const frame *f, int band, int item) {
+    int spans = divide_up(f->sensor.sight_width, RETURN_SPAN), row = band * f->sensor.band_rows + item / spans;
     int first = item % spans * RETURN_SPAN, count = min_int(RETURN_SPAN, f->sensor.sight_width - first);
     block_span blocks;
     return_span span;
@@ -103,19 +109,24 @@ KERNEL void reduce_blocks(const frame *f, int item) {
     else gather_pixels(f, row, first, count, &blocks);
     deproject_blocks(f, row, first, count, &blocks, &span);
     mask_body(f, &span, count);
-    if (f->sensor.keeps_centroids) keep_centroids(f, &blocks, &span, count, dropped);
-    else sum_means(f, &blocks, &span, count, dropped);
+    if (f->sensor.keeps_centroids) keep_centroids(f, band, &blocks, &span, count, dropped);
+    else sum_means(f, band, &blocks, &span, count, dropped);
 
     dropped[RELIEF_DROP_INVALID] = count * f->sensor.block_width * f->sensor.block_height - blocks.readings;
     dropped[RELIEF_DROP_SPECKLE] = blocks.readings - blocks.agreeing;
-    for (int cause = 0; cause <= RELIEF_DROP_SPECKLE; cause++) count_dropped(f, (relief_drop)cause, dropped[cause]);
+    for (int cause = 0; cause <= RELIEF_DROP_SPECKLE; cause++) count_dropped(f, band, (relief_drop)cause, dropped[cause]);
 }
 
-KERNEL int slots_in_use(const frame *f) { return (int)f->state->tally.slots; }
+KERNEL int slots_in_band(const frame *f, int band) { return (int)f->state->tally.bands[band].slots; }
 
-/* Turns a slot into a sample, and empties it for the next frame. */
-KERNEL void emit_sample(const frame *f, int item) {
-    voxel_slot *slot = f->slots + f->slots_taken[item];
+/* A camera's samples first wait, loose, at the start of the array. In place of a link they hold their cell. */
+KERNEL sample *loose_sample(const frame *f, int band, int item) { return f->samples + 1 + band * f->sensor.band_blocks + item; }
+KERNEL int row_of_loose(const sample *s) { return (int)(s->next >> CELL_BITS); }
+KERNEL int loose_room(const frame *f) { return f->sensor.bands * f->sensor.band_blocks; }
+
+/* Turns a slot into a loose sample, and empties it for the next frame. */
+KERNEL void emit_sample(const frame *f, int band, int item) {
+    voxel_slot *slot = f->slots + (band << f->sensor.slot_bits) + f->slots_taken[band * f->sensor.band_blocks + item];
     int x = slot->key & CELL_MASK, y = slot->key >> CELL_BITS & CELL_MASK, level = (int)(slot->key >> LEVEL_SHIFT);
     uint32_t returns = (uint32_t)(slot->heights >> RETURNS_SHIFT);
     uint64_t places = slot->places;
@@ -133,9 +144,15 @@ KERNEL void emit_sample(const frame *f, int item) {
         x = x << 8 | (int)(4 * (float)(uint32_t)places * each + 2);
         y = y << 8 | (int)(4 * (float)(uint32_t)(places >> 32) * each + 2);
     }
-    if (inside) add_sample(f, (uint32_t)item, x, y, f->state->eye[2] + rise, returns);
-    else count_dropped(f, RELIEF_DROP_OUTSIDE, returns);
+    sample s = {f->placed->eye[2] + rise, voxel_key(x >> 8, y >> 8, 0), (uint16_t)(inside ? min_int((int)returns, UINT16_MAX) : 0), (uint8_t)x, (uint8_t)y};
+    *loose_sample(f, band, item) = s;
+    count_dropped(f, band, RELIEF_DROP_OUTSIDE, inside ? 0 : returns);
     slot->key = 0, slot->heights = slot->places = 0;
+}
+
+/* `place` is any number under loose_room that no other sample gets. */
+KERNEL void link_sample(const frame *f, const sample *loose, int place) {
+    if (loose->returns) add_sample(f, (uint32_t)(loose_room(f) + place), loose->next & CELL_MASK, row_of_loose(loose), *loose);
 }
 
 #endif

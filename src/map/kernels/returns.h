@@ -54,12 +54,11 @@ typedef struct locator {
 } locator;
 
 KERNEL locator locator_of(const frame *f) {
-    const frame_state *state = f->state;
     float fine = 256 / f->resolution, tile_side = 256 * TILE;
     locator l;
     UNROLLED for (int k = 0; k < 3; k++)
-        l.x[k] = state->axes[k][0] * fine, l.y[k] = state->axes[k][1] * fine, l.rise[k] = state->axes[k][2];
-    l.x[3] = state->eye[0] * 256, l.y[3] = state->eye[1] * 256;
+        l.x[k] = f->placed->axes[k][0] * fine, l.y[k] = f->placed->axes[k][1] * fine, l.rise[k] = f->placed->axes[k][2];
+    l.x[3] = f->placed->eye[0] * 256, l.y[3] = f->placed->eye[1] * 256;
     l.x0 = (float)f->view.x0 * tile_side, l.x1 = (float)f->view.x1 * tile_side;
     l.y0 = (float)f->view.y0 * tile_side, l.y1 = (float)f->view.y1 * tile_side;
     return l;
@@ -75,12 +74,9 @@ KERNEL bool locate(const locator *l, float x, float y, float z, int *fine_x, int
     return inside;
 }
 
-KERNEL void add_sample(const frame *f, uint32_t index, int fine_x, int fine_y, float z, uint32_t returns) {
-    int x = fine_x >> 8, y = fine_y >> 8;
-    sample s = {z, shared_swap(f, &f->heads[cell_index(f, x, y)], index + 1),
-                (uint16_t)(returns < UINT16_MAX ? returns : UINT16_MAX), (uint8_t)fine_x, (uint8_t)fine_y};
+KERNEL void add_sample(const frame *f, uint32_t index, int x, int y, sample s) {
+    s.next = shared_swap(f, &f->heads[cell_index(f, x, y)], index + 1);
     f->samples[index + 1] = s;
-    shared_set_bits(f, &note_at(f, tile_of(x), tile_of(y))->touched, bit_in_tile(x, y));
 }
 
 /* Sample 0 is never used: it ends every list. */

@@ -55,20 +55,20 @@ KERNEL void relevel_tile(const frame *f, tile *t, int tile_x, int tile_y) {
 /* The robot has changed floors if it looks down on a surface a whole robot's height from the known one,
  * and nearer to its own level. */
 KERNEL bool is_other_floor(const frame *f, const tile *t, const tile_note *note) {
-    float base = f->state->base_height;
+    float base = f->placed->base_height;
     return t->ground_cells > 0 && note->vote_weight >= 4 && fabsf(note->lowest - t->level) > f->limits.height &&
            note->lowest < eye_height(f) && fabsf(note->lowest - base) + 0.5f * f->limits.height < fabsf(t->level - base);
 }
 
 KERNEL void settle_tile(const frame *f, int tile_x, int tile_y) {
     tile_note *note = note_at(f, tile_x, tile_y);
-    if (!f->state->relevelling && !note->touched) return;
+    if (!f->placed->relevelling && !note->touched) return;
     tile *t = tile_at(f, tile_x, tile_y);
-    if (f->state->relevelling && t->used) relevel_tile(f, t, tile_x, tile_y), note->changed = 1;
+    if (f->placed->relevelling && t->used) relevel_tile(f, t, tile_x, tile_y), note->changes = CHANGED;
     if (!note->touched) return;
     note->lowest -= correction_at(f, tile_centre(tile_x), tile_centre(tile_y));
     if (is_other_floor(f, t, note)) wipe_tile(f, &f->window, tile_x, tile_y);
-    note->changed = 1;
+    note->changes = CHANGED;
 }
 
 #endif

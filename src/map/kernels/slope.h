@@ -9,12 +9,14 @@ enum { FIT_REACH = 3 };
 #define FIT_RIDGE 0.6f /* keeps the fit level in any direction that its cells barely span */
 
 /* ROW_COUNTS packs three small sums: [x : 12, signed | x * x : 10 | 1 : 10]. */
+KERNEL int packed_count(int x) { return x * (1 << 20) + (x * x << 10) + 1; }
+
 KERNEL void sum_row(const frame *f, int x, int y) {
     int cell = cell_index(f, x, y), counts = 0;
     float heights = 0, moments = 0;
     UNROLLED for (int k = -FIT_REACH; k <= FIT_REACH; k++) {
         float surface = plane(f, SURFACE)[cell + k * f->spacing], height = surface > 0 ? surface - RAW_HOME : 0;
-        counts += surface > 0 ? k * (1 << 20) + (k * k << 10) + 1 : 0;
+        counts += surface > 0 ? packed_count(k) : 0;
         heights += height, moments += (float)k * height;
     }
     word_plane(f, ROW_COUNTS)[cell] = (uint32_t)counts;
@@ -28,6 +30,14 @@ KERNEL void fit_slope(const frame *f, int x, int y) {
         int row = cell + k * f->spacing * f->stride, packed = (int)word_plane(f, ROW_COUNTS)[row];
         counts += packed, odd_counts += k * (packed & ~0xFFC00), yy_count += k * k * (packed & 0x3FF);
         z += plane(f, ROW_HEIGHTS)[row], yz += (float)k * plane(f, ROW_HEIGHTS)[row], xz += plane(f, ROW_MOMENTS)[row];
+    }
+    /* Without its corners the square is nearly round, and reaches as far in every direction. */
+    UNROLLED for (int corner = 0; corner < 4; corner++) {
+        int i = corner % 2 ? FIT_REACH : -FIT_REACH, k = corner / 2 ? FIT_REACH : -FIT_REACH;
+        float surface = plane(f, SURFACE)[cell + cell_index(f, i, k) * f->spacing], height = blend(surface > 0, surface - RAW_HOME, 0);
+        int known = -(surface > 0), packed = packed_count(i);
+        counts -= known & packed, odd_counts -= known & k * (packed & ~0xFFC00), yy_count -= known & k * k;
+        z -= height, xz -= (float)i * height, yz -= (float)k * height;
     }
     int xy_count = (odd_counts + (1 << 19)) >> 20;
     float each = 1 / greater((float)(counts & 0x3FF), 1);

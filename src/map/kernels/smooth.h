@@ -9,27 +9,30 @@
 
 #define PAIR_GATE2 9.0f                          /* variances */
 #define PAIR_WEIGHT_CAP (1 / (0.0012f * 0.0012f)) /* ground is never quite a plane */
+#define PAIR_EDGE 0.03f /* metres between the two, beyond what the slope explains */
 #define FILL_SPREAD 0.05f                        /* metres that the pairs around a hole may differ by */
 #define FILL_SIGMA 0.02f
 
 KERNEL void smooth_cell(const frame *f, int x, int y) {
-    /* x, y, and which of four directions that lies in. */
-    const int pairs[12][3] = {{1, 0, 0},  {2, 0, 0},  {0, 1, 1},  {0, 2, 1},  {1, 1, 2},  {2, 2, 2},
-                              {2, 1, 2},  {1, 2, 2},  {1, -1, 3}, {2, -2, 3}, {2, -1, 3}, {1, -2, 3}};
+    const int pairs[8][2] = {{1, 0}, {0, 1}, {1, 1}, {1, -1}, {2, 0}, {0, 2}, {2, 2}, {2, -2}};
     int cell = cell_index(f, x, y);
     const float *heights = plane(f, GROUND) + cell, *weights = plane(f, WEIGHT) + cell;
     float own = heights[0], own_weight = weights[0], twice = 2 * own;
     float allowed = 4 * PAIR_GATE2 * own_weight, shift = 0, total = 0;
     float low = INFINITY, high = 0, directions[4] = {0, 0, 0, 0};
 
-    UNROLLED for (int k = 0; k < 12; k++) {
-        int to = cell_index(f, pairs[k][0], pairs[k][1]);
+    float rise_x = 2 * f->resolution * plane(f, TREAD_X)[cell], rise_y = 2 * f->resolution * plane(f, TREAD_Y)[cell];
+
+    UNROLLED for (int k = 0; k < 8; k++) {
+        int dx = pairs[k][0], dy = pairs[k][1], to = cell_index(f, dx, dy);
         float both = heights[to] + heights[-to], off = both - twice;
+        float edge = heights[to] - heights[-to] - ((dx ? (float)dx * rise_x : 0) + (dy ? (float)dy * rise_y : 0));
         float weight = lesser(2 * lesser(weights[to], weights[-to]), PAIR_WEIGHT_CAP);
         /* (off / 2)^2 < gate (1 / weight + 1 / own_weight), which always holds in a hole. */
-        weight = off * off * weight * own_weight <= 4 * PAIR_GATE2 * weight + allowed ? weight : 0;
+        bool agrees = weight * (off * off * own_weight - 4 * PAIR_GATE2) <= allowed;
+        weight = agrees & (fabsf(edge) < PAIR_EDGE) ? weight : 0;
         shift += weight * off, total += weight;
-        directions[pairs[k][2]] += weight;
+        directions[k % 4] += weight;
         low = lesser(weight > 0 ? both : INFINITY, low), high = greater(weight > 0 ? both : 0, high);
     }
     float variance = 1 / (own_weight + total + 1e-6f), surface = own + 0.5f * shift * variance;

@@ -8,6 +8,8 @@
 /* Evidence is counted in eighths of a ray that passes through the voxel. */
 enum { ONE_RAY = 8, HIT_EVIDENCE = 4 * ONE_RAY, MOST_EVIDENCE = 12 * ONE_RAY, FAINT_EVIDENCE = ONE_RAY };
 
+#define WELL_KNOWN (1 / (0.01f * 0.01f)) /* the weight of such ground */
+
 PORTABLE float voxel_level(const frame *f, const voxel_column *c, int k) {
     return c->base + ((float)k + ((float)c->height[k] + 0.5f) / 256) * f->voxel_height;
 }
@@ -28,6 +30,19 @@ KERNEL void rebase_column(const frame *f, voxel_column *c, float floor) {
 
 KERNEL uint32_t widened(uint32_t voxels) { return voxels | voxels << 1 | voxels >> 1; }
 
+KERNEL void forget_ground(const frame *f, int cell) {
+    plane(f, GROUND)[cell] = plane(f, WEIGHT)[cell] = plane(f, RIVAL)[cell] = plane(f, RIVAL_WEIGHT)[cell] = 0;
+}
+
+/* The voxels that would stop the robot. */
+KERNEL uint32_t in_the_way(const frame *f, uint32_t voxels) { return voxels & ((2u << (int)(f->limits.height / f->voxel_height)) - 1); }
+
+KERNEL void time_visit(const frame *f, voxel_column *c, int cell) {
+    uint32_t stayed = c->dwell + (f->clock - c->last_hit);
+    if (!in_the_way(f, c->occupied)) stayed = 0, c->worn = false, c->arrived = plane(f, WEIGHT)[cell] > WELL_KNOWN;
+    c->dwell = (uint16_t)(stayed < UINT16_MAX ? stayed : UINT16_MAX), c->last_hit = f->clock;
+}
+
 /* Takes the cell's samples that `gauge` puts at least `least` above `floor`. */
 KERNEL void mark_voxels(const frame *f, int x, int y, cell_gauge gauge, float floor, float least) {
     voxel_column *c = column_at(f, x, y);
@@ -46,8 +61,9 @@ KERNEL void mark_voxels(const frame *f, int x, int y, cell_gauge gauge, float fl
         sums[k] = (hit >> k & 1 ? sums[k] : 0) + ((uint64_t)(fine & 255) << 28 | 1) * s->returns;
         hit |= 1u << k;
     }
-    count_dropped(f, RELIEF_DROP_TOO_HIGH, too_high);
+    count_dropped(f, tile_of(y), RELIEF_DROP_TOO_HIGH, too_high);
     if (!hit) return;
+    if (in_the_way(f, hit)) time_visit(f, c, cell_index(f, x, y));
 
     uint32_t confirmed = widened(c->occupied) | widened(widened(c->solid));
     for (uint32_t left = hit; left; left &= left - 1) {
@@ -62,7 +78,7 @@ KERNEL void mark_voxels(const frame *f, int x, int y, cell_gauge gauge, float fl
             c->evidence[k] = (uint8_t)min_int(evidence + HIT_EVIDENCE, MOST_EVIDENCE);
         } else {
             c->evidence[k] = FAINT_EVIDENCE;
-            count_dropped(f, RELIEF_DROP_LONE, returns);
+            count_dropped(f, tile_of(y), RELIEF_DROP_LONE, returns);
         }
     }
     c->occupied |= hit, c->hit = hit;
