@@ -46,6 +46,9 @@ foreach(source ${bench_sources})
   target_link_libraries(bench_${name} relief_sim)
 endforeach()
 
+add_executable(example_flat_floor examples/flat_floor.c)
+target_link_libraries(example_flat_floor relief_core)
+
 if(RELIEF_IO)
   find_package(PkgConfig REQUIRED)
   pkg_check_modules(formats REQUIRED IMPORTED_TARGET yaml-0.1 libpng libtiff-4 jansson liblzf)

@@ -25,12 +25,14 @@ static bool takes(const command *c, int letter) { return letter == 'h' || strchr
 static void print_help(const command *c) {
     printf("usage: relief %s %s\n\n%s.\n\n", c->name, c->usage, c->summary);
     for (const struct flag *f = flags; f < flags + LENGTH(flags); f++)
-        if (takes(c, f->letter)) printf("  --%s %-*s%s\n", f->name, 20 - (int)strlen(f->name), f->value ? f->value : "", f->help);
+        if (takes(c, f->letter))
+            printf("  --%s %-*s%s\n", f->name, 20 - (int)strlen(f->name), f->value ? f->value : "", f->help);
     printf("\nexample: %s\n", c->example);
 }
 
 static relief_status add_setting(arguments *given, const char *setting, relief_error *error) {
-    if (given->options.setting_count == MOST_SETTINGS) return REFUSE(error, "more than %d settings: put them in a file for --config", MOST_SETTINGS);
+    if (given->options.setting_count == MOST_SETTINGS)
+        return REFUSE(error, "more than %d settings: put them in a file for --config", MOST_SETTINGS);
     given->settings[given->options.setting_count++] = setting;
     return RELIEF_OK;
 }
@@ -42,8 +44,12 @@ static relief_status take_flag(arguments *given, int letter, const char *value, 
     case 'c': given->options.config_file = value; return RELIEF_OK;
     case 'j': given->json = true; return RELIEF_OK;
     case 's': return add_setting(given, value, error);
-    case 't': snprintf(given->threads, sizeof given->threads, "compute.threads=%s", value); return add_setting(given, given->threads, error);
-    case 'b': snprintf(given->backend, sizeof given->backend, "compute.backend=%s", value); return add_setting(given, given->backend, error);
+    case 't':
+        snprintf(given->threads, sizeof given->threads, "compute.threads=%s", value);
+        return add_setting(given, given->threads, error);
+    case 'b':
+        snprintf(given->backend, sizeof given->backend, "compute.backend=%s", value);
+        return add_setting(given, given->backend, error);
     default:
         given->options.stops_early = true, given->options.until = strtod(value, &end);
         if (end != value && !*end && given->options.until >= 0) return RELIEF_OK;
@@ -51,17 +57,20 @@ static relief_status take_flag(arguments *given, int letter, const char *value, 
     }
 }
 
-relief_status read_arguments(const command *c, int count, char **words, arguments *given, bool *run, relief_error *error) {
+relief_status read_arguments(const command *c, int count, char **words, arguments *given, bool *run,
+                             relief_error *error) {
     *given = (arguments){.options.settings = given->settings};
     struct option options[LENGTH(flags) + 1] = {0};
     for (int i = 0; i < LENGTH(flags); i++)
-        options[i] = (struct option){flags[i].name, flags[i].value ? required_argument : no_argument, NULL, flags[i].letter};
+        options[i] =
+            (struct option){flags[i].name, flags[i].value ? required_argument : no_argument, NULL, flags[i].letter};
 
     *run = false;
     for (int letter, index = 0; (letter = getopt_long(count, words, ":o:h", options, &index)) != -1; index = 0) {
         if (letter == 'h') return print_help(c), RELIEF_OK;
         if (letter == ':') return REFUSE(error, "%s needs a value", words[optind - 1]);
-        if (letter == '?') return REFUSE(error, "there is no flag %s; see relief %s --help", words[optind - 1], c->name);
+        if (letter == '?')
+            return REFUSE(error, "there is no flag %s; see relief %s --help", words[optind - 1], c->name);
         if (!takes(c, letter)) return REFUSE(error, "relief %s does not take --%s", c->name, flags[index].name);
         TRY(take_flag(given, letter, optarg, error));
     }

@@ -16,14 +16,17 @@ typedef struct bench {
     size_t decoded, timed;
 } bench;
 
-static const void **data_of(relief_frame *frame) { return frame->image.pixels ? &frame->image.pixels : &frame->cloud.points; }
+static const void **data_of(relief_frame *frame) {
+    return frame->image.pixels ? &frame->image.pixels : &frame->cloud.points;
+}
 
 static relief_status decode_batch(bench *b, relief_error *error) {
     for (size_t held = 0; held < MOST_HELD_BYTES; b->decoded++) {
         const relief_frame *lent;
         TRY(relief_recording_next(b->recording, &lent, error));
         if (!lent) break;
-        size_t bytes = sizeof(uint16_t) * lent->image.width * lent->image.height + lent->cloud.count * lent->cloud.point_bytes;
+        size_t bytes =
+            sizeof(uint16_t) * lent->image.width * lent->image.height + lent->cloud.count * lent->cloud.point_bytes;
         relief_frame *frame = memcpy(&b->frames[b->decoded], lent, sizeof *lent);
         void *copy = malloc(bytes + 1);
         if (!copy) return OUT_OF_MEMORY(error);
@@ -37,16 +40,20 @@ static relief_status time_frames(bench *b, size_t count, relief_error *error) {
     while (b->timed < count) {
         size_t first = b->timed;
         relief_status status = decode_batch(b, error);
-        for (; status == RELIEF_OK && b->timed < b->decoded; b->timed++) status = sim_time_frame(b->map, &b->frames[b->timed], &b->times[b->timed], error);
+        for (; status == RELIEF_OK && b->timed < b->decoded; b->timed++)
+            status = sim_time_frame(b->map, &b->frames[b->timed], &b->times[b->timed], error);
         for (size_t i = first; i < b->decoded; i++) free((void *)*data_of(&b->frames[i]));
         TRY(status);
     }
     return RELIEF_OK;
 }
 
-static void print_table(const relief_rig *rig, const sensor_times *times, const relief_frame_report *names, relief_map_info info) {
-    printf("%s, %d thread(s), %d x %d cells, %.1f MB on the host and %.1f MB on a GPU. Times are in ms; the stages' are medians.\n\n", info.hardware,
-           rig->config.compute.threads, info.cells, info.cells, 1e-6 * (double)info.memory_bytes, 1e-6 * (double)info.device_bytes);
+static void print_table(const relief_rig *rig, const sensor_times *times, const relief_frame_report *names,
+                        relief_map_info info) {
+    printf("%s, %d thread(s), %d x %d cells, %.1f MB on the host and %.1f MB on a GPU. Times are in ms; the stages' "
+           "are medians.\n\n",
+           info.hardware, rig->config.compute.threads, info.cells, info.cells, 1e-6 * (double)info.memory_bytes,
+           1e-6 * (double)info.device_bytes);
     printf("%-12s%8s%8s%8s", "sensor", "frames", "median", "p99");
     for (int k = 0; k < RELIEF_STAGE_COUNT; k++) printf("%8s", names->stages[k].name);
     for (int i = 0; i < rig->sensor_count; i++) {
@@ -56,17 +63,21 @@ static void print_table(const relief_rig *rig, const sensor_times *times, const 
     puts("");
 }
 
-static relief_status print_json(const relief_rig *rig, const sensor_times *times, const relief_frame_report *names, relief_map_info info, relief_error *error) {
+static relief_status print_json(const relief_rig *rig, const sensor_times *times, const relief_frame_report *names,
+                                relief_map_info info, relief_error *error) {
     json_t *sensors = json_object();
     for (int i = 0; i < rig->sensor_count; i++) {
         if (!times[i].frames) continue;
         json_t *stages = json_object();
-        for (int k = 0; k < RELIEF_STAGE_COUNT; k++) json_object_set_new(stages, names->stages[k].name, json_real(times[i].stages[k]));
+        for (int k = 0; k < RELIEF_STAGE_COUNT; k++)
+            json_object_set_new(stages, names->stages[k].name, json_real(times[i].stages[k]));
         json_object_set_new(sensors, rig->sensors[i].name,
-                            json_pack("{sI sf sf so}", "frames", (json_int_t)times[i].frames, "median_ms", times[i].median, "p99_ms", times[i].p99, "stages_ms", stages));
+                            json_pack("{sI sf sf so}", "frames", (json_int_t)times[i].frames, "median_ms",
+                                      times[i].median, "p99_ms", times[i].p99, "stages_ms", stages));
     }
-    json_t *all = json_pack("{so sI sI ss si}", "sensors", sensors, "memory_bytes", (json_int_t)info.memory_bytes, "device_bytes",
-                            (json_int_t)info.device_bytes, "hardware", info.hardware, "threads", rig->config.compute.threads);
+    json_t *all =
+        json_pack("{so sI sI ss si}", "sensors", sensors, "memory_bytes", (json_int_t)info.memory_bytes, "device_bytes",
+                  (json_int_t)info.device_bytes, "hardware", info.hardware, "threads", rig->config.compute.threads);
     int failed = json_dumpf(all, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(4));
     puts("");
     json_decref(all);
@@ -99,5 +110,10 @@ static relief_status run(const arguments *given, relief_error *error) {
     return status;
 }
 
-const command bench_command = {"bench", "Time the mapper on a recording, from the raw frame to the finished cost", "INPUT [flags]",
-                               "relief bench my_drive --threads 2 --json", "ucstbj", true, run};
+const command bench_command = {"bench",
+                               "Time the mapper on a recording, from the raw frame to the finished cost",
+                               "INPUT [flags]",
+                               "relief bench my_drive --threads 2 --json",
+                               "ucstbj",
+                               true,
+                               run};

@@ -26,11 +26,13 @@ typedef struct command {
 extern const command map_command, bench_command, demo_command, settings_command;
 
 /* `*run` is false if help was asked for, and has been printed. */
-relief_status read_arguments(const command *c, int count, char **words, arguments *given, bool *run, relief_error *error);
+relief_status read_arguments(const command *c, int count, char **words, arguments *given, bool *run,
+                             relief_error *error);
 
 typedef relief_status frame_source(void *source, const relief_frame **frame, relief_error *error);
 
 /* Maps about `frames` frames with progress on a terminal, writes the folder, and says what came of it. */
-relief_status map_frames(const relief_rig *rig, frame_source *next, void *source, size_t frames, const char *folder, relief_error *error);
+relief_status map_frames(const relief_rig *rig, frame_source *next, void *source, size_t frames, const char *folder,
+                         relief_error *error);
 
 #endif

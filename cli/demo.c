@@ -20,13 +20,16 @@ static relief_status next_simulated(void *source, const relief_frame **frame, re
 static relief_status run(const arguments *given, relief_error *error) {
     simulation s = {.drive = sim_demo_drive()};
     sim_drive *drive = &s.drive;
-    sim_sensor *lidar = &drive->sensors[sim_add_lidar(drive, 20000)], *camera = &drive->sensors[sim_add_camera(drive, 448, 252, 0)];
+    sim_sensor *lidar = &drive->sensors[sim_add_lidar(drive, 20000)],
+               *camera = &drive->sensors[sim_add_camera(drive, 448, 252, 0)];
     camera->rate = 5, camera->pitch_error = 1 * DEGREE;
     if (!(s.memory = malloc(sim_frame_bytes(drive)))) return OUT_OF_MEMORY(error);
     size_t frames = (size_t)(drive->seconds * (lidar->rate + camera->rate));
-    relief_status status = map_frames(&drive->rig, next_simulated, &s, frames, given->output ? given->output : "relief-demo", error);
+    relief_status status =
+        map_frames(&drive->rig, next_simulated, &s, frames, given->output ? given->output : "relief-demo", error);
     free(s.memory);
     return status;
 }
 
-const command demo_command = {"demo", "Map a simulated drive, with no data needed", "[-o DIR]", "relief demo -o relief-demo", "o", false, run};
+const command demo_command = {
+    "demo", "Map a simulated drive, with no data needed", "[-o DIR]", "relief demo -o relief-demo", "o", false, run};

@@ -27,7 +27,8 @@ int main(int count, char **words) {
     if (count < 2) return print_overview(stderr), 2;
     relief_error error;
     relief_status status = run(count - 1, words + 1, &error);
-    if (status == RELIEF_OK && fflush(stdout) != 0) status = FAIL(&error, RELIEF_WRITE_FAILED, "cannot write the output: %m");
+    if (status == RELIEF_OK && fflush(stdout) != 0)
+        status = FAIL(&error, RELIEF_WRITE_FAILED, "cannot write the output: %m");
     if (status == RELIEF_OK) return 0;
     fprintf(stderr, "relief: %s\n", error.message);
     return status == RELIEF_BAD_INPUT ? 2 : 1;

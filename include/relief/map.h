@@ -27,13 +27,13 @@ typedef struct relief_box {
 } relief_box;
 
 typedef struct relief_robot {
-    float height;        /* metres; whatever hangs lower than this is lethal. Default 1.5 */
-    float max_step;      /* metres; a step this high is lethal. Default 0.2 */
-    float max_slope_deg; /* a slope this steep is lethal. Default 25 */
-    float max_roughness; /* metres of scatter about the local plane that are lethal. Default 0.1 */
-    float footprint[2];  /* metres: length and width, centred on the base. Default 0, 0: not given */
-    float base_height;   /* metres from the ground up to the base's origin. Default NaN: not given */
-    int body_count;      /* default 0 */
+    float height;                           /* metres; whatever hangs lower than this is lethal. Default 1.5 */
+    float max_step;                         /* metres; a step this high is lethal. Default 0.2 */
+    float max_slope_deg;                    /* a slope this steep is lethal. Default 25 */
+    float max_roughness;                    /* metres of scatter about the local plane that are lethal. Default 0.1 */
+    float footprint[2];                     /* metres: length and width, centred on the base. Default 0, 0: not given */
+    float base_height;                      /* metres from the ground up to the base's origin. Default NaN: not given */
+    int body_count;                         /* default 0 */
     relief_box body[RELIEF_MAX_BODY_BOXES]; /* returns inside these are the robot itself */
 } relief_robot;
 
@@ -42,7 +42,7 @@ typedef struct relief_map_config {
     struct {
         double resolution; /* metres a cell. Default 0.1 */
         double size;       /* metres along the window's side, rounded up to whole tiles of 8 cells. Default 20 */
-        float max_jump;   /* metres; a pose that jumps further drops the window. Default 1 */
+        float max_jump;    /* metres; a pose that jumps further drops the window. Default 1 */
     } map;
     struct {
         float inscribed; /* metres; cells this near a lethal one are RELIEF_COST_INSCRIBED. Default 0.4 */
@@ -138,7 +138,12 @@ typedef struct relief_depth_image {
     bool on_device; /* `pixels` is CUDA device memory, and stays unchanged until the stream has passed the frame */
 } relief_depth_image;
 
-typedef enum relief_time_format { RELIEF_TIME_NONE, RELIEF_TIME_F32, RELIEF_TIME_U32, RELIEF_TIME_F64 } relief_time_format;
+typedef enum relief_time_format {
+    RELIEF_TIME_NONE,
+    RELIEF_TIME_F32,
+    RELIEF_TIME_U32,
+    RELIEF_TIME_F64
+} relief_time_format;
 
 /* Points in the lidar's frame, with float coordinates in metres at any alignment. */
 typedef struct relief_cloud {

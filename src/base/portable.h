@@ -50,7 +50,9 @@ PORTABLE float float_of(uint32_t bits) {
 
 /* `condition ? a : b`, in a form that compilers do not turn into a branch. */
 PORTABLE uint32_t blend_bits(bool condition, uint32_t a, uint32_t b) { return b ^ ((a ^ b) & (0u - condition)); }
-PORTABLE float blend(bool condition, float a, float b) { return float_of(blend_bits(condition, bits_of(a), bits_of(b))); }
+PORTABLE float blend(bool condition, float a, float b) {
+    return float_of(blend_bits(condition, bits_of(a), bits_of(b)));
+}
 
 PORTABLE int lowest_bit(uint64_t bits) {
 #ifdef __CUDA_ARCH__

@@ -38,12 +38,14 @@ relief_status relief_read_file(const char *path, size_t largest, buffer *content
 
     FILE *file = fopen(path, "rb");
     if (!file) return REFUSE(error, "%m");
-    relief_status status = fread(contents->data, 1, size, file) == size ? RELIEF_OK : REFUSE(error, "it could not be read to its end");
+    relief_status status =
+        fread(contents->data, 1, size, file) == size ? RELIEF_OK : REFUSE(error, "it could not be read to its end");
     fclose(file);
     return status;
 }
 
-static relief_status join(int length, const char *start, const char *slash, const char *name, path_text path, relief_error *error) {
+static relief_status join(int length, const char *start, const char *slash, const char *name, path_text path,
+                          relief_error *error) {
     if (snprintf(path, PATH_MAX, "%.*s%s%s", length, start, slash, name) < PATH_MAX) return RELIEF_OK;
     return REFUSE(error, "the path to %.200s is too long", name);
 }

@@ -35,7 +35,8 @@ relief_status relief_folder_start_file(output_folder *out, const char *name, con
     path_text path;
     struct stat facts;
     TRY(relief_path_in(out->path, full_name, path, error));
-    if (lstat(path, &facts) == 0 && S_ISDIR(facts.st_mode)) return errno = EISDIR, cannot_write(out->path, full_name, error);
+    if (lstat(path, &facts) == 0 && S_ISDIR(facts.st_mode))
+        return errno = EISDIR, cannot_write(out->path, full_name, error);
     TRY(relief_path_in(out->staging, full_name, path, error));
     return (out->file = fopen(path, "w+b")) ? RELIEF_OK : cannot_write(out->path, full_name, error);
 }

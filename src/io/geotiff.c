@@ -9,8 +9,12 @@ enum { SIDE = 256, PIXEL_SCALE = 33550, TIE_POINT = 33922, GEO_KEYS = 34735, NO_
 #define MOST_DENSE_CELLS 1e8 /* a larger raster leaves its empty tiles out */
 
 /* libtiff prints its errors, so it is never told of one: the stream remembers them for the caller. */
-static tmsize_t read_bytes(thandle_t file, void *bytes, tmsize_t count) { return (tmsize_t)fread(bytes, 1, (size_t)count, file); }
-static tmsize_t write_bytes(thandle_t file, void *bytes, tmsize_t count) { return fwrite(bytes, 1, (size_t)count, file), count; }
+static tmsize_t read_bytes(thandle_t file, void *bytes, tmsize_t count) {
+    return (tmsize_t)fread(bytes, 1, (size_t)count, file);
+}
+static tmsize_t write_bytes(thandle_t file, void *bytes, tmsize_t count) {
+    return fwrite(bytes, 1, (size_t)count, file), count;
+}
 static toff_t seek_to(thandle_t file, toff_t offset, int from) {
     fseeko(file, (off_t)offset, from);
     return from == SEEK_SET ? offset : (toff_t)ftello(file);
@@ -67,16 +71,20 @@ static void describe(TIFF *tiff, relief_layer_info layer, relief_region extent, 
     TIFFSetField(tiff, NO_DATA, is_float ? "nan" : "255");
 }
 
-static relief_status write_tiles(TIFF *tiff, const relief_survey *survey, relief_layer layer, const raster *r, uint8_t *values, relief_error *error) {
+static relief_status write_tiles(TIFF *tiff, const relief_survey *survey, relief_layer layer, const raster *r,
+                                 uint8_t *values, relief_error *error) {
     size_t row_bytes = SIDE * relief_layer_describe(layer).value_bytes;
     uint8_t *flipped = values + SIDE * row_bytes;
     bool dense = (double)r->extent.width * (double)r->extent.height <= MOST_DENSE_CELLS;
     for (int64_t i = 0; i < r->across * r->down; i++) {
         if (!dense && !r->needed[i]) continue;
-        relief_region region = {r->extent.column + i % r->across * SIDE, r->extent.row + r->extent.height - (i / r->across + 1) * SIDE, SIDE, SIDE};
+        relief_region region = {r->extent.column + i % r->across * SIDE,
+                                r->extent.row + r->extent.height - (i / r->across + 1) * SIDE, SIDE, SIDE};
         TRY(relief_survey_read(survey, layer, region, values, error));
-        for (size_t row = 0; row < SIDE; row++) memcpy(flipped + row * row_bytes, values + (SIDE - 1 - row) * row_bytes, row_bytes);
-        if (TIFFWriteEncodedTile(tiff, (uint32_t)i, flipped, (tmsize_t)(SIDE * row_bytes)) < 0) return OUT_OF_MEMORY(error);
+        for (size_t row = 0; row < SIDE; row++)
+            memcpy(flipped + row * row_bytes, values + (SIDE - 1 - row) * row_bytes, row_bytes);
+        if (TIFFWriteEncodedTile(tiff, (uint32_t)i, flipped, (tmsize_t)(SIDE * row_bytes)) < 0)
+            return OUT_OF_MEMORY(error);
     }
     return TIFFFlush(tiff) ? RELIEF_OK : OUT_OF_MEMORY(error);
 }
@@ -90,7 +98,8 @@ relief_status relief_write_geotiff(const relief_survey *survey, relief_layer lay
     if (r.needed && values) {
         relief_survey_regions(survey, mark_tiles, &r);
         bool may_pass_4_gb = r.needed_count * sizeof(float[SIDE][SIDE]) > INT32_MAX;
-        tiff = TIFFClientOpen("layer", may_pass_4_gb ? "w8" : "w", file, read_bytes, write_bytes, seek_to, leave_open, size_of, NULL, NULL);
+        tiff = TIFFClientOpen("layer", may_pass_4_gb ? "w8" : "w", file, read_bytes, write_bytes, seek_to, leave_open,
+                              size_of, NULL, NULL);
     }
     relief_status status;
     if (tiff) {

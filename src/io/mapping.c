@@ -52,9 +52,11 @@ relief_status relief_mapping_add(relief_mapping *mapping, const relief_frame *fr
     totals->seconds = frame->pose.time - mapping->first_time, totals->height_error = report.height_error;
     totals->windows_dropped += report.window_dropped;
     relief_sensor_totals *sensor = &totals->sensors[frame->sensor];
-    sensor->frames++, sensor->aligned_frames += report.aligned, sensor->returns += report.returns, sensor->used += report.used;
+    sensor->frames++, sensor->aligned_frames += report.aligned, sensor->returns += report.returns,
+        sensor->used += report.used;
     for (int cause = 0; cause < RELIEF_DROP_COUNT; cause++) sensor->dropped[cause] += report.dropped[cause];
-    if (report.window_dropped) TRY(relief_buffer_append(&mapping->drop_times, &frame->pose.time, sizeof(double), error));
+    if (report.window_dropped)
+        TRY(relief_buffer_append(&mapping->drop_times, &frame->pose.time, sizeof(double), error));
     return extend_route(mapping, &frame->pose, report.window_dropped, error);
 }
 
@@ -66,12 +68,15 @@ static relief_status explain_emptiness(const relief_mapping *mapping, relief_err
     uint64_t most = 0;
     for (int i = 0; i < mapping->rig.sensor_count; i++)
         for (int k = RELIEF_DROP_INVALID + 1; k < RELIEF_DROP_COUNT; k++)
-            if (mapping->totals.sensors[i].dropped[k] > most) most = mapping->totals.sensors[i].dropped[k], sensor = i, cause = k;
+            if (mapping->totals.sensors[i].dropped[k] > most)
+                most = mapping->totals.sensors[i].dropped[k], sensor = i, cause = k;
     while (sensor < mapping->rig.sensor_count && !mapping->totals.sensors[sensor].returns) sensor++;
-    if (sensor == mapping->rig.sensor_count) return FAIL(error, RELIEF_NO_RESULT, "the map is empty: no frame held a point");
+    if (sensor == mapping->rig.sensor_count)
+        return FAIL(error, RELIEF_NO_RESULT, "the map is empty: no frame held a point");
     const relief_sensor_totals *totals = &mapping->totals.sensors[sensor];
-    return FAIL(error, RELIEF_NO_RESULT, "the map is empty: %.0f%% of the returns of %s %s", 100.0 * (double)totals->dropped[cause] / (double)totals->returns,
-                mapping->rig.sensors[sensor].name, relief_drop_label(cause).meaning);
+    return FAIL(error, RELIEF_NO_RESULT, "the map is empty: %.0f%% of the returns of %s %s",
+                100.0 * (double)totals->dropped[cause] / (double)totals->returns, mapping->rig.sensors[sensor].name,
+                relief_drop_label(cause).meaning);
 }
 
 static const uint8_t *canvas_row(int row, const void *context) {
@@ -81,7 +86,8 @@ static const uint8_t *canvas_row(int row, const void *context) {
 
 static relief_status write_picture(const relief_mapping *mapping, FILE *file, relief_error *error) {
     canvas picture;
-    TRY(relief_draw_map(mapping->survey, mapping->route.data, mapping->route.size / sizeof(relief_placement), &picture, error));
+    TRY(relief_draw_map(mapping->survey, mapping->route.data, mapping->route.size / sizeof(relief_placement), &picture,
+                        error));
     relief_status status = relief_write_png(file, picture.width, picture.height, true, canvas_row, &picture, error);
     free(picture.pixels);
     return status;
@@ -111,9 +117,11 @@ relief_status relief_mapping_write(relief_mapping *mapping, const char *folder, 
     TRY(relief_survey_capture(mapping->survey, error));
     relief_region extent = relief_survey_extent(mapping->survey);
     if (extent.width == 0) return explain_emptiness(mapping, error);
-    if ((double)extent.width * (double)extent.height > MOST_CELLS || extent.width > LONGEST_SIDE || extent.height > LONGEST_SIDE)
-        return REFUSE(error, "the map spans %lld x %lld cells, past the limit of %d a side and %.0e in all; did the poses jump?",
-                      (long long)extent.width, (long long)extent.height, LONGEST_SIDE, MOST_CELLS);
+    if ((double)extent.width * (double)extent.height > MOST_CELLS || extent.width > LONGEST_SIDE ||
+        extent.height > LONGEST_SIDE)
+        return REFUSE(
+            error, "the map spans %lld x %lld cells, past the limit of %d a side and %.0e in all; did the poses jump?",
+            (long long)extent.width, (long long)extent.height, LONGEST_SIDE, MOST_CELLS);
     output_folder out;
     TRY(relief_folder_begin(&out, folder, error));
     relief_status status = write_files(mapping, &out, error);

@@ -10,7 +10,9 @@ relief_status relief_write_nav2_yaml(const relief_mapping *mapping, FILE *file, 
     (void)error;
     relief_region extent = relief_survey_extent(mapping->survey);
     double resolution = relief_survey_resolution(mapping->survey);
-    fprintf(file, "image: " OCCUPANCY_FILE "\nmode: raw\nresolution: %.6f\norigin: [%.6f, %.6f, 0.0]\nnegate: 0\noccupied_thresh: 0.65\nfree_thresh: 0.196\n",
+    fprintf(file,
+            "image: " OCCUPANCY_FILE "\nmode: raw\nresolution: %.6f\norigin: [%.6f, %.6f, 0.0]\nnegate: "
+                                     "0\noccupied_thresh: 0.65\nfree_thresh: 0.196\n",
             resolution, (double)extent.column * resolution, (double)extent.row * resolution);
     return RELIEF_OK;
 }
@@ -23,7 +25,8 @@ typedef struct band {
 
 static const uint8_t *occupancy_row(int row, const void *context) {
     const band *b = context;
-    relief_region region = {b->extent.column, b->extent.row + b->extent.height - row - BAND_ROWS, b->extent.width, BAND_ROWS};
+    relief_region region = {b->extent.column, b->extent.row + b->extent.height - row - BAND_ROWS, b->extent.width,
+                            BAND_ROWS};
     if (row % BAND_ROWS == 0) relief_survey_read(b->survey, RELIEF_LAYER_COST, region, b->values, NULL);
     uint8_t *values = b->values + (BAND_ROWS - 1 - row % BAND_ROWS) * region.width;
     for (int64_t x = 0; x < region.width; x++) {
@@ -37,7 +40,8 @@ relief_status relief_write_nav2_image(const relief_mapping *mapping, FILE *file,
     relief_region extent = relief_survey_extent(mapping->survey);
     band b = {mapping->survey, extent, malloc((size_t)extent.width * BAND_ROWS)};
     if (!b.values) return OUT_OF_MEMORY(error);
-    relief_status status = relief_write_png(file, (int)extent.width, (int)extent.height, false, occupancy_row, &b, error);
+    relief_status status =
+        relief_write_png(file, (int)extent.width, (int)extent.height, false, occupancy_row, &b, error);
     free(b.values);
     return status;
 }

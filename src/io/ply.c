@@ -11,7 +11,9 @@ static void write_voxel(const relief_voxel *voxel, void *file) {
 relief_status relief_write_voxels(const relief_mapping *mapping, FILE *file, relief_error *error) {
     size_t count = 0;
     TRY(relief_map_voxels(mapping->map, count_voxel, &count, error));
-    fprintf(file, "ply\nformat binary_little_endian 1.0\nelement vertex %zu\n"
-            "property double x\nproperty double y\nproperty double z\nproperty uchar ground\nend_header\n", count);
+    fprintf(file,
+            "ply\nformat binary_little_endian 1.0\nelement vertex %zu\n"
+            "property double x\nproperty double y\nproperty double z\nproperty uchar ground\nend_header\n",
+            count);
     return relief_map_voxels(mapping->map, write_voxel, file, error);
 }

@@ -26,7 +26,8 @@ static relief_status read_depths(png_structp png, png_infop info, decoding *d, r
     png_read_info(png, info);
     png_uint_32 width = png_get_image_width(png, info), height = png_get_image_height(png, info);
     if (png_get_bit_depth(png, info) != 16 || png_get_color_type(png, info) != PNG_COLOR_TYPE_GRAY)
-        return REFUSE(error, "a depth image must have one 16-bit channel, but this has %d of %d bits", png_get_channels(png, info), png_get_bit_depth(png, info));
+        return REFUSE(error, "a depth image must have one 16-bit channel, but this has %d of %d bits",
+                      png_get_channels(png, info), png_get_bit_depth(png, info));
     if (width > LARGEST_IMAGE || height > LARGEST_IMAGE)
         return REFUSE(error, "it is %u x %u pixels, but may be at most %d each way", width, height, LARGEST_IMAGE);
     TRY(relief_buffer_resize(&d->values, sizeof(uint16_t) * width * height, error));
@@ -55,7 +56,8 @@ relief_status relief_decode_png(decoding *d, relief_error *error) {
     return status;
 }
 
-static relief_status write_rows(png_structp png, png_infop info, int width, int height, bool colour, row_source *row_at, const void *context) {
+static relief_status write_rows(png_structp png, png_infop info, int width, int height, bool colour, row_source *row_at,
+                                const void *context) {
     if (setjmp(png_jmpbuf(png))) return RELIEF_WRITE_FAILED;
     png_set_IHDR(png, info, width, height, 8, colour ? PNG_COLOR_TYPE_RGB : PNG_COLOR_TYPE_GRAY, PNG_INTERLACE_NONE,
                  PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
@@ -67,7 +69,8 @@ static relief_status write_rows(png_structp png, png_infop info, int width, int 
     return RELIEF_OK;
 }
 
-relief_status relief_write_png(FILE *file, int width, int height, bool colour, row_source *row_at, const void *context, relief_error *error) {
+relief_status relief_write_png(FILE *file, int width, int height, bool colour, row_source *row_at, const void *context,
+                               relief_error *error) {
     png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, error, give_up, ignore_warning);
     png_infop info = png_create_info_struct(png);
     png_init_io(png, file);

@@ -44,7 +44,8 @@ static void follow_header(const pose_row *header, int order[COLUMNS]) {
 }
 
 static relief_status add_pose(const pose_row *row, const int order[COLUMNS], buffer *poses, relief_error *error) {
-    if (row->count != COLUMNS) return REFUSE(error, "found %d fields, but a pose has 8: time tx ty tz qx qy qz qw", row->count);
+    if (row->count != COLUMNS)
+        return REFUSE(error, "found %d fields, but a pose has 8: time tx ty tz qx qy qz qw", row->count);
     double v[COLUMNS];
     for (int k = 0; k < COLUMNS; k++)
         if (!isfinite(v[k] = row->values[order[k]]))
@@ -56,7 +57,8 @@ static relief_status add_pose(const pose_row *row, const int order[COLUMNS], buf
     if (!last || pose.time > last->time) return relief_buffer_append(poses, &pose, sizeof pose, error);
     if (pose.time < last->time) return REFUSE(error, "time runs backwards, from %.6f to %.6f", last->time, pose.time);
     bool repeats = length_of(minus(vector_from(pose.position), vector_from(last->position))) < 1e-3;
-    return repeats ? RELIEF_OK : REFUSE(error, "two different poses have the time %.6f; are the times rounded?", pose.time);
+    return repeats ? RELIEF_OK
+                   : REFUSE(error, "two different poses have the time %.6f; are the times rounded?", pose.time);
 }
 
 static relief_status read_rows(const char *path, buffer *text, buffer *poses, relief_error *error) {

@@ -38,7 +38,8 @@ static void *help(void *argument) {
     return NULL;
 }
 
-relief_status relief_prefetch_create(int threads, size_t slots, size_t jobs, prefetch_job *job, void *context, prefetch **made, relief_error *error) {
+relief_status relief_prefetch_create(int threads, size_t slots, size_t jobs, prefetch_job *job, void *context,
+                                     prefetch **made, relief_error *error) {
     prefetch *p = *made = calloc(1, sizeof *p + slots * sizeof *p->finished);
     if (!p) return OUT_OF_MEMORY(error);
     p->job = job, p->context = context, p->slots = slots, p->jobs = jobs;

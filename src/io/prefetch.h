@@ -10,7 +10,8 @@ typedef struct prefetch prefetch;
 typedef void prefetch_job(size_t number, void *context);
 
 /* `threads` includes the taker's, which works too while it waits. */
-relief_status relief_prefetch_create(int threads, size_t slots, size_t jobs, prefetch_job *job, void *context, prefetch **made, relief_error *error);
+relief_status relief_prefetch_create(int threads, size_t slots, size_t jobs, prefetch_job *job, void *context,
+                                     prefetch **made, relief_error *error);
 void relief_prefetch_destroy(prefetch *p);
 
 /* Waits for a job, and gives up the slots of those before it. */

@@ -53,7 +53,8 @@ static relief_status list_frame(relief_recording *r, listed_frame *frame, const 
     if (!relief_parse_field(time, &frame->pose.time) || !isfinite(frame->pose.time) || !frame->name)
         return REFUSE(error, "a row must be a time and then a file, but this starts with \"%.40s\"", time);
     if (!format_of(frame->name) || format_of(frame->name)->type != type)
-        return REFUSE(error, "\"%.200s\" is not a %s file", frame->name, type == RELIEF_SENSOR_DEPTH ? ".png" : ".bin or .pcd");
+        return REFUSE(error, "\"%.200s\" is not a %s file", frame->name,
+                      type == RELIEF_SENSOR_DEPTH ? ".png" : ".bin or .pcd");
     return relief_buffer_append(&r->frames, frame, sizeof *frame, error);
 }
 
@@ -66,7 +67,8 @@ static relief_status list_frames(relief_recording *r, int sensor, relief_error *
         if (rows.is_comment) continue;
         const char *time = relief_text_next_field(&rows);
         listed_frame frame = {.name = relief_text_last_field(&rows), .line = rows.line, .sensor = sensor};
-        bool is_heading = r->frames.size == before && !format_of(frame.name) && !relief_parse_field(time, &frame.pose.time);
+        bool is_heading =
+            r->frames.size == before && !format_of(frame.name) && !relief_parse_field(time, &frame.pose.time);
         if (!is_heading) TRY_AT(list_frame(r, &frame, time, error), error, "%s:%zu", path, rows.line);
     }
     return r->frames.size > before ? RELIEF_OK : REFUSE(error, "%s: it has no row of the form: time file", path);
@@ -80,7 +82,8 @@ static int in_time_order(const void *first, const void *second) {
 
 static bool is_in_gap(const relief_pose *before, const relief_pose *after, double time) {
     bool moved = length_of(minus(vector_from(after->position), vector_from(before->position))) > 0.02;
-    return moved && after->time - before->time > LONGEST_POSE_GAP && fmin(time - before->time, after->time - time) > 0.01;
+    return moved && after->time - before->time > LONGEST_POSE_GAP &&
+           fmin(time - before->time, after->time - time) > 0.01;
 }
 
 /* Sorts the frames, and keeps those that have a pose. */
@@ -94,13 +97,17 @@ static relief_status place_frames(relief_recording *r, const relief_recording_op
         double time = frame->pose.time;
         if (options->stops_early && time - poses->time > options->until + 1e-6) break;
         while (before + 1 < last && before[1].time <= time) before++;
-        if (relief_pose_at(poses, r->pose_count, time, &placed.pose) && !(before < last && is_in_gap(before, before + 1, time)))
+        if (relief_pose_at(poses, r->pose_count, time, &placed.pose) &&
+            !(before < last && is_in_gap(before, before + 1, time)))
             frames[r->frame_count++] = placed;
         else r->frames_without_pose++;
     }
     if (r->frame_count) return RELIEF_OK;
-    return FAIL(error, RELIEF_NO_RESULT, "nothing to map: no frame has a pose%s. The frames run from %.3f to %.3f s, and the poses from %.3f to %.3f s",
-                options->stops_early ? " before the time to stop" : "", frames->pose.time, frames[count - 1].pose.time, poses->time, last->time);
+    return FAIL(
+        error, RELIEF_NO_RESULT,
+        "nothing to map: no frame has a pose%s. The frames run from %.3f to %.3f s, and the poses from %.3f to %.3f s",
+        options->stops_early ? " before the time to stop" : "", frames->pose.time, frames[count - 1].pose.time,
+        poses->time, last->time);
 }
 
 /* Without a second pose near the scan there is no motion to take out. */
@@ -111,15 +118,18 @@ static void find_sweep(const relief_recording *r, relief_frame *frame) {
         frame->cloud.time.format = RELIEF_TIME_NONE;
 }
 
-static relief_status decode_file(const relief_recording *r, const listed_frame *listed, const char *path, decoding *d, relief_error *error) {
+static relief_status decode_file(const relief_recording *r, const listed_frame *listed, const char *path, decoding *d,
+                                 relief_error *error) {
     d->frame = (relief_frame){.sensor = listed->sensor, .pose = listed->pose};
     TRY(relief_read_file(path, LARGEST_FILE, &d->file, error));
     TRY(format_of(listed->name)->decode(d, error));
     find_sweep(r, &d->frame);
     const relief_sensor_config *camera = &r->file.rig.sensors[listed->sensor].config;
     const relief_depth_image *image = &d->frame.image;
-    if (image->pixels && ((camera->width && camera->width != image->width) || (camera->height && camera->height != image->height)))
-        return REFUSE(error, "it is %d x %d pixels, but the camera's images are %d x %d", image->width, image->height, camera->width, camera->height);
+    if (image->pixels &&
+        ((camera->width && camera->width != image->width) || (camera->height && camera->height != image->height)))
+        return REFUSE(error, "it is %d x %d pixels, but the camera's images are %d x %d", image->width, image->height,
+                      camera->width, camera->height);
     return RELIEF_OK;
 }
 
@@ -137,7 +147,8 @@ static void decode_ahead(size_t number, void *context) {
     slot->status = decode(r, (const listed_frame *)r->frames.data + number, &slot->decoding, &slot->error);
 }
 
-static relief_status read_rig(relief_recording *r, const char *path, const relief_recording_options *options, relief_error *error) {
+static relief_status read_rig(relief_recording *r, const char *path, const relief_recording_options *options,
+                              relief_error *error) {
     rig_file *file = &r->file;
     file->rig.config = relief_map_default_config();
     TRY(relief_rig_read(file, path, error));
@@ -148,7 +159,8 @@ static relief_status read_rig(relief_recording *r, const char *path, const relie
     if (!file->rig.sensor_count) return REFUSE(error, "%s: it needs a list of sensors", path);
     for (int i = 0; i < file->rig.sensor_count; i++)
         if (!*file->frames[i])
-            return REFUSE(error, "%s:%zu: sensor %s needs frames: the name of a list of files", path, file->sensor_lines[i], file->rig.sensors[i].name);
+            return REFUSE(error, "%s:%zu: sensor %s needs frames: the name of a list of files", path,
+                          file->sensor_lines[i], file->rig.sensors[i].name);
     return RELIEF_OK;
 }
 
@@ -167,7 +179,8 @@ static relief_status measure_camera(relief_recording *r, int sensor, relief_erro
     return RELIEF_OK;
 }
 
-static relief_status load(relief_recording *r, const char *folder, const relief_recording_options *options, relief_error *error) {
+static relief_status load(relief_recording *r, const char *folder, const relief_recording_options *options,
+                          relief_error *error) {
     const relief_rig *rig = &r->file.rig;
     path_text path;
     TRY(relief_path_in(folder, "rig.yaml", path, error));
@@ -182,12 +195,14 @@ static relief_status load(relief_recording *r, const char *folder, const relief_
     if (!(r->slots = calloc(r->slot_count, sizeof *r->slots))) return OUT_OF_MEMORY(error);
     for (int i = 0; i < rig->sensor_count; i++) {
         if (rig->sensors[i].config.type == RELIEF_SENSOR_DEPTH) TRY(measure_camera(r, i, error));
-        TRY_AT(relief_sensor_check_config(&rig->sensors[i].config, error), error, "%s:%zu: sensor %s", path, r->file.sensor_lines[i], rig->sensors[i].name);
+        TRY_AT(relief_sensor_check_config(&rig->sensors[i].config, error), error, "%s:%zu: sensor %s", path,
+               r->file.sensor_lines[i], rig->sensors[i].name);
     }
     return relief_prefetch_create(threads, r->slot_count, r->frame_count, decode_ahead, r, &r->prefetch, error);
 }
 
-relief_status relief_recording_open(const char *folder, const relief_recording_options *options, relief_recording **recording, relief_error *error) {
+relief_status relief_recording_open(const char *folder, const relief_recording_options *options,
+                                    relief_recording **recording, relief_error *error) {
     if (!(*recording = calloc(1, sizeof **recording))) return OUT_OF_MEMORY(error);
     relief_status status = load(*recording, folder, options ? options : &(relief_recording_options){0}, error);
     if (status != RELIEF_OK) relief_recording_close(*recording), *recording = NULL;

@@ -28,15 +28,20 @@ static const char *text_of(const yaml_node_t *node) {
 }
 
 static int length_of_list(const yaml_node_t *node) {
-    return node->type == YAML_SEQUENCE_NODE ? (int)(node->data.sequence.items.top - node->data.sequence.items.start) : -1;
+    return node->type == YAML_SEQUENCE_NODE ? (int)(node->data.sequence.items.top - node->data.sequence.items.start)
+                                            : -1;
 }
 
-static const yaml_node_t *item_of(reader *r, const yaml_node_t *list, int i) { return visit(r, list->data.sequence.items.start[i]); }
+static const yaml_node_t *item_of(reader *r, const yaml_node_t *list, int i) {
+    return visit(r, list->data.sequence.items.start[i]);
+}
 
 static const yaml_node_t *value_named(reader *r, const yaml_node_t *mapping, const char *key) {
     if (mapping->type != YAML_MAPPING_NODE) return NULL;
-    for (const yaml_node_pair_t *pair = mapping->data.mapping.pairs.start; pair < mapping->data.mapping.pairs.top; pair++)
-        if (strcasecmp(text_of(yaml_document_get_node(&r->document, pair->key)), key) == 0) return visit(r, pair->value);
+    for (const yaml_node_pair_t *pair = mapping->data.mapping.pairs.start; pair < mapping->data.mapping.pairs.top;
+         pair++)
+        if (strcasecmp(text_of(yaml_document_get_node(&r->document, pair->key)), key) == 0)
+            return visit(r, pair->value);
     return NULL;
 }
 
@@ -57,7 +62,8 @@ static relief_status read_value(reader *r, const relief_setting *setting, void *
         const char *text = text_of(setting->count > 1 ? item_of(r, node, i) : node);
         double value;
         if (!relief_parse_number(text, &value))
-            return REFUSE(r->error, "%s is \"%.40s\", but must be a plain number%s%s", setting->name, text, *setting->unit ? ", in " : "", setting->unit);
+            return REFUSE(r->error, "%s is \"%.40s\", but must be a plain number%s%s", setting->name, text,
+                          *setting->unit ? ", in " : "", setting->unit);
         TRY(relief_setting_set(setting, config, i, value, r->error));
     }
     return RELIEF_OK;
@@ -76,7 +82,8 @@ static relief_status read_body(reader *r, const yaml_node_t *list) {
         if (sound) TRY(read_value(r, &corners[i % 2], &robot->body[i / 2], corner));
     }
     if (sound) return RELIEF_OK;
-    return REFUSE(r->error, "robot.body must be a list of up to %d boxes like {min: [x, y, z], max: [x, y, z]}", RELIEF_MAX_BODY_BOXES);
+    return REFUSE(r->error, "robot.body must be a list of up to %d boxes like {min: [x, y, z], max: [x, y, z]}",
+                  RELIEF_MAX_BODY_BOXES);
 }
 
 static relief_status read_path(reader *r, const char *key, const yaml_node_t *node, path_text path) {
@@ -95,7 +102,8 @@ static relief_status read_section(reader *r, int sensor, const char *section, co
 /* The type comes first, since it decides the defaults. */
 static relief_status add_sensor(reader *r, const char *name, const yaml_node_t *entry) {
     relief_rig *rig = &r->file->rig;
-    if (rig->sensor_count == RELIEF_MAX_SENSORS) return REFUSE(r->error, "a rig may have at most %d sensors", RELIEF_MAX_SENSORS);
+    if (rig->sensor_count == RELIEF_MAX_SENSORS)
+        return REFUSE(r->error, "a rig may have at most %d sensors", RELIEF_MAX_SENSORS);
     r->file->sensor_lines[rig->sensor_count] = r->line;
     const yaml_node_t *type = value_named(r, entry, "type");
     if (!type) return REFUSE(r->error, "sensor %s needs a type: depth or lidar", name);
@@ -148,12 +156,15 @@ static relief_status read_setting(reader *r, int sensor, const char *key, const 
 
 static relief_status read_section(reader *r, int sensor, const char *section, const yaml_node_t *mapping) {
     if (mapping->type == YAML_SCALAR_NODE && !*text_of(mapping)) return RELIEF_OK;
-    if (mapping->type != YAML_MAPPING_NODE) return REFUSE(r->error, "%s must hold settings of the form name: value", *section ? section : "the file");
-    for (const yaml_node_pair_t *pair = mapping->data.mapping.pairs.start; pair < mapping->data.mapping.pairs.top; pair++) {
+    if (mapping->type != YAML_MAPPING_NODE)
+        return REFUSE(r->error, "%s must hold settings of the form name: value", *section ? section : "the file");
+    for (const yaml_node_pair_t *pair = mapping->data.mapping.pairs.start; pair < mapping->data.mapping.pairs.top;
+         pair++) {
         const char *name = text_of(visit(r, pair->key));
         char key[LONGEST_KEY];
         snprintf(key, sizeof key, "%s%s%s", section, *section ? "." : "", name);
-        const yaml_node_t *first = value_named(r, mapping, name), *value = yaml_document_get_node(&r->document, pair->value);
+        const yaml_node_t *first = value_named(r, mapping, name),
+                          *value = yaml_document_get_node(&r->document, pair->value);
         visit(r, pair->key);
         if (first != value) return REFUSE(r->error, "%s is given twice", key);
         TRY(read_setting(r, sensor, key, value));
@@ -177,7 +188,8 @@ static relief_status read_yaml(reader *r, const char *text, size_t size, int sen
         status = REFUSE(r->error, "this is not UTF-8 text: %s", parser.problem);
     } else {
         r->line = parser.problem_mark.line + 1;
-        status = parser.problem ? REFUSE(r->error, "this is not valid YAML: %s", parser.problem) : OUT_OF_MEMORY(r->error);
+        status =
+            parser.problem ? REFUSE(r->error, "this is not valid YAML: %s", parser.problem) : OUT_OF_MEMORY(r->error);
     }
     yaml_parser_delete(&parser);
     return status;
@@ -188,7 +200,8 @@ relief_status relief_rig_read(rig_file *file, const char *path, relief_error *er
     reader r = {.file = file, .path = path, .line = 1, .error = error};
     relief_status status = relief_read_file(path, LARGEST_RIG, &text, error);
     if (status != RELIEF_OK) relief_error_prefix(error, "%s", path);
-    else if ((status = read_yaml(&r, text.data, text.size, WHOLE_RIG, NULL)) != RELIEF_OK) relief_error_prefix(error, "%s:%zu", path, r.line);
+    else if ((status = read_yaml(&r, text.data, text.size, WHOLE_RIG, NULL)) != RELIEF_OK)
+        relief_error_prefix(error, "%s:%zu", path, r.line);
     relief_buffer_free(&text);
     return status;
 }
@@ -201,7 +214,8 @@ static relief_status assign(reader *r, const char *assignment) {
         const char *start = name + strlen(section);
         for (name = start; name < value && sensor < 0; name++)
             if (*name == '.') sensor = sensor_named(&r->file->rig, start, (size_t)(name - start));
-        if (sensor < 0) return REFUSE(r->error, "the rig has no sensor of that name; the form is sensors.NAME.key=value");
+        if (sensor < 0)
+            return REFUSE(r->error, "the rig has no sensor of that name; the form is sensors.NAME.key=value");
     }
     char key[LONGEST_KEY];
     snprintf(key, sizeof key, "%.*s", (int)(value - name), name);

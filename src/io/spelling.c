@@ -21,7 +21,8 @@ static int edit_distance(const char *a, const char *b, int length) {
 static const char *last_part(const char *name) { return strrchr(name, '.') ? strrchr(name, '.') + 1 : name; }
 
 static void offer(spelling *search, const char *name, int length, int distance) {
-    if (!search->nearest || distance < search->distance) search->nearest = name, search->length = length, search->distance = distance;
+    if (!search->nearest || distance < search->distance)
+        search->nearest = name, search->length = length, search->distance = distance;
 }
 
 void relief_spelling_consider(spelling *search, const char *name) {

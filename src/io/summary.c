@@ -16,9 +16,10 @@ static json_t *describe_sensor(const relief_sensor_totals *totals, const relief_
     json_t *dropped = json_object();
     for (int cause = 0; cause < RELIEF_DROP_COUNT; cause++)
         json_object_set_new(dropped, relief_drop_label(cause).name, json_integer((json_int_t)totals->dropped[cause]));
-    return json_pack("{sI sI sI sI so so so}", "frames", (json_int_t)totals->frames, "aligned_frames", (json_int_t)totals->aligned_frames,
-                     "returns", (json_int_t)totals->returns, "used", (json_int_t)totals->used, "dropped", dropped,
-                     "mount", numbers(mount->mount, 7, 1e6), "mount_correction_deg", numbers(mount->rotation_deg, 3, 1e3));
+    return json_pack("{sI sI sI sI so so so}", "frames", (json_int_t)totals->frames, "aligned_frames",
+                     (json_int_t)totals->aligned_frames, "returns", (json_int_t)totals->returns, "used",
+                     (json_int_t)totals->used, "dropped", dropped, "mount", numbers(mount->mount, 7, 1e6),
+                     "mount_correction_deg", numbers(mount->rotation_deg, 3, 1e3));
 }
 
 typedef struct cell_counts {
@@ -30,18 +31,22 @@ static void count_cells(relief_region region, void *context) {
     cell_counts *counts = context;
     uint8_t costs[RELIEF_REGION_CELLS];
     relief_survey_read(counts->survey, RELIEF_LAYER_COST, region, costs, NULL);
-    for (int i = 0; i < RELIEF_REGION_CELLS; i++) counts->drivable += costs[i] < RELIEF_COST_LETHAL, counts->lethal += costs[i] == RELIEF_COST_LETHAL;
+    for (int i = 0; i < RELIEF_REGION_CELLS; i++)
+        counts->drivable += costs[i] < RELIEF_COST_LETHAL, counts->lethal += costs[i] == RELIEF_COST_LETHAL;
 }
 
 static json_t *describe_map(const relief_survey *survey) {
     cell_counts counts = {.survey = survey};
     relief_survey_regions(survey, count_cells, &counts);
     relief_region extent = relief_survey_extent(survey);
-    double resolution = relief_survey_resolution(survey), origin[] = {(double)extent.column * resolution, (double)extent.row * resolution};
+    double resolution = relief_survey_resolution(survey),
+           origin[] = {(double)extent.column * resolution, (double)extent.row * resolution};
     json_t *reasons = json_array();
-    for (int reason = 0; reason < RELIEF_REASON_COUNT; reason++) json_array_append_new(reasons, json_string(relief_reason_label(reason).name));
-    return json_pack("{sf so sI sI sI sI so}", "resolution", resolution, "origin", numbers(origin, 2, 1e6), "width", (json_int_t)extent.width,
-                     "height", (json_int_t)extent.height, "drivable_cells", counts.drivable, "lethal_cells", counts.lethal, "reasons", reasons);
+    for (int reason = 0; reason < RELIEF_REASON_COUNT; reason++)
+        json_array_append_new(reasons, json_string(relief_reason_label(reason).name));
+    return json_pack("{sf so sI sI sI sI so}", "resolution", resolution, "origin", numbers(origin, 2, 1e6), "width",
+                     (json_int_t)extent.width, "height", (json_int_t)extent.height, "drivable_cells", counts.drivable,
+                     "lethal_cells", counts.lethal, "reasons", reasons);
 }
 
 relief_status relief_write_summary(const relief_mapping *mapping, FILE *file, relief_error *error) {
@@ -52,11 +57,12 @@ relief_status relief_write_summary(const relief_mapping *mapping, FILE *file, re
     for (int i = 0; i < mapping->rig.sensor_count; i++)
         json_object_set_new(sensors, mapping->rig.sensors[i].name, describe_sensor(&totals->sensors[i], &mounts[i]));
 
-    json_t *summary = json_pack("{ss sI so so so so so so}", "relief", RELIEF_VERSION, "frames", (json_int_t)totals->frames,
-                                "seconds", rounded(totals->seconds, 1e3), "route_metres", rounded(totals->metres, 1e2),
-                                "height_error", rounded(totals->height_error, 1e4),
-                                "window_dropped_at", numbers(mapping->drop_times.data, mapping->drop_times.size / sizeof(double), 1e3),
-                                "map", describe_map(mapping->survey), "sensors", sensors);
+    json_t *summary =
+        json_pack("{ss sI so so so so so so}", "relief", RELIEF_VERSION, "frames", (json_int_t)totals->frames,
+                  "seconds", rounded(totals->seconds, 1e3), "route_metres", rounded(totals->metres, 1e2),
+                  "height_error", rounded(totals->height_error, 1e4), "window_dropped_at",
+                  numbers(mapping->drop_times.data, mapping->drop_times.size / sizeof(double), 1e3), "map",
+                  describe_map(mapping->survey), "sensors", sensors);
     int failed = json_dumpf(summary, file, JSON_INDENT(2) | JSON_REAL_PRECISION(14));
     fputc('\n', file);
     json_decref(summary);

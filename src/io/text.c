@@ -4,12 +4,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-text_rows relief_text_rows(char *text) { return (text_rows){.rest = text + (strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0)}; }
+text_rows relief_text_rows(char *text) {
+    return (text_rows){.rest = text + (strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0)};
+}
 
 relief_status relief_text_open(const char *path, buffer *contents, text_rows *rows, relief_error *error) {
     TRY_AT(relief_read_file(path, LARGEST_FILE, contents, error), error, "%s", path);
     char *text = contents->data;
-    if (strlen(text) < contents->size) return REFUSE(error, "%s: it is not UTF-8 text; if it is UTF-16, save it as UTF-8", path);
+    if (strlen(text) < contents->size)
+        return REFUSE(error, "%s: it is not UTF-8 text; if it is UTF-16, save it as UTF-8", path);
     *rows = relief_text_rows(text);
     return RELIEF_OK;
 }

@@ -6,8 +6,11 @@
 #define FURTHEST_POSITION 1e9 /* metres */
 #define TOP_SPEED 15.0        /* m/s, and next rad/s: a pose that moves faster has jumped */
 #define TOP_TURN_RATE 6.0
-#define LARGEST_TURN_JUMP 0.5    /* radians */
-#define VIEW_MARGIN 0.12         /* of the range, for errors of the mount and the attitude */
+#define LARGEST_TURN_JUMP 0.5 /* radians */
+#define STILL_DISTANCE 0.03
+#define STILL_ANGLE (1 * DEGREE)
+#define FRESH_SECONDS 2.0
+#define VIEW_MARGIN 0.12           /* of the range, for errors of the mount and the attitude */
 #define FINEST_FLOAT_DEPTH 2.5e-4f /* metres a unit, when a float image becomes a 16-bit one */
 
 static relief_status check_pose(const relief_pose *pose, relief_error *error) {
@@ -20,7 +23,8 @@ static relief_status check_pose(const relief_pose *pose, relief_error *error) {
 static relief_status check_call(const relief_map *map, int index, relief_sensor_type type, bool on_device,
                                 const relief_pose *pose, relief_error *error) {
     if (index < 0 || index >= map->frame.sensor_count || map->sensors[index].config.type != type)
-        return REFUSE(error, "sensor %d is not a %s of this mapper", index, type == RELIEF_SENSOR_DEPTH ? "camera" : "lidar");
+        return REFUSE(error, "sensor %d is not a %s of this mapper", index,
+                      type == RELIEF_SENSOR_DEPTH ? "camera" : "lidar");
     if (on_device && !map->backend->is_device) return REFUSE(error, "a frame in device memory needs the CUDA back end");
     return check_pose(pose, error);
 }
@@ -31,14 +35,26 @@ static rotation turn_between(const relief_pose *from, const relief_pose *to) {
 
 static frame_motion motion_to(const relief_map *map, const relief_pose *pose) {
     if (map->frames == 0) return (frame_motion){.first = true};
-    frame_motion motion = {.step = minus(vector_from(pose->position), vector_from(map->pose.position)),
-                           .angle = 2 * length_of(turn_between(&map->pose, pose).axis), /* near enough, and exact on every machine */
-                           .seconds = fabs(pose->time - map->pose.time)};
+    frame_motion motion = {
+        .step = minus(vector_from(pose->position), vector_from(map->pose.position)),
+        .angle = 2 * length_of(turn_between(&map->pose, pose).axis), /* near enough, and exact on every machine */
+        .seconds = fabs(pose->time - map->pose.time)};
     double distance = hypot(motion.step.x, motion.step.y), allowed = map->config.map.max_jump;
-    bool displaced = distance > allowed + TOP_SPEED * motion.seconds || motion.angle > LARGEST_TURN_JUMP + TOP_TURN_RATE * motion.seconds;
+    bool displaced = distance > allowed + TOP_SPEED * motion.seconds ||
+                     motion.angle > LARGEST_TURN_JUMP + TOP_TURN_RATE * motion.seconds;
     motion.height_jump = !displaced && fabs(motion.step.z) > allowed + distance;
     motion.restart = displaced || motion.height_jump;
     return motion;
+}
+
+/* Its sum over any stop is bounded, so a sensor's bias cannot creep into the map. */
+static float freshness_at(relief_map *map, const relief_pose *pose) {
+    bool moved = map->frames == 0 ||
+                 length_of(minus(vector_from(pose->position), vector_from(map->rest.position))) > STILL_DISTANCE ||
+                 2 * length_of(turn_between(&map->rest, pose).axis) > STILL_ANGLE;
+    if (moved) map->rest = *pose, map->rest.time = map->seconds;
+    float fresh = (float)(FRESH_SECONDS / fmax(map->seconds - map->rest.time, FRESH_SECONDS));
+    return fresh * fresh * fresh;
 }
 
 /* Only tilt shows in heights, so the mount's errors turn about the two axes of the base that lie nearest to level. */
@@ -57,7 +73,8 @@ static void find_view(frame *f, const sensor *s) {
         rotation facing = composed(f->attitude, s->model.facing);
         margin = VIEW_MARGIN * range, reach = range * sqrtf(1 + s->model.widest_ray);
         for (int corner = 0; corner < 4; corner++) {
-            vector ray = vector_of(corner & 1 ? s->ray_low[0] : s->ray_high[0], corner & 2 ? s->ray_low[1] : s->ray_high[1], 1);
+            vector ray =
+                vector_of(corner & 1 ? s->ray_low[0] : s->ray_high[0], corner & 2 ? s->ray_low[1] : s->ray_high[1], 1);
             ray = scaled(rotated(facing, ray), range);
             low[0] = fmin(low[0], ray.x), high[0] = fmax(high[0], ray.x);
             low[1] = fmin(low[1], ray.y), high[1] = fmax(high[1], ray.y);
@@ -65,8 +82,10 @@ static void find_view(frame *f, const sensor *s) {
     }
     vector eye = plus(f->base, scaled(rotated(f->attitude, s->model.position), 1 / f->resolution));
     double robot = 0.5 * hypotf(f->robot.footprint[0], f->robot.footprint[1]) / f->resolution + 1;
-    double edges[4] = {fmin(eye.x + low[0] - margin, f->base.x - robot), fmin(eye.y + low[1] - margin, f->base.y - robot),
-                       fmax(eye.x + high[0] + margin, f->base.x + robot) + TILE, fmax(eye.y + high[1] + margin, f->base.y + robot) + TILE};
+    double edges[4] = {fmin(eye.x + low[0] - margin, f->base.x - robot),
+                       fmin(eye.y + low[1] - margin, f->base.y - robot),
+                       fmax(eye.x + high[0] + margin, f->base.x + robot) + TILE,
+                       fmax(eye.y + high[1] + margin, f->base.y + robot) + TILE};
     int tiles[4];
     for (int k = 0; k < 4; k++) tiles[k] = (int)fmin(fmax(edges[k], 0), f->side) / TILE;
     f->view = (tile_box){tiles[0], tiles[1], tiles[2], tiles[3]};
@@ -80,7 +99,8 @@ static void keep_recent_views(relief_map *map) {
     for (int k = 0; k < 2; k++) {
         int x = (int)(f->window_before.at[0] - f->window.at[0]), y = (int)(f->window_before.at[1] - f->window.at[1]);
         bool stays = map->frames > 0 && abs(x) < f->tiles && abs(y) < f->tiles && !f->motion.restart;
-        recent[k] = stays ? (tile_box){recent[k].x0 + x, recent[k].y0 + y, recent[k].x1 + x, recent[k].y1 + y} : f->view;
+        recent[k] =
+            stays ? (tile_box){recent[k].x0 + x, recent[k].y0 + y, recent[k].x1 + x, recent[k].y1 + y} : f->view;
     }
     if (floor(map->seconds) != floor(map->seconds - f->motion.seconds)) recent[1] = recent[0], recent[0] = f->view;
     recent[0] = box_around(recent[0], f->view);
@@ -92,6 +112,7 @@ static void run_frame(relief_map *map, int index, const relief_pose *pose, bool 
     sensor *s = &map->sensors[index];
     f->motion = motion_to(map, pose);
     map->seconds += f->motion.seconds;
+    f->motion.freshness = freshness_at(map, pose);
     f->clock = (uint32_t)(uint64_t)fmod(1000 * map->seconds + 1, 0x1p32);
     f->attitude = rotation_from(pose->orientation);
     relief_window_follow(map, pose->position);
@@ -106,16 +127,18 @@ static void run_frame(relief_map *map, int index, const relief_pose *pose, bool 
     relief_layers_expire(map);
 }
 
-relief_status relief_map_add_depth(relief_map *map, int camera, const relief_depth_image *image, const relief_pose *pose,
-                                   relief_error *error) {
+relief_status relief_map_add_depth(relief_map *map, int camera, const relief_depth_image *image,
+                                   const relief_pose *pose, relief_error *error) {
     TRY(check_call(map, camera, RELIEF_SENSOR_DEPTH, image->on_device, pose, error));
     const sensor *s = &map->sensors[camera];
     const sensor_model *m = &s->model;
     if (image->width != m->width || image->height != m->height)
-        return REFUSE(error, "the image is %d x %d pixels, but the camera's are %d x %d", image->width, image->height, m->width, m->height);
+        return REFUSE(error, "the image is %d x %d pixels, but the camera's are %d x %d", image->width, image->height,
+                      m->width, m->height);
     bool is_float = image->format == RELIEF_DEPTH_F32;
     if (!is_float && image->format != RELIEF_DEPTH_U16) return REFUSE(error, "the image's format is unknown");
-    size_t pixel = is_float ? sizeof(float) : sizeof(uint16_t), stride = image->row_bytes ? image->row_bytes : pixel * m->width;
+    size_t pixel = is_float ? sizeof(float) : sizeof(uint16_t),
+           stride = image->row_bytes ? image->row_bytes : pixel * m->width;
     if (!image->pixels || stride < pixel * m->width || ((uintptr_t)image->pixels | stride) % pixel)
         return REFUSE(error, "the image's rows are missing, too short or misaligned");
 
@@ -142,10 +165,12 @@ static relief_status describe_sweep(const sensor_model *lidar, const relief_clou
 
     double rate = 1 / (other->time - pose->time);
     vector spin = scaled(turn_of(turn_between(pose, other)), rate);
-    vector move = rotated(inverse_of(rotation_from(pose->orientation)), minus(vector_from(other->position), vector_from(pose->position)));
+    vector move = rotated(inverse_of(rotation_from(pose->orientation)),
+                          minus(vector_from(other->position), vector_from(pose->position)));
     vector velocity = plus(scaled(move, rate), cross(spin, lidar->position));
     spin = rotated(inverse_of(lidar->facing), spin), velocity = rotated(inverse_of(lidar->facing), velocity);
-    for (int k = 0; k < 3; k++) input->spin[k] = (float)dot(spin, unit_axis(k)), input->velocity[k] = (float)dot(velocity, unit_axis(k));
+    for (int k = 0; k < 3; k++)
+        input->spin[k] = (float)dot(spin, unit_axis(k)), input->velocity[k] = (float)dot(velocity, unit_axis(k));
     input->time_format = cloud->time.format, input->time_offset = cloud->time.offset;
     input->time_scale = cloud->time.scale, input->time_shift = cloud->time.shift;
     return RELIEF_OK;
@@ -155,7 +180,8 @@ relief_status relief_map_add_cloud(relief_map *map, int lidar, const relief_clou
                                    relief_error *error) {
     TRY(check_call(map, lidar, RELIEF_SENSOR_LIDAR, cloud->on_device, pose, error));
     if (cloud->count > map->point_room)
-        return REFUSE(error, "the scan has %zu points, but there is room for %zu: call relief_map_reserve_points", cloud->count, map->point_room);
+        return REFUSE(error, "the scan has %zu points, but there is room for %zu: call relief_map_reserve_points",
+                      cloud->count, map->point_room);
     if (cloud->count && !cloud->points) return REFUSE(error, "the scan's points are missing");
 
     frame_input input = {.data = cloud->points, .stride = cloud->point_bytes, .count = (int)cloud->count};
@@ -165,7 +191,8 @@ relief_status relief_map_add_cloud(relief_map *map, int lidar, const relief_clou
         if (cloud->point_bytes < 3 * sizeof(float) || input.xyz_offsets[k] > cloud->point_bytes - sizeof(float))
             return REFUSE(error, "a point of %zu bytes does not hold its x, y and z", cloud->point_bytes);
     }
-    if (cloud->count && cloud->time.format != RELIEF_TIME_NONE) TRY(describe_sweep(&map->sensors[lidar].model, cloud, pose, &input, error));
+    if (cloud->count && cloud->time.format != RELIEF_TIME_NONE)
+        TRY(describe_sweep(&map->sensors[lidar].model, cloud, pose, &input, error));
 
     map->frame.input = input;
     map->returns = (uint32_t)cloud->count, map->unread_pixels = 0;

@@ -31,7 +31,8 @@ relief_label relief_reason_label(relief_reason reason) {
         {"overhang", "something hangs lower than the robot's height"},
         {"drop", "rays have passed too far under the ground nearby"},
     };
-    return (unsigned)reason < RELIEF_REASON_COUNT ? labels[reason] : (relief_label){"unknown", "the cell has not been seen"};
+    return (unsigned)reason < RELIEF_REASON_COUNT ? labels[reason]
+                                                  : (relief_label){"unknown", "the cell has not been seen"};
 }
 
 static size_t layer_bytes(const relief_map *map, relief_layer layer) {
@@ -90,15 +91,20 @@ relief_grid relief_map_device_layer(relief_map *map, relief_layer layer) {
 
     const frame *f = &map->frame;
     double resolution = map->config.map.resolution;
-    return (relief_grid){map->layers[layer].working, f->side, f->side, resolution,
-                         {(double)(f->window.at[0] * TILE) * resolution, (double)(f->window.at[1] * TILE) * resolution}};
+    return (relief_grid){
+        map->layers[layer].working,
+        f->side,
+        f->side,
+        resolution,
+        {(double)(f->window.at[0] * TILE) * resolution, (double)(f->window.at[1] * TILE) * resolution}};
 }
 
 relief_grid relief_map_layer(relief_map *map, relief_layer layer) {
     relief_grid grid = relief_map_device_layer(map, layer);
     if (!grid.values || !map->backend->is_device) return grid;
     layer_copy *copy = &map->layers[layer];
-    if (!copy->visible_is_current && relief_map_fetch(map, copy->visible, copy->working, layer_bytes(map, layer), NULL) != RELIEF_OK)
+    if (!copy->visible_is_current &&
+        relief_map_fetch(map, copy->visible, copy->working, layer_bytes(map, layer), NULL) != RELIEF_OK)
         return (relief_grid){0};
     copy->visible_is_current = true;
     grid.values = copy->visible;

@@ -30,9 +30,9 @@ struct relief_map {
     relief_map_config config;
     backend *backend;
     frame frame;
-    float *home; /* where the window's first cell lies when the planes are centred in their memory */
-    relief_pose pose;
-    double seconds; /* from frame to frame, added up; it never runs backwards */
+    float *home;            /* where the window's first cell lies when the planes are centred in their memory */
+    relief_pose pose, rest; /* the newest, and where the robot last came to rest */
+    double seconds;         /* from frame to frame, added up; it never runs backwards */
     tile_box recent_views[2];
     uint64_t frames, slides;
     uint32_t returns, unread_pixels; /* of the newest frame; the latter lie beyond its last whole block */

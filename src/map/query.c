@@ -58,13 +58,15 @@ uint8_t relief_footprint_cost(const relief_grid *cost, double length, double wid
         span_in_row(corners, row, &first, &last);
         const uint8_t *costs = (const uint8_t *)cost->values + (size_t)row * cost->width;
         int end = (int)fmin(fmax(last + 1, 0), cost->width);
-        for (int x = (int)fmin(fmax(first, 0), cost->width); x < end; x++) worst = (uint8_t)max_int(worst, severity(costs[x]));
+        for (int x = (int)fmin(fmax(first, 0), cost->width); x < end; x++)
+            worst = (uint8_t)max_int(worst, severity(costs[x]));
     }
     return severity(worst);
 }
 
 /* Each step's rectangle is grown by how far any of its points moves in half a step, so nothing slips between two. */
-static uint8_t swept_cost(const relief_grid *cost, double length, double width, relief_placement from, relief_placement to) {
+static uint8_t swept_cost(const relief_grid *cost, double length, double width, relief_placement from,
+                          relief_placement to) {
     double dx = to.x - from.x, dy = to.y - from.y, turn = remainder(to.yaw - from.yaw, 2 * PI);
     double swing = 0.5 * fabs(turn) * hypot(length, width), travel = hypot(dx, dy) + swing;
     if (!isfinite(travel)) return RELIEF_COST_UNKNOWN;
@@ -79,9 +81,11 @@ static uint8_t swept_cost(const relief_grid *cost, double length, double width, 
     return worst;
 }
 
-uint8_t relief_path_cost(const relief_grid *cost, double length, double width, const relief_placement *path, size_t count) {
+uint8_t relief_path_cost(const relief_grid *cost, double length, double width, const relief_placement *path,
+                         size_t count) {
     if (count == 0 || !cost->values) return RELIEF_COST_UNKNOWN;
     uint8_t worst = relief_footprint_cost(cost, length, width, path[0]);
-    for (size_t i = 1; i < count && worst != RELIEF_COST_LETHAL; i++) worst = worse(worst, swept_cost(cost, length, width, path[i - 1], path[i]));
+    for (size_t i = 1; i < count && worst != RELIEF_COST_LETHAL; i++)
+        worst = worse(worst, swept_cost(cost, length, width, path[i - 1], path[i]));
     return worst;
 }

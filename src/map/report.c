@@ -28,7 +28,7 @@ relief_status relief_map_report(relief_map *map, relief_frame_report *report, re
                                     .window_dropped = map->frame.motion.restart,
                                     .height_error = tally.height_error,
                                     .tilt_error = {tally.tilt_error[0], tally.tilt_error[1]}};
-    for (int cause = 0; cause < RELIEF_DROP_COUNT; cause++) 
+    for (int cause = 0; cause < RELIEF_DROP_COUNT; cause++)
         for (const band_tally *band = tally.bands; band < tally.bands + BANDS; band++)
             report->dropped[cause] += band->dropped[cause], report->used -= band->dropped[cause];
     for (int i = 0; i < PHASE_COUNT; i++) {

@@ -21,7 +21,8 @@ static bool undistort(const float k[5], float seen_x, float seen_y, float *x, fl
         float determinant = ux * vy - uy * vx;
         if (!(determinant > 0 && ux > 0)) return false;
         if (fabsf(miss_u) + fabsf(miss_v) < 1e-5f) return true;
-        *x += nudge * (vy * miss_u - uy * miss_v) / determinant, *y += nudge * (ux * miss_v - vx * miss_u) / determinant;
+        *x += nudge * (vy * miss_u - uy * miss_v) / determinant,
+            *y += nudge * (ux * miss_v - vx * miss_u) / determinant;
     }
     return false;
 }
@@ -33,11 +34,13 @@ static void trace_rays(sensor *camera, float *rays, size_t blocks) {
         for (int column = 0; column < m->sight_width; column++, i++) {
             float u = ((float)column + 0.5f) * (float)m->block_width - 0.5f, ray[2];
             float v = ((float)row + 0.5f) * (float)m->block_height - 0.5f;
-            if (!undistort(m->distortion, (u - m->cx) / m->fx, (v - m->cy) / m->fy, &ray[0], &ray[1])) ray[0] = ray[1] = NAN;
+            if (!undistort(m->distortion, (u - m->cx) / m->fx, (v - m->cy) / m->fy, &ray[0], &ray[1]))
+                ray[0] = ray[1] = NAN;
             rays[i] = ray[0], rays[blocks + i] = ray[1];
             m->widest_ray = greater(ray[0] * ray[0] + ray[1] * ray[1], m->widest_ray);
             for (int k = 0; k < 2; k++)
-                camera->ray_low[k] = lesser(ray[k], camera->ray_low[k]), camera->ray_high[k] = greater(ray[k], camera->ray_high[k]);
+                camera->ray_low[k] = lesser(ray[k], camera->ray_low[k]),
+                camera->ray_high[k] = greater(ray[k], camera->ray_high[k]);
         }
 }
 
@@ -69,8 +72,7 @@ static relief_status prepare_camera(relief_map *map, sensor *camera, relief_erro
 
     frame *f = &map->frame;
     size_t blocks = (size_t)m->sight_width * m->sight_height, pixels = (size_t)m->width * m->height;
-    if (!reserve_bands(map, m) ||
-        !relief_map_reserve(map, &f->sight, blocks * sizeof *f->sight, WORKING_MEMORY) ||
+    if (!reserve_bands(map, m) || !relief_map_reserve(map, &f->sight, blocks * sizeof *f->sight, WORKING_MEMORY) ||
         !map->backend->calls->reserve_input(map->backend, pixels * sizeof(float)))
         return OUT_OF_MEMORY(error);
 
@@ -106,10 +108,12 @@ static int choose_anchor(const relief_map *map) {
     return anchor;
 }
 
-relief_status relief_map_add_sensor(relief_map *map, const relief_sensor_config *config, int *index, relief_error *error) {
+relief_status relief_map_add_sensor(relief_map *map, const relief_sensor_config *config, int *index,
+                                    relief_error *error) {
     TRY(relief_sensor_check_config(config, error));
     frame *f = &map->frame;
-    if (f->sensor_count == RELIEF_MAX_SENSORS) return REFUSE(error, "a mapper takes at most %d sensors", RELIEF_MAX_SENSORS);
+    if (f->sensor_count == RELIEF_MAX_SENSORS)
+        return REFUSE(error, "a mapper takes at most %d sensors", RELIEF_MAX_SENSORS);
 
     sensor *added = &map->sensors[f->sensor_count];
     *added = (sensor){.config = *config,
@@ -130,7 +134,8 @@ relief_status relief_map_add_sensor(relief_map *map, const relief_sensor_config 
 }
 
 relief_status relief_map_reserve_points(relief_map *map, size_t points, relief_error *error) {
-    if (points > RELIEF_MAX_POINTS) return REFUSE(error, "%zu points are too many: a scan may have %d", points, RELIEF_MAX_POINTS);
+    if (points > RELIEF_MAX_POINTS)
+        return REFUSE(error, "%zu points are too many: a scan may have %d", points, RELIEF_MAX_POINTS);
     if (points <= map->point_room) return RELIEF_OK;
     if (!reserve_samples(map, points) || !map->backend->calls->reserve_input(map->backend, points * PACKED_POINT_BYTES))
         return OUT_OF_MEMORY(error);

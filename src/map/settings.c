@@ -40,14 +40,16 @@ static const relief_setting map_settings[] = {
     NUMBER(robot.max_slope_deg, FLOAT, 1, 70, "degrees", "a slope this steep is lethal"),
     NUMBER(robot.max_roughness, FLOAT, 0.005, 2, "m", "this much scatter about the local plane is lethal"),
     NUMBERS(robot.footprint, FLOAT, 2, 0, 20, "m", "length and width, centred on the base"),
-    NUMBER(robot.base_height, FLOAT, -10, 10, "m", "from the ground up to the base; with the footprint, gives the ground under the robot"),
+    NUMBER(robot.base_height, FLOAT, -10, 10, "m",
+           "from the ground up to the base; with the footprint, gives the ground under the robot"),
     NUMBER(map.resolution, DOUBLE, 0.02, 2, "m", "the side of a cell"),
     NUMBER(map.size, DOUBLE, 1, 4096, "m", "the side of the window that slides with the robot"),
     NUMBER(map.max_jump, FLOAT, 0.01, 20, "m", "a pose that jumps further drops the window"),
     NUMBER(inflation.inscribed, FLOAT, 0, 50, "m", "the robot's centre must stay this far from lethal cells"),
     NUMBER(inflation.radius, FLOAT, 0, 50, "m", "the inflated cost fades out at this distance"),
     CHOICE(compute.backend, RELIEF_BACKEND_CUDA, "where frames are mapped", NAMES("cpu", "cuda")),
-    CHOICE(compute.simd, RELIEF_SIMD_NEON, "the CPU's vector instructions", NAMES("auto", "sse2", "avx2", "avx512", "neon")),
+    CHOICE(compute.simd, RELIEF_SIMD_NEON, "the CPU's vector instructions",
+           NAMES("auto", "sse2", "avx2", "avx512", "neon")),
     NUMBER(compute.threads, INT, 1, POOL_MAX_THREADS, "", "CPU threads"),
     {0},
 };
@@ -71,7 +73,8 @@ static const relief_setting sensor_settings[] = {
     NUMBER(intrinsics.cy, FLOAT, -10000, 10000, "pixels", "and its row"),
     NUMBERS(distortion, FLOAT, 5, -100, 100, "", "Brown-Conrady k1, k2, p1, p2, k3"),
     NUMBER(depth_scale, FLOAT, 0.00001, 0.1, "m", "one unit of a 16-bit image"),
-    CHOICE(reducer, RELIEF_REDUCER_CENTROID, "how a camera's pixels become one sample a voxel", NAMES("mean", "centroid")),
+    CHOICE(reducer, RELIEF_REDUCER_CENTROID, "how a camera's pixels become one sample a voxel",
+           NAMES("mean", "centroid")),
     {0},
 };
 #undef CONFIG
@@ -80,7 +83,8 @@ const relief_setting *relief_map_settings(void) { return map_settings; }
 const relief_setting *relief_sensor_settings(void) { return sensor_settings; }
 
 /* Setting each value again applies its limits. One whose default is NaN, for "not given", may stay so. */
-static relief_status check_limits(const relief_setting *table, const void *config, void *defaults, relief_error *error) {
+static relief_status check_limits(const relief_setting *table, const void *config, void *defaults,
+                                  relief_error *error) {
     for (const relief_setting *setting = table; setting->name; setting++)
         for (int i = 0; i < setting->count; i++) {
             double value = relief_setting_get(setting, config, i);
@@ -92,11 +96,13 @@ static relief_status check_limits(const relief_setting *table, const void *confi
 
 static relief_status check_body(const relief_robot *robot, relief_error *error) {
     if (robot->body_count < 0 || robot->body_count > RELIEF_MAX_BODY_BOXES)
-        return REFUSE(error, "robot.body has %d boxes, but may have at most %d", robot->body_count, RELIEF_MAX_BODY_BOXES);
+        return REFUSE(error, "robot.body has %d boxes, but may have at most %d", robot->body_count,
+                      RELIEF_MAX_BODY_BOXES);
     for (int box = 0; box < robot->body_count; box++)
         for (int axis = 0; axis < 3; axis++)
             if (!(robot->body[box].min[axis] < robot->body[box].max[axis]))
-                return REFUSE(error, "box %d of robot.body has a min that is not below its max in %c", box + 1, "xyz"[axis]);
+                return REFUSE(error, "box %d of robot.body has a min that is not below its max in %c", box + 1,
+                              "xyz"[axis]);
     return RELIEF_OK;
 }
 
@@ -108,7 +114,8 @@ relief_status relief_map_check_config(const relief_map_config *config, relief_er
         return REFUSE(error, "map.size over map.resolution is %.0f cells, but must be from %d to %d", cells,
                       MIN_WINDOW_CELLS, MAX_WINDOW_CELLS);
     if (config->inflation.inscribed > config->inflation.radius)
-        return REFUSE(error, "inflation.inscribed is %g m, which is more than inflation.radius", config->inflation.inscribed);
+        return REFUSE(error, "inflation.inscribed is %g m, which is more than inflation.radius",
+                      config->inflation.inscribed);
     if (reach > FAR_FROM_LETHAL - 1)
         return REFUSE(error, "inflation.radius is %.0f cells, but may be at most %d", reach, FAR_FROM_LETHAL - 1);
     return check_body(&config->robot, error);
@@ -124,6 +131,7 @@ relief_status relief_sensor_check_config(const relief_sensor_config *config, rel
     if (config->type != RELIEF_SENSOR_DEPTH) return RELIEF_OK;
     if (config->intrinsics.fx < 1 || config->intrinsics.fy < 1)
         return REFUSE(error, "a camera needs intrinsics: fx, fy, cx and cy, in pixels");
-    if (config->width < 2 || config->height < 2) return REFUSE(error, "a camera needs a width and height of 2 pixels or more");
+    if (config->width < 2 || config->height < 2)
+        return REFUSE(error, "a camera needs a width and height of 2 pixels or more");
     return RELIEF_OK;
 }

@@ -11,7 +11,7 @@ struct relief_survey {
     uint64_t slides;     /* of the mapper, that have been drained */
     double height_error; /* the newest, which stored heights leave out */
     patch **table;
-    size_t room, count; /* `room` is a power of two */
+    size_t room, count;      /* `room` is a power of two */
     int64_t low[2], high[2]; /* the cells that are known or bounded, both ends included */
 };
 
@@ -39,7 +39,8 @@ static bool grow_table(relief_survey *survey) {
 relief_status relief_survey_create(relief_map *map, relief_survey **survey, relief_error *error) {
     relief_survey *made = *survey = malloc(sizeof *made);
     if (!made) return OUT_OF_MEMORY(error);
-    *made = (relief_survey){.map = map, .slides = map->slides, .low = {INT64_MAX, INT64_MAX}, .high = {INT64_MIN, INT64_MIN}};
+    *made = (relief_survey){
+        .map = map, .slides = map->slides, .low = {INT64_MAX, INT64_MAX}, .high = {INT64_MIN, INT64_MIN}};
     if (grow_table(made)) return RELIEF_OK;
     free(made);
     *survey = NULL;
@@ -53,7 +54,9 @@ void relief_survey_destroy(relief_survey *survey) {
     free(survey);
 }
 
-static bool is_known(const patch *p, int cell) { return p->bytes[RELIEF_LAYER_COST - FLOAT_LAYERS][cell] != RELIEF_COST_UNKNOWN; }
+static bool is_known(const patch *p, int cell) {
+    return p->bytes[RELIEF_LAYER_COST - FLOAT_LAYERS][cell] != RELIEF_COST_UNKNOWN;
+}
 
 static bool extend_to(relief_survey *survey, const patch *p) {
     bool any = false;
@@ -72,7 +75,8 @@ static bool extend_to(relief_survey *survey, const patch *p) {
 /* A later visit replaces the cells that it knows, and leaves the others. */
 static void merge_patch(patch *old, const patch *newer) {
     for (int cell = 0; cell < TILE_CELLS; cell++) {
-        if (!is_known(newer, cell) && (is_known(old, cell) || isnan(newer->floats[RELIEF_LAYER_UPPER_BOUND][cell]))) continue;
+        if (!is_known(newer, cell) && (is_known(old, cell) || isnan(newer->floats[RELIEF_LAYER_UPPER_BOUND][cell])))
+            continue;
         for (int layer = 0; layer < LENGTH(old->floats); layer++) old->floats[layer][cell] = newer->floats[layer][cell];
         for (int layer = 0; layer < LENGTH(old->bytes); layer++) old->bytes[layer][cell] = newer->bytes[layer][cell];
     }
@@ -121,7 +125,8 @@ relief_region relief_survey_extent(const relief_survey *survey) {
     return (relief_region){low[0], low[1], high[0] - low[0] + 1, high[1] - low[1] + 1};
 }
 
-void relief_survey_regions(const relief_survey *survey, void (*visit)(relief_region region, void *context), void *context) {
+void relief_survey_regions(const relief_survey *survey, void (*visit)(relief_region region, void *context),
+                           void *context) {
     for (size_t i = 0; i < survey->room; i++) {
         const patch *p = survey->table[i];
         if (p) visit((relief_region){p->at[0] * TILE, p->at[1] * TILE, TILE, TILE}, context);
@@ -149,13 +154,15 @@ static void read_stored(const relief_survey *survey, relief_layer layer, relief_
             count = min_int(TILE - column, (int)(region.width - x));
             const patch *p = *entry_for(survey->table, survey->room, (region.column + x) >> 3, (region.row + y) >> 3);
             for (int k = 0; k < rows; k++)
-                read_run(survey, p, layer, (row + k) * TILE + column, (int)count, values + ((y + k) * region.width + x) * value_bytes);
+                read_run(survey, p, layer, (row + k) * TILE + column, (int)count,
+                         values + ((y + k) * region.width + x) * value_bytes);
         }
     }
 }
 
 /* Lethal cells just outside the region count too, so the cost is read with a border. */
-static relief_status read_inflated(const relief_survey *survey, relief_region region, uint8_t *values, relief_error *error) {
+static relief_status read_inflated(const relief_survey *survey, relief_region region, uint8_t *values,
+                                   relief_error *error) {
     inflation job = inflation_for(&survey->map->config, (int)region.width, (int)region.height);
     int border = (int)job.radius;
     job.width += 2 * border, job.height += 2 * border;
@@ -163,7 +170,8 @@ static relief_status read_inflated(const relief_survey *survey, relief_region re
     uint8_t *cost = malloc(3 * cells);
     if (!cost) return OUT_OF_MEMORY(error);
     job.cost = cost, job.along_rows = cost + cells, job.inflated = cost + 2 * cells;
-    read_stored(survey, RELIEF_LAYER_COST, (relief_region){region.column - border, region.row - border, job.width, job.height}, cost);
+    read_stored(survey, RELIEF_LAYER_COST,
+                (relief_region){region.column - border, region.row - border, job.width, job.height}, cost);
 
     uint16_t scratch[INFLATION_SPAN];
     for (int y = 0; y < job.height; y++) measure_along_row(&job, 0, y, job.width);
@@ -176,9 +184,11 @@ static relief_status read_inflated(const relief_survey *survey, relief_region re
     return RELIEF_OK;
 }
 
-relief_status relief_survey_read(const relief_survey *survey, relief_layer layer, relief_region region, void *values, relief_error *error) {
+relief_status relief_survey_read(const relief_survey *survey, relief_layer layer, relief_region region, void *values,
+                                 relief_error *error) {
     if ((unsigned)layer >= RELIEF_LAYER_COUNT) return REFUSE(error, "there is no layer %d", layer);
-    if ((uint64_t)(region.width | region.height) >= 1 << 30) return REFUSE(error, "the region's size is negative or too large");
+    if ((uint64_t)(region.width | region.height) >= 1 << 30)
+        return REFUSE(error, "the region's size is negative or too large");
     if (layer == RELIEF_LAYER_INFLATED_COST) return read_inflated(survey, region, values, error);
     read_stored(survey, layer, region, values);
     return RELIEF_OK;

@@ -35,7 +35,8 @@ relief_status relief_map_voxels(relief_map *map, voxel_visitor *visit, void *con
     _Static_assert(GROUND == 0, "only the first plane is copied");
     size_t ground_bytes = f->plane_cells * sizeof(float), column_bytes = sizeof(voxel_column) * f->side * f->side;
     frame copy = *f;
-    copy.state = malloc(sizeof *f->state), copy.window.cells = malloc(ground_bytes), copy.column_ring = malloc(column_bytes);
+    copy.state = malloc(sizeof *f->state), copy.window.cells = malloc(ground_bytes),
+    copy.column_ring = malloc(column_bytes);
     relief_status status = copy.state && copy.window.cells && copy.column_ring ? RELIEF_OK : OUT_OF_MEMORY(error);
     if (status == RELIEF_OK) {
         map->backend->calls->copy(map->backend, copy.state, f->state, sizeof *f->state);

@@ -18,7 +18,8 @@ bool relief_window_create(relief_map *map) {
 
     float *strip = NULL;
     uint32_t *heads = NULL;
-    if (!relief_map_reserve(map, &strip, (margin + (PLANE_COUNT + 2) * f->plane_cells) * sizeof *strip, WORKING_MEMORY) ||
+    if (!relief_map_reserve(map, &strip, (margin + (PLANE_COUNT + 2) * f->plane_cells) * sizeof *strip,
+                            WORKING_MEMORY) ||
         !relief_map_reserve(map, &heads, (margin + f->plane_cells) * sizeof *heads, WORKING_MEMORY))
         return false;
     f->window.cells = map->home = strip + margin + f->plane_cells;
@@ -67,5 +68,6 @@ void relief_window_follow(relief_map *map, const double position[3]) {
     }
     f->slid = move[0] || move[1];
     map->slides += f->slid;
-    f->base = vector_of(cells[0] - (double)f->window.at[0] * TILE, cells[1] - (double)f->window.at[1] * TILE, position[2]);
+    f->base =
+        vector_of(cells[0] - (double)f->window.at[0] * TILE, cells[1] - (double)f->window.at[1] * TILE, position[2]);
 }

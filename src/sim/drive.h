@@ -21,6 +21,8 @@ struct sim_drive {
     sim_sensor sensors[RELIEF_MAX_SENSORS];
     double seconds;
     double speed, weave; /* m/s along x, and metres to each side */
+    double stop_time;    /* when it comes to rest; 0 for never */
+    double lift[3];      /* it rises between two times, by the third number in metres */
     double turn_rate;    /* rad/s that the robot spins as it goes */
     double (*floor)(const sim_drive *drive, double x, double y); /* what it drives on; NULL for the ground */
     struct {

@@ -15,11 +15,14 @@ static double uniform(uint64_t key) {
 static uint64_t keyed(uint64_t key, uint64_t number) { return key + (number + 1) * 0x9E3779B97F4A7C15u; }
 
 /* Nearly normal, with a variance of 1. */
-static double bell(uint64_t key) { return 2 * (uniform(keyed(key, 0)) + uniform(keyed(key * 3, 1)) + uniform(keyed(key * 5, 2)) - 1.5); }
+static double bell(uint64_t key) {
+    return 2 * (uniform(keyed(key, 0)) + uniform(keyed(key * 3, 1)) + uniform(keyed(key * 5, 2)) - 1.5);
+}
 
 /* Stereo noise is shared between neighbouring pixels. */
 static double ripple(uint64_t key, int u, int v) {
-    double across = (double)(u % RIPPLE_PIXELS) / RIPPLE_PIXELS, down = (double)(v % RIPPLE_PIXELS) / RIPPLE_PIXELS, sum = 0;
+    double across = (double)(u % RIPPLE_PIXELS) / RIPPLE_PIXELS, down = (double)(v % RIPPLE_PIXELS) / RIPPLE_PIXELS,
+           sum = 0;
     for (int j = 0; j < 2; j++)
         for (int i = 0; i < 2; i++) {
             double knot = uniform(keyed(~key, (uint64_t)(v / RIPPLE_PIXELS + j) * 4096 + u / RIPPLE_PIXELS + i)) - 0.5;
@@ -41,8 +44,10 @@ typedef struct viewpoint {
 static viewpoint viewpoint_at(const sim_drive *drive, int sensor, double time) {
     relief_pose pose = sim_true_pose(drive, time);
     const double *mount = drive->rig.sensors[sensor].config.mount;
-    rotation base = rotation_from(pose.orientation), sag = small_rotation(vector_of(0, drive->sensors[sensor].pitch_error, 0));
-    return (viewpoint){plus(vector_from(pose.position), rotated(base, vector_from(mount))), composed(base, composed(sag, rotation_from(mount + 3)))};
+    rotation base = rotation_from(pose.orientation),
+             sag = small_rotation(vector_of(0, drive->sensors[sensor].pitch_error, 0));
+    return (viewpoint){plus(vector_from(pose.position), rotated(base, vector_from(mount))),
+                       composed(base, composed(sag, rotation_from(mount + 3)))};
 }
 
 static void render_image(const sim_drive *drive, uint64_t key, uint16_t *pixels, relief_frame *frame) {
@@ -50,7 +55,8 @@ static void render_image(const sim_drive *drive, uint64_t key, uint16_t *pixels,
     viewpoint eye = viewpoint_at(drive, frame->sensor, frame->pose.time);
     for (int v = 0, i = 0; v < c->height; v++)
         for (int u = 0; u < c->width; u++, i++) {
-            vector ray = vector_of(((float)u - c->intrinsics.cx) / c->intrinsics.fx, ((float)v - c->intrinsics.cy) / c->intrinsics.fy, 1);
+            vector ray = vector_of(((float)u - c->intrinsics.cx) / c->intrinsics.fx,
+                                   ((float)v - c->intrinsics.cy) / c->intrinsics.fy, 1);
             double z = sim_cast(&drive->world, frame->pose.time, eye.origin, rotated(eye.facing, ray), CAMERA_REACH);
             if (z < INFINITY) z += drive->noise * 0.002 * z * z * (0.9 * ripple(key, u, v) + 0.4 * bell(keyed(key, i)));
             pixels[i] = z < INFINITY ? (uint16_t)lrint(with_strays(drive, keyed(key, i), z) / c->depth_scale) : 0;
@@ -65,16 +71,22 @@ static void render_scan(const sim_drive *drive, uint64_t key, float *points, rel
     for (int i = 0; i < lidar->points; i++) {
         double share = (i + uniform(key)) / lidar->points, after = lidar->sweep * share;
         double spiral = i * 0.6180339887 + uniform(~key), lift = (-40 + 57 * (spiral - floor(spiral))) / 360;
-        vector ray = vector_of(sim_wave(share + 0.25) * sim_wave(lift + 0.25), sim_wave(share) * sim_wave(lift + 0.25), sim_wave(lift));
+        vector ray = vector_of(sim_wave(share + 0.25) * sim_wave(lift + 0.25), sim_wave(share) * sim_wave(lift + 0.25),
+                               sim_wave(lift));
         if (lidar->sweep > 0) eye = viewpoint_at(drive, frame->sensor, frame->pose.time + after);
-        double range = sim_cast(&drive->world, frame->pose.time + after, eye.origin, rotated(eye.facing, ray), LIDAR_REACH);
-        vector hit = scaled(ray, range < INFINITY ? with_strays(drive, keyed(key, i), range + drive->noise * 0.015 * bell(keyed(key, i))) : 0);
+        double range =
+            sim_cast(&drive->world, frame->pose.time + after, eye.origin, rotated(eye.facing, ray), LIDAR_REACH);
+        vector hit = scaled(ray, range < INFINITY ? with_strays(drive, keyed(key, i),
+                                                                range + drive->noise * 0.015 * bell(keyed(key, i)))
+                                                  : 0);
         float *point = points + (size_t)i * POINT_FLOATS;
         point[0] = (float)hit.x, point[1] = (float)hit.y, point[2] = (float)hit.z, point[3] = (float)after;
     }
-    frame->cloud = (relief_cloud){.points = points, .count = (size_t)lidar->points, .point_bytes = sizeof(float[POINT_FLOATS])};
+    frame->cloud =
+        (relief_cloud){.points = points, .count = (size_t)lidar->points, .point_bytes = sizeof(float[POINT_FLOATS])};
     if (lidar->sweep == 0) return;
-    frame->cloud.time.format = RELIEF_TIME_F32, frame->cloud.time.offset = 3 * sizeof(float), frame->cloud.time.scale = 1;
+    frame->cloud.time.format = RELIEF_TIME_F32, frame->cloud.time.offset = 3 * sizeof(float),
+    frame->cloud.time.scale = 1;
     frame->cloud.time.other_pose = sim_odometry(drive, frame->pose.time + lidar->sweep);
 }
 

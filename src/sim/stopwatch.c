@@ -19,7 +19,9 @@ relief_status sim_time_frame(relief_map *map, const relief_frame *frame, frame_t
     return RELIEF_OK;
 }
 
-static int ascending(const void *a, const void *b) { return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b); }
+static int ascending(const void *a, const void *b) {
+    return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
+}
 
 /* By nearest rank. */
 static float quantile(float *values, size_t count, double share) {
@@ -27,14 +29,16 @@ static float quantile(float *values, size_t count, double share) {
     return count ? values[(size_t)ceil(share * (double)count) - 1] : 0;
 }
 
-relief_status sim_sum_up_times(const frame_time *times, size_t count, int sensor, sensor_times *result, relief_error *error) {
+relief_status sim_sum_up_times(const frame_time *times, size_t count, int sensor, sensor_times *result,
+                               relief_error *error) {
     float *values = malloc((count + 1) * sizeof *values);
     if (!values) return OUT_OF_MEMORY(error);
     for (int stage = 0; stage <= RELIEF_STAGE_COUNT; stage++) {
         bool is_total = stage == RELIEF_STAGE_COUNT;
         result->frames = 0;
         for (size_t i = 0; i < count; i++)
-            if (times[i].sensor == sensor) values[result->frames++] = is_total ? times[i].total : times[i].stages[stage];
+            if (times[i].sensor == sensor)
+                values[result->frames++] = is_total ? times[i].total : times[i].stages[stage];
         *(is_total ? &result->median : &result->stages[stage]) = quantile(values, result->frames, 0.5);
     }
     result->p99 = quantile(values, result->frames, 0.99);

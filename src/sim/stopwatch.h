@@ -17,6 +17,7 @@ typedef struct sensor_times {
     float median, p99, stages[RELIEF_STAGE_COUNT]; /* the stages' medians */
 } sensor_times;
 
-relief_status sim_sum_up_times(const frame_time *times, size_t count, int sensor, sensor_times *result, relief_error *error);
+relief_status sim_sum_up_times(const frame_time *times, size_t count, int sensor, sensor_times *result,
+                               relief_error *error);
 
 #endif

@@ -5,7 +5,8 @@
 sim_box *sim_add_box(sim_world *world, double x, double y, double length, double width, double low, double high) {
     double ground = sim_ground(world, x, y);
     sim_box *box = &world->boxes[world->box_count++];
-    *box = (sim_box){.min = {x - length / 2, y - width / 2, ground + low}, .max = {x + length / 2, y + width / 2, ground + high}};
+    *box = (sim_box){.min = {x - length / 2, y - width / 2, ground + low},
+                     .max = {x + length / 2, y + width / 2, ground + high}};
     return box;
 }
 
@@ -34,7 +35,9 @@ static stretch through_box(const sim_box *box, double time, vector from, vector 
     if (s.enter > s.leave) return s;
     clip(&s, from.x - box->min[0], along.x), clip(&s, box->max[0] - from.x, -along.x);
     clip(&s, from.z - box->min[2], along.z);
-    if (!box->is_pit) clip(&s, box->max[2] + box->top_gradient * (from.x - box->min[0]) - from.z, box->top_gradient * along.x - along.z);
+    if (!box->is_pit)
+        clip(&s, box->max[2] + box->top_gradient * (from.x - box->min[0]) - from.z,
+             box->top_gradient * along.x - along.z);
     return s;
 }
 
@@ -58,7 +61,8 @@ static double cast_at_ground(const sim_world *world, vector from, vector along, 
             continue;
         }
         for (int round = 0;; round++) {
-            double t = near + (far - near) * near_height / (near_height - far_height), height = height_over_ground(world, from, along, t);
+            double t = near + (far - near) * near_height / (near_height - far_height),
+                   height = height_over_ground(world, from, along, t);
             if (fabs(height) < 2e-5 || round == 8) return t;
             if (height > 0) near = t, near_height = height;
             else far = t, far_height = height;

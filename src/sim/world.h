@@ -5,9 +5,9 @@
 #include "base/rotation.h"
 
 typedef struct sim_box {
-    double min[3], max[3];   /* a pit's top is the ground */
-    double top_gradient;     /* along x, from min[0]: this makes a ramp */
-    double velocity[2];      /* m/s */
+    double min[3], max[3];    /* a pit's top is the ground */
+    double top_gradient;      /* along x, from min[0]: this makes a ramp */
+    double velocity[2];       /* m/s */
     double appears, vanishes; /* seconds; a box that vanishes at 0 stays */
     bool is_pit;
 } sim_box;

@@ -5,7 +5,15 @@
 
 #include "base/portable.h"
 
-enum { LONGEST_PANEL = 880, LEAST_PANEL_WIDTH = 520, MARGIN = 24, TITLE = 40, LEGEND = 104, BAR_WIDTH = 220, HEIGHT_BINS = 1024 };
+enum {
+    LONGEST_PANEL = 880,
+    LEAST_PANEL_WIDTH = 520,
+    MARGIN = 24,
+    TITLE = 40,
+    LEGEND = 104,
+    BAR_WIDTH = 220,
+    HEIGHT_BINS = 1024
+};
 #define EXAGGERATION 3.0f /* of slopes, so that the light shows gentle ones */
 
 static const colour PAPER = {250, 250, 248}, INK = {40, 44, 52}, BLACK = {0, 0, 0}, WHITE = {255, 255, 255};
@@ -31,7 +39,8 @@ static void widen_heights(relief_region region, void *context) {
     drawing *d = context;
     float heights[RELIEF_REGION_CELLS];
     relief_survey_read(d->survey, RELIEF_LAYER_ELEVATION, region, heights, NULL);
-    for (int i = 0; i < RELIEF_REGION_CELLS; i++) d->low = lesser(heights[i], d->low), d->high = greater(heights[i], d->high);
+    for (int i = 0; i < RELIEF_REGION_CELLS; i++)
+        d->low = lesser(heights[i], d->low), d->high = greater(heights[i], d->high);
 }
 
 static float height_share(const drawing *d, float height) { return (height - d->low) / (d->high - d->low); }
@@ -41,7 +50,8 @@ static void count_heights(relief_region region, void *context) {
     float heights[RELIEF_REGION_CELLS];
     relief_survey_read(d->survey, RELIEF_LAYER_ELEVATION, region, heights, NULL);
     for (int i = 0; i < RELIEF_REGION_CELLS; i++)
-        if (!isnan(heights[i])) d->histogram[min_int((int)(height_share(d, heights[i]) * HEIGHT_BINS), HEIGHT_BINS - 1)]++;
+        if (!isnan(heights[i]))
+            d->histogram[min_int((int)(height_share(d, heights[i]) * HEIGHT_BINS), HEIGHT_BINS - 1)]++;
 }
 
 /* The colours span the middle 96% of heights, so that a few tall things do not flatten the rest. */
@@ -83,10 +93,13 @@ static void paint_region(relief_region region, void *context) {
         if (costs[i] < d->worst[y * d->width + x]) continue;
         d->worst[y * d->width + x] = costs[i];
 
-        colour height = shaded(relief_ramp(HEIGHTS, LENGTH(HEIGHTS), height_share(d, heights[i])), east[i], north[i], 0.5f);
-        colour cost = shaded(relief_ramp(COSTS, LENGTH(COSTS), (float)costs[i] / RELIEF_COST_MAX_GRADED), east[i], north[i], 0.15f);
+        colour height =
+            shaded(relief_ramp(HEIGHTS, LENGTH(HEIGHTS), height_share(d, heights[i])), east[i], north[i], 0.5f);
+        colour cost = shaded(relief_ramp(COSTS, LENGTH(COSTS), (float)costs[i] / RELIEF_COST_MAX_GRADED), east[i],
+                             north[i], 0.15f);
         if (!isnan(heights[i])) relief_canvas_fill(d->canvas, panel_left(d, 0) + x, TITLE + y, size, size, height);
-        relief_canvas_fill(d->canvas, panel_left(d, 1) + x, TITLE + y, size, size, costs[i] == RELIEF_COST_LETHAL ? LETHAL : cost);
+        relief_canvas_fill(d->canvas, panel_left(d, 1) + x, TITLE + y, size, size,
+                           costs[i] == RELIEF_COST_LETHAL ? LETHAL : cost);
     }
 }
 
@@ -96,16 +109,21 @@ static void draw_route(const drawing *d, int panel, const relief_placement *rout
     for (size_t i = 0; i < length; i++) {
         double x = (route[i].x / resolution - (double)d->extent.column) * d->zoom;
         double y = ((double)(d->extent.row + d->extent.height) - route[i].y / resolution) * d->zoom;
-        spot next = {(float)panel_left(d, panel) + clamped((float)x, 0, (float)d->width), TITLE + clamped((float)y, 0, (float)d->height)};
+        spot next = {(float)panel_left(d, panel) + clamped((float)x, 0, (float)d->width),
+                     TITLE + clamped((float)y, 0, (float)d->height)};
         relief_canvas_line(d->canvas, i ? last : next, next, i ? 2.5f : 10, ROUTE);
         last = next;
     }
 }
 
-static void label(const drawing *d, int x, int y, const char *text) { relief_canvas_text(d->canvas, (spot){(float)x, (float)y}, INK, text); }
+static void label(const drawing *d, int x, int y, const char *text) {
+    relief_canvas_text(d->canvas, (spot){(float)x, (float)y}, INK, text);
+}
 
-static void draw_bar(const drawing *d, int x, int y, const colour *stops, int count, const char *first, const char *last) {
-    for (int i = 0; i < BAR_WIDTH; i++) relief_canvas_fill(d->canvas, x + i, y, 1, 16, relief_ramp(stops, count, (float)i / BAR_WIDTH));
+static void draw_bar(const drawing *d, int x, int y, const colour *stops, int count, const char *first,
+                     const char *last) {
+    for (int i = 0; i < BAR_WIDTH; i++)
+        relief_canvas_fill(d->canvas, x + i, y, 1, 16, relief_ramp(stops, count, (float)i / BAR_WIDTH));
     label(d, x, y + 34, first);
     label(d, x + BAR_WIDTH - LETTER_WIDTH * (int)strlen(last), y + 34, last);
 }
@@ -117,7 +135,8 @@ static void draw_key(const drawing *d, int x, int y, int thickness, colour fill,
 
 /* The longest of 1, 2 and 5 times a power of ten that fits. */
 static void draw_scale(const drawing *d, int x, int y) {
-    double per_metre = d->zoom / relief_survey_resolution(d->survey), most = BAR_WIDTH / per_metre, metres = pow(10, floor(log10(most)));
+    double per_metre = d->zoom / relief_survey_resolution(d->survey), most = BAR_WIDTH / per_metre,
+           metres = pow(10, floor(log10(most)));
     metres *= most >= 5 * metres ? 5 : most >= 2 * metres ? 2 : 1;
     int pixels = (int)lround(metres * per_metre);
     char text[32];
@@ -143,7 +162,8 @@ static void draw_legends(const drawing *d) {
     draw_scale(d, left, y + 52);
 }
 
-relief_status relief_draw_map(const relief_survey *survey, const relief_placement *route, size_t route_length, canvas *picture, relief_error *error) {
+relief_status relief_draw_map(const relief_survey *survey, const relief_placement *route, size_t route_length,
+                              canvas *picture, relief_error *error) {
     drawing d = {.survey = survey, .canvas = picture, .extent = relief_survey_extent(survey)};
     d.zoom = LONGEST_PANEL / fmax((double)d.extent.width, (double)d.extent.height);
     if (d.zoom > 1) d.zoom = floor(d.zoom);
@@ -154,7 +174,8 @@ relief_status relief_draw_map(const relief_survey *survey, const relief_placemen
     relief_status status = relief_canvas_create(picture, panel_left(&d, 2), TITLE + d.height + LEGEND, PAPER, error);
     if (status == RELIEF_OK) {
         choose_heights(&d);
-        for (int panel = 0; panel < 2; panel++) relief_canvas_fill(picture, panel_left(&d, panel), TITLE, d.width, d.height, UNKNOWN);
+        for (int panel = 0; panel < 2; panel++)
+            relief_canvas_fill(picture, panel_left(&d, panel), TITLE, d.width, d.height, UNKNOWN);
         relief_survey_regions(survey, paint_region, &d);
         for (int panel = 0; panel < 2; panel++) draw_route(&d, panel, route, route_length);
         draw_legends(&d);

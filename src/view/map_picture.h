@@ -6,6 +6,7 @@
 #include "view/canvas.h"
 
 /* Shaded relief beside cost, north up, with the route, legends and a scale. The survey must not be empty. */
-relief_status relief_draw_map(const relief_survey *survey, const relief_placement *route, size_t route_length, canvas *picture, relief_error *error);
+relief_status relief_draw_map(const relief_survey *survey, const relief_placement *route, size_t route_length,
+                              canvas *picture, relief_error *error);
 
 #endif

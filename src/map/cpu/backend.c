@@ -44,7 +44,8 @@ static void destroy(backend *self) {
     free(self);
 }
 
-static const backend_calls calls = {allocate, release, copy, zero, reserve_input, run_frame, read_out, never_fails, never_fails, destroy};
+static const backend_calls calls = {allocate,  release,  copy,        zero,        reserve_input,
+                                    run_frame, read_out, never_fails, never_fails, destroy};
 
 relief_status relief_cpu_open(const relief_map_config *config, backend **opened, relief_error *error) {
     const struct variant {

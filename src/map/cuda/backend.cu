@@ -15,7 +15,7 @@ typedef struct cuda_backend {
     cudaError_t failure; /* the first */
     cudaStream_t own_stream, stream;
     cudaEvent_t uploaded;
-    cudaGraphExec_t graphs[2]; /* for a scan, and for an image */
+    cudaGraphExec_t graphs[2];   /* for a scan, and for an image */
     uint8_t *staged, *on_device; /* the frame's description, and then its pixels or points */
     unsigned blocks;
     char name[256];
@@ -69,7 +69,8 @@ static void launch(cuda_backend *gpu, const void *entry, unsigned blocks, cudaSt
     succeeded(gpu, cudaLaunchKernel(entry, grid, block, arguments, 0, stream));
 }
 
-#define LAUNCH(domain, phase, kernel, work) launch(gpu, (const void *)kernel##_entry, gpu->blocks, gpu->own_stream, NULL);
+#define LAUNCH(domain, phase, kernel, work)                                                                            \
+    launch(gpu, (const void *)kernel##_entry, gpu->blocks, gpu->own_stream, NULL);
 
 static void record_graph(cuda_backend *gpu, bool for_camera) {
     if (!succeeded(gpu, cudaStreamBeginCapture(gpu->own_stream, cudaStreamCaptureModeThreadLocal))) return;
@@ -83,7 +84,8 @@ static void record_graph(cuda_backend *gpu, bool for_camera) {
     cudaGraphExec_t *ready = &gpu->graphs[for_camera];
     if (*ready) cudaGraphExecDestroy(*ready);
     *ready = NULL;
-    if (succeeded(gpu, cudaGraphInstantiateWithFlags(ready, graph, 0))) succeeded(gpu, cudaGraphUpload(*ready, gpu->stream));
+    if (succeeded(gpu, cudaGraphInstantiateWithFlags(ready, graph, 0)))
+        succeeded(gpu, cudaGraphUpload(*ready, gpu->stream));
     cudaGraphDestroy(graph);
 }
 
@@ -107,7 +109,8 @@ static bool reserve_input(backend *self, size_t input_bytes) {
 
 static size_t pack_image(frame_input *input, const sensor_model *camera, uint8_t *packed) {
     size_t row_bytes = camera->width * (input->is_float_image ? sizeof(float) : sizeof(uint16_t));
-    for (int row = 0; row < camera->height; row++) memcpy(packed + row * row_bytes, input->data + row * input->stride, row_bytes);
+    for (int row = 0; row < camera->height; row++)
+        memcpy(packed + row * row_bytes, input->data + row * input->stride, row_bytes);
     input->stride = row_bytes;
     return row_bytes * camera->height;
 }
@@ -133,7 +136,8 @@ static void upload(cuda_backend *gpu, const frame *f, bool with_input) {
     size_t bytes = INPUT_OFFSET;
     if (with_input) {
         uint8_t *packed = gpu->staged + INPUT_OFFSET;
-        bytes += f->sensor.is_camera ? pack_image(&staged->input, &f->sensor, packed) : pack_cloud(&staged->input, packed);
+        bytes +=
+            f->sensor.is_camera ? pack_image(&staged->input, &f->sensor, packed) : pack_cloud(&staged->input, packed);
         staged->input.data = gpu->on_device + INPUT_OFFSET;
     }
     copy(&gpu->base, gpu->on_device, gpu->staged, bytes);
@@ -150,7 +154,8 @@ static void run_frame(backend *self, const frame *f, bool input_on_device) {
 static void read_out(backend *self, const frame *f, const readout *request) {
     cuda_backend *gpu = gpu_of(self);
     if (!((const frame *)gpu->staged)->state) upload(gpu, f, false); /* no frame has brought it to this buffer yet */
-    const void *entry = request->kind == READ_PATCHES ? (const void *)read_patches_entry : (const void *)read_cells_entry;
+    const void *entry =
+        request->kind == READ_PATCHES ? (const void *)read_patches_entry : (const void *)read_cells_entry;
     launch(gpu, entry, gpu->blocks, gpu->stream, request);
 }
 
@@ -164,7 +169,8 @@ static void destroy(backend *self) {
     free(gpu);
 }
 
-static const backend_calls calls = {allocate, release, copy, zero, reserve_input, run_frame, read_out, failure, finish, destroy};
+static const backend_calls calls = {allocate,  release,  copy,    zero,   reserve_input,
+                                    run_frame, read_out, failure, finish, destroy};
 
 relief_status relief_cuda_open(const relief_map_config *config, backend **opened, relief_error *error) {
     int device;
@@ -172,7 +178,9 @@ relief_status relief_cuda_open(const relief_map_config *config, backend **opened
     cudaError_t probe = cudaGetDevice(&device);
     if (probe == cudaSuccess) probe = cudaGetDeviceProperties(&properties, device);
     if (probe != cudaSuccess)
-        return FAIL(error, RELIEF_UNAVAILABLE, "CUDA is unavailable: no NVIDIA GPU with a working driver was found (%s)", cudaGetErrorString(probe));
+        return FAIL(error, RELIEF_UNAVAILABLE,
+                    "CUDA is unavailable: no NVIDIA GPU with a working driver was found (%s)",
+                    cudaGetErrorString(probe));
 
     cuda_backend *gpu = (cuda_backend *)calloc(1, sizeof *gpu);
     if (!gpu) return OUT_OF_MEMORY(error);

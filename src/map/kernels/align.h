@@ -6,10 +6,10 @@
 #include "map/kernels/place.h"
 
 enum { LEAST_TIES = 3, FIT_ROUNDS = 5 };
-#define TIE_REACH 15.0f          /* metres from the sensor */
-#define LEAST_AGREEMENT 0.25f    /* the share of ties that must lie on the fitted plane */
+#define TIE_REACH 15.0f       /* metres from the sensor */
+#define LEAST_AGREEMENT 0.25f /* the share of ties that must lie on the fitted plane */
 #define WOBBLE_RATE 0.1
-#define WOBBLE_ARM 1.0 /* metres at which a wobble in gradient is as large as the one in height */
+#define WOBBLE_ARM 1.0           /* metres at which a wobble in gradient is as large as the one in height */
 #define MOST_LEAN (0.2 * DEGREE) /* that is left for the datum to take out */
 #define MOST_CLIMB 20.0          /* metres of raw height from RAW_HOME */
 
@@ -19,7 +19,8 @@ typedef struct tie_moments {
     float agreeing, misfit; /* how many ties lie on the plane, and their mean squared error in variances */
 } tie_moments;
 
-/* Ties fade out as they leave `fit` by more than their noise, scaled by `misfit`, and what `tilt` makes of their distance. */
+/* Ties fade out as they leave `fit` by more than their noise, scaled by `misfit`, and what `tilt` makes of their
+ * distance. */
 KERNEL tie_moments weigh_ties(const tie *ties, int count, height_plane fit, float misfit, float tilt) {
     tie_moments m = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0};
     for (int i = 0; i < count; i++) {
@@ -48,6 +49,10 @@ KERNEL height_plane plane_through(const tie_moments *m, float tilt_sigma) {
     return fit;
 }
 
+KERNEL bool is_explicable(float residual, float weight, float reach) {
+    return squared(greater(fabsf(residual) - reach, 0)) * weight < 25;
+}
+
 /* Keeps the ties that an error of the odometry could explain: the others see something that has moved.
  * Returns how many, and counts all of them in `seen`. */
 KERNEL int collect_ties(const frame *f, float height_reach, float tilt_reach, int *seen, float *novelty) {
@@ -60,9 +65,8 @@ KERNEL int collect_ties(const frame *f, float height_reach, float tilt_reach, in
             tie t = note->tie;
             float distance = sqrtf(t.x * t.x + t.y * t.y);
             if (t.weight <= 0 || distance > TIE_REACH) continue;
-            float beyond = greater(fabsf(t.residual) - height_reach - tilt_reach * distance, 0);
             f->ties[count] = t;
-            count += beyond * beyond * t.weight < 25, ++*seen;
+            count += is_explicable(t.residual, t.weight, height_reach + tilt_reach * distance), ++*seen;
         }
     *novelty /= (float)max_int(cells, 1);
     return count;
@@ -76,42 +80,60 @@ KERNEL float median_residual(const tie *ties, int count) {
     return weighted_quantile(picked, weights, TILE_CELLS, TILE_CELLS, 0.5f);
 }
 
-/* Observes that the placed frame is off by `residual`, and returns the square of the part that no state could explain.
- * Odometry jumps are rare and large, which no Gaussian describes: so a surprise first widens the states that can jump,
- * as far as the reported motion allows. */
-KERNEL double observe_residual(drift_filter *filter, const mixture *m, double residual, double variance, int first_jumping,
-                               int last_jumping, double slack) {
-    double value = residual + value_of(m, filter->estimate), surprise = value - value_of(m, filter->mean);
+typedef struct surprise {
+    double size, unexplained; /* the latter is a square */
+} surprise;
+
+/* Observes that the placed frame is off by `residual`. Odometry jumps are rare and large, which no Gaussian describes:
+ * so a surprise first widens the states that can jump, as far as the reported motion allows. */
+KERNEL surprise observe_residual(drift_filter *filter, const mixture *m, double residual, double variance,
+                                 int first_jumping, int last_jumping, double slack) {
+    double value = residual + value_of(m, filter->estimate), size = value - value_of(m, filter->mean);
     double expected = variance_of(filter, m);
-    if (surprise * surprise > 9 * (expected + variance)) {
-        double jump = fmin(fabs(surprise), slack);
+    if (size * size > 9 * (expected + variance)) {
+        double jump = fmin(fabs(size), slack);
         for (int k = first_jumping; k <= last_jumping; k++) filter->covariance[k][k] += jump * jump;
     }
     observe(filter, m, value, variance);
-    return fmax(surprise * surprise - 4 * expected, 0);
+    surprise found = {size, size * size - 4 * expected};
+    return found;
 }
 
-/* The fit, as three observations with independent noise: two of its gradient, and its height at the ties' centre.
- * Real cameras warp each frame a little differently. The wobble learns by how much, so that it is not integrated. */
+/* The fit, as three observations with independent noise: two of its gradient, and its height at the ties' centre. */
 KERNEL void observe_ties(const frame *f, drift_filter *filter, const tie_moments *m) {
-    double *wobble = &filter->wobble[f->sensor.index], unexplained = 0;
+    wobble *w = &filter->wobbles[f->sensor.index], now = {0, 0, 0, {0, 0}};
     double least = 1e-4 * m->weight, xx = m->xx + least, along = m->xy / xx, yy = m->yy + least - along * m->xy;
     double gradients[2] = {m->xr / xx, (m->yr - along * m->xr) / yy}, variances[2] = {m->misfit / xx, m->misfit / yy};
-    for (int k = 0; k < 2; k++) {
+    UNROLLED for (int k = 0; k < 2; k++) {
         mixture gradient = frame_error(f, 0, 1 - k, k ? 1 : along);
-        double miss = observe_residual(filter, &gradient, gradients[k], variances[k] + *wobble, TILT, TILT + 1, filter->tilt_slack);
-        unexplained += fmax(miss - 4 * variances[k], 0);
+        surprise s = observe_residual(filter, &gradient, gradients[k], variances[k] + w->variance, TILT, TILT + 1,
+                                      filter->tilt_slack);
+        now.variance += fmax(s.unexplained - 4 * variances[k], 0), now.power += s.size * s.size,
+            now.echo += s.size * w->last[k];
+        w->last[k] = s.size;
     }
     mixture centre = frame_error(f, 1, m->x, m->y);
-    observe_residual(filter, &centre, m->residual, m->misfit / m->weight + *wobble * WOBBLE_ARM * WOBBLE_ARM, GAIN, GAIN, filter->height_slack);
-    *wobble += WOBBLE_RATE * (unexplained - *wobble);
+    observe_residual(filter, &centre, m->residual, m->misfit / m->weight + w->variance * WOBBLE_ARM * WOBBLE_ARM, GAIN,
+                     GAIN, filter->rise_slack + filter->travel_slack);
+    w->variance += WOBBLE_RATE * (now.variance - w->variance);
+    w->power += WOBBLE_RATE * (now.power - w->power), w->echo += WOBBLE_RATE * (now.echo - w->echo);
 }
 
-KERNEL bool match_frame(const frame *f, drift_filter *filter, const mixture errors[3], float *novelty) {
+typedef struct frame_match {
+    height_plane fit; /* how far the placed frame lies above the map */
+    float fit_share;  /* how much of what the filter leaves of that is the frame's own, and not the fit's noise */
+    float novelty;    /* the share of the map's knowledge here that the frame brings */
+} frame_match;
+
+KERNEL bool match_frame(const frame *f, drift_filter *filter, const mixture errors[3], frame_match *match) {
     float tilt_sigma = (float)sqrt(fmax(fmax(variance_of(filter, &errors[1]), variance_of(filter, &errors[2])), 0) +
-                                   fmin(filter->tilt_slack * filter->tilt_slack, 0.25 * DEGREE * DEGREE) + 1e-12);
-    float height_reach = (float)(filter->height_slack + 3 * sqrt(fmax(variance_of(filter, &errors[0]), 0)));
-    int seen = 0, count = collect_ties(f, height_reach, 3 * tilt_sigma, &seen, novelty);
+                                   fmin(filter->tilt_slack * filter->tilt_slack, 0.25 * DEGREE * DEGREE) +
+                                   filter->wobbles[f->sensor.index].variance + 1e-12);
+    float height_reach =
+        (float)(filter->rise_slack + filter->travel_slack + 3 * sqrt(fmax(variance_of(filter, &errors[0]), 0)));
+    int seen = 0, count = collect_ties(f, height_reach, 3 * tilt_sigma, &seen, &match->novelty);
+    /* Travel must not add up until it excuses a thing that has come into view. */
+    if (seen >= LEAST_TIES) filter->travel_slack *= 0.7;
     if (count < LEAST_TIES) return false;
 
     height_plane fit = {median_residual(f->ties, count), 0, 0};
@@ -124,8 +146,15 @@ KERNEL bool match_frame(const frame *f, drift_filter *filter, const mixture erro
         misfit = round ? m.misfit : misfit;
     }
     if (m.agreeing < greater(LEAST_AGREEMENT * (float)seen, 0.7f * LEAST_TIES)) return false;
+    float distance = (float)sqrt(m.x * m.x + m.y * m.y);
+    if (!is_explicable((float)m.residual, (float)m.weight / m.misfit, height_reach + 3 * tilt_sigma * distance))
+        return false;
+
+    double narrowest = (m.xx * m.yy - m.xy * m.xy) / (m.xx + m.yy + 1e-9),
+           all = filter->wobbles[f->sensor.index].variance;
+    match->fit = fit, match->fit_share = (float)(smooth_wobble(f, filter) * narrowest / (all * narrowest + m.misfit));
     observe_ties(f, filter, &m);
-    filter->height_slack *= 0.5, filter->tilt_slack *= 0.5;
+    filter->rise_slack *= 0.5, filter->tilt_slack *= 0.5;
     return true;
 }
 
@@ -148,12 +177,14 @@ KERNEL void absorb_frame(const frame *f, drift_filter *filter, double novelty) {
 KERNEL void plan_relevelling(const frame *f, frame_state *state) {
     drift_filter *filter = &state->filter;
     double *estimate = filter->estimate, climb = f->base.z - offset_in(estimate) - RAW_HOME;
-    f->placed->relevelling = fabs(climb) > MOST_CLIMB || fmax(fabs(estimate[LEAN]), fabs(estimate[LEAN + 1])) > MOST_LEAN;
+    f->placed->relevelling =
+        fabs(climb) > MOST_CLIMB || fmax(fabs(estimate[LEAN]), fabs(estimate[LEAN + 1])) > MOST_LEAN;
     if (!f->placed->relevelling) return;
 
     height_plane change = {(float)climb, (float)estimate[LEAN], (float)estimate[LEAN + 1]};
     state->relevel = change;
-    f->placed->correction.height += height_on(change, -from_eye(f, 0, (float)f->base.x), -from_eye(f, 1, (float)f->base.y));
+    f->placed->correction.height +=
+        height_on(change, -from_eye(f, 0, (float)f->base.x), -from_eye(f, 1, (float)f->base.y));
     f->placed->correction.x += change.x, f->placed->correction.y += change.y;
     f->placed->work = whole_window(f);
     filter->mean[DATUM] += change.height, estimate[DATUM] += change.height;
@@ -168,17 +199,23 @@ KERNEL void align_frame(const frame *f) {
     double foreseen[3];
     for (int k = 0; k < 3; k++) foreseen[k] = value_of(&errors[k], filter->estimate);
 
-    float novelty = 0;
-    state->tally.aligned = match_frame(f, filter, errors, &novelty);
+    frame_match match = {{0, 0, 0}, 0, 0};
+    state->tally.aligned = match_frame(f, filter, errors, &match);
     settle_estimate(f, filter);
-    f->placed->correction.height = (float)(value_of(&errors[0], filter->estimate) - foreseen[0]);
-    f->placed->correction.x = (float)(value_of(&errors[1], filter->estimate) - foreseen[1]);
-    f->placed->correction.y = (float)(value_of(&errors[2], filter->estimate) - foreseen[2]);
-    absorb_frame(f, filter, novelty);
+    /* The filter does not remember a wobble, but the frame is still rid of a smooth one, so that it leaves no seam. */
+    float correction[3] = {match.fit.height, match.fit.x, match.fit.y};
+    for (int k = 0; k < 3; k++) {
+        float learnt = (float)(value_of(&errors[k], filter->estimate) - foreseen[k]);
+        correction[k] = learnt + match.fit_share * (correction[k] - learnt);
+    }
+    height_plane total = {correction[0], correction[1], correction[2]};
+    f->placed->correction = total;
+    absorb_frame(f, filter, match.novelty * (1 - match.fit_share));
     plan_relevelling(f, state);
 
     const double *estimate = filter->estimate;
-    datum d = {offset_in(estimate), {(float)estimate[LEAN], (float)estimate[LEAN + 1]}, {(float)f->base.x, (float)f->base.y}};
+    datum d = {
+        offset_in(estimate), {(float)estimate[LEAN], (float)estimate[LEAN + 1]}, {(float)f->base.x, (float)f->base.y}};
     state->datum = d;
     f->placed->base_height = (float)(f->base.z - offset_in(estimate));
     state->tally.height_error = estimate[GAIN];

@@ -16,7 +16,9 @@ KERNEL uint32_t shared_swap(const frame *, uint32_t *word, uint32_t value) { ret
 KERNEL uint32_t shared_claim(const frame *, uint32_t *word, uint32_t value) { return atomicCAS(word, 0, value); }
 KERNEL void shared_max(const frame *, uint32_t *word, uint32_t value) { atomicMax(word, value); }
 KERNEL void shared_add_wide(const frame *, uint64_t *word, uint64_t value) { atomicAdd((cuda_word *)word, value); }
-KERNEL void shared_min_signed(const frame *, uint64_t *word, uint64_t value) { atomicMin((long long *)word, (long long)value); }
+KERNEL void shared_min_signed(const frame *, uint64_t *word, uint64_t value) {
+    atomicMin((long long *)word, (long long)value);
+}
 KERNEL void shared_set_bits(const frame *, uint64_t *word, uint64_t bits) { atomicOr((cuda_word *)word, bits); }
 KERNEL void shared_clear_bits(const frame *, uint64_t *word, uint64_t bits) { atomicAnd((cuda_word *)word, ~bits); }
 
@@ -51,7 +53,9 @@ KERNEL void shared_max(const frame *f, uint32_t *word, uint32_t value) {
     uint32_t old = shared_read(word);
     if (!f->threaded) *word = old > value ? old : value;
     else
-        while (old < value && !__atomic_compare_exchange_n(word, &old, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {}
+        while (old < value &&
+               !__atomic_compare_exchange_n(word, &old, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+        }
 }
 
 KERNEL void shared_add_wide(const frame *f, uint64_t *word, uint64_t value) {
@@ -63,7 +67,9 @@ KERNEL void shared_min_signed(const frame *f, uint64_t *word, uint64_t value) {
     uint64_t old = shared_read_wide(word);
     if (!f->threaded) *word = (int64_t)old < (int64_t)value ? old : value;
     else
-        while ((int64_t)old > (int64_t)value && !__atomic_compare_exchange_n(word, &old, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {}
+        while ((int64_t)old > (int64_t)value &&
+               !__atomic_compare_exchange_n(word, &old, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+        }
 }
 
 KERNEL void shared_set_bits(const frame *f, uint64_t *word, uint64_t bits) {

@@ -16,16 +16,19 @@ KERNEL bool is_open_air(const frame *f, const sighting *s, float rise) {
     if (f->sensor.is_camera || s->range > SILENCE_RANGE || rise < -0.15f * s->range) return false;
     int sector = (int)s->column / (LIDAR_SIGHT / LIDAR_SECTORS), row = min_int((int)s->row, LIDAR_SIGHT - 1);
     const uint32_t *sectors = lidar_sectors_sampled(f);
-    return f->sensor.rows_sampled[row] && sectors[sector % LIDAR_SECTORS] && sectors[(sector + LIDAR_SECTORS / 2) % LIDAR_SECTORS];
+    return f->sensor.rows_sampled[row] && sectors[sector % LIDAR_SECTORS] &&
+           sectors[(sector + LIDAR_SECTORS / 2) % LIDAR_SECTORS];
 }
 
-/* Eighths of a ray that pass through the voxel at (x, y, z) metres from the eye, or HIDDEN if any stops at it or short. */
+/* Eighths of a ray that pass through the voxel at (x, y, z) metres from the eye, or HIDDEN if any stops at it or short.
+ */
 KERNEL int rays_through(const frame *f, float x, float y, float z) {
     const sensor_model *sensor = &f->sensor;
     const float(*axes)[3] = f->placed->axes;
     sighting s;
-    if (!sight_point(sensor, axes[0][0] * x + axes[0][1] * y + axes[0][2] * z, axes[1][0] * x + axes[1][1] * y + axes[1][2] * z,
-                     axes[2][0] * x + axes[2][1] * y + axes[2][2] * z, &s))
+    if (!sight_point(sensor, axes[0][0] * x + axes[0][1] * y + axes[0][2] * z,
+                     axes[1][0] * x + axes[1][1] * y + axes[1][2] * z, axes[2][0] * x + axes[2][1] * y + axes[2][2] * z,
+                     &s))
         return 0;
 
     float width = f->resolution * s.columns_per_metre, height = f->voxel_height * s.rows_per_metre;
@@ -34,7 +37,8 @@ KERNEL int rays_through(const frame *f, float x, float y, float z) {
     float left = s.column - 0.5f * across * (float)(columns - 1), first = s.row - 0.5f * down * (float)(rows - 1);
     uint32_t nearest = 0;
     for (int j = 0; j < rows; j++) {
-        const uint32_t *pixels = f->sight + clamp_int((int)(first + down * (float)j), 0, sensor->sight_height - 1) * sensor->sight_width;
+        const uint32_t *pixels =
+            f->sight + clamp_int((int)(first + down * (float)j), 0, sensor->sight_height - 1) * sensor->sight_width;
         for (int i = 0; i < columns; i++) {
             uint32_t pixel = pixels[clamp_int((int)(left + across * (float)i), 0, sensor->sight_width - 1)];
             nearest = pixel > nearest ? pixel : nearest, rays += pixel != 0;
@@ -114,7 +118,8 @@ KERNEL void sum_up_column(const frame *f, const voxel_column *c, int x, int y) {
  * it stayed only briefly, something tall left the cells nearby, and it came onto open ground or has partly gone. */
 KERNEL bool has_passed_by(const frame *f, const voxel_column *c, int x, int y) {
     uint32_t unseen = f->clock - c->last_hit, vacated_at = tile_at(f, tile_of(x), tile_of(y))->vacated_at;
-    return unseen > LINGER_MS && unseen < 3 * LINGER_MS && c->dwell < BRIEF_MS && (c->arrived || c->worn) && vacated_at && f->clock - vacated_at < unseen + BRIEF_MS;
+    return unseen > LINGER_MS && unseen < 3 * LINGER_MS && c->dwell < BRIEF_MS && (c->arrived || c->worn) &&
+           vacated_at && f->clock - vacated_at < unseen + BRIEF_MS;
 }
 
 /* Ground that was first seen under a thing may have been the thing's foot. */
@@ -123,7 +128,8 @@ KERNEL bool stands_proud(const frame *f, int cell) {
     float lowest = INFINITY;
     for (int k = 0; k < 25; k++) {
         int dx = k % 5 - 2, dy = k / 5 - 2;
-        float height = surface[cell_index(f, dx, dy)], rise = plane(f, TREAD_X)[cell] * (float)dx + plane(f, TREAD_Y)[cell] * (float)dy;
+        float height = surface[cell_index(f, dx, dy)],
+              rise = plane(f, TREAD_X)[cell] * (float)dx + plane(f, TREAD_Y)[cell] * (float)dy;
         lowest = lesser(height > 0 ? height - rise * f->resolution : INFINITY, lowest);
     }
     return plane(f, GROUND)[cell] > lowest + 0.25f * f->limits.step && plane(f, WEIGHT)[cell] < 20 * WELL_KNOWN;
@@ -150,7 +156,8 @@ KERNEL void clear_column(const frame *f, int x, int y) {
         while (in_the_way(f, c->occupied)) c->occupied &= ~lowest_stack(c->occupied);
         c->solid &= c->occupied;
     }
-    if (blocking && !in_the_way(f, c->solid) && stands_proud(f, cell_index(f, x, y))) forget_ground(f, cell_index(f, x, y));
+    if (blocking && !in_the_way(f, c->solid) && stands_proud(f, cell_index(f, x, y)))
+        forget_ground(f, cell_index(f, x, y));
     c->hit = 0;
     sum_up_column(f, c, x, y);
     if (!c->occupied) shared_clear_bits(f, &tile_at(f, tile_of(x), tile_of(y))->columns, bit_in_tile(x, y));

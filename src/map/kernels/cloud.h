@@ -42,7 +42,9 @@ KERNEL void deskew(const frame_input *input, const uint8_t *points, return_span 
 
 KERNEL int sight_spans(const frame *f) { return f->sensor.sight_width * (f->sensor.sight_height + 1) / RETURN_SPAN; }
 
-KERNEL void wipe_sight(const frame *f, int item) { memset(f->sight + item * RETURN_SPAN, 0, RETURN_SPAN * sizeof(uint32_t)); }
+KERNEL void wipe_sight(const frame *f, int item) {
+    memset(f->sight + item * RETURN_SPAN, 0, RETURN_SPAN * sizeof(uint32_t));
+}
 
 /* Every real return hides what lies behind it, even one that is not mapped. */
 KERNEL void draw_sight(const frame *f, const return_span *span, int count) {
@@ -100,9 +102,8 @@ KERNEL void sample_points(const frame *f, int item) {
     int x[RETURN_SPAN], y[RETURN_SPAN], kept[RETURN_SPAN], kept_count = 0;
     float rise[RETURN_SPAN], eye = f->placed->eye[2];
     locator l = locator_of(f);
-    VECTORISED for (int i = 0; i < count; i++)
-        span.fate[i] = fate_unless(span.fate[i], locate(&l, span.x[i], span.y[i], span.z[i], &x[i], &y[i], &rise[i]),
-                                   RELIEF_DROP_OUTSIDE);
+    VECTORISED for (int i = 0; i < count; i++) span.fate[i] = fate_unless(
+        span.fate[i], locate(&l, span.x[i], span.y[i], span.z[i], &x[i], &y[i], &rise[i]), RELIEF_DROP_OUTSIDE);
     for (int cause = 0; cause <= RELIEF_DROP_OUTSIDE; cause++) {
         uint32_t returns = 0;
         VECTORISED for (int i = 0; i < count; i++) returns += span.fate[i] == cause;

@@ -48,7 +48,8 @@ KERNEL void summarise_cell(const frame *f, int x, int y) {
 KERNEL float median_seen(const frame *f, uint64_t cells, int corner) {
     float heights[TILE_CELLS];
     int count = 0;
-    for (; cells; cells &= cells - 1) heights[count++] = f->seen_height[corner + cell_index(f, lowest_bit(cells) % TILE, lowest_bit(cells) / TILE)];
+    for (; cells; cells &= cells - 1)
+        heights[count++] = f->seen_height[corner + cell_index(f, lowest_bit(cells) % TILE, lowest_bit(cells) / TILE)];
     return rough_median(heights, count);
 }
 
@@ -64,8 +65,10 @@ KERNEL void sum_tile(const frame *f, int corner, float noise, float sums[TILE_SU
             float held = plane(f, WEIGHT)[cell], weight = share / (noise + share * plane(f, VARIANCE)[cell]);
             bool firm = ((word_plane(f, GRADE)[cell] & GRADE_FIRM) != 0) & (f->seen_reach[cell] < FLAT_REACH);
             weight = blend(firm, weight, 0);
-            columns[BROUGHT][i] += share, columns[HELD][i] += blend(share > 0, held, 0), columns[SEEN][i] += share * seen;
-            columns[TIE_WEIGHT][i] += weight, columns[TIE_Y][i] += weight * (float)row, columns[TIE_CELLS][i] += blend(weight > 0, 1, 0);
+            columns[BROUGHT][i] += share, columns[HELD][i] += blend(share > 0, held, 0),
+                columns[SEEN][i] += share * seen;
+            columns[TIE_WEIGHT][i] += weight, columns[TIE_Y][i] += weight * (float)row,
+                columns[TIE_CELLS][i] += blend(weight > 0, 1, 0);
             columns[TIE_RESIDUAL][i] += weight * residual, columns[TIE_SQUARES][i] += weight * residual * residual;
         }
     }
@@ -90,13 +93,15 @@ KERNEL void compare_tile(const frame *f, int tile_x, int tile_y) {
     float noise = height_variance(f, x0 + middle, y0 + middle, note->lowest - f->placed->eye[2], 0, 0);
     sum_tile(f, corner, noise, sums);
     note->novelty = sums[BROUGHT] / (sums[BROUGHT] + sums[HELD] * noise);
-    if (is_known && fabsf(sums[SEEN] / sums[BROUGHT] - t->level) > 0.5f * f->limits.height) note->lowest = median_seen(f, note->touched, corner);
+    if (is_known && fabsf(sums[SEEN] / sums[BROUGHT] - t->level) > 0.5f * f->limits.height)
+        note->lowest = median_seen(f, note->touched, corner);
     if (sums[TIE_WEIGHT] == 0) return;
 
     /* Cells that scatter more than their noise explains have something in them, and that does not average out. */
     float each = 1 / sums[TIE_WEIGHT], residual = sums[TIE_RESIDUAL] * each;
     float excess = greater((sums[TIE_SQUARES] - 3 * sums[TIE_CELLS]) * each - residual * residual, 0);
-    tie found = {x0 + sums[TIE_X] * each * f->resolution, y0 + sums[TIE_Y] * each * f->resolution, residual, 1 / (each + excess + squared(0.0005f))};
+    tie found = {x0 + sums[TIE_X] * each * f->resolution, y0 + sums[TIE_Y] * each * f->resolution, residual,
+                 1 / (each + excess + squared(0.0005f))};
     note->tie = found;
 }
 

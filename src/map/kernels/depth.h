@@ -35,14 +35,16 @@ KERNEL depth_tolerance tolerance_of(const frame *f) {
     const sensor_model *sensor = &f->sensor;
     float unit = f->input.depth_scale, per_metre = 2 * sensor->noise_quadratic + 1 / sensor->fy;
     depth_tolerance t = {(uint16_t)lesser(4 * sensor->noise_constant / unit + 1, WIDEST_TOLERANCE),
-                         (uint16_t)(65536 * lesser(3 / sensor->fx, 0.3f)), (uint16_t)(65536 * lesser(65536 * per_metre * unit, 0.6f))};
+                         (uint16_t)(65536 * lesser(3 / sensor->fx, 0.3f)),
+                         (uint16_t)(65536 * lesser(65536 * per_metre * unit, 0.6f))};
     return t;
 }
 
 KERNEL uint16_t high_product(uint16_t a, uint16_t b) { return (uint16_t)(((uint32_t)a * b) >> 16); }
 
 KERNEL uint16_t tolerance_at(depth_tolerance t, uint16_t depth) {
-    uint16_t grown = nearer(high_product(depth, (uint16_t)(t.linear + high_product(depth, t.quadratic))), WIDEST_TOLERANCE);
+    uint16_t grown =
+        nearer(high_product(depth, (uint16_t)(t.linear + high_product(depth, t.quadratic))), WIDEST_TOLERANCE);
     return nearer(nearer((uint16_t)(t.constant + grown), WIDEST_TOLERANCE), (uint16_t)(NO_DEPTH - 1 - depth));
 }
 
@@ -62,8 +64,8 @@ KERNEL void gather_blocks(const frame *f, int row, int first, int count, block_s
     uint16_t readings = 0, agreeing = 0;
     VECTORISED for (int i = 0; i < count; i++) {
         uint16_t nearest = UINT16_MAX, excess = 0, in_upper = 0, in_lower = 0, read = 0;
-        UNROLLED for (int k = 0; k < BLOCK_WIDTH; k++)
-            nearest = nearer(nearest, nearer(depth_of(upper[BLOCK_WIDTH * i + k]), depth_of(lower[BLOCK_WIDTH * i + k])));
+        UNROLLED for (int k = 0; k < BLOCK_WIDTH; k++) nearest =
+            nearer(nearest, nearer(depth_of(upper[BLOCK_WIDTH * i + k]), depth_of(lower[BLOCK_WIDTH * i + k])));
         uint16_t tolerance = tolerance_at(t, nearest);
         UNROLLED for (int k = 0; k < BLOCK_WIDTH; k++) {
             uint16_t a = depth_of(upper[BLOCK_WIDTH * i + k]), b = depth_of(lower[BLOCK_WIDTH * i + k]);
@@ -99,7 +101,8 @@ KERNEL void gather_pixels(const frame *f, int row, int first, int count, block_s
         uint16_t depth = depth_of(middle[i + 1]), tolerance = tolerance_at(t, depth), agree = 0;
         uint16_t around[4] = {above[i], below[i], middle[i], middle[i + 2]};
         UNROLLED for (int k = 0; k < 4; k++) {
-            uint16_t other = depth_of(around[k]), apart = (uint16_t)((other > depth ? other : depth) - nearer(other, depth));
+            uint16_t other = depth_of(around[k]),
+                     apart = (uint16_t)((other > depth ? other : depth) - nearer(other, depth));
             agree = (uint16_t)(agree + (apart <= tolerance));
         }
         uint16_t kept = (depth < NO_DEPTH) & (agree >= 2);
@@ -109,7 +112,8 @@ KERNEL void gather_pixels(const frame *f, int row, int first, int count, block_s
     blocks->readings = readings, blocks->agreeing = agreeing;
 }
 
-KERNEL void deproject_blocks(const frame *f, int row, int first, int count, const block_span *blocks, return_span *span) {
+KERNEL void deproject_blocks(const frame *f, int row, int first, int count, const block_span *blocks,
+                             return_span *span) {
     int start = row * f->sensor.sight_width + first;
     const float *ray_x = f->sensor.ray_x + start, *ray_y = f->sensor.ray_y + start;
     uint32_t *sight = f->sight + start;

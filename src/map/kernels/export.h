@@ -16,7 +16,8 @@ KERNEL export_source export_source_of(const frame *f, const window *w, double of
 }
 
 KERNEL float odometry_height(const frame *f, const export_source *source, float raw, int x, int y) {
-    float lean = source->lean[0] * ((float)x + 0.5f - source->pivot[0]) + source->lean[1] * ((float)y + 0.5f - source->pivot[1]);
+    float lean =
+        source->lean[0] * ((float)x + 0.5f - source->pivot[0]) + source->lean[1] * ((float)y + 0.5f - source->pivot[1]);
     return raw > 0 ? raw + source->offset - lean * f->resolution : NAN;
 }
 
@@ -31,7 +32,8 @@ KERNEL float layer_value(const frame *f, const export_source *source, relief_lay
     case RELIEF_LAYER_ELEVATION: return odometry_height(f, source, height, x, y);
     case RELIEF_LAYER_UPPER_BOUND: return odometry_height(f, source, height > 0 ? height : bound, x, y);
     case RELIEF_LAYER_FILLED: return grade & GRADE_FILLED ? 1.0f : height > 0 ? 0.0f : 255.0f;
-    case RELIEF_LAYER_REASON: return (float)(int)(grade & GRADE_KNOWN ? grade >> 8 & 0xFF : (uint32_t)RELIEF_REASON_UNKNOWN);
+    case RELIEF_LAYER_REASON:
+        return (float)(int)(grade & GRADE_KNOWN ? grade >> 8 & 0xFF : (uint32_t)RELIEF_REASON_UNKNOWN);
     case RELIEF_LAYER_COST: return (float)(int)(grade & GRADE_KNOWN ? grade & 0xFF : (uint32_t)RELIEF_COST_UNKNOWN);
     case RELIEF_LAYER_VARIANCE: value = top > 0 ? squared(f->voxel_height) / 12 : variance; break;
     case RELIEF_LAYER_NORMAL_X: value = -gx * up; break;
@@ -46,7 +48,8 @@ KERNEL float layer_value(const frame *f, const export_source *source, relief_lay
 }
 
 /* The unrolled loop gives each layer a loop of its own, with the switch above folded away. */
-KERNEL void export_row(const frame *f, const export_source *from, relief_layer layer, int x0, int y, int count, void *out) {
+KERNEL void export_row(const frame *f, const export_source *from, relief_layer layer, int x0, int y, int count,
+                       void *out) {
     export_source source = *from;
     UNROLLED for (int each = 0; each < STORED_LAYERS; each++) {
         if (each != (int)layer) continue;

@@ -18,9 +18,10 @@ enum {
 #define DRIFT_SIGMA 0.007
 #define DRIFT_MEMORY 100.0 /* metres */
 #define DRIFT_PACE 2.0     /* m/s; a slower robot is taken to drift with time */
-#define GAIN_WALK 0.001  /* metres per root metre, as are the next two */
+#define GAIN_WALK 0.001    /* metres per root metre, as are the next two */
 #define LEAN_WALK 0.00005
 #define LEAN_YIELD 0.3
+#define WOBBLE_YIELD 0.02
 #define MOUNT_WALK 0.0001
 #define MOUNT_HEIGHT_SIGMA 0.01
 #define TILT_SIGMA (0.06 * DEGREE)
@@ -64,7 +65,8 @@ KERNEL void replace_state(drift_filter *filter, int state, const mixture *m, dou
     double variance = variance_of(filter, m) + noise_variance;
     filter->mean[state] = value_of(m, filter->mean) + constant;
     for (int k = 0; k < filter->states; k++)
-        if (k != state) filter->covariance[state][k] = filter->covariance[k][state] = value_of(m, filter->covariance[k]);
+        if (k != state)
+            filter->covariance[state][k] = filter->covariance[k][state] = value_of(m, filter->covariance[k]);
     filter->covariance[state][state] = variance;
 }
 
@@ -97,12 +99,14 @@ KERNEL void settle_estimate(const frame *f, drift_filter *filter) {
     for (int axis = 0; axis < 2; axis++) {
         double angle = filter->mean[first + axis], sigmas = filter->anchor_doubted[axis] ? 2 : 3;
         filter->anchor_doubted[axis] =
-            angle * angle > sigmas * sigmas * (row[axis][first + axis] + filter->wobble[f->anchor]) && fabs(angle) > 0.07 * DEGREE * sigmas;
+            angle * angle > sigmas * sigmas * (row[axis][first + axis] + filter->wobbles[f->anchor].variance) &&
+            fabs(angle) > 0.07 * DEGREE * sigmas;
     }
     double overlap = filter->anchor_doubted[0] ? 0 : row[0][first + 1] / row[0][first];
     double pull = filter->anchor_doubted[0] ? 0 : filter->mean[first] / row[0][first];
     for (int k = 0; k < filter->states; k++) filter->estimate[k] -= pull * row[0][k];
-    pull = filter->anchor_doubted[1] ? 0 : filter->estimate[first + 1] / (row[1][first + 1] - overlap * row[0][first + 1]);
+    pull =
+        filter->anchor_doubted[1] ? 0 : filter->estimate[first + 1] / (row[1][first + 1] - overlap * row[0][first + 1]);
     for (int k = 0; k < filter->states; k++) filter->estimate[k] -= pull * (row[1][k] - overlap * row[0][k]);
 }
 
@@ -110,6 +114,13 @@ KERNEL void start_filter(const frame *f, drift_filter *filter) {
     filter->mean[DATUM] = f->base.z - RAW_HOME;
     filter->covariance[DRIFT][DRIFT] = DRIFT_SIGMA * DRIFT_SIGMA;
     for (int axis = 0; axis < 2; axis++) filter->covariance[TILT + axis][TILT + axis] = TILT_SIGMA * TILT_SIGMA;
+}
+
+/* A camera that warps each frame anew wobbles at random, and averaging is the cure. A wobble that carries over from
+ * frame to frame is the odometry's. This is the variance of that part. */
+KERNEL double smooth_wobble(const frame *f, const drift_filter *filter) {
+    const wobble *w = &filter->wobbles[f->sensor.index];
+    return f->sensor.is_camera ? w->variance * fmin(fmax(5 * (w->echo / (w->power + 1e-12) - 0.6), 0), 1) : w->variance;
 }
 
 /* Every error changes only as the odometry reports motion, so nothing creeps while the robot stands still. */
@@ -132,14 +143,15 @@ KERNEL void move_filter(const frame *f, drift_filter *filter) {
     double excess2 = fmax(tilt[0] * tilt[0] + tilt[1] * tilt[1] - TILT_SIGMA * TILT_SIGMA, 0);
     for (int axis = 0; axis < 2; axis++) {
         fade_state(filter, TILT + axis, stir, TILT_MEMORY, TILT_SIGMA);
-        filter->covariance[LEAN + axis][LEAN + axis] += (LEAN_WALK * LEAN_WALK + LEAN_YIELD * excess2) * stir;
+        filter->covariance[LEAN + axis][LEAN + axis] +=
+            (LEAN_WALK * LEAN_WALK + LEAN_YIELD * excess2 + WOBBLE_YIELD * smooth_wobble(f, filter)) * stir;
     }
     for (int k = MOUNTS; k < filter->states; k++)
         if ((k - MOUNTS) / MOUNT_STATES != f->anchor && filter->covariance[k][k] > 0)
             filter->covariance[k][k] += MOUNT_WALK * MOUNT_WALK * distance;
 
     /* An error changes by what was reported less what truly happened, and the robot cannot truly climb a wall. */
-    filter->height_slack += rise + f->limits.gradient * distance + motion->angle;
+    filter->rise_slack += rise, filter->travel_slack += f->limits.gradient * distance + motion->angle;
     filter->tilt_slack += motion->angle + 0.02 * distance;
 }
 

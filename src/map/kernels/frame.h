@@ -18,7 +18,7 @@
 enum {
     TILE = 8, /* cells along a tile's side: its cells fit one 64-bit mask */
     TILE_CELLS = TILE * TILE,
-    CELL_BITS = 11, /* of a column or row number */
+    CELL_BITS = 11,         /* of a column or row number */
     LEAST_GROUND_CELLS = 4, /* that give a tile a level */
     COLUMN_VOXELS = 32,
     RAY_BEARINGS = 256,
@@ -132,7 +132,7 @@ typedef struct tile_note {
     float vote;    /* for the height of the ground hereabouts */
     int vote_weight;
     float guide, tolerance; /* where new ground is expected, and how far above that it may lie */
-    uint32_t changes; /* CHANGED and VACATED */
+    uint32_t changes;       /* CHANGED and VACATED */
     bool swept, derive;
 } tile_note;
 
@@ -148,11 +148,17 @@ typedef struct datum {
     float lean[2], pivot[2];
 } datum;
 
+/* How a sensor's frames tilt against the map in ways that no state explains. All are running means. */
+typedef struct wobble {
+    double variance;
+    double power, echo, last[2]; /* a surprise times itself, and times the one before; and the newest */
+} wobble;
+
 typedef struct drift_filter {
     double estimate[MAX_STATES]; /* what is applied: `mean`, but with the anchor's mount taken as right */
     double mean[MAX_STATES], covariance[MAX_STATES][MAX_STATES];
-    double height_slack, tilt_slack; /* the most that the odometry's errors can have changed */
-    double wobble[RELIEF_MAX_SENSORS]; /* the variance in gradient of each sensor's frames that no state explains */
+    double rise_slack, travel_slack, tilt_slack; /* the most that the odometry's errors can have changed */
+    wobble wobbles[RELIEF_MAX_SENSORS];
     int states;
     bool anchor_doubted[2];
 } drift_filter;
@@ -188,7 +194,7 @@ typedef struct frame_state {
     frame_tally tally;
     char padding[64];
     placement placed;
-    height_plane relevel;    /* to take off the whole window; its origin is the pivot */
+    height_plane relevel; /* to take off the whole window; its origin is the pivot */
     uint32_t patch_cursor;
     datum datum;
     drift_filter filter;
@@ -236,6 +242,7 @@ typedef struct frame_input {
 typedef struct frame_motion {
     vector step;
     double angle, seconds;
+    float freshness;  /* 1 while it moves; it fades while it stands, since the same view repeats the same errors */
     bool first;       /* of all frames */
     bool restart;     /* the window is to be emptied */
     bool height_jump; /* and that is because of the height alone */
@@ -257,10 +264,10 @@ typedef struct frame {
     tile_note *notes;
     tie *ties;
     patch *patches;
-    uint32_t *heads;   /* of each cell's list of samples */
+    uint32_t *heads;                 /* of each cell's list of samples */
     float *seen_height, *seen_reach; /* the mean of a cell's samples and how far they stray; if too far, the lowest */
     float *seen_share;               /* what they are worth, in independent returns; 0 once they are fused */
-    uint32_t *descent; /* [ring][bearing]: the steepest ray that passes there */
+    uint32_t *descent;               /* [ring][bearing]: the steepest ray that passes there */
 
     /* Sized for the largest sensor. */
     sample *samples;
@@ -271,15 +278,15 @@ typedef struct frame {
     /* New with every frame. */
     window window, window_before;
     bool slid;
-    tile_box view; /* the tiles that the sensor can reach */
+    tile_box view;   /* the tiles that the sensor can reach */
     tile_box recent; /* and those that any could in the last second or two */
-    int rings;     /* of `descent` that it can reach */
-    vector base;   /* cells, cells, and metres of the odometry's height */
+    int rings;       /* of `descent` that it can reach */
+    vector base;     /* cells, cells, and metres of the odometry's height */
     rotation attitude;
     frame_motion motion;
-    uint32_t clock; /* milliseconds; it wraps, and starts at 1 */
+    uint32_t clock;           /* milliseconds; it wraps, and starts at 1 */
     int sensor_count, anchor; /* the anchor's mount is trusted until the data refutes it; -1 for none */
-    uint64_t turn; /* how many frames this sensor has given before */
+    uint64_t turn;            /* how many frames this sensor has given before */
     sensor_model sensor;
     frame_input input;
 } frame;

@@ -6,7 +6,7 @@
 #include "map/kernels/voxels.h"
 
 #define MOST_WEIGHT (1 / (0.0005f * 0.0005f)) /* beyond this the filter forgets, so that it can follow a change */
-#define PLAIN_RAY_MARGIN 0.01f /* metres */
+#define PLAIN_RAY_MARGIN 0.01f                /* metres */
 #define GATE_SIGMAS 3.0f
 #define LEAST_GATE 0.008f /* metres */
 
@@ -18,7 +18,8 @@ KERNEL float break_with_neighbours(const frame *f, int x, int y, float height) {
             for (int dx = -reach; dx <= reach; dx += reach) {
                 int cell = cell_index(f, x + dx, y + dy);
                 float surface = plane(f, SURFACE)[cell];
-                float rise = (plane(f, TREAD_X)[cell] * (float)dx + plane(f, TREAD_Y)[cell] * (float)dy) * f->resolution;
+                float rise =
+                    (plane(f, TREAD_X)[cell] * (float)dx + plane(f, TREAD_Y)[cell] * (float)dy) * f->resolution;
                 least = lesser(surface > 0 ? fabsf(height - surface + rise) : INFINITY, least);
             }
     return least;
@@ -35,7 +36,8 @@ KERNEL float find_ground(const frame *f, int x, int y, const tile_note *note, fl
         lowest = lesser(height, lowest), plausible = lesser(height >= deepest ? height : INFINITY, plausible);
     }
     float gap = break_with_neighbours(f, x, y, lowest);
-    float tangent_at_eye = lowest - plane(f, TREAD_X)[cell] * from_eye(f, 0, cell_centre(x)) - plane(f, TREAD_Y)[cell] * from_eye(f, 1, cell_centre(y));
+    float tangent_at_eye = lowest - plane(f, TREAD_X)[cell] * from_eye(f, 0, cell_centre(x)) -
+                           plane(f, TREAD_Y)[cell] * from_eye(f, 1, cell_centre(y));
     if (gap < 0.3f * f->limits.step && tangent_at_eye < eye_height(f)) return lowest;
     if (plausible > note->guide + note->tolerance) return 0;
     if (plausible != lowest) gap = break_with_neighbours(f, x, y, plausible);
@@ -74,9 +76,12 @@ typedef struct estimate {
 } estimate;
 
 KERNEL estimate merged(estimate a, float height, float weight) {
-    estimate both = {a.height + (height - a.height) * weight / (a.weight + weight), lesser(a.weight + weight, MOST_WEIGHT)};
+    estimate both = {a.height + (height - a.height) * weight / (a.weight + weight),
+                     lesser(a.weight + weight, MOST_WEIGHT)};
     return both;
 }
+
+KERNEL float freshness_for(const frame *f, estimate ground) { return blend(ground.weight > 0, f->motion.freshness, 1); }
 
 /* Returns that miss the ground back a rival height, which takes over once it outweighs the ground. So a kerb's cell
  * holds one side or the other and never a blend, and a wrong first guess or a real change does not last. */
@@ -108,11 +113,13 @@ KERNEL void fuse_plain_cell(const frame *f, int x, int y) {
     float east = from_eye(f, 0, cell_centre(x)), north = from_eye(f, 1, cell_centre(y));
     float height = f->seen_height[cell] - height_on(f->placed->correction, east, north), share = f->seen_share[cell];
     estimate ground = {plane(f, GROUND)[cell], plane(f, WEIGHT)[cell]};
-    float filled = plane(f, SURFACE)[cell], floor = ground.height > 0 ? ground.height : filled, reach = f->seen_reach[cell];
-    float noise = height_variance(f, east, north, height - eye_height(f), plane(f, TREAD_X)[cell], plane(f, TREAD_Y)[cell]);
+    float filled = plane(f, SURFACE)[cell], floor = ground.height > 0 ? ground.height : filled,
+          reach = f->seen_reach[cell];
+    float noise =
+        height_variance(f, east, north, height - eye_height(f), plane(f, TREAD_X)[cell], plane(f, TREAD_Y)[cell]);
     bool plain = (share > 0) & (reach < FLAT_REACH) & (plane(f, RIVAL_WEIGHT)[cell] == 0) &
                  (fabsf(height - floor) + reach <= ground_gate(f, noise, ground.weight));
-    estimate both = merged(ground, height, share / noise + 1e-6f);
+    estimate both = merged(ground, height, freshness_for(f, ground) * share / noise + 1e-6f);
     plane(f, GROUND)[cell] = blend(plain, both.height, ground.height);
     plane(f, WEIGHT)[cell] = blend(plain, both.weight, ground.weight);
     f->seen_share[cell] = blend(plain, 0, share);
@@ -126,12 +133,14 @@ KERNEL uint64_t plain_cells_in_turn(const frame *f, int tile_x, int tile_y) {
     return note->touched & ~note->unusual & (one_in_eight << shift | one_in_eight >> (63 - shift) >> 1);
 }
 
-KERNEL void cast_plain_ray(const frame *f, int x, int y) { cast_ray(f, x, y, plane(f, GROUND)[cell_index(f, x, y)] + PLAIN_RAY_MARGIN); }
+KERNEL void cast_plain_ray(const frame *f, int x, int y) {
+    cast_ray(f, x, y, plane(f, GROUND)[cell_index(f, x, y)] + PLAIN_RAY_MARGIN);
+}
 
 /* What was taken for ground is a roof, if the robot would fit under it on a surface nearer to its own level. */
 KERNEL bool is_roof(const frame *f, int x, int y, float ground, float lowest) {
-    return ground - lowest > f->limits.height && ground + lowest > 2 * f->placed->base_height && lowest < eye_height(f) &&
-           is_supported(f, x, y, lowest - SUPPORT_REACH, lowest + SUPPORT_REACH);
+    return ground - lowest > f->limits.height && ground + lowest > 2 * f->placed->base_height &&
+           lowest < eye_height(f) && is_supported(f, x, y, lowest - SUPPORT_REACH, lowest + SUPPORT_REACH);
 }
 
 KERNEL void fuse_cell(const frame *f, int x, int y) {
@@ -141,13 +150,15 @@ KERNEL void fuse_cell(const frame *f, int x, int y) {
     float lift = height_on(f->placed->correction, east, north);
     estimate ground = {plane(f, GROUND)[cell], plane(f, WEIGHT)[cell]};
     f->seen_share[cell] = 0;
-    if (is_roof(f, x, y, ground.height, f->seen_height[cell] - lift)) forget_ground(f, cell), ground.height = ground.weight = 0;
+    if (is_roof(f, x, y, ground.height, f->seen_height[cell] - lift))
+        forget_ground(f, cell), ground.height = ground.weight = 0;
     if (ground.height == 0) ground.height = find_ground(f, x, y, note, lift);
 
     float floor = ground.height;
     if (floor == 0) floor = plane(f, SURFACE)[cell];
     if (floor == 0) floor = note->guide > 0 ? note->guide : f->placed->base_height;
-    float noise = height_variance(f, east, north, floor - eye_height(f), plane(f, TREAD_X)[cell], plane(f, TREAD_Y)[cell]);
+    float noise =
+        height_variance(f, east, north, floor - eye_height(f), plane(f, TREAD_X)[cell], plane(f, TREAD_Y)[cell]);
     float gate = ground_gate(f, noise, ground.weight);
     cell_gauge gauge = gauge_at(f, cell, floor + lift);
     ground_tally tally = tally_returns(f, cell, gauge, gate, 3 * f->limits.step + greater(floor - note->guide, 0));
@@ -167,7 +178,9 @@ KERNEL void fuse_cell(const frame *f, int x, int y) {
 
     /* Where something stands, the returns near the ground may be from its side. */
     float trust = (tally.things ? 0.05f : 1.0f) / noise;
-    if (tally.on.returns) ground = merged(ground, floor + mean_height(tally.on), trust * independent_returns(f, tally.on.returns));
+    if (tally.on.returns)
+        ground = merged(ground, floor + mean_height(tally.on),
+                        freshness_for(f, ground) * trust * independent_returns(f, tally.on.returns));
     height_sum off = tally.under.returns || tally.things ? tally.under : tally.over;
     if (off.returns || plane(f, RIVAL_WEIGHT)[cell] > 0) {
         estimate dissent = {0, 0};

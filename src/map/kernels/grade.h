@@ -5,6 +5,7 @@
 #include "map/kernels/frame.h"
 
 #define STEP_MARGIN 0.96f /* so that noise does not let a step right at the limit through */
+#define DROP_MARGIN 0.8f  /* a bound is padded for noise, and the ground lies some way under even the lowest ray */
 #define FIRM_STEP 0.03f
 #define FIRM_VARIANCE (0.01f * 0.01f)
 #define NOTICEABLE 0.04f /* the share of the cost's range below which a cell counts as open ground */
@@ -50,12 +51,12 @@ KERNEL bool is_proven_drop(const frame *f, int cell) {
     float bound = plane(f, BOUND)[cell], rim = 0;
     UNROLLED for (int doubling = 0; doubling < 4; doubling++) {
         int across = f->spacing << doubling, up = across * f->stride;
-        float fall = f->limits.gradient * f->resolution * (float)across, step = STEP_MARGIN * f->limits.step;
+        float fall = f->limits.gradient * f->resolution * (float)across, step = DROP_MARGIN * f->limits.step;
         float straight = greater(greater(surface[across], surface[-across]), greater(surface[up], surface[-up]));
         float diagonal = greater(greater(surface[up + across], surface[up - across]),
                                  greater(surface[across - up], surface[-up - across]));
-        rim = greater(straight - greater(fall + 0.5f * step, step), rim);
-        rim = greater(diagonal - greater(1.4142f * fall + 0.5f * step, step), rim);
+        rim = greater(straight - greater(fall + 0.4f * step, step), rim);
+        rim = greater(diagonal - greater(1.4142f * fall + 0.4f * step, step), rim);
     }
     return (bound > 0) & (bound < rim);
 }
@@ -66,7 +67,8 @@ KERNEL void grade_cell(const frame *f, int x, int y) {
     float surface = plane(f, SURFACE)[cell], top = plane(f, TOP)[cell], ceiling = plane(f, CEILING)[cell];
     float step_height = plane(f, STEP)[cell];
     /* Each is the square of its share of the limit. */
-    float slope = (squared(plane(f, SLOPE_X)[cell]) + squared(plane(f, SLOPE_Y)[cell])) * (1 / squared(limits->gradient));
+    float slope =
+        (squared(plane(f, SLOPE_X)[cell]) + squared(plane(f, SLOPE_Y)[cell])) * (1 / squared(limits->gradient));
     float step = squared(step_height * (1 / (STEP_MARGIN * limits->step)));
     float roughness = squared(plane(f, ROUGHNESS)[cell] * (1 / limits->roughness));
     float worst = greater(greater(slope, step), roughness);
@@ -86,7 +88,8 @@ KERNEL void grade_cell(const frame *f, int x, int y) {
 
     bool measured = plane(f, GROUND)[cell] > 0;
     bool firm = measured & (step_height < FIRM_STEP) & (plane(f, VARIANCE)[cell] < FIRM_VARIANCE) & (slope < 1);
-    uint32_t flags = GRADE_KNOWN | blend_bits(firm, GRADE_FIRM, 0) | blend_bits(has_height & !measured & (top == 0), GRADE_FILLED, 0);
+    uint32_t flags = GRADE_KNOWN | blend_bits(firm, GRADE_FIRM, 0) |
+                     blend_bits(has_height & !measured & (top == 0), GRADE_FILLED, 0);
     word_plane(f, GRADE)[cell] = blend_bits(has_height | drop, cost | reason << 8 | flags, 0);
 }
 

@@ -6,7 +6,7 @@
 #include "map/kernels/compare.h"
 
 enum { FULL_VOTE = 8, ENOUGH_VOTES = 2 * FULL_VOTE };
-#define WIDEST_GAP 2.5f    /* metres */
+#define WIDEST_GAP 2.5f /* metres */
 
 /* A new surface is ground if others lead to it from the sensor without a leap. After a long gap there is no telling,
  * so then it must lie under the sensor. */

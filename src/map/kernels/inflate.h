@@ -18,7 +18,8 @@ typedef struct inflation {
 
 static inline inflation inflation_for(const relief_map_config *config, int width, int height) {
     float cells = 1.00001f / (float)config->map.resolution; /* so that a radius of whole cells includes the last one */
-    inflation job = {NULL, NULL, NULL, width, height, config->inflation.inscribed * cells, config->inflation.radius * cells};
+    inflation job = {
+        NULL, NULL, NULL, width, height, config->inflation.inscribed * cells, config->inflation.radius * cells};
     return job;
 }
 
@@ -44,7 +45,8 @@ PORTABLE void inflate_row(const inflation *job, int x0, int y, int count, uint16
         const uint8_t *along = job->along_rows + (size_t)row * job->width + x0;
         uint16_t down2 = (uint16_t)((row - y) * (row - y)), room = (uint16_t)(UINT16_MAX - down2);
         VECTORISED for (int i = 0; i < count; i++) {
-            uint16_t along2 = (uint16_t)(along[i] * along[i]), both = (uint16_t)((along2 < room ? along2 : room) + down2);
+            uint16_t along2 = (uint16_t)(along[i] * along[i]),
+                     both = (uint16_t)((along2 < room ? along2 : room) + down2);
             nearest2[i] = both < nearest2[i] ? both : nearest2[i];
         }
     }

@@ -15,12 +15,14 @@ KERNEL void place_sensor(const frame *f) {
     rotation facing = composed(attitude, mount);
     for (int k = 0; k < 3; k++) {
         vector axis = rotated(facing, unit_axis(k));
-        f->placed->axes[k][0] = (float)axis.x, f->placed->axes[k][1] = (float)axis.y, f->placed->axes[k][2] = (float)axis.z;
+        f->placed->axes[k][0] = (float)axis.x, f->placed->axes[k][1] = (float)axis.y,
+        f->placed->axes[k][2] = (float)axis.z;
     }
     vector lever = rotated(attitude, f->sensor.position);
     f->placed->eye[0] = (float)(f->base.x + lever.x / f->resolution);
     f->placed->eye[1] = (float)(f->base.y + lever.y / f->resolution);
-    f->placed->eye[2] = (float)(f->base.z + lever.z - offset_in(estimate) - estimate[first_mount_state(f->sensor.index) + 2]);
+    f->placed->eye[2] =
+        (float)(f->base.z + lever.z - offset_in(estimate) - estimate[first_mount_state(f->sensor.index) + 2]);
 
     memset(state->tally.bands, 0, sizeof state->tally.bands);
     state->tally.patches = state->patch_cursor, state->patch_cursor = 0;

@@ -8,9 +8,9 @@
 #include "map/kernels/returns.h"
 #include "map/kernels/sight.h"
 
-#define STEEPEST_RAY 8.0f    /* added to a descent to make it positive */
-#define SHARP_RINGS 50.0f    /* within these a bearing is about a cell wide */
-#define LEAST_WEIGHT 400.0f  /* ground that rays have worn down to this is gone */
+#define STEEPEST_RAY 8.0f   /* added to a descent to make it positive */
+#define SHARP_RINGS 50.0f   /* within these a bearing is about a cell wide */
+#define LEAST_WEIGHT 400.0f /* ground that rays have worn down to this is gone */
 
 /* The least height that counts as a thing standing on the ground, and not as the ground's own unevenness. */
 KERNEL float thing_height(const frame *f) { return 0.75f * f->limits.step; }
@@ -22,7 +22,8 @@ KERNEL void cast_ray(const frame *f, int x, int y, float height) {
     int ring = min_int((int)(cells - 1.5f - 2 * range_sigma(&f->sensor, metres) / f->resolution), f->rings - 1);
     float descent = (eye_height(f) - height) / metres + STEEPEST_RAY;
     if (ring < 1 || descent <= 0) return;
-    float bearing = (bearing_of(dx, dy) + 1) * RAY_BEARINGS, half_width = (float)(0.3 * RAY_BEARINGS / (2 * PI)) / cells;
+    float bearing = (bearing_of(dx, dy) + 1) * RAY_BEARINGS,
+          half_width = (float)(0.3 * RAY_BEARINGS / (2 * PI)) / cells;
     for (int k = (int)(bearing - half_width); k <= (int)(bearing + half_width); k++)
         shared_max(f, f->descent + ring * RAY_BEARINGS + (k & (RAY_BEARINGS - 1)), bits_of(descent));
 }
@@ -59,7 +60,8 @@ KERNEL void find_swept_tile(const frame *f, int tile_x, int tile_y) {
 /* Ground that rays pass well under is no longer there. */
 KERNEL void bound_cell(const frame *f, int x, int y) {
     int cell = cell_index(f, x, y);
-    float dx = cell_centre(x) - f->placed->eye[0], dy = cell_centre(y) - f->placed->eye[1], cells = sqrtf(dx * dx + dy * dy);
+    float dx = cell_centre(x) - f->placed->eye[0], dy = cell_centre(y) - f->placed->eye[1],
+          cells = sqrtf(dx * dx + dy * dy);
     uint32_t descent = descent_over(f, dx, dy, cells);
     float ray = eye_height(f) - (float_of(descent) - STEEPEST_RAY) * cells * f->resolution;
     ray = blend(descent != 0, greater(ray, 1), INFINITY);
@@ -76,6 +78,8 @@ KERNEL void bound_cell(const frame *f, int x, int y) {
 }
 
 KERNEL int ray_spans(const frame *f) { return f->rings * RAY_BEARINGS / RETURN_SPAN; }
-KERNEL void wipe_rays(const frame *f, int item) { memset(f->descent + item * RETURN_SPAN, 0, RETURN_SPAN * sizeof(uint32_t)); }
+KERNEL void wipe_rays(const frame *f, int item) {
+    memset(f->descent + item * RETURN_SPAN, 0, RETURN_SPAN * sizeof(uint32_t));
+}
 
 #endif

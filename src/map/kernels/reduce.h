@@ -3,13 +3,20 @@
  *
  * The mean reducer uses the map's voxels. A slot sums [returns : 26 | heights : 38] and [y : 32 | x : 32].
  * The centroid reducer uses voxels of the camera's own frame. A slot's `places` is the least of
- * [squared distance to the centre | x | y | z], 16 bits each, with the sign bit set so that it beats an empty slot's 0. */
+ * [squared distance to the centre | x | y | z], 16 bits each, with the sign bit set so that it beats an empty slot's 0.
+ */
 #ifndef RELIEF_KERNELS_REDUCE_H
 #define RELIEF_KERNELS_REDUCE_H
 
 #include "map/kernels/depth.h"
 
-enum { LEVEL_SHIFT = 2 * CELL_BITS, CELL_MASK = (1 << CELL_BITS) - 1, MIDDLE_LEVEL = 512, RISE_BITS = 11, RETURNS_SHIFT = 38 };
+enum {
+    LEVEL_SHIFT = 2 * CELL_BITS,
+    CELL_MASK = (1 << CELL_BITS) - 1,
+    MIDDLE_LEVEL = 512,
+    RISE_BITS = 11,
+    RETURNS_SHIFT = 38
+};
 
 /* Keys up to KEPT are the fates of dropped returns; a voxel's key is larger. */
 KERNEL uint32_t voxel_key(int x, int y, int level) { return (uint32_t)level << LEVEL_SHIFT | y << CELL_BITS | x; }
@@ -29,7 +36,8 @@ KERNEL voxel_slot *slot_for(const frame *f, int band, uint32_t key) {
     }
 }
 
-KERNEL void sum_means(const frame *f, int band, const block_span *blocks, const return_span *span, int count, uint32_t *dropped) {
+KERNEL void sum_means(const frame *f, int band, const block_span *blocks, const return_span *span, int count,
+                      uint32_t *dropped) {
     /* A span's sums fit two words: [heights : 21 | returns : 11] and [y : 16 | x : 16]. */
     uint32_t keys[RETURN_SPAN + 1], heights[RETURN_SPAN], places[RETURN_SPAN];
     locator l = locator_of(f);
@@ -114,13 +122,16 @@ KERNEL void reduce_blocks(const frame *f, int band, int item) {
 
     dropped[RELIEF_DROP_INVALID] = count * f->sensor.block_width * f->sensor.block_height - blocks.readings;
     dropped[RELIEF_DROP_SPECKLE] = blocks.readings - blocks.agreeing;
-    for (int cause = 0; cause <= RELIEF_DROP_SPECKLE; cause++) count_dropped(f, band, (relief_drop)cause, dropped[cause]);
+    for (int cause = 0; cause <= RELIEF_DROP_SPECKLE; cause++)
+        count_dropped(f, band, (relief_drop)cause, dropped[cause]);
 }
 
 KERNEL int slots_in_band(const frame *f, int band) { return (int)f->state->tally.bands[band].slots; }
 
 /* A camera's samples first wait, loose, at the start of the array. In place of a link they hold their cell. */
-KERNEL sample *loose_sample(const frame *f, int band, int item) { return f->samples + 1 + band * f->sensor.band_blocks + item; }
+KERNEL sample *loose_sample(const frame *f, int band, int item) {
+    return f->samples + 1 + band * f->sensor.band_blocks + item;
+}
 KERNEL int row_of_loose(const sample *s) { return (int)(s->next >> CELL_BITS); }
 KERNEL int loose_room(const frame *f) { return f->sensor.bands * f->sensor.band_blocks; }
 
@@ -139,12 +150,14 @@ KERNEL void emit_sample(const frame *f, int band, int item) {
                         ((float)y - middle + (float)(places >> 16 & 0xFFFF) * unit) * f->resolution,
                         ((float)level - 1 + (float)(places & 0xFFFF) * unit) * f->resolution, &x, &y, &rise);
     } else {
-        float each = 1 / (float)returns, within = (float)(int64_t)(slot->heights & (((uint64_t)1 << RETURNS_SHIFT) - 1)) * each;
+        float each = 1 / (float)returns,
+              within = (float)(int64_t)(slot->heights & (((uint64_t)1 << RETURNS_SHIFT) - 1)) * each;
         rise = ((float)(level - MIDDLE_LEVEL) + (within + 0.5f) / (1 << RISE_BITS)) * f->voxel_height;
         x = x << 8 | (int)(4 * (float)(uint32_t)places * each + 2);
         y = y << 8 | (int)(4 * (float)(uint32_t)(places >> 32) * each + 2);
     }
-    sample s = {f->placed->eye[2] + rise, voxel_key(x >> 8, y >> 8, 0), (uint16_t)(inside ? min_int((int)returns, UINT16_MAX) : 0), (uint8_t)x, (uint8_t)y};
+    sample s = {f->placed->eye[2] + rise, voxel_key(x >> 8, y >> 8, 0),
+                (uint16_t)(inside ? min_int((int)returns, UINT16_MAX) : 0), (uint8_t)x, (uint8_t)y};
     *loose_sample(f, band, item) = s;
     count_dropped(f, band, RELIEF_DROP_OUTSIDE, inside ? 0 : returns);
     slot->key = 0, slot->heights = slot->places = 0;
@@ -152,7 +165,8 @@ KERNEL void emit_sample(const frame *f, int band, int item) {
 
 /* `place` is any number under loose_room that no other sample gets. */
 KERNEL void link_sample(const frame *f, const sample *loose, int place) {
-    if (loose->returns) add_sample(f, (uint32_t)(loose_room(f) + place), loose->next & CELL_MASK, row_of_loose(loose), *loose);
+    if (loose->returns)
+        add_sample(f, (uint32_t)(loose_room(f) + place), loose->next & CELL_MASK, row_of_loose(loose), *loose);
 }
 
 #endif

@@ -56,8 +56,8 @@ typedef struct locator {
 KERNEL locator locator_of(const frame *f) {
     float fine = 256 / f->resolution, tile_side = 256 * TILE;
     locator l;
-    UNROLLED for (int k = 0; k < 3; k++)
-        l.x[k] = f->placed->axes[k][0] * fine, l.y[k] = f->placed->axes[k][1] * fine, l.rise[k] = f->placed->axes[k][2];
+    UNROLLED for (int k = 0; k < 3; k++) l.x[k] = f->placed->axes[k][0] * fine, l.y[k] = f->placed->axes[k][1] * fine,
+                                         l.rise[k] = f->placed->axes[k][2];
     l.x[3] = f->placed->eye[0] * 256, l.y[3] = f->placed->eye[1] * 256;
     l.x0 = (float)f->view.x0 * tile_side, l.x1 = (float)f->view.x1 * tile_side;
     l.y0 = (float)f->view.y0 * tile_side, l.y1 = (float)f->view.y1 * tile_side;

@@ -40,7 +40,8 @@ KERNEL bool sight_point(const sensor_model *sensor, float x, float y, float z, s
     float inverse = 1 / s->range;
     if (!sensor->is_camera) {
         s->column = lidar_sight_column(x, y), s->row = lidar_sight_row(z, s->range);
-        s->columns_per_metre = (float)(LIDAR_SIGHT / (2 * PI)) * inverse, s->rows_per_metre = 0.5f * LIDAR_SIGHT * inverse;
+        s->columns_per_metre = (float)(LIDAR_SIGHT / (2 * PI)) * inverse,
+        s->rows_per_metre = 0.5f * LIDAR_SIGHT * inverse;
         return true;
     }
     /* Far outside the image, a distortion polynomial folds back into it. */
@@ -49,7 +50,8 @@ KERNEL bool sight_point(const sensor_model *sensor, float x, float y, float z, s
     distort(sensor->distortion, x * inverse, y * inverse, &u, &v);
     s->column = (sensor->fx * u + sensor->cx + 0.5f) * across, s->row = (sensor->fy * v + sensor->cy + 0.5f) * down;
     s->columns_per_metre = sensor->fx * across * inverse, s->rows_per_metre = sensor->fy * down * inverse;
-    return s->column >= 0 && s->column < (float)sensor->sight_width && s->row >= 0 && s->row < (float)sensor->sight_height;
+    return s->column >= 0 && s->column < (float)sensor->sight_width && s->row >= 0 &&
+           s->row < (float)sensor->sight_height;
 }
 
 #endif

@@ -47,7 +47,8 @@ KERNEL void relevel_tile(const frame *f, tile *t, int tile_x, int tile_y) {
                 float *height = plane(f, heights[k]) + cell_index(f, x, y);
                 *height = relevelled(f, *height, x, y);
             }
-            if (t->columns & bit_in_tile(x, y)) column_at(f, x, y)->base = relevelled(f, column_at(f, x, y)->base, x, y);
+            if (t->columns & bit_in_tile(x, y))
+                column_at(f, x, y)->base = relevelled(f, column_at(f, x, y)->base, x, y);
         }
     t->level = relevelled(f, t->level, tile_x * TILE + TILE / 2, tile_y * TILE + TILE / 2);
 }
@@ -57,7 +58,8 @@ KERNEL void relevel_tile(const frame *f, tile *t, int tile_x, int tile_y) {
 KERNEL bool is_other_floor(const frame *f, const tile *t, const tile_note *note) {
     float base = f->placed->base_height;
     return t->ground_cells > 0 && note->vote_weight >= 4 && fabsf(note->lowest - t->level) > f->limits.height &&
-           note->lowest < eye_height(f) && fabsf(note->lowest - base) + 0.5f * f->limits.height < fabsf(t->level - base);
+           note->lowest < eye_height(f) &&
+           fabsf(note->lowest - base) + 0.5f * f->limits.height < fabsf(t->level - base);
 }
 
 KERNEL void settle_tile(const frame *f, int tile_x, int tile_y) {

@@ -34,7 +34,8 @@ KERNEL void fit_slope(const frame *f, int x, int y) {
     /* Without its corners the square is nearly round, and reaches as far in every direction. */
     UNROLLED for (int corner = 0; corner < 4; corner++) {
         int i = corner % 2 ? FIT_REACH : -FIT_REACH, k = corner / 2 ? FIT_REACH : -FIT_REACH;
-        float surface = plane(f, SURFACE)[cell + cell_index(f, i, k) * f->spacing], height = blend(surface > 0, surface - RAW_HOME, 0);
+        float surface = plane(f, SURFACE)[cell + cell_index(f, i, k) * f->spacing],
+              height = blend(surface > 0, surface - RAW_HOME, 0);
         int known = -(surface > 0), packed = packed_count(i);
         counts -= known & packed, odd_counts -= known & k * (packed & ~0xFFC00), yy_count -= known & k * k;
         z -= height, xz -= (float)i * height, yz -= (float)k * height;

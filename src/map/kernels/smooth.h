@@ -1,16 +1,17 @@
 /* Smooths the ground along edges but not across them, and fills small holes.
  *
  * The mean of two cells on opposite sides predicts the cell between them on any plane, whatever its slope. A pair that
- * straddles a kerb misses by half the kerb, and is left out. Pairs only interpolate, so nothing grows into the unknown. */
+ * straddles a kerb misses by half the kerb, and is left out. Pairs only interpolate, so nothing grows into the unknown.
+ */
 #ifndef RELIEF_KERNELS_SMOOTH_H
 #define RELIEF_KERNELS_SMOOTH_H
 
 #include "map/kernels/frame.h"
 
-#define PAIR_GATE2 9.0f                          /* variances */
+#define PAIR_GATE2 9.0f                           /* variances */
 #define PAIR_WEIGHT_CAP (1 / (0.0012f * 0.0012f)) /* ground is never quite a plane */
-#define PAIR_EDGE 0.03f /* metres between the two, beyond what the slope explains */
-#define FILL_SPREAD 0.05f                        /* metres that the pairs around a hole may differ by */
+#define PAIR_EDGE 0.03f                           /* metres between the two, beyond what the slope explains */
+#define FILL_SPREAD 0.05f                         /* metres that the pairs around a hole may differ by */
 #define FILL_SIGMA 0.02f
 
 KERNEL void smooth_cell(const frame *f, int x, int y) {

@@ -20,7 +20,8 @@ KERNEL bool is_supported(const frame *f, int x, int y, float low, float high) {
     float lift = correction_at(f, cell_centre(x), cell_centre(y));
     uint32_t returns = 0, needed = returns_needed(f, x, y);
     for (int k = 4; k < 13 && returns < needed; k++) /* the cell itself first */
-        for (const sample *s = first_sample(f, cell_index(f, x + k % 3 - 1, y + k % 9 / 3 - 1)); is_sample(f, s); s = next_sample(f, s))
+        for (const sample *s = first_sample(f, cell_index(f, x + k % 3 - 1, y + k % 9 / 3 - 1)); is_sample(f, s);
+             s = next_sample(f, s))
             returns += (s->z - lift >= low) & (s->z - lift <= high) ? s->returns : 0;
     return returns >= needed;
 }

@@ -35,7 +35,9 @@ KERNEL void forget_ground(const frame *f, int cell) {
 }
 
 /* The voxels that would stop the robot. */
-KERNEL uint32_t in_the_way(const frame *f, uint32_t voxels) { return voxels & ((2u << (int)(f->limits.height / f->voxel_height)) - 1); }
+KERNEL uint32_t in_the_way(const frame *f, uint32_t voxels) {
+    return voxels & ((2u << (int)(f->limits.height / f->voxel_height)) - 1);
+}
 
 KERNEL void time_visit(const frame *f, voxel_column *c, int cell) {
     uint32_t stayed = c->dwell + (f->clock - c->last_hit);
@@ -73,7 +75,8 @@ KERNEL void mark_voxels(const frame *f, int x, int y, cell_gauge gauge, float fl
         if (c->occupied & bit) height = (3 * c->height[k] + height + 1 + (k & 1)) / 4, evidence = c->evidence[k];
         c->height[k] = (uint8_t)height;
         float level = voxel_level(f, c, k);
-        if (confirmed & bit || is_supported(f, x, y, greater(level - SUPPORT_REACH, floor + 0.9f * least), level + SUPPORT_REACH)) {
+        if (confirmed & bit ||
+            is_supported(f, x, y, greater(level - SUPPORT_REACH, floor + 0.9f * least), level + SUPPORT_REACH)) {
             c->solid |= bit;
             c->evidence[k] = (uint8_t)min_int(evidence + HIT_EVIDENCE, MOST_EVIDENCE);
         } else {

@@ -1,0 +1,173 @@
+#include <stdlib.h>
+#include <sys/mman.h>
+
+#include "cuda_runtime.h"
+#include "map/kernels/readout.h"
+
+enum { MOST_TASKS = 256, MOST_ALLOCATIONS = 256, MOST_THREADS = 4096, RUBBISH = 0xA5 };
+
+typedef struct task {
+    enum { COPY, FILL, STAGE, READ } kind;
+    void *to;
+    const void *from; /* or the kernel */
+    size_t bytes;
+    int value;
+    dim3 grid, block;
+    const frame *frame;
+    readout request;
+} task;
+
+typedef struct queue {
+    task tasks[MOST_TASKS];
+    size_t done, count;
+    struct queue *capture;
+} queue;
+
+struct event {
+    queue *stream;
+    size_t after;
+};
+
+static struct allocation {
+    char *start;
+    size_t bytes;
+    bool on_device;
+} allocations[MOST_ALLOCATIONS];
+
+dim3 threadIdx, blockIdx, blockDim, gridDim;
+
+static struct allocation *allocation_holding(const void *memory) {
+    for (struct allocation *a = allocations; a < allocations + MOST_ALLOCATIONS; a++)
+        if ((uintptr_t)memory - (uintptr_t)a->start < a->bytes) return a;
+    return NULL;
+}
+
+static void protect_device(int access) {
+    for (const struct allocation *a = allocations; a < allocations + MOST_ALLOCATIONS; a++)
+        if (a->on_device) mprotect(a->start, a->bytes, access);
+}
+
+static void run_threads(const task *t) {
+    static unsigned order[MOST_THREADS], seed = 1;
+    unsigned threads = t->grid.x * t->block.x;
+    for (unsigned i = 0; i < threads; i++) {
+        unsigned other = (unsigned)rand_r(&seed) % (i + 1);
+        order[i] = order[other], order[other] = i;
+    }
+    gridDim = t->grid, blockDim = t->block;
+    for (unsigned i = 0; i < threads; i++) {
+        blockIdx.x = order[i] / blockDim.x, threadIdx.x = order[i] % blockDim.x;
+        if (t->kind == STAGE) ((void (*)(const frame *))t->from)(t->frame);
+        else ((void (*)(const frame *, readout))t->from)(t->frame, t->request);
+    }
+}
+
+static cudaError_t run_until(queue *stream, size_t count) {
+    if (stream->done >= count) return cudaSuccess;
+    protect_device(PROT_READ | PROT_WRITE);
+    for (; stream->done < count; stream->done++) {
+        const task *t = &stream->tasks[stream->done % MOST_TASKS];
+        if (t->kind == COPY && (size_t)labs((char *)t->to - (const char *)t->from) < t->bytes)
+            abort(); /* it overlaps */
+        if (t->kind == COPY) memcpy(t->to, t->from, t->bytes);
+        else if (t->kind == FILL) memset(t->to, t->value, t->bytes);
+        else run_threads(t);
+    }
+    protect_device(PROT_NONE);
+    return cudaSuccess;
+}
+
+static cudaError_t enqueue(queue *stream, task t) {
+    if (stream->capture) stream = stream->capture;
+    if (stream->count - stream->done == MOST_TASKS) run_until(stream, stream->count);
+    stream->tasks[stream->count++ % MOST_TASKS] = t;
+    return cudaSuccess;
+}
+
+const char *cudaGetErrorString(cudaError_t error) { return error ? "out of memory" : "no error"; }
+cudaError_t cudaGetDevice(int *device) { return *device = 0, cudaSuccess; }
+
+cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *properties, int device) {
+    return (void)device, *properties = (struct cudaDeviceProp){"CUDA on the host", 2}, cudaSuccess;
+}
+
+static cudaError_t allocate(void **memory, size_t bytes, bool on_device) {
+    *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (*memory == MAP_FAILED) return cudaErrorMemoryAllocation;
+    struct allocation *a = allocations;
+    while (a->bytes) a++;
+    *a = (struct allocation){memset(*memory, RUBBISH, bytes), bytes, on_device};
+    if (on_device) mprotect(*memory, bytes, PROT_NONE);
+    return cudaSuccess;
+}
+
+cudaError_t cudaMalloc(void **memory, size_t bytes) { return allocate(memory, bytes, true); }
+cudaError_t cudaMallocHost(void **memory, size_t bytes) { return allocate(memory, bytes, false); }
+cudaError_t cudaFreeHost(void *memory) { return cudaFree(memory); }
+
+cudaError_t cudaFree(void *memory) {
+    struct allocation *a = allocation_holding(memory);
+    munmap(memory, a->bytes);
+    *a = (struct allocation){0};
+    return cudaSuccess;
+}
+
+/* As on a GPU, a copy to or from memory that is not pinned is over when the call returns. */
+cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, int kind, cudaStream_t stream) {
+    (void)kind, enqueue(stream, (task){.kind = COPY, .to = to, .from = from, .bytes = bytes});
+    return allocation_holding(to) && allocation_holding(from) ? cudaSuccess : cudaStreamSynchronize(stream);
+}
+
+cudaError_t cudaMemsetAsync(void *memory, int value, size_t bytes, cudaStream_t stream) {
+    return enqueue(stream, (task){.kind = FILL, .to = memory, .bytes = bytes, .value = value});
+}
+
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags) {
+    return (void)flags, (*stream = calloc(1, sizeof **stream)) ? cudaSuccess : cudaErrorMemoryAllocation;
+}
+
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned flags) {
+    return (void)flags, (*event = calloc(1, sizeof **event)) ? cudaSuccess : cudaErrorMemoryAllocation;
+}
+
+cudaError_t cudaStreamSynchronize(cudaStream_t stream) { return run_until(stream, stream->count); }
+cudaError_t cudaStreamDestroy(cudaStream_t stream) { return free(stream), cudaSuccess; }
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
+    return *event = (struct event){stream, stream->count}, cudaSuccess;
+}
+cudaError_t cudaEventSynchronize(cudaEvent_t event) {
+    return event->stream ? run_until(event->stream, event->after) : cudaSuccess;
+}
+cudaError_t cudaEventDestroy(cudaEvent_t event) { return free(event), cudaSuccess; }
+
+cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments, size_t shared,
+                             cudaStream_t stream) {
+    task t = {.kind = stream->capture ? STAGE : READ, .from = kernel, .grid = grid, .block = block};
+    memcpy(&t.frame, arguments[0], sizeof(void *));
+    if (t.kind == READ) t.request = *(const readout *)arguments[1];
+    return (void)shared, enqueue(stream, t);
+}
+
+cudaError_t cudaStreamBeginCapture(cudaStream_t stream, int mode) {
+    return cudaStreamCreateWithFlags(&stream->capture, mode);
+}
+cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t *graph) {
+    return *graph = stream->capture, stream->capture = NULL, cudaSuccess;
+}
+
+cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t *ready, cudaGraph_t graph, unsigned long long flags) {
+    cudaError_t result = cudaStreamCreateWithFlags(ready, (unsigned)flags);
+    if (result == cudaSuccess) **ready = *graph;
+    return result;
+}
+
+cudaError_t cudaGraphLaunch(cudaGraphExec_t ready, cudaStream_t stream) {
+    for (size_t i = 0; i < ready->count; i++) enqueue(stream, ready->tasks[i]);
+    return cudaSuccess;
+}
+
+cudaError_t cudaGraphUpload(cudaGraphExec_t ready, cudaStream_t stream) {
+    return (void)ready, (void)stream, cudaSuccess;
+}
+cudaError_t cudaGraphDestroy(cudaGraph_t graph) { return cudaStreamDestroy(graph); }
+cudaError_t cudaGraphExecDestroy(cudaGraphExec_t ready) { return cudaStreamDestroy(ready); }

@@ -1,0 +1,70 @@
+/* The linker sends the library's allocations through the functions here, which count them and can fail them. */
+#include "support.h"
+
+static size_t allocations, bytes_taken, fails_at = SIZE_MAX;
+
+static bool may_take(size_t bytes) { return bytes_taken += bytes, allocations++ != fails_at; }
+
+/* NOLINTBEGIN(bugprone-reserved-identifier) */
+void *__real_malloc(size_t bytes), *__real_calloc(size_t count, size_t bytes);
+void *__real_realloc(void *memory, size_t bytes), *__real_aligned_alloc(size_t alignment, size_t bytes);
+void *__wrap_malloc(size_t bytes) { return may_take(bytes) ? __real_malloc(bytes) : NULL; }
+void *__wrap_calloc(size_t count, size_t bytes) { return may_take(count * bytes) ? __real_calloc(count, bytes) : NULL; }
+void *__wrap_realloc(void *memory, size_t bytes) { return may_take(bytes) ? __real_realloc(memory, bytes) : NULL; }
+void *__wrap_aligned_alloc(size_t alignment, size_t bytes) {
+    return may_take(bytes) ? __real_aligned_alloc(alignment, bytes) : NULL;
+}
+/* NOLINTEND(bugprone-reserved-identifier) */
+
+TEST(frames_and_layers_allocate_nothing) {
+    sim_drive drive = sim_demo_drive();
+    sim_add_camera(&drive, 448, 200, 0), sim_add_lidar(&drive, 20000);
+    drive.seconds = 3, drive.rig.config.compute.threads = 2;
+    drive.odometry.jumps[1].time = 2, drive.odometry.jumps[1].by[1] = 30;
+    trip *t = start_trip(drive);
+    size_t before = allocations;
+    assert_true(before > 0);
+    while (render_frame(t)) {
+        assert_ok(relief_map_add_frame(t->map, &t->frame, &error));
+        assert_ok(relief_map_report(t->map, &t->report, &error));
+        for (int layer = 0; layer < RELIEF_LAYER_COUNT; layer++)
+            assert_non_null(relief_map_layer(t->map, layer).values);
+    }
+    assert_int_equal(allocations, before);
+}
+
+TEST(the_default_mapper_takes_what_it_says_and_at_most_16_megabytes) {
+    sim_drive drive = sim_default_drive();
+    sim_add_lidar(&drive, 20000), sim_add_camera(&drive, 848, 480, 0);
+    relief_map *map;
+    bytes_taken = 0;
+    assert_ok(relief_map_create_for_rig(&drive.rig, &map, &error));
+    size_t said = relief_map_describe(map).memory_bytes;
+    assert_in_range(said, 0, 16000000);
+    assert_in_range(bytes_taken, said, said + 500000); /* a camera's rays are worked out in memory that is given back */
+    relief_map_destroy(map);
+}
+
+TEST(any_failed_allocation_is_reported) {
+    sim_drive drive = drive_with(BOTH);
+    drive.rig.config.map.size = 4;
+    relief_map *map = NULL;
+    size_t failures = 0;
+    for (; !map; failures++) {
+        fails_at = allocations + failures;
+        relief_status status = relief_map_create_for_rig(&drive.rig, &map, &error);
+        assert_int_equal(status, allocations > fails_at ? RELIEF_NO_MEMORY : RELIEF_OK);
+    }
+    fails_at = SIZE_MAX;
+    relief_map_destroy(map);
+    assert_true(failures > 20);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(frames_and_layers_allocate_nothing),
+        cmocka_unit_test(the_default_mapper_takes_what_it_says_and_at_most_16_megabytes),
+        cmocka_unit_test(any_failed_allocation_is_reported),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
