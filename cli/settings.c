@@ -21,7 +21,7 @@ static void print_settings(const relief_setting *table, const void *config, cons
     for (const relief_setting *s = table; s->name; s++) {
         printf("| `%s` | ", s->name);
         print_default(s, config);
-        if (lidar && relief_setting_get(s, config, 0) != relief_setting_get(s, lidar, 0))
+        if (lidar && islessgreater(relief_setting_get(s, config, 0), relief_setting_get(s, lidar, 0)))
             fputs(" / ", stdout), print_default(s, lidar);
         fputs(" | ", stdout);
         for (int i = 0; s->choices && s->choices[i]; i++) printf("%s%s", i ? ", " : "", s->choices[i]);

@@ -10,11 +10,14 @@ else()
   message(FATAL_ERROR "Relief runs on x86-64 and arm64, not on ${CMAKE_SYSTEM_PROCESSOR}")
 endif()
 
+# Else GCC turns selects into branches first, and the vectorised loops come out half as long again.
+set(keep_selects -fno-thread-jumps -fno-tree-sink)
+
 set(stage_objects)
 foreach(variant ${simd_variants})
   add_library(stages_${variant} OBJECT src/map/cpu/stages.c)
   target_compile_definitions(stages_${variant} PRIVATE STAGES_NAME=relief_stages_${variant})
-  target_compile_options(stages_${variant} PRIVATE ${${variant}_flags})
+  target_compile_options(stages_${variant} PRIVATE ${${variant}_flags} $<$<C_COMPILER_ID:GNU>:${keep_selects}>)
   list(APPEND stage_objects $<TARGET_OBJECTS:stages_${variant}>)
 endforeach()
 

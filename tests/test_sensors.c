@@ -125,6 +125,17 @@ TEST(dust_and_reflections_leave_no_mark_even_in_the_first_scan) {
     }
 }
 
+TEST(a_shallow_reflection_that_was_taken_for_ground_heals) {
+    trip *t = start_trip(drive_with(LIDAR));
+    assert_true(render_frame(t));
+    for (int i = 0; i < 20000; i += 101)
+        for (int k = 0; k < 3; k++) ((float *)t->memory)[4 * i + k] *= 1.17f;
+    map_frame(t);
+    statistics height = over_area(drive_until(t, 3), RELIEF_LAYER_ELEVATION, (area){0, -3, 4, 3});
+    assert_near(height.lethal, 0, 0);
+    assert_near(height.low, 0, 0.01);
+}
+
 TEST(boxes_in_the_rig_mask_the_body) {
     for (int masked = 0; masked < 2; masked++) {
         sim_drive drive = drive_with(BOTH);
@@ -188,6 +199,7 @@ int main(void) {
         cmocka_unit_test(unaligned_points_in_any_order_from_an_upside_down_lidar),
         cmocka_unit_test(each_dropped_point_is_counted_by_its_cause),
         cmocka_unit_test(dust_and_reflections_leave_no_mark_even_in_the_first_scan),
+        cmocka_unit_test(a_shallow_reflection_that_was_taken_for_ground_heals),
         cmocka_unit_test(boxes_in_the_rig_mask_the_body),
         cmocka_unit_test(point_times_take_the_smear_out_of_a_fast_turn),
         cmocka_unit_test(bad_settings_and_frames_are_refused_by_name),

@@ -32,6 +32,7 @@ PORTABLE float squared(float value) { return value * value; }
 
 PORTABLE int min_int(int a, int b) { return a < b ? a : b; }
 PORTABLE int max_int(int a, int b) { return a > b ? a : b; }
+PORTABLE uint32_t max_word(uint32_t a, uint32_t b) { return a > b ? a : b; }
 PORTABLE int clamp_int(int value, int low, int high) { return min_int(max_int(value, low), high); }
 PORTABLE int divide_up(int value, int by) { return (value + by - 1) / by; }
 
@@ -67,6 +68,13 @@ PORTABLE int count_bits(uint64_t bits) {
     return __popcll(bits);
 #else
     return __builtin_popcountll(bits);
+#endif
+}
+
+/* A frame comes from main memory, so a CPU asks for the next part of it while it works on this one. */
+PORTABLE void fetch_ahead(const void *start, size_t bytes) {
+#ifndef __CUDACC__
+    for (size_t at = 0; at < bytes; at += 64) __builtin_prefetch((const char *)start + at);
 #endif
 }
 

@@ -12,7 +12,7 @@ relief_status relief_write_nav2_yaml(const relief_mapping *mapping, FILE *file, 
     double resolution = relief_survey_resolution(mapping->survey);
     fprintf(file,
             "image: " OCCUPANCY_FILE "\nmode: raw\nresolution: %.6f\norigin: [%.6f, %.6f, 0.0]\nnegate: "
-                                     "0\noccupied_thresh: 0.65\nfree_thresh: 0.196\n",
+            "0\noccupied_thresh: 0.65\nfree_thresh: 0.196\n",
             resolution, (double)extent.column * resolution, (double)extent.row * resolution);
     return RELIEF_OK;
 }

@@ -5,6 +5,8 @@
 #include "map/kernels/sight.h"
 #include "map/mapper.h"
 
+#define WIDEST_BLOCK 1.5f /* cells that a block may span at the camera's full range */
+
 enum { DEFAULT_POINT_ROOM = 131072, UNDISTORT_ROUNDS = 20 };
 
 /* Newton's method, with derivatives by differences. False where the lens model folds over and gives no ray. */
@@ -62,7 +64,8 @@ static bool reserve_bands(relief_map *map, sensor_model *m) {
 static relief_status prepare_camera(relief_map *map, sensor *camera, relief_error *error) {
     const relief_sensor_config *c = &camera->config;
     sensor_model *m = &camera->model;
-    bool coarse = BLOCK_WIDTH * c->max_range > c->intrinsics.fx * map->frame.resolution || c->width < BLOCK_WIDTH;
+    bool coarse =
+        BLOCK_WIDTH * c->max_range > WIDEST_BLOCK * c->intrinsics.fx * map->frame.resolution || c->width < BLOCK_WIDTH;
     m->keeps_centroids = c->reducer == RELIEF_REDUCER_CENTROID;
     m->width = c->width, m->height = c->height;
     m->block_width = coarse ? 1 : BLOCK_WIDTH, m->block_height = coarse ? 1 : BLOCK_HEIGHT;
@@ -89,7 +92,7 @@ static relief_status prepare_camera(relief_map *map, sensor *camera, relief_erro
 }
 
 static relief_status prepare_lidar(relief_map *map, sensor_model *m, relief_error *error) {
-    m->sight_width = m->sight_height = LIDAR_SIGHT;
+    m->sight_width = m->sight_height = LIDAR_SIGHT, m->bands = 1;
     TRY(relief_map_reserve_points(map, DEFAULT_POINT_ROOM, error));
     if (!relief_map_reserve(map, &map->frame.sight, sizeof(uint32_t[LIDAR_SIGHT + 1][LIDAR_SIGHT]), WORKING_MEMORY) ||
         !relief_map_reserve(map, &m->rows_sampled, sizeof(uint32_t[LIDAR_SIGHT]), WORKING_MEMORY))

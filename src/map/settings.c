@@ -22,6 +22,7 @@ relief_sensor_config relief_sensor_default_config(relief_sensor_type type) {
         .min_range = 0.3f,
         .max_range = camera ? 5.5f : 100,
         .noise = {.constant = camera ? 0.001f : 0.02f, .quadratic = camera ? 0.002f : 0, .angular_deg = 0.02f},
+        .intrinsics = {NAN, NAN, NAN, NAN},
         .depth_scale = 0.001f,
     };
 }
@@ -129,7 +130,8 @@ relief_status relief_sensor_check_config(const relief_sensor_config *config, rel
     if (config->min_range >= config->max_range)
         return REFUSE(error, "min_range is %g m, which is not below max_range", config->min_range);
     if (config->type != RELIEF_SENSOR_DEPTH) return RELIEF_OK;
-    if (config->intrinsics.fx < 1 || config->intrinsics.fy < 1)
+    if (!(config->intrinsics.fx >= 1 && config->intrinsics.fy >= 1) ||
+        isnan(config->intrinsics.cx + config->intrinsics.cy))
         return REFUSE(error, "a camera needs intrinsics: fx, fy, cx and cy, in pixels");
     if (config->width < 2 || config->height < 2)
         return REFUSE(error, "a camera needs a width and height of 2 pixels or more");

@@ -3,11 +3,9 @@
  * A stage gives its domain, the phase that it is timed under, its kernel, and a function that says where it has work.
  *   ONCE    one thread
  *   ITEMS   every item up to count(frame)
- *   BANDED  every item up to count(frame, band), in each band of an image; bands share no memory
- *   LOOSE   every loose sample up to count(frame, band)
- *   TILES   every tile of box(frame)
- *   CELLS   the cells that mask(frame, tile) names
- *   AREAS   every cell of the tiles that is_chosen(frame, tile); these kernels do not branch
+ *   BANDED  every item up to count(frame, band), in each band of an image; bands share no memory, and a scan is one
+ * band LOOSE   every loose sample up to count(frame, band) TILES   every tile of box(frame) CELLS   the cells that
+ * mask(frame, tile) names AREAS   every cell of the tiles that is_chosen(frame, tile); these kernels do not branch
  */
 #ifndef RELIEF_MAP_STAGES_H
 #define RELIEF_MAP_STAGES_H
@@ -22,9 +20,9 @@
     STAGE(LOOSE, REDUCE, link_sample, slots_in_band)
 
 #define REDUCING_CLOUD(STAGE)                                                                                          \
-    STAGE(ITEMS, REDUCE, wipe_sight, sight_spans)                                                                      \
-    STAGE(ITEMS, REDUCE, sample_points, point_spans)                                                                   \
-    STAGE(ITEMS, REDUCE, note_coverage, sight_rows)
+    STAGE(BANDED, REDUCE, wipe_sight, sight_spans)                                                                     \
+    STAGE(BANDED, REDUCE, sample_points, point_spans)                                                                  \
+    STAGE(BANDED, REDUCE, note_coverage, sight_rows)
 
 #define MAPPING(STAGE)                                                                                                 \
     STAGE(TILES, ALIGN, find_touched, tiles_in_view)                                                                   \
@@ -52,6 +50,8 @@
     STAGE(AREAS, DERIVE, fit_slope, is_near_change)                                                                    \
     STAGE(AREAS, DERIVE, measure_relief, is_near_change)                                                               \
     STAGE(AREAS, DERIVE, grade_cell, is_near_change)                                                                   \
+    STAGE(TILES, DERIVE, find_extremes, tiles_at_work)                                                                 \
+    STAGE(AREAS, DERIVE, mark_drop, may_hold_drop)                                                                     \
     STAGE(TILES, DERIVE, finish_tile, tiles_at_work)
 
 #define DEPTH_FRAME(STAGE) PLACING(STAGE) REDUCING_DEPTH(STAGE) MAPPING(STAGE)

@@ -6,7 +6,7 @@
 #include "map/kernels/all.h"
 #include "map/stages.h"
 
-enum { STRIPE = 2 };
+enum { STRIPE = 3 }; /* rows of tiles that go to one thread together */
 
 #define POOLED(kernel, ...)                                                                                            \
     static void kernel##_job(const void *context, int part, int parts) {                                               \
@@ -35,10 +35,16 @@ static inline int owner_of(const frame *f, int row, int parts) {
            for (int item = (int)(count * part / parts), end = (int)(count * (part + 1) / parts); item < end; item++)   \
                kernel(f, item);)
 
+/* Bands are dealt out there and back again, since their work changes steadily from the top of an image down. */
+static inline int band_owner(int band, int parts) {
+    return min_int(band % (2 * parts), 2 * parts - 1 - band % (2 * parts));
+}
+
 #define BANDED(phase, kernel, count_of)                                                                                \
-    POOLED(kernel, copy.threaded = false; for (int band = part; band < f->sensor.bands;                                \
-                                               band += parts) for (int item = 0, count = count_of(f, band);            \
-                                                                   item < count; item++) kernel(f, band, item);)
+    POOLED(kernel, copy.threaded = false;                                                                              \
+           for (int band = 0; band < f->sensor.bands;                                                                  \
+                band++) if (band_owner(band, parts) == part) for (int item = 0, count = count_of(f, band);             \
+                                                                  item < count; item++) kernel(f, band, item);)
 
 /* Every part looks at every sample and takes those in its own rows. If there is room, it links them in its own memory.
  */

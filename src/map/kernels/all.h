@@ -7,6 +7,7 @@
 #include "map/kernels/clear.h"
 #include "map/kernels/cloud.h"
 #include "map/kernels/compare.h"
+#include "map/kernels/drop.h"
 #include "map/kernels/footprint.h"
 #include "map/kernels/fuse.h"
 #include "map/kernels/grade.h"

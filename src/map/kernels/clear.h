@@ -4,7 +4,15 @@
 
 #include "map/kernels/voxels.h"
 
-enum { MOST_WEAR = 4 * ONE_RAY, SIGHT_TAPS = 4, TALL_VOXELS = 4, BRIEF_MS = 600, LINGER_MS = 700 };
+enum {
+    MOST_WEAR = 4 * ONE_RAY,
+    SIGHT_TAPS = 4,
+    TALL_VOXELS = 4,
+    BRIEF_MS = 600,
+    LINGER_MS = 700,
+    SETTLED_MS = 1000,
+    TRAIL_HASTE = 8
+};
 #define LOW_VOXEL 0.45f    /* metres over the column's base */
 #define SILENCE_RANGE 8.0f /* metres */
 #define STANDING_GAP 0.45f /* metres; what starts lower than this stands on the ground */
@@ -60,6 +68,12 @@ KERNEL void wear_voxel(voxel_column *c, int k, int wear) {
     if (left <= 0) c->occupied &= ~(1u << k), c->solid &= ~(1u << k);
 }
 
+/* Whether something tall has left the cells nearby since about the time that this one was last hit. */
+KERNEL bool is_on_trail(const frame *f, const voxel_column *c, int x, int y) {
+    uint32_t vacated_at = tile_at(f, tile_of(x), tile_of(y))->vacated_at;
+    return vacated_at && f->clock - vacated_at < f->clock - c->last_hit + BRIEF_MS;
+}
+
 /* The voxels of a stack are one thing. If none was hit, and more are seen through than hidden, the thing has gone:
  * its parts that have no background, or are out of view, go with it. */
 KERNEL void clear_stack(const frame *f, voxel_column *c, uint32_t stack, int x, int y) {
@@ -78,6 +92,8 @@ KERNEL void clear_stack(const frame *f, voxel_column *c, uint32_t stack, int x, 
         wear[k] = max_int(rays, 0), pooled += wear[k], balance += (rays > 0) - (rays == HIDDEN);
     }
     if (!missed || balance <= 0) pooled = 0;
+    else if (in_the_way(f, stack) && f->clock - c->last_hit > BRIEF_MS && is_on_trail(f, c, x, y))
+        pooled *= TRAIL_HASTE;
     for (uint32_t left = stack & ~c->hit; left; left &= left - 1) {
         int k = lowest_bit(left), fading = c->solid >> k & 1 ? 0 : FAINT_EVIDENCE / 4;
         wear_voxel(c, k, max_int(wear[k], pooled) + fading);
@@ -117,9 +133,9 @@ KERNEL void sum_up_column(const frame *f, const voxel_column *c, int x, int y) {
 /* Someone who walks out of view leaves a last image that no ray will clear. It is known by three signs together:
  * it stayed only briefly, something tall left the cells nearby, and it came onto open ground or has partly gone. */
 KERNEL bool has_passed_by(const frame *f, const voxel_column *c, int x, int y) {
-    uint32_t unseen = f->clock - c->last_hit, vacated_at = tile_at(f, tile_of(x), tile_of(y))->vacated_at;
+    uint32_t unseen = f->clock - c->last_hit;
     return unseen > LINGER_MS && unseen < 3 * LINGER_MS && c->dwell < BRIEF_MS && (c->arrived || c->worn) &&
-           vacated_at && f->clock - vacated_at < unseen + BRIEF_MS;
+           is_on_trail(f, c, x, y);
 }
 
 /* Ground that was first seen under a thing may have been the thing's foot. */
@@ -137,18 +153,21 @@ KERNEL bool stands_proud(const frame *f, int cell) {
 
 KERNEL void clear_column(const frame *f, int x, int y) {
     voxel_column *c = column_at(f, x, y);
+    /* What the robot fits under is in no hurry, nor is a thing that is still there; so such cells take turns. */
+    bool has_turn = ((uint32_t)f->turn + x + 2 * y) % 4 == 0;
+    bool is_settled = c->dwell > SETTLED_MS && ((uint32_t)f->turn + x) % 2 && !is_on_trail(f, c, x, y);
+    if (!(has_turn || c->hit || (in_the_way(f, c->occupied) && !is_settled))) return;
+
     float ground = plane(f, GROUND)[cell_index(f, x, y)];
     /* What was taken for a thing may since have turned out to be the ground. */
     while (c->occupied && voxel_level(f, c, lowest_bit(c->occupied)) < ground + 0.8f * thing_height(f))
         c->occupied &= c->occupied - 1;
     c->solid &= c->occupied;
 
-    /* What the robot fits under is in no hurry, so its cells take turns. */
-    bool looks_up = ((uint32_t)f->turn + x + 2 * y) % 4 == 0;
     uint32_t blocking = in_the_way(f, c->solid);
-    for (uint32_t left = c->occupied, stack; looks_up ? left : in_the_way(f, left); left &= ~stack) {
+    for (uint32_t left = c->occupied, stack; has_turn ? left : in_the_way(f, left); left &= ~stack) {
         stack = lowest_stack(left);
-        if (stack & ~c->hit) clear_stack(f, c, stack, x, y);
+        if (stack & ~c->hit && (has_turn || !(stack & c->hit))) clear_stack(f, c, stack, x, y);
     }
     if (blocking & ~c->solid & ~widened(c->hit)) c->worn = true;
     if (count_bits(blocking) >= TALL_VOXELS && !in_the_way(f, c->solid)) note_change(f, x, y, VACATED);

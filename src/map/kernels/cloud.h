@@ -40,9 +40,12 @@ KERNEL void deskew(const frame_input *input, const uint8_t *points, return_span 
     }
 }
 
-KERNEL int sight_spans(const frame *f) { return f->sensor.sight_width * (f->sensor.sight_height + 1) / RETURN_SPAN; }
+KERNEL int sight_spans(const frame *f, int band) {
+    return (void)band, f->sensor.sight_width * (f->sensor.sight_height + 1) / RETURN_SPAN;
+}
 
-KERNEL void wipe_sight(const frame *f, int item) {
+KERNEL void wipe_sight(const frame *f, int band, int item) {
+    (void)band;
     memset(f->sight + item * RETURN_SPAN, 0, RETURN_SPAN * sizeof(uint32_t));
 }
 
@@ -59,10 +62,11 @@ KERNEL void draw_sight(const frame *f, const return_span *span, int count) {
     for (int i = 0; i < count; i++) shared_max(f, f->sight + pixel[i], nearness[i]);
 }
 
-KERNEL int sight_rows(const frame *f) { return f->sensor.sight_height; }
+KERNEL int sight_rows(const frame *f, int band) { return (void)band, f->sensor.sight_height; }
 
 /* Notes which rows and sectors the lidar has rays in, so that silence there can mean open air. */
-KERNEL void note_coverage(const frame *f, int row) {
+KERNEL void note_coverage(const frame *f, int band, int row) {
+    (void)band;
     const uint32_t *pixels = f->sight + row * LIDAR_SIGHT;
     uint32_t any = 0;
     VECTORISED for (int column = 0; column < LIDAR_SIGHT; column++) any |= pixels[column];
@@ -78,12 +82,13 @@ KERNEL void note_coverage(const frame *f, int row) {
     }
 }
 
-KERNEL int point_spans(const frame *f) { return divide_up(f->input.count, RETURN_SPAN); }
+KERNEL int point_spans(const frame *f, int band) { return (void)band, divide_up(f->input.count, RETURN_SPAN); }
 
-KERNEL void sample_points(const frame *f, int item) {
+KERNEL void sample_points(const frame *f, int band, int item) {
     const frame_input *input = &f->input;
     int first = item * RETURN_SPAN, count = min_int(RETURN_SPAN, input->count - first);
     const uint8_t *points = input->data + (size_t)first * input->stride;
+    fetch_ahead(points + count * input->stride, min_int(RETURN_SPAN, input->count - first - count) * input->stride);
     return_span span;
     for (int i = 0; i < count; i++) {
         const uint8_t *point = points + (size_t)i * input->stride;
@@ -107,7 +112,7 @@ KERNEL void sample_points(const frame *f, int item) {
     for (int cause = 0; cause <= RELIEF_DROP_OUTSIDE; cause++) {
         uint32_t returns = 0;
         VECTORISED for (int i = 0; i < count; i++) returns += span.fate[i] == cause;
-        count_dropped(f, item * BANDS / point_spans(f), (relief_drop)cause, returns);
+        count_dropped(f, band, (relief_drop)cause, returns);
     }
     for (int i = 0; i < count; i++) kept[kept_count] = i, kept_count += span.fate[i] == KEPT;
     for (int k = 0; k < kept_count; k++) {

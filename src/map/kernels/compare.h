@@ -33,14 +33,16 @@ KERNEL void summarise_cell(const frame *f, int x, int y) {
     if (s->next) {
         float high = low;
         height_sum sum = {0, 0};
-        for (; is_sample(f, s); s = next_sample(f, s)) {
+        add_height(&sum, low, returns);
+        do {
+            s = next_sample(f, s);
             float height = gauged(gauge, s);
             low = lesser(low, height), high = greater(high, height);
             add_height(&sum, height, s->returns);
-        }
+        } while (s->next);
         mean = mean_height(sum), reach = greater(high - mean, mean - low), returns = sum.returns;
     }
-    f->seen_height[cell] = RAW_HOME + (reach < FLAT_REACH ? mean : low);
+    f->seen_height[cell] = RAW_HOME + blend(reach < FLAT_REACH, mean, low);
     f->seen_reach[cell] = reach;
     f->seen_share[cell] = independent_returns(f, returns);
 }

@@ -15,6 +15,9 @@ KERNEL uint16_t nearer(uint16_t a, uint16_t b) { return a < b ? a : b; }
 /* `count` pixels of a row, from column `first`. Floats become 16-bit in `scratch`, so that one kernel serves both. */
 KERNEL const uint16_t *pixels_at(const frame *f, int row, int first, int count, uint16_t *scratch) {
     const uint8_t *start = f->input.data + (size_t)row * f->input.stride;
+    size_t pixel_bytes = f->input.is_float_image ? sizeof(float) : sizeof(uint16_t);
+    if (row + BLOCK_HEIGHT < f->sensor.height)
+        fetch_ahead(start + BLOCK_HEIGHT * f->input.stride + first * pixel_bytes, count * pixel_bytes);
     if (!f->input.is_float_image) return (const uint16_t *)start + first;
     const float *metres = (const float *)start + first;
     float units = 1 / f->input.depth_scale;

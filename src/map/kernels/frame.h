@@ -51,7 +51,8 @@ typedef enum plane_name {
     ROW_MOMENTS,
     SLOPE_X, /* the fitted plane's gradient */
     SLOPE_Y,
-    TREAD_X, /* the gradient with steps left out */
+    EXPECTED, /* and its height, where it has enough cells */
+    TREAD_X,  /* the gradient with steps left out */
     TREAD_Y,
     STEP,
     ROUGHNESS,
@@ -74,11 +75,12 @@ typedef struct voxel_column {
 } voxel_column;
 
 typedef struct tile {
-    uint64_t columns;      /* the cells that have occupied voxels */
-    float level;           /* the mean height of its ground */
-    int ground_cells;      /* that `level` is the mean of */
-    uint32_t stale_layers; /* that have changed here since they were exported */
-    uint32_t vacated_at;   /* the clock, when something tall last left a cell hereabouts; 0 for never */
+    uint64_t columns;       /* the cells that have occupied voxels */
+    float level;            /* the mean height of its ground */
+    float highest, deepest; /* of its surface, and of its bounds */
+    int ground_cells;       /* that `level` is the mean of */
+    uint32_t stale_layers;  /* that have changed here since they were exported */
+    uint32_t vacated_at;    /* the clock, when something tall last left a cell hereabouts; 0 for never */
     bool used;
 } tile;
 

@@ -12,16 +12,17 @@
 
 /* How far `height` lies from what the nearest known cells lead one to expect here; infinite if there are none. */
 KERNEL float break_with_neighbours(const frame *f, int x, int y, float height) {
-    float least = INFINITY;
-    for (int reach = 1; reach <= 2 && least == INFINITY; reach++)
-        for (int dy = -reach; dy <= reach; dy += reach)
-            for (int dx = -reach; dx <= reach; dx += reach) {
-                int cell = cell_index(f, x + dx, y + dy);
-                float surface = plane(f, SURFACE)[cell];
-                float rise =
-                    (plane(f, TREAD_X)[cell] * (float)dx + plane(f, TREAD_Y)[cell] * (float)dy) * f->resolution;
-                least = lesser(surface > 0 ? fabsf(height - surface + rise) : INFINITY, least);
-            }
+    int cell = cell_index(f, x, y);
+    float least = INFINITY, rise_x = plane(f, TREAD_X)[cell] * f->resolution,
+          rise_y = plane(f, TREAD_Y)[cell] * f->resolution;
+    for (int reach = 1; reach <= 2 && least == INFINITY; reach++) {
+        UNROLLED for (int k = 0; k < 9; k++) {
+            int dx = (k % 3 - 1) * reach, dy = (k / 3 - 1) * reach;
+            float surface = plane(f, SURFACE)[cell + cell_index(f, dx, dy)];
+            least = lesser(
+                blend(surface > 0, fabsf(height - surface + rise_x * (float)dx + rise_y * (float)dy), INFINITY), least);
+        }
+    }
     return least;
 }
 
@@ -42,6 +43,9 @@ KERNEL float find_ground(const frame *f, int x, int y, const tile_note *note, fl
     if (plausible > note->guide + note->tolerance) return 0;
     if (plausible != lowest) gap = break_with_neighbours(f, x, y, plausible);
 
+    float bound = plane(f, BOUND)[cell];
+    if (gap == INFINITY && bound > 0 && plausible > bound + 2 * f->limits.step)
+        return 0; /* rays have passed under it */
     bool surprising = gap == INFINITY ? plausible < note->guide - note->tolerance : gap > 0.5f * f->limits.step;
     float reach = 0.4f * f->limits.step;
     return !surprising || is_supported(f, x, y, plausible - reach, plausible + reach) ? plausible : 0;
@@ -113,8 +117,8 @@ KERNEL void fuse_plain_cell(const frame *f, int x, int y) {
     float east = from_eye(f, 0, cell_centre(x)), north = from_eye(f, 1, cell_centre(y));
     float height = f->seen_height[cell] - height_on(f->placed->correction, east, north), share = f->seen_share[cell];
     estimate ground = {plane(f, GROUND)[cell], plane(f, WEIGHT)[cell]};
-    float filled = plane(f, SURFACE)[cell], floor = ground.height > 0 ? ground.height : filled,
-          reach = f->seen_reach[cell];
+    float expected = blend(height < eye_height(f), plane(f, EXPECTED)[cell], 0),
+          floor = blend(ground.height > 0, ground.height, expected), reach = f->seen_reach[cell];
     float noise =
         height_variance(f, east, north, height - eye_height(f), plane(f, TREAD_X)[cell], plane(f, TREAD_Y)[cell]);
     bool plain = (share > 0) & (reach < FLAT_REACH) & (plane(f, RIVAL_WEIGHT)[cell] == 0) &
@@ -125,12 +129,17 @@ KERNEL void fuse_plain_cell(const frame *f, int x, int y) {
     f->seen_share[cell] = blend(plain, 0, share);
 }
 
-/* Rays to plain ground say much the same from cell to cell and from frame to frame, so the cells take turns. */
+/* Rays to plain ground say much the same from cell to cell and from frame to frame, so the cells take turns.
+ * Only rays that go far down can prove a drop, and those all count. */
 KERNEL uint64_t plain_cells_in_turn(const frame *f, int tile_x, int tile_y) {
     const tile_note *note = note_at(f, tile_x, tile_y);
     const uint64_t one_in_eight = 0x0840021080042001;
     int shift = (int)(f->turn * 3 % TILE) * TILE;
-    return note->touched & ~note->unusual & (one_in_eight << shift | one_in_eight >> (63 - shift) >> 1);
+    if (!note->touched) return 0;
+    float distance = sqrtf(squared(from_eye(f, 0, tile_centre(tile_x))) + squared(from_eye(f, 1, tile_centre(tile_y))));
+    bool is_far_down = f->placed->base_height - note->lowest > 0.5f * (f->limits.step + f->limits.gradient * distance);
+    return note->touched & ~note->unusual &
+           (is_far_down ? UINT64_MAX : (one_in_eight << shift | one_in_eight >> (63 - shift) >> 1));
 }
 
 KERNEL void cast_plain_ray(const frame *f, int x, int y) {
@@ -141,6 +150,19 @@ KERNEL void cast_plain_ray(const frame *f, int x, int y) {
 KERNEL bool is_roof(const frame *f, int x, int y, float ground, float lowest) {
     return ground - lowest > f->limits.height && ground + lowest > 2 * f->placed->base_height &&
            lowest < eye_height(f) && is_supported(f, x, y, lowest - SUPPORT_REACH, lowest + SUPPORT_REACH);
+}
+
+/* A cell that lies under all around it but one, and now shows returns only higher up, came from a reflection. */
+KERNEL bool is_lone_pit(const frame *f, int cell) {
+    float ground = plane(f, GROUND)[cell], lowest = INFINITY, rim = INFINITY;
+    if (ground == 0 || ground > plane(f, EXPECTED)[cell] - 0.5f * thing_height(f)) return false;
+    int known = 0;
+    for (int k = 0; k < 9; k++) {
+        float surface = plane(f, SURFACE)[cell + cell_index(f, k % 3 - 1, k / 3 - 1)];
+        if (k != 4 && surface > 0)
+            rim = lesser(greater(surface, lowest), rim), lowest = lesser(surface, lowest), known++;
+    }
+    return known >= 4 && ground < rim - 0.5f * thing_height(f) && f->seen_height[cell] < rim + thing_height(f);
 }
 
 KERNEL void fuse_cell(const frame *f, int x, int y) {
@@ -163,6 +185,10 @@ KERNEL void fuse_cell(const frame *f, int x, int y) {
     cell_gauge gauge = gauge_at(f, cell, floor + lift);
     ground_tally tally = tally_returns(f, cell, gauge, gate, 3 * f->limits.step + greater(floor - note->guide, 0));
 
+    if (tally.things && !tally.on.returns && !tally.under.returns && is_lone_pit(f, cell)) {
+        forget_ground(f, cell);
+        return;
+    }
     if (tally.things) mark_voxels(f, x, y, gauge, floor, thing_height(f));
     if (tally.lowest < -thing_height(f) &&
         !is_supported(f, x, y, floor + tally.lowest - SUPPORT_REACH, floor - 0.5f * thing_height(f))) {

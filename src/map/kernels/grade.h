@@ -5,7 +5,6 @@
 #include "map/kernels/frame.h"
 
 #define STEP_MARGIN 0.96f /* so that noise does not let a step right at the limit through */
-#define DROP_MARGIN 0.8f  /* a bound is padded for noise, and the ground lies some way under even the lowest ray */
 #define FIRM_STEP 0.03f
 #define FIRM_VARIANCE (0.01f * 0.01f)
 #define NOTICEABLE 0.04f /* the share of the cost's range below which a cell counts as open ground */
@@ -45,22 +44,6 @@ KERNEL void measure_relief(const frame *f, int x, int y) {
     plane(f, TREAD_X)[cell] = rise_x * (1 / f->resolution), plane(f, TREAD_Y)[cell] = rise_y * (1 / f->resolution);
 }
 
-/* Whether known ground nearby lies so far over a hole's bound that no step and slope within the limits lead down. */
-KERNEL bool is_proven_drop(const frame *f, int cell) {
-    const float *surface = plane(f, SURFACE) + cell;
-    float bound = plane(f, BOUND)[cell], rim = 0;
-    UNROLLED for (int doubling = 0; doubling < 4; doubling++) {
-        int across = f->spacing << doubling, up = across * f->stride;
-        float fall = f->limits.gradient * f->resolution * (float)across, step = DROP_MARGIN * f->limits.step;
-        float straight = greater(greater(surface[across], surface[-across]), greater(surface[up], surface[-up]));
-        float diagonal = greater(greater(surface[up + across], surface[up - across]),
-                                 greater(surface[across - up], surface[-up - across]));
-        rim = greater(straight - greater(fall + 0.4f * step, step), rim);
-        rim = greater(diagonal - greater(1.4142f * fall + 0.4f * step, step), rim);
-    }
-    return (bound > 0) & (bound < rim);
-}
-
 KERNEL void grade_cell(const frame *f, int x, int y) {
     int cell = cell_index(f, x, y);
     const terrain_limits *limits = &f->limits;
@@ -77,20 +60,19 @@ KERNEL void grade_cell(const frame *f, int x, int y) {
     uint32_t reason = blend_bits(worst == slope, RELIEF_REASON_SLOPE, RELIEF_REASON_ROUGHNESS);
     reason = blend_bits(worst == step, RELIEF_REASON_STEP, reason);
     reason = blend_bits(worst < NOTICEABLE, RELIEF_REASON_OPEN, reason);
-    bool has_height = greater(surface, top) > 0, drop = !has_height & is_proven_drop(f, cell);
+    bool has_height = greater(surface, top) > 0;
     bool obstacle = top - surface >= STEP_MARGIN * limits->step;
     bool overhang = (ceiling > 0) & (ceiling - greater(surface, top) < limits->height);
-    reason = blend_bits(drop, RELIEF_REASON_DROP, reason);
     reason = blend_bits(overhang, RELIEF_REASON_OVERHANG, reason);
     reason = blend_bits(obstacle, RELIEF_REASON_OBSTACLE, reason);
     uint32_t cost = (uint32_t)(int)(RELIEF_COST_MAX_GRADED * (1 - ease) + 0.5f);
-    cost = blend_bits((worst >= 1) | obstacle | overhang | drop, RELIEF_COST_LETHAL, cost);
+    cost = blend_bits((worst >= 1) | obstacle | overhang, RELIEF_COST_LETHAL, cost);
 
     bool measured = plane(f, GROUND)[cell] > 0;
     bool firm = measured & (step_height < FIRM_STEP) & (plane(f, VARIANCE)[cell] < FIRM_VARIANCE) & (slope < 1);
     uint32_t flags = GRADE_KNOWN | blend_bits(firm, GRADE_FIRM, 0) |
                      blend_bits(has_height & !measured & (top == 0), GRADE_FILLED, 0);
-    word_plane(f, GRADE)[cell] = blend_bits(has_height | drop, cost | reason << 8 | flags, 0);
+    word_plane(f, GRADE)[cell] = blend_bits(has_height, cost | reason << 8 | flags, 0);
 }
 
 #endif

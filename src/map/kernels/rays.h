@@ -57,7 +57,7 @@ KERNEL void find_swept_tile(const frame *f, int tile_x, int tile_y) {
     if (swept) note->swept = true, note->changes |= CHANGED;
 }
 
-/* Ground that rays pass well under is no longer there. */
+/* Ground that rays pass well under is no longer there. If it had no neighbour, it never was. */
 KERNEL void bound_cell(const frame *f, int x, int y) {
     int cell = cell_index(f, x, y);
     float dx = cell_centre(x) - f->placed->eye[0], dy = cell_centre(y) - f->placed->eye[1],
@@ -68,7 +68,7 @@ KERNEL void bound_cell(const frame *f, int x, int y) {
 
     float ground = plane(f, GROUND)[cell], weight = plane(f, WEIGHT)[cell], bound = plane(f, BOUND)[cell];
     bool undercut = (ray < ground - thing_height(f)) & (cells < SHARP_RINGS);
-    weight *= blend(undercut, 0.25f, 1);
+    weight *= blend(undercut, blend(plane(f, EXPECTED)[cell] > 0, 0.25f, 0), 1);
     bool gone = undercut & (weight < LEAST_WEIGHT);
     ground = blend(gone, 0, ground);
     bound = lesser(blend(bound > 0, bound, INFINITY), ray);

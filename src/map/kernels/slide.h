@@ -40,7 +40,7 @@ KERNEL float relevelled(const frame *f, float height, int x, int y) {
 }
 
 KERNEL void relevel_tile(const frame *f, tile *t, int tile_x, int tile_y) {
-    const plane_name heights[] = {GROUND, RIVAL, BOUND, TOP, CEILING, SURFACE};
+    const plane_name heights[] = {GROUND, RIVAL, BOUND, TOP, CEILING, SURFACE, EXPECTED};
     for (int y = tile_y * TILE; y < (tile_y + 1) * TILE; y++)
         for (int x = tile_x * TILE; x < (tile_x + 1) * TILE; x++) {
             for (int k = 0; k < LENGTH(heights); k++) {

@@ -51,8 +51,10 @@ KERNEL void fit_slope(const frame *f, int x, int y) {
     float narrowest = (xx * yy - xy * xy) / (xx + yy + 1e-3f), ridge = greater(FIT_RIDGE * (4 - narrowest), 0);
     xx += ridge, yy += ridge;
     float scale = 1 / ((xx * yy - xy * xy) * f->resolution * (float)f->spacing);
-    plane(f, SLOPE_X)[cell] = (yy * xz - xy * yz) * scale;
-    plane(f, SLOPE_Y)[cell] = (xx * yz - xy * xz) * scale;
+    float slope_x = (yy * xz - xy * yz) * scale, slope_y = (xx * yz - xy * xz) * scale;
+    plane(f, SLOPE_X)[cell] = slope_x, plane(f, SLOPE_Y)[cell] = slope_y;
+    float level = (z - (slope_x * sx + slope_y * sy) * (f->resolution * (float)f->spacing)) * each;
+    plane(f, EXPECTED)[cell] = blend(each < 1, RAW_HOME + level, 0);
 }
 
 #endif
