@@ -16,7 +16,15 @@
 #else
 #define PORTABLE static inline __attribute__((always_inline))
 #define UNROLLED _Pragma("GCC unroll 16")
+#ifdef __clang__
+#define VECTORISED _Pragma("clang loop vectorize(assume_safety)")
+/* Conditions are joined with & and |, which do not branch. A loop left scalar is only slower. */
+#pragma clang diagnostic ignored "-Wbitwise-conditional-parentheses"
+#pragma clang diagnostic ignored "-Wbitwise-instead-of-logical"
+#pragma clang diagnostic ignored "-Wpass-failed"
+#else
 #define VECTORISED _Pragma("GCC ivdep")
+#endif
 #define ACROSS_TILE _Pragma("GCC unroll 1") /* a short loop that must become one vector, and not be unrolled first */
 #endif
 
@@ -27,6 +35,8 @@
 /* If either is NaN these give `b`, as the processor's own instructions do. */
 PORTABLE float lesser(float a, float b) { return a < b ? a : b; }
 PORTABLE float greater(float a, float b) { return a > b ? a : b; }
+PORTABLE double min_double(double a, double b) { return a < b ? a : b; }
+PORTABLE double max_double(double a, double b) { return a > b ? a : b; }
 PORTABLE float clamped(float value, float low, float high) { return lesser(greater(value, low), high); }
 PORTABLE float squared(float value) { return value * value; }
 

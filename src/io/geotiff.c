@@ -6,6 +6,7 @@
 #include "io/mapping.h"
 
 enum { SIDE = 256, PIXEL_SCALE = 33550, TIE_POINT = 33922, GEO_KEYS = 34735, NO_DATA = 42113 };
+#define LARGEST_TILE_BYTES ((size_t)4 * SIDE * SIDE)
 #define MOST_DENSE_CELLS 1e8 /* a larger raster leaves its empty tiles out */
 
 /* libtiff prints its errors, so it is never told of one: the stream remembers them for the caller. */
@@ -93,11 +94,11 @@ relief_status relief_write_geotiff(const relief_survey *survey, relief_layer lay
     raster r = {.extent = relief_survey_extent(survey)};
     r.across = (r.extent.width + SIDE - 1) / SIDE, r.down = (r.extent.height + SIDE - 1) / SIDE;
     r.needed = calloc((size_t)(r.across * r.down), sizeof *r.needed);
-    uint8_t *values = malloc(2 * sizeof(float[SIDE][SIDE]));
+    uint8_t *values = malloc(2 * LARGEST_TILE_BYTES);
     TIFF *tiff = NULL;
     if (r.needed && values) {
         relief_survey_regions(survey, mark_tiles, &r);
-        bool may_pass_4_gb = r.needed_count * sizeof(float[SIDE][SIDE]) > INT32_MAX;
+        bool may_pass_4_gb = r.needed_count * LARGEST_TILE_BYTES > INT32_MAX;
         tiff = TIFFClientOpen("layer", may_pass_4_gb ? "w8" : "w", file, read_bytes, write_bytes, seek_to, leave_open,
                               size_of, NULL, NULL);
     }

@@ -24,10 +24,6 @@ bool relief_map_surface_at(relief_map *map, double x, double y, relief_surface *
     return !isnan(surface->height);
 }
 
-/* Unlike fmin and fmax, these are not calls into libm. */
-static double least(double a, double b) { return a < b ? a : b; }
-static double most(double a, double b) { return a > b ? a : b; }
-
 /* Ranks costs so that lethal is the worst. It is its own inverse. */
 static uint8_t severity(uint8_t cost) { return cost >= RELIEF_COST_LETHAL ? cost ^ 1 : cost; }
 static uint8_t worse(uint8_t a, uint8_t b) { return severity(a) > severity(b) ? a : b; }
@@ -37,11 +33,11 @@ static void span_in_row(const vector corners[4], int row, double *first, double 
     *first = INFINITY, *last = -INFINITY;
     for (int k = 0; k < 4; k++) {
         vector a = corners[k], b = corners[(k + 1) % 4];
-        double low = most(least(a.y, b.y), row), high = least(most(a.y, b.y), row + 1);
+        double low = max_double(min_double(a.y, b.y), row), high = min_double(max_double(a.y, b.y), row + 1);
         if (low > high) continue;
         double run = (b.x - a.x) / (b.y - a.y);
         double x0 = a.y == b.y ? a.x : a.x + (low - a.y) * run, x1 = a.y == b.y ? b.x : a.x + (high - a.y) * run;
-        *first = least(*first, least(x0, x1)), *last = most(*last, most(x0, x1));
+        *first = min_double(*first, min_double(x0, x1)), *last = max_double(*last, max_double(x0, x1));
     }
 }
 
@@ -54,15 +50,15 @@ uint8_t relief_footprint_cost(const relief_grid *cost, double length, double wid
     for (int k = 0; k < 4; k++) {
         double along = (k < 2 ? 0.5 : -0.5) * length * scale, across = (k % 3 ? 0.5 : -0.5) * width * scale;
         vector c = corners[k] = plus(centre, plus(scaled(ahead, along), scaled(left, across)));
-        low = least(low, c.y), high = most(high, c.y);
+        low = min_double(low, c.y), high = max_double(high, c.y);
         if (c.x < 0 || c.x >= cost->width || c.y < 0 || c.y >= cost->height) worst = severity(RELIEF_COST_UNKNOWN);
     }
-    for (int row = (int)least(most(low, 0), cost->height); row < cost->height && row <= high; row++) {
+    for (int row = (int)min_double(max_double(low, 0), cost->height); row < cost->height && row <= high; row++) {
         double first, last;
         span_in_row(corners, row, &first, &last);
         const uint8_t *costs = (const uint8_t *)cost->values + (size_t)row * cost->width;
-        int end = (int)least(most(last + 1, 0), cost->width);
-        for (int x = (int)least(most(first, 0), cost->width); x < end; x++)
+        int end = (int)min_double(max_double(last + 1, 0), cost->width);
+        for (int x = (int)min_double(max_double(first, 0), cost->width); x < end; x++)
             worst = (uint8_t)max_int(worst, severity(costs[x]));
     }
     return severity(worst);
@@ -74,7 +70,7 @@ static uint8_t swept_cost(const relief_grid *cost, double length, double width, 
     double dx = to.x - from.x, dy = to.y - from.y, turn = remainder(to.yaw - from.yaw, 2 * PI);
     double swing = 0.5 * fabs(turn) * hypot(length, width), travel = hypot(dx, dy) + swing;
     if (!isfinite(travel)) return RELIEF_COST_UNKNOWN;
-    int steps = (int)least(2 * travel / cost->resolution, 4.0 * (cost->width + cost->height)) + 1;
+    int steps = (int)min_double(2 * travel / cost->resolution, 4.0 * (cost->width + cost->height)) + 1;
     uint8_t worst = 0;
     for (int step = 0; step < steps && worst != RELIEF_COST_LETHAL; step++) {
         double share = (step + 0.5) / steps, yaw = from.yaw + share * turn, c = cos(yaw), s = sin(yaw);

@@ -44,8 +44,9 @@ def test_flags_go_over_the_config_and_that_over_the_rig(recording):
     (recording / "mine.yaml").write_text("robot:\n  max_slope_deg: 4\nsensors:\n- {name: camera, max_range: 1}\n")
     out = run_map(recording, recording / "out", "--config", recording / "mine.yaml")
     assert value_at(out / "cost.tif", -1, 0) == 254 and Image.open(out / "cost.tif").height == 60
-    flags = "--set robot.max_slope_deg=9 --set sensors.camera.max_range=4 --set robot.body=[{min:\t[-3,-1,-1],max:\t[-2,1,1]}]"
-    out = run_map(recording, recording / "out", "--config", recording / "mine.yaml", *flags.split(" "))
+    flags = "--set robot.max_slope_deg=9 --set sensors.camera.max_range=4".split()
+    flags += ["--set", "robot.body=[{min: [-3, -1, -1], max: [-2, 1, 1]}]"]
+    out = run_map(recording, recording / "out", "--config", recording / "mine.yaml", *flags)
     assert value_at(out / "cost.tif", -1, 0) < 254 and value_at(out / "cost.tif", 0.5, -5) < 254
     assert value_at(out / "cost.tif", -2.15, 0) == 255
 

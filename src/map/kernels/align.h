@@ -91,7 +91,7 @@ KERNEL surprise observe_residual(drift_filter *filter, const mixture *m, double 
     double value = residual + value_of(m, filter->estimate), size = value - value_of(m, filter->mean);
     double expected = variance_of(filter, m);
     if (size * size > 9 * (expected + variance)) {
-        double jump = fmin(fabs(size), slack);
+        double jump = min_double(fabs(size), slack);
         for (int k = first_jumping; k <= last_jumping; k++) filter->covariance[k][k] += jump * jump;
     }
     observe(filter, m, value, variance);
@@ -108,7 +108,7 @@ KERNEL void observe_ties(const frame *f, drift_filter *filter, const tie_moments
         mixture gradient = frame_error(f, 0, 1 - k, k ? 1 : along);
         surprise s = observe_residual(filter, &gradient, gradients[k], variances[k] + w->variance, TILT, TILT + 1,
                                       filter->tilt_slack);
-        now.variance += fmax(s.unexplained - 4 * variances[k], 0), now.power += s.size * s.size,
+        now.variance += max_double(s.unexplained - 4 * variances[k], 0), now.power += s.size * s.size,
             now.echo += s.size * w->last[k];
         w->last[k] = s.size;
     }
@@ -126,11 +126,12 @@ typedef struct frame_match {
 } frame_match;
 
 KERNEL bool match_frame(const frame *f, drift_filter *filter, const mixture errors[3], frame_match *match) {
-    float tilt_sigma = (float)sqrt(fmax(fmax(variance_of(filter, &errors[1]), variance_of(filter, &errors[2])), 0) +
-                                   fmin(filter->tilt_slack * filter->tilt_slack, 0.25 * DEGREE * DEGREE) +
-                                   filter->wobbles[f->sensor.index].variance + 1e-12);
+    float tilt_sigma =
+        (float)sqrt(max_double(max_double(variance_of(filter, &errors[1]), variance_of(filter, &errors[2])), 0) +
+                    min_double(filter->tilt_slack * filter->tilt_slack, 0.25 * DEGREE * DEGREE) +
+                    filter->wobbles[f->sensor.index].variance + 1e-12);
     float height_reach =
-        (float)(filter->rise_slack + filter->travel_slack + 3 * sqrt(fmax(variance_of(filter, &errors[0]), 0)));
+        (float)(filter->rise_slack + filter->travel_slack + 3 * sqrt(max_double(variance_of(filter, &errors[0]), 0)));
     int seen = 0, count = collect_ties(f, height_reach, 3 * tilt_sigma, &seen, &match->novelty);
     /* Travel must not add up until it excuses a thing that has come into view. */
     if (seen >= LEAST_TIES) filter->travel_slack *= 0.7;
@@ -178,7 +179,7 @@ KERNEL void plan_relevelling(const frame *f, frame_state *state) {
     drift_filter *filter = &state->filter;
     double *estimate = filter->estimate, climb = f->base.z - offset_in(estimate) - RAW_HOME;
     f->placed->relevelling =
-        fabs(climb) > MOST_CLIMB || fmax(fabs(estimate[LEAN]), fabs(estimate[LEAN + 1])) > MOST_LEAN;
+        fabs(climb) > MOST_CLIMB || max_double(fabs(estimate[LEAN]), fabs(estimate[LEAN + 1])) > MOST_LEAN;
     if (!f->placed->relevelling) return;
 
     height_plane change = {(float)climb, (float)estimate[LEAN], (float)estimate[LEAN + 1]};

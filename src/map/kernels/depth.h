@@ -65,6 +65,7 @@ KERNEL void gather_blocks(const frame *f, int row, int first, int count, block_s
     const uint16_t *lower = pixels_at(f, row * BLOCK_HEIGHT + 1, first * BLOCK_WIDTH, count * BLOCK_WIDTH, scratch[1]);
     depth_tolerance t = tolerance_of(f);
     uint16_t readings = 0, agreeing = 0;
+    /* NOLINTBEGIN(clang-analyzer-core.*): it does not follow that pixels_at filled the scratch */
     VECTORISED for (int i = 0; i < count; i++) {
         uint16_t nearest = UINT16_MAX, excess = 0, in_upper = 0, in_lower = 0, read = 0;
         UNROLLED for (int k = 0; k < BLOCK_WIDTH; k++) nearest =
@@ -84,6 +85,7 @@ KERNEL void gather_blocks(const frame *f, int row, int first, int count, block_s
         blocks->sag[i] = (int16_t)(in_lower - in_upper);
         readings = (uint16_t)(readings + read), agreeing = (uint16_t)(agreeing + kept);
     }
+    /* NOLINTEND(clang-analyzer-core.*) */
     blocks->readings = readings, blocks->agreeing = agreeing;
 }
 

@@ -120,7 +120,8 @@ KERNEL void start_filter(const frame *f, drift_filter *filter) {
  * frame to frame is the odometry's. This is the variance of that part. */
 KERNEL double smooth_wobble(const frame *f, const drift_filter *filter) {
     const wobble *w = &filter->wobbles[f->sensor.index];
-    return f->sensor.is_camera ? w->variance * fmin(fmax(5 * (w->echo / (w->power + 1e-12) - 0.6), 0), 1) : w->variance;
+    return f->sensor.is_camera ? w->variance * min_double(max_double(5 * (w->echo / (w->power + 1e-12) - 0.6), 0), 1)
+                               : w->variance;
 }
 
 /* Every error changes only as the odometry reports motion, so nothing creeps while the robot stands still. */
@@ -128,7 +129,7 @@ KERNEL void move_filter(const frame *f, drift_filter *filter) {
     const frame_motion *motion = &f->motion;
     vector step = motion->step;
     double distance = sqrt(step.x * step.x + step.y * step.y), rise = fabs(step.z);
-    double drifted = fmax(distance, fmin(DRIFT_PACE * motion->seconds, 20 * (distance + rise)));
+    double drifted = max_double(distance, min_double(DRIFT_PACE * motion->seconds, 20 * (distance + rise)));
 
     mixture gain = mixture_of(GAIN, 1), datum_moved = mixture_of(DATUM, 1);
     mix_in(&gain, DRIFT, drifted);
@@ -140,7 +141,7 @@ KERNEL void move_filter(const frame *f, drift_filter *filter) {
     fade_state(filter, DRIFT, drifted, DRIFT_MEMORY, DRIFT_SIGMA);
     /* The odometry knows which way is up in the long run. So a tilt that outgrows its sigma must be the map's own. */
     double stir = distance + 2 * motion->angle, *tilt = filter->mean + TILT;
-    double excess2 = fmax(tilt[0] * tilt[0] + tilt[1] * tilt[1] - TILT_SIGMA * TILT_SIGMA, 0);
+    double excess2 = max_double(tilt[0] * tilt[0] + tilt[1] * tilt[1] - TILT_SIGMA * TILT_SIGMA, 0);
     for (int axis = 0; axis < 2; axis++) {
         fade_state(filter, TILT + axis, stir, TILT_MEMORY, TILT_SIGMA);
         filter->covariance[LEAN + axis][LEAN + axis] +=

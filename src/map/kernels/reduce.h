@@ -65,6 +65,7 @@ KERNEL void sum_means(const frame *f, int band, const block_span *blocks, const 
     }
     heights_so_far = places_so_far = 0;
     for (int run = 0; run < runs; run++) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.*): every run was written above */
         uint64_t height = heights[run] - heights_so_far, place = places[run] - places_so_far, returns = height & 0x7FF;
         heights_so_far = heights[run], places_so_far = places[run];
         if (keys[run] < KEPT) {
@@ -138,7 +139,8 @@ KERNEL int loose_room(const frame *f) { return f->sensor.bands * f->sensor.band_
 /* Turns a slot into a loose sample, and empties it for the next frame. */
 KERNEL void emit_sample(const frame *f, int band, int item) {
     voxel_slot *slot = f->slots + (band << f->sensor.slot_bits) + f->slots_taken[band * f->sensor.band_blocks + item];
-    int x = slot->key & CELL_MASK, y = slot->key >> CELL_BITS & CELL_MASK, level = (int)(slot->key >> LEVEL_SHIFT);
+    int x = (int)(slot->key & CELL_MASK), y = (int)(slot->key >> CELL_BITS & CELL_MASK),
+        level = (int)(slot->key >> LEVEL_SHIFT);
     uint32_t returns = (uint32_t)(slot->heights >> RETURNS_SHIFT);
     uint64_t places = slot->places;
     float rise;
@@ -166,7 +168,7 @@ KERNEL void emit_sample(const frame *f, int band, int item) {
 /* `place` is any number under loose_room that no other sample gets. */
 KERNEL void link_sample(const frame *f, const sample *loose, int place) {
     if (loose->returns)
-        add_sample(f, (uint32_t)(loose_room(f) + place), loose->next & CELL_MASK, row_of_loose(loose), *loose);
+        add_sample(f, (uint32_t)(loose_room(f) + place), (int)(loose->next & CELL_MASK), row_of_loose(loose), *loose);
 }
 
 #endif
