@@ -10,14 +10,15 @@ else()
   message(FATAL_ERROR "Relief runs on x86-64 and arm64, not on ${CMAKE_SYSTEM_PROCESSOR}")
 endif()
 
-# Else GCC turns selects into branches first, and the vectorised loops come out half as long again.
-set(keep_selects -fno-thread-jumps -fno-tree-sink)
+# Without the first two, GCC turns selects into branches, and the vectorised loops come out half as long again.
+# The third is for correctness: GCC 12's vectoriser of straight-line code gets the sign of a sum of comparisons wrong.
+set(gcc_flags -fno-thread-jumps -fno-tree-sink -fno-tree-slp-vectorize -fno-var-tracking-assignments)
 
 set(stage_objects)
 foreach(variant ${simd_variants})
   add_library(stages_${variant} OBJECT src/map/cpu/stages.c)
   target_compile_definitions(stages_${variant} PRIVATE STAGES_NAME=relief_stages_${variant})
-  target_compile_options(stages_${variant} PRIVATE ${${variant}_flags} $<$<C_COMPILER_ID:GNU>:${keep_selects}>)
+  target_compile_options(stages_${variant} PRIVATE ${${variant}_flags} $<$<NOT:$<CONFIG:Debug>>:-O3> "$<$<C_COMPILER_ID:GNU>:${gcc_flags}>")
   list(APPEND stage_objects $<TARGET_OBJECTS:stages_${variant}>)
 endforeach()
 

@@ -8,6 +8,7 @@
 #include <stdint.h>
 #include <string.h>
 
+/* A VECTORISED loop promises that its rounds are independent. So it may not declare an array: they would share it. */
 #ifdef __CUDACC__
 #define PORTABLE static __host__ __device__ __forceinline__
 #define UNROLLED _Pragma("unroll")

@@ -89,6 +89,11 @@ KERNEL void gather_blocks(const frame *f, int row, int first, int count, block_s
     blocks->readings = readings, blocks->agreeing = agreeing;
 }
 
+KERNEL bool is_near(uint16_t pixel, uint16_t depth, uint16_t tolerance) {
+    uint16_t other = depth_of(pixel);
+    return (uint16_t)((other > depth ? other : depth) - nearer(other, depth)) <= tolerance;
+}
+
 /* A coarse image cannot spare its resolution. A block is then one pixel, kept if two of its four neighbours agree. */
 KERNEL void gather_pixels(const frame *f, int row, int first, int count, block_span *blocks) {
     int width = f->sensor.width, height = f->sensor.height;
@@ -103,13 +108,9 @@ KERNEL void gather_pixels(const frame *f, int row, int first, int count, block_s
     depth_tolerance t = tolerance_of(f);
     uint16_t readings = 0, agreeing = 0;
     VECTORISED for (int i = 0; i < count; i++) {
-        uint16_t depth = depth_of(middle[i + 1]), tolerance = tolerance_at(t, depth), agree = 0;
-        uint16_t around[4] = {above[i], below[i], middle[i], middle[i + 2]};
-        UNROLLED for (int k = 0; k < 4; k++) {
-            uint16_t other = depth_of(around[k]),
-                     apart = (uint16_t)((other > depth ? other : depth) - nearer(other, depth));
-            agree = (uint16_t)(agree + (apart <= tolerance));
-        }
+        uint16_t depth = depth_of(middle[i + 1]), tolerance = tolerance_at(t, depth);
+        uint16_t agree = (uint16_t)(is_near(above[i], depth, tolerance) + is_near(below[i], depth, tolerance) +
+                                    is_near(middle[i], depth, tolerance) + is_near(middle[i + 2], depth, tolerance));
         uint16_t kept = (depth < NO_DEPTH) & (agree >= 2);
         blocks->nearest[i] = depth, blocks->excess[i] = 0, blocks->kept[i] = kept, blocks->sag[i] = 0;
         readings = (uint16_t)(readings + (depth < NO_DEPTH)), agreeing = (uint16_t)(agreeing + kept);
