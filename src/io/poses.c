@@ -3,18 +3,18 @@
 #include "base/rotation.h"
 #include "io/text.h"
 
-enum { COLUMNS = 8 };
+enum { COLUMNS = 8, MOST_FIELDS = 64 };
 
 typedef struct pose_row {
-    const char *fields[COLUMNS];
-    double values[COLUMNS];
+    const char *fields[MOST_FIELDS];
+    double values[MOST_FIELDS];
     int count, numbers;
 } pose_row;
 
 static pose_row split_row(text_rows *rows) {
     pose_row row = {0};
-    for (const char *field; (field = relief_text_next_field(rows)) && *field != '#'; row.count++) {
-        if (row.count >= COLUMNS) continue;
+    for (const char *field; row.count < MOST_FIELDS && (field = relief_text_next_field(rows)); row.count++) {
+        if (row.count >= COLUMNS && *field == '#') break;
         row.fields[row.count] = field;
         if (relief_parse_field(field, &row.values[row.count])) row.numbers++;
         else row.values[row.count] = NAN;
@@ -31,21 +31,29 @@ static int column_named(const char *name) {
     return -1;
 }
 
-/* A column whose name is not known keeps its usual meaning. */
-static void follow_header(const pose_row *header, int order[COLUMNS]) {
-    if (header->count != COLUMNS) return;
-    int found[COLUMNS], seen = 0;
-    for (int k = 0; k < COLUMNS; k++) {
+typedef struct layout {
+    int fields, order[COLUMNS]; /* how many a row has, and which holds each part of a pose */
+} layout;
+
+/* With just eight columns, one whose name is not known keeps its usual meaning. */
+static void follow_header(const pose_row *header, layout *columns) {
+    layout found = {.fields = header->count};
+    int seen = 0;
+    for (int k = header->count - 1; k >= 0; k--) {
         int column = column_named(header->fields[k]);
-        if (column < 0) column = k;
-        found[column] = k, seen |= 1 << column;
+        if (column < 0 && header->count == COLUMNS) column = k;
+        if (column >= 0) found.order[column] = k, seen |= 1 << column;
     }
-    if (seen == (1 << COLUMNS) - 1) memcpy(order, found, sizeof found);
+    if (seen == (1 << COLUMNS) - 1) *columns = found;
 }
 
-static relief_status add_pose(const pose_row *row, const int order[COLUMNS], buffer *poses, relief_error *error) {
-    if (row->count != COLUMNS)
-        return REFUSE(error, "found %d fields, but a pose has 8: time tx ty tz qx qy qz qw", row->count);
+static relief_status add_pose(const pose_row *row, const layout *columns, buffer *poses, relief_error *error) {
+    const int *order = columns->order;
+    bool complete = row->count <= columns->fields;
+    for (int k = 0; k < COLUMNS; k++) complete &= order[k] < row->count;
+    if (!complete)
+        return REFUSE(error, "found %d fields, but expected %d, with: time tx ty tz qx qy qz qw", row->count,
+                      columns->fields);
     double v[COLUMNS];
     for (int k = 0; k < COLUMNS; k++)
         if (!isfinite(v[k] = row->values[order[k]]))
@@ -64,12 +72,12 @@ static relief_status add_pose(const pose_row *row, const int order[COLUMNS], buf
 static relief_status read_rows(const char *path, buffer *text, buffer *poses, relief_error *error) {
     text_rows rows;
     TRY(relief_text_open(path, text, &rows, error));
-    int order[COLUMNS] = {0, 1, 2, 3, 4, 5, 6, 7};
+    layout columns = {COLUMNS, {0, 1, 2, 3, 4, 5, 6, 7}};
     while (relief_text_next_row(&rows)) {
         pose_row row = split_row(&rows);
         bool is_heading = poses->size == 0 && 2 * row.numbers <= min_int(row.count, COLUMNS);
-        if (is_heading) follow_header(&row, order);
-        else if (!rows.is_comment) TRY_AT(add_pose(&row, order, poses, error), error, "%s:%zu", path, rows.line);
+        if (is_heading) follow_header(&row, &columns);
+        else if (!rows.is_comment) TRY_AT(add_pose(&row, &columns, poses, error), error, "%s:%zu", path, rows.line);
     }
     return poses->size ? RELIEF_OK : REFUSE(error, "%s: it has no row of the form: time tx ty tz qx qy qz qw", path);
 }

@@ -50,12 +50,23 @@ static const struct format *format_of(const char *name) {
 
 static relief_status list_frame(relief_recording *r, listed_frame *frame, const char *time, relief_error *error) {
     relief_sensor_type type = r->file.rig.sensors[frame->sensor].config.type;
-    if (!relief_parse_field(time, &frame->pose.time) || !isfinite(frame->pose.time) || !frame->name)
+    if (!relief_parse_field(time, &frame->pose.time) || !isfinite(frame->pose.time))
         return REFUSE(error, "a row must be a time and then a file, but this starts with \"%.40s\"", time);
+    if (!frame->name) return REFUSE(error, "the time has no file after it");
     if (!format_of(frame->name) || format_of(frame->name)->type != type)
         return REFUSE(error, "\"%.200s\" is not a %s file", frame->name,
                       type == RELIEF_SENSOR_DEPTH ? ".png" : ".bin or .pcd");
     return relief_buffer_append(&r->frames, frame, sizeof *frame, error);
+}
+
+/* Gives the time. The file may come first, and columns after both are ignored. */
+static const char *split_row(text_rows *rows, const char **name) {
+    const char *first = relief_text_next_field(rows);
+    *name = format_of(first) ? relief_text_next_field(rows) : relief_text_next_name(rows);
+    if (!format_of(first) || !*name) return first;
+    const char *time = *name;
+    *name = first;
+    return time;
 }
 
 static relief_status list_frames(relief_recording *r, int sensor, relief_error *error) {
@@ -65,8 +76,8 @@ static relief_status list_frames(relief_recording *r, int sensor, relief_error *
     size_t before = r->frames.size;
     while (relief_text_next_row(&rows)) {
         if (rows.is_comment) continue;
-        const char *time = relief_text_next_field(&rows);
-        listed_frame frame = {.name = relief_text_last_field(&rows), .line = rows.line, .sensor = sensor};
+        listed_frame frame = {.line = rows.line, .sensor = sensor};
+        const char *time = split_row(&rows, &frame.name);
         bool is_heading =
             r->frames.size == before && !format_of(frame.name) && !relief_parse_field(time, &frame.pose.time);
         if (!is_heading) TRY_AT(list_frame(r, &frame, time, error), error, "%s:%zu", path, rows.line);

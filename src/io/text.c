@@ -28,6 +28,13 @@ static void trim_end(char *text, const char *blanks) {
     for (size_t length = strlen(text); length && strchr(blanks, text[length - 1]);) text[--length] = '\0';
 }
 
+/* A spreadsheet's error value, such as #DIV/0! or #N/A, starts like a comment but stands for a lost number. */
+static bool starts_comment(const char *text) {
+    if (*text != '#') return false;
+    size_t word = strspn(text + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0");
+    return !(word > 2 && (text[word + 1] == '!' || text[word + 1] == '?')) && strncmp(text, "#N/A", 4) != 0;
+}
+
 bool relief_text_next_row(text_rows *rows) {
     while (*rows->rest) {
         char *row = rows->rest, *end = row + strcspn(row, "\r\n");
@@ -35,8 +42,8 @@ bool relief_text_next_row(text_rows *rows) {
         *end = '\0';
         rows->line++;
         row += strspn(row, " \t");
-        rows->is_comment = row[*row == '"'] == '#';
-        rows->row = row + (*row == '#');
+        rows->is_comment = starts_comment(row + (*row == '"'));
+        rows->row = row + (rows->is_comment && *row == '#');
         trim_end(rows->row, " \t,;");
         rows->separator = separator_of(rows->row);
         if (rows->row[strspn(rows->row, " \t,;\"")]) return true;
@@ -52,20 +59,22 @@ static char *unquoted(char *field) {
     return field + 1;
 }
 
-char *relief_text_next_field(text_rows *rows) {
+static char *cut_field(text_rows *rows, const char *stops) {
     char *field = rows->row + strspn(rows->row, " \t");
     if (!*field) return NULL;
     char *end = *field == '"' && strchr(field + 1, '"') ? strchr(field + 1, '"') : field;
-    end += strcspn(end, (const char[]){rows->separator, ' ', '\t', '\0'});
+    end += strcspn(end, stops);
     rows->row = end + strspn(end, " \t");
     rows->row += *rows->row == rows->separator;
     *end = '\0';
     return unquoted(field);
 }
 
-char *relief_text_last_field(text_rows *rows) {
-    char *field = rows->row + strspn(rows->row, " \t");
-    return *field ? unquoted(field) : NULL;
+char *relief_text_next_field(text_rows *rows) {
+    return cut_field(rows, (const char[]){rows->separator, ' ', '\t', '\0'});
+}
+char *relief_text_next_name(text_rows *rows) {
+    return cut_field(rows, rows->separator == ' ' ? "" : (const char[]){rows->separator, '\0'});
 }
 
 bool relief_parse_number(const char *text, double *value) {

@@ -19,9 +19,9 @@ relief_status relief_text_open(const char *path, buffer *contents, text_rows *ro
 /* Moves to the next row that holds anything. A comment's row starts after its '#'. */
 bool relief_text_next_row(text_rows *rows);
 
-/* These give NULL at the end of the row. */
+/* These give NULL at the end of the row. A name may hold spaces. */
 char *relief_text_next_field(text_rows *rows);
-char *relief_text_last_field(text_rows *rows);
+char *relief_text_next_name(text_rows *rows);
 
 /* Whether all of `text` is a number. Infinity and NaN are numbers. */
 bool relief_parse_number(const char *text, double *value);

@@ -32,6 +32,14 @@ def test_a_header_with_w_first_and_a_repeated_pose(recording, clean_map):
     assert contents(run_map(recording, recording / "out")) == contents(clean_map)
 
 
+def test_other_columns_beside_those_that_are_needed(recording, clean_map):
+    rows = (recording / "poses.txt").read_text().replace(" ", ",").splitlines()
+    (recording / "poses.txt").write_text("seq,time,x,y,z,qx,qy,qz,qw,note\n" + "".join(f"7,{row},ok\n" for row in rows))
+    (recording / "lidar.txt").write_text("time,file,note\n100.1,a.bin,ok\n100.6,b.bin,\n")
+    (recording / "camera.txt").write_text("file;time\na.png;100,2\nb.png;100,9\n")
+    assert contents(run_map(recording, recording / "out")) == contents(clean_map)
+
+
 def test_a_rig_with_a_bom_capitals_and_spaces_in_names(recording, clean_map):
     (recording / "a.bin").rename(recording / "first scan.BIN")
     (recording / "lidar.txt").write_text("100.6 b.bin\n100.1 first scan.BIN\n")
@@ -143,6 +151,8 @@ def assert_refused(recording, words, *flags, status=2):
         ("poses.txt", "100.5 0.5", "100.5 nan", "poses.txt:3: field 2"),
         ("poses.txt", "100.5 ", "99 ", "poses.txt:3: time runs backwards"),
         ("poses.txt", "100.5 ", "100.25 ", "poses.txt:3: two different poses"),
+        ("poses.txt", "100.5 ", "#DIV/0! ", 'poses.txt:3: field 1, "#DIV/0!"'),
+        ("lidar.txt", " b.bin", "", "lidar.txt:2: the time has no file"),
         ("lidar.txt", "100.1", "soon", "lidar.txt:1: a row must be a time and then a file"),
         ("lidar.txt", "b.bin", "c.bin", "lidar.txt:2: c.bin: No such file"),
         ("lidar.txt", "b.bin", "b.png", 'lidar.txt:2: "b.png" is not a .bin or .pcd file'),

@@ -63,22 +63,24 @@ static void release(backend *self, void *memory, memory_kind kind) {
     succeeded(gpu_of(self), kind == VISIBLE_MEMORY ? cudaFreeHost(memory) : cudaFree(memory));
 }
 
-static void launch(cuda_backend *gpu, const void *entry, unsigned blocks, cudaStream_t stream, const readout *request) {
-    dim3 grid = {blocks, 1, 1}, block = {BLOCK_THREADS, 1, 1};
+static void launch(cuda_backend *gpu, const void *entry, bool once, cudaStream_t stream, const readout *request) {
+    dim3 grid = {once ? 1 : gpu->blocks, 1, 1}, block = {once ? 1u : BLOCK_THREADS, 1, 1};
     void *arguments[] = {&gpu->on_device, (void *)request};
     succeeded(gpu, cudaLaunchKernel(entry, grid, block, arguments, 0, stream));
 }
 
-#define LAUNCH(domain, phase, kernel, work)                                                                            \
-    launch(gpu, (const void *)kernel##_entry, gpu->blocks, gpu->own_stream, NULL);
+#define LAUNCH(loop, phase, kernel, work) launch(gpu, (const void *)kernel##_entry, false, gpu->own_stream, NULL);
+#define LAUNCH_ONCE(phase, kernel) launch(gpu, (const void *)kernel##_entry, true, gpu->own_stream, NULL);
 
 static void record_graph(cuda_backend *gpu, bool for_camera) {
     if (!succeeded(gpu, cudaStreamBeginCapture(gpu->own_stream, cudaStreamCaptureModeThreadLocal))) return;
+    PLACING(LAUNCH, LAUNCH_ONCE)
     if (for_camera) {
-        DEPTH_FRAME(LAUNCH)
+        REDUCING_DEPTH(LAUNCH)
     } else {
-        CLOUD_FRAME(LAUNCH)
+        REDUCING_CLOUD(LAUNCH)
     }
+    MAPPING(LAUNCH, LAUNCH_ONCE)
     cudaGraph_t graph;
     if (!succeeded(gpu, cudaStreamEndCapture(gpu->own_stream, &graph))) return;
     cudaGraphExec_t *ready = &gpu->graphs[for_camera];
@@ -156,7 +158,7 @@ static void read_out(backend *self, const frame *f, const readout *request) {
     if (!((const frame *)gpu->staged)->state) upload(gpu, f, false); /* no frame has brought it to this buffer yet */
     const void *entry =
         request->kind == READ_PATCHES ? (const void *)read_patches_entry : (const void *)read_cells_entry;
-    launch(gpu, entry, gpu->blocks, gpu->stream, request);
+    launch(gpu, entry, false, gpu->stream, request);
 }
 
 static void destroy(backend *self) {

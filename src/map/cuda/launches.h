@@ -20,58 +20,77 @@ KERNEL uint64_t device_nanoseconds(void) {
 
 KERNEL int thread_number(void) { return (int)(blockIdx.x * blockDim.x + threadIdx.x); }
 
-#define EACH(item, count)                                                                                              \
-    for (int item = thread_number(), end = (count); item < end; item += (int)(gridDim.x * blockDim.x))
+KERNEL int thread_count(void) { return (int)(gridDim.x * blockDim.x); }
+
+KERNEL void over_items(const frame *f, item_kernel *kernel, item_count *count_of) {
+    for (int item = thread_number(), count = count_of(f); item < count; item += thread_count()) kernel(f, item);
+}
 
 /* The blocks are dealt out to the bands. */
-#define EACH_IN_BAND(count_of)                                                                                         \
-    for (int bands = f->sensor.bands, band = (int)blockIdx.x % bands, end = count_of(f, band),                         \
-             item = (int)(blockIdx.x / bands * blockDim.x + threadIdx.x);                                              \
-         item < end; item += (int)(gridDim.x / bands * blockDim.x))
+KERNEL int own_band(const frame *f) { return (int)blockIdx.x % f->sensor.bands; }
+KERNEL int first_in_band(const frame *f) { return (int)(blockIdx.x / f->sensor.bands * blockDim.x + threadIdx.x); }
 
-#define ENTRY(phase, kernel, ...)                                                                                      \
-    static __global__ void kernel##_entry(const frame *__restrict__ f) {                                               \
-        if (thread_number() == 0 && begins_phase(f, phase)) f->state->tally.phase_began[phase] = device_nanoseconds(); \
-        __VA_ARGS__                                                                                                    \
-        if (thread_number() == 0) f->state->tally.phase_began[PHASE_COUNT] = device_nanoseconds();                     \
-    }
+KERNEL void over_bands(const frame *f, place_kernel *kernel, band_count *count_of) {
+    int band = own_band(f), count = count_of(f, band);
+    for (int item = first_in_band(f); item < count; item += thread_count() / f->sensor.bands) kernel(f, band, item);
+}
 
-/* `threads` neighbouring threads go to each tile of a box. */
-#define EACH_TILE(box_of, threads, ...)                                                                                \
-    tile_box box = box_of(f);                                                                                          \
-    EACH (item, (box.x1 - box.x0) * (box.y1 - box.y0) * (threads)) {                                                   \
-        int place = item % (threads), x = box.x0 + item / (threads) % (box.x1 - box.x0);                               \
-        int y = box.y0 + item / (threads) / (box.x1 - box.x0);                                                         \
-        __VA_ARGS__                                                                                                    \
-    }
+KERNEL void over_loose(const frame *f, loose_kernel *kernel, band_count *count_of) {
+    int band = own_band(f), count = count_of(f, band);
+    for (int item = first_in_band(f); item < count; item += thread_count() / f->sensor.bands)
+        kernel(f, loose_sample(f, band, item), band * f->sensor.band_blocks + item);
+}
+
+/* Finds a box's tile by its number. False past the last. */
+KERNEL bool find_tile(tile_box box, int number, int *x, int *y) {
+    int width = max_int(box.x1 - box.x0, 1);
+    *x = box.x0 + number % width, *y = box.y0 + number / width;
+    return *x < box.x1 && *y < box.y1;
+}
 
 /* Tiles branch each their own way, so each gets a warp to itself. */
-enum { WARP = 32 };
+KERNEL void over_tiles(const frame *f, place_kernel *kernel, tile_choice *box_of) {
+    enum { WARP = 32 };
+    if (thread_number() % WARP) return;
+    for (int item = thread_number(), x, y; find_tile(box_of(f), item / WARP, &x, &y); item += thread_count())
+        kernel(f, x, y);
+}
 
-#define ONCE(phase, kernel, unused) ENTRY(phase, kernel, if (thread_number() == 0) kernel(f);)
-#define ITEMS(phase, kernel, count_of) ENTRY(phase, kernel, EACH (item, count_of(f)) kernel(f, item);)
-#define BANDED(phase, kernel, count_of) ENTRY(phase, kernel, EACH_IN_BAND(count_of) kernel(f, band, item);)
-#define LOOSE(phase, kernel, count_of)                                                                                 \
-    ENTRY(phase, kernel,                                                                                               \
-          EACH_IN_BAND(count_of) kernel(f, loose_sample(f, band, item), band * f->sensor.band_blocks + item);)
-#define TILES(phase, kernel, box_of) ENTRY(phase, kernel, EACH_TILE(box_of, WARP, if (place == 0) kernel(f, x, y);))
-#define EACH_CELL(box_of, is_chosen, kernel)                                                                           \
-    EACH_TILE(box_of, TILE_CELLS, if (is_chosen) kernel(f, x *TILE + place % TILE, y * TILE + place / TILE);)
-#define CELLS(phase, kernel, mask_of)                                                                                  \
-    ENTRY(phase, kernel, EACH_CELL(tiles_at_work, mask_of(f, x, y) >> place & 1, kernel))
-#define AREAS(phase, kernel, is_chosen) ENTRY(phase, kernel, EACH_CELL(tiles_at_work, is_chosen(f, x, y), kernel))
+KERNEL void over_cells(const frame *f, place_kernel *kernel, cell_choice *mask_of) {
+    int place = thread_number() % TILE_CELLS;
+    for (int item = thread_number(), x, y; find_tile(tiles_at_work(f), item / TILE_CELLS, &x, &y);
+         item += thread_count())
+        if (mask_of(f, x, y) >> place & 1) kernel(f, x * TILE + place % TILE, y * TILE + place / TILE);
+}
 
-#define DEFINE(domain, ...) domain(__VA_ARGS__)
-EVERY_STAGE(DEFINE)
+KERNEL void over_areas(const frame *f, place_kernel *kernel, area_choice *is_chosen) {
+    int place = thread_number() % TILE_CELLS;
+    for (int item = thread_number(), x, y; find_tile(tiles_at_work(f), item / TILE_CELLS, &x, &y);
+         item += thread_count())
+        if (is_chosen(f, x, y)) kernel(f, x * TILE + place % TILE, y * TILE + place / TILE);
+}
+
+#define ENTRY(phase, kernel, call)                                                                                     \
+    static __global__ void kernel##_entry(const frame *__restrict__ f) {                                               \
+        if (thread_number() == 0 && begins_phase(f, phase)) f->state->tally.phase_began[phase] = device_nanoseconds(); \
+        call;                                                                                                          \
+        if (thread_number() == 0) f->state->tally.phase_began[PHASE_COUNT] = device_nanoseconds();                     \
+    }
+#define DEFINE_STAGE(loop, phase, kernel, work) ENTRY(phase, kernel, loop(f, kernel, work))
+#define DEFINE_ONCE(phase, kernel) ENTRY(phase, kernel, kernel(f))
+
+EVERY_STAGE(DEFINE_STAGE, DEFINE_ONCE)
 
 /* With a thread to a cell, writing a whole layer takes no longer than finding what has changed. */
 static __global__ void read_cells_entry(const frame *__restrict__ f, readout request) {
     uint16_t scratch;
-    EACH (cell, f->side * f->side) read_row(f, &request, cell % f->side, cell / f->side, 1, &scratch);
+    for (int cell = thread_number(); cell < f->side * f->side; cell += thread_count())
+        read_row(f, &request, cell % f->side, cell / f->side, 1, &scratch);
 }
 
 static __global__ void read_patches_entry(const frame *__restrict__ f, readout request) {
-    EACH (number, f->tiles * f->tiles) read_patch(f, &request, number % f->tiles, number / f->tiles);
+    for (int number = thread_number(), x, y; find_tile(whole_window(f), number, &x, &y); number += thread_count())
+        read_patch(f, &request, x, y);
 }
 
 #endif

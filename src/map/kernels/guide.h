@@ -54,7 +54,7 @@ KERNEL int gather_votes(const frame *f, tile_box box, float *votes, int *weights
 KERNEL void count_votes(const frame *f, tile_note *note, float *votes, const int *weights, int count, int room) {
     note->guide = weighted_quantile(votes, weights, count, room, 0.5f);
     ACROSS_TILE for (int i = 0; i < room; i++) votes[i] = fabsf(votes[i] - note->guide);
-    note->tolerance = f->limits.step + 1.5f * weighted_quantile(votes, weights, count, room, 0.7f);
+    note->tolerance = f->limits.step + 2 * weighted_quantile(votes, weights, count, room, 0.7f);
 }
 
 KERNEL void guide_tile(const frame *f, int tile_x, int tile_y) {
