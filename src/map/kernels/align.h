@@ -60,7 +60,7 @@ KERNEL int collect_ties(const frame *f, float height_reach, float tilt_reach, in
     for (int y = f->view.y0; y < f->view.y1; y++)
         for (int x = f->view.x0; x < f->view.x1; x++) {
             const tile_note *note = note_at(f, x, y);
-            if (!note->touched) continue;
+            if (!note->touched || note->novelty == NO_NOVELTY) continue;
             *novelty += note->novelty * (float)note->vote_weight, cells += note->vote_weight;
             tie t = note->tie;
             float distance = sqrtf(t.x * t.x + t.y * t.y);

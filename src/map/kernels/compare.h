@@ -6,6 +6,7 @@
 #include "map/kernels/noise.h"
 #include "map/kernels/returns.h"
 
+#define NEAR_TIES 5.0f /* metres */
 #define FLAT_REACH 0.05f /* metres; a cell whose returns stray further from their mean holds more than ground */
 
 /* The cells of a tile whose word in a plane is not zero. */
@@ -92,6 +93,11 @@ KERNEL void compare_tile(const frame *f, int tile_x, int tile_y) {
 
     float x0 = from_eye(f, 0, cell_centre(tile_x * TILE)), y0 = from_eye(f, 1, cell_centre(tile_y * TILE));
     float middle = 0.5f * (TILE - 1) * f->resolution, sums[TILE_SUMS];
+    /* A lidar has ties to spare, so its far tiles take turns. */
+    if (is_known && !f->sensor.is_camera && x0 * x0 + y0 * y0 > squared(NEAR_TIES) && ((uint32_t)f->turn + tile_x + tile_y) % 2) {
+        note->novelty = NO_NOVELTY;
+        return;
+    }
     float noise = height_variance(f, x0 + middle, y0 + middle, note->lowest - f->placed->eye[2], 0, 0);
     sum_tile(f, corner, noise, sums);
     note->novelty = sums[BROUGHT] / (sums[BROUGHT] + sums[HELD] * noise);

@@ -122,6 +122,7 @@ typedef struct tie {
     float x, y, residual, weight;
 } tie;
 
+#define NO_NOVELTY (-1.0f) /* the tile was not compared */
 enum { CHANGED = 1, VACATED = 2 };
 
 /* What the current frame has found out about a tile. */
@@ -338,6 +339,11 @@ PORTABLE tile_box tiles_around(const frame *f, int tile_x, int tile_y, int reach
 }
 
 PORTABLE tile_box whole_window(const frame *f) { return tiles_around(f, 0, 0, f->tiles); }
+
+/* For an offset that is known when compiling: it then costs no multiplication by 0 or 1. */
+PORTABLE float rise_over(int dx, int dy, float rise_x, float rise_y) {
+    return !dx ? (float)dy * rise_y : !dy ? (float)dx * rise_x : (float)dx * rise_x + (float)dy * rise_y;
+}
 
 PORTABLE float height_on(height_plane p, float x, float y) { return p.height + p.x * x + p.y * y; }
 

@@ -25,21 +25,20 @@ KERNEL void measure_relief(const frame *f, int x, int y) {
     const float *surface = plane(f, SURFACE) + cell, *tops = plane(f, TOP) + cell;
     float rise_x = tread_rise(surface, 1, plane(f, SLOPE_X)[cell] * f->resolution);
     float rise_y = tread_rise(surface, f->stride, plane(f, SLOPE_Y)[cell] * f->resolution);
-    float own = surface[0] > 0 ? surface[0] : tops[0], low = 0, high = tops[0] - own, sum = 0, sum2 = 0, count = 1;
-
+    float own = surface[0] > 0 ? surface[0] : tops[0], low = 0, high = 0, top = tops[0], sum = 0, sum2 = 0;
+    int count = 1;
     UNROLLED for (int k = 0; k < 9; k++) {
         if (k == 4) continue;
         int dx = k % 3 - 1, dy = k / 3 - 1, to = cell_index(f, dx, dy);
-        float level = own + (dx ? (float)dx * rise_x : 0) + (dy ? (float)dy * rise_y : 0);
-        float off = surface[to] > 0 ? surface[to] - level : 0;
-        low = lesser(off, low), high = greater(greater(off, tops[to] - level), high);
-        sum += off, sum2 += off * off, count += surface[to] > 0 ? 1.0f : 0.0f;
+        float off = blend(surface[to] > 0, surface[to] - own - rise_over(dx, dy, rise_x, rise_y), 0);
+        low = lesser(off, low), high = greater(off, high), top = greater(tops[to], top);
+        sum += off, sum2 += off * off, count += surface[to] > 0;
     }
     /* A rival that many returns back is a step within the cell. */
-    float within = fabsf(plane(f, RIVAL)[cell] - own), each = 1 / count;
+    float within = fabsf(plane(f, RIVAL)[cell] - own), each = 1 / (float)count;
     within = plane(f, RIVAL_WEIGHT)[cell] > 0.3f * plane(f, WEIGHT)[cell] ? within : 0;
 
-    plane(f, STEP)[cell] = own > 0 ? greater(greater(high, 0) - low, within) : 0;
+    plane(f, STEP)[cell] = own > 0 ? greater(greater(high, top - own) - low, within) : 0;
     plane(f, ROUGHNESS)[cell] = own > 0 ? sqrtf(greater(sum2 * each - squared(sum * each), 0)) : 0;
     plane(f, TREAD_X)[cell] = rise_x * (1 / f->resolution), plane(f, TREAD_Y)[cell] = rise_y * (1 / f->resolution);
 }

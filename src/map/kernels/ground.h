@@ -14,7 +14,7 @@ KERNEL float break_with_neighbours(const frame *f, int x, int y, float height) {
             int dx = (k % 3 - 1) * reach, dy = (k / 3 - 1) * reach;
             float surface = plane(f, SURFACE)[cell + cell_index(f, dx, dy)];
             least = lesser(
-                blend(surface > 0, fabsf(height - surface + rise_x * (float)dx + rise_y * (float)dy), INFINITY), least);
+                blend(surface > 0, fabsf(height - surface + rise_over(dx, dy, rise_x, rise_y)), INFINITY), least);
         }
     }
     return least;

@@ -48,6 +48,8 @@ KERNEL uint32_t descent_over(const frame *f, float dx, float dy, float cells) {
 
 KERNEL void find_swept_tile(const frame *f, int tile_x, int tile_y) {
     tile_note *note = note_at(f, tile_x, tile_y);
+    /* A tile without a hole has nothing to bound. It is looked at now and then, for ground that has gone. */
+    if (tile_at(f, tile_x, tile_y)->ground_cells == TILE_CELLS && ((uint32_t)f->turn + tile_y) % 3) return;
     uint32_t swept = note->touched != 0;
     for (int corner = 0; corner < 4 && !swept; corner++) {
         float dx = cell_centre(tile_x * TILE + corner % 2 * (TILE - 1)) - f->placed->eye[0];

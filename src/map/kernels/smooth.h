@@ -21,7 +21,7 @@ KERNEL pair_vote vote_of_pair(const frame *f, int cell, int dx, int dy) {
     const float *heights = plane(f, GROUND) + cell, *weights = plane(f, WEIGHT) + cell;
     int to = cell_index(f, dx, dy);
     float rise_x = 2 * f->resolution * plane(f, TREAD_X)[cell], rise_y = 2 * f->resolution * plane(f, TREAD_Y)[cell];
-    float rise = !dx ? (float)dy * rise_y : !dy ? (float)dx * rise_x : (float)dx * rise_x + (float)dy * rise_y;
+    float rise = rise_over(dx, dy, rise_x, rise_y);
     float off = heights[to] + heights[-to] - 2 * heights[0], edge = heights[to] - heights[-to] - rise;
     float weight = lesser(2 * lesser(weights[to], weights[-to]), PAIR_WEIGHT_CAP);
     /* (off / 2)^2 < gate (1 / weight + 1 / own weight), which always holds in a hole. */
