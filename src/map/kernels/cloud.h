@@ -82,6 +82,12 @@ KERNEL void note_coverage(const frame *f, int band, int row) {
     }
 }
 
+KERNEL void read_points(const uint8_t *points, size_t stride, size_t x, size_t y, size_t z, int count,
+                        return_span *span) {
+    for (int i = 0; i < count; i++, points += stride)
+        span->x[i] = float_at(points + x), span->y[i] = float_at(points + y), span->z[i] = float_at(points + z);
+}
+
 KERNEL int point_spans(const frame *f, int band) { return (void)band, divide_up(f->input.count, RETURN_SPAN); }
 
 KERNEL void sample_points(const frame *f, int band, int item) {
@@ -90,12 +96,10 @@ KERNEL void sample_points(const frame *f, int band, int item) {
     const uint8_t *points = input->data + (size_t)first * input->stride;
     fetch_ahead(points + count * input->stride, min_int(RETURN_SPAN, input->count - first - count) * input->stride);
     return_span span;
-    for (int i = 0; i < count; i++) {
-        const uint8_t *point = points + (size_t)i * input->stride;
-        span.x[i] = float_at(point + input->xyz_offsets[0]);
-        span.y[i] = float_at(point + input->xyz_offsets[1]);
-        span.z[i] = float_at(point + input->xyz_offsets[2]);
-    }
+    const size_t *at = input->xyz_offsets;
+    /* The commonest layout is spelt out, so that it is read a vector at a time. */
+    if (input->stride == 16 && at[0] == 0 && at[1] == 4 && at[2] == 8) read_points(points, 16, 0, 4, 8, count, &span);
+    else read_points(points, input->stride, at[0], at[1], at[2], count, &span);
     VECTORISED for (int i = 0; i < count; i++) {
         float range = sqrtf(span.x[i] * span.x[i] + span.y[i] * span.y[i] + span.z[i] * span.z[i]);
         span.fate[i] = (range > 0) & (range < INFINITY) ? fate_at_range(&f->sensor, range) : (int)RELIEF_DROP_INVALID;

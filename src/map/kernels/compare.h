@@ -6,7 +6,7 @@
 #include "map/kernels/noise.h"
 #include "map/kernels/returns.h"
 
-#define NEAR_TIES 5.0f /* metres */
+#define NEAR_TIES 5.0f   /* metres */
 #define FLAT_REACH 0.05f /* metres; a cell whose returns stray further from their mean holds more than ground */
 
 /* The cells of a tile whose word in a plane is not zero. */
@@ -15,7 +15,8 @@ KERNEL uint64_t marked_cells(const frame *f, const uint32_t *words, int tile_x, 
     const uint32_t bits[TILE] = {1, 2, 4, 8, 16, 32, 64, 128};
     UNROLLED for (int row = 0; row < TILE; row++) {
         const uint32_t *line = words + cell_index(f, tile_x * TILE, tile_y * TILE + row);
-        ACROSS_TILE for (int i = 0; i < TILE; i++) halves[row / 4][i] |= line[i] ? bits[i] << row % 4 * TILE : 0;
+        ACROSS_TILE for (int i = 0; i < TILE; i++) halves[row / 4][i] |=
+            blend_bits(line[i] != 0, bits[i] << row % 4 * TILE, 0);
     }
     ACROSS_TILE for (int i = 0; i < TILE; i++) low |= halves[0][i], high |= halves[1][i];
     return (uint64_t)high << 32 | low;
@@ -41,7 +42,7 @@ KERNEL void summarise_cell(const frame *f, int x, int y) {
             low = lesser(low, height), high = greater(high, height);
             add_height(&sum, height, s->returns);
         } while (s->next);
-        mean = mean_height(sum), reach = greater(high - mean, mean - low), returns = sum.returns;
+        mean = mean_height(sum), reach = 0.5f * (high - low + fabsf(2 * mean - high - low)), returns = sum.returns;
     }
     f->seen_height[cell] = RAW_HOME + blend(reach < FLAT_REACH, mean, low);
     f->seen_reach[cell] = reach;
@@ -94,7 +95,8 @@ KERNEL void compare_tile(const frame *f, int tile_x, int tile_y) {
     float x0 = from_eye(f, 0, cell_centre(tile_x * TILE)), y0 = from_eye(f, 1, cell_centre(tile_y * TILE));
     float middle = 0.5f * (TILE - 1) * f->resolution, sums[TILE_SUMS];
     /* A lidar has ties to spare, so its far tiles take turns. */
-    if (is_known && !f->sensor.is_camera && x0 * x0 + y0 * y0 > squared(NEAR_TIES) && ((uint32_t)f->turn + tile_x + tile_y) % 2) {
+    if (is_known && !f->sensor.is_camera && x0 * x0 + y0 * y0 > squared(NEAR_TIES) &&
+        ((uint32_t)f->turn + tile_x + tile_y) % 2) {
         note->novelty = NO_NOVELTY;
         return;
     }

@@ -13,8 +13,8 @@ KERNEL float break_with_neighbours(const frame *f, int x, int y, float height) {
         UNROLLED for (int k = 0; k < 9; k++) {
             int dx = (k % 3 - 1) * reach, dy = (k / 3 - 1) * reach;
             float surface = plane(f, SURFACE)[cell + cell_index(f, dx, dy)];
-            least = lesser(
-                blend(surface > 0, fabsf(height - surface + rise_over(dx, dy, rise_x, rise_y)), INFINITY), least);
+            least = lesser(blend(surface > 0, fabsf(height - surface + rise_over(dx, dy, rise_x, rise_y)), INFINITY),
+                           least);
         }
     }
     return least;
