@@ -8,9 +8,10 @@
 
 #include "map/kernels/frame.h"
 
-#define PAIR_GATE2 9.0f                           /* variances */
+#define PAIR_GATE2 6.0f                           /* variances */
 #define PAIR_WEIGHT_CAP (1 / (0.0012f * 0.0012f)) /* ground is never quite a plane */
-#define PAIR_EDGE 0.03f                           /* metres between the two, beyond what the slope explains */
+#define PAIR_EDGE 0.01f                           /* metres between the two, beyond what the slope explains */
+#define FILL_EDGE 0.03f /* the same around a hole */
 #define FILL_SIGMA 0.02f
 
 typedef struct pair_vote {
@@ -26,7 +27,7 @@ KERNEL pair_vote vote_of_pair(const frame *f, int cell, int dx, int dy) {
     float weight = lesser(2 * lesser(weights[to], weights[-to]), PAIR_WEIGHT_CAP);
     /* (off / 2)^2 < gate (1 / weight + 1 / own weight), which always holds in a hole. */
     bool agrees = weight * (off * off * weights[0] - 4 * PAIR_GATE2) <= 4 * PAIR_GATE2 * weights[0];
-    weight = blend(agrees & (fabsf(edge) < PAIR_EDGE), weight, 0);
+    weight = blend(agrees & (fabsf(edge) < blend(weights[0] > 0, PAIR_EDGE, FILL_EDGE)), weight, 0);
     pair_vote vote = {weight, weight * off};
     return vote;
 }

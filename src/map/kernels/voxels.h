@@ -76,7 +76,7 @@ KERNEL void mark_voxels(const frame *f, int x, int y, cell_gauge gauge, float fl
         c->height[k] = (uint8_t)height;
         float level = voxel_level(f, c, k);
         if (confirmed & bit ||
-            is_supported(f, x, y, greater(level - SUPPORT_REACH, floor + 0.5f * least), level + SUPPORT_REACH)) {
+            is_supported(f, x, y, greater(level - SUPPORT_REACH, floor + 0.9f * least), level + SUPPORT_REACH)) {
             c->solid |= bit;
             c->evidence[k] = (uint8_t)min_int(evidence + HIT_EVIDENCE, MOST_EVIDENCE);
         } else {
