@@ -8,8 +8,11 @@
 enum { FIT_REACH = 3 };
 #define FIT_RIDGE 0.6f /* keeps the fit level in any direction that its cells barely span */
 
+/* The outer cells count half, so that a step barely tilts the plane at the edge of its reach. */
+KERNEL int fit_weight(int offset) { return offset * offset < FIT_REACH * FIT_REACH ? 2 : 1; }
+
 /* ROW_COUNTS packs three small sums: [x : 12, signed | x * x : 10 | 1 : 10]. */
-KERNEL int packed_count(int x) { return x * (1 << 20) + (x * x << 10) + 1; }
+KERNEL int packed_count(int x) { return fit_weight(x) * (x * (1 << 20) + (x * x << 10) + 1); }
 
 KERNEL void sum_row(const frame *f, int x, int y) {
     int cell = cell_index(f, x, y), counts = 0;
@@ -17,7 +20,7 @@ KERNEL void sum_row(const frame *f, int x, int y) {
     UNROLLED for (int k = -FIT_REACH; k <= FIT_REACH; k++) {
         float surface = plane(f, SURFACE)[cell + k * f->spacing], height = surface > 0 ? surface - RAW_HOME : 0;
         counts += surface > 0 ? packed_count(k) : 0;
-        heights += height, moments += (float)k * height;
+        heights += (float)fit_weight(k) * height, moments += (float)(fit_weight(k) * k) * height;
     }
     word_plane(f, ROW_COUNTS)[cell] = (uint32_t)counts;
     plane(f, ROW_HEIGHTS)[cell] = heights, plane(f, ROW_MOMENTS)[cell] = moments;
@@ -27,9 +30,10 @@ KERNEL void fit_slope(const frame *f, int x, int y) {
     int cell = cell_index(f, x, y), counts = 0, odd_counts = 0, yy_count = 0;
     float z = 0, xz = 0, yz = 0;
     UNROLLED for (int k = -FIT_REACH; k <= FIT_REACH; k++) {
-        int row = cell + k * f->spacing * f->stride, packed = (int)word_plane(f, ROW_COUNTS)[row];
-        counts += packed, odd_counts += k * (packed & ~0xFFC00), yy_count += k * k * (packed & 0x3FF);
-        z += plane(f, ROW_HEIGHTS)[row], yz += (float)k * plane(f, ROW_HEIGHTS)[row], xz += plane(f, ROW_MOMENTS)[row];
+        int row = cell + k * f->spacing * f->stride, packed = (int)word_plane(f, ROW_COUNTS)[row], w = fit_weight(k);
+        counts += w * packed, odd_counts += w * k * (packed & ~0xFFC00), yy_count += w * k * k * (packed & 0x3FF);
+        z += (float)w * plane(f, ROW_HEIGHTS)[row], yz += (float)(w * k) * plane(f, ROW_HEIGHTS)[row];
+        xz += (float)w * plane(f, ROW_MOMENTS)[row];
     }
     /* Without its corners the square is nearly round, and reaches as far in every direction. */
     UNROLLED for (int corner = 0; corner < 4; corner++) {
@@ -48,13 +52,13 @@ KERNEL void fit_slope(const frame *f, int x, int y) {
     xz -= sx * z * each, yz -= sy * z * each;
 
     /* The ridge fades out as the cells spread in both directions, so that it does not flatten a well-seen slope. */
-    float narrowest = (xx * yy - xy * xy) / (xx + yy + 1e-3f), ridge = greater(FIT_RIDGE * (4 - narrowest), 0);
+    float narrowest = (xx * yy - xy * xy) / (xx + yy + 1e-3f), ridge = greater(FIT_RIDGE * (12 - narrowest), 0);
     xx += ridge, yy += ridge;
     float scale = 1 / ((xx * yy - xy * xy) * f->resolution * (float)f->spacing);
     float slope_x = (yy * xz - xy * yz) * scale, slope_y = (xx * yz - xy * xz) * scale;
     plane(f, SLOPE_X)[cell] = slope_x, plane(f, SLOPE_Y)[cell] = slope_y;
     float level = (z - (slope_x * sx + slope_y * sy) * (f->resolution * (float)f->spacing)) * each;
-    plane(f, EXPECTED)[cell] = blend(each < 1, RAW_HOME + level, 0);
+    plane(f, EXPECTED)[cell] = blend(each < 0.25f, RAW_HOME + level, 0);
 }
 
 #endif

@@ -11,7 +11,7 @@
 #define PAIR_GATE2 6.0f                           /* variances */
 #define PAIR_WEIGHT_CAP (1 / (0.0012f * 0.0012f)) /* ground is never quite a plane */
 #define PAIR_EDGE 0.01f                           /* metres between the two, beyond what the slope explains */
-#define FILL_EDGE 0.03f /* the same around a hole */
+#define FILL_EDGE 0.03f                           /* the same around a hole */
 #define FILL_SIGMA 0.02f
 
 typedef struct pair_vote {
