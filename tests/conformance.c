@@ -156,6 +156,18 @@ static bool mix_drive(uint64_t *hash, const recorded *r, variant v, char name[25
     return true;
 }
 
+static bool default_mapper_fits_16_megabytes_of_device(void) {
+    sim_drive drive = sim_default_drive();
+    sim_add_camera(&drive, 848, 480, 0), sim_add_lidar(&drive, 20000);
+    drive.rig.config.compute.backend = RELIEF_BACKEND_CUDA;
+    relief_map *map;
+    check(relief_map_create_for_rig(&drive.rig, &map, &error));
+    size_t bytes = relief_map_describe(map).device_bytes;
+    relief_map_destroy(map);
+    printf("the default mapper asks for %zu bytes of device memory\n", bytes);
+    return bytes <= 16000000;
+}
+
 int main(int count, char **words) {
     static const variant variants[] = {
         {RELIEF_BACKEND_CPU, RELIEF_SIMD_AUTO, 1, false},  {RELIEF_BACKEND_CPU, RELIEF_SIMD_AUTO, 2, false},
@@ -182,6 +194,7 @@ int main(int count, char **words) {
         printf("%s: %s, %d thread(s)%s\n", hash == reference ? "same" : "DIFFERENT", name, v.threads,
                v.stays_on_device ? ", frames on the device" : "");
     }
+    if (cuda_only && !default_mapper_fits_16_megabytes_of_device()) return 1;
     printf("%016" PRIx64 "\n", reference);
     return differs;
 }

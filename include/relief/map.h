@@ -79,7 +79,7 @@ typedef enum relief_sensor_type { RELIEF_SENSOR_DEPTH, RELIEF_SENSOR_LIDAR } rel
 
 typedef enum relief_reducer {
     RELIEF_REDUCER_MEAN,    /* the mean of the pixels in each map voxel */
-    RELIEF_REDUCER_CENTROID /* the point nearest the centre of each voxel of the view frustum; noisier */
+    RELIEF_REDUCER_CENTROID /* the point nearest the centre of each voxel of the view frustum; slower */
 } relief_reducer;
 
 typedef struct relief_sensor_config {

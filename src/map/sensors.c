@@ -55,9 +55,10 @@ static bool reserve_bands(relief_map *map, sensor_model *m) {
     m->bands = m->keeps_centroids ? 1 : BANDS;
     m->band_rows = divide_up(m->sight_height, m->bands), m->band_blocks = m->band_rows * m->sight_width;
     for (m->slot_bits = 1; 1 << m->slot_bits <= m->band_blocks + m->band_blocks / 8;) m->slot_bits++;
-    size_t blocks = (size_t)m->bands * m->band_blocks;
+    size_t blocks = (size_t)m->bands * m->band_blocks, slots = (size_t)m->bands << m->slot_bits;
     return reserve_samples(map, 2 * blocks) &&
-           relief_map_reserve(map, &map->frame.slots, m->bands * sizeof(voxel_slot) << m->slot_bits, WORKING_MEMORY) &&
+           relief_map_reserve(map, &map->frame.slots, slots * sizeof(voxel_slot), WORKING_MEMORY) &&
+           relief_map_reserve(map, &map->frame.slot_keys, slots * sizeof(uint32_t), WORKING_MEMORY) &&
            relief_map_reserve(map, &map->frame.slots_taken, blocks * sizeof(uint32_t), WORKING_MEMORY);
 }
 

@@ -13,8 +13,8 @@ bool relief_window_create(relief_map *map) {
     int halo = TILE * f->spacing;
     f->stride = f->side + halo;
     size_t margin = (size_t)halo * (f->stride + 1), cells = (size_t)f->side * f->side, tiles = cells / TILE_CELLS;
-    /* The odd remainder keeps the same cell of different planes in different cache sets. */
-    f->plane_cells = (ptrdiff_t)((margin + (size_t)f->side * f->stride + 1023) / 1024 * 1024 + 48);
+    size_t rows = (size_t)f->side * f->stride;
+    f->plane_cells = (ptrdiff_t)(margin + rows + TILE); /* whole cache lines, at the default size */
 
     float *strip = NULL;
     uint32_t *heads = NULL;
@@ -24,9 +24,9 @@ bool relief_window_create(relief_map *map) {
         return false;
     f->window.cells = map->home = strip + margin + f->plane_cells;
     f->heads = heads + margin;
-    return relief_map_reserve(map, &f->seen_height, f->plane_cells * sizeof(float), WORKING_MEMORY) &&
-           relief_map_reserve(map, &f->seen_reach, f->plane_cells * sizeof(float), WORKING_MEMORY) &&
-           relief_map_reserve(map, &f->seen_share, f->plane_cells * sizeof(float), WORKING_MEMORY) &&
+    return relief_map_reserve(map, &f->seen_height, rows * sizeof(float), WORKING_MEMORY) &&
+           relief_map_reserve(map, &f->seen_reach, rows * sizeof(float), WORKING_MEMORY) &&
+           relief_map_reserve(map, &f->seen_share, rows * sizeof(float), WORKING_MEMORY) &&
            relief_map_reserve(map, &f->tile_ring, tiles * sizeof(tile), WORKING_MEMORY) &&
            relief_map_reserve(map, &f->column_ring, cells * sizeof(voxel_column), WORKING_MEMORY) &&
            relief_map_reserve(map, &f->notes, tiles * sizeof(tile_note), WORKING_MEMORY) &&

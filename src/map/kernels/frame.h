@@ -113,7 +113,6 @@ typedef struct sample {
 } sample;
 
 typedef struct voxel_slot {
-    uint32_t key;
     uint64_t heights, places; /* packed sums: see reduce.h */
 } voxel_slot;
 
@@ -275,7 +274,7 @@ typedef struct frame {
     /* Sized for the largest sensor. */
     sample *samples;
     voxel_slot *slots; /* a hash table for each band */
-    uint32_t *slots_taken;
+    uint32_t *slot_keys, *slots_taken;
     uint32_t *sight; /* a range image; see sight.h */
 
     /* New with every frame. */

@@ -25,14 +25,12 @@ KERNEL voxel_slot *slot_for(const frame *f, int band, uint32_t key) {
     int bits = f->sensor.slot_bits;
     uint32_t last = (1u << bits) - 1, at = key * 0x9E3779B1u >> (32 - bits);
     for (;; at = (at + 1) & last) {
-        voxel_slot *slot = f->slots + (band << bits) + at;
-        uint32_t held = shared_read(&slot->key);
-        if (held == key) return slot;
-        if (held == 0 && (held = shared_claim(f, &slot->key, key)) == 0) {
-            f->slots_taken[band * f->sensor.band_blocks + shared_add(f, &f->state->tally.bands[band].slots, 1)] = at;
-            return slot;
+        uint32_t index = (band << bits) + at, held = shared_read(f->slot_keys + index);
+        if (held == 0 && (held = shared_claim(f, f->slot_keys + index, key)) == 0) {
+            f->slots_taken[band * f->sensor.band_blocks + shared_add(f, &f->state->tally.bands[band].slots, 1)] = index;
+            return f->slots + index;
         }
-        if (held == key) return slot;
+        if (held == key) return f->slots + index;
     }
 }
 
@@ -138,9 +136,9 @@ KERNEL int loose_room(const frame *f) { return f->sensor.bands * f->sensor.band_
 
 /* Turns a slot into a loose sample, and empties it for the next frame. */
 KERNEL void emit_sample(const frame *f, int band, int item) {
-    voxel_slot *slot = f->slots + (band << f->sensor.slot_bits) + f->slots_taken[band * f->sensor.band_blocks + item];
-    int x = (int)(slot->key & CELL_MASK), y = (int)(slot->key >> CELL_BITS & CELL_MASK),
-        level = (int)(slot->key >> LEVEL_SHIFT);
+    uint32_t index = f->slots_taken[band * f->sensor.band_blocks + item], key = f->slot_keys[index];
+    voxel_slot *slot = f->slots + index;
+    int x = (int)(key & CELL_MASK), y = (int)(key >> CELL_BITS & CELL_MASK), level = (int)(key >> LEVEL_SHIFT);
     uint32_t returns = (uint32_t)(slot->heights >> RETURNS_SHIFT);
     uint64_t places = slot->places;
     float rise;
@@ -162,7 +160,7 @@ KERNEL void emit_sample(const frame *f, int band, int item) {
                 (uint16_t)(inside ? min_int((int)returns, UINT16_MAX) : 0), (uint8_t)x, (uint8_t)y};
     *loose_sample(f, band, item) = s;
     count_dropped(f, band, RELIEF_DROP_OUTSIDE, inside ? 0 : returns);
-    slot->key = 0, slot->heights = slot->places = 0;
+    f->slot_keys[index] = 0, slot->heights = slot->places = 0;
 }
 
 /* `place` is any number under loose_room that no other sample gets. */
