@@ -100,6 +100,36 @@ TEST(a_ditch_is_never_paved_over_and_turns_lethal) {
     }
 }
 
+TEST(a_narrow_trench_that_noise_hid_from_afar_shows_close_by) {
+    sim_drive drive = drive_with(CAMERA);
+    sim_add_box(&drive.world, 6.53, 0, 0.25, 6, -1, 0)->is_pit = true;
+    trip *t = whole_trip(drive);
+    for (int row = -10; row < 10; row++) {
+        statistics line = over_area(t, RELIEF_LAYER_COST, (area){6.2, row * 0.1, 6.9, row * 0.1 + 0.1});
+        assert_true(line.lethal + line.unknown > 0);
+    }
+}
+
+TEST(a_hill_that_rises_above_the_sensor_is_ground) {
+    sim_drive drive = drive_with(LIDAR);
+    sim_add_box(&drive.world, 16, 0, 20, 20, -1, 0)->top_gradient = 0.36;
+    statistics hill = over_area(whole_trip(drive), RELIEF_LAYER_SLOPE, (area){6.5, -2, 12, 2});
+    assert_near(hill.lethal + hill.unknown, 0, 0);
+    assert_near(hill.mean, atan(0.36) / DEGREE, 0.1);
+}
+
+TEST(a_small_robot_tells_a_small_rock_from_noise) {
+    for (int sensor = CAMERA; sensor <= LIDAR; sensor++) {
+        sim_drive drive = drive_with(sensor);
+        drive.speed = 1, drive.world.swell = 0.15, drive.rig.sensors[0].config.mount[2] = 0.3;
+        drive.rig.config.robot.height = 0.4f, drive.rig.config.robot.max_step = 0.05f;
+        sim_add_box(&drive.world, 4.5, 1, 0.3, 0.3, -1, 0.08);
+        trip *t = whole_trip(drive);
+        assert_near(lethal_share(t, (area){4.3, 0.9, 4.4, 1.1}), 1, 0);
+        assert_near(lethal_share(t, (area){1, -1, 5, 0.5}), 0, 0);
+    }
+}
+
 TEST(a_cliff_is_lethal_once_rays_go_over_its_edge) {
     sim_drive drive = drive_with(LIDAR);
     sim_add_box(&drive.world, 56, 0, 100, 100, -2, 0)->is_pit = true;
@@ -175,6 +205,9 @@ int main(void) {
         cmocka_unit_test(what_is_merely_out_of_view_stays),
         cmocka_unit_test(a_blinded_sensor_clears_nothing),
         cmocka_unit_test(a_ditch_is_never_paved_over_and_turns_lethal),
+        cmocka_unit_test(a_narrow_trench_that_noise_hid_from_afar_shows_close_by),
+        cmocka_unit_test(a_hill_that_rises_above_the_sensor_is_ground),
+        cmocka_unit_test(a_small_robot_tells_a_small_rock_from_noise),
         cmocka_unit_test(a_cliff_is_lethal_once_rays_go_over_its_edge),
         cmocka_unit_test(the_ground_under_the_robot_is_known_only_when_the_rig_says_where_it_is),
         cmocka_unit_test(on_a_bridge_the_surface_is_its_deck),

@@ -139,6 +139,24 @@ TEST(a_real_ramp_is_not_drift) {
     assert_near(over_area(t, RELIEF_LAYER_COST, (area){2, -2, 13, 2}).lethal, 0, 0);
 }
 
+TEST(odometry_that_keeps_its_height_at_zero_does_not_flatten_a_hill) {
+    sim_drive drive = drive_with(BOTH);
+    drive.world.grade[0] = 0.17, drive.seconds = 4;
+    trip *t = start_trip(drive);
+    while (render_frame(t)) t->frame.pose.position[2] = 0, map_frame(t);
+    assert_ground_is_off_by(t, -0.17 * drive.speed * (drive.seconds - 1.0 / 15), 0.002);
+}
+
+TEST(a_ceiling_is_not_a_jump) {
+    sim_drive drive = drive_with(LIDAR);
+    sim_add_box(&drive.world, 0, 0, 40, 40, 2.3, 2.5);
+    sim_add_box(&drive.world, 0, 2, 40, 0.2, -1, 3), sim_add_box(&drive.world, 0, -2, 40, 0.2, -1, 3);
+    drive.odometry.jumps[0].time = 2, drive.odometry.jumps[0].by[2] = 0.1;
+    trip *t = whole_trip(drive);
+    assert_ground_is_off_by(t, 0.1, 0.002);
+    assert_near(t->report.height_error, 0.1, 0.005);
+}
+
 TEST(a_jump_too_large_drops_the_window_and_says_so) {
     const double jumps[][3] = {{0, 0, 5}, {4, 0, 0}, {500000, 4000000, 300}};
     for (int i = 0; i < LENGTH(jumps); i++) {
@@ -173,6 +191,8 @@ int main(void) {
         cmocka_unit_test(ten_minutes_of_standing_still_move_no_cell),
         cmocka_unit_test(a_moving_floor_that_fills_the_view_is_not_drift),
         cmocka_unit_test(a_real_ramp_is_not_drift),
+        cmocka_unit_test(odometry_that_keeps_its_height_at_zero_does_not_flatten_a_hill),
+        cmocka_unit_test(a_ceiling_is_not_a_jump),
         cmocka_unit_test(a_jump_too_large_drops_the_window_and_says_so),
         cmocka_unit_test(a_long_climb_keeps_its_millimetres),
     };

@@ -33,6 +33,7 @@
     STAGE(over_tiles, FUSE, assume_footprint, tiles_under_robot)                                                       \
                                                                                                                        \
     STAGE(over_cells, CLEAR, clear_column, occupied_cells)                                                             \
+    STAGE(over_cells, CLEAR, look_through_ground, cells_in_doubt)                                                      \
     STAGE(over_items, CLEAR, sweep_rays, bearing_spans)                                                                \
     STAGE(over_tiles, CLEAR, find_swept_tile, tiles_in_view)                                                           \
     STAGE(over_areas, CLEAR, bound_cell, is_swept)                                                                     \

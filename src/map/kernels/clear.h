@@ -32,12 +32,8 @@ KERNEL bool is_open_air(const frame *f, const sighting *s, float rise) {
  */
 KERNEL int rays_through(const frame *f, float x, float y, float z) {
     const sensor_model *sensor = &f->sensor;
-    const float(*axes)[3] = f->placed->axes;
     sighting s;
-    if (!sight_point(sensor, axes[0][0] * x + axes[0][1] * y + axes[0][2] * z,
-                     axes[1][0] * x + axes[1][1] * y + axes[1][2] * z, axes[2][0] * x + axes[2][1] * y + axes[2][2] * z,
-                     &s))
-        return 0;
+    if (!sight_from_eye(f, x, y, z, &s)) return 0;
 
     float width = f->resolution * s.columns_per_metre, height = f->voxel_height * s.rows_per_metre;
     int columns = min_int((int)(width + 1.2f), SIGHT_TAPS), rows = min_int((int)(height + 1.2f), SIGHT_TAPS), rays = 0;

@@ -60,7 +60,7 @@ KERNEL float median_seen(const frame *f, uint64_t cells, int corner) {
 enum { BROUGHT, HELD, SEEN, TIE_WEIGHT, TIE_X, TIE_Y, TIE_RESIDUAL, TIE_SQUARES, TIE_CELLS, TILE_SUMS };
 
 /* Each column of the tile is summed on its own, so that the order of additions is the same at any vector width. */
-KERNEL void sum_tile(const frame *f, int corner, float noise, float sums[TILE_SUMS]) {
+KERNEL void sum_tile(const frame *f, int corner, float noise, float furthest, float sums[TILE_SUMS]) {
     float columns[TILE_SUMS][TILE] = {{0}};
     UNROLLED for (int row = 0; row < TILE; row++) {
         ACROSS_TILE for (int i = 0; i < TILE; i++) {
@@ -68,7 +68,7 @@ KERNEL void sum_tile(const frame *f, int corner, float noise, float sums[TILE_SU
             float share = f->seen_share[cell], seen = f->seen_height[cell], residual = seen - plane(f, SURFACE)[cell];
             float held = plane(f, WEIGHT)[cell], weight = share / (noise + share * plane(f, VARIANCE)[cell]);
             bool firm = ((word_plane(f, GRADE)[cell] & GRADE_FIRM) != 0) & (f->seen_reach[cell] < FLAT_REACH);
-            weight = blend(firm, weight, 0);
+            weight = blend(firm & (fabsf(residual) < furthest), weight, 0);
             columns[BROUGHT][i] += share, columns[HELD][i] += blend(share > 0, held, 0),
                 columns[SEEN][i] += share * seen;
             columns[TIE_WEIGHT][i] += weight, columns[TIE_Y][i] += weight * (float)row,
@@ -101,7 +101,9 @@ KERNEL void compare_tile(const frame *f, int tile_x, int tile_y) {
         return;
     }
     float noise = height_variance(f, x0 + middle, y0 + middle, note->lowest - f->placed->eye[2], 0, 0);
-    sum_tile(f, corner, noise, sums);
+    /* No error of the odometry or the mount goes further: such a return is from a ceiling, or a thing. */
+    float furthest = f->placed->height_slack + 0.25f + 0.1f * (fabsf(x0) + fabsf(y0));
+    sum_tile(f, corner, noise, furthest, sums);
     note->novelty = sums[BROUGHT] / (sums[BROUGHT] + sums[HELD] * noise);
     if (is_known && fabsf(sums[SEEN] / sums[BROUGHT] - t->level) > 0.5f * f->limits.height)
         note->lowest = median_seen(f, note->touched, corner);
@@ -110,6 +112,7 @@ KERNEL void compare_tile(const frame *f, int tile_x, int tile_y) {
     /* Cells that scatter more than their noise explains have something in them, and that does not average out. */
     float each = 1 / sums[TIE_WEIGHT], residual = sums[TIE_RESIDUAL] * each;
     float excess = greater((sums[TIE_SQUARES] - 3 * sums[TIE_CELLS]) * each - residual * residual, 0);
+    if (excess > squared(FLAT_REACH)) return;
     tie found = {x0 + sums[TIE_X] * each * f->resolution, y0 + sums[TIE_Y] * each * f->resolution, residual,
                  1 / (each + excess + squared(0.0005f))};
     note->tie = found;

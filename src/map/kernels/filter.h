@@ -18,7 +18,9 @@ enum {
 #define DRIFT_SIGMA 0.007
 #define DRIFT_MEMORY 100.0 /* metres */
 #define DRIFT_PACE 2.0     /* m/s; a slower robot is taken to drift with time */
-#define GAIN_WALK 0.001    /* metres per root metre, as are the next two */
+#define SLIP_MEMORY 2.0    /* metres */
+#define USUAL_SLIP 0.03
+#define GAIN_WALK 0.001 /* metres per root metre, as are the next two */
 #define LEAN_WALK 0.00005
 #define LEAN_YIELD 0.3
 #define WOBBLE_YIELD 0.02
@@ -124,6 +126,18 @@ KERNEL double smooth_wobble(const frame *f, const drift_filter *filter) {
                                : w->variance;
 }
 
+/* A vehicle moves along its own floor. Odometry that says otherwise, such as the kind that keeps z at 0 on a hill,
+ * may drift by as much; else the hill would be taken for a tilted mount, and flattened. */
+KERNEL void allow_for_slip(const frame *f, drift_filter *filter, double distance) {
+    vector upright = rotated(f->attitude, cross(f->sensor.mount_axes[0], f->sensor.mount_axes[1]));
+    double kept = SLIP_MEMORY / (SLIP_MEMORY + distance), slip = dot(f->motion.step, upright),
+           most = f->limits.gradient * distance;
+    filter->slipped = kept * filter->slipped + (fabs(slip) <= most ? slip : 0); /* more than that is a jump */
+    filter->travelled = kept * filter->travelled + distance;
+    double excess = max_double(fabs(filter->slipped) / (filter->travelled + 1e-6) - USUAL_SLIP, 0);
+    filter->covariance[DRIFT][DRIFT] += excess * excess * min_double(5 * distance, 1);
+}
+
 /* Every error changes only as the odometry reports motion, so nothing creeps while the robot stands still. */
 KERNEL void move_filter(const frame *f, drift_filter *filter) {
     const frame_motion *motion = &f->motion;
@@ -131,6 +145,8 @@ KERNEL void move_filter(const frame *f, drift_filter *filter) {
     double distance = sqrt(step.x * step.x + step.y * step.y), rise = fabs(step.z);
     double drifted = max_double(distance, min_double(DRIFT_PACE * motion->seconds, 20 * (distance + rise)));
 
+    fade_state(filter, DRIFT, drifted, DRIFT_MEMORY, DRIFT_SIGMA);
+    allow_for_slip(f, filter, distance);
     mixture gain = mixture_of(GAIN, 1), datum_moved = mixture_of(DATUM, 1);
     mix_in(&gain, DRIFT, drifted);
     replace_state(filter, GAIN, &gain, 0, GAIN_WALK * GAIN_WALK * drifted);
@@ -138,7 +154,6 @@ KERNEL void move_filter(const frame *f, drift_filter *filter) {
     mix_in(&datum_moved, LEAN + 1, -step.y);
     replace_state(filter, DATUM, &datum_moved, 0, 0);
 
-    fade_state(filter, DRIFT, drifted, DRIFT_MEMORY, DRIFT_SIGMA);
     /* The odometry knows which way is up in the long run. So a tilt that outgrows its sigma must be the map's own. */
     double stir = distance + 2 * motion->angle, *tilt = filter->mean + TILT;
     double excess2 = max_double(tilt[0] * tilt[0] + tilt[1] * tilt[1] - TILT_SIGMA * TILT_SIGMA, 0);

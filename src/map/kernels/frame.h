@@ -160,6 +160,7 @@ typedef struct drift_filter {
     double estimate[MAX_STATES]; /* what is applied: `mean`, but with the anchor's mount taken as right */
     double mean[MAX_STATES], covariance[MAX_STATES][MAX_STATES];
     double rise_slack, travel_slack, tilt_slack; /* the most that the odometry's errors can have changed */
+    double slipped, travelled; /* metres, fading: the odometry's travel along the base's upright axis, and in all */
     wobble wobbles[RELIEF_MAX_SENSORS];
     int states;
     bool anchor_doubted[2];
@@ -188,6 +189,7 @@ typedef struct placement {
     float eye[3];            /* the sensor's origin: cells, cells, raw height before `correction` */
     float base_height;       /* raw, after `correction` */
     height_plane correction; /* to take off this frame's samples; its origin is the eye */
+    float height_slack;      /* the most that the odometry's height can be off */
     tile_box work;
     bool relevelling;
 } placement;

@@ -10,10 +10,15 @@
 
 #define STEEPEST_RAY 8.0f   /* added to a descent to make it positive */
 #define SHARP_RINGS 50.0f   /* within these a bearing is about a cell wide */
+#define SEEN_UNDER 0.025f   /* metres under the ground that a pixel must end, to count against it */
 #define LEAST_WEIGHT 400.0f /* ground that rays have worn down to this is gone */
 
 /* The least height that counts as a thing standing on the ground, and not as the ground's own unevenness. */
 KERNEL float thing_height(const frame *f) { return 0.75f * f->limits.step; }
+
+KERNEL void forget_ground(const frame *f, int cell) {
+    plane(f, GROUND)[cell] = plane(f, WEIGHT)[cell] = plane(f, RIVAL)[cell] = plane(f, RIVAL_WEIGHT)[cell] = 0;
+}
 
 /* A ray that ended in cell (x, y), no higher than `height`. */
 KERNEL void cast_ray(const frame *f, int x, int y, float height) {
@@ -26,6 +31,31 @@ KERNEL void cast_ray(const frame *f, int x, int y, float height) {
           half_width = (float)(0.3 * RAY_BEARINGS / (2 * PI)) / cells;
     for (int k = (int)(bearing - half_width); k <= (int)(bearing + half_width); k++)
         shared_max(f, f->descent + ring * RAY_BEARINGS + (k & (RAY_BEARINGS - 1)), bits_of(descent));
+}
+
+/* Among ground that a camera sees densely, a cell without a return needs explaining. */
+KERNEL uint64_t cells_in_doubt(const frame *f, int tile_x, int tile_y) {
+    const tile_note *note = note_at(f, tile_x, tile_y);
+    return f->sensor.is_camera && note->touched ? ~note->touched : 0;
+}
+
+/* From afar, range noise smears the rims of a trench over it. Close by, the camera sees through that false ground. */
+KERNEL void look_through_ground(const frame *f, int x, int y) {
+    int cell = cell_index(f, x, y);
+    float surface = plane(f, SURFACE)[cell];
+    if (surface == 0) return;
+    float east = from_eye(f, 0, cell_centre(x)), north = from_eye(f, 1, cell_centre(y));
+    float rise = surface - f->placed->eye[2] + height_on(f->placed->correction, east, north);
+    sighting s;
+    if (!sight_from_eye(f, east, north, rise, &s)) return;
+    uint32_t pixel = f->sight[(int)s.row * f->sensor.sight_width + (int)s.column];
+    if (!pixel) return;
+    float beyond = float_of(~pixel) - 3 * range_sigma(&f->sensor, s.range) - s.range;
+    float drop = plane(f, TREAD_X)[cell] * east + plane(f, TREAD_Y)[cell] * north - rise,
+          depth = drop * beyond / s.range;
+    if (beyond <= 0 || depth < SEEN_UNDER) return;
+    plane(f, WEIGHT)[cell] *= 0.1f;
+    if (plane(f, WEIGHT)[cell] < LEAST_WEIGHT) forget_ground(f, cell), plane(f, BOUND)[cell] = surface - SEEN_UNDER;
 }
 
 KERNEL int bearing_spans(const frame *f) {

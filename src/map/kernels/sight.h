@@ -54,4 +54,12 @@ KERNEL bool sight_point(const sensor_model *sensor, float x, float y, float z, s
            s->row < (float)sensor->sight_height;
 }
 
+/* The same for a point at (x, y, z) metres from the eye, along the window's axes. */
+KERNEL bool sight_from_eye(const frame *f, float x, float y, float z, sighting *s) {
+    const float(*axes)[3] = f->placed->axes;
+    return sight_point(&f->sensor, axes[0][0] * x + axes[0][1] * y + axes[0][2] * z,
+                       axes[1][0] * x + axes[1][1] * y + axes[1][2] * z,
+                       axes[2][0] * x + axes[2][1] * y + axes[2][2] * z, s);
+}
+
 #endif

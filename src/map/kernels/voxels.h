@@ -30,10 +30,6 @@ KERNEL void rebase_column(const frame *f, voxel_column *c, float floor) {
 
 KERNEL uint32_t widened(uint32_t voxels) { return voxels | voxels << 1 | voxels >> 1; }
 
-KERNEL void forget_ground(const frame *f, int cell) {
-    plane(f, GROUND)[cell] = plane(f, WEIGHT)[cell] = plane(f, RIVAL)[cell] = plane(f, RIVAL_WEIGHT)[cell] = 0;
-}
-
 /* The voxels that would stop the robot. */
 KERNEL uint32_t in_the_way(const frame *f, uint32_t voxels) {
     return voxels & ((2u << (int)(f->limits.height / f->voxel_height)) - 1);
@@ -76,7 +72,8 @@ KERNEL void mark_voxels(const frame *f, int x, int y, cell_gauge gauge, float fl
         c->height[k] = (uint8_t)height;
         float level = voxel_level(f, c, k);
         if (confirmed & bit ||
-            is_supported(f, x, y, greater(level - SUPPORT_REACH, floor + 0.9f * least), level + SUPPORT_REACH)) {
+            is_supported(f, x, y, greater(level - SUPPORT_REACH, floor + greater(0.9f * least, 0.4f * (level - floor))),
+                         level + SUPPORT_REACH)) {
             c->solid |= bit;
             c->evidence[k] = (uint8_t)min_int(evidence + HIT_EVIDENCE, MOST_EVIDENCE);
         } else {
