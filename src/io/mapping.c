@@ -116,7 +116,10 @@ static relief_status write_files(const relief_mapping *mapping, output_folder *o
 relief_status relief_mapping_write(relief_mapping *mapping, const char *folder, relief_error *error) {
     TRY(relief_survey_capture(mapping->survey, error));
     relief_region extent = relief_survey_extent(mapping->survey);
-    if (extent.width == 0) return explain_emptiness(mapping, error);
+    /* The ground under the robot is known without any return, but that is no map. */
+    uint64_t used = 0;
+    for (int i = 0; i < mapping->rig.sensor_count; i++) used += mapping->totals.sensors[i].used;
+    if (used == 0 || extent.width == 0) return explain_emptiness(mapping, error);
     if ((double)extent.width * (double)extent.height > MOST_CELLS || extent.width > LONGEST_SIDE ||
         extent.height > LONGEST_SIDE)
         return REFUSE(
