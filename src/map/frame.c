@@ -33,12 +33,16 @@ static rotation turn_between(const relief_pose *from, const relief_pose *to) {
     return composed(inverse_of(rotation_from(from->orientation)), rotation_from(to->orientation));
 }
 
+/* Near enough, and exact on every machine. */
+static double angle_between(const relief_pose *from, const relief_pose *to) {
+    return 2 * length_of(turn_between(from, to).axis);
+}
+
 static frame_motion motion_to(const relief_map *map, const relief_pose *pose) {
     if (map->frames == 0) return (frame_motion){.first = true};
-    frame_motion motion = {
-        .step = minus(vector_from(pose->position), vector_from(map->pose.position)),
-        .angle = 2 * length_of(turn_between(&map->pose, pose).axis), /* near enough, and exact on every machine */
-        .seconds = fabs(pose->time - map->pose.time)};
+    frame_motion motion = {.step = minus(vector_from(pose->position), vector_from(map->pose.position)),
+                           .angle = angle_between(&map->pose, pose),
+                           .seconds = fabs(pose->time - map->pose.time)};
     double distance = hypot(motion.step.x, motion.step.y), allowed = map->config.map.max_jump;
     bool displaced = distance > allowed + TOP_SPEED * motion.seconds ||
                      motion.angle > LARGEST_TURN_JUMP + TOP_TURN_RATE * motion.seconds;
@@ -51,7 +55,7 @@ static frame_motion motion_to(const relief_map *map, const relief_pose *pose) {
 static float freshness_at(relief_map *map, const relief_pose *pose) {
     bool moved = map->frames == 0 ||
                  length_of(minus(vector_from(pose->position), vector_from(map->rest.position))) > STILL_DISTANCE ||
-                 2 * length_of(turn_between(&map->rest, pose).axis) > STILL_ANGLE;
+                 angle_between(&map->rest, pose) > STILL_ANGLE;
     if (moved) map->rest = *pose, map->rest.time = map->seconds;
     float fresh = (float)(FRESH_SECONDS / fmax(map->seconds - map->rest.time, FRESH_SECONDS));
     return fresh * fresh * fresh;

@@ -28,8 +28,8 @@ KERNEL bool is_open_air(const frame *f, const sighting *s, float rise) {
            sectors[(sector + LIDAR_SECTORS / 2) % LIDAR_SECTORS];
 }
 
-/* Eighths of a ray that pass through the voxel at (x, y, z) metres from the eye, or HIDDEN if any stops at it or short.
- */
+/* Eighths of a ray that pass through the voxel at (x, y, z) metres from the eye, or HIDDEN if any stops at it or short,
+ * or SILENT if a camera has no reading there. */
 KERNEL int rays_through(const frame *f, float x, float y, float z) {
     const sensor_model *sensor = &f->sensor;
     sighting s;
@@ -45,7 +45,7 @@ KERNEL int rays_through(const frame *f, float x, float y, float z) {
             f->sight + clamp_int((int)(first + down * (float)j), 0, sensor->sight_height - 1) * sensor->sight_width;
         for (int i = 0; i < columns; i++) {
             uint32_t pixel = pixels[clamp_int((int)(left + across * (float)i), 0, sensor->sight_width - 1)];
-            nearest = pixel > nearest ? pixel : nearest, rays += pixel != 0;
+            nearest = max_word(pixel, nearest), rays += pixel != 0;
         }
     }
     if (nearest > nearness_of(s.range + 0.8f * f->resolution + 2 * range_sigma(sensor, s.range))) return HIDDEN;
@@ -141,7 +141,7 @@ KERNEL bool stands_proud(const frame *f, int cell) {
     for (int k = 0; k < 25; k++) {
         int dx = k % 5 - 2, dy = k / 5 - 2;
         float height = surface[cell_index(f, dx, dy)],
-              rise = plane(f, TREAD_X)[cell] * (float)dx + plane(f, TREAD_Y)[cell] * (float)dy;
+              rise = rise_over(dx, dy, plane(f, TREAD_X)[cell], plane(f, TREAD_Y)[cell]);
         lowest = lesser(height > 0 ? height - rise * f->resolution : INFINITY, lowest);
     }
     return plane(f, GROUND)[cell] > lowest + 0.25f * f->limits.step && plane(f, WEIGHT)[cell] < 20 * WELL_KNOWN;

@@ -66,7 +66,7 @@ KERNEL int bearing_spans(const frame *f) {
 KERNEL void sweep_rays(const frame *f, int item) {
     for (int ring = f->rings - 2; ring >= 0; ring--) {
         uint32_t *inner = f->descent + ring * RAY_BEARINGS + item * RETURN_SPAN, *outer = inner + RAY_BEARINGS;
-        VECTORISED for (int i = 0; i < RETURN_SPAN; i++) inner[i] = inner[i] > outer[i] ? inner[i] : outer[i];
+        VECTORISED for (int i = 0; i < RETURN_SPAN; i++) inner[i] = max_word(inner[i], outer[i]);
     }
 }
 
