@@ -1,0 +1,23 @@
+/* A survey as one web page: the terrain in 3D, the route, and plots of the frames. */
+#ifndef RELIEF_VIEW_REPORT_MAP_H
+#define RELIEF_VIEW_REPORT_MAP_H
+
+#include <relief/survey.h>
+#include <stdio.h>
+
+#include "view/report_history.h"
+
+typedef struct map_report {
+    const char *title;            /* names the input; may be NULL */
+    const relief_survey *survey;  /* captured, and not empty */
+    const relief_rig *rig;        /* for the robot's limits and the sensors' names */
+    const frame_history *history; /* NULL where there was no drive, as for a single cloud */
+    const relief_placement *route;
+    size_t route_length;
+    double metres; /* along the route */
+} map_report;
+
+/* The caller checks the file for failed writes. */
+relief_status relief_write_map_report(const map_report *report, FILE *file, relief_error *error);
+
+#endif
