@@ -8,9 +8,14 @@ typedef struct colour {
     uint8_t red, green, blue;
 } colour;
 
+typedef struct pixel_box {
+    int left, top, right, bottom; /* the last two lie just outside it */
+} pixel_box;
+
 typedef struct canvas {
     colour *pixels; /* the owner frees them */
     int width, height;
+    pixel_box clip; /* nothing is drawn outside it; at first it is the whole canvas */
 } canvas;
 
 typedef struct spot {
@@ -26,9 +31,15 @@ relief_status relief_canvas_create(canvas *c, int width, int height, colour back
 void relief_canvas_fill(canvas *c, int x, int y, int width, int height, colour fill);
 void relief_canvas_line(canvas *c, spot from, spot to, float thickness, colour ink);
 
+/* Fills what lies between two radii: a disc, if the inner one is 0. `opacity` runs from 0 to 1. */
+void relief_canvas_ring(canvas *c, spot centre, float inner, float outer, colour ink, float opacity);
+
+/* The longest of 1, 2 and 5 times a power of ten that is at most `most`: for scales and ticks. */
+double relief_round_length(double most);
+
 enum { LETTER_WIDTH = 10 };
 
-/* Lower-case letters, digits and a few signs. `start` lies on the baseline. */
+/* ASCII letters, digits and common signs; anything else shows as '?'. `start` lies on the baseline. */
 void relief_canvas_text(canvas *c, spot start, colour ink, const char *text);
 
 #endif

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/portable.h"
+#include "view/palette.h"
 
 enum {
     LONGEST_PANEL = 880,
@@ -15,12 +16,6 @@ enum {
     HEIGHT_BINS = 1024
 };
 #define EXAGGERATION 3.0f /* of slopes, so that the light shows gentle ones */
-
-static const colour PAPER = {250, 250, 248}, INK = {40, 44, 52}, BLACK = {0, 0, 0}, WHITE = {255, 255, 255};
-static const colour UNKNOWN = {196, 200, 206}, LETHAL = {70, 10, 70}, ROUTE = {0, 100, 230};
-/* Both ramps change steadily in lightness, so they read without colour too. */
-static const colour HEIGHTS[] = {{38, 84, 124}, {52, 140, 140}, {130, 180, 110}, {224, 208, 140}, {255, 246, 230}};
-static const colour COSTS[] = {{255, 253, 240}, {254, 214, 110}, {243, 140, 50}, {200, 55, 45}};
 
 typedef struct drawing {
     const relief_survey *survey;
@@ -93,10 +88,8 @@ static void paint_region(relief_region region, void *context) {
         if (costs[i] < d->worst[y * d->width + x]) continue;
         d->worst[y * d->width + x] = costs[i];
 
-        colour height =
-            shaded(relief_ramp(HEIGHTS, LENGTH(HEIGHTS), height_share(d, heights[i])), east[i], north[i], 0.5f);
-        colour cost = shaded(relief_ramp(COSTS, LENGTH(COSTS), (float)costs[i] / RELIEF_COST_MAX_GRADED), east[i],
-                             north[i], 0.15f);
+        colour height = shaded(relief_height_colour(height_share(d, heights[i])), east[i], north[i], 0.5f);
+        colour cost = shaded(relief_cost_colour(costs[i]), east[i], north[i], 0.15f);
         if (!isnan(heights[i])) relief_canvas_fill(d->canvas, panel_left(d, 0) + x, TITLE + y, size, size, height);
         relief_canvas_fill(d->canvas, panel_left(d, 1) + x, TITLE + y, size, size,
                            costs[i] == RELIEF_COST_LETHAL ? LETHAL : cost);
@@ -120,10 +113,8 @@ static void label(const drawing *d, int x, int y, const char *text) {
     relief_canvas_text(d->canvas, (spot){(float)x, (float)y}, INK, text);
 }
 
-static void draw_bar(const drawing *d, int x, int y, const colour *stops, int count, const char *first,
-                     const char *last) {
-    for (int i = 0; i < BAR_WIDTH; i++)
-        relief_canvas_fill(d->canvas, x + i, y, 1, 16, relief_ramp(stops, count, (float)i / BAR_WIDTH));
+static void draw_bar(const drawing *d, int x, int y, colour (*ramp)(float share), const char *first, const char *last) {
+    for (int i = 0; i < BAR_WIDTH; i++) relief_canvas_fill(d->canvas, x + i, y, 1, 16, ramp((float)i / BAR_WIDTH));
     label(d, x, y + 34, first);
     label(d, x + BAR_WIDTH - LETTER_WIDTH * (int)strlen(last), y + 34, last);
 }
@@ -133,11 +124,9 @@ static void draw_key(const drawing *d, int x, int y, int thickness, colour fill,
     label(d, x + 24, y + 13, text);
 }
 
-/* The longest of 1, 2 and 5 times a power of ten that fits. */
 static void draw_scale(const drawing *d, int x, int y) {
-    double per_metre = d->zoom / relief_survey_resolution(d->survey), most = BAR_WIDTH / per_metre,
-           metres = pow(10, floor(log10(most)));
-    metres *= most >= 5 * metres ? 5 : most >= 2 * metres ? 2 : 1;
+    double per_metre = d->zoom / relief_survey_resolution(d->survey),
+           metres = relief_round_length(BAR_WIDTH / per_metre);
     int pixels = (int)lround(metres * per_metre);
     char text[32];
     snprintf(text, sizeof text, "%g m", metres);
@@ -154,8 +143,8 @@ static void draw_legends(const drawing *d) {
     snprintf(high, sizeof high, "%.2f m", d->high);
     label(d, left, TITLE - 12, "elevation (x to the right, y up)");
     label(d, right, TITLE - 12, "cost");
-    draw_bar(d, left, y, HEIGHTS, LENGTH(HEIGHTS), low, high);
-    draw_bar(d, right, y, COSTS, LENGTH(COSTS), "0 open", "252 slow");
+    draw_bar(d, left, y, relief_height_colour, low, high);
+    draw_bar(d, right, y, relief_grade_colour, "0 open", "252 slow");
     draw_key(d, left + keys, y, 3, ROUTE, "route, from the dot");
     draw_key(d, right + keys, y, 16, LETHAL, "lethal");
     draw_key(d, right + keys + 110, y, 16, UNKNOWN, "unknown");
