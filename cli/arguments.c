@@ -1,80 +1,108 @@
-/* The flags, which mean the same in every subcommand. */
+/* Reading a subcommand's flags, and printing its help. */
 #include <getopt.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
-#include "base/portable.h"
 #include "cli.h"
 
-static const struct flag {
-    const char *name, *value, *help;
-    char letter;
-} flags[] = {
-    {"output", "DIR", "the folder to write; -o for short", 'o'},
-    {"until", "S", "stop S seconds after the first pose", 'u'},
-    {"config", "FILE", "settings that go over the recording's rig.yaml", 'c'},
-    {"set", "KEY=VALUE", "one setting, over both; `relief settings` lists them", 's'},
-    {"threads", "N", "CPU threads; the default is 1", 't'},
-    {"backend", "cpu|cuda", "where to map; the default is cpu", 'b'},
-    {"json", NULL, "print JSON", 'j'},
-    {"help", NULL, "print this", 'h'},
-};
-
-static bool takes(const command *c, int letter) { return letter == 'h' || strchr(c->flags, letter); }
+enum { FIRST_FLAG = 256, HELP_COLUMN = 26 };
 
 static void print_help(const command *c) {
     printf("usage: relief %s %s\n\n%s.\n\n", c->name, c->usage, c->summary);
-    for (const struct flag *f = flags; f < flags + LENGTH(flags); f++)
-        if (takes(c, f->letter))
-            printf("  --%s %-*s%s\n", f->name, 20 - (int)strlen(f->name), f->value ? f->value : "", f->help);
-    printf("\nexample: %s\n", c->example);
+    for (const flag *f = c->flags; f->name; f++)
+        printf("  --%s %-*s %s\n", f->name, HELP_COLUMN - (int)strlen(f->name), f->value ? f->value : "", f->help);
+    printf("  --%-*s %s\n\nexample: %s\n", HELP_COLUMN + 1, "help", "print this", c->example);
 }
 
-static relief_status add_setting(arguments *given, const char *setting, relief_error *error) {
-    if (given->options.setting_count == MOST_SETTINGS)
+static int flag_named(const command *c, const char *name) {
+    for (int i = 0; c->flags[i].name; i++)
+        if (strcmp(c->flags[i].name, name) == 0) return i;
+    return -1;
+}
+
+static relief_status take_flag(arguments *given, int index, const char *value, relief_error *error) {
+    const flag *f = &given->command->flags[index];
+    given->values[index] = value ? value : "";
+    if (f->setting) {
+        char *text = given->short_settings[index];
+        size_t room = sizeof *given->short_settings;
+        if ((size_t)snprintf(text, room, "%s=%s", f->setting, value ? value : "true") >= room)
+            return REFUSE(error, "the value of --%s is too long", f->name);
+        value = text;
+    } else if (strcmp(f->name, "set") != 0) return RELIEF_OK;
+    if (given->setting_count == MOST_SETTINGS)
         return REFUSE(error, "more than %d settings: put them in a file for --config", MOST_SETTINGS);
-    given->settings[given->options.setting_count++] = setting;
+    given->settings[given->setting_count++] = value;
     return RELIEF_OK;
-}
-
-static relief_status take_flag(arguments *given, int letter, const char *value, relief_error *error) {
-    char *end;
-    switch (letter) {
-    case 'o': given->output = value; return RELIEF_OK;
-    case 'c': given->options.config_file = value; return RELIEF_OK;
-    case 'j': given->json = true; return RELIEF_OK;
-    case 's': return add_setting(given, value, error);
-    case 't':
-        snprintf(given->threads, sizeof given->threads, "compute.threads=%s", value);
-        return add_setting(given, given->threads, error);
-    case 'b':
-        snprintf(given->backend, sizeof given->backend, "compute.backend=%s", value);
-        return add_setting(given, given->backend, error);
-    default:
-        given->options.stops_early = true, given->options.until = strtod(value, &end);
-        if (end != value && !*end && given->options.until >= 0) return RELIEF_OK;
-        return REFUSE(error, "--until is \"%s\", but must be a number of seconds, 0 or more", value);
-    }
 }
 
 relief_status read_arguments(const command *c, int count, char **words, arguments *given, bool *run,
                              relief_error *error) {
-    *given = (arguments){.options.settings = given->settings};
-    struct option options[LENGTH(flags) + 1] = {0};
-    for (int i = 0; i < LENGTH(flags); i++)
-        options[i] =
-            (struct option){flags[i].name, flags[i].value ? required_argument : no_argument, NULL, flags[i].letter};
+    *given = (arguments){.command = c};
+    struct option options[MOST_FLAGS + 2] = {{"help", no_argument, NULL, 'h'}};
+    for (int i = 0; c->flags[i].name; i++)
+        options[i + 1] = (struct option){c->flags[i].name, c->flags[i].value ? required_argument : no_argument, NULL,
+                                         FIRST_FLAG + i};
 
     *run = false;
-    for (int letter, index = 0; (letter = getopt_long(count, words, ":o:h", options, &index)) != -1; index = 0) {
-        if (letter == 'h') return print_help(c), RELIEF_OK;
-        if (letter == ':') return REFUSE(error, "%s needs a value", words[optind - 1]);
-        if (letter == '?')
-            return REFUSE(error, "there is no flag %s; see relief %s --help", words[optind - 1], c->name);
-        if (!takes(c, letter)) return REFUSE(error, "relief %s does not take --%s", c->name, flags[index].name);
-        TRY(take_flag(given, letter, optarg, error));
+    int output = flag_named(c, "output");
+    for (int found; (found = getopt_long(count, words, output < 0 ? ":h" : ":o:h", options, NULL)) != -1;) {
+        if (found == 'h') return print_help(c), RELIEF_OK;
+        if (found == ':') return REFUSE(error, "%s needs a value", words[optind - 1]);
+        if (found == '?' && optopt && optopt < FIRST_FLAG)
+            return REFUSE(error, "relief %s does not take -%c; see relief %s --help", c->name, optopt, c->name);
+        if (found == '?')
+            return REFUSE(error, "relief %s does not take %s; see relief %s --help", c->name, words[optind - 1],
+                          c->name);
+        TRY(take_flag(given, found == 'o' ? output : found - FIRST_FLAG, optarg, error));
     }
-    if (count - optind != c->takes_input) return REFUSE(error, "usage: relief %s %s", c->name, c->usage);
-    given->input = words[optind], *run = true;
+    int inputs = count - optind;
+    if (inputs < (c->input == NEEDS_INPUT) || inputs > (c->input != NO_INPUT))
+        return REFUSE(error, "usage: relief %s %s", c->name, c->usage);
+    given->input = words[optind], given->output = flag_text(given, "output"), given->json = flag_text(given, "json");
+    *run = true;
     return RELIEF_OK;
+}
+
+const char *flag_text(const arguments *given, const char *name) {
+    int index = flag_named(given->command, name);
+    return index < 0 ? NULL : given->values[index];
+}
+
+relief_status need_flag(const arguments *given, const char *name, relief_error *error) {
+    if (flag_text(given, name)) return RELIEF_OK;
+    const command *c = given->command;
+    const flag *f = &c->flags[flag_named(c, name)];
+    return REFUSE(error, "relief %s needs --%s %s: %s", c->name, name, f->value, f->help);
+}
+
+relief_status flag_numbers(const arguments *given, const char *name, int count, double *values, relief_error *error) {
+    const char *text = flag_text(given, name), *next = text;
+    for (int i = 0; text && i < count; i++) {
+        char *end;
+        values[i] = strtod(next, &end);
+        if (end == next || !isfinite(values[i]) || *end != (i + 1 < count ? ',' : '\0'))
+            return REFUSE(error, "--%s is \"%.200s\", but must be %s: %s", name, text,
+                          count > 1 ? "numbers with commas between" : "a number",
+                          given->command->flags[flag_named(given->command, name)].value);
+        next = end + 1;
+    }
+    return RELIEF_OK;
+}
+
+relief_status apply_settings(const arguments *given, const relief_setting *table, void *config, relief_error *error) {
+    if (flag_text(given, "config")) TRY(relief_settings_read(table, config, flag_text(given, "config"), error));
+    for (size_t i = 0; i < given->setting_count; i++)
+        TRY(relief_settings_assign(table, config, given->settings[i], error));
+    return RELIEF_OK;
+}
+
+relief_status print_json(json_t *value, relief_error *error) {
+    if (!value) return OUT_OF_MEMORY(error);
+    int failed = json_dumpf(value, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(14));
+    puts("");
+    json_decref(value);
+    return failed ? FAIL(error, RELIEF_WRITE_FAILED, "cannot write the output: %m") : RELIEF_OK;
 }

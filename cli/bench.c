@@ -1,5 +1,4 @@
 /* relief bench */
-#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -63,8 +62,8 @@ static void print_table(const relief_rig *rig, const sensor_times *times, const 
     puts("");
 }
 
-static relief_status print_json(const relief_rig *rig, const sensor_times *times, const relief_frame_report *names,
-                                relief_map_info info, relief_error *error) {
+static relief_status print_times(const relief_rig *rig, const sensor_times *times, const relief_frame_report *names,
+                                 relief_map_info info, relief_error *error) {
     json_t *sensors = json_object();
     for (int i = 0; i < rig->sensor_count; i++) {
         if (!times[i].frames) continue;
@@ -78,10 +77,7 @@ static relief_status print_json(const relief_rig *rig, const sensor_times *times
     json_t *all =
         json_pack("{so sI sI ss si}", "sensors", sensors, "memory_bytes", (json_int_t)info.memory_bytes, "device_bytes",
                   (json_int_t)info.device_bytes, "hardware", info.hardware, "threads", rig->config.compute.threads);
-    int failed = json_dumpf(all, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(4));
-    puts("");
-    json_decref(all);
-    return failed ? FAIL(error, RELIEF_WRITE_FAILED, "cannot write the output: %m") : RELIEF_OK;
+    return print_json(all, error);
 }
 
 static relief_status measure(bench *b, bool json, relief_error *error) {
@@ -95,14 +91,14 @@ static relief_status measure(bench *b, bool json, relief_error *error) {
     for (int i = 0; i < info.rig->sensor_count; i++) TRY(sim_sum_up_times(b->times, info.frames, i, &times[i], error));
     relief_frame_report last;
     TRY(relief_map_report(b->map, &last, error));
-    if (json) return print_json(info.rig, times, &last, relief_map_describe(b->map), error);
+    if (json) return print_times(info.rig, times, &last, relief_map_describe(b->map), error);
     print_table(info.rig, times, &last, relief_map_describe(b->map));
     return RELIEF_OK;
 }
 
 static relief_status run(const arguments *given, relief_error *error) {
     bench b = {0};
-    TRY(relief_recording_open(given->input, &given->options, &b.recording, error));
+    TRY(open_recording(given, &b.recording, error));
     relief_status status = measure(&b, given->json, error);
     relief_map_destroy(b.map);
     relief_recording_close(b.recording);
@@ -110,10 +106,12 @@ static relief_status run(const arguments *given, relief_error *error) {
     return status;
 }
 
-const command bench_command = {"bench",
-                               "Time the mapper on a recording, from the raw frame to the finished cost",
-                               "INPUT [flags]",
-                               "relief bench my_drive --threads 2 --json",
-                               "ucstbj",
-                               true,
-                               run};
+const command bench_command = {
+    .name = "bench",
+    .summary = "Time the mapper on a recording, from the raw frame to the finished cost",
+    .usage = "INPUT [flags]",
+    .example = "relief bench my_drive --threads 2 --json",
+    .flags = (const flag[]){RECORDING_FLAGS, JSON_FLAG, {0}},
+    .input = NEEDS_INPUT,
+    .run = run,
+};

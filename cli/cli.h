@@ -2,32 +2,82 @@
 #ifndef RELIEF_CLI_H
 #define RELIEF_CLI_H
 
+#include <jansson.h>
 #include <relief/relief.h>
 
 #include "base/error.h"
 
-enum { MOST_SETTINGS = 256 };
+enum { MOST_FLAGS = 32, MOST_SETTINGS = 256 };
 
-typedef struct arguments {
-    const char *input, *output;
-    bool json;
-    relief_recording_options options;
-    const char *settings[MOST_SETTINGS];
-    char threads[64], backend[64]; /* those flags, as settings */
-} arguments;
+typedef struct flag {
+    const char *name;
+    const char *value; /* as help shows it; NULL if it takes none */
+    const char *help;
+    const char *setting; /* if not NULL, the flag is short for --set with this key */
+} flag;
+
+/* These mean the same in every subcommand. */
+// clang-format off
+#define FOLDER_FLAG {"output", "DIR", "the folder to write; -o for short", NULL}
+#define FILE_FLAG {"output", "FILE", "the file to write; -o for short", NULL}
+#define CONFIG_FLAG {"config", "FILE", "a YAML file of settings", NULL}
+#define SET_FLAG {"set", "KEY=VALUE", "one setting, over those of any file; `relief settings` lists them", NULL}
+#define THREADS_FLAG {"threads", "N", "CPU threads; the default is 1", "compute.threads"}
+#define BACKEND_FLAG {"backend", "cpu|cuda", "where to compute; the default is cpu", "compute.backend"}
+#define PICTURE_FLAG {"picture", "FILE.png", "draw the result", NULL}
+#define HTML_FLAG {"html", "FILE.html", "write a page to explore the result in", NULL}
+#define JSON_FLAG {"json", NULL, "print the outcome as JSON", NULL}
+#define RECORDING_FLAGS {"until", "S", "stop S seconds after the first pose", NULL}, \
+    CONFIG_FLAG, SET_FLAG, THREADS_FLAG, BACKEND_FLAG
+// clang-format on
+
+typedef struct arguments arguments;
 
 typedef struct command {
     const char *name, *summary, *usage, *example;
-    const char *flags; /* the letters of those that it takes */
-    bool takes_input;
+    const flag *flags; /* ends with a NULL name */
+    enum { NO_INPUT, NEEDS_INPUT, MAY_HAVE_INPUT } input;
     relief_status (*run)(const arguments *given, relief_error *error);
 } command;
 
+struct arguments {
+    const command *command;
+    const char *input, *output;
+    bool json;
+    const char *values[MOST_FLAGS]; /* in the order of the command's flags */
+    const char *settings[MOST_SETTINGS];
+    size_t setting_count;
+    char short_settings[MOST_FLAGS][256];
+};
+
 extern const command map_command, bench_command, demo_command, settings_command;
+extern const command inspect_command __attribute__((weak)), node_command __attribute__((weak)),
+    plan_command __attribute__((weak)), drive_command __attribute__((weak)), track_command __attribute__((weak)),
+    fleet_command __attribute__((weak));
 
 /* `*run` is false if help was asked for, and has been printed. */
 relief_status read_arguments(const command *c, int count, char **words, arguments *given, bool *run,
                              relief_error *error);
+
+/* NULL if the flag was not given, and empty for one that takes no value. */
+const char *flag_text(const arguments *given, const char *name);
+
+/* Refuses if the flag was not given. */
+relief_status need_flag(const arguments *given, const char *name, relief_error *error);
+
+/* Reads `count` finite numbers with commas between them. Without the flag, `values` stay as they are. */
+relief_status flag_numbers(const arguments *given, const char *name, int count, double *values, relief_error *error);
+
+/* Applies --config, and then --set and the flags that are short for it. */
+relief_status apply_settings(const arguments *given, const relief_setting *table, void *config, relief_error *error);
+
+/* Prints and frees `value`, which is NULL if building it failed. */
+relief_status print_json(json_t *value, relief_error *error);
+
+/* A Markdown table. Where `other` is not NULL, its defaults are shown too if they differ. */
+void print_settings(const relief_setting *table, const void *config, const void *other);
+
+relief_status open_recording(const arguments *given, relief_recording **recording, relief_error *error);
 
 typedef relief_status frame_source(void *source, const relief_frame **frame, relief_error *error);
 

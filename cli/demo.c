@@ -32,4 +32,10 @@ static relief_status run(const arguments *given, relief_error *error) {
 }
 
 const command demo_command = {
-    "demo", "Map a simulated drive, with no data needed", "[-o DIR]", "relief demo -o relief-demo", "o", false, run};
+    .name = "demo",
+    .summary = "Map a simulated drive, with no data needed",
+    .usage = "[-o DIR]",
+    .example = "relief demo -o relief-demo",
+    .flags = (const flag[]){FOLDER_FLAG, {0}},
+    .run = run,
+};

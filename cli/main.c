@@ -1,20 +1,24 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/portable.h"
 #include "cli.h"
 
-static const command *const commands[] = {&map_command, &demo_command, &bench_command, &settings_command, NULL};
+static const command *const commands[] = {&map_command,   &inspect_command, &node_command,  &plan_command,
+                                          &drive_command, &track_command,   &fleet_command, &demo_command,
+                                          &bench_command, &settings_command};
 
 static void print_overview(FILE *to) {
     fputs("Relief makes terrain maps from depth images, lidar and odometry.\n\nusage: relief COMMAND [--help]\n\n", to);
-    for (const command *const *c = commands; *c; c++) fprintf(to, "  %-10s%s\n", (*c)->name, (*c)->summary);
+    for (const command *const *c = commands; c < commands + LENGTH(commands); c++)
+        if (*c) fprintf(to, "  %-10s%s\n", (*c)->name, (*c)->summary);
 }
 
 static relief_status run(int count, char **words, relief_error *error) {
     if (strcmp(words[0], "--help") == 0 || strcmp(words[0], "-h") == 0) return print_overview(stdout), RELIEF_OK;
     if (strcmp(words[0], "--version") == 0) return puts("relief " RELIEF_VERSION), RELIEF_OK;
-    for (const command *const *c = commands; *c; c++) {
-        if (strcmp(words[0], (*c)->name) != 0) continue;
+    for (const command *const *c = commands; c < commands + LENGTH(commands); c++) {
+        if (!*c || strcmp(words[0], (*c)->name) != 0) continue;
         arguments given;
         bool wanted;
         TRY(read_arguments(*c, count, words, &given, &wanted, error));

@@ -50,6 +50,16 @@ relief_status map_frames(const relief_rig *rig, frame_source *next, void *source
     return status;
 }
 
+relief_status open_recording(const arguments *given, relief_recording **recording, relief_error *error) {
+    relief_recording_options options = {.config_file = flag_text(given, "config"),
+                                        .settings = given->settings,
+                                        .setting_count = given->setting_count,
+                                        .stops_early = flag_text(given, "until")};
+    TRY(flag_numbers(given, "until", 1, &options.until, error));
+    if (options.until < 0) return REFUSE(error, "--until must be a number of seconds, 0 or more");
+    return relief_recording_open(given->input, &options, recording, error);
+}
+
 static relief_status next_recorded(void *recording, const relief_frame **frame, relief_error *error) {
     return relief_recording_next(recording, frame, error);
 }
@@ -57,7 +67,7 @@ static relief_status next_recorded(void *recording, const relief_frame **frame, 
 static relief_status run(const arguments *given, relief_error *error) {
     if (!given->output) return REFUSE(error, "relief map needs a folder to write: -o DIR");
     relief_recording *recording;
-    TRY(relief_recording_open(given->input, &given->options, &recording, error));
+    TRY(open_recording(given, &recording, error));
     relief_recording_info info = relief_recording_describe(recording);
     if (info.frames_without_pose)
         fprintf(stderr, "relief: frames left out for lack of a pose at their time: %zu\n", info.frames_without_pose);
@@ -66,10 +76,12 @@ static relief_status run(const arguments *given, relief_error *error) {
     return status;
 }
 
-const command map_command = {"map",
-                             "Map a recording folder to terrain layers and a picture",
-                             "INPUT -o DIR [flags]",
-                             "relief map my_drive -o out --set robot.max_step=0.15",
-                             "oucstb",
-                             true,
-                             run};
+const command map_command = {
+    .name = "map",
+    .summary = "Map a recording folder to terrain layers and a picture",
+    .usage = "INPUT -o DIR [flags]",
+    .example = "relief map my_drive -o out --set robot.max_step=0.15",
+    .flags = (const flag[]){FOLDER_FLAG, RECORDING_FLAGS, {0}},
+    .input = NEEDS_INPUT,
+    .run = run,
+};

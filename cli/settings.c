@@ -16,7 +16,7 @@ static void print_default(const relief_setting *s, const void *config) {
                    relief_setting_get(s, config, i), i && i == s->count - 1 ? "]" : "");
 }
 
-static void print_settings(const relief_setting *table, const void *config, const void *lidar) {
+void print_settings(const relief_setting *table, const void *config, const void *lidar) {
     puts("| Setting | Default | Allowed | Meaning |\n|---|---|---|---|");
     for (const relief_setting *s = table; s->name; s++) {
         printf("| `%s` | ", s->name);
@@ -59,4 +59,10 @@ static relief_status run(const arguments *given, relief_error *error) {
 }
 
 const command settings_command = {
-    "settings", "List every setting and layer", "", "relief settings | grep robot", "", false, run};
+    .name = "settings",
+    .summary = "List every setting and layer",
+    .usage = "",
+    .example = "relief settings | grep robot",
+    .flags = (const flag[]){{0}},
+    .run = run,
+};

@@ -1,4 +1,4 @@
-# librelief: the mapper, with one build of the CPU stages for each vector instruction set, and CUDA if nvcc is found.
+# librelief: the mapper, planners, controller, tracker and fleet, with one build of the CPU stages for each vector instruction set, and CUDA if nvcc is found.
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(simd_variants sse2 avx2 avx512)
@@ -14,10 +14,11 @@ endif()
 # The third is for correctness: GCC 12's vectoriser of straight-line code gets the sign of a sum of comparisons wrong.
 set(gcc_flags -fno-thread-jumps -fno-tree-sink -fno-tree-slp-vectorize -fno-var-tracking-assignments)
 
+file(GLOB stage_sources CONFIGURE_DEPENDS src/*/cpu/stages.c)
 set(stage_objects)
 foreach(variant ${simd_variants})
-  add_library(stages_${variant} OBJECT src/map/cpu/stages.c)
-  target_compile_definitions(stages_${variant} PRIVATE STAGES_NAME=relief_stages_${variant})
+  add_library(stages_${variant} OBJECT ${stage_sources})
+  target_compile_definitions(stages_${variant} PRIVATE SIMD_VARIANT=${variant})
   target_compile_options(stages_${variant} PRIVATE ${${variant}_flags} $<$<NOT:$<CONFIG:Debug>>:-O3> "$<$<C_COMPILER_ID:GNU>:${gcc_flags}>")
   list(APPEND stage_objects $<TARGET_OBJECTS:stages_${variant}>)
 endforeach()
@@ -36,16 +37,18 @@ if(RELIEF_CUDA AND CMAKE_CUDA_COMPILER)
   if(RELIEF_WERROR)
     list(APPEND cuda_flags -Werror=all-warnings)
   endif()
-  add_library(cuda_backend OBJECT src/map/cuda/backend.cu)
+  file(GLOB cuda_sources CONFIGURE_DEPENDS src/*/cuda/backend.cu)
+  add_library(cuda_backend OBJECT ${cuda_sources})
   target_compile_options(cuda_backend PRIVATE ${cuda_flags})
   set(cuda_part $<TARGET_OBJECTS:cuda_backend>)
   set(cuda_runtime ${CUDA_cudart_static_LIBRARY} ${CMAKE_DL_LIBS} rt)
   set(RELIEF_HAS_CUDA ON)
 else()
-  set(cuda_part src/map/cuda/absent.c)
+  file(GLOB cuda_part CONFIGURE_DEPENDS src/*/cuda/absent.c)
 endif()
 
-file(GLOB core_sources CONFIGURE_DEPENDS src/base/*.c src/map/*.c src/map/cpu/backend.c)
+file(GLOB core_sources CONFIGURE_DEPENDS src/base/*.c src/map/*.c src/plan/*.c src/control/*.c src/track/*.c
+     src/fleet/*.c src/*/cpu/backend.c)
 add_library(relief_core STATIC ${core_sources} ${stage_objects} ${cuda_part})
 set_target_properties(relief_core PROPERTIES OUTPUT_NAME relief)
 target_include_directories(relief_core PUBLIC include)

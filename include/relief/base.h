@@ -42,6 +42,17 @@ RELIEF_API relief_pose relief_pose_interpolate(const relief_pose *before, const 
 /* Interpolates in poses sorted by time. False if `time` lies outside them: a pose is never extrapolated. */
 RELIEF_API bool relief_pose_at(const relief_pose *poses, size_t count, double time, relief_pose *pose);
 
+typedef enum relief_backend { RELIEF_BACKEND_CPU, RELIEF_BACKEND_CUDA } relief_backend;
+
+/* Every choice gives the same bytes; only the speed differs. */
+typedef enum relief_simd {
+    RELIEF_SIMD_AUTO, /* the widest that the processor has */
+    RELIEF_SIMD_SSE2,
+    RELIEF_SIMD_AVX2,
+    RELIEF_SIMD_AVX512,
+    RELIEF_SIMD_NEON
+} relief_simd;
+
 typedef enum relief_setting_type {
     RELIEF_SETTING_FLOAT,
     RELIEF_SETTING_DOUBLE,

@@ -3,24 +3,13 @@
 #ifndef RELIEF_MAP_H
 #define RELIEF_MAP_H
 
-#include <relief/base.h>
+#include <relief/grid.h>
 
 enum { RELIEF_MAX_SENSORS = 32, RELIEF_MAX_BODY_BOXES = 16, RELIEF_MAX_POINTS = 1 << 24 };
 
 typedef struct relief_map relief_map;
 
 /* ---- Creating a mapper ---- */
-
-typedef enum relief_backend { RELIEF_BACKEND_CPU, RELIEF_BACKEND_CUDA } relief_backend;
-
-/* Every choice gives the same bytes; only the speed differs. */
-typedef enum relief_simd {
-    RELIEF_SIMD_AUTO, /* the widest that the processor has */
-    RELIEF_SIMD_SSE2,
-    RELIEF_SIMD_AVX2,
-    RELIEF_SIMD_AVX512,
-    RELIEF_SIMD_NEON
-} relief_simd;
 
 typedef struct relief_box {
     float min[3], max[3]; /* metres, in the base frame */
@@ -233,8 +222,6 @@ typedef struct relief_layer_info {
 
 RELIEF_API relief_layer_info relief_layer_describe(relief_layer layer);
 
-enum { RELIEF_COST_MAX_GRADED = 252, RELIEF_COST_INSCRIBED, RELIEF_COST_LETHAL, RELIEF_COST_UNKNOWN };
-
 /* What adds most to a cell's cost. */
 typedef enum relief_reason {
     RELIEF_REASON_OPEN,
@@ -249,14 +236,6 @@ typedef enum relief_reason {
 } relief_reason;
 
 RELIEF_API relief_label relief_reason_label(relief_reason reason);
-
-/* Cell (column, row) is values[row * width + column]. Columns run along x and rows along y. */
-typedef struct relief_grid {
-    const void *values; /* NULL if the layer could not be had: relief_map_report then says why */
-    int width, height;
-    double resolution; /* metres a cell */
-    double origin[2];  /* the lowest x and y of cell (0, 0) in the odometry frame; multiples of the resolution */
-} relief_grid;
 
 /* Lends a layer of the window until the next frame. Heights are in the frame of the newest pose. */
 RELIEF_API relief_grid relief_map_layer(relief_map *map, relief_layer layer);
@@ -273,18 +252,6 @@ typedef struct relief_surface {
 
 /* False where the ground is unknown. */
 RELIEF_API bool relief_map_surface_at(relief_map *map, double x, double y, relief_surface *surface);
-
-typedef struct relief_placement {
-    double x, y, yaw;
-} relief_placement;
-
-/* The worst cost of any cell that a rectangle, centred on the placement, touches.
- * Lethal is worse than unknown, and ground outside the grid is unknown. */
-RELIEF_API uint8_t relief_footprint_cost(const relief_grid *cost, double length, double width, relief_placement at);
-
-/* The same for the rectangle swept along a path, between the placements as well as at them. */
-RELIEF_API uint8_t relief_path_cost(const relief_grid *cost, double length, double width, const relief_placement *path,
-                                    size_t count);
 
 typedef struct relief_voxel {
     double x, y, z; /* the cell's centre, and the height of what was seen in the voxel */

@@ -20,4 +20,11 @@ RELIEF_API void relief_error_prefix(relief_error *error, const char *format, ...
         if (tried != RELIEF_OK) return tried;                                                                          \
     } while (0)
 
+/* Passes a status on, with a place put before a failure's message. */
+#define TRY_AT(call, error, ...)                                                                                       \
+    do {                                                                                                               \
+        relief_status tried = (call);                                                                                  \
+        if (tried != RELIEF_OK) return relief_error_prefix(error, __VA_ARGS__), tried;                                 \
+    } while (0)
+
 #endif

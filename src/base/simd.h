@@ -1,16 +1,25 @@
-/* Which vector instructions this processor has. */
+/* Run-time choice among the builds of a cpu/stages.c, which is compiled once for each vector instruction set. */
 #ifndef RELIEF_BASE_SIMD_H
 #define RELIEF_BASE_SIMD_H
 
-#include <stdbool.h>
+#include <relief/base.h>
 
+/* Each build defines a table named SIMD_NAME(name). SIMD_BUILDS(name) lists all of them, and SIMD_BUILDS(&name) their
+ * addresses, in the order that relief_simd_choose counts in. */
+#define SIMD_JOIN(name, variant) name##_##variant
+#define SIMD_EXPAND(name, variant) SIMD_JOIN(name, variant)
+#define SIMD_NAME(name) SIMD_EXPAND(name, SIMD_VARIANT)
 #ifdef __x86_64__
-static inline bool has_avx2(void) { return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2"); }
-
-static inline bool has_avx512(void) {
-    return has_avx2() && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
-           __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
-}
+#define SIMD_BUILDS(name) name##_avx512, name##_avx2, name##_sse2
+#else
+#define SIMD_BUILDS(name) name##_neon
 #endif
+
+typedef struct simd_choice {
+    int build;
+    const char *name;
+} simd_choice;
+
+relief_status relief_simd_choose(relief_simd wanted, simd_choice *choice, relief_error *error);
 
 #endif

@@ -66,3 +66,27 @@ void relief_folder_end(output_folder *out) {
     rmdir(out->staging);
     if (out->is_new) rmdir(out->path);
 }
+
+static relief_status write_stream(const char *path, file_writer *write, const void *context, relief_error *error) {
+    FILE *file = fopen(path, "wb");
+    if (!file) return cannot_write(path, "", error);
+    relief_status status = write(file, context, error);
+    bool failed = ferror(file);
+    return fclose(file) != 0 || failed ? cannot_write(path, "", error) : status;
+}
+
+relief_status relief_write_file(const char *path, file_writer *write, const void *context, relief_error *error) {
+    struct stat facts;
+    if (stat(path, &facts) == 0 && !S_ISREG(facts.st_mode)) return write_stream(path, write, context, error);
+    const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    if (!*name || strlen(name) > NAME_MAX) return REFUSE(error, "\"%.200s\" is not the name of a file", path);
+    path_text folder;
+    TRY(relief_path_beside(path, ".", folder, error));
+    output_folder out;
+    TRY(relief_folder_begin(&out, folder, error));
+    relief_status status = relief_folder_start_file(&out, name, "", error);
+    if (status == RELIEF_OK) status = relief_folder_end_file(&out, write(out.file, context, error), error);
+    if (status == RELIEF_OK) status = relief_folder_commit(&out, error);
+    relief_folder_end(&out);
+    return status;
+}

@@ -12,7 +12,7 @@ typedef struct output_folder {
     const char *path;
     bool is_new;
     path_text staging;
-    char names[MOST_OUTPUT_FILES][32];
+    char names[MOST_OUTPUT_FILES][NAME_MAX + 1];
     int count;
     FILE *file; /* the one being written */
 } output_folder;
@@ -26,5 +26,10 @@ relief_status relief_folder_commit(output_folder *out, relief_error *error);
 
 /* Removes whatever was not committed. */
 void relief_folder_end(output_folder *out);
+
+typedef relief_status file_writer(FILE *file, const void *context, relief_error *error);
+
+/* Writes one file whole or not at all. A pipe or a device, such as /dev/stdout, is written to directly. */
+relief_status relief_write_file(const char *path, file_writer *write, const void *context, relief_error *error);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef RELIEF_IO_MAPPING_H
 #define RELIEF_IO_MAPPING_H
 
-#include <relief/io.h>
+#include <relief/mapping.h>
 #include <stdio.h>
 
 #include "io/buffer.h"

@@ -15,7 +15,7 @@ static void give_up(png_structp png, png_const_charp message) {
 
 static void ignore_warning(png_structp png, png_const_charp message) { (void)png, (void)message; }
 
-static void take_bytes(png_structp png, png_bytep bytes, size_t count) {
+static void feed_bytes(png_structp png, png_bytep bytes, size_t count) {
     buffer *rest = png_get_io_ptr(png);
     if (count > rest->size) png_error(png, "the file is cut short");
     memcpy(bytes, rest->data, count);
@@ -50,7 +50,7 @@ relief_status relief_decode_png(decoding *d, relief_error *error) {
     png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, error, give_up, ignore_warning);
     png_infop info = png_create_info_struct(png);
     buffer rest = d->file;
-    png_set_read_fn(png, &rest, take_bytes);
+    png_set_read_fn(png, &rest, feed_bytes);
     relief_status status = info ? read_or_catch(png, info, d, error) : OUT_OF_MEMORY(error);
     png_destroy_read_struct(&png, &info, NULL);
     return status;

@@ -189,7 +189,7 @@ def test_utf16_is_named(recording):
         ("--threads 0", "from 1 to 64"),
         ("--backend gpu", "cpu, cuda"),
         ("--until soon", "--until"),
-        ("--frobnicate", "no flag --frobnicate"),
+        ("--frobnicate", "does not take --frobnicate"),
         ("--json", "does not take --json"),
         ("--until", "needs a value"),
         ("extra", "usage"),

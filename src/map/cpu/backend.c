@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "base/error.h"
-#include "base/simd.h"
 #include "map/cpu/stages.h"
 
 enum { VECTOR_BYTES = 64 };
@@ -48,30 +47,14 @@ static const backend_calls calls = {allocate,  release,  copy,        zero,     
                                     run_frame, read_out, never_fails, never_fails, destroy};
 
 relief_status relief_cpu_open(const relief_map_config *config, backend **opened, relief_error *error) {
-    const struct variant {
-        const char *name;
-        const cpu_stages *stages;
-        relief_simd simd;
-        bool runs_here;
-    } widest_first[] = {
-#ifdef __x86_64__
-        {"AVX-512", &relief_stages_avx512, RELIEF_SIMD_AVX512, has_avx512()},
-        {"AVX2", &relief_stages_avx2, RELIEF_SIMD_AVX2, has_avx2()},
-        {"SSE2", &relief_stages_sse2, RELIEF_SIMD_SSE2, true},
-#else
-        {"NEON", &relief_stages_neon, RELIEF_SIMD_NEON, true},
-#endif
-    };
-    relief_simd wanted = config->compute.simd;
-    for (const struct variant *v = widest_first; v < widest_first + LENGTH(widest_first); v++) {
-        if (!v->runs_here || (wanted != RELIEF_SIMD_AUTO && wanted != v->simd)) continue;
-        cpu_backend *cpu = malloc(sizeof *cpu);
-        if (!cpu) return OUT_OF_MEMORY(error);
-        *cpu = (cpu_backend){.base = {.calls = &calls, .hardware = v->name}, .stages = v->stages};
-        relief_status status = relief_pool_create(config->compute.threads, &cpu->pool, error);
-        if (status == RELIEF_OK) *opened = &cpu->base;
-        else free(cpu);
-        return status;
-    }
-    return FAIL(error, RELIEF_UNAVAILABLE, "this processor lacks the instructions that compute.simd asks for");
+    static const cpu_stages *const builds[] = {SIMD_BUILDS(&relief_stages)};
+    simd_choice simd;
+    TRY(relief_simd_choose(config->compute.simd, &simd, error));
+    cpu_backend *cpu = malloc(sizeof *cpu);
+    if (!cpu) return OUT_OF_MEMORY(error);
+    *cpu = (cpu_backend){.base = {.calls = &calls, .hardware = simd.name}, .stages = builds[simd.build]};
+    relief_status status = relief_pool_create(config->compute.threads, &cpu->pool, error);
+    if (status == RELIEF_OK) *opened = &cpu->base;
+    else free(cpu);
+    return status;
 }

@@ -65,4 +65,4 @@ static void read_out(thread_pool *pool, const frame *f, const readout *request) 
     relief_pool_run(pool, read_job, &(reading){*f, *request});
 }
 
-const cpu_stages STAGES_NAME = {run_frame, read_out};
+const cpu_stages SIMD_NAME(relief_stages) = {run_frame, read_out};

@@ -3,6 +3,7 @@
 #define RELIEF_MAP_CPU_STAGES_H
 
 #include "base/pool.h"
+#include "base/simd.h"
 #include "map/kernels/readout.h"
 
 typedef struct cpu_stages {
@@ -10,6 +11,6 @@ typedef struct cpu_stages {
     void (*read_out)(thread_pool *pool, const frame *f, const readout *request);
 } cpu_stages;
 
-extern const cpu_stages relief_stages_sse2, relief_stages_avx2, relief_stages_avx512, relief_stages_neon;
+extern const cpu_stages SIMD_BUILDS(relief_stages);
 
 #endif
