@@ -101,7 +101,7 @@ typedef struct relief_path {
     size_t memory_bytes;           /* that the planner holds */
 } relief_path;
 
-/* Anything but a path is RELIEF_NO_RESULT with a message, and  says which it was.
+/* Anything but a path is RELIEF_NO_RESULT with a message, and the outcome in `path` says which it was.
  * The terrain is read only during the call. The poses are lent until the planner's next call.
  * A planner keeps its memory, so planning again on a grid of the same size seldom allocates. */
 RELIEF_API relief_status relief_plan(relief_planner *planner, const relief_terrain *terrain,
