@@ -1,4 +1,5 @@
-/* Mapping a whole drive. These calls are in librelief-io. */
+/* Mapping a whole drive or a whole cloud, and saving the work to go on with it later. These calls are in librelief-io.
+ * One thread at a time may use a mapping, and the mapper and survey that it lends. */
 #ifndef RELIEF_MAPPING_H
 #define RELIEF_MAPPING_H
 
@@ -12,6 +13,14 @@ RELIEF_API relief_status relief_mapping_create(const relief_rig *rig, relief_map
 RELIEF_API void relief_mapping_destroy(relief_mapping *mapping);
 RELIEF_API relief_status relief_mapping_add(relief_mapping *mapping, const relief_frame *frame, relief_error *error);
 
+/* Lent for as long as the mapping lasts, for reading. Add frames only through the mapping. */
+RELIEF_API relief_map *relief_mapping_map(relief_mapping *mapping);
+RELIEF_API relief_survey *relief_mapping_survey(relief_mapping *mapping);
+RELIEF_API const relief_rig *relief_mapping_rig(const relief_mapping *mapping);
+
+/* The heading of index.html, in UTF-8. It is copied, and cut to 255 bytes. */
+RELIEF_API void relief_mapping_set_title(relief_mapping *mapping, const char *title);
+
 typedef struct relief_sensor_totals {
     uint64_t frames, aligned_frames;
     uint64_t returns, used, dropped[RELIEF_DROP_COUNT];
@@ -19,15 +28,44 @@ typedef struct relief_sensor_totals {
 
 typedef struct relief_mapping_totals {
     uint64_t frames, windows_dropped;
-    double seconds, metres; /* along the route */
-    double height_error;    /* as in relief_frame_report */
+    double first_time, last_time; /* of the frames' poses, in seconds */
+    double seconds, metres;       /* along the route */
+    double height_error;          /* as in relief_frame_report */
     relief_sensor_totals sensors[RELIEF_MAX_SENSORS];
 } relief_mapping_totals;
 
 RELIEF_API const relief_mapping_totals *relief_mapping_sum_up(const relief_mapping *mapping);
 
 /* Writes a GeoTIFF for each layer, map.png, summary.json, voxels.ply, and Nav2's map.yaml with occupancy.png.
- * Nothing in `folder` changes until all are complete. An empty map is RELIEF_NO_RESULT, with the leading cause. */
+ * Nothing in `folder` changes until all are complete. An empty map is RELIEF_NO_RESULT, with the leading cause.
+ * Mapping may go on afterwards, with the same result as if nothing had been written. */
 RELIEF_API relief_status relief_mapping_write(relief_mapping *mapping, const char *folder, relief_error *error);
+
+/* ---- Saving and resuming ---- */
+
+/* The file is checksummed, and takes the place of an older one only once it is whole. Every later release reads it. */
+RELIEF_API relief_status relief_mapping_save(relief_mapping *mapping, const char *path, relief_error *error);
+
+/* Creates a mapping that goes on as the saved one would have, to the byte. Poses must be in the same odometry frame.
+ * `rig` is NULL for the saved one, on one CPU thread. Another must have the same map.resolution, map.size and limits of
+ * the robot. A sensor of it whose settings match a saved one's goes on from that one; any other starts afresh. */
+RELIEF_API relief_status relief_mapping_resume(const char *path, const relief_rig *rig, relief_mapping **mapping,
+                                               relief_error *error);
+
+/* The same for a mapper alone. relief_map_resume also takes the mapper out of a saved mapping. */
+RELIEF_API relief_status relief_map_save(relief_map *map, const char *path, relief_error *error);
+RELIEF_API relief_status relief_map_resume(const char *path, const relief_rig *rig, relief_map **map,
+                                           relief_error *error);
+
+/* ---- Whole clouds ---- */
+
+/* Whether the name ends in .pcd, .ply, .las or .laz, in any letter case. */
+RELIEF_API bool relief_is_cloud_file(const char *path);
+
+/* Maps a cloud whose z points up, whole and in its own coordinates. Its points count as the returns of one sensor,
+ * "cloud". With `may_coarsen`, a cloud too sparse for map.resolution gets larger cells: the mapping's rig says which.
+ * The mapping can be read and written, but takes no frames and cannot be saved. */
+RELIEF_API relief_status relief_mapping_of_cloud(const char *path, const relief_map_config *config, bool may_coarsen,
+                                                 relief_mapping **mapping, relief_error *error);
 
 #endif

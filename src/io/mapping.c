@@ -5,7 +5,7 @@
 
 #include "base/rotation.h"
 #include "io/folder.h"
-#include "io/png_file.h"
+#include "io/picture_file.h"
 #include "view/map_picture.h"
 
 #define ROUTE_SPACING 0.05 /* metres between the places that are kept */
@@ -48,8 +48,9 @@ relief_status relief_mapping_add(relief_mapping *mapping, const relief_frame *fr
     TRY(relief_map_report(mapping->map, &report, error));
 
     relief_mapping_totals *totals = &mapping->totals;
-    if (totals->frames++ == 0) mapping->first_time = frame->pose.time;
-    totals->seconds = frame->pose.time - mapping->first_time, totals->height_error = report.height_error;
+    if (totals->frames++ == 0) totals->first_time = frame->pose.time;
+    totals->last_time = frame->pose.time, totals->seconds = totals->last_time - totals->first_time;
+    totals->height_error = report.height_error;
     totals->windows_dropped += report.window_dropped;
     relief_sensor_totals *sensor = &totals->sensors[frame->sensor];
     sensor->frames++, sensor->aligned_frames += report.aligned, sensor->returns += report.returns,
@@ -61,6 +62,15 @@ relief_status relief_mapping_add(relief_mapping *mapping, const relief_frame *fr
 }
 
 const relief_mapping_totals *relief_mapping_sum_up(const relief_mapping *mapping) { return &mapping->totals; }
+relief_map *relief_mapping_map(relief_mapping *mapping) { return mapping->map; }
+relief_survey *relief_mapping_survey(relief_mapping *mapping) { return mapping->survey; }
+const relief_rig *relief_mapping_rig(const relief_mapping *mapping) { return &mapping->rig; }
+
+void relief_mapping_set_title(relief_mapping *mapping, const char *title) {
+    size_t length = strnlen(title, sizeof mapping->title - 1);
+    while (length && (title[length] & 0xC0) == 0x80) length--; /* not within a character */
+    snprintf(mapping->title, sizeof mapping->title, "%.*s", (int)length, title);
+}
 
 /* A return without a reading is the cause only if all are so: a camera that sees much sky may have another fault. */
 static relief_status explain_emptiness(const relief_mapping *mapping, relief_error *error) {
@@ -79,16 +89,11 @@ static relief_status explain_emptiness(const relief_mapping *mapping, relief_err
                 relief_drop_label(cause).meaning);
 }
 
-static const uint8_t *canvas_row(int row, const void *context) {
-    const canvas *c = context;
-    return (const uint8_t *)(c->pixels + (size_t)row * c->width);
-}
-
 static relief_status write_picture(const relief_mapping *mapping, FILE *file, relief_error *error) {
     canvas picture;
     TRY(relief_draw_map(mapping->survey, mapping->route.data, mapping->route.size / sizeof(relief_placement), &picture,
                         error));
-    relief_status status = relief_write_png(file, picture.width, picture.height, true, canvas_row, &picture, error);
+    relief_status status = relief_write_canvas(&picture, file, error);
     free(picture.pixels);
     return status;
 }

@@ -12,7 +12,7 @@ struct relief_mapping {
     relief_map *map;
     relief_survey *survey;
     relief_mapping_totals totals;
-    double first_time;
+    char title[256];
     buffer route;      /* of relief_placement */
     buffer drop_times; /* of double: when the window was dropped */
 };
