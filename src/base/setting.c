@@ -1,6 +1,6 @@
-#include <math.h>
+#include "base/setting.h"
 
-#include "base/error.h"
+#include <math.h>
 
 double relief_setting_get(const relief_setting *setting, const void *config, int index) {
     const void *field = (const char *)config + setting->offset;
@@ -21,5 +21,17 @@ relief_status relief_setting_set(const relief_setting *setting, void *config, in
     else if (setting->type == RELIEF_SETTING_DOUBLE) ((double *)field)[index] = value;
     else if (value == floor(value)) ((int *)field)[index] = (int)value;
     else return REFUSE(error, "%s is %g, but must be a whole number", setting->name, value);
+    return RELIEF_OK;
+}
+
+/* Setting each value again applies its limits. */
+relief_status relief_check_limits(const relief_setting *table, const void *config, void *defaults,
+                                  relief_error *error) {
+    for (const relief_setting *setting = table; setting->name; setting++)
+        for (int i = 0; i < setting->count; i++) {
+            double value = relief_setting_get(setting, config, i);
+            if (!isnan(value) || !isnan(relief_setting_get(setting, defaults, i)))
+                TRY(relief_setting_set(setting, defaults, i, value, error));
+        }
     return RELIEF_OK;
 }
