@@ -1,44 +1,27 @@
 /* The cost under a rectangle, standing or swept along a path. */
 #include <relief/grid.h>
 
-#include "base/rotation.h"
+#include "base/box.h"
 
 /* Ranks costs so that lethal is the worst. It is its own inverse. */
 static uint8_t severity(uint8_t cost) { return cost >= RELIEF_COST_LETHAL ? cost ^ 1 : cost; }
 static uint8_t worse(uint8_t a, uint8_t b) { return severity(a) > severity(b) ? a : b; }
 
-/* Where the part of a convex outline that lies in a row of cells begins and ends. */
-static void span_in_row(const vector corners[4], int row, double *first, double *last) {
-    *first = INFINITY, *last = -INFINITY;
-    for (int k = 0; k < 4; k++) {
-        vector a = corners[k], b = corners[(k + 1) % 4];
-        double low = max_double(min_double(a.y, b.y), row), high = min_double(max_double(a.y, b.y), row + 1);
-        if (low > high) continue;
-        double run = (b.x - a.x) / (b.y - a.y);
-        double x0 = a.y == b.y ? a.x : a.x + (low - a.y) * run, x1 = a.y == b.y ? b.x : a.x + (high - a.y) * run;
-        *first = min_double(*first, min_double(x0, x1)), *last = max_double(*last, max_double(x0, x1));
-    }
-}
+static int cell_within(double at, int cells) { return (int)min_double(max_double(at, 0), cells); }
 
 uint8_t relief_footprint_cost(const relief_grid *cost, double length, double width, relief_placement at) {
     if (!cost->values || !isfinite(at.x + at.y + at.yaw + length + width)) return RELIEF_COST_UNKNOWN;
-    double scale = 1 / cost->resolution, low = INFINITY, high = -INFINITY;
-    vector centre = vector_of((at.x - cost->origin[0]) * scale, (at.y - cost->origin[1]) * scale, 0), corners[4];
-    vector ahead = vector_of(cos(at.yaw), sin(at.yaw), 0), left = vector_of(-ahead.y, ahead.x, 0);
-    uint8_t worst = 0;
-    for (int k = 0; k < 4; k++) {
-        double along = (k < 2 ? 0.5 : -0.5) * length * scale, across = (k % 3 ? 0.5 : -0.5) * width * scale;
-        vector c = corners[k] = plus(centre, plus(scaled(ahead, along), scaled(left, across)));
-        low = min_double(low, c.y), high = max_double(high, c.y);
-        if (c.x < 0 || c.x >= cost->width || c.y < 0 || c.y >= cost->height) worst = severity(RELIEF_COST_UNKNOWN);
-    }
-    for (int row = (int)min_double(max_double(low, 0), cost->height); row < cost->height && row <= high; row++) {
+    double scale = 1 / cost->resolution;
+    turned_box box = box_at((at.x - cost->origin[0]) * scale, (at.y - cost->origin[1]) * scale, cos(at.yaw),
+                            sin(at.yaw), 0.5 * fabs(length) * scale, 0.5 * fabs(width) * scale);
+    uint8_t worst = box_is_within(&box, cost->width, cost->height) ? 0 : severity(RELIEF_COST_UNKNOWN);
+    for (int row = cell_within(box.y - box.reach_y, cost->height); row < cost->height && row <= box.y + box.reach_y;
+         row++) {
         double first, last;
-        span_in_row(corners, row, &first, &last);
+        box_span(&box, row, &first, &last);
         const uint8_t *costs = (const uint8_t *)cost->values + (size_t)row * cost->width;
-        int end = (int)min_double(max_double(last + 1, 0), cost->width);
-        for (int x = (int)min_double(max_double(first, 0), cost->width); x < end; x++)
-            worst = (uint8_t)max_int(worst, severity(costs[x]));
+        for (int x = cell_within(first, cost->width), end = cell_within(last + 1, cost->width); x < end; x++)
+            worst = severity(costs[x]) > worst ? severity(costs[x]) : worst;
     }
     return severity(worst);
 }
