@@ -63,6 +63,7 @@ static double floor_at(const sim_drive *drive, double x, double y) {
 }
 
 relief_pose sim_true_pose(const sim_drive *drive, double time) {
+    if (drive->steered) return *drive->steered;
     const double *lift = drive->lift;
     double risen = time > lift[0] && lift[2] != 0 ? lift[2] * fmin((time - lift[0]) / (lift[1] - lift[0]), 1) : 0;
     double x = drive->speed * (drive->stop_time > 0 ? fmin(time, drive->stop_time) : time),

@@ -25,6 +25,7 @@ struct sim_drive {
     double lift[3];      /* it rises between two times, by the third number in metres */
     double turn_rate;    /* rad/s that the robot spins as it goes */
     double (*floor)(const sim_drive *drive, double x, double y); /* what it drives on; NULL for the ground */
+    const relief_pose *steered; /* if not NULL, the true pose now, in place of the route above */
     struct {
         double drift; /* m/s in height */
         struct {
@@ -52,6 +53,9 @@ relief_pose sim_odometry(const sim_drive *drive, double time);
 
 /* Enough memory for any frame of the drive. */
 size_t sim_frame_bytes(const sim_drive *drive);
+
+/* Renders a sensor's frame into `memory`. */
+void sim_render_frame(sim_drive *drive, int sensor, double time, void *memory, relief_frame *frame);
 
 /* Renders the next frame in time into `memory`. False once the drive is over. */
 bool sim_next_frame(sim_drive *drive, void *memory, relief_frame *frame);

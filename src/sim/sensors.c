@@ -1,22 +1,18 @@
 /* What the simulated cameras and lidars record. */
+#include "base/random.h"
 #include "sim/drive.h"
 
 enum { RIPPLE_PIXELS = 24, STRAY_ODDS = 8192, POINT_FLOATS = 4 };
 #define CAMERA_REACH 12.0
 #define LIDAR_REACH 30.0
 
-/* From 0 up to 1; the same for the same key. The mixer is SplitMix64's. */
-static double uniform(uint64_t key) {
-    key = (key ^ key >> 30) * 0xBF58476D1CE4E5B9u;
-    key = (key ^ key >> 27) * 0x94D049BB133111EBu;
-    return (double)(int64_t)((key ^ key >> 31) >> 11) / (double)((int64_t)1 << 53);
-}
-
-static uint64_t keyed(uint64_t key, uint64_t number) { return key + (number + 1) * 0x9E3779B97F4A7C15u; }
+/* From 0 up to 1; the same for the same key. */
+static double uniform(uint64_t key) { return (double)(int64_t)(random_mix(key) >> 11) * 0x1p-53; }
 
 /* Nearly normal, with a variance of 1. */
 static double bell(uint64_t key) {
-    return 2 * (uniform(keyed(key, 0)) + uniform(keyed(key * 3, 1)) + uniform(keyed(key * 5, 2)) - 1.5);
+    return 2 *
+           (uniform(random_step(key, 0)) + uniform(random_step(key * 3, 1)) + uniform(random_step(key * 5, 2)) - 1.5);
 }
 
 /* Stereo noise is shared between neighbouring pixels. */
@@ -25,7 +21,8 @@ static double ripple(uint64_t key, int u, int v) {
            sum = 0;
     for (int j = 0; j < 2; j++)
         for (int i = 0; i < 2; i++) {
-            double knot = uniform(keyed(~key, (uint64_t)(v / RIPPLE_PIXELS + j) * 4096 + u / RIPPLE_PIXELS + i)) - 0.5;
+            double knot =
+                uniform(random_step(~key, (uint64_t)(v / RIPPLE_PIXELS + j) * 4096 + u / RIPPLE_PIXELS + i)) - 0.5;
             sum += knot * (i ? across : 1 - across) * (j ? down : 1 - down);
         }
     return 5 * sum;
@@ -58,8 +55,9 @@ static void render_image(const sim_drive *drive, uint64_t key, uint16_t *pixels,
             vector ray = vector_of(((float)u - c->intrinsics.cx) / c->intrinsics.fx,
                                    ((float)v - c->intrinsics.cy) / c->intrinsics.fy, 1);
             double z = sim_cast(&drive->world, frame->pose.time, eye.origin, rotated(eye.facing, ray), CAMERA_REACH);
-            if (z < INFINITY) z += drive->noise * 0.002 * z * z * (0.9 * ripple(key, u, v) + 0.4 * bell(keyed(key, i)));
-            pixels[i] = z < INFINITY ? (uint16_t)lrint(with_strays(drive, keyed(key, i), z) / c->depth_scale) : 0;
+            if (z < INFINITY)
+                z += drive->noise * 0.002 * z * z * (0.9 * ripple(key, u, v) + 0.4 * bell(random_step(key, i)));
+            pixels[i] = z < INFINITY ? (uint16_t)lrint(with_strays(drive, random_step(key, i), z) / c->depth_scale) : 0;
         }
     frame->image = (relief_depth_image){.pixels = pixels, .width = c->width, .height = c->height};
 }
@@ -76,9 +74,10 @@ static void render_scan(const sim_drive *drive, uint64_t key, float *points, rel
         if (lidar->sweep > 0) eye = viewpoint_at(drive, frame->sensor, frame->pose.time + after);
         double range =
             sim_cast(&drive->world, frame->pose.time + after, eye.origin, rotated(eye.facing, ray), LIDAR_REACH);
-        vector hit = scaled(ray, range < INFINITY ? with_strays(drive, keyed(key, i),
-                                                                range + drive->noise * 0.015 * bell(keyed(key, i)))
-                                                  : 0);
+        vector hit =
+            scaled(ray, range < INFINITY ? with_strays(drive, random_step(key, i),
+                                                       range + drive->noise * 0.015 * bell(random_step(key, i)))
+                                         : 0);
         float *point = points + (size_t)i * POINT_FLOATS;
         point[0] = (float)hit.x, point[1] = (float)hit.y, point[2] = (float)hit.z, point[3] = (float)after;
     }
@@ -100,17 +99,22 @@ size_t sim_frame_bytes(const sim_drive *drive) {
     return most;
 }
 
+void sim_render_frame(sim_drive *drive, int sensor, double time, void *memory, relief_frame *frame) {
+    *frame = (relief_frame){.sensor = sensor, .pose = sim_odometry(drive, time)};
+    uint64_t number = drive->frames_made[sensor]++ * RELIEF_MAX_SENSORS + sensor;
+    uint64_t key = (uint64_t)(uniform(random_step(drive->seed << 40, number)) * 0x1p63);
+    if (drive->rig.sensors[sensor].config.type == RELIEF_SENSOR_DEPTH) render_image(drive, key, memory, frame);
+    else render_scan(drive, key, memory, frame);
+}
+
 bool sim_next_frame(sim_drive *drive, void *memory, relief_frame *frame) {
-    *frame = (relief_frame){.pose.time = INFINITY};
+    double soonest = INFINITY;
+    int sensor = 0;
     for (int i = 0; i < drive->rig.sensor_count; i++) {
         double time = ((double)drive->frames_made[i] + 0.1 * i) / drive->sensors[i].rate;
-        if (time < frame->pose.time) frame->pose.time = time, frame->sensor = i;
+        if (time < soonest) soonest = time, sensor = i;
     }
-    if (frame->pose.time >= drive->seconds) return false;
-    frame->pose = sim_odometry(drive, frame->pose.time);
-    uint64_t number = drive->frames_made[frame->sensor]++ * RELIEF_MAX_SENSORS + frame->sensor;
-    uint64_t key = (uint64_t)(uniform(keyed(drive->seed << 40, number)) * 0x1p63);
-    if (drive->rig.sensors[frame->sensor].config.type == RELIEF_SENSOR_DEPTH) render_image(drive, key, memory, frame);
-    else render_scan(drive, key, memory, frame);
+    if (soonest >= drive->seconds) return false;
+    sim_render_frame(drive, sensor, soonest, memory, frame);
     return true;
 }

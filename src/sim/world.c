@@ -10,10 +10,35 @@ sim_box *sim_add_box(sim_world *world, double x, double y, double length, double
     return box;
 }
 
+relief_placement sim_box_centre(const sim_box *box, double time) {
+    return (relief_placement){(box->min[0] + box->max[0]) / 2 + box->velocity[0] * time,
+                              (box->min[1] + box->max[1]) / 2 + box->velocity[1] * time, 0};
+}
+
+static double mound_at(const sim_world *world, double x, double y) {
+    double u = (x - world->mound.centre[0]) / world->mound.radii[0],
+           v = (y - world->mound.centre[1]) / world->mound.radii[1];
+    double inside = max_double(1 - u * u - v * v, 0);
+    return world->mound.height * inside * inside;
+}
+
 double sim_ground(const sim_world *world, double x, double y) {
     double plane = world->grade[0] * x + world->grade[1] * y;
+    if (world->mound.height > 0) plane += mound_at(world, x, y);
     if (world->swell == 0) return plane;
     return plane + world->swell * (0.6 * sim_wave(x * 0.055 + y * 0.02) + 0.4 * sim_wave(y * 0.075 - x * 0.03 + 0.3));
+}
+
+double sim_surface(const sim_world *world, double x, double y) {
+    double height = sim_ground(world, x, y);
+    for (const sim_box *box = world->boxes; box < world->boxes + world->box_count; box++) {
+        bool is_over = x >= box->min[0] && x <= box->max[0] && y >= box->min[1] && y <= box->max[1];
+        if (!is_over || box->velocity[0] != 0 || box->velocity[1] != 0) continue;
+        if (box->is_pit) height = box->min[2];
+        else if (box->min[2] <= height)
+            height = max_double(height, box->max[2] + box->top_gradient * (x - box->min[0]));
+    }
+    return height;
 }
 
 typedef struct stretch {
@@ -45,15 +70,16 @@ static double height_over_ground(const sim_world *world, vector from, vector alo
     return from.z + along.z * t - sim_ground(world, from.x + along.x * t, from.y + along.y * t);
 }
 
-/* Marches only through the slab that the swell spans, and then closes in by false position. */
+/* Marches only through the slab that the swell and the mound span, and then closes in by false position. */
 static double cast_at_ground(const sim_world *world, vector from, vector along, double reach) {
     double over = from.z - world->grade[0] * from.x - world->grade[1] * from.y;
     double rate = along.z - world->grade[0] * along.x - world->grade[1] * along.y;
     stretch s = {0, reach};
-    clip(&s, world->swell - over, -rate);
+    double crest = world->swell + world->mound.height;
+    clip(&s, crest - over, -rate);
     if (s.enter > s.leave) return INFINITY;
     double near = s.enter, near_height = height_over_ground(world, from, along, near);
-    if (world->swell == 0 || near_height <= 0) return near;
+    if (crest == 0 || near_height <= 0) return near;
     while (near < s.leave) {
         double far = near + MARCH_STEP + near_height, far_height = height_over_ground(world, from, along, far);
         if (far_height > 0) {

@@ -106,6 +106,7 @@ cudaError_t cudaMallocHost(void **memory, size_t bytes) { return allocate(memory
 cudaError_t cudaFreeHost(void *memory) { return cudaFree(memory); }
 
 cudaError_t cudaFree(void *memory) {
+    if (!memory) return cudaSuccess;
     struct allocation *a = allocation_holding(memory);
     munmap(memory, a->bytes);
     *a = (struct allocation){0};

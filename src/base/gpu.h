@@ -1,0 +1,19 @@
+/* Finding the GPU, for the CUDA back ends. */
+#ifndef RELIEF_BASE_GPU_H
+#define RELIEF_BASE_GPU_H
+
+#include <cuda_runtime.h>
+
+#include "base/error.h"
+
+/* Without a driver the probe fails in its own way, and not with "no device". So every failure means unavailable. */
+static inline relief_status probe_gpu(struct cudaDeviceProp *properties, relief_error *error) {
+    int device;
+    cudaError_t probe = cudaGetDevice(&device);
+    if (probe == cudaSuccess) probe = cudaGetDeviceProperties(properties, device);
+    if (probe == cudaSuccess) return RELIEF_OK;
+    return FAIL(error, RELIEF_UNAVAILABLE, "CUDA is unavailable: no NVIDIA GPU with a working driver was found (%s)",
+                cudaGetErrorString(probe));
+}
+
+#endif

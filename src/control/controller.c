@@ -1,0 +1,158 @@
+/* The controller's public calls, and the order of a cycle. */
+#include "control/controller.h"
+
+#include <stdlib.h>
+
+#include "control/cpu/stages.h"
+#include "control/kernels/vehicle.h"
+
+#define MOST_SPEED 100     /* metres a second; more is a fault of the caller's */
+#define WEAKEST_BRAKE 0.1f /* metres a second squared */
+#define STOP_SHORT 0.1f    /* metres */
+
+relief_status relief_controller_create(const relief_control_config *config, relief_controller **controller,
+                                       relief_error *error) {
+    simd_choice simd;
+    TRY(relief_control_check_config(config, error));
+    TRY(relief_simd_choose(config->compute.simd, &simd, error));
+    relief_controller *c = calloc(1, sizeof *c);
+    if (!c) return OUT_OF_MEMORY(error);
+    c->config = *config, c->fill_window = control_stages_for(simd)->fill_window, c->steering = NAN;
+    relief_control_pose_problem(config, &c->problem);
+    relief_status status = config->compute.backend == RELIEF_BACKEND_CUDA
+                               ? relief_rollouts_on_cuda(c->problem.rollouts, &c->backend, error)
+                               : relief_rollouts_on_cpu(config, c->problem.rollouts, &c->backend, error);
+    if (status == RELIEF_OK) *controller = c;
+    else free(c);
+    return status;
+}
+
+void relief_controller_destroy(relief_controller *controller) {
+    if (!controller) return;
+    controller->backend->destroy(controller->backend);
+    relief_buffer_free(&controller->follower.poses);
+    free(controller);
+}
+
+const char *relief_controller_hardware(const relief_controller *controller) { return controller->backend->hardware; }
+
+relief_status relief_controller_set_terrain(relief_controller *controller, const relief_terrain *terrain,
+                                            relief_placement at, relief_error *error) {
+    terrain_window *w = &controller->window;
+    TRY(relief_window_take(w, &controller->config, terrain, at, controller->fill_window, error));
+    controller->problem.ground =
+        (ground_table){w->blocked, w->near, w->surface, w->grid.width, (float)(1 / w->grid.resolution)};
+    controller->ground_is_new = true;
+    return RELIEF_OK;
+}
+
+relief_status relief_controller_set_path(relief_controller *controller, const relief_path_pose *poses, size_t count,
+                                         relief_error *error) {
+    return relief_follow_path(&controller->follower, poses, count, error);
+}
+
+relief_status relief_controller_set_movers(relief_controller *controller, const relief_mover *movers, size_t count,
+                                           relief_error *error) {
+    controller->movers_refused = true;
+    if (count > RELIEF_MAX_MOVERS)
+        return REFUSE(error, "there are %zu movers, but at most %d: give the nearest", count, RELIEF_MAX_MOVERS);
+    for (size_t i = 0; i < count; i++) {
+        const relief_mover *m = &movers[i];
+        if (!isfinite(m->time + m->x + m->y + m->radius) || !(m->radius >= 0 && hypot(m->vx, m->vy) <= MOST_SPEED))
+            return REFUSE(error, "mover %zu needs a finite time, place and radius, and a speed of at most %d m/s", i,
+                          MOST_SPEED);
+        controller->movers[i] = *m;
+    }
+    controller->problem.mover_count = (int)count, controller->movers_refused = false;
+    return RELIEF_OK;
+}
+
+static relief_status check_state(const relief_vehicle_state *state, relief_error *error) {
+    if (!isfinite(state->time + state->at.x + state->at.y + state->at.yaw))
+        return REFUSE(error, "the robot's time or placement is not finite");
+    if (!(fabs(state->speed) <= MOST_SPEED))
+        return REFUSE(error, "the robot's speed is %g m/s, but may be at most %d", state->speed, MOST_SPEED);
+    if (!(fabs(state->steering) <= 1))
+        return REFUSE(error, "the robot's steering is %g, but must be in radians, from -1 to 1", state->steering);
+    return RELIEF_OK;
+}
+
+static void place_robot(relief_controller *c, const relief_vehicle_state *state) {
+    problem *p = &c->problem;
+    const double *origin = c->window.grid.origin;
+    p->start = (motion){nearby(state->at.x - origin[0]), nearby(state->at.y - origin[1]),
+                        (float)remainder(state->at.yaw / (2 * PI), 1), (float)state->speed, (float)state->steering};
+    stance on = stance_at(&p->ground, p->start);
+    /* A robot that finds itself past the side slope's limit may go wherever it leans no further. */
+    p->model.side_limit =
+        greater(sine_of_turns((float)c->config.robot.max_side_slope_deg / 360), fabsf(on.lean) + 1e-5f);
+
+    float speed = fabsf(p->start.speed) + p->model.speed_gain, reaction = (float)c->config.robot.reaction;
+    float grip = (float)c->config.robot.traction + GRAVITY * on.climb * p->route.direction;
+    float braking = speed / greater(lesser(grip, (float)c->config.speed.deceleration), WEAKEST_BRAKE);
+    p->stopping_time = reaction + braking, p->stopping_distance = speed * (reaction + braking / 2) + STOP_SHORT;
+}
+
+static void place_movers(relief_controller *c, double time) {
+    const double *origin = c->window.grid.origin;
+    for (int i = 0; i < c->problem.mover_count; i++) {
+        const relief_mover *m = &c->movers[i];
+        c->problem.movers[i] = (moving_disc){nearby(m->x + m->vx * (time - m->time) - origin[0]),
+                                             nearby(m->y + m->vy * (time - m->time) - origin[1]), (float)m->vx,
+                                             (float)m->vy, nearby(m->radius)};
+    }
+}
+
+/* The last choice is moved on by the time that has passed. Without one, pursuit takes its place. */
+static void lay_bases(relief_controller *c, double time, bool carries_on) {
+    problem *p = &c->problem;
+    relief_pursue(p, p->bases[PURSUING]);
+    double passed = (time - c->choice_time) / c->config.sampling.period;
+    int shift = carries_on && passed >= 0 && passed < p->steps ? (int)(passed + 0.5) : p->steps;
+    for (int step = 0; step < p->steps; step++) {
+        drive_input carried = step + shift < p->steps ? c->choice.at[step + shift]
+                              : shift < p->steps      ? c->choice.at[p->steps - 1]
+                                                      : p->bases[PURSUING][step];
+        p->bases[CARRYING_ON][step] = carried;
+        p->bases[BRAKING][step] = (drive_input){0, carried.steering};
+    }
+    c->choice_time = shift < p->steps ? c->choice_time + shift * c->config.sampling.period : time;
+}
+
+static relief_status drive(relief_controller *c, const relief_vehicle_state *state, bool had_choice,
+                           relief_command *command, relief_error *error) {
+    problem *p = &c->problem;
+    bool carries_on = had_choice && p->route.direction == (float)c->follower.direction;
+    relief_follow_route(&c->follower, &c->config, &state->at, c->window.grid.origin, &p->route);
+    place_robot(c, state);
+    place_movers(c, state->time);
+    lay_bases(c, state->time, carries_on);
+    p->key = random_key((uint64_t)c->config.sampling.seed, c->cycles++);
+
+    const float *costs;
+    TRY(c->backend->run(c->backend, p, c->ground_is_new, &costs, error));
+    c->ground_is_new = false;
+    c->has_choice = relief_choose_inputs(c, costs, command);
+    command->mode = c->has_choice ? RELIEF_CONTROL_DRIVING : RELIEF_CONTROL_UNSAFE;
+    if (!c->has_choice && fabs(state->speed) < AT_REST) command->steering = 0; /* ready to try straight on */
+    c->steering = command->steering;
+    return RELIEF_OK;
+}
+
+relief_status relief_control(relief_controller *controller, const relief_vehicle_state *state, relief_command *command,
+                             relief_error *error) {
+    relief_controller *c = controller;
+    bool had_choice = c->has_choice;
+    c->has_choice = false;
+    if (isnan(c->steering) && fabs(state->steering) <= 1) c->steering = state->steering;
+    *command = (relief_command){.mode = RELIEF_CONTROL_IDLE, .steering = isnan(c->steering) ? 0 : c->steering};
+    TRY(check_state(state, error));
+    if (c->follower.count == 0 || !c->window.grid.values || c->movers_refused) return RELIEF_OK;
+
+    follow_phase phase = relief_follow(&c->follower, state, c->config.goal_tolerance, &command->offset);
+    command->path_index = c->follower.cursor;
+    if (phase == FOLLOWING) return drive(c, state, had_choice, command, error);
+    if (phase == STOPPING) command->mode = RELIEF_CONTROL_DRIVING;
+    else command->mode = command->offset <= c->config.goal_tolerance ? RELIEF_CONTROL_ARRIVED : RELIEF_CONTROL_MISSED;
+    return RELIEF_OK;
+}

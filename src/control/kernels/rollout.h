@@ -1,0 +1,138 @@
+/* The rollout, for every back end. LANES rollouts of one group go side by side: a group's worth in a CPU's vectors,
+ * and one in a GPU's thread. The file that includes this sets LANES. */
+#ifndef RELIEF_CONTROL_ROLLOUT_H
+#define RELIEF_CONTROL_ROLLOUT_H
+
+#include "control/kernels/route.h"
+#include "control/kernels/vehicle.h"
+
+#define EACH_LANE(i) VECTORISED for (int i = 0; i < LANES; i++)
+
+/* Hazards are looked for at every step. The route and the movers change slowly, and are judged once a leg. */
+enum { LEG_STEPS = 4 };
+
+/* In units of the pace's weight. */
+#define CRASH_COST 20.0f
+#define BLIND_COST 1.0f /* of top speed on unknown ground, so that it comes to the edge of what it knows slowly */
+#define SPEEDING_COST 6.0f
+#define MOVER_COST 8.0f
+
+#define SLOW 0.4f /* metres a second, under which errors of pace no longer grow as shares */
+
+typedef struct lanes {
+    float x[LANES], y[LANES], turns[LANES], speed[LANES], steering[LANES];
+    float speed_noise[2][LANES], steering_noise[2][LANES]; /* at the knots before and after */
+    float travelled[LANES], progress[LANES], cost[LANES];
+    float grace[LANES];   /* how far it may travel to leave a tight spot that it began in */
+    float crashed[LANES]; /* 0 or 1 */
+} lanes;
+
+PORTABLE motion motion_in(const lanes *l, int i) {
+    motion m = {l->x[i], l->y[i], l->turns[i], l->speed[i], l->steering[i]};
+    return m;
+}
+
+PORTABLE void store_motion(lanes *l, int i, motion m) {
+    l->x[i] = m.x, l->y[i] = m.y, l->turns[i] = m.turns, l->speed[i] = m.speed, l->steering[i] = m.steering;
+}
+
+PORTABLE void draw_knot(const problem *p, lanes *l, int i, int rollout, int knot) {
+    drive_input noise = noise_at(p, rollout, knot);
+    l->speed_noise[0][i] = l->speed_noise[1][i], l->speed_noise[1][i] = noise.speed;
+    l->steering_noise[0][i] = l->steering_noise[1][i], l->steering_noise[1][i] = noise.steering;
+}
+
+PORTABLE float between_knots(float before, float after, float share) { return before + share * (after - before); }
+
+PORTABLE drive_input within_limits(const problem *p, float speed, float steering) {
+    drive_input input = {clamped(speed, 0, p->route.speed_limit), clamped(steering, -p->model.lock, p->model.lock)};
+    return input;
+}
+
+/* A hazard that is too near to stop for makes a rollout unsafe. Further on, a crash is dear for all the time that is
+ * left, and unknown ground, which may yet be seen, only asks for care. */
+PORTABLE float hazard_cost(const problem *p, lanes *l, int i, motion m, stance on) {
+    int cell = cell_under(&p->ground, m.x, m.y);
+    uint32_t heading = heading_bit(m.turns);
+    bool blocked = (p->ground.blocked[cell] & heading) != 0, near = (p->ground.near[cell] & heading) != 0;
+    float tipping = tipping_of(&p->model, m, on);
+    l->grace[i] = blend(blocked, l->grace[i], -1);
+    bool hits = blocked & (l->travelled[i] > l->grace[i]), tips = tipping > 1;
+    l->crashed[i] = blend((hits & near) | tips, 1, l->crashed[i]);
+
+    float care = blend(blocked, BLIND_COST * p->weights.pace, 0) + blend(near, p->weights.near, 0);
+    float cost = l->crashed[i] * (CRASH_COST * p->weights.pace) + p->weights.tilt * squared(squared(tipping)) +
+                 (care + p->weights.terrain * on.grade) * squared(m.speed * (1 / p->model.top_speed));
+    return blend((hits | tips) & (l->travelled[i] < p->stopping_distance), INFINITY, cost);
+}
+
+PORTABLE void take_step(const problem *p, lanes *l, int i, drive_input base, float share) {
+    const vehicle_model *model = &p->model;
+    motion m = motion_in(l, i);
+    stance on = stance_at(&p->ground, m);
+    drive_input input =
+        within_limits(p, base.speed + between_knots(l->speed_noise[0][i], l->speed_noise[1][i], share),
+                      base.steering + between_knots(l->steering_noise[0][i], l->steering_noise[1][i], share));
+    motion next = advanced(model, m, on, p->route.direction * input.speed, input.steering);
+    float effort = squared((next.steering - m.steering) * (1 / model->steering_step)) +
+                   squared((next.speed - m.speed) * (1 / model->speed_loss));
+    l->cost[i] += hazard_cost(p, l, i, m, on) + p->weights.effort * effort;
+    l->travelled[i] += fabsf(next.speed) * model->period;
+    l->progress[i] += p->route.direction * next.speed * model->period;
+    store_motion(l, i, next);
+}
+
+/* Like a square near zero, and like a line far from it, so that a detour can be worth its price. */
+PORTABLE float straying(float metres) { return 1.5f * metres * metres / (0.5f + fabsf(metres)); }
+
+PORTABLE void judge_route(const problem *p, lanes *l, int i) {
+    motion m = motion_in(l, i);
+    stance on = stance_at(&p->ground, m);
+    route_fix fix = fix_on(&p->route, m.x, m.y, l->progress[i]);
+    float aligned = p->route.direction * (on.ahead_x * fix.along_x + on.ahead_y * fix.along_y);
+    float wanted = lesser(fix.speed, speed_on_grade(&p->model, on.grade)), speed = p->route.direction * m.speed;
+    float pace = squared(greater(wanted - speed * aligned, 0)) + SPEEDING_COST * squared(greater(speed - wanted, 0));
+    float astray = straying(fix.offset) + straying(greater(fix.progress - p->route.length, 0)) + 2 * (1 - aligned);
+    l->cost[i] += LEG_STEPS * (p->weights.pace * pace / squared(greater(wanted, SLOW)) + p->weights.offset * astray);
+    l->progress[i] = fix.progress;
+}
+
+PORTABLE void judge_mover(const problem *p, lanes *l, int i, moving_disc mover, float time) {
+    float c = cosine_of_turns(l->turns[i]), s = sine_of_turns(l->turns[i]);
+    float dx = mover.x + mover.vx * time - l->x[i], dy = mover.y + mover.vy * time - l->y[i];
+    float gap = sqrtf(squared(greater(fabsf(dx * c + dy * s) - p->model.half_length, 0)) +
+                      squared(greater(fabsf(dy * c - dx * s) - p->model.half_width, 0))) -
+                mover.radius;
+    float crowding = squared(greater(1 - gap * (1 / p->mover_berth), 0));
+    float cost = LEG_STEPS * p->weights.pace * (MOVER_COST * crowding + blend(gap < 0, CRASH_COST, 0));
+    l->cost[i] += blend((gap < 0) & (time <= p->stopping_time), INFINITY, cost);
+}
+
+/* Writes the costs of the rollouts from `first` on, which are infinite for unsafe ones. Rollout 0 has no noise. */
+PORTABLE void roll_out(const problem *p, const drive_input *base, int first, float *costs) {
+    lanes l;
+    EACH_LANE(i) {
+        store_motion(&l, i, p->start);
+        l.travelled[i] = l.progress[i] = l.cost[i] = l.crashed[i] = l.speed_noise[1][i] = l.steering_noise[1][i] = 0;
+        l.grace[i] = 2 * p->model.half_length + 2 * p->model.half_width;
+        draw_knot(p, &l, i, first + i, 0);
+    }
+    for (int step = 0, knot = 0; step < p->steps; step++) {
+        if (step == knot * p->knot_steps) {
+            knot++;
+            EACH_LANE(i) draw_knot(p, &l, i, first + i, knot);
+        }
+        drive_input input = base[step];
+        float share = (float)(step - (knot - 1) * p->knot_steps) / (float)p->knot_steps;
+        EACH_LANE(i) take_step(p, &l, i, input, share);
+        if ((step + 1) % LEG_STEPS) continue;
+        EACH_LANE(i) judge_route(p, &l, i);
+        for (int k = 0; k < p->mover_count; k++) {
+            moving_disc mover = p->movers[k];
+            EACH_LANE(i) judge_mover(p, &l, i, mover, (float)(step + 1) * p->model.period);
+        }
+    }
+    EACH_LANE(i) costs[i] = l.cost[i] * p->model.period;
+}
+
+#endif

@@ -1,0 +1,2 @@
+/* The controller's CUDA back end, compiled as C against the shim. */
+#include "control/cuda/backend.cu" /* NOLINT(bugprone-suspicious-include) */
