@@ -1,5 +1,5 @@
 /* Tracks a vehicle in the plane from readings of its range and bearing.
- * A tracker or a batch belongs to one thread at a time; different ones share nothing. Only creating one allocates. */
+ * A tracker or a batch belongs to one thread at a time; different ones share nothing. A step allocates nothing. */
 #ifndef RELIEF_TRACK_H
 #define RELIEF_TRACK_H
 
@@ -11,13 +11,16 @@ typedef enum relief_track_model {
 } relief_track_model;
 
 typedef struct relief_track_config {
-    relief_track_model model; /* RELIEF_TRACK_IMM */
-    double sigma_range;       /* metres: the standard deviation of a range. No default: 0 is refused */
-    double sigma_bearing;     /* radians: that of a bearing. No default: 0 is refused */
-    double gate;              /* sigmas: a reading further than this from the prediction is wild. 5; 0 takes all */
-    int lost_after;           /* wild readings in a row after which the track starts again. 4 */
-    double sigma_speed;       /* metres a second: the standard deviation of vx and of vy when a track starts. 30 */
-    double process_noise;     /* m^2/s^3: the density of white acceleration, for RELIEF_TRACK_EKF alone. 4 */
+    relief_track_model model; /* default RELIEF_TRACK_IMM */
+    double sigma_range;       /* metres: the standard deviation of a range. It has no default, and must be given */
+    double sigma_bearing;     /* radians: that of a bearing. Likewise */
+    double gate;              /* sigmas: a reading further than this from the prediction is wild; 0 takes all. Default 6 */
+    int lost_after;           /* this many wild readings in a row, if they agree, start the track again. Default 3 */
+    double sigma_speed;       /* metres a second: the standard deviation of vx and vy when a track starts. Default 100 */
+    double process_noise;     /* m^2/s^3: the density of white acceleration, for RELIEF_TRACK_EKF alone. Default 4 */
+    struct {
+        relief_simd simd; /* for a batch. Default RELIEF_SIMD_AUTO */
+    } compute;
 } relief_track_config;
 
 RELIEF_API relief_track_config relief_track_default_config(void);
@@ -30,6 +33,10 @@ typedef struct relief_reading {
     double sensor_x, sensor_y; /* metres: where the sensor was. 0 for one that stands at the origin */
     double sensor_yaw;         /* radians, anticlockwise from the world's x axis to the sensor's */
 } relief_reading;
+
+/* Refuses a reading that is earlier than `last_time`, has a negative range, or holds a number that is not finite or
+ * is beyond a billion metres or radians. */
+RELIEF_API relief_status relief_reading_check(const relief_reading *reading, double last_time, relief_error *error);
 
 typedef enum relief_reading_use {
     RELIEF_READING_USED,
@@ -58,8 +65,8 @@ RELIEF_API void relief_tracker_destroy(relief_tracker *tracker);
 RELIEF_API relief_status relief_tracker_start(relief_tracker *tracker, const relief_estimate *known,
                                               relief_error *error);
 
-/* Steps may be uneven, and readings may share a time. A reading that is earlier than the last, has a negative range
- * or is not finite is refused, and changes nothing. `estimate` may be NULL. */
+/* Steps may be uneven, and readings may share a time. A reading that relief_reading_check refuses
+ * changes nothing. `estimate` may be NULL. */
 RELIEF_API relief_status relief_tracker_add(relief_tracker *tracker, const relief_reading *reading,
                                             relief_estimate *estimate, relief_error *error);
 

@@ -1,0 +1,38 @@
+/* The tracker's settings: their defaults, limits and help. */
+#include "base/setting.h"
+#include "track/tracker.h"
+
+relief_track_config relief_track_default_config(void) {
+    return (relief_track_config){
+        .sigma_range = NAN, .sigma_bearing = NAN, .gate = 6, .lost_after = 3, .sigma_speed = 100, .process_noise = 4};
+}
+
+#define CONFIG relief_track_config
+static const relief_setting track_settings[] = {
+    CHOICE(model, RELIEF_TRACK_EKF, "interacting multiple models, or the textbook filter at constant velocity", NAMES("imm", "ekf")),
+    NUMBER(sigma_range, DOUBLE, 1e-6, 1e5, "m", "the standard deviation of a range"),
+    NUMBER(sigma_bearing, DOUBLE, 1e-7, 0.8, "rad", "the standard deviation of a bearing"),
+    NUMBER(gate, DOUBLE, 0, 1000, "sigmas", "a reading further than this from the prediction is wild; 0 takes all"),
+    NUMBER(lost_after, INT, 1, 1000, "", "this many wild readings in a row, if they agree, start the track again"),
+    NUMBER(sigma_speed, DOUBLE, 0.001, 1e4, "m/s", "the standard deviation of vx and of vy when a track starts"),
+    NUMBER(process_noise, DOUBLE, 0, 1e6, "m^2/s^3", "the density of white acceleration, for ekf alone"),
+    SIMD_SETTING,
+    {0},
+};
+
+const relief_setting *relief_track_settings(void) { return track_settings; }
+
+relief_status relief_tracker_prepare(relief_tracker *tracker, const relief_track_config *config, relief_error *error) {
+    relief_track_config defaults = relief_track_default_config();
+    TRY(relief_check_limits(track_settings, config, &defaults, error));
+    if (isnan(config->sigma_range) || isnan(config->sigma_bearing))
+        return REFUSE(error, "the tracker needs sigma_range and sigma_bearing: the noise of its sensor");
+    *tracker = (relief_tracker){.tuning = {.model = config->model,
+                                           .range_variance = config->sigma_range * config->sigma_range,
+                                           .bearing_variance = config->sigma_bearing * config->sigma_bearing,
+                                           .speed_variance = config->sigma_speed * config->sigma_speed,
+                                           .process_noise = config->process_noise,
+                                           .squared_gate = config->gate > 0 ? config->gate * config->gate : INFINITY,
+                                           .lost_after = (size_t)config->lost_after}};
+    return RELIEF_OK;
+}
