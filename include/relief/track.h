@@ -14,10 +14,10 @@ typedef struct relief_track_config {
     relief_track_model model; /* default RELIEF_TRACK_IMM */
     double sigma_range;       /* metres: the standard deviation of a range. It has no default, and must be given */
     double sigma_bearing;     /* radians: that of a bearing. Likewise */
-    double gate;              /* sigmas: a reading further than this from the prediction is wild; 0 takes all. Default 6 */
-    int lost_after;           /* this many wild readings in a row, if they agree, start the track again. Default 3 */
-    double sigma_speed;       /* metres a second: the standard deviation of vx and vy when a track starts. Default 100 */
-    double process_noise;     /* m^2/s^3: the density of white acceleration, for RELIEF_TRACK_EKF alone. Default 4 */
+    double gate;          /* sigmas: a reading further than this from the prediction is wild; 0 takes all. Default 6 */
+    int lost_after;       /* this many wild readings in a row, if they agree, start the track again. Default 3 */
+    double sigma_speed;   /* metres a second: the standard deviation of vx and vy when a track starts. Default 100 */
+    double process_noise; /* m^2/s^3: the density of white acceleration, for RELIEF_TRACK_EKF alone. Default 4 */
     struct {
         relief_simd simd; /* for a batch. Default RELIEF_SIMD_AUTO */
     } compute;

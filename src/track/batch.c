@@ -61,7 +61,8 @@ static void step_alone(relief_track_batch *batch, size_t track, const relief_rea
     relief_tracker *t = &batch->spare;
     read_track(block, lane, &t->track);
     t->wild = (size_t)block->wild[lane];
-    if (t->wild) t->rival.time = t->track.time, t->rival.modes = 1, t->rival.given[0] = rival->state, t->rival.age = rival->age;
+    if (t->wild)
+        t->rival.time = t->track.time, t->rival.modes = 1, t->rival.given[0] = rival->state, t->rival.age = rival->age;
 
     block->use[lane] = relief_tracker_step(t, reading);
     block->time[lane] = reading->time, block->wild[lane] = (int64_t)t->wild;

@@ -9,7 +9,7 @@ enum { MODES = 8 };
 typedef struct belief {
     double time;
     double interval; /* the usual seconds between readings; 0 until it is known */
-    size_t age; /* how many readings it has taken */
+    size_t age;      /* how many readings it has taken */
     int modes;       /* 1 for the textbook filter, and 0 before the track starts */
     double weights[MODES];
     gaussian given[MODES];
@@ -21,11 +21,13 @@ PORTABLE bool is_within_reach(const belief *b, double time) { return b->modes &&
 PORTABLE gaussian merged(const gaussian *each, const double *weights, int count, int parts) {
     gaussian sum = {0};
     /* Summed as offsets from the first, so that far from the origin no digits are lost. */
-    for (int k = 1; k < count; k++) EACH_PART(i, 0, parts) sum.mean[i] += weights[k] * (each[k].mean[i] - each[0].mean[i]);
+    for (int k = 1; k < count; k++)
+        EACH_PART(i, 0, parts) sum.mean[i] += weights[k] * (each[k].mean[i] - each[0].mean[i]);
     EACH_PART(i, 0, parts) sum.mean[i] += each[0].mean[i];
     for (int k = 0; k < count; k++)
-        EACH_PART(i, 0, parts) EACH_PART(j, i, parts)
-            sum.cov[i][j] += weights[k] * (each[k].cov[i][j] + (each[k].mean[i] - sum.mean[i]) * (each[k].mean[j] - sum.mean[j]));
+        EACH_PART(i, 0, parts)
+        EACH_PART(j, i, parts) sum.cov[i][j] +=
+            weights[k] * (each[k].cov[i][j] + (each[k].mean[i] - sum.mean[i]) * (each[k].mean[j] - sum.mean[j]));
     EACH_PART(i, 0, parts) EACH_PART(j, i, parts) sum.cov[j][i] = sum.cov[i][j];
     return sum;
 }

@@ -28,7 +28,7 @@ static const way_of_moving ways[MODES] = {
 // clang-format on
 
 #define BRISK_INTERVAL 0.3 /* seconds between readings at which the table runs at half speed */
-#define INSTANT 1e-12 /* seconds: readings this close share a time */
+#define INSTANT 1e-12      /* seconds: readings this close share a time */
 #define LEAST_WEIGHT 1e-30 /* so that no mode dies out, and no product of two underflows */
 
 static bool turns(int mode) { return ways[mode].turn_sigma > 0; }
@@ -104,16 +104,19 @@ static void move_turning(gaussian *g, double dt) {
 
     /* The Jacobian's columns for vx, vy and the turn rate. */
     const double by[TURN_RATE][3] = {{dt * ahead, -dt * aside, dt * dt * (d_ahead * vx - d_aside * vy)},
-                        {dt * aside, dt * ahead, dt * dt * (d_aside * vx + d_ahead * vy)},
-                        {u.x, -u.y, -dt * g->mean[VY]},
-                        {u.y, u.x, dt * g->mean[VX]}};
+                                     {dt * aside, dt * ahead, dt * dt * (d_aside * vx + d_ahead * vy)},
+                                     {u.x, -u.y, -dt * g->mean[VY]},
+                                     {u.y, u.x, dt * g->mean[VX]}};
     double half[TURN_RATE][TURNING_PARTS];
-    EACH_PART(i, 0, TURN_RATE) EACH_PART(j, 0, TURNING_PARTS)
-        half[i][j] = (i < VX ? g->cov[i][j] : 0) + by[i][0] * g->cov[VX][j] + by[i][1] * g->cov[VY][j] + by[i][2] * g->cov[TURN_RATE][j];
+    EACH_PART(i, 0, TURN_RATE)
+    EACH_PART(j, 0, TURNING_PARTS) half[i][j] = (i < VX ? g->cov[i][j] : 0) + by[i][0] * g->cov[VX][j] +
+                                                by[i][1] * g->cov[VY][j] + by[i][2] * g->cov[TURN_RATE][j];
     EACH_PART(i, 0, TURN_RATE) {
         set_covariance(g, i, TURN_RATE, half[i][TURN_RATE]);
         EACH_PART(j, i, TURN_RATE)
-        set_covariance(g, i, j, (j < VX ? half[i][j] : 0) + by[j][0] * half[i][VX] + by[j][1] * half[i][VY] + by[j][2] * half[i][TURN_RATE]);
+        set_covariance(g, i, j,
+                       (j < VX ? half[i][j] : 0) + by[j][0] * half[i][VX] + by[j][1] * half[i][VY] +
+                           by[j][2] * half[i][TURN_RATE]);
     }
 }
 
@@ -138,10 +141,12 @@ void relief_imm_predict(belief *b, double dt) {
 static fix best_fix(const belief *b, const tuning *t, const relief_reading *r) {
     gaussian all = merged(b->given, b->weights, MODES, VX);
     double x = all.mean[X] - r->sensor_x, y = all.mean[Y] - r->sensor_y, square = x * x + y * y;
-    double bearing_variance = (all.cov[X][X] * y * y - 2 * all.cov[X][Y] * x * y + all.cov[Y][Y] * x * x) / (square * square);
+    double bearing_variance =
+        (all.cov[X][X] * y * y - 2 * all.cov[X][Y] * x * y + all.cov[Y][Y] * x * x) / (square * square);
     if (!has_bearing(&all, r) || bearing_variance > t->bearing_variance)
         return fix_at_reading(r, t->range_variance, t->bearing_variance);
-    return fix_at_prediction(&all, r, t->range_variance + variance_of_curve(square, bearing_variance), t->bearing_variance);
+    return fix_at_prediction(&all, r, t->range_variance + variance_of_curve(square, bearing_variance),
+                             t->bearing_variance);
 }
 
 /* The gate is on the density of the whole mixture, against its peak. For one Gaussian that is the usual gate. */

@@ -47,9 +47,12 @@ PORTABLE void move_straight(gaussian *g, double dt) {
     EACH_PART(i, 0, 2) {
         g->mean[X + i] += dt * g->mean[VX + i];
         EACH_PART(j, i, 2)
-        set_covariance(g, X + i, X + j, g->cov[X + i][X + j] + dt * ((g->cov[X + i][VX + j] + g->cov[X + j][VX + i]) + dt * g->cov[VX + i][VX + j]));
+        set_covariance(g, X + i, X + j,
+                       g->cov[X + i][X + j] +
+                           dt * ((g->cov[X + i][VX + j] + g->cov[X + j][VX + i]) + dt * g->cov[VX + i][VX + j]));
     }
-    EACH_PART(i, 0, 2) EACH_PART(j, 0, 2) set_covariance(g, X + i, VX + j, g->cov[X + i][VX + j] + dt * g->cov[VX + i][VX + j]);
+    EACH_PART(i, 0, 2)
+    EACH_PART(j, 0, 2) set_covariance(g, X + i, VX + j, g->cov[X + i][VX + j] + dt * g->cov[VX + i][VX + j]);
 }
 
 /* How a fix differs from a prediction. */
@@ -63,7 +66,10 @@ typedef struct surprise {
 PORTABLE surprise surprise_at(const gaussian *g, fix f) {
     spread sum = {g->cov[X][X] + f.noise.xx, g->cov[X][Y] + f.noise.xy, g->cov[Y][Y] + f.noise.yy};
     double x = f.x - g->mean[X], y = f.y - g->mean[Y], scale = 1 / determinant(sum);
-    return (surprise){x, y, {scale * sum.yy, scale * -sum.xy, scale * sum.xx}, scale,
+    return (surprise){x,
+                      y,
+                      {scale * sum.yy, scale * -sum.xy, scale * sum.xx},
+                      scale,
                       scale * (sum.yy * x * x - 2 * sum.xy * x * y + sum.xx * y * y)};
 }
 

@@ -70,7 +70,8 @@ PORTABLE double multiply(gaussian *a, const gaussian *b, int parts, double *peak
     return squared_sigmas;
 }
 
-/* Joins what the past and the future say of one moment, mode by mode. Returns how many squared sigmas they differ by. */
+/* Joins what the past and the future say of one moment, mode by mode. Returns how many squared sigmas they differ by.
+ */
 static double join(belief *past, const belief *future) {
     double squared_sigmas[MODES], total = 0;
     for (int m = 0; m < past->modes; m++) {
@@ -113,11 +114,13 @@ relief_status relief_track_smooth(const relief_track_config *config, const relie
     backward = forward;
     relief_tracker *starts = calloc(count / STRETCH + 1, sizeof *starts);
     belief *pasts = malloc(STRETCH * sizeof *pasts);
-    relief_status status = starts && pasts ? filter_all(&forward, readings, count, estimates, starts, error) : OUT_OF_MEMORY(error);
+    relief_status status =
+        starts && pasts ? filter_all(&forward, readings, count, estimates, starts, error) : OUT_OF_MEMORY(error);
     for (size_t end = count, first; status == RELIEF_OK && end > 0; end = first) {
         first = (end - 1) / STRETCH * STRETCH;
         forward = starts[first / STRETCH];
-        for (size_t i = first; i < end; i++) relief_tracker_step(&forward, &readings[i]), pasts[i - first] = forward.track;
+        for (size_t i = first; i < end; i++)
+            relief_tracker_step(&forward, &readings[i]), pasts[i - first] = forward.track;
         for (size_t i = end; i-- > first;) smooth_one(&backward, &pasts[i - first], readings[i], &estimates[i]);
     }
     free(starts), free(pasts);

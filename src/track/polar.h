@@ -26,7 +26,8 @@ PORTABLE bool has_bearing(const gaussian *g, const relief_reading *r) {
 
 /* With J the Jacobian of range and bearing at the prediction, this is the prediction plus J^-1 times the residual,
  * with noise J^-1 R J^-T. To correct by it is the extended Kalman filter's update. */
-PORTABLE fix fix_at_prediction(const gaussian *g, const relief_reading *r, double range_variance, double bearing_variance) {
+PORTABLE fix fix_at_prediction(const gaussian *g, const relief_reading *r, double range_variance,
+                               double bearing_variance) {
     double x = g->mean[X] - r->sensor_x, y = g->mean[Y] - r->sensor_y, square = x * x + y * y, inverse = 1 / square;
     double stretch = r->range * inverse * sqrt(square);
     double turn = wrapped_angle(r->bearing + r->sensor_yaw - direction_of(x, y));
@@ -34,7 +35,8 @@ PORTABLE fix fix_at_prediction(const gaussian *g, const relief_reading *r, doubl
                  spread_along(x, y, range_variance * inverse, bearing_variance)};
 }
 
-/* The arc leaves a tangent by half the square of the distance along it over the range: this is that error's mean square. */
+/* The arc leaves a tangent by half the square of the distance along it over the range: this is that error's mean
+ * square. */
 PORTABLE double variance_of_curve(double squared_range, double bearing_variance) {
     return 0.75 * squared_range * bearing_variance * bearing_variance;
 }

@@ -9,7 +9,8 @@ relief_track_config relief_track_default_config(void) {
 
 #define CONFIG relief_track_config
 static const relief_setting track_settings[] = {
-    CHOICE(model, RELIEF_TRACK_EKF, "interacting multiple models, or the textbook filter at constant velocity", NAMES("imm", "ekf")),
+    CHOICE(model, RELIEF_TRACK_EKF, "interacting multiple models, or the textbook filter at constant velocity",
+           NAMES("imm", "ekf")),
     NUMBER(sigma_range, DOUBLE, 1e-6, 1e5, "m", "the standard deviation of a range"),
     NUMBER(sigma_bearing, DOUBLE, 1e-7, 0.8, "rad", "the standard deviation of a bearing"),
     NUMBER(gate, DOUBLE, 0, 1000, "sigmas", "a reading further than this from the prediction is wild; 0 takes all"),

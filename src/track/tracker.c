@@ -35,7 +35,8 @@ relief_status relief_tracker_start(relief_tracker *tracker, const relief_estimat
         if (!(fabs(first.mean[i]) <= FURTHEST_READING))
             return REFUSE(error, "the start's x, y, vx and vy must be within %g of 0", FURTHEST_READING);
         for (int j = i; j < STRAIGHT_PARTS; j++) {
-            double value = known->covariance[i][j], most = sqrt(known->covariance[i][i]) * sqrt(known->covariance[j][j]);
+            double value = known->covariance[i][j],
+                   most = sqrt(known->covariance[i][i]) * sqrt(known->covariance[j][j]);
             if (!(fabs(value) <= most * (1 + 1e-9) && most <= FURTHEST_READING * FURTHEST_READING))
                 return REFUSE(error, "the start's covariance[%d][%d] is %g, which no covariance can have", i, j, value);
             set_covariance(&first, i, j, value);
@@ -97,8 +98,11 @@ relief_status relief_reading_check(const relief_reading *reading, double last_ti
     if (reading->time < last_time)
         return REFUSE(error, "time runs backwards, from %.16g to %.16g", last_time, reading->time);
     if (reading->range < 0) return REFUSE(error, "the range is %g m, but cannot be negative", reading->range);
-    return REFUSE(error, "the range is %g m and the bearing %g, from a sensor at (%g, %g) with a yaw of %g, but each must be within %g of 0",
-                  reading->range, reading->bearing, reading->sensor_x, reading->sensor_y, reading->sensor_yaw, FURTHEST_READING);
+    return REFUSE(error,
+                  "the range is %g m and the bearing %g, from a sensor at (%g, %g) with a yaw of %g, but each must be "
+                  "within %g of 0",
+                  reading->range, reading->bearing, reading->sensor_x, reading->sensor_y, reading->sensor_yaw,
+                  FURTHEST_READING);
 }
 
 relief_status relief_tracker_add(relief_tracker *tracker, const relief_reading *reading, relief_estimate *estimate,
