@@ -1,0 +1,118 @@
+#include "view/report_ground.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { SIDE_BITS = 5, SIDE = 1 << SIDE_BITS, CELLS = SIDE * SIDE };
+#define BUDGET ((size_t)16 << 20)
+#define MOST_CELLS 0x1p24 /* a larger first grid is shown with merged cells */
+#define FARTHEST 1e12     /* cells from the first grid */
+
+typedef struct place {
+    double x, y, list; /* in squares, and which list holds the square's versions */
+} place;
+
+typedef struct version {
+    double time;
+    uint8_t costs[CELLS];
+} version;
+
+ground relief_ground_start(void) { return (ground){.versions = {.row_bytes = sizeof(version), .budget = BUDGET}}; }
+
+void relief_ground_free(ground *g) { relief_buffer_free(&g->places), relief_timelines_free(&g->versions); }
+
+/* The square's list. It is made if the square is new. */
+static relief_status find_list(ground *g, double x, double y, size_t *list, relief_error *error) {
+    size_t count = g->places.size / sizeof(place), low = 0;
+    place *places = g->places.data;
+    for (size_t high = count; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (places[middle].y < y || (places[middle].y == y && places[middle].x < x)) low = middle + 1;
+        else high = middle;
+    }
+    if (low == count || places[low].x != x || places[low].y != y) {
+        TRY(relief_buffer_resize(&g->places, g->places.size + sizeof(place), error));
+        places = g->places.data;
+        memmove(places + low + 1, places + low, (count - low) * sizeof(place));
+        places[low] = (place){x, y, (double)count};
+    }
+    *list = (size_t)places[low].list;
+    return RELIEF_OK;
+}
+
+/* Lethal is worse than unknown, and unknown than any grade. */
+static uint8_t danger(uint8_t cost) { return cost >= RELIEF_COST_LETHAL ? cost ^ 1 : cost; }
+
+static int within(int64_t value, int high) { return value < 0 ? 0 : value > high ? high : (int)value; }
+
+/* Reads the square whose corner is the grid's cell (left, bottom). */
+static void read_square(const relief_grid *cost, int shift, int64_t left, int64_t bottom, uint8_t costs[CELLS]) {
+    int64_t span = (int64_t)SIDE << shift;
+    int first = within(left, cost->width), end = within(left + span, cost->width);
+    memset(costs, RELIEF_COST_UNKNOWN, CELLS);
+    for (int y = within(bottom, cost->height), top = within(bottom + span, cost->height); y < top; y++) {
+        const uint8_t *row = (const uint8_t *)cost->values + (size_t)y * cost->width;
+        uint8_t *out = costs + ((y - bottom) >> shift) * SIDE;
+        if (shift == 0) memcpy(out + (first - left), row + first, end - first);
+        for (int x = first; shift && x < end; x++) {
+            uint8_t *cell = out + ((x - left) >> shift);
+            bool is_first = (((x - left) | (y - bottom)) & ((1 << shift) - 1)) == 0;
+            if (is_first || danger(row[x]) > danger(*cell)) *cell = row[x];
+        }
+    }
+}
+
+static bool is_unknown(const uint8_t costs[CELLS]) {
+    return costs[0] == RELIEF_COST_UNKNOWN && memcmp(costs, costs + 1, CELLS - 1) == 0;
+}
+
+static relief_status keep_if_changed(ground *g, double x, double y, version *now, relief_error *error) {
+    if (is_unknown(now->costs)) return RELIEF_OK;
+    size_t list;
+    TRY(find_list(g, x, y, &list, error));
+    const version *before = relief_timelines_last(&g->versions, list);
+    if (before) {
+        for (int i = 0; i < CELLS; i++)
+            now->costs[i] = now->costs[i] == RELIEF_COST_UNKNOWN ? before->costs[i] : now->costs[i];
+        if (memcmp(now->costs, before->costs, CELLS) == 0) return RELIEF_OK;
+        relief_timelines_forget(&g->versions, list, now->time);
+    }
+    return relief_timelines_add(&g->versions, list, now, error);
+}
+
+relief_status relief_ground_add(ground *g, double time, const relief_grid *cost, relief_error *error) {
+    if (!cost->values || cost->width < 1 || cost->height < 1 || !(cost->resolution > 0) || isinf(cost->resolution))
+        return REFUSE(error, "a map has no cells");
+    if (g->resolution == 0) {
+        g->resolution = cost->resolution, g->origin[0] = cost->origin[0], g->origin[1] = cost->origin[1];
+        while (ldexp((double)cost->width * cost->height, -2 * g->shift) > MOST_CELLS) g->shift++;
+    }
+    if (cost->resolution != g->resolution)
+        return REFUSE(error, "the map's resolution changes from %g to %g", g->resolution, cost->resolution);
+    double across = (cost->origin[0] - g->origin[0]) / g->resolution;
+    double up = (cost->origin[1] - g->origin[1]) / g->resolution;
+    if (!(fabs(across) + fabs(up) < FARTHEST))
+        return REFUSE(error, "a map lies at %g, %g", cost->origin[0], cost->origin[1]);
+
+    int64_t column = llrint(across), row = llrint(up), span = (int64_t)SIDE << g->shift;
+    version now = {.time = time};
+    for (int64_t y = row >> (SIDE_BITS + g->shift); y * span < row + cost->height; y++)
+        for (int64_t x = column >> (SIDE_BITS + g->shift); x * span < column + cost->width; x++) {
+            read_square(cost, g->shift, x * span - column, y * span - row, now.costs);
+            TRY(keep_if_changed(g, (double)x, (double)y, &now, error));
+        }
+    return RELIEF_OK;
+}
+
+json_t *relief_ground_write(const ground *g, page *out) {
+    relief_page_add_table(out, g->places.data, g->places.size / sizeof(place), sizeof(place), 0);
+    relief_timelines_write(&g->versions, 1, 0, out);
+    relief_page_write_block(out, "squares");
+    const buffer *lists = g->versions.lists.data;
+    for (size_t list = 0; list < g->versions.lists.size / sizeof *lists; list++)
+        for (size_t i = 0; i < lists[list].size / sizeof(version); i++)
+            relief_page_add_bytes(out, ((const version *)lists[list].data)[i].costs, CELLS);
+    relief_page_write_block(out, "costs");
+    return json_pack("{si sf s[ff]}", "side", SIDE, "resolution", ldexp(g->resolution, g->shift), "origin",
+                     g->origin[0], g->origin[1]);
+}

@@ -1,0 +1,24 @@
+/* A cost grid as it changes: small squares, each kept anew whenever one of its cells differs. */
+#ifndef RELIEF_VIEW_REPORT_GROUND_H
+#define RELIEF_VIEW_REPORT_GROUND_H
+
+#include <relief/map.h>
+
+#include "view/report_timelines.h"
+
+typedef struct ground {
+    double resolution, origin[2]; /* of the first grid */
+    int shift;                    /* a cell here is 2^shift of the grid's along each side */
+    buffer places;                /* of the squares, sorted */
+    timelines versions;           /* a list for each square */
+} ground;
+
+ground relief_ground_start(void);
+relief_status relief_ground_add(ground *g, double time, const relief_grid *cost, relief_error *error);
+
+/* Writes its blocks, and returns what the page must know to read them. */
+json_t *relief_ground_write(const ground *g, page *out);
+
+void relief_ground_free(ground *g);
+
+#endif

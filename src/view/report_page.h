@@ -1,0 +1,49 @@
+/* A report's HTML file. Its data travels in named blocks, deflated and in base64, so none of it can be taken for
+ * markup. A block holds bytes, JSON, or columns of numbers; src/view/page/blocks.js reads them. */
+#ifndef RELIEF_VIEW_REPORT_PAGE_H
+#define RELIEF_VIEW_REPORT_PAGE_H
+
+#include <jansson.h>
+#include <stdio.h>
+
+#include "base/buffer.h"
+
+/* The first failure is kept in `status`, and later calls do nothing. */
+typedef struct page {
+    FILE *file;
+    relief_status status;
+    relief_error *error;
+    struct libdeflate_compressor *compressor;
+    buffer block, packed;
+    double scale;     /* of the open column: a power of ten */
+    int64_t previous; /* its last finite number, scaled */
+} page;
+
+void relief_page_begin(page *p, FILE *file, relief_error *error);
+
+/* Writes the script, which shows the page while later blocks still load. It takes `about`, where NULL means that memory
+ * ran out, and adds the palette to it. */
+void relief_page_start_script(page *p, json_t *about);
+
+relief_status relief_page_end(page *p);
+
+/* ---- Filling a block ---- */
+
+void relief_page_add_bytes(page *p, const void *bytes, size_t count);
+
+/* `count` numbers must follow. They are rounded to `decimals`; NaN and positive infinity are kept. */
+void relief_page_open_column(page *p, size_t count, int decimals);
+void relief_page_add_numbers(page *p, const double *first, size_t count, size_t stride);
+
+/* A column for each field of `count` structs that hold only doubles. */
+void relief_page_add_table(page *p, const void *rows, size_t count, size_t row_bytes, int decimals);
+
+void relief_page_write_block(page *p, const char *name);
+
+/* ---- JSON, where NULL passes a lack of memory on ---- */
+
+/* Bytes that are not UTF-8 become question marks. */
+json_t *relief_json_text(const char *text);
+json_t *relief_json_append(json_t *list, json_t *item);
+
+#endif
