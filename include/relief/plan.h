@@ -133,4 +133,17 @@ RELIEF_API relief_status relief_lattice_generate(double turning_radius, double s
 /* Whether every primitive can be driven, and every heading can reach every other. */
 RELIEF_API relief_status relief_lattice_check(const relief_lattice *lattice, relief_error *error);
 
+typedef struct relief_primitive_shape {
+    double length; /* metres in all; 0 if no arc and straight join the primitive's ends */
+    double turn;   /* radians, positive to the left */
+    double radius; /* metres; 0 for a straight */
+} relief_primitive_shape;
+
+RELIEF_API relief_primitive_shape relief_primitive_measure(const relief_lattice *lattice,
+                                                           const relief_primitive *primitive);
+
+/* The pose `distance` metres along, from the primitive's start and in the lattice's axes. Its yaw is 0 to 2 pi. */
+RELIEF_API relief_placement relief_primitive_at(const relief_lattice *lattice, const relief_primitive *primitive,
+                                                double distance);
+
 #endif

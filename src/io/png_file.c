@@ -1,10 +1,11 @@
-/* PNG: 16-bit depth images in, 8-bit pictures out. */
+/* PNG: 16-bit depth images and pictures of maps in, 8-bit pictures out. */
 #include "io/png_file.h"
 
 #include <png.h>
 #include <string.h>
 
 #include "io/formats.h"
+#include "io/grey_image.h"
 
 enum { LARGEST_IMAGE = 4096 };
 
@@ -15,15 +16,20 @@ static void give_up(png_structp png, png_const_charp message) {
 
 static void ignore_warning(png_structp png, png_const_charp message) { (void)png, (void)message; }
 
-static void feed_bytes(png_structp png, png_bytep bytes, size_t count) {
-    buffer *rest = png_get_io_ptr(png);
-    if (count > rest->size) png_error(png, "the file is cut short");
-    memcpy(bytes, rest->data, count);
-    rest->data = (char *)rest->data + count, rest->size -= count;
+static void feed_bytes(png_structp png, png_bytep to, size_t count) {
+    bytes taken = take_bytes(png_get_io_ptr(png), count);
+    if (taken.cut) png_error(png, "the file is cut short");
+    memcpy(to, taken.data, count);
 }
 
-static relief_status read_depths(png_structp png, png_infop info, decoding *d, relief_error *error) {
-    png_read_info(png, info);
+static void read_rows(png_structp png, int passes, size_t height, size_t row_bytes, uint8_t *pixels) {
+    for (; passes > 0; passes--)
+        for (size_t row = 0; row < height; row++) png_read_row(png, pixels + row * row_bytes, NULL);
+    png_read_end(png, NULL);
+}
+
+static relief_status read_depths(png_structp png, png_infop info, void *result, relief_error *error) {
+    decoding *d = result;
     png_uint_32 width = png_get_image_width(png, info), height = png_get_image_height(png, info);
     if (png_get_bit_depth(png, info) != 16 || png_get_color_type(png, info) != PNG_COLOR_TYPE_GRAY)
         return REFUSE(error, "a depth image must have one 16-bit channel, but this has %d of %d bits",
@@ -33,27 +39,60 @@ static relief_status read_depths(png_structp png, png_infop info, decoding *d, r
     TRY(relief_buffer_resize(&d->values, sizeof(uint16_t) * width * height, error));
 
     uint16_t *pixels = d->values.data;
-    for (int pass = png_set_interlace_handling(png); pass > 0; pass--)
-        for (size_t row = 0; row < height; row++) png_read_row(png, (png_bytep)(pixels + row * width), NULL);
-    png_read_end(png, NULL);
+    read_rows(png, png_set_interlace_handling(png), height, sizeof *pixels * width, d->values.data);
     for (size_t i = 0; i < (size_t)width * height; i++) pixels[i] = __builtin_bswap16(pixels[i]);
     d->frame.image = (relief_depth_image){.pixels = pixels, .width = (int)width, .height = (int)height};
     return RELIEF_OK;
 }
 
-static relief_status read_or_catch(png_structp png, png_infop info, decoding *d, relief_error *error) {
+/* Colours become their luma, with no regard to gamma: the values are data. */
+static relief_status read_shades(png_structp png, png_infop info, void *result, relief_error *error) {
+    grey_image *image = result;
+    png_uint_32 width = png_get_image_width(png, info), height = png_get_image_height(png, info);
+    TRY(check_map_size(width, height, error));
+    png_set_expand(png), png_set_scale_16(png);
+    int passes = png_set_interlace_handling(png);
+    png_read_update_info(png, info);
+    size_t count = (size_t)width * height, channels = png_get_channels(png, info);
+    bool has_alpha = channels % 2 == 0;
+    TRY(relief_buffer_resize(&image->memory, count * (channels + has_alpha), error));
+
+    uint8_t *shades = image->memory.data, *opacity = has_alpha ? shades + count * channels : NULL;
+    read_rows(png, passes, height, channels * width, shades);
+    for (size_t i = 0; channels > 1 && i < count; i++) {
+        const uint8_t *pixel = shades + i * channels;
+        if (opacity) opacity[i] = pixel[channels - 1];
+        shades[i] =
+            channels < 3 ? pixel[0] : (uint8_t)((299 * pixel[0] + 587 * pixel[1] + 114 * pixel[2] + 500) / 1000);
+    }
+    *image = (grey_image){(int)width, (int)height, shades, opacity, image->memory};
+    return RELIEF_OK;
+}
+
+typedef relief_status pixel_reader(png_structp png, png_infop info, void *result, relief_error *error);
+
+static relief_status read_or_catch(png_structp png, png_infop info, pixel_reader *read, void *result,
+                                   relief_error *error) {
     if (setjmp(png_jmpbuf(png))) return RELIEF_BAD_INPUT;
-    return read_depths(png, info, d, error);
+    png_read_info(png, info);
+    return read(png, info, result, error);
+}
+
+static relief_status decode(bytes file, pixel_reader *read, void *result, relief_error *error) {
+    png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, error, give_up, ignore_warning);
+    png_infop info = png_create_info_struct(png);
+    png_set_read_fn(png, &file, feed_bytes);
+    relief_status status = info ? read_or_catch(png, info, read, result, error) : OUT_OF_MEMORY(error);
+    png_destroy_read_struct(&png, &info, NULL);
+    return status;
 }
 
 relief_status relief_decode_png(decoding *d, relief_error *error) {
-    png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, error, give_up, ignore_warning);
-    png_infop info = png_create_info_struct(png);
-    buffer rest = d->file;
-    png_set_read_fn(png, &rest, feed_bytes);
-    relief_status status = info ? read_or_catch(png, info, d, error) : OUT_OF_MEMORY(error);
-    png_destroy_read_struct(&png, &info, NULL);
-    return status;
+    return decode(bytes_of(d->file.data, d->file.size), read_depths, d, error);
+}
+
+relief_status relief_decode_grey_png(bytes file, grey_image *image, relief_error *error) {
+    return decode(file, read_shades, image, error);
 }
 
 static relief_status write_rows(png_structp png, png_infop info, int width, int height, bool colour, row_source *row_at,

@@ -10,21 +10,39 @@
 enum { TURNS_A_SIDE = 2 };
 
 /* The two headings' lines cross at a corner. The arc rounds it, as far along both as the nearer end allows. */
-bool relief_join_by_arc(stance move, curve *c) {
+curve relief_primitive_curve(const relief_lattice *lattice, const relief_primitive *p) {
+    stance end = stance_at(p->cells[0] * lattice->spacing, p->cells[1] * lattice->spacing, lattice->headings[p->to]);
+    stance move = move_between(stance_at(0, 0, lattice->headings[p->from]), end);
     double turn = wrapped(move.yaw);
-    c->count = 0;
-    if (fabs(turn) < STRAIGHT_ENOUGH) {
-        add_arc(c, 0, move.x);
-        return move.x > NEGLIGIBLE && fabs(move.y) < STRAIGHT_ENOUGH * move.x;
-    }
-    if (fabs(turn) > PI - STRAIGHT_ENOUGH) return false;
+    curve c = {0};
+    if (p->from == p->to && fabs(move.y) < STRAIGHT_ENOUGH * move.x) add_arc(&c, 0, move.x);
+    if (fabs(move.s) < STRAIGHT_ENOUGH) return c;
     double after = move.y / move.s, before = move.x - after * move.c, rounded = min_double(before, after);
-    if (!(rounded > NEGLIGIBLE)) return false;
+    if (!(rounded > NEGLIGIBLE)) return c;
     double radius = rounded / tan(fabs(turn) / 2);
-    add_arc(c, 0, before - rounded);
-    add_arc(c, copysign(1 / radius, turn), radius * fabs(turn));
-    add_arc(c, 0, after - rounded);
-    return true;
+    add_arc(&c, 0, before - rounded);
+    add_arc(&c, copysign(1 / radius, turn), radius * fabs(turn));
+    add_arc(&c, 0, after - rounded);
+    return c;
+}
+
+relief_primitive_shape relief_primitive_measure(const relief_lattice *lattice, const relief_primitive *primitive) {
+    curve c = relief_primitive_curve(lattice, primitive);
+    relief_primitive_shape shape = {0};
+    for (const arc *a = c.arcs; a < c.arcs + c.count; a++) {
+        shape.length += a->length;
+        if (a->curvature != 0) shape.turn = a->curvature * a->length, shape.radius = 1 / fabs(a->curvature);
+    }
+    return shape;
+}
+
+relief_placement relief_primitive_at(const relief_lattice *lattice, const relief_primitive *primitive,
+                                     double distance) {
+    curve c = relief_primitive_curve(lattice, primitive);
+    stance at = stance_at(0, 0, lattice->headings[primitive->from]);
+    for (int i = 0; i < c.count && distance > 0; distance -= c.arcs[i++].length)
+        at = driven(at, (arc){c.arcs[i].curvature, min_double(distance, c.arcs[i].length)});
+    return (relief_placement){at.x, at.y, wrapped_up(at.yaw)};
 }
 
 /* Headings point at the lattice points on a square about the origin, so that a straight can follow each. */
@@ -60,10 +78,8 @@ static relief_primitive shortest_turn(const relief_lattice *lattice, int from, i
     for (int dy = -reach; dy <= reach; dy++)
         for (int dx = -reach; dx <= reach; dx++) {
             relief_primitive p = {from, to, {x + dx, y + dy}};
-            curve c;
-            if (primitive_curve(lattice, &p, &c) && radius_of(&c) >= radius * (1 - NEGLIGIBLE) &&
-                curve_length(&c) < shortest)
-                best = p, shortest = curve_length(&c);
+            relief_primitive_shape shape = relief_primitive_measure(lattice, &p);
+            if (shape.radius >= radius * (1 - NEGLIGIBLE) && shape.length < shortest) best = p, shortest = shape.length;
         }
     return best;
 }
@@ -93,15 +109,15 @@ static relief_status check_primitive(const relief_lattice *lattice, const relief
     if (min_int(p->from, p->to) < 0 || max_int(p->from, p->to) >= lattice->heading_count)
         return REFUSE(error, "a primitive goes from heading %d to %d, but there are %d headings", p->from, p->to,
                       lattice->heading_count);
-    curve c;
-    if (!primitive_curve(lattice, p, &c))
+    relief_primitive_shape shape = relief_primitive_measure(lattice, p);
+    if (shape.length == 0)
         return REFUSE(error, "the primitive from heading %d to %d is not an arc and a straight", p->from, p->to);
-    if (radius_of(&c) < lattice->turning_radius * (1 - 1e-6))
+    if (shape.radius > 0 && shape.radius < lattice->turning_radius * (1 - 1e-6))
         return REFUSE(error, "the primitive from heading %d to %d turns on %g m, which is tighter than %g m", p->from,
-                      p->to, radius_of(&c), lattice->turning_radius);
-    if (curve_length(&c) > 100 * (lattice->turning_radius + lattice->spacing))
+                      p->to, shape.radius, lattice->turning_radius);
+    if (shape.length > 100 * (lattice->turning_radius + lattice->spacing))
         return REFUSE(error, "the primitive from heading %d to %d is %g m long, which is out of all proportion",
-                      p->from, p->to, curve_length(&c));
+                      p->from, p->to, shape.length);
     return RELIEF_OK;
 }
 

@@ -72,12 +72,10 @@ static void make_lattice(const maker *m, const relief_lattice *lattice) {
             add_ways_in(m, lattice, m->ground->ends[end].yaw + end * PI, group);
             set->first_group[end] = group;
         }
-        for (int i = 0; i < lattice->primitive_count; i++) {
-            curve c;
-            if (lattice->primitives[i].from != group || !primitive_curve(lattice, &lattice->primitives[i], &c))
-                continue;
-            add_move(m, c, lattice->primitives[i].to);
-            shortest = min_double(shortest, curve_length(&c));
+        for (const relief_primitive *p = lattice->primitives; p < lattice->primitives + lattice->primitive_count; p++) {
+            if (p->from != group) continue;
+            add_move(m, relief_primitive_curve(lattice, p), p->to);
+            shortest = min_double(shortest, relief_primitive_measure(lattice, p).length);
         }
         set->groups[group].end = move_count(set);
     }

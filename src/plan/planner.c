@@ -56,8 +56,8 @@ void relief_planner_destroy(relief_planner *planner) {
 static relief_status check_input(const relief_terrain *terrain, const relief_plan_request *r, relief_error *error) {
     const relief_grid *grid = &terrain->cost;
     if (!grid->values || grid->width < 1 || grid->height < 1) return REFUSE(error, "the terrain has no cost grid");
-    if (!(grid->resolution >= 1e-4 && grid->resolution <= 1e4 && isfinite(grid->origin[0] + grid->origin[1])))
-        return REFUSE(error, "the terrain needs a finite origin, and cells of 0.0001 to 10000 m");
+    if (!(grid->resolution >= 1e-4 && grid->resolution <= 1e4 && fabs(grid->origin[0]) + fabs(grid->origin[1]) <= 1e10))
+        return REFUSE(error, "the terrain needs an origin within 1e+10 m, and cells of 0.0001 to 10000 m");
     if (!terrain->normal_x != !terrain->normal_y) return REFUSE(error, "the terrain needs both normals or neither");
     if (!isfinite(r->start.x + r->start.y + r->start.yaw + r->goal.x + r->goal.y + r->goal.yaw + r->start_speed))
         return REFUSE(error, "the start, the goal and the speed must be finite");
