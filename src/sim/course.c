@@ -1,0 +1,114 @@
+#include "sim/course.h"
+
+#include "base/random.h"
+
+enum { ZONES = 4, LIDAR_POINTS = 20000, CAMERA_WIDTH = 96, CAMERA_HEIGHT = 72 };
+#define FIRST_ZONE 12.0 /* metres to its middle */
+#define ZONE_LENGTH 11.0
+#define CRUISE 1.8 /* m/s at which the walker expects the rover */
+
+typedef struct builder {
+    sim_course *course;
+    uint64_t key;
+    uint32_t draws;
+} builder;
+
+/* C leaves the order of a call's arguments open, so no call may hold two draws. */
+static double draw(builder *b, double low, double high) {
+    return low + (high - low) * random_uniform(b->key, b->draws++);
+}
+static double either_side(builder *b, double low, double high) {
+    double size = draw(b, low, high);
+    return draw(b, -1, 1) < 0 ? -size : size;
+}
+
+static sim_box *add(builder *b, sim_feature feature, double x, double y, double length, double width, double height) {
+    sim_world *world = &b->course->drive.world;
+    b->course->features[world->box_count] = feature;
+    sim_box *box = sim_add_box(world, x, y, length, width, feature == SIM_DITCH ? height : -3, fmax(height, 0));
+    box->is_pit = feature == SIM_DITCH;
+    return box;
+}
+
+static void add_rock(builder *b, sim_feature feature, double x, double x_spread, double y_spread) {
+    double along = draw(b, -x_spread, x_spread), y = draw(b, -y_spread, y_spread);
+    double length = draw(b, 0.3, 1), width = draw(b, 0.3, 1);
+    add(b, feature, x + along, y, length, width, feature == SIM_ROCK ? draw(b, 0.3, 0.8) : draw(b, 0.05, 0.1));
+}
+
+static void lay_rocks(builder *b, double x) {
+    add_rock(b, SIM_ROCK, x, 2, 0.4);
+    for (int i = 0; i < 7; i++) add_rock(b, SIM_ROCK, x, 4, 7);
+    for (int i = 0; i < 4; i++) add_rock(b, SIM_STONE, x, 4, 4);
+    add(b, SIM_POST, x, either_side(b, 2, 5), 0.25, 0.25, 2);
+}
+
+static void lay_ditch(builder *b, double x) {
+    double y = draw(b, -2, 2), length = draw(b, 1, 1.8), width = draw(b, 6, 10);
+    add(b, SIM_DITCH, x, y, length, width, -draw(b, 0.7, 1));
+}
+
+/* The straight way crosses its flank at 22 to 38 degrees. The gentler ones are not lethal in the map. */
+static void lay_slope(builder *b, double x) {
+    sim_world *world = &b->course->drive.world;
+    world->mound.centre[0] = x, world->mound.centre[1] = either_side(b, 2.2, 3);
+    world->mound.radii[0] = 6, world->mound.radii[1] = 4.5, world->mound.height = draw(b, 1.2, 2.3);
+}
+
+/* The walker sets off so as to meet a rover that holds its course and speed. */
+static void lay_walker(builder *b, double x) {
+    double y = either_side(b, 5.5, 7), speed = draw(b, 1, 1.5);
+    b->course->walker.box = add(b, SIM_WALKER, x, y, 0.45, 0.45, 1.75);
+    b->course->walker.speed = -copysign(speed, y);
+    b->course->walker.cue = x - CRUISE * fabs(y) / speed + draw(b, -1.5, 0.5);
+}
+
+static void lay_hazards(builder *b) {
+    void (*const zones[ZONES])(builder *, double) = {lay_slope, lay_rocks, lay_ditch, lay_walker};
+    sim_world *world = &b->course->drive.world;
+    world->grade[0] = draw(b, -0.03, 0.03), world->grade[1] = draw(b, -0.03, 0.03), world->swell = draw(b, 0.05, 0.15);
+    int places[ZONES] = {0};
+    for (int i = 0; i < ZONES; i++) {
+        int other = (int)draw(b, 0, i + 1);
+        places[i] = places[other], places[other] = i;
+    }
+    /* The slope is laid first, since the others are measured from the ground. */
+    for (int i = 0; i < ZONES; i++) zones[i](b, FIRST_ZONE + ZONE_LENGTH * places[i]);
+    b->course->goal.y = draw(b, -1, 1), b->course->goal.yaw = draw(b, -0.4, 0.4);
+}
+
+/* A lidar on a mast, and a small camera that looks down at the ground which is too near for it. */
+static void fit_sensors(sim_drive *drive, const double footprint[2]) {
+    relief_robot *robot = &drive->rig.config.robot;
+    robot->footprint[0] = (float)footprint[0], robot->footprint[1] = (float)footprint[1], robot->base_height = 0;
+    drive->rig.sensors[sim_add_lidar(drive, LIDAR_POINTS)].config.mount[2] = 1.5;
+    int camera = sim_add_camera(drive, CAMERA_WIDTH, CAMERA_HEIGHT, 0);
+    double *mount = drive->rig.sensors[camera].config.mount;
+    store_vector(vector_of(footprint[0] / 2, 0, 0.5 + footprint[1] / 2), mount);
+    store_rotation(composed(rotation_by(vector_of(0, 40 * DEGREE, 0)), rotation_from(mount + 3)), mount + 3);
+}
+
+void sim_make_course(sim_course_kind kind, uint64_t seed, const double footprint[2], sim_course *course) {
+    *course = (sim_course){.drive = sim_default_drive(), .goal = {.x = FIRST_ZONE + ZONES * ZONE_LENGTH}};
+    builder b = {course, random_key(seed, 0), 0};
+    sim_drive *drive = &course->drive;
+    drive->seed = seed, drive->odometry.drift = draw(&b, -0.01, 0.01);
+    fit_sensors(drive, footprint);
+    for (int i = 0; i < LENGTH(drive->odometry.jumps); i++) {
+        double *by = drive->odometry.jumps[i].by;
+        drive->odometry.jumps[i].time = draw(&b, 2 + 7 * i, 8 + 7 * i), by[2] = either_side(&b, 0.05, 0.25);
+        if (kind == SIM_HAZARDS) by[0] = draw(&b, -0.05, 0.05), by[1] = draw(&b, -0.05, 0.05);
+    }
+    if (kind == SIM_HAZARDS) lay_hazards(&b);
+}
+
+void sim_advance_course(sim_course *course, double rover_x, double seconds) {
+    sim_box *box = course->walker.box;
+    if (!box || rover_x < course->walker.cue) return;
+    course->walker.cue = -INFINITY;
+    relief_placement from = sim_box_centre(box, 0);
+    double stride = course->walker.speed * seconds;
+    double rise =
+        sim_ground(&course->drive.world, from.x, from.y + stride) - sim_ground(&course->drive.world, from.x, from.y);
+    box->min[1] += stride, box->max[1] += stride, box->min[2] += rise, box->max[2] += rise;
+}
