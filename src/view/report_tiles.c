@@ -4,7 +4,10 @@
 
 #include "base/portable.h"
 
-enum { SIDE = 64, HALF = SIDE / 2, CELLS = SIDE * SIDE, FINE_LEVELS = 2, FEW_LEAVES = 256 };
+enum { SIDE = 64, HALF = SIDE / 2, CELLS = SIDE * SIDE, FINE_LEVELS = 2 };
+
+/* A survey of few tiles is written in one go. One of more than the most loses levels, or no browser could hold it. */
+enum { FEW_LEAVES = 256, MOST_LEAVES = 16384 };
 
 typedef enum merge_rule { LARGEST, SMALLEST, MEAN, WITH_COST } merge_rule;
 
@@ -73,6 +76,7 @@ void relief_pyramid_create(pyramid *p, const relief_survey *survey, page *out) {
     for (size_t i = 0; i < count; i++)
         if (!kept || leaves[i] != leaves[kept - 1]) leaves[kept++] = leaves[i];
     p->leaves.size = kept * sizeof *leaves;
+    while (kept >> 2 * p->finest > MOST_LEAVES) p->finest++;
 }
 
 void relief_pyramid_destroy(pyramid *p) { relief_buffer_free(&p->leaves), free(p->tiles); }
@@ -168,7 +172,7 @@ static const uint64_t *make_tile(pyramid *p, int level, int64_t x, int64_t y, co
     if (p->page->status == RELIEF_OK && level >= p->first_level && level < p->first_level + p->levels) {
         char name[64];
         snprintf(name, sizeof name, "%d-%lld-%lld", level, (long long)x, (long long)y);
-        write_tile(p->page, t, name, children);
+        write_tile(p->page, t, name, level > p->finest ? children : 0);
     }
     return next;
 }
@@ -180,16 +184,16 @@ static void write_levels(pyramid *p, int first, int count) {
 }
 
 void relief_pyramid_write_coarse(pyramid *p) {
-    int first = p->leaves.size / sizeof(uint64_t) > FEW_LEAVES ? FINE_LEVELS : 0;
+    int first = p->leaves.size / sizeof(uint64_t) > FEW_LEAVES ? p->finest + FINE_LEVELS : 0;
     write_levels(p, first, p->top + 1 - first);
 }
 
-void relief_pyramid_write_fine(pyramid *p) { write_levels(p, 0, p->first_level); }
+void relief_pyramid_write_fine(pyramid *p) { write_levels(p, p->finest, p->first_level - p->finest); }
 
 json_t *relief_pyramid_describe(const pyramid *p) {
     json_t *names = json_array();
     for (int plane = 0; plane < PLANES; plane++) names = relief_json_append(names, json_string(planes[plane].name));
     double resolution = relief_survey_resolution(p->survey);
-    return json_pack("{si si sf s[ff] so}", "side", SIDE, "top", p->top, "resolution", resolution, "origin",
+    return json_pack("{si si si sf s[ff] so}", "side", SIDE, "finest", p->finest, "top", p->top, "resolution", resolution, "origin",
                      (double)p->column * resolution, (double)p->row * resolution, "planes", names);
 }

@@ -10,7 +10,7 @@ typedef struct pyramid {
     const relief_survey *survey;
     page *page;
     int64_t column, row;     /* of the cell at which every level's tile (0, 0) begins */
-    int top;                 /* level 0 has the survey's own cells */
+    int finest, top;         /* level 0 has the survey's own cells */
     buffer leaves;           /* of uint64_t: the places of level 0's tiles along the Z-order curve, sorted */
     struct tile *tiles;      /* one in the making for each level */
     int64_t known, lethal;   /* cells; counted with the coarse levels */

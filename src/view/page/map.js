@@ -10,13 +10,13 @@ import {addSection, addTool, byId, element, key, showFacts} from './widgets.js';
 const FIRST_HEADING = -0.3, FIRST_PITCH = 0.7; // radians
 
 /** @param {MapFacts} about @param {import('./map_frames.js').Sensor[]} sensors */
-function mapFacts({pyramid: {resolution}, extent, known, lethal, metres}, sensors) {
+function mapFacts({pyramid: {resolution, finest}, extent, known, lethal, metres}, sensors) {
     const area = known * resolution ** 2, [start, end] = rangeOf(sensors.map(sensor => sensor.times));
     const facts = [
         ['Mapped', area < 1e5 ? brief(area, 'm²') : brief(area / 1e6, 'km²')],
         ['Lethal', brief(100 * lethal / known, '%')],
         ['Extent', `${distanceText(extent[2] * resolution)} × ${distanceText(extent[3] * resolution)}`],
-        ['Cell', brief(100 * resolution, 'cm')],
+        ['Cell', brief(100 * resolution, 'cm') + (finest ? `, shown ×${2 ** finest}` : '')],
     ];
     const frames = sensors.reduce((sum, sensor) => sum + total(sensor.frames), 0);
     const drive = [['Route', distanceText(metres)], ['Frames', `${frames} in ${durationText(end - start)}`]];

@@ -10,13 +10,16 @@ import {ACTIVITIES, readRecords} from './playback_records.js';
 import {Scene} from './playback_scene.js';
 import {addTool, byId, showFacts, showTip} from './widgets.js';
 
-/** The ranges of x and of y. Readings are left out, because a wild one would shrink the rest.
+/** The ranges of x and of y. Wild readings and passers-by are left out, because they would shrink the rest.
  * @param {Scene} scene */
 function sceneBounds({records: {moves, plans, actors, obstacles}, ground}) {
+    const withGoals = actors.flatMap(({x}, actor) => Number.isNaN(x) ? [] : [moves.rows(actor)]);
+    const followed = withGoals.length ? withGoals : [[0, moves.times.length]];
     return /** @type {const} */ (['x', 'y']).map((name, axis) => {
         const edges = [...actors, ...obstacles].flatMap(body =>
             [-1, 1].map(side => body[name] + side * (body.radius || Math.min(body.length, body.width) / 2)));
-        return rangeOf([moves.fields[axis], plans.fields[axis], edges, ground.bounds()[axis]]);
+        const ways = followed.map(([first, end]) => moves.fields[axis].subarray(first, end));
+        return rangeOf([...ways, plans.fields[axis], edges, ground.bounds()[axis]]);
     });
 }
 

@@ -18,6 +18,11 @@ function valueRange(lines) {
     return [low, high + 0.05 * (high - low)];
 }
 
+/** @param {number} step */
+function decimalsFor(step) {
+    return clamp(-Math.floor(Math.log10(step)), 0, 9);
+}
+
 export class Plot {
     /** Adds itself to the foot of the page.
      * @param {string} title @param {string} unit @param {Line[]} lines
@@ -28,13 +33,15 @@ export class Plot {
         this.start = span[0];
         this.seconds = span[1] - span[0] || 1;
         this.range = valueRange(lines);
+        this.decimals = lines.every(line => line.values.every(Number.isInteger)) ? 0 :
+            decimalsFor((this.range[1] - this.range[0]) / 30);
         this.cursor = NaN;
         this.canvas = element('canvas');
         this.curves = element('canvas'); // the axes and lines, kept so that moving the cursor is cheap
         this.readouts = lines.map(() => element('b'));
         const legend = keys(lines.map((line, i) => key('line', line.colour, line.name, this.readouts[i])));
-        const heading = [element('b', {}, title), element('span', {}, unit && `, ${unit}`)];
-        byId('plots').append(element('figure', {}, element('figcaption', {}, ...heading, legend), this.canvas));
+        const heading = element('p', {title: unit}, element('b', {}, title), unit && `, ${unit}`);
+        byId('plots').append(element('figure', {}, element('figcaption', {}, heading, legend), this.canvas));
 
         this.canvas.onpointermove = this.canvas.onpointerdown = event => {
             const share = (pointerPlace(event, this.canvas)[0] - PLOT_MARGIN.left) / this.size()[0];
@@ -65,7 +72,7 @@ export class Plot {
         for (const value of multiples(low, high, step)) {
             trace(pen, 0, 2, end => place(this.start + end * this.seconds, value));
             stroke(pen, value ? '#e8eaee' : '#b4bac4', 1);
-            const text = fixed(value, clamp(-Math.floor(Math.log10(step)), 0, 9));
+            const text = fixed(value, decimalsFor(step));
             pen.fillText(text, PLOT_MARGIN.left - 5, place(0, value)[1], PLOT_MARGIN.left - 5);
         }
         const [unit, each] = this.seconds > 600 ? ['min', 60] : ['s', 1], length = this.seconds / each;
@@ -101,7 +108,7 @@ export class Plot {
         stroke(pen, '#667080', 1);
         this.lines.forEach(({times, values, colour}, i) => {
             const at = indexAt(times, time), known = Number.isFinite(values[at]);
-            this.readouts[i].textContent = known ? brief(values[at]) : '';
+            this.readouts[i].textContent = known ? fixed(values[at], this.decimals) : '';
             circle(pen, place(times[at], values[at]), 3);
             fill(pen, css(colour));
         });

@@ -21,6 +21,7 @@ interface Label {
 // src/view/report_tiles.c
 interface PyramidFacts {
     side: number; // cells along a tile
+    finest: number; // over 0 if the survey was too large for its own cells
     top: number; // the level that has one tile
     resolution: number;
     origin: number[];
