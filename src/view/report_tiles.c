@@ -107,29 +107,36 @@ static relief_status read_leaf(pyramid *p, int64_t x, int64_t y, tile *t) {
     return RELIEF_OK;
 }
 
-static float larger_known(float a, float b) { return a > b || isnan(b) ? a : b; }
+static float larger_known(float a, float b) { return greater(a, isnan(b) ? a : b); }
 
 static void merge_row(merge_rule rule, const float *restrict from, float *restrict to) {
     float sign = rule == SMALLEST ? -1 : 1;
-    for (int x = 0; x < HALF; x++) {
+    for (int x = 0; x < HALF && rule == MEAN; x++)
+        to[x] = (from[2 * x] + from[2 * x + 1] + from[SIDE + 2 * x] + from[SIDE + 2 * x + 1]) / 4;
+    for (int x = 0; x < HALF && rule != MEAN; x++) {
         float a = sign * from[2 * x], b = sign * from[2 * x + 1];
         float c = sign * from[SIDE + 2 * x], d = sign * from[SIDE + 2 * x + 1];
-        to[x] = rule == MEAN ? (a + b + c + d) / 4 : sign * larger_known(larger_known(a, b), larger_known(c, d));
+        to[x] = sign * larger_known(larger_known(a, b), larger_known(c, d));
     }
 }
 
 /* The costliest cell gives the reason. A lethal one gives its height too, so that a pole stays standing. */
-static void merge_with_cost(const tile *child, int from, tile *parent, int to) {
-    float cost = parent->values[COST][to], sum = 0, count = 0, lethal_height = NAN;
-    for (int k = 0; k < 4; k++) {
-        int at = from + k % 2 + k / 2 * SIDE;
-        float height = child->values[ELEVATION][at];
-        if (!isnan(height)) sum += height, count++;
-        if (child->values[COST][at] != cost) continue;
-        parent->values[REASON][to] = child->values[REASON][at];
-        if (cost == RELIEF_COST_LETHAL) lethal_height = larger_known(lethal_height, height);
+static void merge_with_cost(const tile *restrict child, int from, tile *restrict parent, int to) {
+    for (int x = 0; x < HALF; x++) {
+        float cost = parent->values[COST][to + x], reason = NAN, sum = 0, count = 0, highest = NAN;
+        UNROLLED for (int k = 0; k < 4; k++) {
+            int at = from + 2 * x + k % 2 + k / 2 * SIDE;
+            float height = child->values[ELEVATION][at], its_reason = child->values[REASON][at];
+            bool is_costliest = child->values[COST][at] == cost;
+            sum += isnan(height) ? 0 : height, count += isnan(height) ? 0.0f : 1.0f;
+            reason = is_costliest ? its_reason : reason;
+            highest = larger_known(highest, is_costliest ? height : NAN);
+        }
+        float mean = sum / greater(count, 1);
+        parent->values[REASON][to + x] = reason;
+        parent->values[ELEVATION][to + x] =
+            (count == 0) | ((cost == RELIEF_COST_LETHAL) & !isnan(highest)) ? highest : mean;
     }
-    parent->values[ELEVATION][to] = !isnan(lethal_height) ? lethal_height : count ? sum / count : NAN;
 }
 
 static void merge_child(const tile *child, int quarter, tile *parent) {
@@ -138,7 +145,7 @@ static void merge_child(const tile *child, int quarter, tile *parent) {
         for (int plane = 0; plane < PLANES; plane++)
             if (planes[plane].rule != WITH_COST)
                 merge_row(planes[plane].rule, child->values[plane] + from, parent->values[plane] + to);
-        for (int x = 0; x < HALF; x++) merge_with_cost(child, from + 2 * x, parent, to + x);
+        merge_with_cost(child, from, parent, to);
     }
 }
 
@@ -194,6 +201,7 @@ json_t *relief_pyramid_describe(const pyramid *p) {
     json_t *names = json_array();
     for (int plane = 0; plane < PLANES; plane++) names = relief_json_append(names, json_string(planes[plane].name));
     double resolution = relief_survey_resolution(p->survey);
-    return json_pack("{si si si sf s[ff] so}", "side", SIDE, "finest", p->finest, "top", p->top, "resolution", resolution, "origin",
-                     (double)p->column * resolution, (double)p->row * resolution, "planes", names);
+    return json_pack("{si si si sf s[ff] so}", "side", SIDE, "finest", p->finest, "top", p->top, "resolution",
+                     resolution, "origin", (double)p->column * resolution, (double)p->row * resolution, "planes",
+                     names);
 }
