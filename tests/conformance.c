@@ -1,7 +1,7 @@
 /* Holds every back end, vector width and thread count to the same bytes, on drives that reach every stage.
  * The last line is the hash, by which a build for another processor is compared with this one. */
 #include <inttypes.h>
-#include <relief/survey.h>
+#include <relief/archive.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -9,6 +9,7 @@
 #include <cuda_runtime.h>
 #endif
 
+#include "base/buffer.h"
 #include "sim/drive.h"
 
 enum { SKIPPED = 77, DRIVES = 2 };
@@ -17,6 +18,7 @@ typedef struct variant {
     relief_backend backend;
     relief_simd simd;
     int threads;
+    bool resumes;         /* it is saved and resumed on the way back */
     bool stays_on_device; /* frames come from device memory, on the caller's stream, and the cost is read there */
 } variant;
 
@@ -131,7 +133,35 @@ static void add_on_device(relief_map *map, relief_frame frame, size_t bytes, voi
 }
 #endif
 
-/* False if this machine cannot run the variant. */
+typedef struct memory_archive {
+    relief_archive base;
+    buffer contents;
+    size_t read;
+} memory_archive;
+
+static relief_status exchange_in_memory(relief_archive *self, const relief_array *array) {
+    memory_archive *a = (memory_archive *)self;
+    size_t bytes = array->columns * relief_value_bytes(array->type);
+    for (size_t row = 0; row < array->rows; row++) {
+        char *values = (char *)array->values + row * array->row_bytes;
+        if (!self->is_loading) TRY(relief_buffer_append(&a->contents, values, bytes, &error));
+        else memcpy(values, (char *)a->contents.data + a->read, bytes), a->read += bytes;
+    }
+    return RELIEF_OK;
+}
+
+static void save_and_resume(const relief_rig *rig, relief_map **map, relief_survey **survey) {
+    memory_archive a = {.base = {.exchange = exchange_in_memory, .error = &error}};
+    check(relief_map_archive(*map, NULL, &a.base)), check(relief_survey_archive(*survey, &a.base));
+    relief_survey_destroy(*survey), relief_map_destroy(*map);
+    check(relief_map_create_for_rig(rig, map, &error)), check(relief_survey_create(*map, survey, &error));
+    a.base.is_loading = true;
+    check(relief_map_archive(*map, NULL, &a.base)), check(relief_survey_archive(*survey, &a.base));
+    relief_buffer_free(&a.contents);
+}
+
+/* The drive goes out, and then back by every third frame with its height off. False if this machine cannot run the
+ * variant. */
 static bool mix_drive(uint64_t *hash, const recorded *r, variant v, char name[256]) {
     relief_rig rig = r->rig;
     rig.config.compute.backend = v.backend, rig.config.compute.simd = v.simd, rig.config.compute.threads = v.threads;
@@ -144,11 +174,17 @@ static bool mix_drive(uint64_t *hash, const recorded *r, variant v, char name[25
     snprintf(name, 256, "%s", relief_map_describe(map).hardware);
 
     mix_frame(hash, map, true);
-    for (int i = 0; i < r->count; i++) {
-        if (v.stays_on_device) add_on_device(map, r->frames[i], r->bytes[i], stream);
-        else check(relief_map_add_frame(map, &r->frames[i], &error));
+    for (int i = 0; i < r->count + r->count / 3; i++) {
+        int k = i < r->count ? i : r->count - 3 * (i + 1 - r->count);
+        relief_frame frame = r->frames[k];
+        if (i >= r->count) frame.pose.position[2] += 0.05, frame.cloud.time.other_pose.position[2] += 0.05;
+        if (v.stays_on_device) add_on_device(map, frame, r->bytes[k], stream);
+        else check(relief_map_add_frame(map, &frame, &error));
         check(relief_survey_drain(survey, &error));
         if (i % 3 == 0) mix_frame(hash, map, i % 9 == 0); /* in between, frames queue up on a GPU */
+        if (i != r->count + r->count / 6) continue;
+        if (v.resumes) save_and_resume(&rig, &map, &survey);
+        mix_survey(hash, survey);
     }
     check(relief_map_voxels(map, mix_voxel, hash, &error));
     mix_survey(hash, survey);
@@ -169,11 +205,14 @@ static bool default_mapper_fits_16_megabytes_of_device(void) {
 }
 
 int main(int count, char **words) {
-    static const variant variants[] = {
-        {RELIEF_BACKEND_CPU, RELIEF_SIMD_AUTO, 1, false},  {RELIEF_BACKEND_CPU, RELIEF_SIMD_AUTO, 2, false},
-        {RELIEF_BACKEND_CPU, RELIEF_SIMD_AUTO, 5, false},  {RELIEF_BACKEND_CPU, RELIEF_SIMD_SSE2, 1, false},
-        {RELIEF_BACKEND_CPU, RELIEF_SIMD_AVX2, 3, false},  {RELIEF_BACKEND_CPU, RELIEF_SIMD_AVX512, 1, false},
-        {RELIEF_BACKEND_CUDA, RELIEF_SIMD_AUTO, 1, false}, {RELIEF_BACKEND_CUDA, RELIEF_SIMD_AUTO, 1, true}};
+    static const variant variants[] = {{RELIEF_BACKEND_CPU, RELIEF_SIMD_AUTO, 1, false, false},
+                                       {RELIEF_BACKEND_CPU, RELIEF_SIMD_AUTO, 2, true, false},
+                                       {RELIEF_BACKEND_CPU, RELIEF_SIMD_AUTO, 5, false, false},
+                                       {RELIEF_BACKEND_CPU, RELIEF_SIMD_SSE2, 1, false, false},
+                                       {RELIEF_BACKEND_CPU, RELIEF_SIMD_AVX2, 3, false, false},
+                                       {RELIEF_BACKEND_CPU, RELIEF_SIMD_AVX512, 1, false, false},
+                                       {RELIEF_BACKEND_CUDA, RELIEF_SIMD_AUTO, 1, false, false},
+                                       {RELIEF_BACKEND_CUDA, RELIEF_SIMD_AUTO, 1, true, true}};
     bool cuda_only = count > 1 && strcmp(words[1], "--cuda-only") == 0, differs = false;
     static recorded drives[DRIVES];
     for (int i = 0; i < DRIVES; i++) record(drive_numbered(i), &drives[i]);

@@ -13,6 +13,11 @@ RELIEF_API relief_status relief_mapping_create(const relief_rig *rig, relief_map
 RELIEF_API void relief_mapping_destroy(relief_mapping *mapping);
 RELIEF_API relief_status relief_mapping_add(relief_mapping *mapping, const relief_frame *frame, relief_error *error);
 
+/* For a sensor that turns up after the start. */
+RELIEF_API relief_status relief_mapping_add_sensor(relief_mapping *mapping, const char *name,
+                                                   const relief_sensor_config *config, int *sensor,
+                                                   relief_error *error);
+
 /* Lent for as long as the mapping lasts, for reading. Add frames only through the mapping. */
 RELIEF_API relief_map *relief_mapping_map(relief_mapping *mapping);
 RELIEF_API relief_survey *relief_mapping_survey(relief_mapping *mapping);
@@ -36,9 +41,9 @@ typedef struct relief_mapping_totals {
 
 RELIEF_API const relief_mapping_totals *relief_mapping_sum_up(const relief_mapping *mapping);
 
-/* Writes a GeoTIFF for each layer, map.png, summary.json, voxels.ply, and Nav2's map.yaml with occupancy.png.
- * Nothing in `folder` changes until all are complete. An empty map is RELIEF_NO_RESULT, with the leading cause.
- * Mapping may go on afterwards, with the same result as if nothing had been written. */
+/* Writes a GeoTIFF for each layer, map.png, index.html, summary.json, voxels.ply, and Nav2's map.yaml with
+ * occupancy.png. Nothing in `folder` changes until all are complete. An empty map is RELIEF_NO_RESULT, with the leading
+ * cause. Mapping may go on afterwards, with the same result as if nothing had been written. */
 RELIEF_API relief_status relief_mapping_write(relief_mapping *mapping, const char *folder, relief_error *error);
 
 /* ---- Saving and resuming ---- */

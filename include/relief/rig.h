@@ -16,6 +16,9 @@ typedef struct relief_rig {
 /* Creates a mapper whose sensors are numbered as in the rig. */
 RELIEF_API relief_status relief_map_create_for_rig(const relief_rig *rig, relief_map **map, relief_error *error);
 
+/* The settings and sensors that a mapper has. It does not know the sensors' names, so those are empty. */
+RELIEF_API void relief_map_rig(const relief_map *map, relief_rig *rig);
+
 typedef struct relief_frame {
     int sensor;
     relief_pose pose;

@@ -7,15 +7,15 @@
 #include "io/folder.h"
 #include "io/picture_file.h"
 #include "view/map_picture.h"
+#include "view/report_map.h"
 
 #define ROUTE_SPACING 0.05 /* metres between the places that are kept */
-#define MOST_CELLS 1e10
-#define LONGEST_SIDE 1000000 /* cells */
 
 relief_status relief_mapping_create(const relief_rig *rig, relief_mapping **mapping, relief_error *error) {
     relief_mapping *made = *mapping = calloc(1, sizeof *made);
     if (!made) return OUT_OF_MEMORY(error);
     made->rig = *rig;
+    relief_geo_keys_local(&made->system);
     relief_status status = relief_map_create_for_rig(rig, &made->map, error);
     if (status == RELIEF_OK) status = relief_survey_create(made->map, &made->survey, error);
     if (status != RELIEF_OK) relief_mapping_destroy(made), *mapping = NULL;
@@ -30,6 +30,16 @@ void relief_mapping_destroy(relief_mapping *mapping) {
     free(mapping);
 }
 
+relief_status relief_mapping_add_sensor(relief_mapping *mapping, const char *name, const relief_sensor_config *config,
+                                        int *sensor, relief_error *error) {
+    relief_rig *rig = &mapping->rig;
+    if (strlen(name) >= sizeof rig->sensors->name) return REFUSE(error, "the sensor's name %.80s is too long", name);
+    TRY_AT(relief_map_add_sensor(mapping->map, config, sensor, error), error, "sensor %s", name);
+    memcpy(rig->sensors[*sensor].name, name, strlen(name) + 1);
+    rig->sensors[rig->sensor_count++].config = *config;
+    return RELIEF_OK;
+}
+
 static relief_status extend_route(relief_mapping *mapping, const relief_pose *pose, bool jumped, relief_error *error) {
     relief_placement here = {pose->position[0], pose->position[1], 0};
     if (mapping->route.size) {
@@ -42,11 +52,13 @@ static relief_status extend_route(relief_mapping *mapping, const relief_pose *po
 }
 
 relief_status relief_mapping_add(relief_mapping *mapping, const relief_frame *frame, relief_error *error) {
+    if (mapping->is_cloud) return REFUSE(error, "the map of a whole cloud takes no frames");
     relief_frame_report report;
     TRY(relief_map_add_frame(mapping->map, frame, error));
     TRY(relief_survey_drain(mapping->survey, error));
     TRY(relief_map_report(mapping->map, &report, error));
 
+    relief_history_add(&mapping->history, frame, &report);
     relief_mapping_totals *totals = &mapping->totals;
     if (totals->frames++ == 0) totals->first_time = frame->pose.time;
     totals->last_time = frame->pose.time, totals->seconds = totals->last_time - totals->first_time;
@@ -98,23 +110,33 @@ static relief_status write_picture(const relief_mapping *mapping, FILE *file, re
     return status;
 }
 
+static relief_status write_page(const relief_mapping *mapping, FILE *file, relief_error *error) {
+    map_report report = {.title = *mapping->title ? mapping->title : NULL,
+                         .survey = mapping->survey,
+                         .rig = &mapping->rig,
+                         .history = mapping->is_cloud ? NULL : &mapping->history,
+                         .route = mapping->route.data,
+                         .route_length = mapping->route.size / sizeof(relief_placement),
+                         .metres = mapping->totals.metres};
+    return relief_write_map_report(&report, file, error);
+}
+
 static relief_status write_files(const relief_mapping *mapping, output_folder *out, relief_error *error) {
     static const struct {
         const char *name;
         relief_status (*write)(const relief_mapping *mapping, FILE *file, relief_error *error);
-    } files[] = {{"map.png", write_picture},
-                 {"voxels.ply", relief_write_voxels},
-                 {OCCUPANCY_FILE, relief_write_nav2_image},
-                 {"map.yaml", relief_write_nav2_yaml},
-                 {"summary.json", relief_write_summary}};
+    } files[] = {{"map.png", write_picture},           {"index.html", write_page},
+                 {"voxels.ply", relief_write_voxels},  {OCCUPANCY_FILE, relief_write_nav2_image},
+                 {"map.yaml", relief_write_nav2_yaml}, {"summary.json", relief_write_summary}};
     for (int layer = 0; layer < RELIEF_LAYER_COUNT; layer++) {
         TRY(relief_folder_start_file(out, relief_layer_describe(layer).name, ".tif", error));
-        TRY(relief_folder_end_file(out, relief_write_geotiff(mapping->survey, layer, out->file, error), error));
+        TRY(relief_folder_end_file(out, relief_write_geotiff(mapping, layer, out->file, error), error));
     }
     for (int i = 0; i < LENGTH(files); i++) {
         TRY(relief_folder_start_file(out, files[i].name, "", error));
         TRY(relief_folder_end_file(out, files[i].write(mapping, out->file, error), error));
     }
+    TRY(relief_survey_read(mapping->survey, RELIEF_LAYER_COST, (relief_region){0}, NULL, error)); /* or any before */
     return relief_folder_commit(out, error);
 }
 
@@ -125,14 +147,11 @@ relief_status relief_mapping_write(relief_mapping *mapping, const char *folder, 
     uint64_t used = 0;
     for (int i = 0; i < mapping->rig.sensor_count; i++) used += mapping->totals.sensors[i].used;
     if (used == 0 || extent.width == 0) return explain_emptiness(mapping, error);
-    if ((double)extent.width * (double)extent.height > MOST_CELLS || extent.width > LONGEST_SIDE ||
-        extent.height > LONGEST_SIDE)
-        return REFUSE(
-            error, "the map spans %lld x %lld cells, past the limit of %d a side and %.0e in all; did the poses jump?",
-            (long long)extent.width, (long long)extent.height, LONGEST_SIDE, MOST_CELLS);
+    TRY_AT(relief_check_span((double)extent.width, (double)extent.height, error), error, "the poses may have jumped");
+    TRY(relief_tiling_of(mapping->survey, &mapping->tiles, error));
     output_folder out;
-    TRY(relief_folder_begin(&out, folder, error));
-    relief_status status = write_files(mapping, &out, error);
-    relief_folder_end(&out);
+    relief_status status = relief_folder_begin(&out, folder, error);
+    if (status == RELIEF_OK) status = write_files(mapping, &out, error), relief_folder_end(&out);
+    free(mapping->tiles.is_seen);
     return status;
 }

@@ -6,6 +6,9 @@
 #include <stdio.h>
 
 #include "io/buffer.h"
+#include "io/geo_keys.h"
+#include "io/tiling.h"
+#include "view/report_history.h"
 
 struct relief_mapping {
     relief_rig rig;
@@ -13,6 +16,10 @@ struct relief_mapping {
     relief_survey *survey;
     relief_mapping_totals totals;
     char title[256];
+    bool is_cloud;
+    geo_keys system;
+    tiling tiles; /* while the files are written */
+    frame_history history;
     buffer route;      /* of relief_placement */
     buffer drop_times; /* of double: when the window was dropped */
 };
@@ -20,7 +27,7 @@ struct relief_mapping {
 #define OCCUPANCY_FILE "occupancy.png"
 
 /* The caller checks the file for failed writes. */
-relief_status relief_write_geotiff(const relief_survey *survey, relief_layer layer, FILE *file, relief_error *error);
+relief_status relief_write_geotiff(const relief_mapping *mapping, relief_layer layer, FILE *file, relief_error *error);
 relief_status relief_write_summary(const relief_mapping *mapping, FILE *file, relief_error *error);
 relief_status relief_write_voxels(const relief_mapping *mapping, FILE *file, relief_error *error);
 relief_status relief_write_nav2_yaml(const relief_mapping *mapping, FILE *file, relief_error *error);

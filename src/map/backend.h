@@ -33,6 +33,7 @@ struct backend {
     const backend_calls *calls;
     const char *hardware;
     bool is_device;
+    bool frame_is_stale;  /* a device must fetch the frame's description again before it reads anything out */
     size_t staging_bytes; /* that it holds for uploads, on the host and on the device alike */
 };
 

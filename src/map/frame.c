@@ -3,8 +3,7 @@
 
 #include "map/mapper.h"
 
-#define FURTHEST_POSITION 1e9 /* metres */
-#define TOP_SPEED 15.0        /* m/s, and next rad/s: a pose that moves faster has jumped */
+#define TOP_SPEED 15.0 /* m/s, and next rad/s: a pose that moves faster has jumped */
 #define TOP_TURN_RATE 6.0
 #define LARGEST_TURN_JUMP 0.5 /* radians */
 #define STILL_DISTANCE 0.03

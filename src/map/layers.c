@@ -35,18 +35,18 @@ relief_label relief_reason_label(relief_reason reason) {
                                                   : (relief_label){"unknown", "the cell has not been seen"};
 }
 
-static size_t layer_bytes(const relief_map *map, relief_layer layer) {
+size_t relief_layer_bytes(const relief_map *map, relief_layer layer) {
     return (size_t)map->frame.side * map->frame.side * relief_layer_describe(layer).value_bytes;
 }
 
 bool relief_layers_create(relief_map *map) {
     for (int layer = 0; layer < RELIEF_LAYER_COUNT; layer++) {
         layer_copy *copy = &map->layers[layer];
-        if (!relief_map_reserve(map, &copy->working, layer_bytes(map, layer), WORKING_MEMORY)) return false;
+        if (!relief_map_reserve(map, &copy->working, relief_layer_bytes(map, layer), WORKING_MEMORY)) return false;
         if (!map->backend->is_device) copy->visible = copy->working;
-        else if (!relief_map_reserve(map, &copy->visible, layer_bytes(map, layer), VISIBLE_MEMORY)) return false;
+        else if (!relief_map_reserve(map, &copy->visible, relief_layer_bytes(map, layer), VISIBLE_MEMORY)) return false;
     }
-    return relief_map_reserve(map, &map->lethal_distances, layer_bytes(map, RELIEF_LAYER_COST), WORKING_MEMORY);
+    return relief_map_reserve(map, &map->lethal_distances, relief_layer_bytes(map, RELIEF_LAYER_COST), WORKING_MEMORY);
 }
 
 /* These change everywhere with every estimate of the odometry's error. */
@@ -56,7 +56,7 @@ static bool follows_datum(int layer) {
 }
 
 void relief_layers_expire(relief_map *map) {
-    bool moved = map->frame.slid || map->frame.motion.restart;
+    bool moved = map->frame.slid || map->frame.motion.restart || map->frame.recalling;
     for (int layer = 0; layer < RELIEF_LAYER_COUNT; layer++) {
         layer_copy *copy = &map->layers[layer];
         copy->working_is_current = copy->visible_is_current = false;
@@ -64,10 +64,18 @@ void relief_layers_expire(relief_map *map) {
     }
 }
 
+void relief_layers_forget(relief_map *map) {
+    for (layer_copy *copy = map->layers; copy < map->layers + RELIEF_LAYER_COUNT; copy++)
+        copy->working_is_current = copy->visible_is_current = copy->in_place = false;
+}
+
 static void export_layer(relief_map *map, relief_layer layer) {
     layer_copy *copy = &map->layers[layer];
     readout request = {.kind = READ_LAYER, .layer = layer, .whole = !copy->in_place, .out = copy->working};
-    if (!copy->working_is_current) map->backend->calls->read_out(map->backend, &map->frame, &request);
+    if (copy->working_is_current) return;
+    map->backend->calls->read_out(map->backend, &map->frame, &request);
+    request.kind = RECALL_LAYER;
+    if (map->frame.recalling) map->backend->calls->read_out(map->backend, &map->frame, &request);
     copy->working_is_current = copy->in_place = true;
 }
 
@@ -104,7 +112,7 @@ relief_grid relief_map_layer(relief_map *map, relief_layer layer) {
     if (!grid.values || !map->backend->is_device) return grid;
     layer_copy *copy = &map->layers[layer];
     if (!copy->visible_is_current &&
-        relief_map_fetch(map, copy->visible, copy->working, layer_bytes(map, layer), NULL) != RELIEF_OK)
+        relief_map_fetch(map, copy->visible, copy->working, relief_layer_bytes(map, layer), NULL) != RELIEF_OK)
         return (relief_grid){0};
     copy->visible_is_current = true;
     grid.values = copy->visible;

@@ -5,6 +5,8 @@
 #include "base/error.h"
 #include "map/backend.h"
 
+#define FURTHEST_POSITION 1e9 /* metres */
+
 typedef struct sensor {
     relief_sensor_config config;
     sensor_model model;
@@ -34,7 +36,7 @@ struct relief_map {
     relief_pose pose, rest; /* the newest, and where the robot last came to rest */
     double seconds;         /* from frame to frame, added up; it never runs backwards */
     tile_box recent_views[2];
-    uint64_t frames, slides;
+    uint64_t frames, slides;         /* a dropped window counts as a slide */
     uint32_t returns, unread_pixels; /* of the newest frame; the latter lie beyond its last whole block */
     size_t point_room;
     sensor sensors[RELIEF_MAX_SENSORS];
@@ -55,10 +57,13 @@ relief_status relief_map_fetch(relief_map *map, void *to, const void *from, size
 
 /* window.c */
 bool relief_window_create(relief_map *map);
+void relief_window_place(frame *f, int64_t tile_x, int64_t tile_y);
 void relief_window_follow(relief_map *map, const double position[3]);
 
 /* layers.c */
 bool relief_layers_create(relief_map *map);
-void relief_layers_expire(relief_map *map);
+size_t relief_layer_bytes(const relief_map *map, relief_layer layer);
+void relief_layers_expire(relief_map *map); /* where the newest frame has changed them */
+void relief_layers_forget(relief_map *map); /* everywhere */
 
 #endif

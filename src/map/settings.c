@@ -1,5 +1,6 @@
 /* The mapper's and the sensors' settings: their defaults, limits and help. */
 #include "base/pool.h"
+#include "base/setting.h"
 #include "map/mapper.h"
 
 enum { MAX_WINDOW_CELLS = 1 << CELL_BITS, MIN_WINDOW_CELLS = 3 * TILE };
@@ -27,13 +28,6 @@ relief_sensor_config relief_sensor_default_config(relief_sensor_type type) {
     };
 }
 
-#define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
-#define NUMBERS(field, type, count, low, high, unit, help)                                                             \
-    { #field, offsetof(CONFIG, field), RELIEF_SETTING_##type, count, low, high, unit, help, NULL }
-#define NUMBER(field, type, low, high, unit, help) NUMBERS(field, type, 1, low, high, unit, help)
-#define CHOICE(field, last, help, names)                                                                               \
-    { #field, offsetof(CONFIG, field), RELIEF_SETTING_CHOICE, 1, 0, last, "", help, names }
-
 #define CONFIG relief_map_config
 static const relief_setting map_settings[] = {
     NUMBER(robot.height, FLOAT, 0.1, 10, "m", "whatever hangs lower than this is lethal"),
@@ -43,14 +37,13 @@ static const relief_setting map_settings[] = {
     NUMBERS(robot.footprint, FLOAT, 2, 0, 20, "m", "length and width, centred on the base"),
     NUMBER(robot.base_height, FLOAT, -10, 10, "m",
            "from the ground up to the base; with the footprint, gives the ground under the robot"),
-    NUMBER(map.resolution, DOUBLE, 0.02, 2, "m", "the side of a cell"),
+    NUMBER(map.resolution, DOUBLE, 0.02, 10, "m", "the side of a cell"),
     NUMBER(map.size, DOUBLE, 1, 4096, "m", "the side of the window that slides with the robot"),
     NUMBER(map.max_jump, FLOAT, 0.01, 20, "m", "a pose that jumps further drops the window"),
     NUMBER(inflation.inscribed, FLOAT, 0, 50, "m", "the robot's centre must stay this far from lethal cells"),
     NUMBER(inflation.radius, FLOAT, 0, 50, "m", "the inflated cost fades out at this distance"),
-    CHOICE(compute.backend, RELIEF_BACKEND_CUDA, "where frames are mapped", NAMES("cpu", "cuda")),
-    CHOICE(compute.simd, RELIEF_SIMD_NEON, "the CPU's vector instructions",
-           NAMES("auto", "sse2", "avx2", "avx512", "neon")),
+    BACKEND_SETTING("where frames are mapped"),
+    SIMD_SETTING,
     NUMBER(compute.threads, INT, 1, POOL_MAX_THREADS, "", "CPU threads"),
     {0},
 };
@@ -83,18 +76,6 @@ static const relief_setting sensor_settings[] = {
 const relief_setting *relief_map_settings(void) { return map_settings; }
 const relief_setting *relief_sensor_settings(void) { return sensor_settings; }
 
-/* Setting each value again applies its limits. One whose default is NaN, for "not given", may stay so. */
-static relief_status check_limits(const relief_setting *table, const void *config, void *defaults,
-                                  relief_error *error) {
-    for (const relief_setting *setting = table; setting->name; setting++)
-        for (int i = 0; i < setting->count; i++) {
-            double value = relief_setting_get(setting, config, i);
-            if (!isnan(value) || !isnan(relief_setting_get(setting, defaults, i)))
-                TRY(relief_setting_set(setting, defaults, i, value, error));
-        }
-    return RELIEF_OK;
-}
-
 static relief_status check_body(const relief_robot *robot, relief_error *error) {
     if (robot->body_count < 0 || robot->body_count > RELIEF_MAX_BODY_BOXES)
         return REFUSE(error, "robot.body has %d boxes, but may have at most %d", robot->body_count,
@@ -109,7 +90,7 @@ static relief_status check_body(const relief_robot *robot, relief_error *error) 
 
 relief_status relief_map_check_config(const relief_map_config *config, relief_error *error) {
     relief_map_config defaults = relief_map_default_config();
-    TRY(check_limits(map_settings, config, &defaults, error));
+    TRY(relief_check_limits(map_settings, config, &defaults, error));
     double cells = config->map.size / config->map.resolution, reach = config->inflation.radius / config->map.resolution;
     if (cells < MIN_WINDOW_CELLS || cells > MAX_WINDOW_CELLS)
         return REFUSE(error, "map.size over map.resolution is %.0f cells, but must be from %d to %d", cells,
@@ -124,7 +105,7 @@ relief_status relief_map_check_config(const relief_map_config *config, relief_er
 
 relief_status relief_sensor_check_config(const relief_sensor_config *config, relief_error *error) {
     relief_sensor_config defaults = relief_sensor_default_config(config->type);
-    TRY(check_limits(sensor_settings, config, &defaults, error));
+    TRY(relief_check_limits(sensor_settings, config, &defaults, error));
     if (!is_unit_quaternion(config->mount + 3))
         return REFUSE(error, "the last four numbers of mount must be a unit quaternion: qx, qy, qz, qw");
     if (config->min_range >= config->max_range)

@@ -18,6 +18,17 @@
     STAGE(over_bands, REDUCE, sample_points, point_spans)                                                              \
     STAGE(over_bands, REDUCE, note_coverage, sight_rows)
 
+#define DERIVING(STAGE)                                                                                                \
+    STAGE(over_tiles, DERIVE, spread_change, tiles_at_work)                                                            \
+    STAGE(over_areas, DERIVE, smooth_cell, is_near_change)                                                             \
+    STAGE(over_areas, DERIVE, sum_row, is_near_change)                                                                 \
+    STAGE(over_areas, DERIVE, fit_slope, is_near_change)                                                               \
+    STAGE(over_areas, DERIVE, measure_relief, is_near_change)                                                          \
+    STAGE(over_areas, DERIVE, grade_cell, is_near_change)                                                              \
+    STAGE(over_tiles, DERIVE, find_extremes, tiles_at_work)                                                            \
+    STAGE(over_areas, DERIVE, mark_drop, may_hold_drop)                                                                \
+    STAGE(over_tiles, DERIVE, finish_tile, tiles_at_work)
+
 #define MAPPING(STAGE, ONCE)                                                                                           \
     STAGE(over_tiles, ALIGN, find_touched, tiles_in_view)                                                              \
     STAGE(over_cells, ALIGN, summarise_cell, touched_cells)                                                            \
@@ -39,15 +50,9 @@
     STAGE(over_areas, CLEAR, bound_cell, is_swept)                                                                     \
     STAGE(over_items, CLEAR, wipe_rays, ray_spans)                                                                     \
                                                                                                                        \
-    STAGE(over_tiles, DERIVE, spread_change, tiles_at_work)                                                            \
-    STAGE(over_areas, DERIVE, smooth_cell, is_near_change)                                                             \
-    STAGE(over_areas, DERIVE, sum_row, is_near_change)                                                                 \
-    STAGE(over_areas, DERIVE, fit_slope, is_near_change)                                                               \
-    STAGE(over_areas, DERIVE, measure_relief, is_near_change)                                                          \
-    STAGE(over_areas, DERIVE, grade_cell, is_near_change)                                                              \
-    STAGE(over_tiles, DERIVE, find_extremes, tiles_at_work)                                                            \
-    STAGE(over_areas, DERIVE, mark_drop, may_hold_drop)                                                                \
-    STAGE(over_tiles, DERIVE, finish_tile, tiles_at_work)
+    STAGE(over_tiles, DERIVE, join_tile, tiles_if_recalling)                                                           \
+    ONCE(DERIVE, close_loop)                                                                                           \
+    DERIVING(STAGE)
 
 #define EVERY_STAGE(STAGE, ONCE) PLACING(STAGE, ONCE) REDUCING_DEPTH(STAGE) REDUCING_CLOUD(STAGE) MAPPING(STAGE, ONCE)
 

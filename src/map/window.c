@@ -31,7 +31,7 @@ bool relief_window_create(relief_map *map) {
            relief_map_reserve(map, &f->column_ring, cells * sizeof(voxel_column), WORKING_MEMORY) &&
            relief_map_reserve(map, &f->notes, tiles * sizeof(tile_note), WORKING_MEMORY) &&
            relief_map_reserve(map, &f->ties, tiles * sizeof(tie), WORKING_MEMORY) &&
-           relief_map_reserve(map, &f->patches, tiles * sizeof(patch), VISIBLE_MEMORY);
+           relief_map_reserve(map, &f->patch_ring, tiles * sizeof(patch), VISIBLE_MEMORY);
 }
 
 /* The planes move by more than their own length, so no copy overlaps itself. */
@@ -44,6 +44,12 @@ static void move_planes(relief_map *map, ptrdiff_t by) {
     }
     b->calls->zero(b, by < 0 ? plane(f, PLANE_COUNT) + by : f->window.cells, labs(by) * sizeof(float));
     f->window.cells += by;
+}
+
+void relief_window_place(frame *f, int64_t tile_x, int64_t tile_y) {
+    f->window.at[0] = tile_x, f->window.at[1] = tile_y;
+    for (int axis = 0; axis < 2; axis++)
+        f->window.turn[axis] = (int)((f->window.at[axis] % f->tiles + f->tiles) % f->tiles);
 }
 
 void relief_window_follow(relief_map *map, const double position[3]) {
@@ -62,12 +68,9 @@ void relief_window_follow(relief_map *map, const double position[3]) {
         f->window_before = f->window;
         f->window.cells += shift;
     }
-    for (int axis = 0; axis < 2; axis++) {
-        f->window.at[axis] += move[axis];
-        f->window.turn[axis] = (int)((f->window.at[axis] % f->tiles + f->tiles) % f->tiles);
-    }
+    relief_window_place(f, f->window.at[0] + move[0], f->window.at[1] + move[1]);
     f->slid = move[0] || move[1];
-    map->slides += f->slid;
+    map->slides += f->slid || f->motion.restart;
     f->base =
         vector_of(cells[0] - (double)f->window.at[0] * TILE, cells[1] - (double)f->window.at[1] * TILE, position[2]);
 }

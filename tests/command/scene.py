@@ -43,7 +43,8 @@ def run_map(recording, out, *flags):
 
 
 def contents(folder):
-    return {path.name: path.read_bytes() for path in Path(folder).iterdir()}
+    """The page is left out, since it holds frame times."""
+    return {path.name: path.read_bytes() for path in Path(folder).iterdir() if path.name != "index.html"}
 
 
 def value_at(path, x, y):

@@ -5,7 +5,7 @@
 
 #include "map/cuda/launches.h"
 
-#include "base/error.h"
+#include "base/gpu.h"
 #include "map/backend.h"
 
 enum { BLOCK_THREADS = 128, BLOCKS_PER_PROCESSOR = 4, UPLOAD_ALIGNMENT = 256 };
@@ -102,7 +102,7 @@ static bool reserve_input(backend *self, size_t input_bytes) {
     release(self, taken ? gpu->staged : staged, VISIBLE_MEMORY);
     release(self, taken ? gpu->on_device : on_device, WORKING_MEMORY);
     if (!taken) return false;
-    gpu->staged = staged, gpu->on_device = on_device, self->staging_bytes = bytes;
+    gpu->staged = staged, gpu->on_device = on_device, self->staging_bytes = bytes, self->frame_is_stale = true;
     record_graph(gpu, false), record_graph(gpu, true);
     return true;
 }
@@ -134,7 +134,7 @@ static size_t pack_cloud(frame_input *input, uint8_t *packed) {
 static void upload(cuda_backend *gpu, const frame *f, bool with_input) {
     succeeded(gpu, cudaEventSynchronize(gpu->uploaded));
     frame *staged = (frame *)gpu->staged;
-    *staged = *f;
+    *staged = *f, gpu->base.frame_is_stale = false;
     size_t bytes = INPUT_OFFSET;
     if (with_input) {
         uint8_t *packed = gpu->staged + INPUT_OFFSET;
@@ -155,7 +155,7 @@ static void run_frame(backend *self, const frame *f, bool input_on_device) {
 
 static void read_out(backend *self, const frame *f, const readout *request) {
     cuda_backend *gpu = gpu_of(self);
-    if (!((const frame *)gpu->staged)->state) upload(gpu, f, false); /* no frame has brought it to this buffer yet */
+    if (self->frame_is_stale) upload(gpu, f, false);
     const void *entry =
         request->kind == READ_PATCHES ? (const void *)read_patches_entry : (const void *)read_cells_entry;
     launch(gpu, entry, false, gpu->stream, request);
@@ -175,14 +175,8 @@ static const backend_calls calls = {allocate,  release,  copy,    zero,   reserv
                                     run_frame, read_out, failure, finish, destroy};
 
 relief_status relief_cuda_open(const relief_map_config *config, backend **opened, relief_error *error) {
-    int device;
     struct cudaDeviceProp properties;
-    cudaError_t probe = cudaGetDevice(&device);
-    if (probe == cudaSuccess) probe = cudaGetDeviceProperties(&properties, device);
-    if (probe != cudaSuccess)
-        return FAIL(error, RELIEF_UNAVAILABLE,
-                    "CUDA is unavailable: no NVIDIA GPU with a working driver was found (%s)",
-                    cudaGetErrorString(probe));
+    TRY(probe_gpu(&properties, error));
 
     cuda_backend *gpu = (cuda_backend *)calloc(1, sizeof *gpu);
     if (!gpu) return OUT_OF_MEMORY(error);

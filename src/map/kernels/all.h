@@ -13,6 +13,7 @@
 #include "map/kernels/grade.h"
 #include "map/kernels/plain.h"
 #include "map/kernels/readout.h"
+#include "map/kernels/recall.h"
 #include "map/kernels/reduce.h"
 #include "map/kernels/slide.h"
 #include "map/kernels/slope.h"

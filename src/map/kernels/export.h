@@ -61,17 +61,4 @@ KERNEL void export_row(const frame *f, const export_source *from, relief_layer l
     }
 }
 
-/* A survey's heights leave out the odometry's error, so that a later jump moves them all alike. */
-KERNEL void export_patch(const frame *f, const window *w, int tile_x, int tile_y, patch *out) {
-    export_source source = export_source_of(f, w, f->state->datum.offset - f->state->tally.height_error);
-    out->at[0] = w->at[0] + tile_x, out->at[1] = w->at[1] + tile_y;
-    for (int row = 0; row < TILE; row++) {
-        UNROLLED for (int layer = 0; layer < STORED_LAYERS; layer++) {
-            void *values = layer < FLOAT_LAYERS ? (void *)(out->floats[layer] + row * TILE)
-                                                : (void *)(out->bytes[layer - FLOAT_LAYERS] + row * TILE);
-            export_row(f, &source, (relief_layer)layer, tile_x * TILE, tile_y * TILE + row, TILE, values);
-        }
-    }
-}
-
 #endif

@@ -94,11 +94,19 @@ typedef struct tile_box {
     int x0, y0, x1, y1; /* the ends are excluded */
 } tile_box;
 
-/* A tile on its way to the survey. */
-enum { FLOAT_LAYERS = RELIEF_LAYER_FILLED, STORED_LAYERS = RELIEF_LAYER_INFLATED_COST };
+typedef enum patch_state {
+    NO_PATCH,
+    EXPORTED,   /* for the survey to take */
+    REMEMBERED, /* from an earlier visit; it shows through wherever the window's tile is unknown */
+    JOINED      /* and has since been fused into that tile */
+} patch_state;
+
+/* A tile on its way to or from the survey. After its float layers comes the ground, which may lie under a thing. */
+enum { FLOAT_LAYERS = RELIEF_LAYER_FILLED, STORED_LAYERS = RELIEF_LAYER_INFLATED_COST, PATCH_GROUND = FLOAT_LAYERS };
 typedef struct patch {
     int64_t at[2];
-    float floats[FLOAT_LAYERS][TILE_CELLS];
+    uint32_t state;
+    float floats[FLOAT_LAYERS + 1][TILE_CELLS];
     uint8_t bytes[STORED_LAYERS - FLOAT_LAYERS][TILE_CELLS];
 } patch;
 
@@ -135,7 +143,8 @@ typedef struct tile_note {
     int vote_weight;
     float guide, tolerance; /* where new ground is expected, and how far above that it may lie */
     uint32_t changes;       /* CHANGED and VACATED */
-    bool swept, derive;
+    float gap;              /* how far its ground lies above that of an earlier visit */
+    bool swept, derive, has_gap;
 } tile_note;
 
 /* ---- What kernels carry from one stage or frame to the next ---- */
@@ -176,7 +185,6 @@ typedef struct band_tally {
 
 typedef struct frame_tally {
     band_tally bands[BANDS];
-    uint32_t patches;
     bool aligned;
     double height_error, tilt_error[2];
     int phases_begun;
@@ -194,12 +202,20 @@ typedef struct placement {
     bool relevelling;
 } placement;
 
+/* How the ground compares with that of earlier visits. */
+enum { RECENT_GAPS = 16 };
+typedef struct recollection {
+    float gaps[RECENT_GAPS]; /* of the last tiles compared, as a ring */
+    uint32_t compared;
+    bool doubted; /* the earlier visit may have been to another floor, or in another frame */
+} recollection;
+
 typedef struct frame_state {
     frame_tally tally;
     char padding[64];
     placement placed;
     height_plane relevel; /* to take off the whole window; its origin is the pivot */
-    uint32_t patch_cursor;
+    recollection recollection;
     datum datum;
     drift_filter filter;
 } frame_state;
@@ -267,7 +283,7 @@ typedef struct frame {
     voxel_column *column_ring;
     tile_note *notes;
     tie *ties;
-    patch *patches;
+    patch *patch_ring;
     uint32_t *heads;                 /* of each cell's list of samples */
     float *seen_height, *seen_reach; /* the mean of a cell's samples and how far they stray; if too far, the lowest */
     float *seen_share;               /* what they are worth, in independent returns; 0 once they are fused */
@@ -282,6 +298,7 @@ typedef struct frame {
     /* New with every frame. */
     window window, window_before;
     bool slid;
+    bool recalling;  /* the survey has handed back some of the window's tiles */
     tile_box view;   /* the tiles that the sensor can reach */
     tile_box recent; /* and those that any could in the last second or two */
     int rings;       /* of `descent` that it can reach */
@@ -309,6 +326,10 @@ PORTABLE int ring_index(const frame *f, const window *w, int tile_x, int tile_y)
 
 PORTABLE tile *tile_at(const frame *f, int tile_x, int tile_y) {
     return f->tile_ring + ring_index(f, &f->window, tile_x, tile_y);
+}
+
+PORTABLE patch *patch_in(const frame *f, const window *w, int tile_x, int tile_y) {
+    return f->patch_ring + ring_index(f, w, tile_x, tile_y);
 }
 
 PORTABLE int tile_of(int cell) { return cell >> 3; }
@@ -340,6 +361,9 @@ PORTABLE tile_box tiles_around(const frame *f, int tile_x, int tile_y, int reach
 }
 
 PORTABLE tile_box whole_window(const frame *f) { return tiles_around(f, 0, 0, f->tiles); }
+
+/* The least height that counts as a thing standing on the ground, and not as the ground's own unevenness. */
+PORTABLE float thing_height(const frame *f) { return 0.75f * f->limits.step; }
 
 /* For an offset that is known when compiling: it then costs no multiplication by 0 or 1. */
 PORTABLE float rise_over(int dx, int dy, float rise_x, float rise_y) {

@@ -26,7 +26,6 @@ KERNEL void place_sensor(const frame *f) {
 
     f->placed->height_slack = (float)(state->filter.rise_slack + state->filter.travel_slack);
     memset(state->tally.bands, 0, sizeof state->tally.bands);
-    state->tally.patches = state->patch_cursor, state->patch_cursor = 0;
     f->placed->work = box_grown(f, f->recent, f->spacing);
 }
 

@@ -13,9 +13,6 @@
 #define SEEN_UNDER 0.025f   /* metres under the ground that a pixel must end, to count against it */
 #define LEAST_WEIGHT 400.0f /* ground that rays have worn down to this is gone */
 
-/* The least height that counts as a thing standing on the ground, and not as the ground's own unevenness. */
-KERNEL float thing_height(const frame *f) { return 0.75f * f->limits.step; }
-
 KERNEL void forget_ground(const frame *f, int cell) {
     plane(f, GROUND)[cell] = plane(f, WEIGHT)[cell] = plane(f, RIVAL)[cell] = plane(f, RIVAL_WEIGHT)[cell] = 0;
 }

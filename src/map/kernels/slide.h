@@ -2,8 +2,7 @@
 #ifndef RELIEF_KERNELS_SLIDE_H
 #define RELIEF_KERNELS_SLIDE_H
 
-#include "map/kernels/atomics.h"
-#include "map/kernels/export.h"
+#include "map/kernels/patch.h"
 #include "map/kernels/place.h"
 
 KERNEL void wipe_tile(const frame *f, const window *w, int tile_x, int tile_y) {
@@ -27,9 +26,12 @@ KERNEL void release_tile(const frame *f, int tile_x, int tile_y) {
     const window *before = &f->window_before;
     int64_t x = tile_x + before->at[0] - f->window.at[0], y = tile_y + before->at[1] - f->window.at[1];
     bool leaves = x < 0 || x >= f->tiles || y < 0 || y >= f->tiles;
-    if (!(leaves || f->motion.restart) || !f->tile_ring[ring_index(f, before, tile_x, tile_y)].used) return;
-    if (leaves) export_patch(f, before, tile_x, tile_y, f->patches + shared_add(f, &f->state->patch_cursor, 1));
-    wipe_tile(f, before, tile_x, tile_y);
+    if (!leaves && !f->motion.restart) return;
+    bool used = f->tile_ring[ring_index(f, before, tile_x, tile_y)].used;
+    patch *p = patch_in(f, before, tile_x, tile_y);
+    if (used && leaves) export_patch(f, before, tile_x, tile_y, p);
+    else p->state = NO_PATCH;
+    if (used) wipe_tile(f, before, tile_x, tile_y);
 }
 
 KERNEL float relevelled(const frame *f, float height, int x, int y) {

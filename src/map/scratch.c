@@ -1,0 +1,67 @@
+#include "map/scratch.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <linux/magic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+#include "base/portable.h"
+
+static bool is_on_disk(const char *folder) {
+    struct statfs facts;
+    return statfs(folder, &facts) == 0 && facts.f_type != TMPFS_MAGIC && facts.f_type != RAMFS_MAGIC;
+}
+
+static int open_nameless(const char *folder) {
+    int descriptor = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+    if (descriptor >= 0 || errno != EOPNOTSUPP) return descriptor;
+    char path[PATH_MAX]; /* NFS and FAT need a name for a moment */
+    snprintf(path, sizeof path, "%s/.relief-XXXXXX", folder);
+    if ((descriptor = mkostemp(path, O_CLOEXEC)) >= 0) unlink(path);
+    return descriptor;
+}
+
+/* A folder in memory is taken only on a machine that has no other. */
+static relief_status open_scratch(scratch_file *file, relief_error *error) {
+    const char *folders[] = {secure_getenv("TMPDIR"), "/var/tmp", "/tmp", secure_getenv("HOME"), "."};
+    for (int k = 0; k < 2 * LENGTH(folders); k++) {
+        const char *folder = folders[k % LENGTH(folders)];
+        if (!folder || (k < LENGTH(folders) && !is_on_disk(folder))) continue;
+        if ((file->descriptor = open_nameless(folder)) < 0) continue;
+        snprintf(file->folder, sizeof file->folder, "%s", folder);
+        file->is_open = true;
+        return RELIEF_OK;
+    }
+    return FAIL(error, RELIEF_WRITE_FAILED,
+                "a large map needs a scratch file: set TMPDIR to a folder that can be written");
+}
+
+relief_status relief_scratch_write(scratch_file *file, uint64_t offset, const void *data, size_t size,
+                                   relief_error *error) {
+    if (!file->is_open) TRY(open_scratch(file, error));
+    for (size_t done = 0; done < size;) {
+        ssize_t count = pwrite(file->descriptor, (const char *)data + done, size - done, (off_t)(offset + done));
+        if (count < 0)
+            return FAIL(error, RELIEF_WRITE_FAILED, "cannot write the scratch file in %s: %m; TMPDIR moves it",
+                        file->folder);
+        done += (size_t)count;
+    }
+    return RELIEF_OK;
+}
+
+relief_status relief_scratch_read(const scratch_file *file, uint64_t offset, void *data, size_t size,
+                                  relief_error *error) {
+    ssize_t count = file->is_open ? pread(file->descriptor, data, size, (off_t)offset) : 0;
+    if (count < 0) return FAIL(error, RELIEF_WRITE_FAILED, "cannot read the scratch file in %s: %m", file->folder);
+    memset((char *)data + count, 0, size - (size_t)count);
+    return RELIEF_OK;
+}
+
+void relief_scratch_close(scratch_file *file) {
+    if (file->is_open) close(file->descriptor);
+    file->is_open = false;
+}
