@@ -38,7 +38,8 @@ static relief_frame scan(surveyed *s, relief_placement at, double time) {
 }
 
 static relief_status survey_route(surveyed *s, size_t scans, relief_error *error) {
-    s->rig = (relief_rig){relief_map_default_config(), 1, {{"lidar", relief_sensor_default_config(RELIEF_SENSOR_LIDAR)}}};
+    s->rig =
+        (relief_rig){relief_map_default_config(), 1, {{"lidar", relief_sensor_default_config(RELIEF_SENSOR_LIDAR)}}};
     s->rig.sensors->config.mount[2] = MAST;
     TRY(relief_map_create_for_rig(&s->rig, &s->map, error));
     TRY(relief_survey_create(s->map, &s->survey, error));

@@ -1,6 +1,6 @@
 # Embeds the report's page in librelief-io.
 if(NOT RELIEF_IO)
-  set_target_properties(bench_report PROPERTIES EXCLUDE_FROM_ALL ON)
+  set_target_properties(bench_report example_playback PROPERTIES EXCLUDE_FROM_ALL ON)
   return()
 endif()
 set(page ${PROJECT_SOURCE_DIR}/src/view/page)
@@ -13,3 +13,4 @@ add_custom_command(
   VERBATIM)
 target_sources(relief_io PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/report_assets.c)
 target_link_libraries(bench_report relief_io)
+target_link_libraries(example_playback relief_io)

@@ -1,0 +1,255 @@
+"""The HTML reports: their data against the other output files, and the pages themselves in a browser."""
+
+import json
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from browser import Browser
+from page import Page
+from scene import RELIEF, RIG, edit, lidar_scan, relief, run_map, value_at
+
+MARKUP = "</script><img src=x onerror=alert(1)><!--é"
+REASONS = "open slope step roughness obstacle overhang drop".split()
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    if not shutil.which("chromium"):
+        pytest.skip("chromium is not installed")
+    running = Browser(tmp_path_factory.mktemp("profile"))
+    yield running
+    running.close()
+
+
+@pytest.fixture(scope="module")
+def wide_map(tmp_path_factory):
+    """The scene 100 times over, 32 m apart at UTM coordinates: enough tiles for the fine ones to be written last."""
+    folder = tmp_path_factory.mktemp("wide")
+    (folder / "rig.yaml").write_text(RIG[: RIG.index("- name: camera")])
+    places = [(500000 + 32 * (i % 10), 4100000 + 32 * (i // 10)) for i in range(100)]
+    (folder / "poses.txt").write_text("".join(f"{t} {x} {y} 0 0 0 0 1\n" for t, (x, y) in enumerate(places)))
+    (folder / "lidar.txt").write_text("".join(f"{t} scan.bin\n" for t in range(100)))
+    np.pad(lidar_scan(0), [(0, 0), (0, 1)]).astype("<f4").tofile(folder / "scan.bin")
+    return run_map(folder, folder / "map")
+
+
+def succeed(*arguments):
+    result = relief(*arguments)
+    assert result.returncode == 0, result.stderr
+
+
+def numbers(text):
+    return [float(number) for number in re.findall(r"-?\d+\.?\d*", text.replace("−", "-"))]
+
+
+def middle(browser):
+    stage = browser.box("#stage")
+    return np.array([stage["x"] + stage["width"] / 2, stage["y"] + stage["height"] / 2])
+
+
+def place_under(browser, pixel):
+    browser.point(pixel)
+    return np.array(numbers(browser.pairs("#tip")["Place"]))
+
+
+def central(pixels):
+    return pixels[np.argmin(np.hypot(*(pixels - pixels.mean(axis=0)).T))]
+
+
+# ---- Maps ----
+
+
+def test_the_finest_level_holds_every_cell_of_the_geotiffs(clean_map):
+    page = Page(clean_map / "index.html")
+    column, row, width, height = page.about["extent"]
+    cells = np.ix_(range(row, row + height), range(column, column + width))
+    planes = {name: plane[cells][::-1] for name, plane in page.level(0).items()}
+
+    def layer(name):
+        values = np.asarray(Image.open(clean_map / f"{name}.tif"))
+        return np.where(values == 255, np.nan, values) if values.dtype == np.uint8 else values
+
+    steps = {"elevation": 1e-3, "slope": 0.1, "step": 1e-3, "roughness": 1e-3, "clearance": 0.01}
+    for name in *steps, "cost", "reason", "filled":
+        np.testing.assert_allclose(planes[name], layer(name), atol=0.501 * steps.get(name, 0), err_msg=name)
+    np.testing.assert_allclose(planes["deviation"], np.sqrt(layer("variance")), atol=0.501e-4)
+    np.testing.assert_array_equal(np.fmax(planes["inflated"], planes["cost"]), layer("inflated_cost"))
+    assert page.about["lethal"] == (layer("cost") == 254).sum() > 0
+
+
+def test_the_worst_value_wins_wherever_cells_merge(wide_map):
+    page = Page(wide_map / "index.html")
+    assert page.text.index("block-2-") < page.text.index("<script>") < page.text.index("block-0-")
+    finer = page.level(1)
+    assert (page.level(0)["cost"] == 254).sum() == page.about["lethal"] > 0
+    for level in range(2, page.about["pyramid"]["top"] + 1):
+        coarser = page.level(level)
+        quarters = {name: [plane[i::2, k::2] for i in (0, 1) for k in (0, 1)] for name, plane in finer.items()}
+        for name in "cost", "slope", "step", "roughness", "deviation":
+            np.testing.assert_array_equal(coarser[name], np.fmax.reduce(quarters[name]))
+        np.testing.assert_array_equal(coarser["clearance"], np.fmin.reduce(quarters["clearance"]))
+        costliest = np.equal(quarters["cost"], coarser["cost"])
+        explained = (costliest & np.equal(quarters["reason"], coarser["reason"])).any(axis=0)
+        assert (explained | np.isnan(coarser["cost"])).all()
+        lethal, highest = coarser["cost"] == 254, np.fmax.reduce(np.where(costliest, quarters["elevation"], np.nan))
+        np.testing.assert_array_equal(coarser["elevation"][lethal], highest[lethal])
+        finer = coarser
+
+
+def test_only_frame_times_differ_between_runs(recording, clean_map):
+    first, second = Page(clean_map / "index.html"), Page(run_map(recording, recording.parent / "again") / "index.html")
+    assert {**first.blocks, "history": ""} == {**second.blocks, "history": ""}
+
+
+def test_the_pointer_reads_the_cell_that_is_drawn_under_it(browser, clean_map):
+    browser.open(clean_map / "index.html")
+    x, y = place_under(browser, central(browser.find(Page(clean_map / "index.html").palette["lethal"])))
+    assert 2.9 < x < 3.7 and 0.9 < y < 2.1
+    assert browser.text("#tip b") == f"Lethal: {REASONS[value_at(clean_map / 'reason.tif', x, y)]}"
+
+    x, y = place_under(browser, middle(browser) + (-50, -30))
+    shown = browser.pairs("#tip")
+    assert numbers(shown["Elevation"]) == [pytest.approx(0.1 * y, abs=0.003)]
+    assert numbers(shown["Slope"]) == [pytest.approx(np.degrees(np.arctan(0.1)), abs=0.2)]
+    assert numbers(browser.text("#tip b")) == [value_at(clean_map / "cost.tif", x, y)]
+    assert shown["Clearance"] == "open sky"
+
+
+def test_orbit_pan_and_zoom(browser, clean_map):
+    browser.open(clean_map / "index.html")
+    browser.press("From above")
+    pixel = middle(browser) + (-30, -40)
+    place = place_under(browser, pixel)
+    east, north = place_under(browser, pixel + (40, 0)) - place, place_under(browser, pixel + (0, -40)) - place
+    assert east[0] > 0.5 and north[1] > 0.5 and abs(east[1]) < 0.11 and abs(north[0]) < 0.11
+
+    browser.drag(pixel, pixel + (25, 35), "right")
+    pixel += (25, 35)
+    assert place_under(browser, pixel) == pytest.approx(place, abs=0.11)
+    browser.scroll(pixel, -400)
+    assert place_under(browser, pixel) == pytest.approx(place, abs=0.11)
+    assert place_under(browser, pixel + (40, 0)) - place == pytest.approx(east / 2, abs=0.16)
+
+    # Dragging to the right turns the near side of the map that way: anticlockwise.
+    browser.drag(pixel - (131, 0), pixel + (131, 0))
+    turned = place_under(browser, middle(browser) + (0, -40)) - place_under(browser, middle(browser))
+    assert turned == pytest.approx(east / 2, abs=0.16)
+
+
+def test_layers_have_legends_in_real_units_and_the_colours_that_those_show(browser, recording):
+    folder = run_map(recording, recording.parent / "map", "--set", "robot.max_slope_deg=11.42")
+    palette = Page(folder / "index.html").palette
+    browser.open(folder / "index.html")
+    assert len(browser.find(palette["route"])) > 20
+    for layer, top in ("Step", "≥ 20 cm"), ("Clearance", "≥ 3 m"), ("Reason", "overhang"), ("Slope", "≥ 11.4°"):
+        browser.press(layer)
+        assert top in browser.text("#legend")
+    halfway = palette["grades"][len(palette["grades"]) // 2]  # the plane's 5.71 degrees
+    assert len(browser.find(halfway)) > 20000
+
+
+def test_the_plots_show_each_sensor_by_its_own_name(browser, recording):
+    edit(recording / "rig.yaml", "name: lidar", f"name: '{MARKUP}'")
+    folder = run_map(recording, recording.parent / "map")
+    browser.open(folder / "index.html")
+    assert browser.run("document.images.length") == 0
+    titles = browser.run("[...document.querySelectorAll('figcaption p')].map(title => title.textContent)")
+    assert titles == ["Height correction, cm", "Dropped returns, %", "Frame time, ms"]
+    plot = browser.box("figure:nth-child(3) canvas")
+    browser.point((plot["right"] - 2, plot["y"] + 20))
+    name, milliseconds = browser.text("figure:nth-child(3) .key").rsplit(maxsplit=1)
+    assert name == MARKUP and float(milliseconds) > 0
+    totals = json.loads((folder / "summary.json").read_text())["sensors"]["camera"]
+    used = numbers(browser.text("details:last-child summary"))
+    assert used == [pytest.approx(100 * totals["used"] / totals["returns"], abs=0.06)]
+
+
+def test_a_wide_map_opens_coarse_with_its_hazards_and_zooms_to_single_cells(browser, wide_map):
+    lethal = Page(wide_map / "index.html").palette["lethal"]
+    browser.open(wide_map / "index.html")
+    browser.press("Show the route")
+    browser.press("From above")
+    pixel = central(browser.find(lethal, 40))
+    x, y = place_under(browser, pixel)
+    assert numbers(browser.pairs("#tip")["Worst within"])[0] >= 0.8
+    assert 2 < (x - 500000) % 32 < 4.6 and 0 < (y - 4100000) % 32 < 3
+    browser.scroll(pixel, -2000)
+    x, y = place_under(browser, central(browser.find(lethal)))
+    assert "Worst within" not in browser.pairs("#tip")
+    assert 2.9 < (x - 500000) % 32 < 3.7 and 0.9 < (y - 4100000) % 32 < 2.1
+
+
+def test_a_page_that_was_cut_short_says_so(browser, wide_map, tmp_path):
+    text = (wide_map / "index.html").read_text()
+    (tmp_path / "cut.html").write_text(text[: text.index("block-0-") + 100])
+    browser.open(tmp_path / "cut.html")
+    browser.scroll(middle(browser), -2000)
+    assert "the file is cut short" in browser.text("#notice")
+
+
+# ---- Playbacks ----
+
+
+@pytest.fixture
+def example(tmp_path):
+    """At 1 m/s along x, a rover waits at x = 4 from 4 s to 8 s. It sees 4 m around, and a rock lies at (12, 2)."""
+    program = Path(RELIEF).with_name("example_playback")
+    if not program.exists():
+        pytest.skip("example_playback is not built")
+    subprocess.run([program, tmp_path / "example.html"], check=True)
+    return tmp_path / "example.html"
+
+
+def seek(browser, seconds):
+    browser.run(
+        f"Object.assign(document.getElementById('time'), {{value: {seconds}}}).dispatchEvent(new Event('input'))"
+    )
+    browser.settle()
+
+
+def pixel_finder(browser):
+    """Learns from the pointer's readings of two corners where the places of the scene lie on the screen."""
+    pixels, places = [middle(browser) + (side * 290, side * 60) for side in (-1, 1)], []
+    for pixel in pixels:
+        browser.point(pixel)
+        places.append(np.array(numbers(browser.text("#tip b"))))
+    scale = (pixels[1] - pixels[0]) / (places[1] - places[0])
+    assert scale[0] > 0 and scale[1] == pytest.approx(-scale[0], rel=0.02)
+    return lambda *place: pixels[0] + (place - places[0]) * scale
+
+
+def test_the_slider_shows_the_map_as_it_grew_and_who_waited(browser, example):
+    palette = Page(example).palette
+    browser.open(example)
+    assert browser.pairs("#facts") == {"Driven": "16 m"}
+    assert browser.text(".waiter").split() == ["rover", "4.0", "s"]
+    pixel_of = pixel_finder(browser)
+    assert browser.find(palette["lethal"]).mean(axis=0) == pytest.approx(pixel_of(12, 2), abs=1.5)
+
+    for seconds, x, activity, rock in (6, 4, "waiting", "unknown"), (14.25, 10.25, "moving", "lethal"):
+        seek(browser, seconds)
+        assert place_under(browser, pixel_of(x, 0)) == pytest.approx([x, 0])
+        assert (browser.text("#tip b"), browser.text("#tip p")) == ("rover", activity)
+        assert numbers(browser.text("figure .key")) == [activity == "moving"]
+        browser.point(pixel_of(12, 2))
+        assert browser.pairs("#tip") == {"Cost": rock}
+        browser.point((0, 0))
+        assert (len(browser.find(palette["lethal"])) > 0) == (rock == "lethal")
+        planned = browser.find(palette["series"][0], 70) - pixel_of(x + 1, 0)
+        assert ((planned[:, 0] > 0) & (np.abs(planned[:, 1]) < 2)).sum() > 30
+
+
+def test_play_starts_again_and_stops_at_the_end(browser, example):
+    browser.open(example)
+    browser.press("Play")
+    assert browser.text("#play") == "Pause" and numbers(browser.text("#clock"))[0] < 20
+    browser.run("document.getElementById('rate').value = 1000")
+    browser.settle()
+    browser.settle()
+    assert (browser.text("#play"), browser.text("#clock")) == ("Play", "20.0 / 20.0 s")
