@@ -1,4 +1,5 @@
-/* Times the planners through the C API on cluttered squares of several sizes and cells, set-up included.
+/* Times the planners through the C API on cluttered squares of several sizes and cells, and gives medians.
+ * The whole time includes making the planner and reading the terrain.
  * Each problem's time is the least of a few runs, each on a new planner. Usage: bench_plan [PROBLEMS] */
 #include <stdio.h>
 #include <stdlib.h>
@@ -33,14 +34,14 @@ static int by_value(const void *a, const void *b) {
 }
 
 typedef struct totals {
-    double milliseconds[MOST_PROBLEMS], length, megabytes;
+    double milliseconds[MOST_PROBLEMS], search_ms[MOST_PROBLEMS], length, megabytes;
     size_t expansions;
     int found;
 } totals;
 
 static relief_status time_problem(const relief_plan_config *config, const sim_clutter *problem, int index, totals *sum,
                                   relief_error *error) {
-    sum->milliseconds[index] = INFINITY;
+    sum->milliseconds[index] = sum->search_ms[index] = INFINITY;
     for (int round = 0; round < ROUNDS; round++) {
         uint64_t began = nanoseconds_now();
         relief_planner *planner;
@@ -48,6 +49,7 @@ static relief_status time_problem(const relief_plan_config *config, const sim_cl
         TRY(relief_planner_create(config, &planner, error));
         relief_plan(planner, &problem->terrain, &problem->request, &path, error);
         sum->milliseconds[index] = min_double(sum->milliseconds[index], 1e-6 * (double)(nanoseconds_now() - began));
+        sum->search_ms[index] = min_double(sum->search_ms[index], path.search_ms);
         if (round == 0 && path.count)
             sum->found++, sum->length += path.poses[path.count - 1].distance / problem->route_length;
         if (round == 0) sum->expansions += path.expansions;
@@ -69,17 +71,18 @@ static relief_status run_job(const job *j, relief_planner_kind kind, int problem
         TRY(time_problem(&config, &problem, i, &sum, error));
     }
     qsort(sum.milliseconds, (size_t)problems, sizeof(double), by_value);
-    printf("%-30s %-8s %5d %9.2f %9.2f %9.2f %7zu %7.3f %6.1f\n", j->name,
-           kind == RELIEF_PLANNER_HYBRID ? "hybrid" : "lattice", sum.found, sum.milliseconds[problems / 2],
-           sum.milliseconds[problems * 9 / 10], sum.milliseconds[problems - 1], sum.expansions / (size_t)problems,
-           sum.length / max_int(sum.found, 1), sum.megabytes);
+    qsort(sum.search_ms, (size_t)problems, sizeof(double), by_value);
+    printf("%-30s %-8s %5d %9.2f %9.2f %9.2f %9.2f %7zu %7.3f %6.1f\n", j->name,
+           kind == RELIEF_PLANNER_HYBRID ? "hybrid" : "lattice", sum.found, sum.search_ms[problems / 2],
+           sum.milliseconds[problems / 2], sum.milliseconds[problems * 9 / 10], sum.milliseconds[problems - 1],
+           sum.expansions / (size_t)problems, sum.length / max_int(sum.found, 1), sum.megabytes);
     return RELIEF_OK;
 }
 
 int main(int count, char **words) {
     int problems = count > 1 ? clamp_int((int)strtol(words[1], NULL, 10), 1, MOST_PROBLEMS) : 30;
-    printf("%-30s %-8s %5s %9s %9s %9s %7s %7s %6s\n", "map", "planner", "found", "median ms", "90% ms", "worst ms",
-           "states", "length", "MB");
+    printf("%-30s %-8s %5s %9s %9s %9s %9s %7s %7s %6s\n", "map", "planner", "found", "search ms", "whole ms", "90% ms",
+           "worst ms", "states", "length", "MB");
     relief_error error;
     for (int i = 0; i < 2 * LENGTH(jobs); i++) {
         const job *j = &jobs[i / 2];

@@ -1,8 +1,9 @@
 /* relief plan */
 #include <relief/plan_io.h>
+#include <relief/playback.h>
 #include <stdio.h>
+#include <stdlib.h>
 
-#include "base/clock.h"
 #include "cli.h"
 
 typedef struct job {
@@ -63,36 +64,67 @@ static relief_status write_primitives(const arguments *given, job *j, const char
     return RELIEF_OK;
 }
 
-static relief_status print_outcome(const arguments *given, const relief_path *path, double milliseconds,
-                                   const char *message, relief_error *error) {
+static relief_status print_outcome(const arguments *given, const relief_path *path, const char *message,
+                                   relief_error *error) {
     static const char *const outcomes[] = {"found", "start_blocked", "goal_blocked", "no_path", "limit_reached"};
     const relief_path_pose *last = path->count ? &path->poses[path->count - 1] : NULL;
     if (given->json)
-        return print_json(json_pack("{ss ss* so* so* sI si sI sf sI}", "outcome", outcomes[path->outcome], "message",
+        return print_json(json_pack("{ss ss* so* so* sI si sI sf sf sI}", "outcome", outcomes[path->outcome], "message",
                                     last ? NULL : message, "metres", last ? json_real(last->distance) : NULL, "seconds",
                                     last ? json_real(last->time) : NULL, "poses", (json_int_t)path->count, "cusps",
-                                    path->cusps, "expansions", (json_int_t)path->expansions, "plan_ms", milliseconds,
-                                    "memory_bytes", (json_int_t)path->memory_bytes),
+                                    path->cusps, "expansions", (json_int_t)path->expansions, "prepare_ms",
+                                    path->prepare_ms, "search_ms", path->search_ms, "memory_bytes",
+                                    (json_int_t)path->memory_bytes),
                           error);
     if (last)
         printf("Found a path of %.1f m, with %d change%s of direction, in %.1f ms. Driving it takes %.1f s.\n",
-               last->distance, path->cusps, path->cusps == 1 ? "" : "s", milliseconds, last->time);
+               last->distance, path->cusps, path->cusps == 1 ? "" : "s", path->prepare_ms + path->search_ms,
+               last->time);
     return RELIEF_OK;
+}
+
+static void play_path(relief_playback *page, const job *j, const relief_path *path, relief_placement *places) {
+    const relief_path_pose *last = &path->poses[path->count - 1];
+    relief_playback_fact(page, "Length", "%.1f m", last->distance);
+    relief_playback_fact(page, "Driving time", "%.1f s", last->time);
+    relief_playback_fact(page, "Changes of direction", "%d", path->cusps);
+    relief_playback_map(page, 0, &j->terrain.cost);
+    const double *size = j->config.robot.footprint;
+    int robot = relief_playback_actor(page, "robot", (relief_outline){size[0], size[1], 0}, &j->request.goal);
+    int speed = relief_playback_line(page, "Speed", "m/s", "planned");
+    int cost = relief_playback_line(page, "Cost", "", "worst under the footprint");
+    for (const relief_path_pose *p = path->poses; p <= last; p++) {
+        relief_placement at = places[p - path->poses] = (relief_placement){p->x, p->y, p->yaw};
+        relief_playback_move(page, robot, p->time, at, p == last ? RELIEF_ACTIVITY_ARRIVED : RELIEF_ACTIVITY_MOVING);
+        relief_playback_sample(page, speed, p->time, p->direction * p->speed);
+        relief_playback_sample(page, cost, p->time, p->cost);
+    }
+    relief_playback_path(page, robot, 0, RELIEF_PATH_PLANNED, places, path->count);
+}
+
+static relief_status write_page(const arguments *given, const job *j, const relief_path *path, const char *file,
+                                relief_error *error) {
+    relief_playback *page;
+    TRY(relief_playback_create("Plan", given->input, &page, error));
+    relief_placement *places = malloc(sizeof *places * path->count);
+    if (places) play_path(page, j, path, places);
+    relief_status status = places ? relief_playback_save(page, file, error) : OUT_OF_MEMORY(error);
+    free(places), relief_playback_destroy(page);
+    return status;
 }
 
 /* Without a path there is still a picture, which shows why. */
 static relief_status plan(const arguments *given, job *j, relief_planner *planner, relief_error *error) {
     TRY(relief_terrain_load(given->input, &j->options, &j->terrain, error));
     relief_path path;
-    uint64_t began = nanoseconds_now();
     relief_status status = relief_plan(planner, &j->terrain, &j->request, &path, error);
-    double milliseconds = 1e-6 * (double)(nanoseconds_now() - began);
     if (path.outcome == RELIEF_PLAN_FAILED) return status;
 
-    const char *picture = flag_text(given, "picture");
+    const char *picture = flag_text(given, "picture"), *page = flag_text(given, "html");
     if (path.count && given->output) TRY(relief_path_save_csv(&path, given->output, error));
     if (picture) TRY(relief_path_save_picture(&path, &j->terrain, &j->request, &j->config, picture, error));
-    TRY(print_outcome(given, &path, milliseconds, error->message, error));
+    if (path.count && page) TRY(write_page(given, j, &path, page, error));
+    TRY(print_outcome(given, &path, error->message, error));
     return status;
 }
 
@@ -131,6 +163,7 @@ const command plan_command = {
                             {"write-primitives", "FILE.json", "write the lattice for Nav2; this needs no MAP", NULL},
                             FILE_FLAG,
                             PICTURE_FLAG,
+                            HTML_FLAG,
                             CONFIG_FLAG,
                             SET_FLAG,
                             JSON_FLAG,

@@ -7,7 +7,7 @@
 
 /* Ground to drive on. It only points at grids, such as a mapper's layers. */
 typedef struct relief_terrain {
-    relief_grid cost;                 /* uint8_t: RELIEF_LAYER_COST, or the inflated cost for a wider berth */
+    relief_grid cost;                 /* uint8_t: not inflated, as RELIEF_LAYER_COST */
     const float *normal_x, *normal_y; /* laid out like the cost, NaN where unknown. NULL: the ground is level */
 } relief_terrain;
 
@@ -99,6 +99,8 @@ typedef struct relief_path {
     int cusps;                     /* changes of direction */
     size_t expansions;             /* states that the search visited */
     size_t memory_bytes;           /* that the planner holds */
+    double prepare_ms;             /* taken to read through the terrain's cells */
+    double search_ms;              /* taken by all the rest */
 } relief_path;
 
 /* Anything but a path is RELIEF_NO_RESULT with a message, and the outcome in `path` says which it was.

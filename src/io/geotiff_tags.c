@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/portable.h"
 #include "io/text.h"
 
 enum {
@@ -16,8 +17,15 @@ enum {
     METADATA_TAG = 42112,
     NO_DATA_TAG = 42113
 };
-enum { MODEL_KEY = 1024, RASTER_KEY = 1025, PROJECTION_KEY = 3072, UNIT_KEY = 3076, HEIGHT_UNIT_KEY = 4099 };
-enum { GEOGRAPHIC = 2, PIXEL_IS_POINT = 2, METRE = 9001, WEB_MERCATOR = 3857 };
+enum {
+    MODEL_KEY = 1024,
+    RASTER_KEY = 1025,
+    PROJECTION_KEY = 3072,
+    UNIT_KEY = 3076,
+    DATUM_KEY = 4096,
+    HEIGHT_UNIT_KEY = 4099
+};
+enum { GEOGRAPHIC = 2, PIXEL_IS_POINT = 2, METRE = 9001, FOOT, SURVEY_FOOT, WEB_MERCATOR = 3857 };
 #define REPROJECT "reproject it to metres, as with gdalwarp -t_srs and a UTM zone"
 
 /* libtiff does not know these tags. How it hands one over depends on who else in the process has declared it. */
@@ -43,15 +51,39 @@ static int geo_key(TIFF *tiff, int key) {
     return 0;
 }
 
-static relief_status check_units(TIFF *tiff, relief_error *error) {
+/* NaN for a unit that is not known. */
+static double metres_in(int unit) {
+    return unit == 0 || unit == METRE ? 1 : unit == FOOT ? 0.3048 : unit == SURVEY_FOOT ? 1200.0 / 3937 : NAN;
+}
+
+/* A file may name only its EPSG code, and leave the unit to the registry. These spans hold every projected and every
+ * vertical system of EPSG 10.076 that is not in metres. */
+static bool may_not_be_metres(int code) {
+    static const uint16_t spans[][2] = {{2066, 2066},   {2136, 2314},   {2867, 2994},   {3080, 3167},   {3359, 3760},
+                                        {3991, 3992},   {4217, 4217},   {4399, 4457},   {5472, 5472},   {5588, 5655},
+                                        {5702, 5702},   {5754, 5754},   {6128, 6202},   {6358, 6633},   {6785, 7132},
+                                        {7258, 7370},   {7587, 7645},   {8035, 8228},   {8312, 8387},   {8518, 8540},
+                                        {8897, 8897},   {9748, 9749},   {20050, 20050}, {22300, 22300}, {24100, 24571},
+                                        {26729, 26870}, {27291, 27292}, {29371, 30200}, {32001, 32167}, {32664, 32667}};
+    for (int i = 0; i < LENGTH(spans); i++)
+        if (code >= spans[i][0] && code <= spans[i][1]) return true;
+    return false;
+}
+
+static relief_status check_unit(TIFF *tiff, int system_key, int unit_key, relief_error *error) {
+    int code = geo_key(tiff, system_key), unit = geo_key(tiff, unit_key);
+    if (isnan(metres_in(unit))) return REFUSE(error, "it is in EPSG unit %d, but must be in metres or feet", unit);
+    if (unit || !may_not_be_metres(code)) return RELIEF_OK;
+    return REFUSE(
+        error, "it does not say whether EPSG:%d is in metres or feet; gdal_translate -co GEOTIFF_VERSION=1.0 adds that",
+        code);
+}
+
+static relief_status check_projection(TIFF *tiff, relief_error *error) {
     if (geo_key(tiff, MODEL_KEY) == GEOGRAPHIC) return REFUSE(error, "its cells are in degrees; " REPROJECT);
     if (geo_key(tiff, PROJECTION_KEY) == WEB_MERCATOR)
         return REFUSE(error, "it is in Web Mercator, which stretches distances and flattens slopes; " REPROJECT);
-    int unit = geo_key(tiff, UNIT_KEY), height_unit = geo_key(tiff, HEIGHT_UNIT_KEY);
-    if (unit && unit != METRE) return REFUSE(error, "its cells are in EPSG unit %d; " REPROJECT, unit);
-    if (height_unit && height_unit != METRE)
-        return REFUSE(error, "its heights are in EPSG unit %d, but must be in metres", height_unit);
-    return RELIEF_OK;
+    return check_unit(tiff, PROJECTION_KEY, UNIT_KEY, error);
 }
 
 static relief_status read_place(TIFF *tiff, relief_grid *grid, bool *is_north_up, relief_error *error) {
@@ -67,6 +99,8 @@ static relief_status read_place(TIFF *tiff, relief_grid *grid, bool *is_north_up
         return REFUSE(error, "it is rotated; turn it north-up, as with gdalwarp");
     else dx = matrix[0], dy = matrix[5], x = matrix[3], y = matrix[7];
 
+    double unit = metres_in(geo_key(tiff, UNIT_KEY));
+    dx *= unit, dy *= unit, x *= unit, y *= unit;
     if (!(dx >= 1e-4 && dx <= 1e4 && isfinite(x + y)))
         return REFUSE(error, "its cells are %g m wide from (%g, %g), but must be 0.0001 to 10000 m", dx, x, y);
     if (!(fabs(fabs(dy) - dx) * grid->height <= 0.01 * dx))
@@ -97,14 +131,31 @@ static relief_status read_number(const char *text, const char *name, double *val
     return REFUSE(error, "its %s is \"%s\", which is not a number", name, text);
 }
 
-relief_status relief_read_geotiff_tags(TIFF *tiff, relief_grid *grid, raster_meaning *meaning, relief_error *error) {
+static relief_status apply_height_unit(TIFF *tiff, raster_meaning *meaning, relief_error *error) {
+    static const char *const names[][4] = {{"m", "metre", "meter", "meters"},
+                                           {"ft", "foot", "feet", "international foot"},
+                                           {"US survey foot", "ftUS", "us-ft", "Foot_US"}};
+    char text[LONGEST_TEXT];
+    TRY(check_unit(tiff, DATUM_KEY, HEIGHT_UNIT_KEY, error));
+    int unit = geo_key(tiff, HEIGHT_UNIT_KEY);
+    text_after(tiff, METADATA_TAG, "role=\"unittype\">", text);
+    for (int i = 0; !unit && i < 12; i++) unit = strcasecmp(text, names[i / 4][i % 4]) == 0 ? METRE + i / 4 : 0;
+    if (*text && !unit) return REFUSE(error, "its samples are in \"%s\", but must be in \"m\" or \"ft\"", text);
+    if (!unit && metres_in(geo_key(tiff, UNIT_KEY)) != 1)
+        return REFUSE(error, "its cells are in feet, and its heights could be in feet or metres; name their unit, as "
+                             "with gdal_edit.py -units");
+    meaning->scale *= metres_in(unit), meaning->offset *= metres_in(unit);
+    return RELIEF_OK;
+}
+
+relief_status relief_read_geotiff_tags(TIFF *tiff, bool is_heights, relief_grid *grid, raster_meaning *meaning,
+                                       relief_error *error) {
     *meaning = (raster_meaning){.no_data = NAN, .scale = 1};
     char text[LONGEST_TEXT];
-    TRY(check_units(tiff, error));
-    if (strstr(text_after(tiff, METADATA_TAG, "role=\"unittype\">", text), "f"))
-        return REFUSE(error, "its heights are in \"%s\", but must be in metres", text);
+    TRY(check_projection(tiff, error));
     TRY(read_number(text_after(tiff, NO_DATA_TAG, "", text), "nodata value", &meaning->no_data, error));
     TRY(read_number(text_after(tiff, METADATA_TAG, "role=\"scale\">", text), "scale", &meaning->scale, error));
     TRY(read_number(text_after(tiff, METADATA_TAG, "role=\"offset\">", text), "offset", &meaning->offset, error));
+    if (is_heights) TRY(apply_height_unit(tiff, meaning, error));
     return read_place(tiff, grid, &meaning->is_north_up, error);
 }

@@ -11,7 +11,8 @@ typedef struct raster_meaning {
     double scale, offset; /* that turn a sample into metres */
 } raster_meaning;
 
-/* The grid's size must be set. This adds its resolution and origin. */
-relief_status relief_read_geotiff_tags(TIFF *tiff, relief_grid *grid, raster_meaning *meaning, relief_error *error);
+/* The grid's size must be set. This adds its resolution and origin, in metres. */
+relief_status relief_read_geotiff_tags(TIFF *tiff, bool is_heights, relief_grid *grid, raster_meaning *meaning,
+                                       relief_error *error);
 
 #endif

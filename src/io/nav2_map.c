@@ -4,6 +4,7 @@
 #include "base/portable.h"
 #include "base/setting.h"
 #include "io/grey_image.h"
+#include "io/spelling.h"
 #include "io/terrain_formats.h"
 #include "io/yaml_file.h"
 
@@ -28,8 +29,18 @@ static const relief_setting fields[] = {
     CHOICE(mode, RAW, "how shades become occupancy", NAMES("trinary", "scale", "raw")),
 };
 
-/* Other tools add keys of their own, which map_server ignores. So all but the mode must be there, lest one be misspelt.
- */
+/* Other tools add keys of their own, which map_server ignores. But a raw map that lost its mode to a slip of the pen
+ * would have its unknown cells read as free. */
+static relief_status check_for_misspelt_mode(yaml_reader *r, const yaml_node_t *root) {
+    for (const yaml_node_pair_t *pair = root->data.mapping.pairs.start; pair < root->data.mapping.pairs.top; pair++) {
+        spelling search = {.typed = yaml_text(yaml_document_get_node(&r->document, pair->key))};
+        relief_spelling_consider(&search, "mode");
+        if (search.distance <= 2 && relief_yaml_value(r, root, search.typed))
+            return REFUSE(r->error, "is \"%s\" meant to be \"mode\"?", search.typed);
+    }
+    return RELIEF_OK;
+}
+
 static relief_status read_description(yaml_reader *r, const yaml_node_t *root, void *context) {
     description *d = context;
     const char *image = yaml_text(relief_yaml_value(r, root, "image"));
@@ -38,8 +49,8 @@ static relief_status read_description(yaml_reader *r, const yaml_node_t *root, v
     for (const relief_setting *field = fields; field < fields + LENGTH(fields); field++) {
         const yaml_node_t *value = relief_yaml_value(r, root, field->name);
         if (value) TRY(relief_yaml_setting(r, field, d, value));
-        else if (field->offset != offsetof(description, mode))
-            return REFUSE(r->error, "a Nav2 map needs \"%s\": %s", field->name, field->help);
+        else if (field->offset == offsetof(description, mode)) TRY(check_for_misspelt_mode(r, root));
+        else return REFUSE(r->error, "a Nav2 map needs \"%s\": %s", field->name, field->help);
         if (fabs(d->origin[2]) > 1e-6)
             return REFUSE(r->error,
                           "the origin's yaw is %g, but must be 0: Nav2's cost maps ignore it, and RViz does not",

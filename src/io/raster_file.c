@@ -109,7 +109,7 @@ static relief_status read_opened(reading *r, relief_error *error) {
     TRY(check_map_size(width, height, error));
     TRY(check_samples(r, error));
     r->grid->width = (int)width, r->grid->height = (int)height;
-    TRY(relief_read_geotiff_tags(r->tiff, r->grid, &r->meaning, error));
+    TRY(relief_read_geotiff_tags(r->tiff, r->kind == RASTER_OF_HEIGHTS, r->grid, &r->meaning, error));
     if (r->format == SAMPLEFORMAT_IEEEFP && r->bits == 32 && fabs(r->meaning.no_data) < WILDEST)
         r->meaning.no_data = (float)r->meaning.no_data;
 

@@ -34,7 +34,7 @@ void relief_terrain_free(relief_terrain *terrain) {
 static relief_status load_heights(const char *path, const relief_terrain_options *options, relief_terrain *terrain,
                                   relief_error *error) {
     relief_grid heights = {0};
-    relief_status status = relief_read_raster(path, RASTER_OF_NUMBERS, &heights, error);
+    relief_status status = relief_read_raster(path, RASTER_OF_HEIGHTS, &heights, error);
     if (status == RELIEF_OK) status = relief_grade_heights(&heights, options, terrain, error);
     free((void *)heights.values);
     return status;

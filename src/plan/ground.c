@@ -3,11 +3,6 @@
 #define MOST_CELLS_A_SIDE 1e6
 #define MOST_PATCHES 2e9
 
-/* The robot covers this disc at any yaw. */
-static double inner_radius(const ground *g) {
-    return 0.5 * min_double(g->config->robot.footprint[0], g->config->robot.footprint[1]);
-}
-
 static void choose_scales(ground *g) {
     const relief_plan_config *c = g->config;
     double radius = c->robot.turning_radius, cell = g->terrain->cost.resolution;
@@ -18,10 +13,11 @@ static void choose_scales(ground *g) {
     g->most_roll = (float)sin(c->robot.max_side_slope_deg * DEGREE);
     g->cells_a_metre = 1 / cell;
     g->patch_cells = (int)min_double(0.499 * inner_radius(g) / cell, MOST_CELLS_A_SIDE) + 1;
-    g->patch_size = g->patch_cells * cell;
+    g->patch_size = g->patch_cells * cell, g->patches_a_metre = 1 / g->patch_size;
     for (int grade = 0; grade < LENGTH(g->rates); grade++)
         g->rates[grade] =
             (float)(1 + c->cost.terrain * min_int(grade, RELIEF_COST_MAX_GRADED) / RELIEF_COST_MAX_GRADED);
+    g->rates[CLOSED] = INFINITY;
 }
 
 /* Where unknown ground may be crossed, there is room to turn round outside both the terrain and the two ends. */
@@ -147,57 +143,4 @@ bool relief_ground_lay(ground *g, const relief_terrain *terrain, const relief_pl
     spread_grades(g, g->scratch.data);
     mark_steep_patches(g);
     return relief_budget_has_time(b);
-}
-
-/* Spreads each set bit to its two neighbours. `row` has a spare word at each end. */
-static void widen(uint64_t *restrict row, uint64_t *restrict spare, int words) {
-    for (int i = 0; i < words; i++) spare[i] = row[i] << 1 | row[i] >> 1 | row[i - 1] >> 63 | row[i + 1] << 63;
-    for (int i = 0; i < words; i++) row[i] |= spare[i];
-}
-
-/* Marks the cells of a row whose centres are nearer than `radius` to a blocked cell's. All of such a cell is that near
- * to some part of the blocked one. The rows that need the most widening go in first. */
-static void mark_near_cells(const ground *g, int row, double radius, uint64_t *restrict near, uint64_t *spare) {
-    const uint64_t *blocked = g->blocked.data;
-    int words = g->words, half_width = (int)radius;
-    memset(near, 0, sizeof *near * words);
-    for (int dy = 0; dy <= radius; dy++) {
-        for (; (double)half_width * half_width + (double)dy * dy > radius * radius; half_width--)
-            widen(near, spare, words);
-        const uint64_t *below = blocked + (size_t)max_int(row - dy, 0) * words;
-        const uint64_t *above = blocked + (size_t)min_int(row + dy, g->height - 1) * words;
-        for (int i = 0; i < words; i++) near[i] |= below[i] | above[i];
-    }
-    for (; half_width > 0; half_width--) widen(near, spare, words);
-}
-
-static bool all_are_set(const uint64_t *bits, int first, int end) {
-    for (int at = first; at < end; at = (at | 63) + 1) {
-        uint64_t clear = ~bits[at / 64] >> at % 64;
-        if (clear && at + lowest_bit(clear) < end) return false;
-    }
-    return true;
-}
-
-bool relief_ground_close_patches(ground *g, double margin, budget *b) {
-    int words = g->words, cells = g->patch_cells;
-    if (!relief_budget_resize(b, &g->scratch, sizeof(uint64_t) * (3 * words + 2))) return false;
-    uint64_t *near = (uint64_t *)memset(g->scratch.data, 0, g->scratch.size) + 1;
-    uint64_t *spare = near + words + 1, *in_every_row = spare + words;
-    double radius = (inner_radius(g) + margin) * g->cells_a_metre;
-    uint8_t *grades = g->grades.data;
-    memset(grades, CLOSED, (size_t)g->across);
-    for (int band = 1, row = 0; row < g->height && relief_budget_has_time(b); band++) {
-        memset(in_every_row, 0xFF, sizeof(uint64_t) * words);
-        for (; row < min_int(band * cells, g->height); row++) {
-            mark_near_cells(g, row, radius, near, spare);
-            for (int i = 0; i < words; i++) in_every_row[i] &= near[i];
-        }
-        grades += g->across;
-        grades[0] = grades[g->across - 1] = CLOSED;
-        for (int x = 0, patch = 1; x < g->width; x += cells, patch++)
-            if (all_are_set(in_every_row, x, min_int(x + cells, g->width))) grades[patch] = CLOSED;
-    }
-    memset(grades + g->across, CLOSED, (size_t)g->across);
-    return b->status == RELIEF_OK;
 }

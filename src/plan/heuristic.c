@@ -33,12 +33,15 @@ static void spread_from(heuristic *h, int patch) {
     float to[4] = {rate, rate * (float)M_SQRT2, rate, rate * (float)M_SQRT2};
     int steep = ((const uint8_t *)g->steep.data)[patch], up = g->across;
     for (int axis = 0; axis < 4; axis++) to[axis] = own + (steep >> axis & 1 ? STEEP_RATE * to[axis] : to[axis]);
-    UNROLLED for (int side = -1; side <= 1; side += 2) {
-        relax(h, costs, patch + side, to[0]), relax(h, costs, patch + side * up, to[2]);
-        if (costs[patch + side * up] < 0) continue;
-        if (costs[patch + side] >= 0) relax(h, costs, patch + side * up + side, to[1]);
-        if (costs[patch - side] >= 0) relax(h, costs, patch + side * up - side, to[3]);
-    }
+    int exits = ((const uint8_t *)g->exits.data)[patch];
+    if (exits & EAST) relax(h, costs, patch + 1, to[0]);
+    if (exits & WEST) relax(h, costs, patch - 1, to[0]);
+    if (exits & NORTH) relax(h, costs, patch + up, to[2]);
+    if (exits & SOUTH) relax(h, costs, patch - up, to[2]);
+    if (exits & NORTH_EAST) relax(h, costs, patch + up + 1, to[1]);
+    if (exits & SOUTH_WEST) relax(h, costs, patch - up - 1, to[1]);
+    if (exits & NORTH_WEST) relax(h, costs, patch + up - 1, to[3]);
+    if (exits & SOUTH_EAST) relax(h, costs, patch - up + 1, to[3]);
 }
 
 static void advance_frontier(heuristic *h) {
@@ -56,9 +59,8 @@ bool relief_heuristic_begin(heuristic *h, const ground *g, stance target, budget
     if (!relief_budget_resize(b, &h->costs, sizeof(float) * count)) return false;
     h->ground = g, h->budget = b, h->entries.size = 0, h->spare = NONE, h->waiting = h->frontier = 0;
     for (int i = 0; i < BUCKETS; i++) h->buckets[i] = NONE;
-    const uint8_t *restrict grades = g->grades.data;
-    float *restrict costs = h->costs.data;
-    for (size_t i = 0; i < count; i++) costs[i] = grades[i] == CLOSED ? -1 : INFINITY;
+    float *costs = h->costs.data;
+    for (size_t i = 0; i < count; i++) costs[i] = INFINITY;
     relax(h, h->costs.data, patch_at(g, target.x, target.y), 0);
     return b->status == RELIEF_OK;
 }
@@ -66,7 +68,7 @@ bool relief_heuristic_begin(heuristic *h, const ground *g, stance target, budget
 double relief_patch_cost(heuristic *h, int patch, double enough) {
     const float *cost = (const float *)h->costs.data + patch;
     double size = h->ground->patch_size;
-    if (*cost < 0) return INFINITY;
+    if (((const uint8_t *)h->ground->grades.data)[patch] == CLOSED) return INFINITY;
     while (*cost >= (float)h->frontier && h->waiting) {
         if (h->frontier * size > enough) return h->frontier * size;
         if (h->frontier % 64 == 0 && !relief_budget_has_time(h->budget)) return INFINITY;
@@ -77,20 +79,21 @@ double relief_patch_cost(heuristic *h, int patch, double enough) {
 
 /* How the cost changes over `offset` patches from the middle of one, by the neighbour on that side or else the other.
  */
-static double change_over(const float *cost, int stride, double offset) {
-    int towards = offset < 0 ? -stride : stride;
-    float ahead = cost[towards], behind = cost[-towards];
-    if (ahead >= 0 && ahead < INFINITY) return fabs(offset) * (ahead - *cost);
-    return behind >= 0 && behind < INFINITY ? fabs(offset) * (*cost - behind) : 0;
+static double change_over(const float *cost, int stride, double offset, bool has_lower, bool has_upper) {
+    has_lower = has_lower && cost[-stride] < INFINITY, has_upper = has_upper && cost[stride] < INFINITY;
+    if (has_upper && (offset >= 0 || !has_lower)) return offset * (cost[stride] - *cost);
+    return has_lower ? offset * (*cost - cost[-stride]) : 0;
 }
 
 double relief_heuristic_at(heuristic *h, double x, double y, double enough) {
     const ground *g = h->ground;
     int patch = patch_at(g, x, y);
-    double cost = relief_patch_cost(h, patch, enough), per_metre = 1 / g->patch_size;
+    double cost = relief_patch_cost(h, patch, enough);
     const float *own = (const float *)h->costs.data + patch;
-    if (!(*own >= 0 && *own < (float)h->frontier)) return cost;
-    double u = x * per_metre, v = y * per_metre;
-    double change = change_over(own, 1, u - (int)u - 0.5) + change_over(own, g->across, v - (int)v - 0.5);
+    if (*own >= (float)h->frontier) return cost;
+    double u = x * g->patches_a_metre, v = y * g->patches_a_metre;
+    int exits = ((const uint8_t *)g->exits.data)[patch];
+    double change = change_over(own, 1, u - (int)u - 0.5, exits & WEST, exits & EAST) +
+                    change_over(own, g->across, v - (int)v - 0.5, exits & SOUTH, exits & NORTH);
     return max_double(cost + change * g->patch_size, 0);
 }

@@ -10,7 +10,7 @@ enum { BUCKETS = 256 }; /* more than the dearest step between two patches */
 typedef struct heuristic {
     const ground *ground;
     budget *budget;
-    buffer costs;   /* float, in patches; negative where closed */
+    buffer costs;   /* float, in patches */
     buffer entries; /* of the lists below */
     int buckets[BUCKETS], spare, waiting;
     int frontier; /* costs under this are final */

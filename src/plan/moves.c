@@ -41,7 +41,7 @@ static void make_hybrid(const maker *m) {
         made->level = i / each, made->shorter = i + each < count ? i + each : NO_MOVE;
     }
     set->groups[0].first = 0, set->groups[0].end = each;
-    set->first_group[0] = set->first_group[1] = 0;
+    set->first_group[0] = set->first_group[1] = set->headings = 0;
     set->bin_size = step / 2 / FINE_BINS;
     set->heading_bins = FINE_BINS * (int)ceil(2 * PI / min_double(step / radius, WIDEST_TURN));
 }
@@ -81,7 +81,7 @@ static void make_lattice(const maker *m, const relief_lattice *lattice) {
     }
     /* Every move must leave its coarse bin. */
     set->bin_size = min_double(m->ground->step / 2, 0.7 * shortest) / FINE_BINS;
-    set->heading_bins = 0;
+    set->headings = lattice->heading_count;
 }
 
 bool relief_moves_make(move_set *set, const ground *g, const relief_lattice *lattice, budget *b) {

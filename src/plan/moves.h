@@ -20,9 +20,10 @@ typedef struct move_set {
     struct {
         int first, end;
     } groups[MOST_GROUPS];
+    int headings;       /* of a lattice; 0 for hybrid A* */
     int first_group[2]; /* for a search from the start, and for one from the goal */
     double bin_size;    /* metres that tell two states apart on the finest level */
-    int heading_bins;   /* likewise, in a whole turn; 0 where the group tells the heading */
+    int heading_bins;   /* likewise, in a whole turn; on a lattice the group tells the heading */
 } move_set;
 
 /* `lattice` is NULL for hybrid A*. */

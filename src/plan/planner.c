@@ -1,13 +1,14 @@
 /* A plan's stages, in order. */
 #include <stdlib.h>
 
+#include "base/clock.h"
 #include "base/setting.h"
 #include "plan/route.h"
 #include "plan/search.h"
 #include "plan/sweep.h"
 
 enum {
-    HEAD_START = 2000,  /* turns that the search from the start has to itself */
+    HEAD_START = 1000,  /* turns that the search from the start has to itself */
     LAST_CHANCE = 50000 /* and that one has after the other ran dry, since an ending may fit where no move does */
 };
 
@@ -87,10 +88,12 @@ static relief_status check_end(ground *g, int end, relief_error *error) {
     return RELIEF_NO_RESULT;
 }
 
-static bool may_go_on(relief_planner *p, size_t turn, size_t expansions) {
+static size_t expansions(const relief_planner *p) { return node_count(&p->searches[0]) + node_count(&p->searches[1]); }
+
+static bool may_go_on(relief_planner *p, size_t turn) {
     budget *b = &p->budget;
     int most = p->config.search.max_expansions;
-    if (b->status == RELIEF_OK && most && expansions >= (size_t)most)
+    if (b->status == RELIEF_OK && most && expansions(p) >= (size_t)most)
         b->status =
             FAIL(b->error, RELIEF_NO_RESULT, "the search reached its limit of %d states (search.max_expansions)", most);
     return turn % 64 ? b->status == RELIEF_OK : relief_budget_has_time(b);
@@ -99,53 +102,56 @@ static bool may_go_on(relief_planner *p, size_t turn, size_t expansions) {
 /* A tight spot is easier to leave than to enter, and one that cannot be left is soon searched through. So if the search
  * from the start does not finish at once, it takes turns with one from the goal. Returns the one with an ending, or
  * else the one that ran dry first. */
-static const search *run_searches(relief_planner *p, int first_direction, size_t *expansions) {
+static const search *run_searches(relief_planner *p, int first_direction) {
     search *forth = &p->searches[0], *back = &p->searches[1], *dry = NULL;
-    relief_search_begin(forth, &p->ground, &p->moves, false, first_direction, &p->budget);
-    if (forth->expansions == 0) return forth;
-    back->expansions = 0, back->ending.priority = INFINITY;
-    for (size_t turn = 0, last = SIZE_MAX; turn < last; turn++) {
-        *expansions = forth->expansions + back->expansions;
-        if (!may_go_on(p, turn, *expansions)) break;
-        bool goes_back = dry ? dry == forth : turn > HEAD_START && turn / 64 % 2;
+    relief_searches_reset(p->searches, &p->ground, &p->moves, first_direction, &p->budget);
+    for (size_t turn = 0, last = SIZE_MAX; turn < last && may_go_on(p, turn); turn++) {
+        bool goes_back = dry ? dry == forth : turn > HEAD_START && turn / 16 % 2;
         search *s = goes_back ? back : forth;
-        if (goes_back && back->expansions == 0)
-            relief_search_begin(back, &p->ground, &p->moves, true, first_direction, &p->budget);
-        search_state state = p->budget.status == RELIEF_OK ? relief_search_step(s) : SEARCHING;
+        search_state state = relief_search_step(s);
         if (state == FINISHED) return s;
-        if (state == EXHAUSTED && dry) break;
+        if (state == EXHAUSTED && (dry || node_count(s) == 0)) break;
         if (state == EXHAUSTED) dry = s, last = turn + LAST_CHANCE;
     }
-    return has_ending(forth) ? forth : has_ending(back) || dry == back ? back : forth;
+    if (has_ending(forth) || has_ending(back)) return forth->ending.cost < back->ending.cost ? forth : back;
+    return dry ? dry : forth;
 }
 
 static relief_status explain_no_path(const search *s, relief_error *error) {
-    if (s->expansions == 0)
+    if (node_count(s) == 0)
         return FAIL(error, RELIEF_NO_RESULT,
                     "there is no path: no way as wide as the robot joins the start to the goal");
-    return FAIL(error, RELIEF_NO_RESULT, "there is no path: the robot cannot %s within its limits of turning%s",
+    return FAIL(error, RELIEF_NO_RESULT, "there is no path%s: the robot cannot %s within its limits of turning%s",
+                s->set->headings ? " on this lattice" : "",
                 s->from_goal ? "come to the goal" : "get from the start to the goal",
                 s->ground->terrain->normal_x ? " and side slope" : "");
 }
 
-/* Sets the outcome only where the budget has no part in it. */
-static relief_status find_path(relief_planner *p, const relief_terrain *terrain, const relief_plan_request *request,
-                               relief_path *path, relief_error *error) {
+/* This and find_path set the outcome only where the budget has no part in it. */
+static relief_status prepare(relief_planner *p, const relief_terrain *terrain, const relief_plan_request *request,
+                             relief_path *path, relief_error *error) {
     ground *g = &p->ground;
     budget *b = &p->budget;
     if (!relief_ground_lay(g, terrain, request, b)) return b->status;
     if (check_end(g, 0, error) != RELIEF_OK) return path->outcome = RELIEF_PLAN_START_BLOCKED, RELIEF_NO_RESULT;
     if (check_end(g, 1, error) != RELIEF_OK) return path->outcome = RELIEF_PLAN_GOAL_BLOCKED, RELIEF_NO_RESULT;
-    if (!relief_ground_close_patches(g, g->is_tight[0] || g->is_tight[1] ? 0 : p->config.robot.margin, b) ||
-        !relief_moves_make(&p->moves, g, p->config.planner == RELIEF_PLANNER_LATTICE ? &p->lattice : NULL, b))
-        return b->status;
+    relief_ground_find_passages(g, g->is_tight[0] || g->is_tight[1] ? 0 : p->config.robot.margin, b);
+    return b->status;
+}
 
+static relief_status find_path(relief_planner *p, const relief_plan_request *request, relief_path *path,
+                               relief_error *error) {
+    const ground *g = &p->ground;
+    budget *b = &p->budget;
+    if (!relief_moves_make(&p->moves, g, p->config.planner == RELIEF_PLANNER_LATTICE ? &p->lattice : NULL, b))
+        return b->status;
     int direction = (request->start_speed > 0) - (request->start_speed < 0);
-    const search *s = run_searches(p, direction, &path->expansions);
+    const search *s = run_searches(p, direction);
+    path->expansions = expansions(p);
     if (!has_ending(s) && b->status != RELIEF_OK) return b->status;
     if (!has_ending(s)) return path->outcome = RELIEF_PLAN_NO_PATH, explain_no_path(s, error);
 
-    if (!relief_search_route(s, &p->route) ||
+    if (!relief_route_trace(&p->route, s) ||
         (p->config.search.shortcuts == RELIEF_ALLOWED &&
          !relief_route_shorten(&p->route, &p->spare, g, direction, b)) ||
         !relief_route_to_path(&p->route, g, request, &p->poses, path, b))
@@ -160,7 +166,12 @@ relief_status relief_plan(relief_planner *planner, const relief_terrain *terrain
     TRY(check_input(terrain, request, error));
     relief_budget_start(&planner->budget, planner->config.search.max_seconds, planner->config.search.max_memory_mb,
                         error);
-    relief_status status = find_path(planner, terrain, request, path, error);
+    uint64_t began = nanoseconds_now();
+    relief_status status = prepare(planner, terrain, request, path, error);
+    uint64_t prepared = nanoseconds_now();
+    if (status == RELIEF_OK) status = find_path(planner, request, path, error);
+    path->prepare_ms = 1e-6 * (double)(prepared - began),
+    path->search_ms = 1e-6 * (double)(nanoseconds_now() - prepared);
     if (status == RELIEF_NO_RESULT && path->outcome == RELIEF_PLAN_FAILED) path->outcome = RELIEF_PLAN_LIMIT_REACHED;
     path->memory_bytes = sizeof *planner + planner->budget.held;
     return status;

@@ -2,16 +2,20 @@
 #ifndef RELIEF_PLAN_ROUTE_H
 #define RELIEF_PLAN_ROUTE_H
 
-#include "plan/ground.h"
+#include "plan/search.h"
 
 typedef struct leg {
     stance from;
     arc arc;
+    double cost; /* 0 until the shortcuts need it */
 } leg;
 
 static inline size_t leg_count(const buffer *route) { return route->size / sizeof(leg); }
 
 bool relief_route_extend(buffer *route, const ground *g, stance from, const curve *c, budget *b);
+
+/* The route by way of the search's ending. */
+bool relief_route_trace(buffer *route, const search *s);
 
 /* Puts cheaper curves in place of stretches of the route, until the time is up. `spare` is working memory. */
 bool relief_route_shorten(buffer *route, buffer *spare, const ground *g, int first_direction, budget *b);

@@ -3,27 +3,24 @@
  * ones share its priorities, so they work where it is stuck, as at a narrow gate. */
 #include "plan/search.h"
 
-#include "plan/queue.h"
-#include "plan/route.h"
+#include "base/heap.h"
 #include "plan/sweep.h"
 
 #define NEAR_TARGET 4 /* turning radii within which every node tries an ending */
 
-typedef struct node {
-    stance at;
-    float cost, remaining; /* from the root, and by the heuristic */
-    int parent, move;
-    int group, direction;
-} node;
+enum { RUN_UP = 3 }; /* moves on each side that the curve between two searches takes the place of */
 
-static node *node_at(const search *s, int index) { return (node *)s->nodes.data + index; }
-static const move *move_at(const search *s, int index) { return (const move *)s->set->moves.data + index; }
 static double greed(const search *s) { return s->ground->config->search.greed; }
+
+static void enqueue(buffer *queue, candidate c, budget *b) {
+    if (budget_append(b, queue, sizeof c)) rise_from(queue->data, queue->size / sizeof c - 1, c);
+}
 
 static bin bin_for(const search *s, stance at, int group) {
     double per_metre = 1 / s->set->bin_size;
     int bins = s->set->heading_bins;
-    int heading = bins ? (int)((wrapped(at.yaw) + PI) * (0.5 / PI) * bins) % bins : FINE_BINS * group;
+    int heading =
+        s->set->headings ? FINE_BINS * group : min_int((int)((wrapped(at.yaw) + PI) * (0.5 / PI) * bins), bins - 1);
     return bin_of((uint32_t)(uint64_t)(at.x * per_metre), (uint32_t)(uint64_t)(at.y * per_metre), (uint32_t)heading);
 }
 
@@ -55,35 +52,66 @@ static void expand(search *s, int index) {
     for (int i = s->set->groups[group].first; i < s->set->groups[group].end; i++) propose(s, index, i);
 }
 
-/* Tries the curve to the target, and returns its cost on open ground: the heuristic that knows of headings. */
-static double try_ending(search *s, int index) {
+/* Returns the curve's cost on open ground. `e` holds the cost and the priority of all but the curve. */
+static double try_ending(search *s, ending e, double least_priority, stance to, int last_direction) {
     const ground *g = s->ground;
-    const node *n = node_at(s, index);
-    /* A far ending takes long to check and seldom works, so it must wait for its credit. */
-    double distance = distance_between(n->at, s->target);
-    if (distance > NEAR_TARGET * g->steering.radius) {
-        if ((s->credit += 4 * g->step) < 0) return 0;
-        s->credit = -distance;
+    const node *n = node_at(s, e.node);
+    joints ends = {n->direction, last_direction};
+    double open = relief_cheapest_curve(&g->steering, n->at, to, ends, &e.curve);
+    if (e.cost + open >= s->ending.cost) {
+        /* The ending in hand is at least as good, so it takes the better rank. */
+        s->ending.priority = min_double(s->ending.priority, max_double(e.priority + open, least_priority));
+        return open;
     }
-    curve c;
-    joints ends = {n->direction, s->last_direction};
-    double open = relief_cheapest_curve(&g->steering, n->at, s->target, ends, &c);
-    /* On the scale of the other priorities, but what it costs beyond the estimate is certain, and is not weighted. */
-    double base = n->cost + (greed(s) - 1) * n->remaining;
-    if (base + open >= s->ending.priority) return open;
-    double priority = base + relief_curve_cost(g, n->at, &c, ends);
-    if (priority < s->ending.priority && relief_curve_is_drivable(g, n->at, &c))
-        s->ending.priority = priority, s->ending.node = index, s->ending.curve = c;
+    double cost = relief_curve_cost(g, n->at, &e.curve, ends);
+    e.cost += cost, e.priority = min_double(max_double(e.priority + cost, least_priority), s->ending.priority);
+    if (e.cost < s->ending.cost && relief_curve_is_drivable(g, n->at, &e.curve)) s->ending = e;
     return open;
 }
 
+/* Returns the heuristic that knows of headings, or 0. */
+static double try_for_target(search *s, int index) {
+    const node *n = node_at(s, index);
+    /* A far ending takes long to check and seldom works, so it must wait for its credit. */
+    double distance = distance_between(n->at, s->target);
+    if (distance > NEAR_TARGET * s->ground->steering.radius) {
+        if ((s->credit += 4 * s->ground->step) < 0) return 0;
+        s->credit = -distance;
+    }
+    /* It ranks with its node, plus what it costs beyond the estimate. Costing less earns nothing: eight directions
+     * overrate a straight line by up to 8%, which would pay for driving over a rock. */
+    ending e = {
+        .cost = n->cost, .priority = n->cost + (greed(s) - 1) * n->remaining, .node = index, .partner_node = NO_NODE};
+    return try_ending(s, e, e.priority + n->remaining, s->target, s->last_direction);
+}
+
+static int ancestor_of(const search *s, int index) {
+    for (int i = 0; i < RUN_UP && index > 0; i++) index = node_at(s, index)->parent;
+    return index;
+}
+
+/* Where the other search has been in the same coarse bin, a curve may join the two. */
+static void try_for_partner(search *s, int index) {
+    const search *partner = s->partner;
+    const node *n = node_at(s, index);
+    if (node_count(partner) == 0) return;
+    int headings = s->set->headings, opposite = headings ? (n->group + headings / 2) % headings : 0;
+    const visited_slot *slot = slot_for(&partner->visited, bin_for(s, turned_about(n->at), opposite).key);
+    if (!slot->key || n->cost + node_at(partner, slot->node)->cost >= s->ending.cost) return;
+    ending e = {.node = ancestor_of(s, index), .partner_node = ancestor_of(partner, slot->node)};
+    const node *other = node_at(partner, e.partner_node);
+    e.cost = e.priority = node_at(s, e.node)->cost + other->cost;
+    try_ending(s, e, 0, turned_about(other->at), other->direction);
+}
+
 static void reach(search *s, node reached, int level) {
+    int index = (int)node_count(s);
     node *added = budget_append(s->budget, &s->nodes, sizeof *added);
-    if (!added || !relief_visited_mark(&s->visited, bin_for(s, reached.at, reached.group), s->budget)) return;
+    if (!added) return;
     *added = reached;
-    s->expansions++;
-    int index = (int)(added - node_at(s, 0));
-    double by_curve = try_ending(s, index);
+    if (!relief_visited_mark(&s->visited, bin_for(s, reached.at, reached.group), index, s->budget)) return;
+    try_for_partner(s, index);
+    double by_curve = try_for_target(s, index);
     if (by_curve <= reached.remaining) expand(s, index);
     else {
         candidate later = {(float)(reached.cost + greed(s) * by_curve), reached.cost, index, NO_MOVE};
@@ -105,24 +133,38 @@ static void take(search *s, candidate c, int queue) {
     }
 }
 
-void relief_search_begin(search *s, const ground *g, const move_set *set, bool from_goal, int first_direction,
-                         budget *b) {
-    stance root = from_goal ? turned_about(g->ends[1]) : g->ends[0];
-    s->ground = g, s->set = set, s->budget = b, s->from_goal = from_goal;
-    s->target = from_goal ? turned_about(g->ends[0]) : g->ends[1];
-    s->last_direction = from_goal ? first_direction : 0;
-    s->nodes.size = s->turns = s->expansions = 0, s->credit = 0, s->ending.priority = INFINITY;
-    for (int level = 0; level < LEVELS; level++) s->queues[level].size = 0;
-    if (!relief_heuristic_begin(&s->heuristic, g, s->target, b) || !relief_visited_clear(&s->visited, b)) return;
-    float remaining = (float)relief_heuristic_at(&s->heuristic, root.x, root.y, INFINITY);
-    if (remaining < INFINITY)
-        reach(s, (node){root, 0, remaining, -1, NO_MOVE, set->first_group[from_goal], from_goal ? 0 : first_direction},
-              0);
+void relief_searches_reset(search pair[2], const ground *g, const move_set *set, int first_direction, budget *b) {
+    for (int i = 0; i < 2; i++) {
+        search *s = &pair[i];
+        s->ground = g, s->set = set, s->budget = b, s->partner = &pair[!i], s->from_goal = i;
+        s->target = s->from_goal ? turned_about(g->ends[0]) : g->ends[1];
+        s->last_direction = s->from_goal ? first_direction : 0;
+        s->nodes.size = s->turns = 0, s->credit = 0, s->ending.cost = s->ending.priority = INFINITY;
+        for (int level = 0; level < LEVELS; level++) s->queues[level].size = 0;
+    }
+}
+
+static void plant_root(search *s) {
+    node root = {turned_about(s->partner->target), .parent = NO_NODE, .move = NO_MOVE,
+                 .group = s->set->first_group[s->from_goal], .direction = s->partner->last_direction};
+    if (!relief_heuristic_begin(&s->heuristic, s->ground, s->target, s->budget) ||
+        !relief_visited_clear(&s->visited, s->budget))
+        return;
+    root.remaining = (float)relief_heuristic_at(&s->heuristic, root.at.x, root.at.y, INFINITY);
+    if (root.remaining < INFINITY) reach(s, root, 0);
+}
+
+/* An ending that costs no more than either search's best priority is within the greed's bound. */
+static bool is_finished(const search *s) {
+    if (!has_ending(s)) return false;
+    return s->ending.priority <= first_priority(&s->queues[0]) ||
+           (s->partner->turns && s->ending.cost <= first_priority(&s->partner->queues[0]));
 }
 
 search_state relief_search_step(search *s) {
-    if (has_ending(s) && s->ending.priority <= first_priority(&s->queues[0])) return FINISHED;
-    size_t turn = ++s->turns;
+    size_t turn = s->turns++;
+    if (turn == 0) return plant_root(s), SEARCHING;
+    if (is_finished(s)) return FINISHED;
     int queue = turn % 16 == 0 ? 2 : turn % 4 == 0;
     for (int tried = 0; !s->queues[queue].size; tried++) {
         if (tried == LEVELS) return EXHAUSTED;
@@ -132,35 +174,4 @@ search_state relief_search_step(search *s) {
     if (c.move == NO_MOVE) expand(s, c.node);
     else take(s, c, queue);
     return SEARCHING;
-}
-
-static void reverse_legs(leg *legs, size_t count) {
-    for (size_t i = 0; i < count / 2; i++) {
-        leg kept = legs[i];
-        legs[i] = legs[count - 1 - i], legs[count - 1 - i] = kept;
-    }
-}
-
-/* Adds a curve's legs, last first. */
-static bool add_backwards(const search *s, buffer *route, stance from, const curve *c) {
-    size_t before = leg_count(route);
-    if (!relief_route_extend(route, s->ground, from, c, s->budget)) return false;
-    if (route->size) reverse_legs((leg *)route->data + before, leg_count(route) - before);
-    return true;
-}
-
-bool relief_search_route(const search *s, buffer *route) {
-    const node *n = node_at(s, s->ending.node);
-    route->size = 0;
-    if (!add_backwards(s, route, n->at, &s->ending.curve)) return false;
-    for (; n->move != NO_MOVE; n = node_at(s, n->parent))
-        if (!add_backwards(s, route, node_at(s, n->parent)->at, &move_at(s, n->move)->curve)) return false;
-
-    leg *legs = route->data;
-    if (!s->from_goal) reverse_legs(legs, leg_count(route));
-    for (size_t i = 0; s->from_goal && i < leg_count(route); i++) {
-        arc a = legs[i].arc;
-        legs[i] = (leg){turned_about(driven(legs[i].from, a)), {-a.curvature, a.length}};
-    }
-    return true;
 }

@@ -7,12 +7,28 @@
 #include "plan/moves.h"
 #include "plan/visited.h"
 
-typedef enum search_state { SEARCHING, FINISHED, EXHAUSTED } search_state;
+enum { NO_NODE = -1 };
+
+typedef struct node {
+    stance at;
+    float cost, remaining; /* from the root, and by the heuristic */
+    int parent, move;
+    int group, direction;
+} node;
+
+/* A curve from a node to the target, or to a node of the search from the other end. */
+typedef struct ending {
+    double cost; /* of the whole path; infinite while there is none */
+    double priority;
+    int node, partner_node;
+    curve curve;
+} ending;
 
 typedef struct search {
     const ground *ground;
     const move_set *set;
     budget *budget;
+    const struct search *partner;
     bool from_goal;
     stance target;
     int last_direction; /* in which the robot moves at the target; 0 if it stands */
@@ -20,25 +36,22 @@ typedef struct search {
     heuristic heuristic;
     visited visited;
     buffer nodes, queues[LEVELS];
-    size_t turns, expansions;
+    size_t turns;
     double credit; /* for trying endings from afar */
-
-    /* The best curve so far from a node to the target. */
-    struct {
-        double priority; /* infinite while there is none */
-        int node;
-        curve curve;
-    } ending;
+    ending ending; /* the cheapest so far */
 } search;
 
-/* `first_direction` is the robot's at the start of the path. Failures stay in the budget. */
-void relief_search_begin(search *s, const ground *g, const move_set *set, bool from_goal, int first_direction,
-                         budget *b);
+typedef enum search_state { SEARCHING, FINISHED, EXHAUSTED } search_state;
+
+/* Empties the search from the start and the one from the goal. `first_direction` is the robot's at the start. */
+void relief_searches_reset(search pair[2], const ground *g, const move_set *set, int first_direction, budget *b);
+
+/* A search that has not a single node after its first step cannot reach its target. Failures stay in the budget. */
 search_state relief_search_step(search *s);
 
-static inline bool has_ending(const search *s) { return s->ending.priority < INFINITY; }
-
-/* The route by way of the ending, from the start to the goal. */
-bool relief_search_route(const search *s, buffer *route);
+static inline bool has_ending(const search *s) { return s->ending.cost < INFINITY; }
+static inline size_t node_count(const search *s) { return s->nodes.size / sizeof(node); }
+static inline const node *node_at(const search *s, int index) { return (const node *)s->nodes.data + index; }
+static inline const move *move_at(const search *s, int index) { return (const move *)s->set->moves.data + index; }
 
 #endif

@@ -24,8 +24,8 @@ static bool lay_poses(const buffer *route, const ground *g, buffer *poses, budge
     for (size_t i = 0, count = leg_count(route); i <= count; i++) {
         int parts = i < count ? poses_along(g, legs[i].arc) : 1;
         if (i < count) part = part_of(legs[i].arc, parts);
-        stance at = i < count ? legs[i].from : g->ends[1], move = move_along(part);
-        for (; parts > 0; parts--, at = moved_by(at, move), distance += fabs(part.length)) {
+        stance at = i < count ? legs[i].from : g->ends[1], stride = move_along(part);
+        for (; parts > 0; parts--, at = moved_by(at, stride), distance += fabs(part.length)) {
             size_t laid = poses->size / sizeof(relief_path_pose);
             relief_path_pose *last = laid ? (relief_path_pose *)poses->data + laid - 1 : NULL;
             bool is_repeat = last && distance - last->distance < LEAST_GAP && last->direction == direction_of(part);

@@ -6,17 +6,6 @@
 #define TOLERANCE 2e-3 /* the share of the footprint's length and width by which a turn's sweep may be overrated */
 #define ROLL_ROUNDING 1e-5f
 
-enum { BITS_A_READ = 56 };
-
-static bool any_is_set(const uint8_t *bits, unsigned first, unsigned count) {
-    for (uint64_t word;; first += BITS_A_READ, count -= BITS_A_READ) {
-        memcpy(&word, bits + first / 8, sizeof word);
-        word >>= first % 8;
-        if (count <= BITS_A_READ) return word & (((uint64_t)1 << count) - 1);
-        if (word) return true;
-    }
-}
-
 static bool box_is_clear(const ground *g, stance at, double half_length, double half_width) {
     double scale = g->cells_a_metre;
     turned_box box = box_at(at.x * scale, at.y * scale, at.c, at.s, (half_length + ROUNDING) * scale,
@@ -26,7 +15,7 @@ static bool box_is_clear(const ground *g, stance at, double half_length, double 
         double first, last;
         box_span(&box, row, &first, &last);
         const uint8_t *bits = (const uint8_t *)g->blocked.data + sizeof(uint64_t) * g->words * row;
-        if (any_is_set(bits, (unsigned)first, (unsigned)max_int((int)last - (int)first + 1, 0))) return false;
+        if (any_differs(bits, (unsigned)first, (unsigned)max_int((int)last - (int)first + 1, 0), 0)) return false;
     }
     return true;
 }
@@ -96,19 +85,15 @@ bool relief_curve_is_drivable(const ground *g, stance from, const curve *c) {
 }
 
 double relief_curve_cost(const ground *g, stance from, const curve *c, joints ends) {
-    const uint8_t *grades = g->grades.data;
     double cost = 0;
     for (int i = 0; i < c->count; i++) {
         arc a = c->arcs[i];
         int parts = parts_of(a, g->step), samples = parts * parts_of(part_of(a, parts), g->patch_size);
         stance move = move_along(part_of(a, samples));
         double rates = 0;
-        for (int k = 0; k < samples; k++) {
-            from = moved_by(from, move);
-            int grade = is_on_ground(g, from.x, from.y) ? grades[patch_at(g, from.x, from.y)] : CLOSED;
-            if (grade == CLOSED) return INFINITY;
-            rates += g->rates[grade];
-        }
+        for (int k = 0; k < samples && rates < INFINITY; k++)
+            from = moved_by(from, move), rates += rate_at(g, from.x, from.y);
+        if (rates == INFINITY) return INFINITY;
         cost += open_cost(&g->steering, (arc){0, a.length * rates / samples}, ends.before);
         ends.before = direction_of(a);
     }

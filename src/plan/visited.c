@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { FIRST_BITS = 12 };
+enum { FIRST_BITS = 10 };
 
 static bool make_empty(visited *v, int bits, budget *b) {
     if (!relief_budget_resize(b, &v->slots, sizeof(visited_slot) << bits)) return false;
@@ -25,9 +25,9 @@ static bool grow(visited *v, budget *b) {
     return true;
 }
 
-bool relief_visited_mark(visited *v, bin at, budget *b) {
+bool relief_visited_mark(visited *v, bin at, int node, budget *b) {
     visited_slot *slot = slot_for(v, at.key);
-    v->count += !slot->key;
-    slot->key = at.key, slot->mask |= (uint64_t)1 << at.fine;
+    if (!slot->key) *slot = (visited_slot){at.key, 0, node}, v->count++;
+    slot->mask |= (uint64_t)1 << at.fine;
     return 2 * v->count >> v->bits == 0 || grow(v, b);
 }

@@ -14,6 +14,7 @@ typedef struct bin {
 
 typedef struct visited_slot {
     uint64_t key, mask;
+    int node; /* the first that was in it */
 } visited_slot;
 
 typedef struct visited {
@@ -43,6 +44,6 @@ static inline int level_of(const visited *v, bin b) {
 }
 
 bool relief_visited_clear(visited *v, budget *b);
-bool relief_visited_mark(visited *v, bin at, budget *b);
+bool relief_visited_mark(visited *v, bin at, int node, budget *b);
 
 #endif

@@ -1,10 +1,10 @@
-/* A binary heap of the moves that a search has yet to try. */
-#ifndef RELIEF_PLAN_QUEUE_H
-#define RELIEF_PLAN_QUEUE_H
+/* A binary heap, in a buffer, of what a search has yet to try. */
+#ifndef RELIEF_BASE_HEAP_H
+#define RELIEF_BASE_HEAP_H
 
 #include <math.h>
 
-#include "plan/budget.h"
+#include "base/buffer.h"
 
 typedef struct candidate {
     float priority;
@@ -16,13 +16,10 @@ static inline float first_priority(const buffer *queue) {
     return queue->size ? ((const candidate *)queue->data)->priority : INFINITY;
 }
 
+/* To add a candidate, grow the buffer by one and let it rise from the new place. */
 static inline void rise_from(candidate *heap, size_t at, candidate c) {
     for (; at > 0 && c.priority < heap[(at - 1) / 2].priority; at = (at - 1) / 2) heap[at] = heap[(at - 1) / 2];
     heap[at] = c;
-}
-
-static inline void enqueue(buffer *queue, candidate c, budget *b) {
-    if (budget_append(b, queue, sizeof c)) rise_from(queue->data, queue->size / sizeof c - 1, c);
 }
 
 /* The hole sinks to the bottom without a branch to mispredict, and the last candidate rises from there. */
