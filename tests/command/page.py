@@ -32,14 +32,21 @@ class Page:
             columns.append(np.select([own == 0, own == 1], [math.nan, math.inf], values))
         return columns
 
-    def level(self, level):
-        """Each plane of a level of the pyramid as one array, with row 0 at the least y."""
-        pyramid = self.about["pyramid"]
+    def tile(self, level, x, y):
+        """Its planes by name, with row 0 at the least y."""
+        name, pyramid = f"{level}-{x}-{y}", self.about["pyramid"]
+        return dict(zip(pyramid["planes"], np.reshape(self.columns(name)[1:], (-1, pyramid["side"], pyramid["side"]))))
+
+    def tiles(self):
+        return [tuple(map(int, name.split("-"))) for name in self.blocks if name[0].isdigit()]
+
+    def finest(self):
+        """Each plane of level 0, over the map's extent and north up."""
+        pyramid, (column, row, width, height) = self.about["pyramid"], self.about["extent"]
         side = pyramid["side"]
-        planes = {name: np.full([side << pyramid["top"] - level] * 2, np.nan, "f4") for name in pyramid["planes"]}
-        for name in self.blocks:
-            if name.startswith(f"{level}-"):
-                x, y = (side * int(part) for part in name.split("-")[1:])
-                for plane, values in zip(planes.values(), self.columns(name)[1:]):
-                    plane[np.ix_(range(y, y + side), range(x, x + side))] = values.reshape(side, side)
-        return planes
+        planes = {name: np.full([side << pyramid["top"]] * 2, np.nan) for name in pyramid["planes"]}
+        for level, x, y in self.tiles():
+            for name, values in self.tile(0, x, y).items() if level == 0 else ():
+                planes[name][np.ix_(np.arange(side) + side * y, np.arange(side) + side * x)] = values
+        cells = np.ix_(np.arange(height)[::-1] + row, np.arange(width) + column)
+        return {name: plane[cells] for name, plane in planes.items()}

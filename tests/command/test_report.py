@@ -12,7 +12,7 @@ from PIL import Image
 
 from browser import Browser
 from page import Page
-from scene import RELIEF, RIG, edit, lidar_scan, relief, run_map, value_at
+from scene import RELIEF, RIG, edit, lidar_scan, run_map, value_at
 
 MARKUP = "</script><img src=x onerror=alert(1)><!--é"
 REASONS = "open slope step roughness obstacle overhang drop".split()
@@ -39,11 +39,6 @@ def wide_map(tmp_path_factory):
     return run_map(folder, folder / "map")
 
 
-def succeed(*arguments):
-    result = relief(*arguments)
-    assert result.returncode == 0, result.stderr
-
-
 def numbers(text):
     return [float(number) for number in re.findall(r"-?\d+\.?\d*", text.replace("−", "-"))]
 
@@ -67,9 +62,7 @@ def central(pixels):
 
 def test_the_finest_level_holds_every_cell_of_the_geotiffs(clean_map):
     page = Page(clean_map / "index.html")
-    column, row, width, height = page.about["extent"]
-    cells = np.ix_(range(row, row + height), range(column, column + width))
-    planes = {name: plane[cells][::-1] for name, plane in page.level(0).items()}
+    planes = page.finest()
 
     def layer(name):
         values = np.asarray(Image.open(clean_map / f"{name}.tif"))
@@ -86,20 +79,24 @@ def test_the_finest_level_holds_every_cell_of_the_geotiffs(clean_map):
 def test_the_worst_value_wins_wherever_cells_merge(wide_map):
     page = Page(wide_map / "index.html")
     assert page.text.index("block-2-") < page.text.index("<script>") < page.text.index("block-0-")
-    finer = page.level(1)
-    assert (page.level(0)["cost"] == 254).sum() == page.about["lethal"] > 0
-    for level in range(2, page.about["pyramid"]["top"] + 1):
-        coarser = page.level(level)
-        quarters = {name: [plane[i::2, k::2] for i in (0, 1) for k in (0, 1)] for name, plane in finer.items()}
+    lethal_cells = 0
+    for level, x, y in page.tiles():
+        if level == page.about["pyramid"]["top"]:
+            continue
+        finer = page.tile(level, x, y)
+        lethal_cells += (finer["cost"] == 254).sum() if level == 0 else 0
+        quarter = np.ix_(np.arange(32) + y % 2 * 32, np.arange(32) + x % 2 * 32)
+        merged = {name: plane[quarter] for name, plane in page.tile(level + 1, x // 2, y // 2).items()}
+        four = {name: [plane[i::2, k::2] for i in (0, 1) for k in (0, 1)] for name, plane in finer.items()}
         for name in "cost", "slope", "step", "roughness", "deviation":
-            np.testing.assert_array_equal(coarser[name], np.fmax.reduce(quarters[name]))
-        np.testing.assert_array_equal(coarser["clearance"], np.fmin.reduce(quarters["clearance"]))
-        costliest = np.equal(quarters["cost"], coarser["cost"])
-        explained = (costliest & np.equal(quarters["reason"], coarser["reason"])).any(axis=0)
-        assert (explained | np.isnan(coarser["cost"])).all()
-        lethal, highest = coarser["cost"] == 254, np.fmax.reduce(np.where(costliest, quarters["elevation"], np.nan))
-        np.testing.assert_array_equal(coarser["elevation"][lethal], highest[lethal])
-        finer = coarser
+            assert np.array_equal(merged[name], np.fmax.reduce(four[name]), equal_nan=True), name
+        assert np.array_equal(merged["clearance"], np.fmin.reduce(four["clearance"]), equal_nan=True)
+        costliest = np.equal(four["cost"], merged["cost"])
+        explained = (costliest & np.equal(four["reason"], merged["reason"])).any(axis=0)
+        assert (explained | np.isnan(merged["cost"])).all()
+        lethal, highest = merged["cost"] == 254, np.fmax.reduce(np.where(costliest, four["elevation"], np.nan))
+        assert np.array_equal(merged["elevation"][lethal], highest[lethal], equal_nan=True)
+    assert lethal_cells == page.about["lethal"] > 0
 
 
 def test_only_frame_times_differ_between_runs(recording, clean_map):
@@ -154,6 +151,18 @@ def test_layers_have_legends_in_real_units_and_the_colours_that_those_show(brows
     assert len(browser.find(halfway)) > 20000
 
 
+def test_colour_blind_readers_can_order_both_ramps_by_lightness(browser, clean_map):
+    browser.open(clean_map / "index.html")
+    for layer, direction in ("Terrain", 1), ("Cost", -1):
+        browser.press(layer)
+        bar = browser.box(".ramp")
+        stops = [(x, bar["y"] + 6) for x in np.linspace(bar["left"] + 4, bar["right"] - 4, 9)]
+        for deficiency in "protanopia", "deuteranopia", "tritanopia", "none":
+            browser.call("Emulation.setEmulatedVisionDeficiency", type=deficiency)
+            grey = browser.screenshot().convert("L")
+            assert (direction * np.diff([grey.getpixel(stop) for stop in stops]) > 6).all(), (layer, deficiency)
+
+
 def test_the_plots_show_each_sensor_by_its_own_name(browser, recording):
     edit(recording / "rig.yaml", "name: lidar", f"name: '{MARKUP}'")
     folder = run_map(recording, recording.parent / "map")
@@ -177,9 +186,9 @@ def test_a_wide_map_opens_coarse_with_its_hazards_and_zooms_to_single_cells(brow
     browser.press("From above")
     pixel = central(browser.find(lethal, 40))
     x, y = place_under(browser, pixel)
-    assert numbers(browser.pairs("#tip")["Worst within"])[0] >= 0.8
-    assert 2 < (x - 500000) % 32 < 4.6 and 0 < (y - 4100000) % 32 < 3
-    browser.scroll(pixel, -2000)
+    size = numbers(browser.pairs("#tip")["Worst within"])[0]
+    assert size >= 0.8 and ((x - 500000) % 32, (y - 4100000) % 32) == pytest.approx((3.3, 1.5), abs=0.6 + size / 2)
+    browser.scroll(pixel, -1800)
     x, y = place_under(browser, central(browser.find(lethal)))
     assert "Worst within" not in browser.pairs("#tip")
     assert 2.9 < (x - 500000) % 32 < 3.7 and 0.9 < (y - 4100000) % 32 < 2.1

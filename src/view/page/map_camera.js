@@ -1,5 +1,5 @@
 // A camera that orbits a point. Places are metres from the pyramid's origin; heights are the map's own.
-import {clamp} from './numbers.js';
+import {clamp, rangeOf} from './numbers.js';
 
 const HALF_VIEW = 0.3; // the tangent of half the vertical field of view
 export const NEAREST_DEPTH = 0.01; // as a share of the distance to the focus
@@ -123,16 +123,25 @@ export class Camera {
         this.distance += further;
     }
 
-    /** Shows all of a box.
-     * @param {number[]} low @param {number[]} high */
-    fit(low, high) {
-        this.focus = low.map((least, axis) => (least + high[axis]) / 2);
-        this.distance = 0;
-        const room = this.size.map(pixels => 0.47 * pixels / this.focalPixels());
-        this.distance = Math.max(1, ...boxCorners(low, high).map(corner => {
-            const [right, up, ahead] = this.relative(corner);
-            return Math.max(Math.abs(right) / room[0], Math.abs(up) / room[1]) - ahead;
-        }));
+    /** Shows all the places, in the middle of the screen.
+     * @param {number[][]} places */
+    fit(places) {
+        const room = this.size.map(pixels => 0.46 * pixels / this.focalPixels());
+        const middle = (/** @type {number[][]} */ points, /** @type {number} */ axis) =>
+            rangeOf([points.map(point => point[axis])]).reduce((low, high) => (low + high) / 2);
+        this.focus = [0, 1, 2].map(axis => middle(places, axis));
+        // Perspective makes the near side larger, so the middle is found in a few rounds.
+        for (let round = 0; round < 4; round++) {
+            if (round) {
+                const pixels = places.map(place => this.project(place));
+                this.focus = this.levelPlace([middle(pixels, 0), middle(pixels, 1)]) || this.focus;
+            }
+            this.distance = 0;
+            this.distance = places.reduce((most, place) => {
+                const [right, up, ahead] = this.relative(place);
+                return Math.max(most, Math.abs(right) / room[0] - ahead, Math.abs(up) / room[1] - ahead);
+            }, 2);
+        }
         this.farthest = 5 * this.distance;
     }
 }

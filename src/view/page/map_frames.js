@@ -1,6 +1,6 @@
 // What became of the drive's frames: src/view/report_history.h as plots and lists.
 import {readColumns} from './blocks.js';
-import {brief, fixed, indexAt, rangeOf} from './numbers.js';
+import {brief, indexAt, rangeOf} from './numbers.js';
 import {Plot} from './plot.js';
 import {addSection, element, pairs} from './widgets.js';
 
@@ -62,7 +62,7 @@ export function addDropLists(sensors, drops) {
         const shares = dropped.map(cause => 100 * total(cause) / (total(returns) || 1));
         const causes = drops.map((label, i) => ({...label, share: shares[i]})).filter(cause => cause.share > 0);
         causes.sort((a, b) => b.share - a.share);
-        const list = pairs(causes.map(({name: cause, share}) => [cause.replace('_', ' '), fixed(share, 2, '%')]));
+        const list = pairs(causes.map(({name: cause, share}) => [cause.replace('_', ' '), brief(share, '%')]));
         causes.forEach((cause, i) => list.children[i].setAttribute('title', `These returns ${cause.meaning}.`));
         const used = total(returns) ? shares.reduce((left, share) => left - share, 100) : 0;
         return element('details', {}, element('summary', {}, `${name}: ${brief(used, '%')} used`), list);

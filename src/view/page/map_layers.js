@@ -11,6 +11,7 @@ import {element, key, keys, ramp} from './widgets.js';
  * @property {number[]} range
  * @property {(value: number) => string} [label] of a value on a ramp
  * @property {string[]} [categories] the names of the values 0, 1, 2...
+ * @property {number} [contour] metres between contour lines
  * @property {boolean} [marksLethal]
  */
 
@@ -24,7 +25,9 @@ export function mapLayers({limits, reasons}, palette) {
     /** @type {(plane: string, categories: string[]) => Omit<Layer, 'name' | 'meaning'>} */
     const sorted = (plane, categories) => ({
         plane, categories, range: [0, categories.length - 1],
-        colours: [palette.grades[0], ...palette.series].slice(0, categories.length),
+        // The fourth series colour, a pink, would look as grey as the third to many; an obstacle is lethal anyway.
+        colours: [palette.grades[0], ...palette.series].slice(0, categories.length)
+            .map((colour, i) => categories[i] === 'obstacle' ? palette.lethal : colour),
     });
     const heights = {
         plane: 'elevation', colours: palette.heights, range: [0, 0],
@@ -59,7 +62,7 @@ export function mapLayers({limits, reasons}, palette) {
 export function layerLegend(layer, palette, moreKeys) {
     const {colours, range: [low, high], label, categories = []} = layer;
     return [
-        element('p', {}, layer.meaning),
+        element('p', {}, layer.meaning, layer.contour ? ` Contours every ${brief(layer.contour, 'm')}.` : ''),
         ...label ? [ramp(colours, [low, (low + high) / 2, high].map(label))] : [],
         keys([
             ...categories.map((name, i) => key('square', colours[i], name)),

@@ -110,8 +110,8 @@ export class Painter {
         });
     }
 
-    /** @param {Patch[]} patches @param {Camera} camera @param {Layer} layer @param {number} contour metres, or 0 */
-    draw(patches, camera, layer, contour) {
+    /** @param {Patch[]} patches @param {Camera} camera @param {Layer} layer */
+    draw(patches, camera, layer) {
         const {gl} = this, colours = new Uint8Array(layer.colours.flat());
         fitCanvas(this.canvas);
         gl.activeTexture(gl.TEXTURE1);
@@ -119,7 +119,7 @@ export class Painter {
         gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGB8, layer.colours.length, 1, 0, gl.RGB, gl.UNSIGNED_BYTE, colours);
         gl.activeTexture(gl.TEXTURE0);
         gl.uniform2fv(this.uniform('range'), layer.range);
-        gl.uniform1f(this.uniform('contour'), contour);
+        gl.uniform1f(this.uniform('contour'), layer.contour || 0);
         this.render(patches, camera, layer, null);
     }
 

@@ -46,7 +46,7 @@ void main() {
     float level = height / max(contour, 1e-6), crowding = fwidth(level);
     float line = 1.0 - smoothstep(0.0, 1.2 * crowding + 1e-6, abs(fract(level + 0.5) - 0.5));
     if (contour > 0.0 && face == 0) colour *= 1.0 - 0.16 * line * (1.0 - smoothstep(0.1, 0.3, crowding));
-    if (texel.y == float(${PAINT_LETHAL})) colour = mix(lethal, vec3(0.75, 0.3, 0.7), face == 0 ? 0.0 : 0.3);
+    if (texel.y == float(${PAINT_LETHAL})) colour = mix(lethal, vec3(0.8, 0.35, 0.75), face == 0 ? 0.0 : 0.4);
 
     // Lit from the north-west, with slopes exaggerated so that gentle ones show.
     float light = face == 0 ? clamp(2.0 * (texel.z - texel.w), -1.0, 1.0) : 0.0;

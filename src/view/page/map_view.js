@@ -4,7 +4,7 @@ import {describeCell} from './map_layers.js';
 import {drawBearings, drawCellMark, drawFloor, drawPin, drawRoute} from './map_marks.js';
 import {Painter} from './map_painter.js';
 import {Terrain} from './map_terrain.js';
-import {rangeOf, roundStep} from './numbers.js';
+import {roundStep} from './numbers.js';
 import {addStageCanvas, freshPen, onNextFrame} from './pen.js';
 import {byId, css, showFailure, showNotice, showTip} from './widgets.js';
 
@@ -27,6 +27,7 @@ export class MapView {
         /** @type {number[] | null} a place on the route, in the odometry frame */
         this.robot = null;
         this.heights = [0, 0];
+        this.settled = false; // whether the view has had all its tiles since it was fitted
         this.turning = false;
 
         this.stage = byId('stage');
@@ -44,13 +45,13 @@ export class MapView {
     /** Shows the whole map.
      * @param {number} heading @param {number} pitch */
     async fit(heading, pitch) {
-        const {extent: [column, row, width, height], pyramid: {resolution, top}} = this.about;
-        const whole = await this.terrain.pyramid.tile(top, 0, 0);
-        const [low, high] = rangeOf(whole ? [whole.planes.elevation] : []).map(z => Number.isFinite(z) ? z : 0);
-        this.camera.size = [this.stage.clientWidth, this.stage.clientHeight];
-        this.camera.turnTo(heading, pitch);
-        this.camera.fit([column * resolution, row * resolution, low],
-            [(column + width) * resolution, (row + height) * resolution, high]);
+        const {terrain, camera} = this, patch = await terrain.prepare(this.about.pyramid.top, 0, 0);
+        this.painter.release(patch.upload);
+        const places = Array.from(patch.heights, (_, cell) => terrain.placeOf({patch, cell}));
+        camera.size = [this.stage.clientWidth, this.stage.clientHeight];
+        camera.turnTo(heading, pitch);
+        camera.fit(places.filter(place => !Number.isNaN(place[2])));
+        this.settled = false;
         this.redraw();
     }
 
@@ -88,9 +89,10 @@ export class MapView {
     spreadHeights() {
         const [low, high] = this.terrain.usualHeights(), [oldLow, oldHigh] = this.heights;
         const changed = Math.abs(low - oldLow) + Math.abs(high - oldHigh) > 0.3 * (high - low);
-        if (changed) this.heights = [low, high];
+        if (changed || !this.settled) this.heights = [low || 0, high || 1];
+        if (!this.terrain.loads) this.settled = true;
         if (this.layer.plane !== 'elevation' || this.layer.range === this.heights) return;
-        this.layer.range = this.heights;
+        Object.assign(this.layer, {range: this.heights, contour: roundStep((this.heights[1] - this.heights[0]) / 8)});
         this.onRange();
     }
 
@@ -99,9 +101,8 @@ export class MapView {
         camera.size = [stage.clientWidth, stage.clientHeight];
         terrain.choose(camera);
         this.spreadHeights();
-        const [low, high] = this.heights, contour = this.layer.plane === 'elevation' ? roundStep((high - low) / 8) : 0;
-        drawFloor(freshPen(this.floor), camera, this.about.pyramid.origin, low);
-        this.painter.draw(terrain.shown, camera, this.layer, contour || 0);
+        drawFloor(freshPen(this.floor), camera, this.about.pyramid.origin, this.heights[0]);
+        this.painter.draw(terrain.shown, camera, this.layer);
         this.drawMarks();
         stage.setAttribute('aria-busy', String(terrain.loads > 0));
         showNotice(terrain.loads && document.readyState === 'loading' ? 'Loading detail…' : '');
