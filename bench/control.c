@@ -23,7 +23,7 @@ static const job jobs[] = {
     {"2,048 x 100, 16 movers", 2048, 100, 16, 400, 0.1, RELIEF_SIMD_AUTO},
     {"2,048 x 100, 2 cm cells", 2048, 100, 0, 2000, 0.02, RELIEF_SIMD_AUTO},
     {"2,048 x 100, a 200 m map", 2048, 100, 0, 2000, 0.1, RELIEF_SIMD_AUTO},
-    {"256 x 40", 256, 40, 0, 400, 0.1, RELIEF_SIMD_AUTO},
+    {"320 x 40", 320, 40, 0, 400, 0.1, RELIEF_SIMD_AUTO},
     {"16,384 x 200", 16384, 200, 0, 400, 0.1, RELIEF_SIMD_AUTO},
 };
 

@@ -45,7 +45,7 @@ typedef struct relief_control_config {
     /* What a second of each costs a rollout. */
     struct {
         double pace;    /* standing still where the path would have it move. Default 10 */
-        double offset;  /* lying a metre off the path. Default 10 */
+        double offset;  /* lying its own width off the path. Default 2 */
         double terrain; /* top speed on the highest grade. Default 4 */
         double tilt;    /* being at the limit of side slope, or of load transfer. Default 3 */
         double near;    /* top speed within the berth of a lethal cell. Default 8 */

@@ -103,20 +103,12 @@ static void place_movers(relief_controller *c, double time) {
     }
 }
 
-/* The last choice is moved on by the time that has passed. Without one, pursuit takes its place. */
+/* The last choice is moved on by whole steps, and its time keeps the remainder. */
 static void lay_bases(relief_controller *c, double time, bool carries_on) {
-    problem *p = &c->problem;
-    relief_pursue(p, p->bases[PURSUING]);
-    double passed = (time - c->choice_time) / c->config.sampling.period;
-    int shift = carries_on && passed >= 0 && passed < p->steps ? (int)(passed + 0.5) : p->steps;
-    for (int step = 0; step < p->steps; step++) {
-        drive_input carried = step + shift < p->steps ? c->choice.at[step + shift]
-                              : shift < p->steps      ? c->choice.at[p->steps - 1]
-                                                      : p->bases[PURSUING][step];
-        p->bases[CARRYING_ON][step] = carried;
-        p->bases[BRAKING][step] = (drive_input){0, carried.steering};
-    }
-    c->choice_time = shift < p->steps ? c->choice_time + shift * c->config.sampling.period : time;
+    double steps = floor((time - c->choice_time) / c->config.sampling.period + 0.5);
+    carries_on &= steps >= 0 && steps < c->problem.steps;
+    relief_lay_bases(&c->problem, carries_on ? &c->choice : NULL, carries_on ? (int)steps : 0);
+    c->choice_time = carries_on ? c->choice_time + steps * c->config.sampling.period : time;
 }
 
 static relief_status drive(relief_controller *c, const relief_vehicle_state *state, bool had_choice,
@@ -126,8 +118,8 @@ static relief_status drive(relief_controller *c, const relief_vehicle_state *sta
     relief_follow_route(&c->follower, &c->config, &state->at, c->window.grid.origin, &p->route);
     place_robot(c, state);
     place_movers(c, state->time);
-    lay_bases(c, state->time, carries_on);
     p->key = random_key((uint64_t)c->config.sampling.seed, c->cycles++);
+    lay_bases(c, state->time, carries_on);
 
     const float *costs;
     TRY(c->backend->run(c->backend, p, c->ground_is_new, &costs, error));

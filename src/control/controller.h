@@ -60,8 +60,10 @@ follow_phase relief_follow(path_follower *f, const relief_vehicle_state *state, 
 void relief_follow_route(const path_follower *f, const relief_control_config *config, const relief_placement *at,
                          const double origin[2], route_table *route);
 
-/* The inputs by which pure pursuit would follow the problem's route. */
-void relief_pursue(const problem *p, drive_input *inputs);
+/* ---- bases.c ---- */
+
+/* Lays the inputs that each family starts from. `last` is the last choice, now `shift` steps old, or NULL. */
+void relief_lay_bases(problem *p, const input_sequence *last, int shift);
 
 /* ---- choose.c ---- */
 

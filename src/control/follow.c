@@ -1,7 +1,5 @@
 /* Keeps the robot's place on the path, and lays out what is ahead for the rollouts. */
 #include "control/controller.h"
-#include "control/kernels/route.h"
-#include "control/kernels/vehicle.h"
 
 enum { PATIENCE_CYCLES = 20 };
 #define CLOSE_ENOUGH 0.03 /* metres short of a stretch's end at which it brakes */
@@ -100,27 +98,5 @@ void relief_follow_route(const path_follower *f, const relief_control_config *co
         double distance = start + i * spacing;
         while (from + 1 < end && from[1].distance <= distance) from++;
         add_point(route, i, from, from < end ? from + 1 : end, distance, origin);
-    }
-}
-
-void relief_pursue(const problem *p, drive_input *inputs) {
-    const vehicle_model *model = &p->model;
-    const route_table *route = &p->route;
-    /* Looking as far ahead as it travels while steering to full lock keeps it from weaving. */
-    float lock_seconds = model->lock / model->steering_step * model->period, progress = 0;
-    motion m = p->start;
-    for (int step = 0; step < p->steps; step++) {
-        stance on = stance_at(&p->ground, m);
-        route_fix fix = fix_on(route, m.x, m.y, progress);
-        float ahead = fix.progress + 0.7f / model->per_wheelbase + lock_seconds * fabsf(m.speed) + fabsf(fix.offset);
-        int i = route_index(route, ahead);
-        float beyond = ahead - (float)i * route->spacing;
-        float dx = route->x[i] + beyond * route->along_x[i] - m.x, dy = route->y[i] + beyond * route->along_y[i] - m.y;
-        float curvature = 2 * (dy * on.ahead_x - dx * on.ahead_y) / (dx * dx + dy * dy + 1e-6f);
-        float next_speed = fix_on(route, m.x, m.y, fix.progress + route->spacing).speed;
-        inputs[step] = (drive_input){lesser(next_speed, speed_on_grade(model, on.grade)),
-                                     clamped(curvature / model->per_wheelbase, -model->lock, model->lock)};
-        m = advanced(model, m, on, route->direction * inputs[step].speed, inputs[step].steering);
-        progress = fix.progress + fabsf(m.speed) * model->period;
     }
 }

@@ -3,6 +3,8 @@
 #include "base/setting.h"
 #include "control/controller.h"
 
+#define SIGHT_STOPS 3 /* stopping distances from top speed */
+
 relief_control_config relief_control_default_config(void) {
     return (relief_control_config){
         .robot = {.turning_radius = 3.9,
@@ -24,7 +26,7 @@ relief_control_config relief_control_default_config(void) {
                      .steering_noise = 0.8,
                      .temperature = 0.2,
                      .seed = 1},
-        .cost = {.pace = 10, .offset = 10, .terrain = 4, .tilt = 3, .near = 8, .effort = 0.5},
+        .cost = {.pace = 10, .offset = 2, .terrain = 4, .tilt = 3, .near = 8, .effort = 0.5},
         .berth = 0.5,
         .goal_tolerance = 0.3,
         .window = 20,
@@ -50,7 +52,7 @@ static const relief_setting settings[] = {
     NUMBER(speed.rough, DOUBLE, 0.05, 30, "m/s", "on the highest grade"),
     NUMBER(speed.acceleration, DOUBLE, 0.05, 20, "m/s^2", "the most that it asks for"),
     NUMBER(speed.deceleration, DOUBLE, 0.05, 20, "m/s^2", "likewise; a stop counts on it"),
-    NUMBER(sampling.rollouts, INT, 192, RELIEF_MAX_ROLLOUTS, "", "rounded up to a multiple of 64"),
+    NUMBER(sampling.rollouts, INT, FAMILIES *GROUP, RELIEF_MAX_ROLLOUTS, "", "rounded up to a multiple of 64"),
     NUMBER(sampling.steps, INT, 8, RELIEF_MAX_STEPS, "", "in each rollout"),
     NUMBER(sampling.period, DOUBLE, 0.005, 0.5, "s", "of a step, and from one command to the next"),
     NUMBER(sampling.speed_noise, DOUBLE, 0, 2, "", "the widest standard deviation, as a share of speed.max"),
@@ -58,7 +60,7 @@ static const relief_setting settings[] = {
     NUMBER(sampling.temperature, DOUBLE, 0.001, 1000, "", "a rollout that costs this much more weighs 1/e as much"),
     NUMBER(sampling.seed, INT, 0, 1e9, "", "of the noise"),
     NUMBER(cost.pace, DOUBLE, 0.01, 1000, "per s", "standing still where the path would have it move"),
-    NUMBER(cost.offset, DOUBLE, 0, 1000, "per s", "lying a metre off the path"),
+    NUMBER(cost.offset, DOUBLE, 0, 1000, "per s", "lying its own width off the path"),
     NUMBER(cost.terrain, DOUBLE, 0, 1000, "per s", "top speed on the highest grade"),
     NUMBER(cost.tilt, DOUBLE, 0, 1000, "per s", "being at the limit of side slope, or of load transfer"),
     NUMBER(cost.near, DOUBLE, 0, 1000, "per s", "top speed within the berth of a lethal cell"),
@@ -121,5 +123,7 @@ void relief_control_pose_problem(const relief_control_config *config, problem *p
                              (float)config->sampling.steering_noise * p->model.lock};
     p->rollouts = divide_up(config->sampling.rollouts, GROUP) * GROUP;
     p->steps = config->sampling.steps, p->knot_steps = divide_up(p->steps, KNOTS - 1);
+    p->sight = (float)(SIGHT_STOPS * config->speed.max *
+                       (config->robot.reaction + config->speed.max / config->speed.deceleration / 2));
     p->mover_berth = (float)(2 * config->berth);
 }

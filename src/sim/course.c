@@ -66,7 +66,7 @@ static void lay_walker(builder *b, double x) {
 static void lay_hazards(builder *b) {
     void (*const zones[ZONES])(builder *, double) = {lay_slope, lay_rocks, lay_ditch, lay_walker};
     sim_world *world = &b->course->drive.world;
-    world->grade[0] = draw(b, -0.03, 0.03), world->grade[1] = draw(b, -0.03, 0.03), world->swell = draw(b, 0.05, 0.15);
+    world->grade[0] = draw(b, -0.06, 0.06), world->grade[1] = draw(b, -0.14, 0.14), world->swell = draw(b, 0.05, 0.15);
     int places[ZONES] = {0};
     for (int i = 0; i < ZONES; i++) {
         int other = (int)draw(b, 0, i + 1);

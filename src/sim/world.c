@@ -24,7 +24,7 @@ static double mound_at(const sim_world *world, double x, double y) {
 
 double sim_ground(const sim_world *world, double x, double y) {
     double plane = world->grade[0] * x + world->grade[1] * y;
-    if (world->mound.height > 0) plane += mound_at(world, x, y);
+    if (fabs(x - world->mound.centre[0]) < world->mound.radii[0]) plane += mound_at(world, x, y);
     if (world->swell == 0) return plane;
     return plane + world->swell * (0.6 * sim_wave(x * 0.055 + y * 0.02) + 0.4 * sim_wave(y * 0.075 - x * 0.03 + 0.3));
 }
@@ -70,12 +70,21 @@ static double height_over_ground(const sim_world *world, vector from, vector alo
     return from.z + along.z * t - sim_ground(world, from.x + along.x * t, from.y + along.y * t);
 }
 
+/* The most that the ground under a ray can rise over its mean plane. */
+static double crest_under(const sim_world *world, vector from, vector along, double reach) {
+    const double *centre = world->mound.centre, *radii = world->mound.radii;
+    stretch s = {0, reach};
+    clip(&s, from.x - centre[0] + radii[0], along.x), clip(&s, centre[0] + radii[0] - from.x, -along.x);
+    clip(&s, from.y - centre[1] + radii[1], along.y), clip(&s, centre[1] + radii[1] - from.y, -along.y);
+    return s.enter > s.leave ? world->swell : world->swell + world->mound.height;
+}
+
 /* Marches only through the slab that the swell and the mound span, and then closes in by false position. */
 static double cast_at_ground(const sim_world *world, vector from, vector along, double reach) {
     double over = from.z - world->grade[0] * from.x - world->grade[1] * from.y;
     double rate = along.z - world->grade[0] * along.x - world->grade[1] * along.y;
     stretch s = {0, reach};
-    double crest = world->swell + world->mound.height;
+    double crest = world->mound.height > 0 ? crest_under(world, from, along, reach) : world->swell;
     clip(&s, crest - over, -rate);
     if (s.enter > s.leave) return INFINITY;
     double near = s.enter, near_height = height_over_ground(world, from, along, near);

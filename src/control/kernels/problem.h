@@ -53,8 +53,9 @@ typedef struct cost_weights {
     float pace, offset, terrain, tilt, near, effort;
 } cost_weights;
 
-/* Each group of rollouts adds its noise to one of these. The last two let it change its mind at once. */
-typedef enum family { CARRYING_ON, PURSUING, BRAKING, FAMILIES } family;
+/* Each group of rollouts adds its noise to one of these. Noise about the last choice alone would never find the way
+ * round a wide rock, or a hard stop in time. */
+typedef enum family { PURSUING, PASSING_LEFT, PASSING_RIGHT, CARRYING_ON, BRAKING, FAMILIES } family;
 
 typedef struct problem {
     vehicle_model model;
@@ -62,6 +63,7 @@ typedef struct problem {
     cost_weights weights;
     motion start;
     float stopping_distance, stopping_time; /* what a rollout meets within these makes it unsafe */
+    float sight;                            /* metres ahead that it would like to know */
     float mover_berth;
     int rollouts, steps, knot_steps, mover_count;
     uint64_t key;
@@ -73,7 +75,7 @@ typedef struct problem {
 
 PORTABLE family family_of(int rollout) {
     int turn = rollout / GROUP % 8;
-    return turn % 4 == 1 ? PURSUING : turn == 2 ? BRAKING : CARRYING_ON;
+    return turn < FAMILIES ? (family)turn : CARRYING_ON;
 }
 
 /* Noise is drawn at knots and joined by lines, so that a rollout holds a manoeuvre. Rollouts come in mirrored pairs,

@@ -14,7 +14,7 @@ enum { LEG_STEPS = 4 };
 /* In units of the pace's weight. */
 #define CRASH_COST 20.0f
 #define BLIND_COST 1.0f /* of top speed on unknown ground, so that it comes to the edge of what it knows slowly */
-#define SPEEDING_COST 6.0f
+#define SPEEDING_COST 3.0f
 #define MOVER_COST 8.0f
 
 #define SLOW 0.4f /* metres a second, under which errors of pace no longer grow as shares */
@@ -50,7 +50,7 @@ PORTABLE drive_input within_limits(const problem *p, float speed, float steering
 }
 
 /* A hazard that is too near to stop for makes a rollout unsafe. Further on, a crash is dear for all the time that is
- * left, and unknown ground, which may yet be seen, only asks for care. */
+ * left, and unknown ground, which may yet be seen, only asks for care when it is close. */
 PORTABLE float hazard_cost(const problem *p, lanes *l, int i, motion m, stance on) {
     int cell = cell_under(&p->ground, m.x, m.y);
     uint32_t heading = heading_bit(m.turns);
@@ -60,7 +60,8 @@ PORTABLE float hazard_cost(const problem *p, lanes *l, int i, motion m, stance o
     bool hits = blocked & (l->travelled[i] > l->grace[i]), tips = tipping > 1;
     l->crashed[i] = blend((hits & near) | tips, 1, l->crashed[i]);
 
-    float care = blend(blocked, BLIND_COST * p->weights.pace, 0) + blend(near, p->weights.near, 0);
+    float blindness = BLIND_COST * p->weights.pace * greater(1 - l->travelled[i] * (1 / p->sight), 0);
+    float care = blend(blocked, blindness, 0) + blend(near, p->weights.near, 0);
     float cost = l->crashed[i] * (CRASH_COST * p->weights.pace) + p->weights.tilt * squared(squared(tipping)) +
                  (care + p->weights.terrain * on.grade) * squared(m.speed * (1 / p->model.top_speed));
     return blend((hits | tips) & (l->travelled[i] < p->stopping_distance), INFINITY, cost);
@@ -82,8 +83,11 @@ PORTABLE void take_step(const problem *p, lanes *l, int i, drive_input base, flo
     store_motion(l, i, next);
 }
 
-/* Like a square near zero, and like a line far from it, so that a detour can be worth its price. */
-PORTABLE float straying(float metres) { return 1.5f * metres * metres / (0.5f + fabsf(metres)); }
+/* 1 at the robot's width. It is a square near zero and levels off far away, so that a detour can be worth its price. */
+PORTABLE float straying(const vehicle_model *model, float metres) {
+    float widths = fabsf(metres) * (0.5f / model->half_width);
+    return 1.4f * widths * widths / (0.1f + widths + 0.3f * widths * widths);
+}
 
 PORTABLE void judge_route(const problem *p, lanes *l, int i) {
     motion m = motion_in(l, i);
@@ -91,9 +95,10 @@ PORTABLE void judge_route(const problem *p, lanes *l, int i) {
     route_fix fix = fix_on(&p->route, m.x, m.y, l->progress[i]);
     float aligned = p->route.direction * (on.ahead_x * fix.along_x + on.ahead_y * fix.along_y);
     float wanted = lesser(fix.speed, speed_on_grade(&p->model, on.grade)), speed = p->route.direction * m.speed;
-    float pace = squared(greater(wanted - speed * aligned, 0)) + SPEEDING_COST * squared(greater(speed - wanted, 0));
-    float astray = straying(fix.offset) + straying(greater(fix.progress - p->route.length, 0)) + 2 * (1 - aligned);
-    l->cost[i] += LEG_STEPS * (p->weights.pace * pace / squared(greater(wanted, SLOW)) + p->weights.offset * astray);
+    float pace = greater(wanted - speed * aligned, 0) + SPEEDING_COST * greater(speed - wanted, 0);
+    float astray = straying(&p->model, fix.offset) + straying(&p->model, greater(fix.progress - p->route.length, 0)) +
+                   2 * (1 - aligned);
+    l->cost[i] += LEG_STEPS * (p->weights.pace * pace / greater(wanted, SLOW) + p->weights.offset * astray);
     l->progress[i] = fix.progress;
 }
 

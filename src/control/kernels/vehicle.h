@@ -50,7 +50,8 @@ PORTABLE float curvature_of(const vehicle_model *model, float steering) {
 /* One period on. The wheels give what is asked, and cancel gravity, only as far as their traction reaches. */
 PORTABLE motion advanced(const vehicle_model *model, motion m, stance on, float speed, float steering) {
     float way = copysignf(1, m.speed + 1e-6f * speed), pull = GRAVITY * model->period * on.climb;
-    float asked = way * clamped(way * (speed - m.speed), -model->speed_loss, model->speed_gain);
+    float most_loss = lesser(model->speed_loss, fabsf(m.speed) + model->speed_gain); /* past rest, it is a gain */
+    float asked = way * clamped(way * (speed - m.speed), -most_loss, model->speed_gain);
     float gain = clamped(asked, -model->traction_step - pull, model->traction_step - pull);
     float swing = clamped(steering - m.steering, -model->steering_step, model->steering_step);
 
