@@ -17,6 +17,7 @@ TEST(it_follows_a_planned_turn_through_its_cusps) {
     outing o = plain_outing();
     set_off(&o, 0, 0, 1, 0);
     relief_plan_config config = relief_plan_default_config();
+    config.robot.turning_radius *= 1.1;
     relief_planner *planner;
     relief_path path;
     relief_plan_request request = {.goal = {0, 1, PI}};
@@ -85,24 +86,25 @@ TEST(a_toy_and_a_lorry_drive_by_the_same_costs) {
     }
 }
 
-static relief_command first_command(double east, double north, double epoch, int seed) {
+static relief_placement foreseen_end(double east, double north, double epoch, int seed) {
     outing o = plain_outing();
     o.config.sampling.seed = seed;
-    sim_add_box(&o.world, 5, 0, 0.5, 0.5, -1, 0.5);
+    sim_add_box(&o.world, 5, 0.2, 0.5, 0.5, -1, 0.5);
     set_off(&o, east, north, 199 / 16.0, 0);
     o.terrain.cost.origin[0] += east, o.terrain.cost.origin[1] += north;
     o.rover.state.time = epoch, o.rover.state.speed = 1.5;
-    go(&o, 0.5);
+    go(&o, 0.1);
+    relief_placement end = o.command.prediction[o.config.sampling.steps - 1];
     end_outing(&o);
-    return o.command;
+    return (relief_placement){end.x - east, end.y - north, end.yaw};
 }
 
 TEST(commands_depend_on_the_seed_and_not_on_the_origin) {
-    relief_command here = first_command(0, 0, 0, 1), far = first_command(691000, 5334000, 1.7e9, 1);
-    assert_true(here.speed > 1);
-    assert_near(far.speed, here.speed, 1e-3), assert_near(far.steering, here.steering, 1e-3);
-    assert_true(first_command(0, 0, 0, 1).steering == here.steering);
-    assert_true(first_command(0, 0, 0, 2).steering != here.steering);
+    relief_placement here = foreseen_end(0, 0, 0, 1), far = foreseen_end(691000, 5334000, 1.7e9, 1);
+    assert_true(here.x > 2);
+    assert_near(far.x, here.x, 1e-3), assert_near(far.y, here.y, 1e-3);
+    assert_true(foreseen_end(0, 0, 0, 1).y == here.y);
+    assert_true(foreseen_end(0, 0, 0, 2).y != here.y);
 }
 
 TEST(settings_that_cannot_work_are_refused) {

@@ -25,6 +25,19 @@ TEST(it_drives_only_on_what_has_been_seen) {
     end_outing(&o);
 }
 
+TEST(noisy_odometry_does_not_let_it_creep_over_unseen_ground) {
+    outing o = plain_outing();
+    set_off(&o, 0.02, 0, 10, 0);
+    paint(&o, (area){-15, -15, 15, 15}, RELIEF_COST_UNKNOWN);
+    unsigned seed = 1;
+    for (int cycle = 0; cycle < 400; cycle++) {
+        double noise = random_between(&seed, -0.02, 0.02);
+        o.rover.state.at.x += noise, go(&o, 0.05), o.rover.state.at.x -= noise;
+    }
+    assert_between(o.rover.travelled, 0, 0.1);
+    end_outing(&o);
+}
+
 TEST(it_stays_within_the_grid) {
     outing o = plain_outing();
     set_off(&o, 8, 0, 14, 0);
@@ -164,6 +177,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_waits_before_a_wall),
         cmocka_unit_test(it_drives_only_on_what_has_been_seen),
+        cmocka_unit_test(noisy_odometry_does_not_let_it_creep_over_unseen_ground),
         cmocka_unit_test(it_stays_within_the_grid),
         cmocka_unit_test(it_stops_when_no_rollout_is_safe),
         cmocka_unit_test(it_sets_off_having_seen_only_the_lane_ahead),

@@ -72,14 +72,20 @@ static bool is_clear(const relief_controller *c, const relief_placement *path, s
  * the command were the last: it holds for the reaction time, and then the robot brakes with its steering kept. */
 static bool can_stop_after(const relief_controller *c, motion commanded) {
     const problem *p = &c->problem;
-    relief_placement path[MOST_STOP_STEPS];
+    relief_placement path[MOST_STOP_STEPS + 1];
     int held = (int)ceil(c->config.robot.reaction / c->config.sampling.period - 1e-6);
     motion m = p->start;
     for (int step = 0; step < MOST_STOP_STEPS; step++) {
         stance on = stance_at(&p->ground, m);
         if (tipping_of(&p->model, m, on) > 1) return false;
         path[step] = placement_of(&c->window, m);
-        if (step > held && fabsf(m.speed) < 1e-4f) return is_clear(c, path, (size_t)step + 1);
+        if (step > held && fabsf(m.speed) < 1e-4f) {
+            /* Were it to stop hard against unseen ground, noise would put that under it, cell after cell. */
+            float spare = commanded.speed == 0 ? 0 : copysignf(STOP_SHORT, commanded.speed);
+            m.x += spare * on.ahead_x, m.y += spare * on.ahead_y;
+            path[step + 1] = placement_of(&c->window, m);
+            return is_clear(c, path, (size_t)step + 2);
+        }
         m = advanced(&p->model, m, on, step < max_int(held, 1) ? commanded.speed : 0, commanded.steering);
     }
     return false;
@@ -121,8 +127,7 @@ bool relief_choose_inputs(relief_controller *c, const float *costs, relief_comma
 
     /* Between walls or unseen ground close on both sides, any turn swings an end into them. Straight on may be clear.
      */
-    bool is_tight = p->ground.blocked[cell_under(&p->ground, p->start.x, p->start.y)] & heading_bit(p->start.turns);
     for (int step = 0; step < p->steps; step++)
         inputs.at[step] = within_limits(p, lesser(inputs.at[step].speed, SLOW), 0);
-    return is_tight && take_inputs(c, &inputs, INFINITY, command);
+    return is_tight(&p->ground, p->start) && take_inputs(c, &inputs, INFINITY, command);
 }

@@ -8,7 +8,7 @@
 
 #define MOST_SPEED 100     /* metres a second; more is a fault of the caller's */
 #define WEAKEST_BRAKE 0.1f /* metres a second squared */
-#define STOP_SHORT 0.1f    /* metres */
+#define PATIENCE 3         /* how many times dearer straying is near a mover */
 
 relief_status relief_controller_create(const relief_control_config *config, relief_controller **controller,
                                        relief_error *error) {
@@ -17,7 +17,7 @@ relief_status relief_controller_create(const relief_control_config *config, reli
     TRY(relief_simd_choose(config->compute.simd, &simd, error));
     relief_controller *c = calloc(1, sizeof *c);
     if (!c) return OUT_OF_MEMORY(error);
-    c->config = *config, c->fill_window = control_stages_for(simd)->fill_window, c->steering = NAN;
+    c->config = *config, c->fill_window = control_stages_for(simd)->fill_window, c->called_at = NAN;
     relief_control_pose_problem(config, &c->problem);
     relief_status status = config->compute.backend == RELIEF_BACKEND_CUDA
                                ? relief_rollouts_on_cuda(c->problem.rollouts, &c->backend, error)
@@ -93,14 +93,34 @@ static void place_robot(relief_controller *c, const relief_vehicle_state *state)
     p->stopping_time = reaction + braking, p->stopping_distance = speed * (reaction + braking / 2) + STOP_SHORT;
 }
 
+/* The way round someone who walks keeps moving off, so with one about it is better to wait than to stray. */
 static void place_movers(relief_controller *c, double time) {
+    problem *p = &c->problem;
     const double *origin = c->window.grid.origin;
-    for (int i = 0; i < c->problem.mover_count; i++) {
+    float reach = p->route.speed_limit * (float)p->steps * p->model.period;
+    p->offset_weight = p->weights.offset;
+    for (int i = 0; i < p->mover_count; i++) {
         const relief_mover *m = &c->movers[i];
-        c->problem.movers[i] = (moving_disc){nearby(m->x + m->vx * (time - m->time) - origin[0]),
-                                             nearby(m->y + m->vy * (time - m->time) - origin[1]), (float)m->vx,
-                                             (float)m->vy, nearby(m->radius)};
+        moving_disc disc = {nearby(m->x + m->vx * (time - m->time) - origin[0]),
+                            nearby(m->y + m->vy * (time - m->time) - origin[1]), (float)m->vx, (float)m->vy,
+                            nearby(m->radius)};
+        if (squared(disc.x - p->start.x) + squared(disc.y - p->start.y) < squared(reach))
+            p->offset_weight = PATIENCE * p->weights.offset;
+        p->movers[i] = disc;
     }
+}
+
+/* A path may leave a cusp at full lock, and an error made there could never be mended. So it steers before it sets off.
+ */
+static bool steers_first(relief_controller *c, relief_command *command) {
+    const problem *p = &c->problem;
+    float wanted = p->bases[PURSUING][0].steering, swing = wanted - p->start.steering;
+    bool has_time = (float)c->follower.cycles++ * p->model.steering_step < 3 * p->model.lock;
+    if (!has_time || fabsf(p->start.speed) >= AT_REST || fabsf(swing) < 0.2f * p->model.lock ||
+        is_tight(&p->ground, p->start))
+        return false;
+    command->mode = RELIEF_CONTROL_DRIVING, command->steering = c->steering = wanted;
+    return true;
 }
 
 /* The last choice is moved on by whole steps, and its time keeps the remainder. */
@@ -120,6 +140,7 @@ static relief_status drive(relief_controller *c, const relief_vehicle_state *sta
     place_movers(c, state->time);
     p->key = random_key((uint64_t)c->config.sampling.seed, c->cycles++);
     lay_bases(c, state->time, carries_on);
+    if (steers_first(c, command)) return RELIEF_OK;
 
     const float *costs;
     TRY(c->backend->run(c->backend, p, c->ground_is_new, &costs, error));
@@ -136,8 +157,11 @@ relief_status relief_control(relief_controller *controller, const relief_vehicle
     relief_controller *c = controller;
     bool had_choice = c->has_choice;
     c->has_choice = false;
-    if (isnan(c->steering) && fabs(state->steering) <= 1) c->steering = state->steering;
-    *command = (relief_command){.mode = RELIEF_CONTROL_IDLE, .steering = isnan(c->steering) ? 0 : c->steering};
+    /* After a pause, someone else may have steered. */
+    bool has_paused = !(fabs(state->time - c->called_at) <= c->config.robot.reaction + 2 * c->config.sampling.period);
+    if (has_paused && fabs(state->steering) <= 1) c->steering = state->steering;
+    c->called_at = state->time;
+    *command = (relief_command){.mode = RELIEF_CONTROL_IDLE, .steering = c->steering};
     TRY(check_state(state, error));
     if (c->follower.count == 0 || !c->window.grid.values || c->movers_refused) return RELIEF_OK;
 

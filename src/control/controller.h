@@ -5,8 +5,9 @@
 #include "base/buffer.h"
 #include "control/window.h"
 
-#define AT_REST 0.02 /* metres a second */
-#define FAR_AWAY 1e6 /* metres */
+#define AT_REST 0.02    /* metres a second */
+#define STOP_SHORT 0.1f /* metres that a stop must leave to spare */
+#define FAR_AWAY 1e6    /* metres */
 
 /* The path is followed one stretch at a time: from rest to rest, in one direction. */
 typedef struct path_follower {
@@ -15,6 +16,7 @@ typedef struct path_follower {
     size_t cursor, end; /* the pose that the robot has come to, and the stretch's last */
     int direction;
     bool is_ending;    /* it has come to the stretch's end, and is stopping */
+    uint64_t cycles;   /* that it has been driven for */
     int halted_cycles; /* in a row, close to the end */
 } path_follower;
 
@@ -34,7 +36,8 @@ struct relief_controller {
 
     bool has_choice; /* of the last cycle, which the next one starts from */
     input_sequence choice;
-    double choice_time, steering; /* the steering is that of the last command, which a stop keeps */
+    double choice_time, called_at;
+    double steering; /* of the last command, which a stop keeps */
 
     relief_placement prediction[RELIEF_MAX_STEPS];
     terrain_window window;

@@ -1,16 +1,17 @@
 /* Keeps the robot's place on the path, and lays out what is ahead for the rollouts. */
 #include "control/controller.h"
 
-enum { PATIENCE_CYCLES = 20 };
+enum { HALTED_CYCLES = 20 };
 #define CLOSE_ENOUGH 0.03 /* metres short of a stretch's end at which it brakes */
 #define CREEP 0.25        /* metres a second: a path's speed is 0 where it starts, and the robot must still set off */
+#define CORNERING 0.6     /* the share of its load transfer that it plans to turn with */
 #define EASING 0.5        /* the share of its deceleration that it plans to stop with */
 
 static void begin_stretch(path_follower *f, size_t first) {
     const relief_path_pose *poses = f->poses.data;
     f->cursor = f->end = first, f->direction = poses[first].direction;
     while (f->end + 1 < f->count && poses[f->end].direction == f->direction) f->end++;
-    f->is_ending = false, f->halted_cycles = 0;
+    f->is_ending = false, f->halted_cycles = 0, f->cycles = 0;
 }
 
 static relief_status check_pose(const relief_path_pose *pose, size_t index, relief_error *error) {
@@ -59,7 +60,7 @@ follow_phase relief_follow(path_follower *f, const relief_vehicle_state *state, 
     double remaining = poses[f->end].distance - poses[f->cursor].distance - past;
     bool at_rest = fabs(state->speed) < AT_REST;
     f->halted_cycles = at_rest && remaining < tolerance ? f->halted_cycles + 1 : 0;
-    f->is_ending |= remaining < CLOSE_ENOUGH || f->halted_cycles > PATIENCE_CYCLES;
+    f->is_ending |= remaining < CLOSE_ENOUGH || f->halted_cycles > HALTED_CYCLES;
     *offset = f->is_ending ? hypot(state->at.x - poses[f->end].x, state->at.y - poses[f->end].y) : fabs(left);
     if (!f->is_ending) return FOLLOWING;
     if (!at_rest) return STOPPING;
@@ -70,10 +71,11 @@ follow_phase relief_follow(path_follower *f, const relief_vehicle_state *state, 
 
 /* Between poses, the square of the speed changes evenly, as it does at a steady acceleration. */
 static void add_point(route_table *route, int i, const relief_path_pose *from, const relief_path_pose *to,
-                      double distance, const double origin[2]) {
+                      double distance, const double origin[2], double most_sideways) {
     double span = to->distance - from->distance, share = span > 0 ? (distance - from->distance) / span : 0;
     double yaw = (from->yaw + share * (to->yaw - from->yaw)) / (2 * PI);
     double speed = sqrt(max_double(from->speed * from->speed * (1 - share) + to->speed * to->speed * share, 0));
+    if (to->yaw != from->yaw) speed = min_double(speed, sqrt(most_sideways * span / fabs(to->yaw - from->yaw)));
     float turns = (float)(yaw - floor(yaw));
     route->x[i] = nearby(from->x + share * (to->x - from->x) - origin[0]);
     route->y[i] = nearby(from->y + share * (to->y - from->y) - origin[1]);
@@ -92,11 +94,14 @@ void relief_follow_route(const path_follower *f, const relief_control_config *co
     double spacing = limit * config->sampling.steps * config->sampling.period / (ROUTE_POINTS - 1);
     route->direction = (float)f->direction, route->speed_limit = (float)limit;
     route->easing = (float)(EASING * config->speed.deceleration);
+    route->finish = (float)(2 * config->robot.turning_radius);
     route->spacing = (float)spacing, route->length = (float)(end->distance - start);
     route->last = (float)floor(min_double((end->distance - start) / spacing, ROUTE_POINTS - 1));
+    double most_sideways = CORNERING * config->robot.max_load_transfer * GRAVITY * config->robot.track_width /
+                           (2 * config->robot.mass_height);
     for (int i = 0; i <= (int)route->last; i++) {
         double distance = start + i * spacing;
         while (from + 1 < end && from[1].distance <= distance) from++;
-        add_point(route, i, from, from < end ? from + 1 : end, distance, origin);
+        add_point(route, i, from, from < end ? from + 1 : end, distance, origin, most_sideways);
     }
 }

@@ -54,7 +54,7 @@ static const relief_setting settings[] = {
     NUMBER(speed.deceleration, DOUBLE, 0.05, 20, "m/s^2", "likewise; a stop counts on it"),
     NUMBER(sampling.rollouts, INT, FAMILIES *GROUP, RELIEF_MAX_ROLLOUTS, "", "rounded up to a multiple of 64"),
     NUMBER(sampling.steps, INT, 8, RELIEF_MAX_STEPS, "", "in each rollout"),
-    NUMBER(sampling.period, DOUBLE, 0.005, 0.5, "s", "of a step, and from one command to the next"),
+    NUMBER(sampling.period, DOUBLE, 0.005, 0.2, "s", "of a step, and from one command to the next"),
     NUMBER(sampling.speed_noise, DOUBLE, 0, 2, "", "the widest standard deviation, as a share of speed.max"),
     NUMBER(sampling.steering_noise, DOUBLE, 0, 2, "", "likewise, of full lock"),
     NUMBER(sampling.temperature, DOUBLE, 0.001, 1000, "", "a rollout that costs this much more weighs 1/e as much"),

@@ -48,11 +48,13 @@ static void lay_ditch(builder *b, double x) {
     add(b, SIM_DITCH, x, y, length, width, -draw(b, 0.7, 1));
 }
 
-/* The straight way crosses its flank at 22 to 38 degrees. The gentler ones are not lethal in the map. */
+/* The straight way crosses its flank at about 20 to 37 degrees. The gentler ones are not lethal in the map. */
 static void lay_slope(builder *b, double x) {
     sim_world *world = &b->course->drive.world;
     world->mound.centre[0] = x, world->mound.centre[1] = either_side(b, 2.2, 3);
-    world->mound.radii[0] = 6, world->mound.radii[1] = 4.5, world->mound.height = draw(b, 1.2, 2.3);
+    world->mound.radii[0] = 6, world->mound.radii[1] = 4.5;
+    double gradient = draw(b, 0.4, 0.75) - copysign(1, world->mound.centre[1]) * world->grade[1];
+    world->mound.height = gradient * world->mound.radii[1] / 1.54;
 }
 
 /* The walker sets off so as to meet a rover that holds its course and speed. */

@@ -134,8 +134,8 @@ static relief_status review_path(sim_pilot *pilot, const relief_vehicle_state *s
         replace_within(pilot, state->at.x + ahead * cos(state->at.yaw), state->at.y + ahead * sin(state->at.yaw),
                        SEEN_WITHIN / 2, RELIEF_COST_UNKNOWN, RELIEF_COST_LETHAL);
     }
-    bool is_lost =
-        pilot->path_count == 0 || pilot->command.mode == RELIEF_CONTROL_MISSED || pilot->command.offset > ASTRAY;
+    bool is_astray = pilot->command.offset > ASTRAY && pilot->lookout.mover_count == 0;
+    bool is_lost = pilot->path_count == 0 || pilot->command.mode == RELIEF_CONTROL_MISSED || is_astray;
     return is_stalled || is_lost || path_is_barred(pilot) ? plan_again(pilot, state, error) : RELIEF_OK;
 }
 

@@ -43,6 +43,7 @@ typedef struct route_table {
     float along_x[ROUTE_POINTS], along_y[ROUTE_POINTS]; /* the way that it runs */
     float spacing, last, length;                        /* `last` is the index of the last point */
     float direction, speed_limit, easing;               /* `easing` is the deceleration towards its end */
+    float finish; /* metres before the end in which an offset can still be mended */
 } route_table;
 
 typedef struct moving_disc {
@@ -64,7 +65,7 @@ typedef struct problem {
     motion start;
     float stopping_distance, stopping_time; /* what a rollout meets within these makes it unsafe */
     float sight;                            /* metres ahead that it would like to know */
-    float mover_berth;
+    float mover_berth, offset_weight;       /* the weight is that of `weights`, or more while a mover is about */
     int rollouts, steps, knot_steps, mover_count;
     uint64_t key;
     drive_input noise;

@@ -17,11 +17,14 @@ enum { LEG_STEPS = 4 };
 #define SPEEDING_COST 3.0f
 #define MOVER_COST 8.0f
 
-#define SLOW 0.4f /* metres a second, under which errors of pace no longer grow as shares */
+#define FINISH_CARE 3.0f /* how much dearer straying becomes by the end of a stretch */
+#define MOVER_LEAD 1.5f  /* seconds */
+#define SLOW 0.4f        /* metres a second, under which errors of pace no longer grow as shares */
 
 typedef struct lanes {
     float x[LANES], y[LANES], turns[LANES], speed[LANES], steering[LANES];
     float speed_noise[2][LANES], steering_noise[2][LANES]; /* at the knots before and after */
+    float ahead_x[LANES], ahead_y[LANES];                  /* at the end of the leg */
     float travelled[LANES], progress[LANES], cost[LANES];
     float grace[LANES];   /* how far it may travel to leave a tight spot that it began in */
     float crashed[LANES]; /* 0 or 1 */
@@ -64,6 +67,8 @@ PORTABLE float hazard_cost(const problem *p, lanes *l, int i, motion m, stance o
     float care = blend(blocked, blindness, 0) + blend(near, p->weights.near, 0);
     float cost = l->crashed[i] * (CRASH_COST * p->weights.pace) + p->weights.tilt * squared(squared(tipping)) +
                  (care + p->weights.terrain * on.grade) * squared(m.speed * (1 / p->model.top_speed));
+    /* In a tight spot any turn may swing an end into something. */
+    cost += blend(blocked & !hits, p->weights.pace * (1 / p->model.lock) * fabsf(m.steering), 0);
     return blend((hits | tips) & (l->travelled[i] < p->stopping_distance), INFINITY, cost);
 }
 
@@ -83,10 +88,10 @@ PORTABLE void take_step(const problem *p, lanes *l, int i, drive_input base, flo
     store_motion(l, i, next);
 }
 
-/* 1 at the robot's width. It is a square near zero and levels off far away, so that a detour can be worth its price. */
+/* 1 at the robot's width. It is steep close to the route and gentle far off, so a detour can be worth its price. */
 PORTABLE float straying(const vehicle_model *model, float metres) {
     float widths = fabsf(metres) * (0.5f / model->half_width);
-    return 1.4f * widths * widths / (0.1f + widths + 0.3f * widths * widths);
+    return 1.125f * widths * widths / (0.02f + widths * (0.48f + widths)) + 0.25f * widths;
 }
 
 PORTABLE void judge_route(const problem *p, lanes *l, int i) {
@@ -98,19 +103,32 @@ PORTABLE void judge_route(const problem *p, lanes *l, int i) {
     float pace = greater(wanted - speed * aligned, 0) + SPEEDING_COST * greater(speed - wanted, 0);
     float astray = straying(&p->model, fix.offset) + straying(&p->model, greater(fix.progress - p->route.length, 0)) +
                    2 * (1 - aligned);
-    l->cost[i] += LEG_STEPS * (p->weights.pace * pace / greater(wanted, SLOW) + p->weights.offset * astray);
-    l->progress[i] = fix.progress;
+    float finishing = clamped(1 - (p->route.length - fix.progress) * (1 / p->route.finish), 0, 1);
+    float askew = fabsf(on.ahead_x * fix.along_y - on.ahead_y * fix.along_x);
+    astray += FINISH_CARE * finishing * (astray + 2 * finishing * askew);
+    l->cost[i] += LEG_STEPS * (p->weights.pace * pace / greater(wanted, SLOW) + p->offset_weight * astray);
+    l->progress[i] = fix.progress, l->ahead_x[i] = on.ahead_x, l->ahead_y[i] = on.ahead_y;
 }
 
+PORTABLE float gap_to(const vehicle_model *model, float ahead, float left, float radius) {
+    return sqrtf(squared(greater(fabsf(ahead) - model->half_length, 0)) +
+                 squared(greater(fabsf(left) - model->half_width, 0))) -
+           radius;
+}
+
+/* The berth is kept from the stretch that a mover is about to cover, so the robot would sooner pass behind it. */
 PORTABLE void judge_mover(const problem *p, lanes *l, int i, moving_disc mover, float time) {
-    float c = cosine_of_turns(l->turns[i]), s = sine_of_turns(l->turns[i]);
+    float c = l->ahead_x[i], s = l->ahead_y[i];
     float dx = mover.x + mover.vx * time - l->x[i], dy = mover.y + mover.vy * time - l->y[i];
-    float gap = sqrtf(squared(greater(fabsf(dx * c + dy * s) - p->model.half_length, 0)) +
-                      squared(greater(fabsf(dy * c - dx * s) - p->model.half_width, 0))) -
-                mover.radius;
-    float crowding = squared(greater(1 - gap * (1 / p->mover_berth), 0));
+    float ahead = dx * c + dy * s, left = dy * c - dx * s;
+    float per_speed2 = 1 / (squared(mover.vx) + squared(mover.vy) + 1e-6f);
+    float closest = clamped(-(dx * mover.vx + dy * mover.vy) * per_speed2, 0, MOVER_LEAD);
+    float gap = gap_to(&p->model, ahead, left, mover.radius);
+    float soon = gap_to(&p->model, ahead + closest * (mover.vx * c + mover.vy * s),
+                        left + closest * (mover.vy * c - mover.vx * s), mover.radius);
+    float crowding = squared(greater(1 - lesser(gap, soon) * (1 / p->mover_berth), 0));
     float cost = LEG_STEPS * p->weights.pace * (MOVER_COST * crowding + blend(gap < 0, CRASH_COST, 0));
-    l->cost[i] += blend((gap < 0) & (time <= p->stopping_time), INFINITY, cost);
+    l->cost[i] += blend((gap < 0) & (time < p->stopping_time + LEG_STEPS * p->model.period), INFINITY, cost);
 }
 
 /* Writes the costs of the rollouts from `first` on, which are infinite for unsafe ones. Rollout 0 has no noise. */

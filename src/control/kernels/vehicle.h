@@ -41,6 +41,10 @@ PORTABLE stance stance_at(const ground_table *ground, motion m) {
     return on;
 }
 
+PORTABLE bool is_tight(const ground_table *ground, motion m) {
+    return (ground->blocked[cell_under(ground, m.x, m.y)] & heading_bit(m.turns)) != 0;
+}
+
 /* By a Pade approximant of the tangent, which is within 0.03% up to 45 degrees. */
 PORTABLE float curvature_of(const vehicle_model *model, float steering) {
     float square = steering * steering;
