@@ -38,6 +38,15 @@ TEST(noisy_odometry_does_not_let_it_creep_over_unseen_ground) {
     end_outing(&o);
 }
 
+TEST(the_inscribed_cost_is_not_driven_on) {
+    outing o = plain_outing();
+    set_off(&o, -4, 0, 10, 0);
+    paint(&o, (area){0, -15, 0.1, 15}, RELIEF_COST_INSCRIBED);
+    go(&o, 12);
+    assert_between(o.rover.state.at.x + 1, -2, 0);
+    end_outing(&o);
+}
+
 TEST(it_stays_within_the_grid) {
     outing o = plain_outing();
     set_off(&o, 8, 0, 14, 0);
@@ -178,6 +187,7 @@ int main(void) {
         cmocka_unit_test(it_waits_before_a_wall),
         cmocka_unit_test(it_drives_only_on_what_has_been_seen),
         cmocka_unit_test(noisy_odometry_does_not_let_it_creep_over_unseen_ground),
+        cmocka_unit_test(the_inscribed_cost_is_not_driven_on),
         cmocka_unit_test(it_stays_within_the_grid),
         cmocka_unit_test(it_stops_when_no_rollout_is_safe),
         cmocka_unit_test(it_sets_off_having_seen_only_the_lane_ahead),

@@ -75,7 +75,8 @@ RELIEF_API const char *relief_controller_hardware(const relief_controller *contr
  * All of it is copied, and holds until it is set again. While something stands refused, the robot stops. */
 
 /* Takes the window of terrain around the robot, which stands `at`. Unknown cells under it count as ground; any other,
- * and all that lies outside the grid or the window, is never driven on. It allocates nothing. */
+ * and all that lies outside the grid or the window, is never driven on. The inscribed cost counts as lethal.
+ * It allocates nothing. */
 RELIEF_API relief_status relief_controller_set_terrain(relief_controller *controller, const relief_terrain *terrain,
                                                        relief_placement at, relief_error *error);
 

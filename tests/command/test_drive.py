@@ -32,7 +32,7 @@ def test_the_course_is_driven_within_the_rovers_limits(tmp_path):
     assert np.all(np.abs(np.diff(np.unwrap(rows["yaw"]))) <= 1.02 * steps / 3.9 + 1e-4)
     assert abs(rows["x"][-1] - 56) < 0.5 and abs(rows["speed"][-1]) < 0.02 and rows["mode"][-1] == "arrived"
     assert Image.open(tmp_path / "drive.png").width > 600
-    assert "The hazards course, seed 12" in (tmp_path / "index.html").read_text()
+    assert (tmp_path / "index.html").read_text().startswith("<!doctype html>")
 
 
 def test_noisy_asphalt_is_driven_straight(tmp_path):

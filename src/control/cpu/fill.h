@@ -7,8 +7,10 @@
 
 #define ROUNDING 1e-3f /* metres */
 
-PORTABLE uint8_t worse_cost(uint8_t a, uint8_t b) {
-    return (a == RELIEF_COST_LETHAL) | (b == RELIEF_COST_LETHAL) ? RELIEF_COST_LETHAL : a > b ? a : b;
+/* Inflation hides unknown cells under the inscribed cost, so that counts as lethal. */
+PORTABLE uint8_t worse_cost(uint8_t so_far, uint8_t cost) {
+    bool is_lethal = (so_far == RELIEF_COST_LETHAL) | (cost == RELIEF_COST_LETHAL) | (cost == RELIEF_COST_INSCRIBED);
+    return is_lethal ? RELIEF_COST_LETHAL : so_far > cost ? so_far : cost;
 }
 
 /* The window's cells, along an axis, that lie wholly in the terrain and not in the apron. */
@@ -85,7 +87,7 @@ static void describe_surface(terrain_window *w) {
     int side = w->grid.width, cells = side * side;
     VECTORISED for (int i = 0; i < cells; i++) {
         int cost = w->cost[i];
-        w->planes[GRADE_PLANE][i] = blend(cost < RELIEF_COST_LETHAL, (float)min_int(cost, RELIEF_COST_MAX_GRADED), 0);
+        w->planes[GRADE_PLANE][i] = blend(cost < RELIEF_COST_LETHAL, (float)cost, 0);
     }
     memset(w->scratch, 0, sizeof(float) * cells);
     spread_along(w, w->planes[GRADE_PLANE], w->scratch, 1, true);
