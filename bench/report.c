@@ -34,7 +34,7 @@ static relief_frame scan(surveyed *s, relief_placement at, double time) {
         s->points[i][2] = (float)(terrain(at.x + x, at.y + y) - height + 0.04 * (drand48() - 0.5));
     }
     return (relief_frame){.pose = {time, {at.x, at.y, height - MAST}, {0, 0, 0, 1}},
-                          .cloud = {s->points, POINTS, sizeof *s->points}};
+                          .cloud = {.points = s->points, .count = POINTS, .point_bytes = sizeof *s->points}};
 }
 
 static relief_status survey_route(surveyed *s, size_t scans, relief_error *error) {

@@ -136,6 +136,7 @@ class Browser:
 
     def find(self, colour, tolerance=12):
         """The x and y of the stage's pixels that have a colour."""
+        self.point((0, 0))  # so that no tip covers them
         stage = self.box("#stage")
         left, top, right, bottom = (round(stage[side]) for side in ("left", "top", "right", "bottom"))
         pixels = np.asarray(self.screenshot(), int)[top:bottom, left:right]

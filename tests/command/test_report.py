@@ -248,7 +248,6 @@ def test_the_slider_shows_the_map_as_it_grew_and_who_waited(browser, example):
         assert numbers(browser.text("figure .key")) == [activity == "moving"]
         browser.point(pixel_of(12, 2))
         assert browser.pairs("#tip") == {"Cost": rock}
-        browser.point((0, 0))
         assert (len(browser.find(palette["lethal"])) > 0) == (rock == "lethal")
         planned = browser.find(palette["series"][0], 70) - pixel_of(x + 1, 0)
         assert ((planned[:, 0] > 0) & (np.abs(planned[:, 1]) < 2)).sum() > 30

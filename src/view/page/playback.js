@@ -1,6 +1,6 @@
 // The report of a drive, a fleet, a plan or a track: a scene from above that plays over time.
 import {watchGestures} from './gestures.js';
-import {costText, durationText, fixed, placeText, rangeOf} from './numbers.js';
+import {clamp, costText, durationText, fixed, placeText, rangeOf} from './numbers.js';
 import {addStageCanvas, freshPen, onNextFrame} from './pen.js';
 import {Clock} from './playback_clock.js';
 import {Ground} from './playback_ground.js';
@@ -10,16 +10,24 @@ import {ACTIVITIES, readRecords} from './playback_records.js';
 import {Scene} from './playback_scene.js';
 import {addTool, byId, showFacts, showTip} from './widgets.js';
 
+const LEAST_MARGIN = 12; // metres
+
 /** The ranges of x and of y. Wild readings and passers-by are left out, because they would shrink the rest.
  * @param {Scene} scene */
 function sceneBounds({records: {moves, plans, actors, obstacles}, ground}) {
     const withGoals = actors.flatMap(({x}, actor) => Number.isNaN(x) ? [] : [moves.rows(actor)]);
     const followed = withGoals.length ? withGoals : [[0, moves.times.length]];
-    return /** @type {const} */ (['x', 'y']).map((name, axis) => {
+    const action = /** @type {const} */ (['x', 'y']).map((name, axis) => {
         const edges = [...actors, ...obstacles].flatMap(body =>
             [-1, 1].map(side => body[name] + side * (body.radius || Math.min(body.length, body.width) / 2)));
         const ways = followed.map(([first, end]) => moves.fields[axis].subarray(first, end));
-        return rangeOf([...ways, plans.fields[axis], edges, ground.bounds()[axis]]);
+        return rangeOf([...ways, plans.fields[axis], edges]);
+    });
+    // Of a large map, only the part around the action is wanted.
+    const margin = Math.max(LEAST_MARGIN, ...action.map(([low, high]) => (high - low) / 2));
+    return action.map(([low, high], axis) => {
+        const mapped = ground.bounds()[axis].filter(Number.isFinite);
+        return rangeOf([[low, high], low > high ? mapped : mapped.map(end => clamp(end, low - margin, high + margin))]);
     });
 }
 

@@ -29,7 +29,7 @@ export class Lens {
     fit(bounds) {
         this.centre = bounds.map(([low, high]) => (low + high) / 2 || 0);
         this.scale = Math.min(...bounds.map(([low, high], axis) => 0.86 * this.size[axis] / Math.max(high - low, 1)));
-        this.leastScale = this.scale / 8;
+        this.leastScale = this.scale / 200;
     }
 
     /** @param {number} across @param {number} down pixels */

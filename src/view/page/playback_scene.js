@@ -85,7 +85,7 @@ export class Scene {
         }
     }
 
-    /** With a ring wherever a wait began.
+    /** From a dot, with a ring wherever a wait began.
      * @param {Pen} pen @param {number} actor @param {Pose} pose */
     drawTrail(pen, actor, pose) {
         const {moves, actors} = this.records, [xs, ys, , activities] = moves.fields, chosen = actor === this.chosen;
@@ -95,7 +95,10 @@ export class Scene {
         const pixelOf = (/** @type {number} */ row) => this.lens.pixel(xs[row], ys[row]);
         trace(pen, 0, count + 1, i => i < count ? pixelOf(first + i * stride) : this.lens.pixel(pose.x, pose.y));
         stroke(pen, css(this.colourOf(actor), faint ? 0.2 : 0.85), faint ? 1 : 2);
-        for (let row = first; row < end && !faint; row++) {
+        if (faint) return;
+        circle(pen, pixelOf(first), 3);
+        fill(pen, css(this.colourOf(actor)));
+        for (let row = first; row < end; row++) {
             if (activities[row] !== WAITING || (row > first && activities[row - 1] === WAITING)) continue;
             circle(pen, pixelOf(row), 3.5);
             fill(pen, 'white');
