@@ -67,6 +67,17 @@ RELIEF_API relief_status relief_map_resume(const char *path, const relief_rig *r
 /* Whether the name ends in .pcd, .ply, .las or .laz, in any letter case. */
 RELIEF_API bool relief_is_cloud_file(const char *path);
 
+typedef struct relief_cloud_facts {
+    uint64_t points, usable, ground; /* all; those that are valid and not classed as noise; those classed as ground */
+    double low[3], high[3];          /* of the usable ones, in metres */
+    double unit;                     /* metres in a unit of the file's x and y */
+    double resolution;               /* metres: the cells that it would be mapped with by default */
+    char system[32];                 /* such as EPSG:32632, or user-defined; empty if the file names none */
+} relief_cloud_facts;
+
+/* Reads the whole file. LAZ is RELIEF_UNAVAILABLE where LASzip (liblaszip.so.8) is not installed. */
+RELIEF_API relief_status relief_describe_cloud(const char *path, relief_cloud_facts *facts, relief_error *error);
+
 /* Maps a cloud whose z points up, whole and in its own coordinates. Its points count as the returns of one sensor,
  * "cloud". With `may_coarsen`, a cloud too sparse for map.resolution gets larger cells: the mapping's rig says which.
  * The mapping can be read and written, but takes no frames and cannot be saved. */

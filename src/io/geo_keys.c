@@ -39,7 +39,8 @@ static relief_status refuse_degrees(relief_error *error) {
 }
 
 static relief_status settle_units(geo_keys *g, relief_error *error) {
-    int units[2] = {value_of(g, UNIT), value_of(g, VERTICAL_UNIT) ? value_of(g, VERTICAL_UNIT) : value_of(g, UNIT)};
+    int length = value_of(g, UNIT) ? value_of(g, UNIT) : METRE;
+    int units[2] = {length, value_of(g, VERTICAL_UNIT) ? value_of(g, VERTICAL_UNIT) : length};
     for (int k = 0; k < 2; k++) {
         if (units[k] < METRE || units[k] >= METRE + LENGTH(METRES))
             return REFUSE(error, "its unit of %s is neither the metre nor a foot", k ? "height" : "length");
@@ -54,6 +55,7 @@ static relief_status settle_units(geo_keys *g, relief_error *error) {
 
 relief_status relief_geo_keys_parse(geo_keys *g, bytes keys, bytes numbers, bytes text, relief_error *error) {
     relief_geo_keys_local(g);
+    g->heading.value = 1; /* a system's code implies its unit, which a key of ours would override */
     take_bytes(&keys, 3 * sizeof(uint16_t));
     int count = take_u16(&keys);
     if (count > MOST_GEO_KEYS - 2 || numbers.size > sizeof g->numbers || text.size >= sizeof g->text)
@@ -114,8 +116,10 @@ static int code_of(const char *system) {
 static int unit_of(const char *system) {
     const char *node = FIND(system, 0, "UNIT", "LENGTHUNIT"), *axis = FIND(system, 0, "AXIS");
     if (!node && axis) node = FIND(axis, 0, "UNIT", "LENGTHUNIT");
+    if (!node) return METRE;
+    if (strncasecmp(node, "\"US survey foot\"", 16) == 0) return METRE + 2; /* some writers give its size as 1 */
     for (int k = 0; k < LENGTH(METRES); k++)
-        if (!node || fabs(second_number(node) - METRES[k]) < 1e-7) return METRE + k;
+        if (fabs(second_number(node) - METRES[k]) < 1e-7) return METRE + k;
     return USER_DEFINED;
 }
 

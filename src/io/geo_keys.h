@@ -19,7 +19,7 @@ typedef struct geo_keys {
     size_t number_count;
     char text[MOST_GEO_TEXT];
     double metres[2]; /* in a unit along the ground, and of height */
-    char name[128];   /* such as EPSG:32632; empty for a local frame */
+    char name[32];    /* such as EPSG:32632; empty for a local frame */
 } geo_keys;
 
 /* A local frame in metres, such as the odometry's. */

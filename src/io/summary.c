@@ -63,6 +63,7 @@ relief_status relief_write_summary(const relief_mapping *mapping, FILE *file, re
                   "height_error", rounded(totals->height_error, 1e4), "window_dropped_at",
                   numbers(mapping->drop_times.data, mapping->drop_times.size / sizeof(double), 1e3), "map",
                   describe_map(mapping->survey), "sensors", sensors);
+    if (*mapping->system.name) json_object_set_new(summary, "coordinate_system", json_string(mapping->system.name));
     int failed = json_dumpf(summary, file, JSON_INDENT(2) | JSON_REAL_PRECISION(14));
     fputc('\n', file);
     json_decref(summary);

@@ -40,6 +40,7 @@ struct backend {
 enum { PACKED_POINT_BYTES = 16 };
 
 relief_status relief_cpu_open(const relief_map_config *config, backend **opened, relief_error *error);
+void relief_cpu_derive(backend *self, const frame *f); /* the last stages alone, for the tiles marked as changed */
 relief_status relief_cuda_open(const relief_map_config *config, backend **opened, relief_error *error);
 
 #ifdef __cplusplus

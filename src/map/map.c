@@ -5,7 +5,7 @@
 
 #define STENCIL_CELL 0.1 /* metres; finer maps spread their wider stencils to keep to this scale */
 
-static frame frame_for(const relief_map_config *config) {
+frame relief_frame_for(const relief_map_config *config) {
     const relief_robot *robot = &config->robot;
     int tiles = (int)ceil(config->map.size / config->map.resolution / TILE - 1e-6);
     return (frame){
@@ -30,7 +30,7 @@ relief_status relief_map_create(const relief_map_config *config, relief_map **ma
         opened->calls->destroy(opened);
         return OUT_OF_MEMORY(error);
     }
-    made->config = *config, made->backend = opened, made->frame = frame_for(config);
+    made->config = *config, made->backend = opened, made->frame = relief_frame_for(config);
 
     frame *f = &made->frame;
     if (!relief_map_reserve(made, &f->state, sizeof *f->state, WORKING_MEMORY) ||

@@ -45,6 +45,9 @@ struct relief_map {
     block blocks[MAX_BLOCKS];
 };
 
+/* map.c */
+frame relief_frame_for(const relief_map_config *config);
+
 /* memory.c */
 
 /* Makes the pointer at `address` refer to at least `bytes`. Memory that had to be taken is zeroed.
@@ -56,6 +59,7 @@ void relief_map_release_all(relief_map *map);
 relief_status relief_map_fetch(relief_map *map, void *to, const void *from, size_t bytes, relief_error *error);
 
 /* window.c */
+size_t relief_window_lay_out(frame *f); /* gives the cells of margin that the first plane needs before it */
 bool relief_window_create(relief_map *map);
 void relief_window_place(frame *f, int64_t tile_x, int64_t tile_y);
 void relief_window_follow(relief_map *map, const double position[3]);

@@ -8,14 +8,19 @@
 
 #define SLIDE_AFTER 0.6 /* tiles off centre; over a half, so that a robot on a tile's edge does not make it flutter */
 
-bool relief_window_create(relief_map *map) {
-    frame *f = &map->frame;
+size_t relief_window_lay_out(frame *f) {
     int halo = TILE * f->spacing;
     f->stride = f->side + halo;
-    size_t margin = (size_t)halo * (f->stride + 1), cells = (size_t)f->side * f->side, tiles = cells / TILE_CELLS;
-    size_t rows = (size_t)f->side * f->stride;
-    f->plane_cells = (ptrdiff_t)(margin + rows + TILE); /* whole cache lines, at the default size */
+    size_t margin = (size_t)halo * (f->stride + 1);
+    f->plane_cells =
+        (ptrdiff_t)(margin + (size_t)f->side * f->stride + TILE); /* whole cache lines, at the default size */
+    return margin;
+}
 
+bool relief_window_create(relief_map *map) {
+    frame *f = &map->frame;
+    size_t margin = relief_window_lay_out(f), cells = (size_t)f->side * f->side, tiles = cells / TILE_CELLS;
+    size_t rows = (size_t)f->side * f->stride;
     float *strip = NULL;
     uint32_t *heads = NULL;
     if (!relief_map_reserve(map, &strip, (margin + (PLANE_COUNT + 2) * f->plane_cells) * sizeof *strip,

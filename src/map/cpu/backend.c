@@ -38,6 +38,11 @@ static void read_out(backend *self, const frame *f, const readout *request) {
     cpu->stages->read_out(cpu->pool, f, request);
 }
 
+void relief_cpu_derive(backend *self, const frame *f) {
+    cpu_backend *cpu = (cpu_backend *)self;
+    cpu->stages->derive(cpu->pool, f);
+}
+
 static void destroy(backend *self) {
     relief_pool_destroy(((cpu_backend *)self)->pool);
     free(self);

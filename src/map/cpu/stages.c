@@ -35,6 +35,8 @@ static void run_frame(thread_pool *pool, const frame *f) {
     f->state->tally.phase_began[PHASE_COUNT] = nanoseconds_now();
 }
 
+static void derive(thread_pool *pool, const frame *f) { DERIVING(RUN_JOB) }
+
 typedef struct reading {
     frame frame;
     readout request;
@@ -65,4 +67,4 @@ static void read_out(thread_pool *pool, const frame *f, const readout *request) 
     relief_pool_run(pool, read_job, &(reading){*f, *request});
 }
 
-const cpu_stages SIMD_NAME(relief_stages) = {run_frame, read_out};
+const cpu_stages SIMD_NAME(relief_stages) = {run_frame, derive, read_out};

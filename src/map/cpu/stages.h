@@ -8,6 +8,7 @@
 
 typedef struct cpu_stages {
     void (*run_frame)(thread_pool *pool, const frame *f);
+    void (*derive)(thread_pool *pool, const frame *f);
     void (*read_out)(thread_pool *pool, const frame *f, const readout *request);
 } cpu_stages;
 

@@ -1,0 +1,187 @@
+/* From a chunk's points to its layers. The points are gone over several times, straight from the scratch file, and
+ * what follows from the heights is left to the mapper's own stages. */
+#include "map/chunk.h"
+
+#include <stdlib.h>
+
+#define DEEPEST_BASE                                                                                                   \
+    900.0 /* metres under a chunk's mean height, so that a stray point costs the floats no precision                   \
+           */
+#define HIGHEST_RAW 4000.0f
+
+relief_status relief_bench_create(chunk_bench *bench, relief_error *error) {
+    relief_map_config config = bench->survey->map->config;
+    config.map.size = CHUNK_SIDE * config.map.resolution;
+    TRY(relief_cpu_open(&config, &bench->cpu, error));
+    frame *f = &bench->frame;
+    *f = relief_frame_for(&config);
+    size_t margin = relief_window_lay_out(f), cells = margin + f->plane_cells, tiles = (size_t)f->tiles * f->tiles;
+    f->state = &bench->state, f->placed = &bench->state.placed;
+    f->tile_ring = calloc(tiles, sizeof(tile)), f->notes = calloc(tiles, sizeof(tile_note));
+    f->patch_ring = calloc(tiles, sizeof(patch)), f->heads = calloc(cells, sizeof *f->heads);
+    bench->strip = calloc(margin + (PLANE_COUNT + LENGTH(bench->sheets)) * f->plane_cells, sizeof(float));
+    bench->all_cells = calloc(cells, sizeof(chunk_cell));
+    if (!f->tile_ring || !f->notes || !f->patch_ring || !f->heads || !bench->strip || !bench->all_cells)
+        return OUT_OF_MEMORY(error);
+    f->window.cells = bench->strip + margin, bench->cells = bench->all_cells + margin;
+    for (int k = 0; k < LENGTH(bench->sheets); k++) bench->sheets[k] = plane_in(f, &f->window, PLANE_COUNT + k);
+    return RELIEF_OK;
+}
+
+void relief_bench_destroy(chunk_bench *bench) {
+    const frame *f = &bench->frame;
+    if (bench->cpu) bench->cpu->calls->destroy(bench->cpu);
+    free(f->tile_ring), free(f->notes), free(f->patch_ring), free(f->heads), free(bench->strip), free(bench->all_cells);
+}
+
+/* `z` is raw, and above the cell's floor. */
+typedef void point_step(chunk_bench *bench, const chunk_point *p, int cell, float z);
+
+PORTABLE relief_status over_points(chunk_bench *bench, const chunk *c, point_step *step, bool counts_drops,
+                                   relief_error *error) {
+    for (point_run run = c->last; run.count;) {
+        TRY(relief_scratch_read(bench->file, run.offset, bench->run, run.count * sizeof *bench->run, error));
+        for (const chunk_point *p = bench->run; p < bench->run + run.count; p++) {
+            int cell = cell_index(&bench->frame, p->column, p->row);
+            float z = (float)(p->z - bench->base);
+            if (z >= greater(bench->cells[cell].floor, 1) && z < HIGHEST_RAW) step(bench, p, cell, z);
+            else if (counts_drops && is_in_core(p->column, p->row, 0))
+                bench->dropped[z < HIGHEST_RAW ? RELIEF_DROP_UNDERGROUND : RELIEF_DROP_TOO_HIGH]++;
+        }
+        TRY(relief_scratch_read(bench->file, run.offset - sizeof run, &run, sizeof run, error));
+    }
+    return RELIEF_OK;
+}
+
+PORTABLE bool may_be_ground(const chunk_cell *c, const chunk_point *p) {
+    return p->kind == (c->is_sure ? RELIEF_POINT_GROUND : RELIEF_POINT_UNSORTED);
+}
+
+PORTABLE void find_lowest(chunk_bench *bench, const chunk_point *p, int cell, float z) {
+    chunk_cell *c = &bench->cells[cell];
+    if (p->kind == RELIEF_POINT_GROUND && !c->is_sure) c->is_sure = true, c->lowest = 0;
+    if (may_be_ground(c, p) && (c->lowest == 0 || z < c->lowest)) c->lowest = z;
+    bench->has_points[tile_of(p->row)][tile_of(p->column)] = true;
+}
+
+/* A pit that holds no other point may be real. Bounding it keeps it from being filled, and shows it as a drop. */
+static relief_status leave_out_pits(chunk_bench *bench, const chunk *c, relief_error *error) {
+    const frame *f = &bench->frame;
+    if (!relief_find_pits(bench, c->box)) return RELIEF_OK;
+    FOR_CELLS_IN(c->box, f, cell) {
+        chunk_cell *pit = &bench->cells[cell];
+        if (pit->floor > 0) plane(f, BOUND)[cell] = pit->lowest, pit->lowest = 0;
+    }
+    return over_points(bench, c, find_lowest, false, error);
+}
+
+/* Over the cell's ground, once the point is carried along the slope to the cell's centre. */
+PORTABLE float over_ground(const chunk_bench *bench, const chunk_point *p, int cell, float z) {
+    sample s = {.z = z, .x = p->x, .y = p->y};
+    return gauged(gauge_at(&bench->frame, cell, plane(&bench->frame, GROUND)[cell]), &s);
+}
+
+PORTABLE void find_least(chunk_bench *bench, const chunk_point *p, int cell, float z) {
+    chunk_cell *c = &bench->cells[cell];
+    if (may_be_ground(c, p)) c->least = lesser(over_ground(bench, p, cell, z), c->least);
+}
+
+PORTABLE void sum_ground(chunk_bench *bench, const chunk_point *p, int cell, float z) {
+    chunk_cell *c = &bench->cells[cell];
+    float height = over_ground(bench, p, cell, z) - c->least;
+    if (may_be_ground(c, p) && height < 0.6f * thing_height(&bench->frame)) add_height(&c->sum, height, 1);
+}
+
+static void derive(chunk_bench *bench, const chunk *c) {
+    frame *f = &bench->frame;
+    for (int y = c->box.y0; y < c->box.y1; y++)
+        for (int x = c->box.x0; x < c->box.x1; x++) note_at(f, x, y)->changes = bench->has_points[y][x] ? CHANGED : 0;
+    f->placed->work = box_grown(f, c->box, f->spacing);
+    relief_cpu_derive(bench->cpu, f);
+}
+
+/* Ground becomes the mean of the points that lie near the lowest, measured along the slope that is known so far. */
+static relief_status refine_ground(chunk_bench *bench, const chunk *c, relief_error *error) {
+    const frame *f = &bench->frame;
+    FOR_CELLS_IN(c->box, f, cell) bench->cells[cell].least = INFINITY, bench->cells[cell].sum = (height_sum){0, 0};
+    TRY(over_points(bench, c, find_least, false, error));
+    TRY(over_points(bench, c, sum_ground, false, error));
+    FOR_CELLS_IN(c->box, f, cell) {
+        const chunk_cell *sums = &bench->cells[cell];
+        if (plane(f, GROUND)[cell] == 0) continue;
+        plane(f, GROUND)[cell] = greater(plane(f, GROUND)[cell] + (sums->least + mean_height(sums->sum)), 1);
+        plane(f, WEIGHT)[cell] = POINT_WEIGHT * lesser((float)sums->sum.returns, 64), plane(f, BOUND)[cell] = 0;
+    }
+    derive(bench, c);
+    return RELIEF_OK;
+}
+
+/* No bit for a point of the ground. Everything above the column counts as its last voxel. */
+PORTABLE uint32_t voxel_of(const chunk_bench *bench, const chunk_point *p, float height) {
+    const frame *f = &bench->frame;
+    if (height < thing_height(f) || p->kind == RELIEF_POINT_GROUND) return 0;
+    return 1u << (int)lesser(height / f->voxel_height, COLUMN_VOXELS - 1);
+}
+
+PORTABLE void mark_voxel(chunk_bench *bench, const chunk_point *p, int cell, float z) {
+    bench->cells[cell].voxels |= voxel_of(bench, p, over_ground(bench, p, cell, z));
+}
+
+/* Where no ground was seen, nothing says that there is room under a point. So it stands. */
+PORTABLE void place_thing(chunk_bench *bench, const chunk_point *p, int cell, float z) {
+    const frame *f = &bench->frame;
+    float ground = plane(f, GROUND)[cell], *top = plane(f, TOP) + cell, *ceiling = plane(f, CEILING) + cell;
+    if (ground == 0) {
+        *top = greater(z, *top);
+        return;
+    }
+    float height = over_ground(bench, p, cell, z);
+    uint32_t voxel = voxel_of(bench, p, height), all = bench->cells[cell].voxels;
+    if (!voxel) return;
+    bool stands = ((float)lowest_bit(all) + 0.5f) * f->voxel_height < lesser(STANDING_GAP, f->limits.height);
+    if (stands && voxel & lowest_stack(all)) *top = greater(ground + height, *top);
+    else *ceiling = lesser(ground + height, *ceiling > 0 ? *ceiling : INFINITY);
+}
+
+static relief_status keep_core(chunk_bench *bench, relief_error *error) {
+    const frame *f = &bench->frame;
+    bench->state.datum.offset = bench->base;
+    for (int y = 0; y < f->tiles; y++)
+        for (int x = 0; x < f->tiles; x++) tile_at(f, x, y)->used &= is_in_core(x * TILE, y * TILE, 0);
+    bench->cpu->calls->read_out(bench->cpu, f, &(readout){.kind = READ_PATCHES, .out = f->patch_ring});
+    for (const patch *p = f->patch_ring; p < f->patch_ring + f->tiles * f->tiles; p++)
+        if (p->state == EXPORTED) TRY(relief_survey_keep(bench->survey, p, error));
+    return RELIEF_OK;
+}
+
+static void clear_bench(chunk_bench *bench, const chunk *c) {
+    const frame *f = &bench->frame;
+    tile_box work = f->placed->work;
+    for (int y = work.y0; y < work.y1; y++)
+        for (int x = work.x0; x < work.x1; x++) wipe_tile(f, &f->window, x, y);
+    FOR_CELLS_IN(c->box, f, cell) bench->cells[cell] = (chunk_cell){0};
+    memset(bench->has_points, 0, sizeof bench->has_points);
+}
+
+relief_status relief_grid_chunk(chunk_bench *bench, const chunk *c, const int64_t at[2], relief_error *error) {
+    frame *f = &bench->frame;
+    for (int k = 0; k < 2; k++) f->window.at[k] = (at[k] * CHUNK_CORE - APRON) / TILE;
+    bench->base = floor(fmax(c->lowest, (double)c->total_height / (double)c->points - DEEPEST_BASE)) - RAW_HOME;
+    TRY(over_points(bench, c, find_lowest, false, error));
+    TRY(leave_out_pits(bench, c, error));
+    relief_choose_ground(bench, c->box);
+    derive(bench, c);
+
+    /* Points that lie anywhere in their cells make false steps, which the wider plane sees through. */
+    FOR_CELLS_IN(c->box, f, cell)
+    plane(f, TREAD_X)[cell] = plane(f, SLOPE_X)[cell], plane(f, TREAD_Y)[cell] = plane(f, SLOPE_Y)[cell];
+    TRY(refine_ground(bench, c, error));
+    TRY(refine_ground(bench, c, error));
+
+    TRY(over_points(bench, c, mark_voxel, true, error));
+    TRY(over_points(bench, c, place_thing, false, error));
+    derive(bench, c);
+    TRY(keep_core(bench, error));
+    clear_bench(bench, c);
+    return RELIEF_OK;
+}
