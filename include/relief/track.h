@@ -19,7 +19,7 @@ typedef struct relief_track_config {
     double sigma_speed;   /* metres a second: the standard deviation of vx and vy when a track starts. Default 100 */
     double process_noise; /* m^2/s^3: the density of white acceleration, for RELIEF_TRACK_EKF alone. Default 4 */
     struct {
-        relief_simd simd; /* for a batch. Default RELIEF_SIMD_AUTO */
+        relief_simd simd; /* default RELIEF_SIMD_AUTO */
     } compute;
 } relief_track_config;
 

@@ -1,7 +1,6 @@
 /* Many tracks at once. Usual readings go through vector registers, and the few others through a tracker. */
 #include <stdlib.h>
 
-#include "track/cpu/stages.h"
 #include "track/tracker.h"
 
 enum { MOST_TRACKS = 1 << 24 };
@@ -12,7 +11,6 @@ typedef struct resting_rival {
 } resting_rival;
 
 struct relief_track_batch {
-    const track_stages *stages;
     size_t tracks;
     double time; /* of the last sweep */
     track_block *blocks;
@@ -27,12 +25,9 @@ void relief_track_batch_destroy(relief_track_batch *batch) {
 
 relief_status relief_track_batch_create(const relief_track_config *config, size_t tracks, relief_track_batch **batch,
                                         relief_error *error) {
-    static const track_stages *const builds[] = {SIMD_BUILDS(&relief_track_stages)};
     relief_tracker spare;
-    simd_choice simd;
     *batch = NULL;
     TRY(relief_tracker_prepare(&spare, config, error));
-    TRY(relief_simd_choose(config->compute.simd, &simd, error));
     if (config->model != RELIEF_TRACK_EKF) return REFUSE(error, "a batch steps only the model ekf");
     if (tracks < 1 || tracks > MOST_TRACKS)
         return REFUSE(error, "a batch has %zu tracks, but must have from 1 to %d", tracks, MOST_TRACKS);
@@ -40,7 +35,7 @@ relief_status relief_track_batch_create(const relief_track_config *config, size_
     size_t blocks = (tracks + LANES - 1) / LANES;
     relief_track_batch *b = malloc(sizeof *b);
     if (!b) return OUT_OF_MEMORY(error);
-    *b = (relief_track_batch){.stages = builds[simd.build], .tracks = tracks, .time = -INFINITY, .spare = spare};
+    *b = (relief_track_batch){.tracks = tracks, .time = -INFINITY, .spare = spare};
     b->blocks = aligned_alloc(_Alignof(track_block), blocks * sizeof *b->blocks);
     b->rivals = calloc(tracks, sizeof *b->rivals);
     if (!b->blocks || !b->rivals) return relief_track_batch_destroy(b), OUT_OF_MEMORY(error);
@@ -65,7 +60,7 @@ static void step_alone(relief_track_batch *batch, size_t track, const relief_rea
         t->rival.time = t->track.time, t->rival.modes = 1, t->rival.given[0] = rival->state, t->rival.age = rival->age;
 
     block->use[lane] = relief_tracker_step(t, reading);
-    block->time[lane] = reading->time, block->wild[lane] = (int64_t)t->wild;
+    block->time[lane] = reading->time, block->wild[lane] = (double)t->wild;
     write_lane_if(true, block, lane, t->track.given);
     if (t->wild) *rival = (resting_rival){t->rival.given[0], t->rival.age};
 }
@@ -73,7 +68,7 @@ static void step_alone(relief_track_batch *batch, size_t track, const relief_rea
 static relief_status check_sweep(const relief_track_batch *batch, const relief_sweep *sweep, relief_error *error) {
     relief_reading reading = reading_of(sweep, 0, 0);
     TRY(relief_reading_check(&reading, batch->time, error));
-    if (batch->stages->all_sound(sweep, batch->tracks)) return RELIEF_OK;
+    if (batch->spare.stages->all_sound(sweep, batch->tracks)) return RELIEF_OK;
     for (size_t i = 0; i < batch->tracks; i++) {
         reading = reading_of(sweep, sweep->ranges[i], sweep->bearings[i]);
         if (!isnan(reading.range)) TRY_AT(relief_reading_check(&reading, batch->time, error), error, "track %zu", i);
@@ -96,11 +91,11 @@ relief_status relief_track_batch_add(relief_track_batch *batch, const relief_swe
             part.ranges = padded[0], part.bearings = padded[1];
         }
         track_block *block = &batch->blocks[first / LANES];
-        int64_t left = batch->stages->step_block(block, &batch->spare.tuning, &part);
-        for (int lane = 0; left && lane < LANES; lane++) {
+        bool any_left = batch->spare.stages->step_block(block, &batch->spare.tuning, &part);
+        for (int lane = 0; any_left && lane < LANES; lane++) {
             if (block->use[lane] != RELIEF_READING_WILD) continue;
             relief_reading reading = reading_of(sweep, part.ranges[lane], part.bearings[lane]);
-            step_alone(batch, first + lane, &reading), left--;
+            step_alone(batch, first + lane, &reading);
         }
     }
     return RELIEF_OK;

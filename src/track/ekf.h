@@ -13,6 +13,12 @@ typedef struct tuning {
     size_t lost_after;
 } tuning;
 
+PORTABLE void describe(const gaussian *g, double time, relief_reading_use use, relief_estimate *estimate) {
+    estimate->time = time, estimate->use = use;
+    estimate->x = g->mean[X], estimate->y = g->mean[Y], estimate->vx = g->mean[VX], estimate->vy = g->mean[VY];
+    EACH_PART(i, 0, STRAIGHT_PARTS) EACH_PART(j, 0, STRAIGHT_PARTS) estimate->covariance[i][j] = g->cov[i][j];
+}
+
 PORTABLE void ekf_predict(gaussian *g, const tuning *t, double dt) {
     move_straight(g, dt);
     add_acceleration(g, (spread){t->process_noise, 0, t->process_noise}, dt);

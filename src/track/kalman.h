@@ -28,6 +28,13 @@ typedef struct fix {
 PORTABLE void set_covariance(gaussian *g, int i, int j, double value) { g->cov[i][j] = g->cov[j][i] = value; }
 PORTABLE double determinant(spread s) { return s.xx * s.yy - s.xy * s.xy; }
 
+PORTABLE void copy_straight(gaussian *to, const gaussian *from) {
+    EACH_PART(i, 0, STRAIGHT_PARTS) {
+        to->mean[i] = from->mean[i];
+        EACH_PART(j, i, STRAIGHT_PARTS) set_covariance(to, i, j, from->cov[i][j]);
+    }
+}
+
 /* `along` in the direction (x, y), and `across` at a right angle to it; both are multiplied by its squared length. */
 PORTABLE spread spread_along(double x, double y, double along, double across) {
     return (spread){along * (x * x) + across * (y * y), (along - across) * (x * y), along * (y * y) + across * (x * x)};

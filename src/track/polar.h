@@ -30,7 +30,7 @@ PORTABLE fix fix_at_prediction(const gaussian *g, const relief_reading *r, doubl
                                double bearing_variance) {
     double x = g->mean[X] - r->sensor_x, y = g->mean[Y] - r->sensor_y, square = x * x + y * y, inverse = 1 / square;
     double stretch = r->range * inverse * sqrt(square);
-    double turn = wrapped_angle(r->bearing + r->sensor_yaw - direction_of(x, y));
+    double turn = angle_from(x, y, r->bearing + r->sensor_yaw);
     return (fix){(r->sensor_x + stretch * x) - turn * y, (r->sensor_y + stretch * y) + turn * x,
                  spread_along(x, y, range_variance * inverse, bearing_variance)};
 }

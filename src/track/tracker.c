@@ -83,12 +83,8 @@ relief_reading_use relief_tracker_step(relief_tracker *tracker, const relief_rea
 }
 
 void relief_belief_describe(const belief *b, relief_reading_use use, relief_estimate *estimate) {
-    gaussian all;
-    const gaussian *g = b->given;
-    if (b->modes > 1) all = merged(b->given, b->weights, MODES, STRAIGHT_PARTS), g = &all;
-    estimate->time = b->time, estimate->use = use;
-    estimate->x = g->mean[X], estimate->y = g->mean[Y], estimate->vx = g->mean[VX], estimate->vy = g->mean[VY];
-    EACH_PART(i, 0, STRAIGHT_PARTS) EACH_PART(j, 0, STRAIGHT_PARTS) estimate->covariance[i][j] = g->cov[i][j];
+    gaussian all = b->modes > 1 ? merged(b->given, b->weights, MODES, STRAIGHT_PARTS) : b->given[0];
+    describe(&all, b->time, use, estimate);
 }
 
 relief_status relief_reading_check(const relief_reading *reading, double last_time, relief_error *error) {
@@ -107,9 +103,14 @@ relief_status relief_reading_check(const relief_reading *reading, double last_ti
 
 relief_status relief_tracker_add(relief_tracker *tracker, const relief_reading *reading, relief_estimate *estimate,
                                  relief_error *error) {
-    TRY(relief_reading_check(reading, tracker->track.modes ? tracker->track.time : -INFINITY, error));
+    belief *b = &tracker->track;
+    if (b->modes == 1 && is_sound(reading) && reading->time >= b->time &&
+        tracker->stages->step_one(b->given, &tracker->tuning, reading, reading->time - b->time, estimate))
+        return b->time = reading->time, b->age++, tracker->wild = 0, RELIEF_OK;
+
+    TRY(relief_reading_check(reading, b->modes ? b->time : -INFINITY, error));
     relief_reading_use use = relief_tracker_step(tracker, reading);
-    if (estimate) relief_belief_describe(&tracker->track, use, estimate);
+    if (estimate) relief_belief_describe(b, use, estimate);
     return RELIEF_OK;
 }
 

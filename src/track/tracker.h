@@ -4,9 +4,11 @@
 
 #include "base/error.h"
 #include "track/belief.h"
+#include "track/cpu/stages.h"
 
 /* Wild readings feed a rival track. If they agree with each other, it is the track that was wrong. */
 struct relief_tracker {
+    const track_stages *stages;
     tuning tuning;
     size_t wild; /* readings in a row that the track has refused; the rival means nothing while this is 0 */
     belief track, rival;

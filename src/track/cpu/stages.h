@@ -1,4 +1,4 @@
-/* A batch's loops over tracks. They are built once for each vector instruction set. */
+/* The textbook filter's usual step, and a batch's loops over it. They are built once for each vector instruction set. */
 #ifndef RELIEF_TRACK_CPU_STAGES_H
 #define RELIEF_TRACK_CPU_STAGES_H
 
@@ -11,7 +11,7 @@ enum { LANES = 32, TRIANGLE = STRAIGHT_PARTS * (STRAIGHT_PARTS + 1) / 2 };
 typedef struct track_block {
     _Alignas(64) double time[LANES]; /* NaN until the track starts */
     double mean[STRAIGHT_PARTS][LANES], cov[TRIANGLE][LANES];
-    int64_t wild[LANES], use[LANES]; /* as wide as the rest, so that one mask serves all */
+    double wild[LANES], use[LANES]; /* whole numbers; SSE2 cannot choose among integers by comparing doubles */
 } track_block;
 
 PORTABLE gaussian read_lane(const track_block *block, int lane) {
@@ -38,11 +38,14 @@ PORTABLE relief_reading reading_of(const relief_sweep *s, double range, double b
 }
 
 typedef struct track_stages {
+    /* False, with nothing changed, if the reading is not usual. */
+    bool (*step_one)(gaussian *g, const tuning *t, const relief_reading *reading, double dt, relief_estimate *estimate);
+
     bool (*all_sound)(const relief_sweep *sweep, size_t tracks);
 
-    /* Steps the tracks whose readings are usual. Those that need other care are left as they were, marked
-     * RELIEF_READING_WILD, and counted. */
-    int64_t (*step_block)(track_block *block, const tuning *t, const relief_sweep *sweep);
+    /* Steps the tracks whose readings are usual. Those that need other care are left as they were, and
+     * marked RELIEF_READING_WILD. True if there are any. */
+    bool (*step_block)(track_block *block, const tuning *t, const relief_sweep *sweep);
 } track_stages;
 
 extern const track_stages SIMD_BUILDS(relief_track_stages);
