@@ -12,7 +12,8 @@ PORTABLE double wrapped_angle(double angle) { return angle - 2 * PI * ((angle * 
 PORTABLE double rest_of_arctangent(double s) {
     double s2 = s * s, s4 = s2 * s2;
     double low = (-0.3333333333333325 + 0.19999999999901147 * s) + (-0.1428571426651742 + 0.11111109661458775 * s) * s2;
-    double middle = (-0.09090853297323934 + 0.07691067512757296 * s) + (-0.06649734889815057 + 0.05737025341424621 * s) * s2;
+    double middle =
+        (-0.09090853297323934 + 0.07691067512757296 * s) + (-0.06649734889815057 + 0.05737025341424621 * s) * s2;
     return (low + middle * s4) + (-0.044854732576604724 + 0.022778026709640683 * s) * (s4 * s4);
 }
 

@@ -46,7 +46,7 @@ relief_status relief_track_batch_create(const relief_track_config *config, size_
 }
 
 static void read_track(const track_block *block, int lane, belief *b) {
-    b->time = block->time[lane], b->modes = !isnan(b->time), b->given[0] = read_lane(block, lane);
+    b->time = block->time[lane], b->modes = !isnan(b->time), b->weights[0] = 1, b->given[0] = read_lane(block, lane);
 }
 
 static void step_alone(relief_track_batch *batch, size_t track, const relief_reading *reading) {
@@ -57,7 +57,8 @@ static void step_alone(relief_track_batch *batch, size_t track, const relief_rea
     read_track(block, lane, &t->track);
     t->wild = (size_t)block->wild[lane];
     if (t->wild)
-        t->rival.time = t->track.time, t->rival.modes = 1, t->rival.given[0] = rival->state, t->rival.age = rival->age;
+        t->rival.time = t->track.time, t->rival.modes = 1, t->rival.weights[0] = 1, t->rival.given[0] = rival->state,
+        t->rival.age = rival->age;
 
     block->use[lane] = relief_tracker_step(t, reading);
     block->time[lane] = reading->time, block->wild[lane] = (double)t->wild;

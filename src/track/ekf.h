@@ -35,7 +35,7 @@ PORTABLE bool ekf_usual_step(gaussian *g, const tuning *t, const relief_reading 
     surprise s = surprise_at(g, f);
     bool usual = (dt <= LONGEST_GAP) & has_bearing(g, r) & is_inside_gate(s, t);
     correct(g, f, s, STRAIGHT_PARTS);
-    return usual;
+    return usual & is_intact(g);
 }
 
 #endif

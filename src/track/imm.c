@@ -109,8 +109,9 @@ static void move_turning(gaussian *g, double dt) {
                                      {u.y, u.x, dt * g->mean[VX]}};
     double half[TURN_RATE][TURNING_PARTS];
     EACH_PART(i, 0, TURN_RATE)
-    EACH_PART(j, 0, TURNING_PARTS) half[i][j] = (i < VX ? g->cov[i][j] : 0) + by[i][0] * g->cov[VX][j] +
-                                                by[i][1] * g->cov[VY][j] + by[i][2] * g->cov[TURN_RATE][j];
+    EACH_PART(j, 0, TURNING_PARTS)
+    half[i][j] = (i < VX ? g->cov[i][j] : 0) + by[i][0] * g->cov[VX][j] + by[i][1] * g->cov[VY][j] +
+                 by[i][2] * g->cov[TURN_RATE][j];
     EACH_PART(i, 0, TURN_RATE) {
         set_covariance(g, i, TURN_RATE, half[i][TURN_RATE]);
         EACH_PART(j, i, TURN_RATE)

@@ -35,6 +35,13 @@ PORTABLE void copy_straight(gaussian *to, const gaussian *from) {
     }
 }
 
+/* Rounding can ruin a covariance whose sizes differ by some sixteen orders. This is false once it has. */
+PORTABLE bool is_intact(const gaussian *g) {
+    bool intact = true;
+    EACH_PART(i, 0, STRAIGHT_PARTS) intact &= (g->cov[i][i] >= 0) & (g->cov[i][i] < 1e70);
+    return intact;
+}
+
 /* `along` in the direction (x, y), and `across` at a right angle to it; both are multiplied by its squared length. */
 PORTABLE spread spread_along(double x, double y, double along, double across) {
     return (spread){along * (x * x) + across * (y * y), (along - across) * (x * y), along * (y * y) + across * (x * x)};

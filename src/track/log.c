@@ -96,7 +96,7 @@ static void smooth_one(relief_tracker *backward, belief *past, relief_reading re
     if (reaches) relief_belief_predict(&backward->track, t, reading.time), reverse_time(&backward->track, &future);
     bool refused = relief_tracker_step(backward, &reading) == RELIEF_READING_WILD;
     if (!reaches) return;
-    if (join(past, &future) <= SQUARED_GATES_APART * t->squared_gate) {
+    if (join(past, &future) <= SQUARED_GATES_APART * t->squared_gate && all_intact(past)) {
         relief_belief_describe(past, estimate->use, estimate);
         return;
     }

@@ -31,7 +31,8 @@ relief_status relief_tracker_prepare(relief_tracker *tracker, const relief_track
     if (isnan(config->sigma_range) || isnan(config->sigma_bearing))
         return REFUSE(error, "the tracker needs sigma_range and sigma_bearing: the noise of its sensor");
     TRY(relief_simd_choose(config->compute.simd, &simd, error));
-    *tracker = (relief_tracker){.stages = builds[simd.build], .tuning = {.model = config->model,
+    *tracker = (relief_tracker){.stages = builds[simd.build],
+                                .tuning = {.model = config->model,
                                            .range_variance = config->sigma_range * config->sigma_range,
                                            .bearing_variance = config->sigma_bearing * config->sigma_bearing,
                                            .speed_variance = config->sigma_speed * config->sigma_speed,

@@ -72,11 +72,14 @@ static bool takes(belief *b, const tuning *t, const relief_reading *reading) {
 
 relief_reading_use relief_tracker_step(relief_tracker *tracker, const relief_reading *reading) {
     const tuning *t = &tracker->tuning;
-    if (!is_within_reach(&tracker->track, reading->time))
+    bool reaches = is_within_reach(&tracker->track, reading->time),
+         taken = reaches && takes(&tracker->track, t, reading);
+    if (!reaches || !all_intact(&tracker->track))
         return start_at(&tracker->track, t, reading), tracker->wild = 0, RELIEF_READING_STARTED;
-    if (takes(&tracker->track, t, reading)) return tracker->wild = 0, RELIEF_READING_USED;
+    if (taken) return tracker->wild = 0, RELIEF_READING_USED;
 
-    if (!tracker->wild++ || !takes(&tracker->rival, t, reading)) start_at(&tracker->rival, t, reading);
+    if (!tracker->wild++ || !takes(&tracker->rival, t, reading) || !all_intact(&tracker->rival))
+        start_at(&tracker->rival, t, reading);
     if (tracker->rival.age < t->lost_after && tracker->wild < PATIENCE * t->lost_after) return RELIEF_READING_WILD;
     tracker->track = tracker->rival, tracker->wild = 0;
     return RELIEF_READING_STARTED;

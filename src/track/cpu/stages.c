@@ -1,6 +1,7 @@
 #include "track/cpu/stages.h"
 
-static bool step_one(gaussian *g, const tuning *t, const relief_reading *reading, double dt, relief_estimate *estimate) {
+static bool step_one(gaussian *g, const tuning *t, const relief_reading *reading, double dt,
+                     relief_estimate *estimate) {
     gaussian next;
     copy_straight(&next, g);
     if (!ekf_usual_step(&next, t, reading, dt)) return false;

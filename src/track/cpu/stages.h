@@ -1,4 +1,5 @@
-/* The textbook filter's usual step, and a batch's loops over it. They are built once for each vector instruction set. */
+/* The textbook filter's usual step, and a batch's loops over it. They are built once for each vector instruction set.
+ */
 #ifndef RELIEF_TRACK_CPU_STAGES_H
 #define RELIEF_TRACK_CPU_STAGES_H
 

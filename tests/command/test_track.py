@@ -1,0 +1,212 @@
+"""relief track: against filterpy, on public radar logs, and on files as people save them."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+TRACKS = Path(__file__).resolve().parents[3] / "shared/data/tracks"
+SIGMAS = ["--sigma-range", "0.5", "--sigma-bearing", "0.01"]
+
+
+def relief_track(*words, cwd=None):
+    command = [os.environ["RELIEF"], "track", *map(str, words)]
+    return subprocess.run(command, capture_output=True, text=True, cwd=cwd)
+
+
+def wrap(angle):
+    return (angle + np.pi) % (2 * np.pi) - np.pi
+
+
+def voyage(count=300):
+    """Rows of t, range, bearing, sensor x, y and yaw, and true x and y. The bearing wraps several times."""
+    rng = np.random.default_rng(5)
+    t = np.cumsum(rng.uniform(0.05, 0.2, count))
+    truth, sensor = 80 * np.c_[np.cos(t / 12 + 2), np.sin(t / 12 + 2)], np.c_[t / 2, -t / 4, wrap(t / 2)]
+    x, y = (truth - sensor[:, :2]).T
+    bearing = wrap(np.arctan2(y, x) - sensor[:, 2] + rng.normal(0, 0.01, count))
+    return np.c_[t, np.hypot(x, y) + rng.normal(0, 0.5, count), bearing, sensor, truth]
+
+
+def text_of(rows, header="t,range,bearing,sensor_x,sensor_y,sensor_yaw"):
+    return header + "\n" + "".join(",".join(f"{value:.17g}" for value in row) + "\n" for row in rows)
+
+
+def track(folder, text, *words):
+    (folder / "in.csv").write_bytes(text.encode())
+    done = relief_track(folder / "in.csv", *SIGMAS, "-o", folder / "out.csv", "--json", *words)
+    assert done.returncode == 0, done.stderr
+    assert (folder / "out.csv").read_text().startswith("t,x,y,vx,vy,var_x,cov_xy,var_y\n")
+    return np.loadtxt(folder / "out.csv", delimiter=",", skiprows=1, ndmin=2), json.loads(done.stdout)
+
+
+def row_of(x, p):
+    return [*x, p[0, 0], p[0, 1], p[1, 1]]
+
+
+def test_the_textbook_filter_and_its_smoother_agree_with_filterpy(tmp_path):
+    kalman, common = pytest.importorskip("filterpy.kalman"), pytest.importorskip("filterpy.common")
+    rows = voyage()[:, :6]
+    ours, _ = track(tmp_path, text_of(rows), "--model", "ekf")
+
+    def reading_of(x, sensor):
+        dx, dy = x[:2] - sensor[:2]
+        return np.array([np.hypot(dx, dy), np.arctan2(dy, dx) - sensor[2]])
+
+    def jacobian(x, sensor):
+        (dx, dy), r = x[:2] - sensor[:2], reading_of(x, sensor)[0]
+        return np.array([[dx / r, dy / r, 0, 0], [-dy / r**2, dx / r**2, 0, 0]])
+
+    def residual(a, b):
+        return np.array([a[0] - b[0], wrap(a[1] - b[1])])
+
+    ekf = kalman.ExtendedKalmanFilter(4, 2)
+    ekf.x, ekf.P, ekf.R = ours[0, 1:5].copy(), np.diag([0, 0, 1e4, 1e4]), np.diag([0.5, 0.01]) ** 2
+    ekf.P[:2, :2] = ours[0, [[5, 6], [6, 7]]]
+    steps = [(ekf.x, ekf.P, ekf.F, ekf.Q)]
+    for dt, row in zip(np.diff(rows[:, 0]), rows[1:]):
+        ekf.F = np.eye(4) + dt * np.eye(4, k=2)
+        ekf.Q = common.Q_continuous_white_noise(2, dt, 4, block_size=2, order_by_dim=False)
+        ekf.predict()
+        ekf.update(row[1:3], jacobian, reading_of, args=(row[3:],), hx_args=(row[3:],), residual=residual)
+        steps.append((ekf.x, ekf.P, ekf.F, ekf.Q))
+    assert (ours[:, 0] == rows[:, 0]).all()
+    assert abs(ours[:, 1:] - [row_of(x, p) for x, p, _, _ in steps]).max() < 1e-9
+
+    # The backward pass straightens each reading at its own prediction, so this agreement is close but not exact.
+    xs, ps, _, _ = kalman.KalmanFilter(4, 2).rts_smoother(*map(np.array, zip(*steps)))
+    smoothed, _ = track(tmp_path, text_of(rows), "--model", "ekf", "--smooth")
+    assert np.sqrt(((smoothed[:, 1:] - [row_of(x, p) for x, p in zip(xs, ps)]) ** 2).mean(axis=0)).max() < 0.01
+
+
+@pytest.mark.parametrize("words", [[], ["--smooth"], ["--model", "ekf"]])
+@pytest.mark.parametrize(
+    "name, sigma_range, sigma_bearing, most_of_raw",
+    [
+        ("obj_pose-laser-radar-synthetic-input", 0.3, 0.03, 0.8),
+        ("sample-laser-radar-measurement-data-1", 0.1, 0.001, np.inf),
+        ("sample-laser-radar-measurement-data-2", 0.2, 0.002, np.inf),
+    ],
+)
+def test_radar_logs(tmp_path, name, sigma_range, sigma_bearing, most_of_raw, words):
+    if not TRACKS.exists():
+        pytest.skip("../shared/data/tracks is not there")
+    lines = (TRACKS / f"{name}.txt").read_text().splitlines()
+    r, bearing, _, microseconds, x, y = np.array([line.split()[1:7] for line in lines if line[0] == "R"], float).T
+    text = text_of(np.c_[microseconds / 1e6, r, bearing], "t,range,bearing")
+    ours, _ = track(tmp_path, text, "--sigma-range", sigma_range, "--sigma-bearing", sigma_bearing, *words)
+    assert len(ours) == len(r) and np.isfinite(ours).all()
+    raw = np.hypot(r * np.cos(bearing) - x, r * np.sin(bearing) - y)
+    assert np.linalg.norm(np.hypot(ours[:, 1] - x, ours[:, 2] - y)) < most_of_raw * np.linalg.norm(raw)
+
+
+ROWS = voyage(20)[:, :6]
+CLEAN = text_of(ROWS)
+IN_DEGREES = ROWS * [1, 1, 180 / np.pi, 1, 1, 180 / np.pi]
+SAVED = {
+    "windows": ("\ufeff" + CLEAN.replace("\n", "\r\n"), []),
+    "decimal commas": (CLEAN.replace(",", ";").replace(".", ","), []),
+    "spaces": (CLEAN.replace(",", "   "), []),
+    "titled": ("Radar 2, run 7\n2027\n\n" + CLEAN.upper() + ",,\n# the end\n", []),
+    "numpy": ("# " + CLEAN, []),
+    "bare": (CLEAN.partition("\n")[2], []),
+    "quoted": ("".join('"' + line.replace(",", '","') + '"\n' for line in CLEAN.split()), []),
+    "empty cells between tabs": (("a,b," + CLEAN.replace("\n", "\n,,")).replace(",", "\t"), []),
+    "notes": ("note," + CLEAN.replace("\n", '\n"fog; rain, too",', len(ROWS)), []),
+    "reordered": (text_of(ROWS[:, ::-1], "sensor_yaw,Sensor Y,sensor_x,bearing,range,time"), []),
+    "degrees": (text_of(IN_DEGREES), ["--degrees"]),
+    "units": (
+        text_of(IN_DEGREES * [1e3, 100, 1, 1, 1, 1], "t [ms],Range (cm),bearing_deg,sensor_x,sensor_y,sensor_yaw (°)"),
+        [],
+    ),
+    "unwrapped": (text_of(ROWS + [0, 0, 6 * np.pi, 0, 0, 0]), ["--radians"]),
+}
+
+
+@pytest.mark.parametrize("form", SAVED)
+def test_files_as_people_save_them(tmp_path, form):
+    text, words = SAVED[form]
+    assert abs(track(tmp_path, text, *words)[0] - track(tmp_path, CLEAN)[0]).max() < 1e-4
+
+
+@pytest.mark.parametrize(
+    "text, message",
+    [
+        ("t,range,bearing\n1,5,0\n\n0.5,5,0\n", ":4: time runs backwards, from 1 to 0.5"),
+        ("t,range,bearing\n1,5,0\n2,-5,0\n", ":3: the range is -5 m"),
+        ("t,range,bearing\n1,,0\n", ":2: range is missing"),
+        ("t,range,bearing\n1,5,0\n2,5", ":3: bearing is missing"),
+        ("t,range,bearing\n1,nan,0\n", ':2: range is "nan"'),
+        ("t,range,bearing\n#N/A,5,0\n", ':2: t is "#N/A"'),
+        ("t,range,bearing\n1,5,5,0,2\n", ":2: found 5 fields, but expected 3"),
+        ("t,range,bearing\n1,5,45\n", ":2: bearing is 45, which is more than a turn in radians; say --degrees"),
+        ("t,x,y\n1,5,0\n", "no column named range"),
+        ("t,range,range,bearing\n1,5,6,0\n", ':1: two columns mean "range"'),
+        ("t,range,bearing,sensor_yaw_mrad\n1,5,0,3\n", ':1: the unit of the column "sensor_yaw_mrad"'),
+        ("t,range,bearing,sensor_x\n1,5,0,3\n", "only one of sensor_x and sensor_y"),
+        ("1,5,0,3\n", ":1: found 4 fields, but no header"),
+        ("t,range,bearing\n", "no row of the form"),
+        ("", "no row of the form"),
+    ],
+)
+def test_bad_input_is_named_and_nothing_is_lost(tmp_path, text, message):
+    (tmp_path / "in.csv").write_text(text)
+    (tmp_path / "out.csv").write_text("earlier")
+    done = relief_track("in.csv", *SIGMAS, "-o", "out.csv", cwd=tmp_path)
+    assert done.returncode == 2 and "in.csv" in done.stderr and message in done.stderr
+    assert (tmp_path / "out.csv").read_text() == "earlier"
+
+
+@pytest.mark.parametrize(
+    "words, message",
+    [
+        (["in.csv", "-o", "out.csv"], "needs --sigma-range"),
+        (["in.csv", *SIGMAS], "needs --output"),
+        (["in.csv", *SIGMAS, "-o", "./in.csv"], "is an input too"),
+        (["in.csv", "--demo"], "either a file"),
+        (["--demo", "--sigma-range", "0"], "sigma_range is 0"),
+        (["--demo", "--truth", "in.csv"], "--truth needs a file of readings"),
+    ],
+)
+def test_bad_arguments(tmp_path, words, message):
+    (tmp_path / "in.csv").write_text(CLEAN)
+    done = relief_track(*words, cwd=tmp_path)
+    assert done.returncode == 2 and message in done.stderr
+    assert os.listdir(tmp_path) == ["in.csv"] and (tmp_path / "in.csv").read_text() == CLEAN
+
+
+def test_the_truth_may_be_columns_or_a_file_with_its_own_times(tmp_path):
+    rows = voyage()
+    ours, said = track(tmp_path, text_of(rows, CLEAN.split()[0] + ",true_x,true_y"))
+    misses = np.hypot(*(ours[:, 1:3] - rows[:, 6:]).T)
+    assert said["readings"] == len(rows) and said["error_m"] == pytest.approx(np.sqrt((misses**2).mean()))
+
+    t = np.arange(10, 20.001, 0.01)
+    (tmp_path / "gps.csv").write_text(text_of(np.c_[t, 80 * np.cos(t / 12 + 2), 80 * np.sin(t / 12 + 2)], "t,x,y"))
+    _, said = track(tmp_path, text_of(rows[:, :6]), "--truth", tmp_path / "gps.csv")
+    assert said["error_m"] == pytest.approx(np.sqrt((misses[abs(rows[:, 0] - 15) <= 5] ** 2).mean()), abs=1e-4)
+    assert track(tmp_path, CLEAN)[1]["error_m"] is None
+
+
+def test_the_picture_shows_the_track_where_it_is_at_equal_scales(tmp_path):
+    """An L of 60 m east and then 30 m north, so that a flip or a stretch shows."""
+    t = np.arange(0, 90, 0.1)
+    x, y = np.minimum(t, 60) + 1000, np.maximum(t - 60, 0)
+    text = text_of(np.c_[t, np.hypot(x, y), np.arctan2(y, x)], "t,range,bearing")
+    track(tmp_path, text, "--sigma-bearing", 1e-4, "--smooth", "--picture", tmp_path / "l.png")
+    pixels = np.asarray(Image.open(tmp_path / "l.png"), int)[:, :-280]
+    down, across = np.nonzero(abs(pixels - [0, 114, 178]).sum(axis=2) < 40)
+    assert np.ptp(across) / np.ptp(down) == pytest.approx(2, rel=0.04)
+    assert down[across.argmin()] > down.max() - 12 and across[down.argmin()] > across.max() - 12
+
+
+def test_the_demo_needs_no_data(tmp_path):
+    assert relief_track("--demo", cwd=tmp_path).returncode == 0
+    assert Image.open(tmp_path / "relief-track-demo.png").width > 600
+    said = json.loads(relief_track("--demo", "--json", "--html", "page.html", cwd=tmp_path).stdout)
+    assert said["wild"] > 0 and said["error_m"] < said["reading_error_m"] / 3
+    assert (tmp_path / "page.html").read_text().startswith("<!doctype html>")

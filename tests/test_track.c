@@ -1,0 +1,306 @@
+/* The tracker, against simulated truth and closed forms. */
+#include "support.h"
+
+#include "sim/voyage.h"
+#include "track/angles.h"
+
+enum { COUNT = 3000, SETTLING = 30 };
+
+static relief_reading readings[COUNT];
+static relief_estimate estimates[COUNT];
+static double truth[COUNT][2];
+
+#define EACH_MODEL(model) for (int model = RELIEF_TRACK_IMM; model <= RELIEF_TRACK_EKF; model++)
+
+static relief_track_config sail(sim_voyage voyage, int model) {
+    sim_sail(&voyage, COUNT, readings, truth);
+    relief_track_config config = relief_track_default_config();
+    config.model = model, config.sigma_range = voyage.sigma_range, config.sigma_bearing = voyage.sigma_bearing;
+    return config;
+}
+
+static sim_voyage tame_voyage(void) {
+    sim_voyage voyage = sim_demo_voyage();
+    voyage.wild_share = 0;
+    return voyage;
+}
+
+static double miss(int i) { return hypot(estimates[i].x - truth[i][0], estimates[i].y - truth[i][1]); }
+
+static double squared_sigmas_off(int i) {
+    double x = estimates[i].x - truth[i][0], y = estimates[i].y - truth[i][1], (*c)[4] = estimates[i].covariance;
+    return (c[1][1] * x * x - 2 * c[0][1] * x * y + c[0][0] * y * y) / (c[0][0] * c[1][1] - c[0][1] * c[0][1]);
+}
+
+typedef struct score {
+    double error, consistency; /* root mean square metres; mean squared sigmas, which should be 2 */
+} score;
+
+static score run(const relief_track_config *config, bool smooth) {
+    assert_ok((smooth ? relief_track_smooth : relief_track_filter)(config, readings, COUNT, estimates, &error));
+    score sum = {0};
+    for (int i = SETTLING; i < COUNT; i++) sum.error += miss(i) * miss(i), sum.consistency += squared_sigmas_off(i);
+    return (score){sqrt(sum.error / (COUNT - SETTLING)), sum.consistency / (COUNT - SETTLING)};
+}
+
+static int count_of(relief_reading_use use) {
+    int count = 0;
+    for (int i = 0; i < COUNT; i++) count += estimates[i].use == use;
+    return count;
+}
+
+TEST(its_trigonometry_agrees_with_libm) {
+    unsigned seed = 1;
+    for (int k = 0; k < 20000; k++) {
+        /* The first lie on the axes and diagonals. */
+        int column = k % 3 - 1, row = k / 3 - 1;
+        double x = k < 9 ? column : random_between(&seed, -9, 9), y = k < 9 ? row : random_between(&seed, -9, 9);
+        double angle = random_between(&seed, -7, 7);
+        assert_near(towards(angle).x, cos(angle), 3e-15);
+        assert_near(towards(angle).y, sin(angle), 3e-15);
+        if (x == 0 && y == 0) continue;
+        assert_near(remainder(angle_from(x, y, angle) - (angle - atan2(y, x)), 2 * PI), 0, 5e-15);
+        assert_between(angle_from(x, y, angle), -PI - 0.03, PI + 0.03);
+    }
+}
+
+TEST(the_default_beats_the_best_tuned_textbook_filter_from_a_walker_to_a_drone) {
+    const sim_voyage voyages[] = {
+        {11, .speed = 0.8, 0.7, 8, 0.1, 0.3, 0.1, 0.02, 0.01},
+        {12, .speed = 14, 0.3, 15, 0.1, 0.8, 1, 0.01, 0.01, .sensor_speed = 9},
+        {13, .speed = 40, 0.8, 5, 0.04, 0, 2, 0.01, 0.01},
+        {14, .speed = 7, 0.03, 200, 2.5, 0.1, 10, 0.008, 0.01},
+    };
+    for (int k = 0; k < LENGTH(voyages); k++) {
+        relief_track_config config = sail(voyages[k], RELIEF_TRACK_EKF);
+        double best = INFINITY;
+        for (int power = -10; power < 12; power++)
+            config.process_noise = ldexp(1, power), best = fmin(best, run(&config, false).error);
+        config.model = RELIEF_TRACK_IMM;
+        score filtered = run(&config, false), smoothed = run(&config, true);
+        assert_between(filtered.error / best, 0, 0.92);
+        assert_between(smoothed.error / best, 0, 0.45);
+        assert_between(filtered.consistency, 1.4, 2.8);
+        assert_between(smoothed.consistency, 1.2, 2.8);
+    }
+}
+
+TEST(turning_and_moving_the_world_turns_and_moves_the_track) {
+    EACH_MODEL(model) {
+        relief_track_config config = sail(sim_demo_voyage(), model);
+        score before = run(&config, true);
+        for (int i = 0; i < COUNT; i++) {
+            relief_reading *r = &readings[i];
+            r->time += 1.7e9, r->sensor_x = 5e5, r->sensor_y = 5.2e6, r->sensor_yaw = PI / 2 + i, r->bearing -= i;
+            double x = truth[i][0];
+            truth[i][0] = 5e5 - truth[i][1], truth[i][1] = 5.2e6 + x;
+        }
+        assert_near(run(&config, true).error, before.error, 1e-5);
+    }
+}
+
+/* Along the x axis at 1 m/s, and so through the sensor and along the wrap at pi. */
+TEST(a_vehicle_may_pass_through_the_sensor) {
+    EACH_MODEL(model) {
+        relief_track_config config = sail(tame_voyage(), model);
+        config.sigma_range = 0.1, config.process_noise = 0.01;
+        unsigned seed = 2;
+        for (int i = 0; i < COUNT; i++) {
+            double x = truth[i][0] = 15 - i / 100.0, range = fmax(0, fabs(x) + random_between(&seed, -0.17, 0.17));
+            double bearing = remainder((x < 0 ? PI : 0) + random_between(&seed, -0.03, 0.03), 2 * PI);
+            readings[i] = (relief_reading){.time = i / 100.0, .range = range, .bearing = range > 0 ? bearing : 1},
+            truth[i][1] = 0;
+        }
+        for (int smooth = 0; smooth < 2; smooth++) {
+            run(&config, smooth);
+            for (int i = 100; i < COUNT; i++) assert_between(miss(i), 0, 0.12);
+            assert_int_equal(count_of(RELIEF_READING_STARTED), 1);
+        }
+    }
+}
+
+TEST(a_burst_of_wild_readings_does_not_move_the_track) {
+    EACH_MODEL(model) {
+        relief_track_config config = sail(tame_voyage(), model);
+        for (int i = 500; i < 506; i++) readings[i].range += 150 + 300 * (i % 2);
+        run(&config, false);
+        assert_int_equal(count_of(RELIEF_READING_WILD), 6);
+        assert_int_equal(count_of(RELIEF_READING_STARTED), 1);
+        for (int i = 500; i < 510; i++) assert_between(miss(i), 0, 4);
+        config.gate = 0;
+        run(&config, false);
+        assert_int_equal(count_of(RELIEF_READING_WILD), 0);
+    }
+}
+
+TEST(a_lost_track_is_found_again_and_the_smoother_mends_the_loss) {
+    EACH_MODEL(model) {
+        relief_track_config config = sail(tame_voyage(), model);
+        readings[0].range += 400, readings[COUNT - 1].range += 400;
+        for (int i = 1000; i < COUNT; i++) readings[i].sensor_x = 300, truth[i][0] += 300;
+        run(&config, false);
+        assert_int_equal(estimates[3].use, RELIEF_READING_STARTED);
+        assert_int_equal(estimates[1001].use, RELIEF_READING_WILD);
+        assert_int_equal(estimates[1002].use, RELIEF_READING_STARTED);
+        for (int i = 1002; i < COUNT; i++) assert_between(miss(i), 0, 8);
+        run(&config, true);
+        for (int i = 0; i < COUNT; i++) assert_between(miss(i), 0, 6);
+        assert_int_equal(estimates[0].use, RELIEF_READING_WILD);
+    }
+}
+
+TEST(after_a_gap_of_any_length_the_error_is_within_the_covariance) {
+    EACH_MODEL(model) for (int power = 0; power < 9; power++) {
+        relief_track_config config = sail(tame_voyage(), model);
+        for (int i = 0; i < COUNT; i++) {
+            int gaps = i / 300;
+            readings[i].time += gaps * 5 * pow(10, power);
+        }
+        for (int smooth = 0; smooth < 2; smooth++) {
+            assert_between(run(&config, smooth).error, 0, 1.8);
+            /* The textbook filter straightens the first reading at a prediction that is far off, and needs a few more.
+             */
+            for (int i = model == RELIEF_TRACK_EKF ? 310 : 300; i < COUNT; i += 300)
+                assert_between(squared_sigmas_off(i), 0, 20);
+        }
+    }
+}
+
+TEST(a_prediction_from_a_known_start_has_its_closed_form) {
+    relief_track_config config = sail(tame_voyage(), RELIEF_TRACK_EKF);
+    relief_tracker *tracker;
+    relief_estimate known = {.time = 10, .x = 1, .vy = 3, .covariance = {{1}, {0, 1}, {0, 0, 2}, {0, 0, 0, 2}}}, ahead;
+    assert_ok(relief_tracker_create(&config, &tracker, &error));
+    assert_false(relief_tracker_predict(tracker, 13, &ahead));
+    assert_ok(relief_tracker_start(tracker, &known, &error));
+    assert_false(relief_tracker_predict(tracker, 9, &ahead));
+    assert_true(relief_tracker_predict(tracker, 13, &ahead));
+    assert_near(ahead.y, 9, 1e-12);
+    assert_near(ahead.covariance[0][0], 1 + 2 * 9 + config.process_noise * 27 / 3, 1e-12);
+    assert_near(ahead.covariance[3][1], 2 * 3 + config.process_noise * 9 / 2, 1e-12);
+    known.covariance[0][1] = 2;
+    assert_refused(relief_tracker_start(tracker, &known, &error), "covariance[0][1]");
+    relief_tracker_destroy(tracker);
+}
+
+static void assert_same(const relief_estimate *a, const relief_estimate *b) {
+    assert_memory_equal(a, b, offsetof(relief_estimate, use));
+    assert_int_equal(a->use, b->use);
+}
+
+TEST(a_bad_reading_is_refused_and_changes_nothing) {
+    relief_track_config config = relief_track_default_config();
+    relief_tracker *tracker;
+    assert_refused(relief_tracker_create(&config, &tracker, &error), "needs sigma_range and sigma_bearing");
+    EACH_MODEL(model) {
+        config = sail(tame_voyage(), model);
+        run(&config, false);
+        relief_estimate latest;
+        assert_ok(relief_tracker_create(&config, &tracker, &error));
+        for (int i = 0; i < 9; i++) assert_ok(relief_tracker_add(tracker, &readings[i], NULL, &error));
+        assert_refused(relief_tracker_add(tracker, &readings[7], NULL, &error), "time runs backwards");
+        for (size_t field = 0; field < sizeof *readings / sizeof(double); field++) {
+            relief_reading bad = readings[9];
+            memcpy((char *)&bad + field * sizeof(double), &(double){NAN}, sizeof(double));
+            assert_refused(relief_tracker_add(tracker, &bad, NULL, &error), "nan");
+        }
+        assert_ok(relief_tracker_add(tracker, &readings[9], &latest, &error));
+        assert_same(&latest, &estimates[9]);
+        relief_tracker_destroy(tracker);
+        readings[77].range = -1;
+        assert_refused(relief_track_smooth(&config, readings, COUNT, estimates, &error), "reading 77: the range is -1");
+    }
+}
+
+static double any_size(unsigned *seed, double least, double most) {
+    return pow(10, random_between(seed, log10(least), log10(most)));
+}
+
+TEST(any_readings_and_settings_give_finite_estimates) {
+    enum { FEW = 60 };
+    unsigned seed = 3;
+    for (int trial = 0; trial < 1500; trial++) {
+        relief_track_config config = relief_track_default_config();
+        config.model = trial % 2, config.gate = trial % 3 ? config.gate : 0;
+        config.sigma_range = any_size(&seed, 1e-6, 1e5), config.sigma_bearing = any_size(&seed, 1e-7, 0.8);
+        config.process_noise = trial % 5 ? any_size(&seed, 1e-6, 1e6) : 0;
+        double time = 0, reach = any_size(&seed, 1e-6, 1e9), pause = any_size(&seed, 1e-6, 1e7);
+        for (int i = 0; i < FEW; i++) {
+            time += i % 7 ? any_size(&seed, pause / 1e6, pause) : 0;
+            readings[i] = (relief_reading){time, i % 11 ? random_between(&seed, 0, reach) : 0,
+                                           .bearing = random_between(&seed, -4, 4)};
+        }
+        assert_ok(
+            (trial % 4 < 2 ? relief_track_filter : relief_track_smooth)(&config, readings, FEW, estimates, &error));
+        for (const relief_estimate *e = estimates; e < estimates + FEW; e++) {
+            assert_true(isfinite(e->x + e->y + e->vx + e->vy + e->covariance[0][1]));
+            for (int k = 0; k < 4; k++) assert_between(e->covariance[k][k], 0, 1e300);
+        }
+    }
+}
+
+enum { TRACKS = 45 };
+
+/* Each track follows its own part of the voyage, misses some sweeps, and jumps once. */
+static void compare_batch(const relief_track_config *config, relief_track_batch *batch) {
+    relief_track_config plain = *config;
+    plain.compute.simd = RELIEF_SIMD_AUTO;
+    relief_tracker *alone[TRACKS];
+    for (int i = 0; i < TRACKS; i++) assert_ok(relief_tracker_create(&plain, &alone[i], &error));
+    double ranges[TRACKS], bearings[TRACKS];
+    int uses[RELIEF_READING_ABSENT + 1] = {0};
+    for (int k = 0; k < 200; k++) {
+        for (int i = 0; i < TRACKS; i++) {
+            const relief_reading *r = &readings[50 * i + k + (k > 100 + i ? 400 : 0)];
+            ranges[i] = (k + i) % 13 ? r->range : NAN, bearings[i] = r->bearing;
+        }
+        relief_sweep sweep = {0.1 * k, ranges, bearings, 0.01 * k, 5, 1};
+        assert_ok(relief_track_batch_add(batch, &sweep, &error));
+        for (int i = 0; i < TRACKS; i++) {
+            relief_reading reading = {sweep.time,     ranges[i],      bearings[i],
+                                      sweep.sensor_x, sweep.sensor_y, sweep.sensor_yaw};
+            relief_estimate expected, found;
+            bool known = isnan(ranges[i]) ? relief_tracker_predict(alone[i], sweep.time, &expected)
+                                          : relief_tracker_add(alone[i], &reading, &expected, NULL) == RELIEF_OK;
+            assert_int_equal(relief_track_batch_estimate(batch, i, &found), known);
+            if (known) assert_same(&found, &expected), uses[found.use]++;
+        }
+    }
+    for (int use = 0; use < LENGTH(uses); use++) assert_between(uses[use], TRACKS + 1, INFINITY);
+    ranges[40] = -2;
+    assert_refused(relief_track_batch_add(batch, &(relief_sweep){.time = 99, ranges, bearings}, &error),
+                   "track 40: the range");
+    assert_refused(relief_track_batch_add(batch, &(relief_sweep){.time = 1, ranges, bearings}, &error), "backwards");
+    for (int i = 0; i < TRACKS; i++) relief_tracker_destroy(alone[i]);
+}
+
+TEST(a_batch_gives_the_bits_of_single_trackers_at_every_vector_width) {
+    relief_track_config config = sail(sim_demo_voyage(), RELIEF_TRACK_IMM);
+    relief_track_batch *batch;
+    assert_refused(relief_track_batch_create(&config, TRACKS, &batch, &error), "only the model ekf");
+    config.model = RELIEF_TRACK_EKF;
+    for (config.compute.simd = RELIEF_SIMD_AUTO; config.compute.simd <= RELIEF_SIMD_NEON; config.compute.simd++) {
+        relief_status status = relief_track_batch_create(&config, TRACKS, &batch, &error);
+        if (status == RELIEF_UNAVAILABLE && config.compute.simd != RELIEF_SIMD_AUTO) continue;
+        assert_ok(status);
+        compare_batch(&config, batch);
+        relief_track_batch_destroy(batch);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(its_trigonometry_agrees_with_libm),
+        cmocka_unit_test(the_default_beats_the_best_tuned_textbook_filter_from_a_walker_to_a_drone),
+        cmocka_unit_test(turning_and_moving_the_world_turns_and_moves_the_track),
+        cmocka_unit_test(a_vehicle_may_pass_through_the_sensor),
+        cmocka_unit_test(a_burst_of_wild_readings_does_not_move_the_track),
+        cmocka_unit_test(a_lost_track_is_found_again_and_the_smoother_mends_the_loss),
+        cmocka_unit_test(after_a_gap_of_any_length_the_error_is_within_the_covariance),
+        cmocka_unit_test(a_prediction_from_a_known_start_has_its_closed_form),
+        cmocka_unit_test(a_bad_reading_is_refused_and_changes_nothing),
+        cmocka_unit_test(any_readings_and_settings_give_finite_estimates),
+        cmocka_unit_test(a_batch_gives_the_bits_of_single_trackers_at_every_vector_width),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
