@@ -9,6 +9,20 @@
 enum { LARGEST_LATTICE = 1 << 25, MOST_POSES = 1000 };
 #define POSE_TOLERANCE 0.1 /* spacings */
 
+static relief_status read_number(json_t *object, const char *key, double *number, relief_error *error) {
+    if (json_unpack(json_object_get(object, key), "F", number) == 0) return RELIEF_OK;
+    return REFUSE(error, "\"%s\" must be there, and be a number", key);
+}
+
+static relief_status read_heading(json_t *item, const char *key, int count, int *heading, relief_error *error) {
+    double number;
+    TRY(read_number(item, key, &number, error));
+    if (!(number >= 0 && number < count && number == floor(number)))
+        return REFUSE(error, "%s is %g, but there are %d headings", key, number, count);
+    *heading = (int)number;
+    return RELIEF_OK;
+}
+
 static relief_status read_pose(json_t *pose, relief_placement *at, relief_error *error) {
     if (json_unpack(pose, "[FFF]", &at->x, &at->y, &at->yaw) == 0) return RELIEF_OK;
     return REFUSE(error, "it needs poses, each a list of x, y and yaw");
@@ -30,14 +44,10 @@ static relief_status check_poses(json_t *poses, const relief_lattice *lattice, c
 }
 
 static relief_status read_primitive(json_t *item, relief_lattice *lattice, relief_error *error) {
-    json_t *poses;
-    json_error_t trouble;
+    json_t *poses = json_object_get(item, "poses");
     relief_primitive p;
-    if (json_unpack_ex(item, &trouble, 0, "{si si so}", "start_angle_index", &p.from, "end_angle_index", &p.to, "poses",
-                       &poses) != 0)
-        return REFUSE(error, "%s", trouble.text);
-    if (min_int(p.from, p.to) < 0 || max_int(p.from, p.to) >= lattice->heading_count)
-        return REFUSE(error, "it goes from heading %d to %d, but there are %d", p.from, p.to, lattice->heading_count);
+    TRY(read_heading(item, "start_angle_index", lattice->heading_count, &p.from, error));
+    TRY(read_heading(item, "end_angle_index", lattice->heading_count, &p.to, error));
     relief_placement at;
     TRY(read_pose(json_array_get(poses, json_array_size(poses) - 1), &at, error));
     for (int axis = 0; axis < 2; axis++) {
@@ -58,12 +68,12 @@ static relief_status read_primitive(json_t *item, relief_lattice *lattice, relie
 }
 
 static relief_status read_lattice(json_t *root, relief_lattice *lattice, relief_error *error) {
-    json_t *headings, *primitives;
-    json_error_t trouble;
-    if (json_unpack_ex(root, &trouble, 0, "{s{sF sF so} so}", "lattice_metadata", "turning_radius",
-                       &lattice->turning_radius, "grid_resolution", &lattice->spacing, "heading_angles", &headings,
-                       "primitives", &primitives) != 0)
-        return REFUSE(error, "it is not a Nav2 lattice: %s", trouble.text);
+    json_t *about = json_object_get(root, "lattice_metadata"), *primitives = json_object_get(root, "primitives");
+    json_t *headings = json_object_get(about, "heading_angles");
+    if (!json_is_array(headings) || !json_is_array(primitives))
+        return REFUSE(error, "a Nav2 lattice needs the lists lattice_metadata.heading_angles and primitives");
+    TRY(read_number(about, "turning_radius", &lattice->turning_radius, error));
+    TRY(read_number(about, "grid_resolution", &lattice->spacing, error));
     if (json_array_size(headings) > RELIEF_MAX_HEADINGS)
         return REFUSE(error, "it has %zu headings, but may have at most %d", json_array_size(headings),
                       RELIEF_MAX_HEADINGS);

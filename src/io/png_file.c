@@ -57,15 +57,15 @@ static relief_status read_shades(png_structp png, png_infop info, void *result, 
     bool has_alpha = channels % 2 == 0;
     TRY(relief_buffer_resize(&image->memory, count * (channels + has_alpha), error));
 
-    uint8_t *shades = image->memory.data, *opacity = has_alpha ? shades + count * channels : NULL;
+    uint8_t *shades = image->memory.data, *opacity = shades + count * channels;
     read_rows(png, passes, height, channels * width, shades);
     for (size_t i = 0; channels > 1 && i < count; i++) {
         const uint8_t *pixel = shades + i * channels;
-        if (opacity) opacity[i] = pixel[channels - 1];
+        if (has_alpha) opacity[i] = pixel[channels - 1];
         shades[i] =
             channels < 3 ? pixel[0] : (uint8_t)((299 * pixel[0] + 587 * pixel[1] + 114 * pixel[2] + 500) / 1000);
     }
-    *image = (grey_image){(int)width, (int)height, shades, opacity, image->memory};
+    *image = (grey_image){(int)width, (int)height, shades, has_alpha ? opacity : NULL, image->memory};
     return RELIEF_OK;
 }
 

@@ -106,6 +106,6 @@ relief_status relief_terrain_load(const char *path, const relief_terrain_options
     TRY(relief_check_limits(settings, &chosen, &defaults, error));
     relief_status status = load(path, &chosen, terrain, error);
     if (status != RELIEF_OK) relief_terrain_free(terrain);
-    if (chosen.cost_only) drop_normals(terrain);
+    else if (chosen.cost_only) drop_normals(terrain);
     return status;
 }

@@ -8,8 +8,9 @@
 #include "plan/sweep.h"
 
 enum {
-    HEAD_START = 1000,  /* turns that the search from the start has to itself */
-    LAST_CHANCE = 50000 /* and that one has after the other ran dry, since an ending may fit where no move does */
+    HEAD_START = 500,     /* turns that the search from the start has to itself */
+    PATCHES_A_TURN = 200, /* and one more for so many, since the other search needs its own heuristic */
+    LAST_CHANCE = 50000   /* turns that one has after the other ran dry, since an ending may fit where no move does */
 };
 
 struct relief_planner {
@@ -104,9 +105,10 @@ static bool may_go_on(relief_planner *p, size_t turn) {
  * else the one that ran dry first. */
 static const search *run_searches(relief_planner *p, int first_direction) {
     search *forth = &p->searches[0], *back = &p->searches[1], *dry = NULL;
+    size_t head_start = HEAD_START + p->ground.grades.size / PATCHES_A_TURN;
     relief_searches_reset(p->searches, &p->ground, &p->moves, first_direction, &p->budget);
     for (size_t turn = 0, last = SIZE_MAX; turn < last && may_go_on(p, turn); turn++) {
-        bool goes_back = dry ? dry == forth : turn > HEAD_START && turn / 16 % 2;
+        bool goes_back = dry ? dry == forth : turn > head_start && turn / 16 % 2;
         search *s = goes_back ? back : forth;
         search_state state = relief_search_step(s);
         if (state == FINISHED) return s;
