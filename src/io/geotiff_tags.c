@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "base/portable.h"
+#include "io/geo_units.h"
 #include "io/text.h"
 
 enum {
@@ -25,7 +25,7 @@ enum {
     DATUM_KEY = 4096,
     HEIGHT_UNIT_KEY = 4099
 };
-enum { GEOGRAPHIC = 2, PIXEL_IS_POINT = 2, METRE = 9001, FOOT, SURVEY_FOOT, WEB_MERCATOR = 3857 };
+enum { GEOGRAPHIC = 2, PIXEL_IS_POINT = 2, WEB_MERCATOR = 3857 };
 #define REPROJECT "reproject it to metres, as with gdalwarp -t_srs and a UTM zone"
 
 /* libtiff does not know these tags. How it hands one over depends on who else in the process has declared it. */
@@ -49,25 +49,6 @@ static int geo_key(TIFF *tiff, int key) {
     for (uint32_t i = 4; keys && i + 4 <= count; i += 4)
         if (keys[i] == key && keys[i + 1] == 0) return keys[i + 3];
     return 0;
-}
-
-/* NaN for a unit that is not known. */
-static double metres_in(int unit) {
-    return unit == 0 || unit == METRE ? 1 : unit == FOOT ? 0.3048 : unit == SURVEY_FOOT ? 1200.0 / 3937 : NAN;
-}
-
-/* A file may name only its EPSG code, and leave the unit to the registry. These spans hold every projected and every
- * vertical system of EPSG 10.076 that is not in metres. */
-static bool may_not_be_metres(int code) {
-    static const uint16_t spans[][2] = {{2066, 2066},   {2136, 2314},   {2867, 2994},   {3080, 3167},   {3359, 3760},
-                                        {3991, 3992},   {4217, 4217},   {4399, 4457},   {5472, 5472},   {5588, 5655},
-                                        {5702, 5702},   {5754, 5754},   {6128, 6202},   {6358, 6633},   {6785, 7132},
-                                        {7258, 7370},   {7587, 7645},   {8035, 8228},   {8312, 8387},   {8518, 8540},
-                                        {8897, 8897},   {9748, 9749},   {20050, 20050}, {22300, 22300}, {24100, 24571},
-                                        {26729, 26870}, {27291, 27292}, {29371, 30200}, {32001, 32167}, {32664, 32667}};
-    for (int i = 0; i < LENGTH(spans); i++)
-        if (code >= spans[i][0] && code <= spans[i][1]) return true;
-    return false;
 }
 
 static relief_status check_unit(TIFF *tiff, int system_key, int unit_key, relief_error *error) {

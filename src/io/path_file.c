@@ -1,36 +1,18 @@
 /* A planned path as a table and as a picture. */
 #include <relief/plan_io.h>
-#include <stdlib.h>
 
-#include "base/portable.h"
+#include "io/digits.h"
 #include "io/folder.h"
 #include "io/picture_file.h"
-
-enum { DECIMALS = 6, LONGEST_NUMBER = 24 };
-
-/* Writes backwards from `end`, and returns the start. printf would follow the locale, and take longer than the search.
- */
-static char *put_number(char *end, double value, char separator) {
-    long long rest = llround(fabs(value) * 1e6);
-    bool is_negative = value < 0 && rest;
-    *--end = separator;
-    for (int place = 0; rest || place <= DECIMALS; place++, rest /= 10) {
-        if (place == DECIMALS) *--end = '.';
-        *--end = (char)('0' + rest % 10);
-    }
-    if (is_negative) *--end = '-';
-    return end;
-}
 
 static relief_status write_rows(FILE *file, const void *context, relief_error *error) {
     const relief_path *path = context;
     (void)error;
     fputs("x,y,yaw,direction,speed\n", file);
     for (const relief_path_pose *p = path->poses; p < path->poses + path->count; p++) {
-        char row[5 * LONGEST_NUMBER], *start = put_number(row + sizeof row, p->speed, '\n');
-        *--start = ',', *--start = '1';
-        if (p->direction < 0) *--start = '-';
-        start = put_number(put_number(put_number(start, p->yaw, ','), p->y, ','), p->x, ',');
+        char row[5 * LONGEST_NUMBER], *start = put_decimal(row + sizeof row, p->speed, 6, '\n');
+        start = put_decimal(put_decimal(start, p->direction, 0, ','), p->yaw, 6, ',');
+        start = put_decimal(put_decimal(start, p->y, 6, ','), p->x, 6, ',');
         fwrite(start, 1, (size_t)(row + sizeof row - start), file);
     }
     return RELIEF_OK;
