@@ -13,7 +13,7 @@ PORTABLE float nearest_whole(float value) { return (value + 0x1.8p23f) - 0x1.8p2
 PORTABLE float sine_of_turns(float turns) {
     float within = turns - nearest_whole(turns), size = fabsf(within);
     float x = (float)(2 * PI) * copysignf(lesser(size, 0.5f - size), within), s = x * x;
-    float tail = 1.0f / 5040 - s * (1.0f / 362880 - s * (1.0f / 39916800));
+    float tail = 1.0f / 5040 - s * (1.0f / 362880 - s * (1 / 39916800.0f));
     return x * (1 - s * (1.0f / 6 - s * (1.0f / 120 - s * tail)));
 }
 
