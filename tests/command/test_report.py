@@ -1,9 +1,11 @@
 """The HTML reports: their data against the other output files, and the pages themselves in a browser."""
 
+import csv
 import json
 import re
 import shutil
 import subprocess
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +14,7 @@ from PIL import Image
 
 from browser import Browser
 from page import Page
-from scene import RELIEF, RIG, edit, lidar_scan, run_map, value_at
+from scene import RELIEF, RIG, edit, lidar_scan, relief, run_map, value_at
 
 MARKUP = "</script><img src=x onerror=alert(1)><!--é"
 REASONS = "open slope step roughness obstacle overhang drop".split()
@@ -261,3 +263,43 @@ def test_play_starts_again_and_stops_at_the_end(browser, example):
     browser.settle()
     browser.settle()
     assert (browser.text("#play"), browser.text("#clock")) == ("Play", "20.0 / 20.0 s")
+
+
+def test_a_fleet_lists_the_waits_of_its_trajectories_under_its_file_name(browser, tmp_path):
+    scenario = tmp_path / "<img src=x onerror=alert(1)>.yaml"
+    shutil.copy(Path(__file__).parents[2] / "examples/three_drones.yaml", scenario)
+    result = relief("fleet", scenario, "-o", tmp_path, "--method", "fields", "--set", "fields.yield=3")
+    assert result.returncode == 0, result.stderr
+    rows = list(csv.DictReader((tmp_path / "trajectories.csv").read_text().splitlines()))
+    waits = Counter(int(row["robot"]) for row in rows if row["state"] == "waiting")
+    browser.open(tmp_path / "index.html")
+    assert browser.text("h1") == scenario.name and browser.run("document.images.length") == 0
+    expected = [value for robot, steps in waits.most_common() for value in (robot, steps * float(rows[3]["t"]))]
+    assert expected and numbers(browser.text("#waiters")) == pytest.approx(expected, abs=0.06)
+
+    moment = next(row["t"] for row in rows if row["state"] == "waiting")
+    seek(browser, float(moment) + 0.1)
+    assert "waiting 1" in " ".join(browser.text("figure .keys").split())
+
+
+def test_a_plan_ends_at_its_goal(browser, clean_map):
+    page = clean_map / "plan.html"
+    result = relief("plan", clean_map, "--start=-1,-1,0", "--goal=4,-1,0", "--footprint", "1,0.6", "--html", page)
+    assert result.returncode == 0, result.stderr
+    browser.open(page)
+    assert place_under(browser, pixel_finder(browser)(4, -1)) == pytest.approx([4, -1])
+    assert browser.text("#tip p") == "arrived"
+
+
+def test_a_track_carries_the_ellipses_of_its_covariances(browser, tmp_path):
+    result = relief("track", "--demo", "-o", tmp_path / "track.csv", "--html", tmp_path / "track.html")
+    assert result.returncode == 0, result.stderr
+    track = np.genfromtxt(tmp_path / "track.csv", delimiter=",", names=True)
+    _, _, major, minor, angle = Page(tmp_path / "track.html").columns("ellipses")
+    cos, sin = np.cos(angle), np.sin(angle)
+    np.testing.assert_allclose((major * cos) ** 2 + (minor * sin) ** 2, track["var_x"], atol=0.01)
+    np.testing.assert_allclose((major**2 - minor**2) * cos * sin, track["cov_xy"], atol=0.01)
+    browser.open(tmp_path / "track.html")
+    assert "95% ellipse" in browser.text("aside")
+    end = track["x"][-1], track["y"][-1]
+    assert place_under(browser, pixel_finder(browser)(*end)) == pytest.approx(end, abs=3)

@@ -21,8 +21,9 @@ export class Clock {
         Object.assign(this.slider, {min: 0, max: end - start});
         this.slider.oninput = () => this.seek(this.start + this.slider.valueAsNumber);
         byId('play').onclick = () => this.toggle();
-        byId('stage').addEventListener('keydown', event => {
-            if (event.key !== ' ') return;
+        document.addEventListener('keydown', event => {
+            const hasOwnUse = event.target instanceof HTMLButtonElement || event.target === this.rate;
+            if (event.key !== ' ' || hasOwnUse) return;
             event.preventDefault();
             this.toggle();
         });

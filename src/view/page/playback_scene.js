@@ -8,9 +8,12 @@ import {css} from './widgets.js';
 /** @typedef {import('./playback_records.js').Body} Body */
 /** @typedef {import('./playback_records.js').Pose} Pose */
 
-export const FEW_ACTORS = 21; // more than these are coloured by what they do, and go unnamed
+// With more actors than these, only the chosen one has its name and waits marked; the colours tell what each does; and
+// only the chosen one has a trail.
+const MOST_NAMED = 7, MOST_COLOURED = 21, MOST_TRAILED = 2000;
+
 export const OBSTACLE_COLOUR = [108, 114, 126];
-export const ELLIPSE_95 = Math.sqrt(-2 * Math.log(0.05)); // standard deviations
+const ELLIPSE_95 = Math.sqrt(-2 * Math.log(0.05)); // standard deviations
 const MOST_TRAIL_ROWS = 60000, MARK_PIXELS = 4.5;
 
 /** Of moving, waiting and arrived.
@@ -29,7 +32,7 @@ export class Scene {
         this.records = records;
         this.ground = ground;
         this.lens = lens;
-        this.isCrowd = about.names.length > FEW_ACTORS;
+        this.isCrowd = about.names.length > MOST_COLOURED;
         this.chosen = -1; // the actor that stands out
         /** @type {(Pose | null)[]} as last drawn */
         this.poses = [];
@@ -40,11 +43,16 @@ export class Scene {
         return this.isCrowd ? activityColours(this.palette)[activity] : this.palette.series[actor];
     }
 
+    /** @param {number} actor */
+    isNamed(actor) {
+        return this.chosen < 0 ? this.names.length <= MOST_NAMED : actor === this.chosen;
+    }
+
     /** Pixels from a body's middle to its farthest edge.
      * @param {Body} body */
     reach({length, width, radius}) {
         const pixels = (length ? Math.hypot(length, width) / 2 : radius) * this.lens.scale;
-        return pixels ? Math.max(pixels, this.isCrowd ? 1.2 : 3) : MARK_PIXELS;
+        return pixels ? Math.max(pixels, this.isCrowd ? 1.8 : 3) : MARK_PIXELS;
     }
 
     /** Begins a path.
@@ -89,13 +97,14 @@ export class Scene {
      * @param {Pen} pen @param {number} actor @param {Pose} pose */
     drawTrail(pen, actor, pose) {
         const {moves, actors} = this.records, [xs, ys, , activities] = moves.fields, chosen = actor === this.chosen;
+        if (!chosen && actors.length > MOST_TRAILED) return;
         const faint = !chosen && (this.isCrowd || this.chosen >= 0), first = moves.starts[actor], end = pose.row + 1;
         const stride = chosen ? 1 : Math.ceil((end - first) * actors.length / MOST_TRAIL_ROWS);
         const count = Math.ceil((end - first) / stride);
         const pixelOf = (/** @type {number} */ row) => this.lens.pixel(xs[row], ys[row]);
         trace(pen, 0, count + 1, i => i < count ? pixelOf(first + i * stride) : this.lens.pixel(pose.x, pose.y));
-        stroke(pen, css(this.colourOf(actor), faint ? 0.2 : 0.85), faint ? 1 : 2);
-        if (faint) return;
+        stroke(pen, css(this.colourOf(actor), faint ? Math.min(0.25, 50 / actors.length) : 0.85), faint ? 1 : 2);
+        if (!this.isNamed(actor)) return;
         circle(pen, pixelOf(first), 3);
         fill(pen, css(this.colourOf(actor)));
         for (let row = first; row < end; row++) {
@@ -153,7 +162,7 @@ export class Scene {
         /** @type {number[][]} */
         const taken = [];
         this.poses.forEach((pose, actor) => {
-            if (!pose || (this.chosen >= 0 || this.isCrowd) && actor !== this.chosen) return;
+            if (!pose || !this.isNamed(actor)) return;
             const [x, y] = this.lens.pixel(pose.x, pose.y), top = y - this.reach(this.records.actors[actor]) - 11;
             const name = this.names[actor].slice(0, 32), half = pen.measureText(name).width / 2 + 2;
             if (taken.some(other => Math.abs(other[0] - x) < other[2] + half && Math.abs(other[1] - top) < 13)) return;
