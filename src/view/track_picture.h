@@ -1,4 +1,4 @@
-/* A track with its readings, uncertainty and truth: as a plot, and as a scene to play back. */
+/* A track with its readings, uncertainty and truth: summed up, as a plot, and as a scene to play back. */
 #ifndef RELIEF_VIEW_TRACK_PICTURE_H
 #define RELIEF_VIEW_TRACK_PICTURE_H
 
