@@ -130,7 +130,7 @@ static bool looks_like_data(const fields *row) {
 }
 
 static relief_status assume_header(reader *r, const fields *row, relief_error *error) {
-    if (r->unknown_width == row->count)
+    if (r->lacking && r->unknown_width == row->count)
         return REFUSE(error, "the header above has no column named %.*s", name_length(r->lacking), r->lacking);
     int needed = 0, optional = 0;
     for (int c = 0; c < r->count; c++) {

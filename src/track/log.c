@@ -74,7 +74,7 @@ PORTABLE double multiply(gaussian *a, const gaussian *b, int parts, double *peak
  */
 static double join(belief *past, const belief *future) {
     double squared_sigmas[MODES], total = 0;
-    for (int m = 0; m < past->modes; m++) {
+    for (int m = 0; m < future->modes; m++) {
         double peak;
         gaussian *g = &past->given[m];
         squared_sigmas[m] = relief_mode_parts(m) == TURNING_PARTS
@@ -83,8 +83,8 @@ static double join(belief *past, const belief *future) {
         /* Both sides have counted how common the mode is. */
         total += past->weights[m] *= peak * future->weights[m] / relief_mode_prior(past, m);
     }
-    for (int m = 0; m < past->modes; m++) past->weights[m] /= total;
-    return relief_reweigh(past->weights, squared_sigmas, past->modes);
+    for (int m = 0; m < future->modes; m++) past->weights[m] /= total;
+    return relief_reweigh(past->weights, squared_sigmas, future->modes);
 }
 
 /* Steps the backward pass, and revises the estimate of the forward one, whose belief at this reading is `past`. */

@@ -148,7 +148,7 @@ void relief_plot_key(plot *p, plot_mark mark, colour ink, const char *text) {
     canvas c = whole_canvas(p);
     spot at = {(float)p->canvas.clip.right + 28, (float)(TOP + 10 + KEY_HEIGHT * p->keys++)};
     if (at.y > (float)(c.height - KEY_HEIGHT)) return;
-    draw_mark(&c, at, mark, mark == MARK_LINE ? 18 : mark == MARK_DOT ? 9 : 14, ink);
+    draw_mark(&c, at, mark, mark == MARK_LINE ? 18.0f : mark == MARK_DOT ? 9.0f : 14.0f, ink);
     relief_canvas_text(&c, (spot){at.x + 20, at.y + 5}, INK, text);
 }
 
