@@ -14,6 +14,14 @@ relief_status relief_buffer_resize(buffer *b, size_t size, relief_error *error) 
     return RELIEF_OK;
 }
 
+relief_status relief_buffer_reach(buffer *b, size_t size, relief_error *error) {
+    size_t before = b->size;
+    if (size <= before) return RELIEF_OK;
+    TRY(relief_buffer_resize(b, size, error));
+    memset((char *)b->data + before, 0, size - before);
+    return RELIEF_OK;
+}
+
 relief_status relief_buffer_append(buffer *b, const void *data, size_t size, relief_error *error) {
     TRY(relief_buffer_resize(b, b->size + size, error));
     if (size) memcpy((char *)b->data + b->size - size, data, size);

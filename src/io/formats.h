@@ -15,5 +15,7 @@ typedef struct decoding {
 relief_status relief_decode_png(decoding *d, relief_error *error);
 relief_status relief_decode_kitti(decoding *d, relief_error *error);
 relief_status relief_decode_pcd(decoding *d, relief_error *error);
+relief_status relief_decode_ply(decoding *d, relief_error *error);
+relief_status relief_decode_las(decoding *d, relief_error *error);
 
 #endif

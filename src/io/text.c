@@ -98,3 +98,10 @@ bool relief_has_suffix(const char *name, const char *suffix) {
     size_t length = strlen(name), needed = strlen(suffix);
     return length >= needed && strcasecmp(name + length - needed, suffix) == 0;
 }
+
+void relief_printable(const void *name, size_t length, char *text, size_t room) {
+    const char *from = name;
+    if (length >= room) length = room - 1;
+    for (size_t i = 0; i < length; i++) text[i] = (char)(from[i] >= ' ' && from[i] <= '~' ? from[i] : '?');
+    text[length] = '\0';
+}

@@ -31,4 +31,7 @@ bool relief_parse_field(const char *field, double *value);
 
 bool relief_has_suffix(const char *name, const char *suffix);
 
+/* Copies a name out of a binary file, cut to fit, with "?" for each byte that is not printable ASCII. */
+void relief_printable(const void *name, size_t length, char *text, size_t room);
+
 #endif

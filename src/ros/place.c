@@ -1,0 +1,100 @@
+/* A frame's pose, from whichever source the wiring chose. */
+#include "base/rotation.h"
+#include "io/points.h"
+#include "ros/feed.h"
+
+static const pose_history *history_of(const feed *f) {
+    return f->wiring.motion == FROM_FILE ? &f->file_poses : &topic_at(&f->catalog, f->wiring.pose_topic)->poses;
+}
+
+static pose_answer look_up(const feed *f, const char *frame, const char *reference, double time, lookup how,
+                           relief_pose *pose) {
+    const frame_tree *tree = &f->catalog.tree;
+    return relief_tree_look_up(tree, relief_tree_find(tree, frame), relief_tree_find(tree, reference), time, how, pose);
+}
+
+static pose_answer base_at(const feed *f, double time, relief_pose *pose) {
+    const ros_settings *names = &f->wiring.file.ros;
+    if (f->wiring.motion == STANDING_STILL) return *pose = NO_MOVE, pose->time = time, POSE_FOUND;
+    if (f->wiring.motion == FROM_TREE) return look_up(f, names->base_frame, names->odometry_frame, time, AT_THE_TIME, pose);
+    pose_answer answer = relief_history_at(history_of(f), time, pose);
+    if (answer != POSE_FOUND || f->wiring.motion == FROM_FILE) return answer;
+
+    /* The odometry may be of another part of the robot than the base. */
+    const char *child = topic_at(&f->catalog, f->wiring.pose_topic)->child;
+    relief_pose base;
+    if (strcmp(child, names->base_frame) != 0 && look_up(f, names->base_frame, child, time, NEWEST, &base) == POSE_FOUND)
+        *pose = relief_pose_compose(pose, &base);
+    return POSE_FOUND;
+}
+
+static void narrow_times(const pose_history *history, double *first, double *newest) {
+    if (!pose_count(history)) return;
+    *first = fmax(*first, history->first_time), *newest = fmin(*newest, newest_pose(history)->time);
+}
+
+void relief_feed_pose_times(const feed *f, double *first, double *newest) {
+    *first = *newest = NAN;
+    if (f->wiring.motion == FROM_TOPIC || f->wiring.motion == FROM_FILE) narrow_times(history_of(f), first, newest);
+    if (f->wiring.motion != FROM_TREE) return;
+    const frame_tree *tree = &f->catalog.tree;
+    int top = relief_tree_find(tree, f->wiring.file.ros.odometry_frame);
+    for (int at = relief_tree_find(tree, f->wiring.file.ros.base_frame); at != top && at != NO_FRAME;
+         at = frame_at(tree, at)->parent)
+        narrow_times(&frame_at(tree, at)->history, first, newest);
+}
+
+/* Where the frame of the message's own numbers is on the robot. */
+static pose_answer find_view(const feed *f, const range_frame *range, relief_pose *view) {
+    const ros_settings *names = &f->wiring.file.ros;
+    const wired_sensor *wired = &f->wiring.sensors[range->frame.sensor];
+    const char *name = wired->is_moved ? range->header.frame : f->wiring.file.sensors[range->frame.sensor].frame;
+    if (!wired->is_moved && !wired->follows_tree) return POSE_FOUND;
+    if (strcmp(name, names->base_frame) == 0) return *view = NO_MOVE, POSE_FOUND;
+    if (strcmp(name, names->odometry_frame) == 0) return *view = relief_pose_invert(&range->frame.pose), POSE_FOUND;
+    return look_up(f, name, names->base_frame, range->header.stamp, UNLESS_STEADY, view);
+}
+
+/* A driver marks a missing return with zeros, and those must not become a point. */
+static void move_points(range_frame *range, const relief_pose *by) {
+    rotation turn = rotation_from(by->orientation);
+    vector origin = vector_from(range->origin), shift = vector_from(by->position);
+    packed_point *points = range->data.data;
+    for (size_t i = 0; i < range->frame.cloud.count; i++) {
+        vector point = plus(origin, vector_of(points[i][0], points[i][1], points[i][2]));
+        point = dot(point, point) > 0 ? plus(rotated(turn, point), shift) : vector_of(NAN, NAN, NAN);
+        points[i][0] = (float)point.x, points[i][1] = (float)point.y, points[i][2] = (float)point.z;
+    }
+}
+
+static pose_answer find_sweep(const feed *f, relief_frame *frame, bool awaits_sweep) {
+    relief_pose *other = &frame->cloud.time.other_pose;
+    pose_answer later = base_at(f, frame->pose.time + SWEEP_SECONDS, other);
+    if (later == POSE_NOT_YET && awaits_sweep) return POSE_NOT_YET;
+    if (later != POSE_FOUND && base_at(f, frame->pose.time - SWEEP_SECONDS, other) != POSE_FOUND)
+        frame->cloud.time.format = RELIEF_TIME_NONE;
+    return POSE_FOUND;
+}
+
+pose_answer relief_feed_place(const feed *f, range_frame *range, bool awaits_sweep) {
+    relief_frame *frame = &range->frame;
+    const double *m = f->wiring.file.rig.sensors[frame->sensor].config.mount;
+    relief_pose mount = {0, {m[0], m[1], m[2]}, {m[3], m[4], m[5], m[6]}}, view = mount;
+    /* Points in the world's frame have been deskewed already. */
+    if (f->wiring.sensors[frame->sensor].is_moved && strcmp(range->header.frame, f->wiring.file.ros.base_frame) != 0)
+        frame->cloud.time.format = RELIEF_TIME_NONE;
+
+    pose_answer answer = base_at(f, range->header.stamp, &frame->pose);
+    if (answer == POSE_FOUND) answer = find_view(f, range, &view);
+    if (answer == POSE_FOUND && frame->cloud.time.format != RELIEF_TIME_NONE) answer = find_sweep(f, frame, awaits_sweep);
+    if (answer != POSE_FOUND || (!relief_poses_differ(&mount, &view) && length_of(vector_from(range->origin)) == 0)) return answer;
+
+    /* The mapper's mounts are fixed. For a camera that has turned, the base is taken to have turned with it. */
+    relief_pose unmount = relief_pose_invert(&mount);
+    if (frame->image.pixels) {
+        view = relief_pose_compose(&view, &unmount), frame->pose = relief_pose_compose(&frame->pose, &view);
+    } else {
+        view = relief_pose_compose(&unmount, &view), move_points(range, &view);
+    }
+    return POSE_FOUND;
+}
