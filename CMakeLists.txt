@@ -3,6 +3,7 @@ project(relief VERSION 0.1.0 LANGUAGES C)
 
 option(RELIEF_IO "Build the file formats and the command" ON)
 option(RELIEF_CUDA "Build the CUDA back end, if nvcc is found" ON)
+option(RELIEF_DDS "Build the ROS 2 node, if Cyclone DDS 0.10 is found" ON)
 option(RELIEF_TESTS "Build the tests; those that need cmocka only if it is found" ON)
 option(RELIEF_WERROR "Treat warnings as errors" OFF)
 option(RELIEF_FUZZ "Build the fuzz targets with libFuzzer; it needs Clang" OFF)
@@ -61,14 +62,26 @@ endforeach()
 
 if(RELIEF_IO)
   find_package(PkgConfig REQUIRED)
-  pkg_check_modules(formats REQUIRED IMPORTED_TARGET yaml-0.1 libpng libtiff-4 jansson liblzf libzstd liblz4
+  pkg_check_modules(formats REQUIRED IMPORTED_TARGET yaml-0.1 libpng libtiff-4 jansson libzstd liblz4
                     sqlite3 libdeflate)
   find_package(BZip2 REQUIRED)
-  find_library(csv_library csv REQUIRED)
   file(GLOB io_sources CONFIGURE_DEPENDS src/io/*.c src/ros/*.c src/view/*.c)
   add_library(relief_io STATIC ${io_sources})
   set_target_properties(relief_io PROPERTIES OUTPUT_NAME relief-io)
-  target_link_libraries(relief_io PUBLIC relief_core PkgConfig::formats BZip2::BZip2 ${csv_library})
+  target_link_libraries(relief_io PUBLIC relief_core PkgConfig::formats BZip2::BZip2 ${CMAKE_DL_LIBS})
+
+  # Raw samples need Cyclone's inner headers, which changed after 0.10.
+  if(RELIEF_DDS)
+    pkg_check_modules(dds IMPORTED_TARGET CycloneDDS>=0.10 CycloneDDS<0.11)
+  endif()
+  if(RELIEF_DDS AND dds_FOUND)
+    file(GLOB live_sources CONFIGURE_DEPENDS src/ros/live/*.c)
+    list(FILTER live_sources EXCLUDE REGEX "/absent.c$")
+    target_sources(relief_io PRIVATE ${live_sources})
+    target_link_libraries(relief_io PUBLIC PkgConfig::dds)
+  else()
+    target_sources(relief_io PRIVATE src/ros/live/absent.c)
+  endif()
 
   file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
   add_executable(relief ${cli_sources})

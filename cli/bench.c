@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/buffer.h"
 #include "cli.h"
 #include "sim/stopwatch.h"
 
@@ -10,9 +11,8 @@
 typedef struct bench {
     relief_recording *recording;
     relief_map *map;
-    relief_frame *frames; /* with their own copies of the pixels or points */
-    frame_time *times;
-    size_t decoded, timed;
+    buffer batch; /* of relief_frame, with their own copies of the pixels or points */
+    buffer times; /* of frame_time */
 } bench;
 
 static const void **data_of(relief_frame *frame) {
@@ -20,30 +20,36 @@ static const void **data_of(relief_frame *frame) {
 }
 
 static relief_status decode_batch(bench *b, relief_error *error) {
-    for (size_t held = 0; held < MOST_HELD_BYTES; b->decoded++) {
+    for (size_t held = 0; held < MOST_HELD_BYTES;) {
         const relief_frame *lent;
         TRY(relief_recording_next(b->recording, &lent, error));
         if (!lent) break;
-        size_t bytes =
-            sizeof(uint16_t) * lent->image.width * lent->image.height + lent->cloud.count * lent->cloud.point_bytes;
-        relief_frame *frame = memcpy(&b->frames[b->decoded], lent, sizeof *lent);
-        void *copy = malloc(bytes + 1);
+        size_t pixel = lent->image.format == RELIEF_DEPTH_F32 ? sizeof(float) : sizeof(uint16_t);
+        size_t size = pixel * lent->image.width * lent->image.height + lent->cloud.count * lent->cloud.point_bytes;
+        relief_frame frame = *lent;
+        void *copy = malloc(size + 1);
         if (!copy) return OUT_OF_MEMORY(error);
-        *data_of(frame) = bytes ? memcpy(copy, *data_of(frame), bytes) : copy;
-        held += bytes;
+        *data_of(&frame) = size ? memcpy(copy, *data_of(&frame), size) : copy, held += size + sizeof frame;
+        if (relief_buffer_append(&b->batch, &frame, sizeof frame, error) != RELIEF_OK)
+            return free(copy), RELIEF_NO_MEMORY;
     }
     return RELIEF_OK;
 }
 
-static relief_status time_frames(bench *b, size_t count, relief_error *error) {
-    while (b->timed < count) {
-        size_t first = b->timed;
+static relief_status time_frames(bench *b, relief_error *error) {
+    do {
+        b->batch.size = 0;
         relief_status status = decode_batch(b, error);
-        for (; status == RELIEF_OK && b->timed < b->decoded; b->timed++)
-            status = sim_time_frame(b->map, &b->frames[b->timed], &b->times[b->timed], error);
-        for (size_t i = first; i < b->decoded; i++) free((void *)*data_of(&b->frames[i]));
+        relief_frame *frames = b->batch.data;
+        size_t count = b->batch.size / sizeof *frames;
+        for (size_t i = 0; status == RELIEF_OK && i < count; i++) {
+            frame_time time;
+            status = sim_time_frame(b->map, &frames[i], &time, error);
+            if (status == RELIEF_OK) status = relief_buffer_append(&b->times, &time, sizeof time, error);
+        }
+        for (size_t i = 0; i < count; i++) free((void *)*data_of(&frames[i]));
         TRY(status);
-    }
+    } while (b->batch.size);
     return RELIEF_OK;
 }
 
@@ -82,13 +88,12 @@ static relief_status print_times(const relief_rig *rig, const sensor_times *time
 
 static relief_status measure(bench *b, bool json, relief_error *error) {
     relief_recording_info info = relief_recording_describe(b->recording);
-    b->frames = calloc(info.frames, sizeof *b->frames), b->times = calloc(info.frames, sizeof *b->times);
-    if (!b->frames || !b->times) return OUT_OF_MEMORY(error);
     TRY(relief_map_create_for_rig(info.rig, &b->map, error));
-    TRY(time_frames(b, info.frames, error));
+    TRY(time_frames(b, error));
 
     sensor_times times[RELIEF_MAX_SENSORS];
-    for (int i = 0; i < info.rig->sensor_count; i++) TRY(sim_sum_up_times(b->times, info.frames, i, &times[i], error));
+    for (int i = 0; i < info.rig->sensor_count; i++)
+        TRY(sim_sum_up_times(b->times.data, b->times.size / sizeof(frame_time), i, &times[i], error));
     relief_frame_report last;
     TRY(relief_map_report(b->map, &last, error));
     if (json) return print_times(info.rig, times, &last, relief_map_describe(b->map), error);
@@ -102,7 +107,7 @@ static relief_status run(const arguments *given, relief_error *error) {
     relief_status status = measure(&b, given->json, error);
     relief_map_destroy(b.map);
     relief_recording_close(b.recording);
-    free(b.frames), free(b.times);
+    relief_buffer_free(&b.batch), relief_buffer_free(&b.times);
     return status;
 }
 

@@ -27,8 +27,11 @@ typedef struct flag {
 #define PICTURE_FLAG {"picture", "FILE.png", "draw the result", NULL}
 #define HTML_FLAG {"html", "FILE.html", "write a page to explore the result in", NULL}
 #define JSON_FLAG {"json", NULL, "print the outcome as JSON", NULL}
+#define STILL_FLAG {"still", NULL, "the sensors stood still: map without poses", NULL}
+#define SAVE_FLAG {"save", "FILE", "save the mapper and its survey at the end", NULL}
+#define RESUME_FLAG {"resume", "FILE", "go on from a saved state", NULL}
 #define RECORDING_FLAGS {"until", "S", "stop S seconds after the first pose", NULL}, \
-    CONFIG_FLAG, SET_FLAG, THREADS_FLAG, BACKEND_FLAG
+    STILL_FLAG, CONFIG_FLAG, SET_FLAG, THREADS_FLAG, BACKEND_FLAG
 // clang-format on
 
 typedef struct arguments arguments;
@@ -77,12 +80,20 @@ relief_status print_json(json_t *value, relief_error *error);
 /* A Markdown table. Where `other` is not NULL, its defaults are shown too if they differ. */
 void print_settings(const relief_setting *table, const void *config, const void *other);
 
+relief_status recording_options(const arguments *given, relief_recording_options *options, relief_error *error);
+
+void print_notes(const char *lines);
+
+/* Opens the input, and says which of its topics are left out. */
 relief_status open_recording(const arguments *given, relief_recording **recording, relief_error *error);
 
 typedef relief_status frame_source(void *source, const relief_frame **frame, relief_error *error);
 
-/* Maps about `frames` frames with progress on a terminal, writes the folder, and says what came of it. */
-relief_status map_frames(const relief_rig *rig, frame_source *next, void *source, size_t frames, const char *folder,
-                         relief_error *error);
+/* Maps about `frames` frames, with progress on a terminal. `bag` may be NULL. */
+relief_status add_frames(const arguments *given, relief_mapping *mapping, frame_source *next, void *source,
+                         size_t frames, relief_map_bag *bag, relief_error *error);
+
+/* Writes the folder, and says what came of the mapping. */
+relief_status write_mapping(const arguments *given, relief_mapping *mapping, const char *folder, relief_error *error);
 
 #endif

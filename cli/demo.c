@@ -25,8 +25,13 @@ static relief_status run(const arguments *given, relief_error *error) {
     camera->rate = 5, camera->pitch_error = 1 * DEGREE;
     if (!(s.memory = malloc(sim_frame_bytes(drive)))) return OUT_OF_MEMORY(error);
     size_t frames = (size_t)(drive->seconds * (lidar->rate + camera->rate));
-    relief_status status =
-        map_frames(&drive->rig, next_simulated, &s, frames, given->output ? given->output : "relief-demo", error);
+    relief_mapping *mapping;
+    relief_status status = relief_mapping_create(&drive->rig, &mapping, error);
+    if (status == RELIEF_OK) status = add_frames(given, mapping, next_simulated, &s, frames, NULL, error);
+    if (status == RELIEF_OK) relief_mapping_set_title(mapping, "A simulated drive");
+    if (status == RELIEF_OK)
+        status = write_mapping(given, mapping, given->output ? given->output : "relief-demo", error);
+    relief_mapping_destroy(mapping);
     free(s.memory);
     return status;
 }
@@ -36,6 +41,6 @@ const command demo_command = {
     .summary = "Map a simulated drive, with no data needed",
     .usage = "[-o DIR]",
     .example = "relief demo -o relief-demo",
-    .flags = (const flag[]){FOLDER_FLAG, {0}},
+    .flags = (const flag[]){FOLDER_FLAG, JSON_FLAG, {0}},
     .run = run,
 };

@@ -1,87 +1,87 @@
 /* relief map */
+#include <math.h>
 #include <stdio.h>
-#include <unistd.h>
+#include <string.h>
 
 #include "cli.h"
 
-static void show_progress(size_t done, size_t frames) {
-    enum { WIDTH = 30 };
-    if (done > frames || (done > 1 && 100 * done / frames == 100 * (done - 1) / frames)) return;
-    int filled = (int)(WIDTH * done / frames);
-    fprintf(stderr, "\rmapping [%.*s%*s] %zu of %zu frames", filled, "##############################", WIDTH - filled,
-            "", done, frames);
-}
-
-static relief_status add_frames(relief_mapping *mapping, frame_source *next, void *source, size_t frames,
-                                bool on_terminal, relief_error *error) {
-    for (size_t done = 1;; done++) {
-        const relief_frame *frame;
-        TRY(next(source, &frame, error));
-        if (!frame) return RELIEF_OK;
-        TRY(relief_mapping_add(mapping, frame, error));
-        if (on_terminal) show_progress(done, frames);
-    }
-}
-
-static void print_outcome(const relief_rig *rig, const relief_mapping_totals *totals, const char *folder) {
-    if (totals->windows_dropped)
-        fprintf(stderr,
-                "relief: the pose jumped by more than map.max_jump, so the window was dropped; summary.json says when "
-                "(%llu in all)\n",
-                (unsigned long long)totals->windows_dropped);
-    for (int i = 0; i < rig->sensor_count; i++)
-        if (totals->sensors[i].frames && !totals->sensors[i].used)
-            fprintf(stderr, "relief: no return of %s was used; summary.json says why\n", rig->sensors[i].name);
-    printf("Mapped %llu frames over %.1f s and %.1f m. The odometry's height was off by %+.3f m at the end.\nThe "
-           "picture is %s/map.png\n",
-           (unsigned long long)totals->frames, totals->seconds, totals->metres, totals->height_error, folder);
-}
-
-relief_status map_frames(const relief_rig *rig, frame_source *next, void *source, size_t frames, const char *folder,
-                         relief_error *error) {
+typedef struct job {
+    relief_recording *recording;
     relief_mapping *mapping;
-    TRY(relief_mapping_create(rig, &mapping, error));
-    bool on_terminal = isatty(STDERR_FILENO);
-    relief_status status = add_frames(mapping, next, source, frames, on_terminal, error);
-    if (status == RELIEF_OK) status = relief_mapping_write(mapping, folder, error);
-    if (on_terminal) fputs("\r\033[K", stderr);
-    if (status == RELIEF_OK) print_outcome(rig, relief_mapping_sum_up(mapping), folder);
-    relief_mapping_destroy(mapping);
-    return status;
+    relief_map_bag *bag;
+} job;
+
+/* The page may be passed on, so it shows no more of the path than the input's own name. */
+static const char *title_of(const char *path) {
+    const char *name = path;
+    for (const char *c = path; *c; c++)
+        if (*c == '/' && c[strspn(c, "/")]) name = c + 1;
+    return name;
 }
 
-relief_status open_recording(const arguments *given, relief_recording **recording, relief_error *error) {
-    relief_recording_options options = {.config_file = flag_text(given, "config"),
-                                        .settings = given->settings,
-                                        .setting_count = given->setting_count,
-                                        .stops_early = flag_text(given, "until")};
-    TRY(flag_numbers(given, "until", 1, &options.until, error));
-    if (options.until < 0) return REFUSE(error, "--until must be a number of seconds, 0 or more");
-    return relief_recording_open(given->input, &options, recording, error);
+static relief_status map_cloud(const arguments *given, job *j, relief_error *error) {
+    for (const char *const *name = (const char *[]){"until", "save", "resume", "mcap", NULL}; *name; name++)
+        if (flag_text(given, *name)) return REFUSE(error, "--%s is for recordings, and not for a single cloud", *name);
+    relief_recording_options options;
+    relief_map_config config = relief_map_default_config();
+    double usual = config.map.resolution;
+    config.map.resolution = NAN;
+    TRY(recording_options(given, &options, error));
+    TRY(relief_read_map_config(&options, &config, error));
+    bool may_coarsen = isnan(config.map.resolution);
+    if (may_coarsen) config.map.resolution = usual;
+    TRY(relief_mapping_of_cloud(given->input, &config, may_coarsen, &j->mapping, error));
+    relief_mapping_set_title(j->mapping, title_of(given->input));
+    return write_mapping(given, j->mapping, given->output, error);
 }
 
 static relief_status next_recorded(void *recording, const relief_frame **frame, relief_error *error) {
     return relief_recording_next(recording, frame, error);
 }
 
-static relief_status run(const arguments *given, relief_error *error) {
-    if (!given->output) return REFUSE(error, "relief map needs a folder to write: -o DIR");
-    relief_recording *recording;
-    TRY(open_recording(given, &recording, error));
-    relief_recording_info info = relief_recording_describe(recording);
+/* A damaged bag is mapped as far as it is whole, and still fails. */
+static relief_status map_recording(const arguments *given, job *j, relief_error *error) {
+    const char *resume = flag_text(given, "resume"), *save = flag_text(given, "save"), *mcap = flag_text(given, "mcap");
+    TRY(open_recording(given, &j->recording, error));
+    relief_recording_info info = relief_recording_describe(j->recording);
+    TRY(resume ? relief_mapping_resume(resume, info.rig, &j->mapping, error)
+               : relief_mapping_create(info.rig, &j->mapping, error));
+    relief_mapping_set_title(j->mapping, title_of(given->input));
+    if (mcap) TRY(relief_map_bag_create(mcap, info.odometry_frame, &j->bag, error));
+
+    relief_error damage;
+    relief_status status = add_frames(given, j->mapping, next_recorded, j->recording, info.frames, j->bag, &damage);
+    info = relief_recording_describe(j->recording);
+    if (status != RELIEF_OK && !info.is_partial) return FAIL(error, status, "%s", damage.message);
     if (info.frames_without_pose)
         fprintf(stderr, "relief: frames left out for lack of a pose at their time: %zu\n", info.frames_without_pose);
-    relief_status status = map_frames(info.rig, next_recorded, recording, info.frames, given->output, error);
-    relief_recording_close(recording);
+    if (save) TRY(relief_mapping_save(j->mapping, save, error));
+    TRY(write_mapping(given, j->mapping, given->output, error));
+    if (mcap) TRY(relief_map_bag_finish(j->bag, error));
+    return status == RELIEF_OK ? RELIEF_OK : FAIL(error, status, "the map lacks what is damaged: %s", damage.message);
+}
+
+static relief_status run(const arguments *given, relief_error *error) {
+    if (!given->output) return REFUSE(error, "relief map needs a folder to write: -o DIR");
+    job j = {0};
+    relief_status status = (relief_is_cloud_file(given->input) ? map_cloud : map_recording)(given, &j, error);
+    relief_map_bag_destroy(j.bag), relief_mapping_destroy(j.mapping), relief_recording_close(j.recording);
     return status;
 }
 
 const command map_command = {
     .name = "map",
-    .summary = "Map a recording folder to terrain layers and a picture",
+    .summary = "Map a bag, a recording folder or a single cloud to terrain layers and a report",
     .usage = "INPUT -o DIR [flags]",
-    .example = "relief map my_drive -o out --set robot.max_step=0.15",
-    .flags = (const flag[]){FOLDER_FLAG, RECORDING_FLAGS, {0}},
+    .example = "relief map my_drive.mcap -o out --set robot.max_step=0.15",
+    .flags = (const flag[]){FOLDER_FLAG,
+                            RECORDING_FLAGS,
+                            {"mcap", "FILE.mcap", "write the window over time as a ROS 2 bag", NULL},
+                            {"mcap-rate", "HZ", "maps a second in that bag; the default is 2", NULL},
+                            SAVE_FLAG,
+                            RESUME_FLAG,
+                            JSON_FLAG,
+                            {0}},
     .input = NEEDS_INPUT,
     .run = run,
 };

@@ -1,38 +1,68 @@
-/* Recordings in, map folders out. These calls are in librelief-io. */
+/* Recordings, bags and live ROS 2 topics in; ROS maps out. These calls are in librelief-io.
+ * One thread at a time may use each handle. */
 #ifndef RELIEF_IO_H
 #define RELIEF_IO_H
 
 #include <relief/mapping.h>
 
-/* ---- Reading a recording folder ---- */
+/* ---- Reading a recording: a ROS 1 or ROS 2 bag, or a folder of Relief's, KITTI's or TUM's layout ---- */
 
 typedef struct relief_recording relief_recording;
 
-/* All zeros reads the folder as it is. */
+/* All zeros reads the recording as it is. */
 typedef struct relief_recording_options {
-    const char *config_file;     /* settings that go over the folder's rig.yaml */
+    const char *config_file;     /* settings that go over what the recording gives */
     const char *const *settings; /* "key=value" texts that go over both */
     size_t setting_count;
     bool stops_early;
-    double until; /* seconds after the first pose, if it stops early */
+    double until;      /* seconds after the first pose, if it stops early */
+    bool stands_still; /* the sensors did not move, so no poses are needed, and none are used */
 } relief_recording_options;
 
-RELIEF_API relief_status relief_recording_open(const char *folder, const relief_recording_options *options,
+RELIEF_API relief_status relief_recording_open(const char *path, const relief_recording_options *options,
                                                relief_recording **recording, relief_error *error);
 RELIEF_API void relief_recording_close(relief_recording *recording);
 
 typedef struct relief_recording_info {
     const relief_rig *rig;
-    size_t frames;              /* that relief_recording_next will give */
-    size_t frames_without_pose; /* before the first pose, after the last, or in a gap between two; these are left out */
+    size_t frames;              /* that relief_recording_next will give. For a bag: at most, and 0 without an index */
+    size_t frames_without_pose; /* outside the poses or in a gap, and so left out. For a bag: so far */
+    const char *notes;          /* a line for each topic that was left out, and why */
+    const char *odometry_frame; /* its name in a bag; else empty */
+    bool is_partial;            /* relief_recording_next has failed at damage, after giving all that was whole */
 } relief_recording_info;
 
 RELIEF_API relief_recording_info relief_recording_describe(const relief_recording *recording);
 
 /* Lends the next frame in time, until the next call. `*frame` is NULL after the last.
- * With compute.threads over 1, later frames are decoded meanwhile. */
+ * With compute.threads over 1, a folder's later frames are decoded meanwhile. */
 RELIEF_API relief_status relief_recording_next(relief_recording *recording, const relief_frame **frame,
                                                relief_error *error);
+
+/* Reads a whole recording, and describes it in JSON that the caller frees: its streams and frames, what would stop a
+ * map, and a starting rig.yaml. docs/recordings.md lists the keys. It fails only if nothing could be read. */
+RELIEF_API relief_status relief_recording_inspect(const char *path, const relief_recording_options *options,
+                                                  char **json, relief_error *error);
+
+/* Applies the options' file and settings to `config`. */
+RELIEF_API relief_status relief_read_map_config(const relief_recording_options *options, relief_map_config *config,
+                                                relief_error *error);
+
+/* ---- Writing the window over time as a ROS 2 bag: an MCAP file of GridMap, OccupancyGrid and /tf ---- */
+
+typedef struct relief_map_bag relief_map_bag;
+
+/* `frame` names the odometry's frame; NULL or empty for "odom". */
+RELIEF_API relief_status relief_map_bag_create(const char *path, const char *frame, relief_map_bag **bag,
+                                               relief_error *error);
+
+/* `pose` is that of the mapper's newest frame, and gives the messages their time. */
+RELIEF_API relief_status relief_map_bag_add(relief_map_bag *bag, relief_map *map, const relief_pose *pose,
+                                            relief_error *error);
+
+/* Only this makes the file appear. */
+RELIEF_API relief_status relief_map_bag_finish(relief_map_bag *bag, relief_error *error);
+RELIEF_API void relief_map_bag_destroy(relief_map_bag *bag);
 
 /* ---- Settings as text, for any table of them ---- */
 

@@ -5,6 +5,7 @@
 #include <relief/base.h>
 #include <relief/io.h>
 #include <relief/map.h>
+#include <relief/node.h>
 #include <relief/rig.h>
 #include <relief/survey.h>
 

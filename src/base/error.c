@@ -21,3 +21,12 @@ void relief_error_prefix(relief_error *error, const char *format, ...) {
     va_end(arguments);
     relief_error_set(error, "%s: %s", context.message, cause.message);
 }
+
+void relief_error_append(relief_error *error, const char *format, ...) {
+    if (!error) return;
+    size_t used = strlen(error->message);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(error->message + used, sizeof error->message - used, format, arguments);
+    va_end(arguments);
+}

@@ -9,7 +9,7 @@
 
 enum { LARGEST_METADATA = 1 << 24 };
 
-struct bag {
+struct bag_reader {
     path_text path, file_path;
     buffer names; /* of the files in the folder, each with its zero byte; none for a lone file */
     size_t next_name;
@@ -42,12 +42,12 @@ static relief_status list_folder(const char *path, buffer *names, relief_error *
     return status;
 }
 
-bool relief_is_bag(const char *path) {
+bool relief_holds_bag_files(const char *folder) {
     buffer names = {0};
-    list_folder(path, &names, NULL);
-    bool is_bag = names.size || has_bag_suffix(path);
+    list_folder(folder, &names, NULL);
+    bool holds_any = names.size;
     relief_buffer_free(&names);
-    return is_bag;
+    return holds_any;
 }
 
 static relief_status read_metadata(yaml_reader *r, const yaml_node_t *root, void *names) {
@@ -61,7 +61,7 @@ static relief_status read_metadata(yaml_reader *r, const yaml_node_t *root, void
 }
 
 /* False after the last file. */
-static bool move_to_next_file(bag *b) {
+static bool move_to_next_file(bag_reader *b) {
     relief_bag_file_close(&b->file);
     if (b->started && b->next_name == b->names.size) return false;
     const char *name = b->names.size ? (char *)b->names.data + b->next_name : NULL;
@@ -72,7 +72,7 @@ static bool move_to_next_file(bag *b) {
 }
 
 /* A file that cannot be opened is reported when the reading reaches it, after all that came before. */
-static relief_status load(bag *b, const char *path, relief_error *error) {
+static relief_status load(bag_reader *b, const char *path, relief_error *error) {
     path_text metadata;
     TRY(relief_path_in("", path, b->path, error));
     TRY(relief_path_in(path, "metadata.yaml", metadata, error));
@@ -87,39 +87,39 @@ static relief_status load(bag *b, const char *path, relief_error *error) {
     return RELIEF_OK;
 }
 
-relief_status relief_bag_open(const char *path, bag **opened, relief_error *error) {
+relief_status relief_bag_open(const char *path, bag_reader **opened, relief_error *error) {
     if (!(*opened = calloc(1, sizeof **opened))) return OUT_OF_MEMORY(error);
     relief_status status = load(*opened, path, error);
     if (status != RELIEF_OK) relief_bag_close(*opened), *opened = NULL;
     return status;
 }
 
-void relief_bag_close(bag *b) {
+void relief_bag_close(bag_reader *b) {
     if (!b) return;
     relief_bag_file_close(&b->file);
     relief_buffer_free(&b->names), relief_buffer_free(&b->topics), relief_buffer_free(&b->plain);
     free(b);
 }
 
-void relief_bag_rewind(bag *b) {
+void relief_bag_rewind(bag_reader *b) {
     relief_bag_file_close(&b->file);
     b->started = false, b->next_name = 0;
 }
 
-bag_topic *relief_bag_topics(const bag *b, int *count) {
+bag_topic *relief_bag_topics(const bag_reader *b, int *count) {
     *count = (int)(b->topics.size / sizeof(bag_topic));
     return b->topics.data;
 }
 
-bool relief_bag_is_indexed(const bag *b) { return b->is_indexed; }
+bool relief_bag_is_indexed(const bag_reader *b) { return b->is_indexed; }
 
-void relief_bag_locate(const bag *b, relief_error *error) {
+void relief_bag_locate(const bag_reader *b, relief_error *error) {
     relief_error_prefix(error, "%s: %s %llu", b->file_path, b->file.format->place,
                         (unsigned long long)b->message.offset);
 }
 
 /* rosbag2 can compress each message. CDR itself starts with a zero byte, so the two cannot be mistaken. */
-static relief_status unpack_message(bag *b, relief_error *error) {
+static relief_status unpack_message(bag_reader *b, relief_error *error) {
     bytes start = b->message.data;
     const bag_topic *topic = (bag_topic *)b->topics.data + b->message.topic;
     if (topic->format != WIRE_CDR || take_u32(&start) != ZSTD_MAGICNUMBER) return RELIEF_OK;
@@ -130,9 +130,9 @@ static relief_status unpack_message(bag *b, relief_error *error) {
     return status;
 }
 
-relief_status relief_bag_next(bag *b, const bag_message **message, relief_error *error) {
+relief_status relief_bag_next(bag_reader *b, const bag_message **message, relief_error *error) {
     for (*message = NULL;;) {
-        if (b->file.stream) TRY_AT(relief_bag_file_next(&b->file, message, error), error, "%s", b->file_path);
+        if (b->file.is_open) TRY_AT(relief_bag_file_next(&b->file, message, error), error, "%s", b->file_path);
         if (*message) break;
         if (!move_to_next_file(b)) return RELIEF_OK;
         TRY_AT(relief_bag_file_open(&b->file, b->file_path, &b->topics, false, error), error, "%s", b->file_path);

@@ -23,23 +23,22 @@ typedef struct bag_message {
     uint64_t offset; /* of its chunk or record; in a db3 file, its row */
 } bag_message;
 
-typedef struct bag bag;
+typedef struct bag_reader bag_reader;
 
-/* By the name's ending, or for a folder by what it holds. */
-bool relief_is_bag(const char *path);
+bool relief_holds_bag_files(const char *folder);
 
-relief_status relief_bag_open(const char *path, bag **opened, relief_error *error);
-void relief_bag_close(bag *b);
-void relief_bag_rewind(bag *b);
+relief_status relief_bag_open(const char *path, bag_reader **opened, relief_error *error);
+void relief_bag_close(bag_reader *b);
+void relief_bag_rewind(bag_reader *b);
 
 /* Lends a message until the next call; NULL after the last. It fails at damage, and names the file and the offset. */
-relief_status relief_bag_next(bag *b, const bag_message **message, relief_error *error);
+relief_status relief_bag_next(bag_reader *b, const bag_message **message, relief_error *error);
 
 /* Unless the bag is indexed, the list grows, and may move, as it is read. */
-bag_topic *relief_bag_topics(const bag *b, int *count);
-bool relief_bag_is_indexed(const bag *b);
+bag_topic *relief_bag_topics(const bag_reader *b, int *count);
+bool relief_bag_is_indexed(const bag_reader *b);
 
 /* Puts the file and the place of the newest message before an error's message. */
-void relief_bag_locate(const bag *b, relief_error *error);
+void relief_bag_locate(const bag_reader *b, relief_error *error);
 
 #endif

@@ -10,7 +10,7 @@ relief_status relief_bag_read(bag_file *file, uint64_t size, buffer *into, bytes
                       (unsigned long long)file->size);
     if (size > LARGEST_RECORD) return REFUSE(error, "a record may have at most %zu MiB", LARGEST_RECORD >> 20);
     TRY(relief_buffer_resize(into, size, error));
-    if (pread(fileno(file->stream), into->data, size, (off_t)file->cursor) != (ssize_t)size)
+    if (pread(file->descriptor, into->data, size, (off_t)file->cursor) != (ssize_t)size)
         return REFUSE(error, "it cannot be read: %m");
     file->cursor += size, *read = bytes_of(into->data, size);
     return RELIEF_OK;

@@ -1,6 +1,7 @@
 /* Opens one file of a bag, and merges its chunks by time. Converters often write one topic after another. */
 #include "io/bag_file.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -15,25 +16,19 @@ static void note_damage(bag_file *file, relief_status status, const relief_error
 
 /* rosbag2 can compress whole files, and neither SQLite nor an index can be read in that form. */
 static relief_status unpack(bag_file *file, relief_error *error) {
-    path_text name;
-    TRY(relief_path_in(getenv("TMPDIR") ? getenv("TMPDIR") : "/var/tmp", "relief-XXXXXX", name, error));
-    int descriptor = mkstemp(name);
-    if (descriptor < 0) return FAIL(error, RELIEF_WRITE_FAILED, "cannot unpack it into %s: %m", name);
-    relief_status status = relief_db3_attach(file, name, error);
-    unlink(name);
-    FILE *packed = file->stream;
-    if (!(file->stream = fdopen(descriptor, "w+b"))) close(descriptor), status = OUT_OF_MEMORY(error);
     relief_error cause;
-    if (status == RELIEF_OK && (status = relief_decompress_file(packed, file->stream, &cause)) != RELIEF_OK)
-        note_damage(file, status, &cause), status = RELIEF_OK;
-    fclose(packed);
-    return status;
+    relief_status status = relief_decompress_file(file->descriptor, &file->unpacked, &cause);
+    if (!file->unpacked.is_open)
+        return status == RELIEF_OK ? REFUSE(error, "it unpacks to nothing") : FAIL(error, status, "%s", cause.message);
+    if (status != RELIEF_OK) note_damage(file, status, &cause);
+    close(file->descriptor), file->descriptor = file->unpacked.descriptor;
+    return RELIEF_OK;
 }
 
 static bool starts_with(const bag_file *file, const char *magic) {
     char start[32];
     size_t length = strlen(magic);
-    return pread(fileno(file->stream), start, length, 0) == (ssize_t)length && memcmp(start, magic, length) == 0;
+    return pread(file->descriptor, start, length, 0) == (ssize_t)length && memcmp(start, magic, length) == 0;
 }
 
 static int by_offset(const void *first, const void *second) {
@@ -62,9 +57,10 @@ relief_status relief_bag_file_open(bag_file *file, const char *path, buffer *top
     *file = (bag_file){.path = path, .topics = topics, .counts = counts};
     struct stat facts;
     if (stat(path, &facts) == 0 && !S_ISREG(facts.st_mode)) return REFUSE(error, "it is not a plain file");
-    if (!(file->stream = fopen(path, "rb"))) return REFUSE(error, "%m");
+    if ((file->descriptor = open(path, O_RDONLY | O_CLOEXEC)) < 0) return REFUSE(error, "%m");
+    file->is_open = true;
     if (starts_with(file, "\x28\xB5\x2F\xFD")) TRY(unpack(file, error));
-    if (fstat(fileno(file->stream), &facts) != 0) return REFUSE(error, "%m");
+    if (fstat(file->descriptor, &facts) != 0) return REFUSE(error, "%m");
     file->size = (uint64_t)facts.st_size;
     for (int i = 0; i < LENGTH(formats); i++)
         if (starts_with(file, formats[i]->magic)) file->format = formats[i];
@@ -81,7 +77,7 @@ static void free_piece(bag_piece *piece) {
 
 void relief_bag_file_close(bag_file *file) {
     relief_db3_close(file);
-    if (file->stream) fclose(file->stream);
+    if (file->is_open) close(file->descriptor);
     for (int i = 0; i < MOST_OPEN_PIECES; i++) free_piece(&file->pieces[i]);
     relief_buffer_free(&file->channels), relief_buffer_free(&file->schemas), relief_buffer_free(&file->spans);
     relief_decompressor_free(&file->decompressor);

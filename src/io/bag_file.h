@@ -38,9 +38,10 @@ extern const bag_format relief_mcap_format, relief_ros1_format, relief_db3_forma
 struct bag_file {
     const char *path;
     const bag_format *format;
-    FILE *stream;
+    int descriptor; /* of the file, or of `unpacked` */
+    scratch_file unpacked;
     uint64_t size, cursor;
-    bool is_indexed, counts, ended;
+    bool is_open, is_indexed, counts, ended;
     buffer *topics;  /* the bag's */
     buffer channels; /* of int: one more than the topic of each of the file's own numbers */
     buffer schemas;  /* MCAP's names of types */
@@ -79,8 +80,6 @@ void relief_bag_mark(const bag_file *file, bag_span *span, uint64_t channel);
 relief_status relief_bag_add(bag_file *file, bag_piece *piece, uint64_t channel, int64_t log_time, bytes data,
                              relief_error *error);
 
-/* Opening comes apart from reading, so that a temporary file can lose its name before it is filled. */
-relief_status relief_db3_attach(bag_file *file, const char *path, relief_error *error);
 void relief_db3_close(bag_file *file);
 
 #endif

@@ -1,5 +1,7 @@
 /* Reading rosbag2's SQLite files. The cursor is the number of the next message's row. */
+#include <fcntl.h>
 #include <sqlite3.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -15,7 +17,7 @@ struct db3 {
 
 /* An immutable file gets no companions written beside it. But a recorder that was killed leaves its newest messages in
  * a log, which only an ordinary reader sees. */
-relief_status relief_db3_attach(bag_file *file, const char *path, relief_error *error) {
+static relief_status attach(bag_file *file, const char *path, relief_error *error) {
     char address[3 * PATH_MAX + 32], *end = stpcpy(address, "file:");
     if (strlen(path) >= PATH_MAX) return REFUSE(error, "its path is too long");
     for (const char *c = path; *c; c++) end += sprintf(end, "%%%02X", (unsigned char)*c);
@@ -26,6 +28,18 @@ relief_status relief_db3_attach(bag_file *file, const char *path, relief_error *
     if (!(file->db3 = calloc(1, sizeof *file->db3))) return OUT_OF_MEMORY(error);
     int result = sqlite3_open_v2(address, &file->db3->base, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, NULL);
     return result == SQLITE_OK ? RELIEF_OK : REFUSE(error, "%s", sqlite3_errstr(result));
+}
+
+/* SQLite opens by name, so the scratch file has one for a moment. */
+static relief_status attach_unpacked(bag_file *file, relief_error *error) {
+    char own[64], name[sizeof file->unpacked.folder + 64];
+    snprintf(own, sizeof own, "/proc/self/fd/%d", file->descriptor);
+    snprintf(name, sizeof name, "%s/.relief-%d-%d", file->unpacked.folder, getpid(), file->descriptor);
+    if (linkat(AT_FDCWD, own, AT_FDCWD, name, AT_SYMLINK_FOLLOW) != 0)
+        return FAIL(error, RELIEF_WRITE_FAILED, "cannot unpack it in %s: %m; TMPDIR moves that", file->unpacked.folder);
+    relief_status status = attach(file, name, error);
+    unlink(name);
+    return status;
 }
 
 void relief_db3_close(bag_file *file) {
@@ -65,7 +79,7 @@ static relief_status check_length(bag_file *file, relief_error *error) {
 }
 
 static relief_status begin(bag_file *file, relief_error *error) {
-    if (!file->db3) TRY(relief_db3_attach(file, file->path, error));
+    TRY(file->unpacked.is_open ? attach_unpacked(file, error) : attach(file, file->path, error));
     TRY(check_length(file, error));
     struct db3 *db = file->db3;
     /* A view could run for ever. The second option lets a cut file be read; it is still never written. */

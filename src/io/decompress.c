@@ -3,6 +3,7 @@
 #include <bzlib.h>
 #include <lz4frame.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum { FIRST_ROOM = 1 << 16, FILE_STEP = 1 << 20, LARGEST_RATIO = 1000 };
 
@@ -71,25 +72,27 @@ relief_status relief_decompress(decompressor *d, bytes method, bytes packed, buf
 
 void relief_decompressor_free(decompressor *d) { ZSTD_freeDCtx(d->zstd), d->zstd = NULL; }
 
-static relief_status copy_unpacked(ZSTD_DCtx *state, uint8_t *memory, FILE *packed, FILE *plain, relief_error *error) {
+static relief_status copy_unpacked(ZSTD_DCtx *state, uint8_t *memory, int packed, scratch_file *plain,
+                                   relief_error *error) {
     progress made = GOES_ON;
     size_t taken = 0, given = 0;
-    for (size_t size; made != DAMAGED && (size = fread(memory, 1, FILE_STEP, packed));) {
+    for (ssize_t got; made != DAMAGED && (got = read(packed, memory, FILE_STEP)) > 0;) {
+        size_t size = (size_t)got;
         bytes in = bytes_of(memory, size);
         for (size_t room = FILE_STEP; made != DAMAGED && (in.size || (room == FILE_STEP && made == GOES_ON));) {
             room = FILE_STEP;
             made = step_zstd(state, &in, memory + FILE_STEP, &room);
-            if ((given += room) > LARGEST_RECORD + LARGEST_RATIO * (taken + size))
+            if (given > LARGEST_RECORD + LARGEST_RATIO * (taken + size))
                 return REFUSE(error, "it unpacks to more than %d times its size", LARGEST_RATIO);
-            if (fwrite(memory + FILE_STEP, 1, room, plain) != room || fflush(plain) != 0)
-                return FAIL(error, RELIEF_WRITE_FAILED, "cannot unpack it into a temporary file: %m");
+            TRY(relief_scratch_write(plain, given, memory + FILE_STEP, room, error));
+            given += room;
         }
         taken += size - in.size;
     }
     return made == FINISHED ? RELIEF_OK : REFUSE(error, "offset %zu: its compressed data is cut or damaged", taken);
 }
 
-relief_status relief_decompress_file(FILE *packed, FILE *plain, relief_error *error) {
+relief_status relief_decompress_file(int packed, scratch_file *plain, relief_error *error) {
     ZSTD_DCtx *state = ZSTD_createDCtx();
     uint8_t *memory = malloc(2 * FILE_STEP);
     relief_status status = state && memory ? copy_unpacked(state, memory, packed, plain, error) : OUT_OF_MEMORY(error);

@@ -1,10 +1,10 @@
 #ifndef RELIEF_IO_DECOMPRESS_H
 #define RELIEF_IO_DECOMPRESS_H
 
-#include <stdio.h>
 #include <zstd.h>
 
 #include "base/buffer.h"
+#include "base/scratch.h"
 #include "io/bytes.h"
 
 #define LARGEST_RECORD ((size_t)256 << 20) /* a chunk or a message, before and after decompression */
@@ -19,6 +19,6 @@ relief_status relief_decompress(decompressor *d, bytes method, bytes packed, buf
 void relief_decompressor_free(decompressor *d);
 
 /* Unpacks a zstd file of any size into another. What came before any damage is there even if it fails. */
-relief_status relief_decompress_file(FILE *packed, FILE *plain, relief_error *error);
+relief_status relief_decompress_file(int packed, scratch_file *plain, relief_error *error);
 
 #endif

@@ -6,8 +6,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "io/text.h"
+
 static relief_status cannot_write(const char *folder, const char *name, relief_error *error) {
-    return FAIL(error, RELIEF_WRITE_FAILED, "cannot write %s%s%s: %m", folder, *name ? "/" : "", name);
+    return FAIL(error, RELIEF_WRITE_FAILED, "cannot write %s%s%s: %m", folder,
+                *name && !relief_has_suffix(folder, "/") ? "/" : "", name);
 }
 
 static void make_parents(path_text path) {
@@ -19,8 +22,9 @@ static void make_parents(path_text path) {
 }
 
 relief_status relief_folder_begin(output_folder *out, const char *path, relief_error *error) {
-    *out = (output_folder){.path = path};
+    *out = (output_folder){0};
     if (!*path) return REFUSE(error, "the output folder has no name");
+    TRY(relief_path_in("", path, out->path, error));
     TRY(relief_path_in(path, "", out->staging, error));
     make_parents(out->staging);
     out->is_new = mkdir(path, 0777) == 0;
@@ -44,7 +48,7 @@ relief_status relief_folder_start_file(output_folder *out, const char *name, con
 relief_status relief_folder_end_file(output_folder *out, relief_status written, relief_error *error) {
     if (fflush(out->file) != 0 || ferror(out->file) || fdatasync(fileno(out->file)) != 0)
         written = cannot_write(out->path, out->names[out->count - 1], error);
-    fclose(out->file);
+    fclose(out->file), out->file = NULL;
     return written;
 }
 
@@ -60,6 +64,7 @@ relief_status relief_folder_commit(output_folder *out, relief_error *error) {
 }
 
 void relief_folder_end(output_folder *out) {
+    if (out->file) fclose(out->file);
     path_text path;
     for (int i = 0; i < out->count; i++)
         if (relief_path_in(out->staging, out->names[i], path, NULL) == RELIEF_OK) unlink(path);
@@ -68,23 +73,35 @@ void relief_folder_end(output_folder *out) {
 }
 
 static relief_status write_stream(const char *path, file_writer *write, const void *context, relief_error *error) {
-    FILE *file = fopen(path, "wb");
+    FILE *file = fopen(path, "ab");
     if (!file) return cannot_write(path, "", error);
     relief_status status = write(file, context, error);
     bool failed = ferror(file);
     return fclose(file) != 0 || failed ? cannot_write(path, "", error) : status;
 }
 
-relief_status relief_write_file(const char *path, file_writer *write, const void *context, relief_error *error) {
+relief_status relief_folder_begin_file(output_folder *out, const char *path, relief_error *error) {
+    *out = (output_folder){0};
+    path_text target; /* a link stays, and the file that it leads to is replaced */
     struct stat facts;
-    if (stat(path, &facts) == 0 && !S_ISREG(facts.st_mode)) return write_stream(path, write, context, error);
-    const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    if (lstat(path, &facts) == 0 && S_ISLNK(facts.st_mode) && realpath(path, target)) path = target;
+    if (stat(path, &facts) == 0 && !S_ISREG(facts.st_mode) && !S_ISDIR(facts.st_mode))
+        return REFUSE(error, "%s is not a plain file", path);
+    const char *name = basename(path);
     if (!*name || strlen(name) > NAME_MAX) return REFUSE(error, "\"%.200s\" is not the name of a file", path);
     path_text folder;
-    TRY(relief_path_beside(path, ".", folder, error));
+    TRY(relief_path_beside(path, strchr(path, '/') ? "" : ".", folder, error));
+    TRY(relief_folder_begin(out, folder, error));
+    return relief_folder_start_file(out, name, "", error);
+}
+
+relief_status relief_write_file(const char *path, file_writer *write, const void *context, relief_error *error) {
+    struct stat facts;
+    bool is_open_already = strcmp(path, "/dev/stdout") == 0 || strncmp(path, "/dev/fd/", strlen("/dev/fd/")) == 0;
+    if (is_open_already || (stat(path, &facts) == 0 && !S_ISREG(facts.st_mode)))
+        return write_stream(path, write, context, error);
     output_folder out;
-    TRY(relief_folder_begin(&out, folder, error));
-    relief_status status = relief_folder_start_file(&out, name, "", error);
+    relief_status status = relief_folder_begin_file(&out, path, error);
     if (status == RELIEF_OK) status = relief_folder_end_file(&out, write(out.file, context, error), error);
     if (status == RELIEF_OK) status = relief_folder_commit(&out, error);
     relief_folder_end(&out);

@@ -9,7 +9,7 @@
 enum { MOST_OUTPUT_FILES = 32 };
 
 typedef struct output_folder {
-    const char *path;
+    path_text path;
     bool is_new;
     path_text staging;
     char names[MOST_OUTPUT_FILES][NAME_MAX + 1];
@@ -26,6 +26,9 @@ relief_status relief_folder_commit(output_folder *out, relief_error *error);
 
 /* Removes whatever was not committed. */
 void relief_folder_end(output_folder *out);
+
+/* Begins the folder that holds `path`, and starts that file. End the folder even if this fails. */
+relief_status relief_folder_begin_file(output_folder *out, const char *path, relief_error *error);
 
 typedef relief_status file_writer(FILE *file, const void *context, relief_error *error);
 

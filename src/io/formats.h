@@ -9,7 +9,7 @@
 /* A frame that is being decoded, with the memory that it points into. Its pose is already set. */
 typedef struct decoding {
     relief_frame frame;
-    buffer file, scratch, values;
+    buffer file, values;
 } decoding;
 
 relief_status relief_decode_png(decoding *d, relief_error *error);

@@ -51,7 +51,7 @@ static void forget_old(pose_history *history) {
     memmove(history->poses.data, (relief_pose *)history->poses.data + old - 1, history->poses.size);
 }
 
-relief_status relief_history_add(pose_history *history, const relief_pose *pose, relief_error *error) {
+relief_status relief_poses_add(pose_history *history, const relief_pose *pose, relief_error *error) {
     const relief_pose *newest = newest_pose(history);
     if (newest) history->has_moved = history->has_moved || relief_poses_differ(newest, pose);
     else history->first_time = pose->time;
@@ -67,7 +67,7 @@ relief_status relief_history_add(pose_history *history, const relief_pose *pose,
     return RELIEF_OK;
 }
 
-pose_answer relief_history_at(const pose_history *history, double time, relief_pose *pose) {
+pose_answer relief_poses_at(const pose_history *history, double time, relief_pose *pose) {
     const relief_pose *poses = history->poses.data;
     size_t count = pose_count(history), after = count_until(history, time);
     if (!count || time > poses[count - 1].time) return POSE_NOT_YET;

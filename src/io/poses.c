@@ -47,7 +47,8 @@ static void follow_header(const pose_row *header, layout *columns) {
     if (seen == (1 << COLUMNS) - 1) *columns = found;
 }
 
-static relief_status add_pose(const pose_row *row, const layout *columns, buffer *poses, relief_error *error) {
+static relief_status add_pose(const pose_row *row, const layout *columns, bool times_are_rounded, pose_history *history,
+                              relief_error *error) {
     const int *order = columns->order;
     bool complete = row->count <= columns->fields;
     for (int k = 0; k < COLUMNS; k++) complete &= order[k] < row->count;
@@ -61,30 +62,35 @@ static relief_status add_pose(const pose_row *row, const layout *columns, buffer
     relief_pose pose = {v[0], {v[1], v[2], v[3]}, {v[4], v[5], v[6], v[7]}};
     if (!is_unit_quaternion(pose.orientation)) return REFUSE(error, "qx qy qz qw are not a unit quaternion");
 
-    const relief_pose *last = poses->size ? (const relief_pose *)((char *)poses->data + poses->size) - 1 : NULL;
-    if (!last || pose.time > last->time) return relief_buffer_append(poses, &pose, sizeof pose, error);
+    const relief_pose *last = newest_pose(history);
+    if (!last) history->first_time = pose.time;
+    if (!last || pose.time > last->time) return relief_buffer_append(&history->poses, &pose, sizeof pose, error);
     if (pose.time < last->time) return REFUSE(error, "time runs backwards, from %.6f to %.6f", last->time, pose.time);
-    bool repeats = length_of(minus(vector_from(pose.position), vector_from(last->position))) < 1e-3;
+    bool repeats =
+        times_are_rounded || length_of(minus(vector_from(pose.position), vector_from(last->position))) < 1e-3;
     return repeats ? RELIEF_OK
                    : REFUSE(error, "two different poses have the time %.6f; are the times rounded?", pose.time);
 }
 
-static relief_status read_rows(const char *path, buffer *text, buffer *poses, relief_error *error) {
+static relief_status read_rows(const char *path, buffer *text, bool times_are_rounded, pose_history *history,
+                               relief_error *error) {
     text_rows rows;
     TRY(relief_text_open(path, text, &rows, error));
     layout columns = {COLUMNS, {0, 1, 2, 3, 4, 5, 6, 7}};
     while (relief_text_next_row(&rows)) {
         pose_row row = split_row(&rows);
-        bool is_heading = poses->size == 0 && 2 * row.numbers <= min_int(row.count, COLUMNS);
+        bool is_heading = !pose_count(history) && 2 * row.numbers <= min_int(row.count, COLUMNS);
         if (is_heading) follow_header(&row, &columns);
-        else if (!rows.is_comment) TRY_AT(add_pose(&row, &columns, poses, error), error, "%s:%zu", path, rows.line);
+        else if (!rows.is_comment)
+            TRY_AT(add_pose(&row, &columns, times_are_rounded, history, error), error, "%s:%zu", path, rows.line);
     }
-    return poses->size ? RELIEF_OK : REFUSE(error, "%s: it has no row of the form: time tx ty tz qx qy qz qw", path);
+    return pose_count(history) ? RELIEF_OK
+                               : REFUSE(error, "%s: it has no row of the form: time tx ty tz qx qy qz qw", path);
 }
 
-relief_status relief_read_poses(const char *path, buffer *poses, relief_error *error) {
+relief_status relief_read_poses(const char *path, bool times_are_rounded, pose_history *history, relief_error *error) {
     buffer text = {0};
-    relief_status status = read_rows(path, &text, poses, error);
+    relief_status status = read_rows(path, &text, times_are_rounded, history, error);
     relief_buffer_free(&text);
     return status;
 }

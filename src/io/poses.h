@@ -29,11 +29,11 @@ static inline const relief_pose *newest_pose(const pose_history *history) {
 relief_status relief_read_poses(const char *path, bool times_are_rounded, pose_history *history, relief_error *error);
 
 /* For poses that may come late or twice. Old ones are forgotten, and all are if the clock jumps back. */
-relief_status relief_history_add(pose_history *history, const relief_pose *pose, relief_error *error);
+relief_status relief_poses_add(pose_history *history, const relief_pose *pose, relief_error *error);
 
 typedef enum pose_answer { POSE_FOUND, POSE_NOT_YET, POSE_NEVER } pose_answer;
 
 /* It never extrapolates, nor bridges a long gap in which the robot moved. */
-pose_answer relief_history_at(const pose_history *history, double time, relief_pose *pose);
+pose_answer relief_poses_at(const pose_history *history, double time, relief_pose *pose);
 
 #endif

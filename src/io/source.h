@@ -4,12 +4,14 @@
 
 #include <relief/io.h>
 
-#include "io/buffer.h"
+#define UNTIL_TOLERANCE 1e-6 /* seconds: stamps since 1970 are not exact */
 
-typedef struct source source;
+static const relief_recording_options NO_OPTIONS = {0};
+
+typedef struct relief_recording source;
 
 /* Each kind's own struct starts with this one. */
-struct source {
+struct relief_recording {
     relief_recording_info info;
 
     /* Lends a frame until the next call. `*frame` is NULL after the last. */
@@ -17,8 +19,12 @@ struct source {
     void (*close)(source *self);
 };
 
-/* Where this fails after setting `*opened`, the caller closes that. */
-typedef relief_status source_opener(const char *path, const relief_recording_options *options, source **opened,
-                                    relief_error *error);
+/* Where these fail after setting `*opened`, the caller closes that. */
+relief_status relief_open_folder(const char *path, const relief_recording_options *options, source **opened,
+                                 relief_error *error);
+relief_status relief_open_bag(const char *path, const relief_recording_options *options, source **opened,
+                              relief_error *error);
+
+relief_status relief_recording_kind(const char *path, bool *is_bag, relief_error *error);
 
 #endif

@@ -5,8 +5,8 @@
 #ifndef RELIEF_MAP_STORE_H
 #define RELIEF_MAP_STORE_H
 
+#include "base/scratch.h"
 #include "map/kernels/frame.h"
-#include "map/scratch.h"
 #include "map/squares.h"
 
 enum { BLOCK_SIDE = 4, BLOCK_TILES = BLOCK_SIDE * BLOCK_SIDE, BLOCK_CELLS = BLOCK_TILES * TILE_CELLS };

@@ -39,7 +39,8 @@ relief_status relief_bag_source_read(bag_source *s, const bag_message **message,
     status = relief_feed_hear(&s->feed, (*message)->topic, (*message)->data, s->now, &cause);
     if (status == RELIEF_NO_MEMORY) return OUT_OF_MEMORY(error);
     if (status == RELIEF_OK || s->damaged_messages++) return RELIEF_OK;
-    relief_error_set(&s->first_damaged, "a message on %s: %s", topic_at(&s->feed.catalog, (*message)->topic)->name, cause.message);
+    relief_error_set(&s->first_damaged, "a message on %s: %s", topic_at(&s->feed.catalog, (*message)->topic)->name,
+                     cause.message);
     relief_bag_locate(s->bag, &s->first_damaged);
     return RELIEF_OK;
 }
@@ -68,17 +69,17 @@ relief_status relief_bag_source_wire(bag_source *s, const relief_recording_optio
 }
 
 static relief_status look_ahead(bag_source *s, const relief_recording_options *options, relief_error *error) {
-    double start = NAN, tried = NAN;
+    double start = NAN, attempt = NAN;
     for (const bag_message *message;;) {
         TRY(relief_bag_source_read(s, &message, error));
         if (!message) return RELIEF_OK;
         if (!relief_feed_wants(&s->feed, message->topic)) skip_unwanted(s);
-        if (isnan(start)) start = tried = s->now;
-        if (s->now < tried + fmax(LEAST_LOOK, (tried - start) / 4) || !has_heard_all(s)) continue;
+        if (isnan(start)) start = attempt = s->now;
+        if (s->now < attempt + fmax(LEAST_LOOK, (attempt - start) / 4) || !has_heard_all(s)) continue;
         relief_status status = relief_bag_source_wire(s, options, NULL);
         bool is_settled = status == RELIEF_OK && s->feed.wiring.is_complete;
         if (is_settled || (status != RELIEF_NO_RESULT && s->now - start > PATIENT_LOOK)) return RELIEF_OK;
-        tried = s->now;
+        attempt = s->now;
     }
 }
 
@@ -92,9 +93,10 @@ static bool is_past_the_stop(bag_source *s, const relief_frame *frame) {
 static relief_status explain_no_pose(const bag_source *s, relief_error *error) {
     double first, newest;
     relief_feed_pose_times(&s->feed, &first, &newest);
-    return FAIL(error, RELIEF_NO_RESULT,
-                "nothing to map: no frame has a pose. The last frame's stamp is %.3f s, and the poses run from %.3f to %.3f s",
-                s->feed.unplaced_stamp, first, newest);
+    return FAIL(
+        error, RELIEF_NO_RESULT,
+        "nothing to map: no frame has a pose. The last frame's stamp is %.3f s, and the poses run from %.3f to %.3f s",
+        s->feed.unplaced_stamp, first, newest);
 }
 
 static relief_status next_frame(source *self, const relief_frame **frame, relief_error *error) {
@@ -127,7 +129,8 @@ static void start_again(bag_source *s) {
     s->feed.is_wired = true, s->damaged_messages = 0, *s->damage.message = '\0';
     relief_catalog_forget_poses(&s->feed.catalog), relief_bag_rewind(s->bag), skip_unwanted(s);
     const wiring *w = &s->feed.wiring;
-    s->base.info = (relief_recording_info){.rig = &w->file.rig, .notes = w->notes.message, .odometry_frame = w->file.ros.odometry_frame};
+    s->base.info = (relief_recording_info){
+        .rig = &w->file.rig, .notes = w->notes.message, .odometry_frame = w->file.ros.odometry_frame};
     int count;
     const bag_topic *topics = relief_bag_topics(s->bag, &count);
     for (int i = 0; i < w->file.rig.sensor_count && relief_bag_is_indexed(s->bag); i++)

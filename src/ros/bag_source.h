@@ -6,7 +6,7 @@
 
 typedef struct bag_source {
     source base;
-    bag *bag;
+    bag_reader *bag;
     feed feed;
     double now; /* when the newest message was recorded */
     double first_time, until;

@@ -11,7 +11,8 @@ void relief_catalog_free(catalog *c) {
     relief_tree_free(&c->tree);
 }
 
-relief_status relief_catalog_add(catalog *c, const char *name, const char *type, wire_format format, relief_error *error) {
+relief_status relief_catalog_add(catalog *c, const char *name, const char *type, wire_format format,
+                                 relief_error *error) {
     heard_topic added = {.kind = format == WIRE_OTHER ? KIND_OTHER : relief_message_kind(name, type), .format = format};
     snprintf(added.name, sizeof added.name, "%s", name);
     return relief_buffer_append(&c->topics, &added, sizeof added, error);
@@ -36,7 +37,8 @@ static bool has_reading(const relief_frame *frame, size_t i) {
         const float *point = ((const packed_point *)frame->cloud.points)[i];
         return isfinite(point[0] + point[1] + point[2]) && (point[0] != 0 || point[1] != 0 || point[2] != 0);
     }
-    if (frame->image.format == RELIEF_DEPTH_F32) return isfinite(((const float *)pixels)[i]) && ((const float *)pixels)[i] > 0;
+    if (frame->image.format == RELIEF_DEPTH_F32)
+        return isfinite(((const float *)pixels)[i]) && ((const float *)pixels)[i] > 0;
     return ((const uint16_t *)pixels)[i] != 0 && ((const uint16_t *)pixels)[i] != UINT16_MAX;
 }
 
@@ -56,7 +58,7 @@ static relief_status take_pose(heard_topic *t, wire *w, relief_error *error) {
     relief_status status = relief_decode_pose(w, t->kind == KIND_ODOMETRY, &decoded, error);
     if (status != RELIEF_OK) return status == RELIEF_NO_RESULT ? RELIEF_OK : status;
     t->header = decoded.header, memcpy(t->child, decoded.child, sizeof t->child);
-    return relief_history_add(&t->poses, &decoded.pose, error);
+    return relief_poses_add(&t->poses, &decoded.pose, error);
 }
 
 relief_status relief_catalog_hear(catalog *c, int topic, bytes message, relief_error *error) {

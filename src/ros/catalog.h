@@ -11,7 +11,7 @@ typedef struct heard_topic {
     bool is_read; /* a sound message has given the fields below */
     ros_header header;
     char child[LONGEST_NAME], encoding[32];
-    int width, height;         /* of a depth image; 0 for any other */
+    int width, height;          /* of a depth image; 0 for any other */
     uint64_t returns, readings; /* pixels or points, and those of them that hold a range */
     camera_info camera;
     float depth_units;
@@ -28,7 +28,8 @@ static inline int topic_count(const catalog *c) { return (int)(c->topics.size / 
 static inline heard_topic *topic_at(const catalog *c, int topic) { return (heard_topic *)c->topics.data + topic; }
 
 void relief_catalog_free(catalog *c);
-relief_status relief_catalog_add(catalog *c, const char *name, const char *type, wire_format format, relief_error *error);
+relief_status relief_catalog_add(catalog *c, const char *name, const char *type, wire_format format,
+                                 relief_error *error);
 
 /* -1 if there is none of a kind that Relief reads. A slash at the start is optional. */
 int relief_catalog_find(const catalog *c, const char *name);

@@ -3,7 +3,9 @@
 
 #include "ros/wiring.h"
 
-static bool is_base_name(const char *name) { return relief_has_suffix(name, "base_link") || relief_has_suffix(name, "base_footprint"); }
+static bool is_base_name(const char *name) {
+    return relief_has_suffix(name, "base_link") || relief_has_suffix(name, "base_footprint");
+}
 
 static bool is_world_name(const char *name) {
     return mentions(basename(name), "odom") || relief_has_suffix(name, "map") || relief_has_suffix(name, "world");
@@ -29,8 +31,9 @@ static bool follow_tree(const frame_tree *tree, int start, bool may_be_fixed, ro
         if (!f->is_static || (may_be_fixed && carrier == NO_FRAME)) carrier = at;
         has_moved |= f->history.has_moved;
         const tree_frame *parent = frame_at(tree, f->parent);
-        bool arrived = *names->odometry_frame ? f->parent == relief_tree_find(tree, names->odometry_frame)
-                                              : is_world_name(parent->name) || (parent->parent == NO_FRAME && has_moved);
+        bool arrived = *names->odometry_frame
+                           ? f->parent == relief_tree_find(tree, names->odometry_frame)
+                           : is_world_name(parent->name) || (parent->parent == NO_FRAME && has_moved);
         if (!arrived || carrier == NO_FRAME) continue;
         name_frame(names->base_frame, tree, base != NO_FRAME ? base : carrier);
         name_frame(names->odometry_frame, tree, f->parent);
@@ -56,16 +59,19 @@ static bool find_in_tree(const catalog *c, bool may_be_fixed, wiring *w) {
             return true;
     int moving = NO_FRAME, count = 0;
     for (int i = 0; i < frame_count(tree); i++)
-        if (frame_at(tree, i)->history.has_moved && frame_at(tree, i)->parent == relief_tree_root(tree, i)) moving = i, count++;
+        if (frame_at(tree, i)->history.has_moved && frame_at(tree, i)->parent == relief_tree_root(tree, i))
+            moving = i, count++;
     return count == 1 && follow_tree(tree, moving, false, &w->file.ros);
 }
 
 /* For poses that do not name what they place: base_link, or else the top of the first sensor's tree. */
 static void name_base(const catalog *c, wiring *w) {
     for (int i = 0; i < w->file.rig.sensor_count; i++) {
-        int frame = frame_of_sensor(c, w, i), base = named_base_above(&c->tree, frame), root = relief_tree_root(&c->tree, frame);
+        int frame = frame_of_sensor(c, w, i), base = named_base_above(&c->tree, frame),
+            root = relief_tree_root(&c->tree, frame);
         const char *own = topic_at(c, w->sensors[i].topic)->header.frame;
-        if (base != NO_FRAME || root != frame) name_frame(w->file.ros.base_frame, &c->tree, base != NO_FRAME ? base : root);
+        if (base != NO_FRAME || root != frame)
+            name_frame(w->file.ros.base_frame, &c->tree, base != NO_FRAME ? base : root);
         else if (!*w->file.ros.base_frame && is_base_name(own)) memcpy(w->file.ros.base_frame, own, LONGEST_NAME);
     }
 }
@@ -99,11 +105,13 @@ static relief_status find_topic(const catalog *c, message_kind kind, wiring *w, 
 
 relief_status relief_choose_motion(const catalog *c, bool stands_still, wiring *w, relief_error *error) {
     const ros_settings *names = &w->file.ros;
-    if (stands_still || *w->file.poses) return w->motion = stands_still ? STANDING_STILL : FROM_FILE, name_base(c, w), RELIEF_OK;
+    if (stands_still || *w->file.poses)
+        return w->motion = stands_still ? STANDING_STILL : FROM_FILE, name_base(c, w), RELIEF_OK;
     if (*names->pose_topic) {
         int topic = relief_catalog_find(c, names->pose_topic);
         if (topic >= 0 && pose_count(&topic_at(c, topic)->poses)) return follow_topic(c, topic, w), RELIEF_OK;
-        return FAIL(error, RELIEF_NO_RESULT, "no Odometry or PoseStamped was heard on %s, the ros.pose_topic", names->pose_topic);
+        return FAIL(error, RELIEF_NO_RESULT, "no Odometry or PoseStamped was heard on %s, the ros.pose_topic",
+                    names->pose_topic);
     }
     if (find_in_tree(c, false, w)) return RELIEF_OK;
     for (message_kind kind = KIND_ODOMETRY; kind <= KIND_POSE && !*names->odometry_frame; kind++) {
@@ -112,10 +120,12 @@ relief_status relief_choose_motion(const catalog *c, bool stands_still, wiring *
     }
     if (find_in_tree(c, true, w)) return RELIEF_OK;
     if (*names->odometry_frame || *names->base_frame)
-        return FAIL(error, RELIEF_NO_RESULT, "/tf does not lead from %s to %s; see ros.odometry_frame and ros.base_frame",
+        return FAIL(error, RELIEF_NO_RESULT,
+                    "/tf does not lead from %s to %s; see ros.odometry_frame and ros.base_frame",
                     *names->odometry_frame ? names->odometry_frame : "an odometry frame",
                     *names->base_frame ? names->base_frame : "the sensors");
-    return FAIL(error, RELIEF_NO_RESULT,
-                "there are no poses: no odometry in /tf, and no Odometry or PoseStamped. Give a file of them with --set "
-                "poses=FILE, or if the sensors stood still, say so with --still");
+    return FAIL(
+        error, RELIEF_NO_RESULT,
+        "there are no poses: no odometry in /tf, and no Odometry or PoseStamped. Give a file of them with --set "
+        "poses=FILE, or if the sensors stood still, say so with --still");
 }

@@ -40,10 +40,14 @@ relief_status relief_calibrate_camera(const catalog *c, const heard_topic *image
     if (camera->intrinsics.fx > 0) return RELIEF_OK;
 
     int named = relief_catalog_find(c, info_topic);
-    const heard_topic *info = !*info_topic ? companion_of(c, image, KIND_CAMERA_INFO) : named < 0 ? NULL : topic_at(c, named);
+    const heard_topic *info = !*info_topic ? companion_of(c, image, KIND_CAMERA_INFO)
+                              : named < 0  ? NULL
+                                           : topic_at(c, named);
     if (!info || info->kind != KIND_CAMERA_INFO || !info->is_read)
-        return FAIL(error, RELIEF_NO_RESULT, "no CameraInfo was heard for it; give the sensor's camera_info or intrinsics");
-    TRY_AT(relief_apply_camera_info(&info->camera, mentions(image->name, "rect"), camera, error), error, "%s", info->name);
+        return FAIL(error, RELIEF_NO_RESULT,
+                    "no CameraInfo was heard for it; give the sensor's camera_info or intrinsics");
+    TRY_AT(relief_apply_camera_info(&info->camera, mentions(image->name, "rect"), camera, error), error, "%s",
+           info->name);
     return RELIEF_OK;
 }
 
@@ -67,7 +71,8 @@ static bool share_housing(const catalog *c, const heard_topic *a, const heard_to
 
 /* Higher for what is further from the camera's own depth image; -1 for a lidar. */
 static int remoteness(const heard_topic *t) {
-    if (is_lidar_kind(t->kind)) return mentions(t->header.frame, "optical") || mentions(t->header.frame, "cam") ? 4 : -1;
+    if (is_lidar_kind(t->kind))
+        return mentions(t->header.frame, "optical") || mentions(t->header.frame, "cam") ? 4 : -1;
     bool is_warped = mentions(t->name, "aligned") || mentions(t->name, "registered") || mentions(t->name, "depth_to_");
     return 2 * is_warped + (t->kind == KIND_COMPRESSED_DEPTH);
 }
@@ -78,6 +83,16 @@ static const heard_topic *better_twin(const catalog *c, const heard_topic *t) {
         relief_sensor_config camera = relief_sensor_default_config(RELIEF_SENSOR_DEPTH);
         if (is_camera_kind(other->kind) && remoteness(other) < remoteness(t) && is_sensor(c, other) &&
             share_housing(c, other, t) && relief_calibrate_camera(c, other, "", &camera, NULL) == RELIEF_OK)
+            return other;
+    }
+    return NULL;
+}
+
+/* What is being mapped stays, even if a better view of the same camera turns up. */
+static const heard_topic *settled_twin(const catalog *c, const wiring *w, const heard_topic *t) {
+    for (int i = 0; i < w->settled; i++) {
+        const heard_topic *other = topic_at(c, w->sensors[i].topic);
+        if (other == t || (remoteness(t) >= 0 && remoteness(other) > remoteness(t) && share_housing(c, t, other)))
             return other;
     }
     return NULL;
@@ -120,10 +135,12 @@ static const heard_topic *sensor_after(const catalog *c, const char *name) {
 
 relief_status relief_choose_sensors(const catalog *c, wiring *w, relief_error *error) {
     if (*w->file.ros.topics) return add_listed(c, w, error);
-    for (int i = 0; i < w->file.rig.sensor_count; i++)
+    for (int i = w->settled; i < w->file.rig.sensor_count; i++)
         if (*w->file.sensors[i].topic) return RELIEF_OK;
     for (const heard_topic *t = sensor_after(c, ""); t; t = sensor_after(c, t->name)) {
-        const heard_topic *twin = better_twin(c, t);
+        const heard_topic *twin = settled_twin(c, w, t);
+        if (twin == t) continue;
+        if (!twin) twin = better_twin(c, t);
         relief_error cause;
         if (!twin) TRY_AT(add_sensor(w, t, true, error), error, "choose among the topics with ros.topics");
         else relief_error_set(&cause, "it repeats %s", twin->name), relief_wiring_note(w, t->name, cause.message);

@@ -4,9 +4,17 @@
 #include "ros/messages.h"
 
 static void read_field(wire *w, point_layout *layout) {
-    static const point_field types[] = {{0},           {'I', 1, 0, 0}, {'U', 1, 0, 0}, {'I', 2, 0, 0},
-                                        {'U', 2, 0, 0}, {'I', 4, 0, 0}, {'U', 4, 0, 0}, {'F', 4, 0, 0},
-                                        {'F', 8, 0, 0}, {'I', 8, 0, 0}, {'U', 8, 0, 0}};
+    static const point_field types[] = {{0},
+                                        {'I', 1, 0, 0},
+                                        {'U', 1, 0, 0},
+                                        {'I', 2, 0, 0},
+                                        {'U', 2, 0, 0},
+                                        {'I', 4, 0, 0},
+                                        {'U', 4, 0, 0},
+                                        {'F', 4, 0, 0},
+                                        {'F', 8, 0, 0},
+                                        {'I', 8, 0, 0},
+                                        {'U', 8, 0, 0}};
     bytes name = wire_string(w);
     int k = relief_point_field_named((const char *)name.data, name.size);
     size_t offset = wire_u32(w), type = wire_u8(w);
@@ -19,7 +27,8 @@ static void read_field(wire *w, point_layout *layout) {
 static void choose_origin(const point_layout *layout, bytes data, double origin[3]) {
     for (int k = 0; k < 3; k++) {
         const point_field *f = &layout->fields[k];
-        for (size_t at = f->offset; f->size == sizeof(double) && f->stride && at + f->size <= data.size; at += f->stride) {
+        for (size_t at = f->offset; f->size == sizeof(double) && f->stride && at + f->size <= data.size;
+             at += f->stride) {
             double value = relief_point_value(f, data.data + at, layout->big_endian);
             if (!isfinite(value) || value == 0) continue;
             origin[k] = fabs(value) > 1000 ? value : 0;

@@ -64,7 +64,8 @@ static relief_status check_frame(const feed *f, int topic, const range_frame *ra
         return REFUSE(error, "it is %d x %d pixels, but the camera's images are %d x %d", image->width, image->height,
                       first->width, first->height);
     if (strcmp(range->header.frame, first->header.frame) == 0) return RELIEF_OK;
-    return REFUSE(error, "it is in the frame \"%s\", but the first was in \"%s\"", range->header.frame, first->header.frame);
+    return REFUSE(error, "it is in the frame \"%s\", but the first was in \"%s\"", range->header.frame,
+                  first->header.frame);
 }
 
 relief_status relief_feed_hear(feed *f, int topic, bytes message, double now, relief_error *error) {
@@ -80,7 +81,8 @@ relief_status relief_feed_hear(feed *f, int topic, bytes message, double now, re
     frame->arrival = now, frame->range.frame.sensor = sensor, f->spare = NULL;
 
     int place = f->waiting++;
-    for (; place && comes_before(&frame->range, &f->queue[place - 1]->range); place--) f->queue[place] = f->queue[place - 1];
+    for (; place && comes_before(&frame->range, &f->queue[place - 1]->range); place--)
+        f->queue[place] = f->queue[place - 1];
     f->queue[place] = frame;
     return RELIEF_OK;
 }
@@ -97,7 +99,8 @@ static int ready_after(const feed *f, int place) {
     relief_feed_pose_times(f, &first, &newest);
     int count = 0;
     for (int i = place + 1; i < f->waiting; i++)
-        count += f->queue[i]->range.frame.sensor == f->queue[place]->range.frame.sensor && !(f->queue[i]->range.header.stamp > newest);
+        count += f->queue[i]->range.frame.sensor == f->queue[place]->range.frame.sensor &&
+                 !(f->queue[i]->range.header.stamp > newest);
     return count;
 }
 
@@ -105,10 +108,12 @@ const relief_frame *relief_feed_next(feed *f, feed_pace pace, double now) {
     recycle(f, f->lent), f->lent = NULL;
     for (int place = 0; place < f->waiting;) {
         double waited = fabs(now - f->queue[place]->arrival);
-        bool is_last_chance = pace == FLUSHING || waited > (pace == AT_ONCE ? LONGEST_LIVE_WAIT : LONGEST_WAIT) || is_crowded(f);
+        bool is_last_chance =
+            pace == FLUSHING || waited > (pace == AT_ONCE ? LONGEST_LIVE_WAIT : LONGEST_WAIT) || is_crowded(f);
         if (pace == IN_ORDER && waited < SORTING_SECONDS && !is_last_chance) return NULL;
         pose_answer answer = relief_feed_place(f, &f->queue[place]->range, pace == IN_ORDER && !is_last_chance);
-        if (answer == POSE_FOUND && pace == AT_ONCE && ready_after(f, place) >= MOST_READY) f->dropped++, recycle(f, take_out(f, place));
+        if (answer == POSE_FOUND && pace == AT_ONCE && ready_after(f, place) >= MOST_READY)
+            f->dropped++, recycle(f, take_out(f, place));
         else if (answer == POSE_FOUND) return &(f->lent = take_out(f, place))->range.frame;
         else if (answer == POSE_NEVER || is_last_chance) give_up(f, place);
         else if (pace == AT_ONCE) place++;

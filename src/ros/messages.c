@@ -59,10 +59,12 @@ relief_status relief_decode_camera_info(wire *w, ros_header *header, camera_info
 
 static relief_status take_distortion(const camera_info *info, relief_sensor_config *camera, relief_error *error) {
     const char *model = info->model;
-    bool is_brown = !strcmp(model, "plumb_bob") || !strcmp(model, "rational_polynomial") || !strcmp(model, "Brown Conrady");
+    bool is_brown =
+        !strcmp(model, "plumb_bob") || !strcmp(model, "rational_polynomial") || !strcmp(model, "Brown Conrady");
     bool fits = strcmp(model, "equidistant") != 0;
     for (int i = is_brown ? LENGTH(camera->distortion) : 0; i < MOST_COEFFICIENTS; i++) fits &= info->d[i] == 0;
-    if (!fits) return REFUSE(error, "its distortion (%s) is not Brown-Conrady's five numbers; use rectified images", model);
+    if (!fits)
+        return REFUSE(error, "its distortion (%s) is not Brown-Conrady's five numbers; use rectified images", model);
     for (int i = 0; i < LENGTH(camera->distortion); i++) camera->distortion[i] = (float)info->d[i];
     return RELIEF_OK;
 }

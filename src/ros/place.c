@@ -16,14 +16,16 @@ static pose_answer look_up(const feed *f, const char *frame, const char *referen
 static pose_answer base_at(const feed *f, double time, relief_pose *pose) {
     const ros_settings *names = &f->wiring.file.ros;
     if (f->wiring.motion == STANDING_STILL) return *pose = NO_MOVE, pose->time = time, POSE_FOUND;
-    if (f->wiring.motion == FROM_TREE) return look_up(f, names->base_frame, names->odometry_frame, time, AT_THE_TIME, pose);
-    pose_answer answer = relief_history_at(history_of(f), time, pose);
+    if (f->wiring.motion == FROM_TREE)
+        return look_up(f, names->base_frame, names->odometry_frame, time, AT_THE_TIME, pose);
+    pose_answer answer = relief_poses_at(history_of(f), time, pose);
     if (answer != POSE_FOUND || f->wiring.motion == FROM_FILE) return answer;
 
     /* The odometry may be of another part of the robot than the base. */
     const char *child = topic_at(&f->catalog, f->wiring.pose_topic)->child;
     relief_pose base;
-    if (strcmp(child, names->base_frame) != 0 && look_up(f, names->base_frame, child, time, NEWEST, &base) == POSE_FOUND)
+    if (strcmp(child, names->base_frame) != 0 &&
+        look_up(f, names->base_frame, child, time, NEWEST, &base) == POSE_FOUND)
         *pose = relief_pose_compose(pose, &base);
     return POSE_FOUND;
 }
@@ -86,8 +88,10 @@ pose_answer relief_feed_place(const feed *f, range_frame *range, bool awaits_swe
 
     pose_answer answer = base_at(f, range->header.stamp, &frame->pose);
     if (answer == POSE_FOUND) answer = find_view(f, range, &view);
-    if (answer == POSE_FOUND && frame->cloud.time.format != RELIEF_TIME_NONE) answer = find_sweep(f, frame, awaits_sweep);
-    if (answer != POSE_FOUND || (!relief_poses_differ(&mount, &view) && length_of(vector_from(range->origin)) == 0)) return answer;
+    if (answer == POSE_FOUND && frame->cloud.time.format != RELIEF_TIME_NONE)
+        answer = find_sweep(f, frame, awaits_sweep);
+    if (answer != POSE_FOUND || (!relief_poses_differ(&mount, &view) && length_of(vector_from(range->origin)) == 0))
+        return answer;
 
     /* The mapper's mounts are fixed. For a camera that has turned, the base is taken to have turned with it. */
     relief_pose unmount = relief_pose_invert(&mount);

@@ -23,7 +23,8 @@ bool relief_tree_descends(const frame_tree *tree, int frame, int above) {
 
 static relief_status find_or_add(frame_tree *tree, const char name[LONGEST_NAME], int *frame, relief_error *error) {
     if ((*frame = relief_tree_find(tree, name)) != NO_FRAME) return RELIEF_OK;
-    if ((*frame = frame_count(tree)) == MOST_FRAMES) return REFUSE(error, "there may be at most %d frames", MOST_FRAMES);
+    if ((*frame = frame_count(tree)) == MOST_FRAMES)
+        return REFUSE(error, "there may be at most %d frames", MOST_FRAMES);
     tree_frame added = {.parent = NO_FRAME};
     memcpy(added.name, name, LONGEST_NAME);
     return relief_buffer_append(&tree->frames, &added, sizeof added, error);
@@ -39,7 +40,7 @@ static relief_status add_link(frame_tree *tree, const stamped_pose *link, bool i
         frame->history.poses.size = 0;
     }
     frame->parent = parent, frame->is_static = is_static, frame->newest = link->pose, frame->messages++;
-    return is_static ? RELIEF_OK : relief_history_add(&frame->history, &link->pose, error);
+    return is_static ? RELIEF_OK : relief_poses_add(&frame->history, &link->pose, error);
 }
 
 relief_status relief_tree_hear(frame_tree *tree, wire *w, bool is_static, relief_error *error) {
@@ -58,7 +59,7 @@ static pose_answer climb(const frame_tree *tree, int frame, int ancestor, double
         const tree_frame *f = frame_at(tree, at);
         relief_pose link = f->newest;
         bool holds = f->is_static || how == NEWEST || (how == UNLESS_STEADY && !f->history.has_moved);
-        pose_answer answer = holds ? POSE_FOUND : relief_history_at(&f->history, time, &link);
+        pose_answer answer = holds ? POSE_FOUND : relief_poses_at(&f->history, time, &link);
         if (answer != POSE_FOUND) return answer;
         *pose = at == frame ? link : relief_pose_compose(&link, pose);
     }

@@ -21,7 +21,9 @@ typedef struct frame_tree {
 } frame_tree;
 
 static inline int frame_count(const frame_tree *tree) { return (int)(tree->frames.size / sizeof(tree_frame)); }
-static inline tree_frame *frame_at(const frame_tree *tree, int frame) { return (tree_frame *)tree->frames.data + frame; }
+static inline tree_frame *frame_at(const frame_tree *tree, int frame) {
+    return (tree_frame *)tree->frames.data + frame;
+}
 
 void relief_tree_free(frame_tree *tree);
 

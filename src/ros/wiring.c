@@ -14,7 +14,8 @@ static relief_status bind_topic(const catalog *c, wiring *w, int sensor, relief_
     relief_sensor_config *config = &w->file.rig.sensors[sensor].config;
     if (!*source->topic) return FAIL(error, RELIEF_NO_RESULT, "it has no topic");
     int topic = w->sensors[sensor].topic = relief_catalog_find(c, source->topic);
-    if (topic < 0 || !topic_at(c, topic)->is_read) return FAIL(error, RELIEF_NO_RESULT, "no sound message was heard on it");
+    if (topic < 0 || !topic_at(c, topic)->is_read)
+        return FAIL(error, RELIEF_NO_RESULT, "no sound message was heard on it");
     const heard_topic *t = topic_at(c, topic);
     bool is_camera = config->type == RELIEF_SENSOR_DEPTH;
     if (!(is_camera ? is_camera_kind : is_lidar_kind)(t->kind))
@@ -29,7 +30,8 @@ static int lidar_frame(const frame_tree *tree, int base) {
     for (int i = 0; i < frame_count(tree); i++)
         for (int k = 0; k < LENGTH(words); k++) {
             if (!mentions(frame_at(tree, i)->name, words[k]) || !relief_tree_descends(tree, i, base)) continue;
-            if (found != NO_FRAME && !relief_tree_descends(tree, i, found) && !relief_tree_descends(tree, found, i)) return NO_FRAME;
+            if (found != NO_FRAME && !relief_tree_descends(tree, i, found) && !relief_tree_descends(tree, found, i))
+                return NO_FRAME;
             found = i;
         }
     return found;
@@ -57,7 +59,8 @@ static relief_status place_sensor(const catalog *c, wiring *w, int sensor, relie
         if (is_camera || mentions(name, "optical")) mount = (relief_pose){.orientation = {0.5, -0.5, 0.5, -0.5}};
     } else if (!*name || strcmp(name, names->base_frame) != 0)
         return FAIL(error, RELIEF_NO_RESULT,
-                    "/tf does not link its frame, \"%s\", to the base%s%s. Give its place: --set sensors.%s.mount=[x,y,z,qx,qy,qz,qw]",
+                    "/tf does not link its frame, \"%s\", to the base%s%s. Give its place: --set "
+                    "sensors.%s.mount=[x,y,z,qx,qy,qz,qw]",
                     name, *names->base_frame ? ", " : "", names->base_frame, w->file.rig.sensors[sensor].name);
     memcpy(config->mount, mount.position, sizeof mount.position);
     memcpy(config->mount + 3, mount.orientation, sizeof mount.orientation);
@@ -73,20 +76,22 @@ static void remove_sensor(wiring *w, int sensor) {
     relief_rig *rig = &w->file.rig;
     rig->sensor_count--;
     for (int i = sensor; i < rig->sensor_count; i++)
-        rig->sensors[i] = rig->sensors[i + 1], w->file.sensors[i] = w->file.sensors[i + 1], w->sensors[i] = w->sensors[i + 1];
+        rig->sensors[i] = rig->sensors[i + 1], w->file.sensors[i] = w->file.sensors[i + 1],
+        w->sensors[i] = w->sensors[i + 1];
 }
 
 typedef relief_status sensor_step(const catalog *c, wiring *w, int sensor, relief_error *error);
 
 /* A sensor that was found, and not asked for, is left out if it fails a step and another remains. */
 static relief_status for_each_sensor(sensor_step *step, const catalog *c, wiring *w, relief_error *error) {
-    for (int i = w->file.rig.sensor_count - 1; i >= 0; i--) {
+    for (int i = w->file.rig.sensor_count - 1; i >= w->settled; i--) {
         relief_error cause;
         relief_status status = step(c, w, i, &cause);
         const char *topic = w->file.sensors[i].topic;
         if (status == RELIEF_OK) continue;
         if (!w->sensors[i].is_found || w->file.rig.sensor_count == 1)
-            return FAIL(error, status, "sensor %s%s%s: %s", w->file.rig.sensors[i].name, *topic ? " on " : "", topic, cause.message);
+            return FAIL(error, status, "sensor %s%s%s: %s", w->file.rig.sensors[i].name, *topic ? " on " : "", topic,
+                        cause.message);
         relief_wiring_note(w, topic, cause.message), remove_sensor(w, i);
         w->is_complete &= status != RELIEF_NO_RESULT;
     }
@@ -110,22 +115,34 @@ static relief_status refuse_repeats(const catalog *c, const wiring *w, relief_er
             if (k != i && may_repeat(c, &w->sensors[i], &w->sensors[k])) repeats_any = true, repeats_earlier |= k < i;
         }
         if (repeats_any) relief_error_append(&repeats, "%s%s", *repeats.message ? ", " : "", w->file.sensors[i].topic);
-        if (!repeats_earlier) relief_error_append(&choice, "%s%s", *choice.message ? "," : "", w->file.sensors[i].topic);
+        if (!repeats_earlier)
+            relief_error_append(&choice, "%s%s", *choice.message ? "," : "", w->file.sensors[i].topic);
     }
     if (!*repeats.message) return RELIEF_OK;
     return REFUSE(error, "these topics may come from one sensor: %s. List those to map, as with --set ros.topics=%s",
                   repeats.message, choice.message);
 }
 
-relief_status relief_wire_up(const catalog *c, const rig_file *given, const relief_recording_options *options, wiring *w,
-                             relief_error *error) {
-    *w = (wiring){.file = *given, .pose_topic = -1, .is_complete = true};
+static relief_status run_steps(const catalog *c, const relief_recording_options *options, wiring *w,
+                               relief_error *error) {
+    w->is_complete = true, *w->notes.message = '\0';
     TRY(relief_choose_sensors(c, w, error));
     /* The sensor that a setting names may not have spoken yet. */
-    if (relief_rig_apply_to_sensors(&w->file, options, error) != RELIEF_OK) return RELIEF_NO_RESULT;
+    if (!w->settled && relief_rig_apply_to_sensors(&w->file, options, error) != RELIEF_OK) return RELIEF_NO_RESULT;
     TRY(for_each_sensor(bind_topic, c, w, error));
-    TRY(relief_choose_motion(c, options->stands_still, w, error));
+    if (!w->settled) TRY(relief_choose_motion(c, options->stands_still, w, error));
     TRY(for_each_sensor(place_sensor, c, w, error));
     TRY(for_each_sensor(check_sensor, c, w, error));
     return refuse_repeats(c, w, error);
+}
+
+relief_status relief_wire_up(const catalog *c, const rig_file *given, const relief_recording_options *options,
+                             wiring *w, relief_error *error) {
+    *w = (wiring){.file = *given, .pose_topic = -1};
+    return run_steps(c, options, w, error);
+}
+
+relief_status relief_wire_more(const catalog *c, wiring *w, relief_error *error) {
+    w->settled = w->file.rig.sensor_count;
+    return w->sensors->is_found ? run_steps(c, NULL, w, error) : RELIEF_OK;
 }

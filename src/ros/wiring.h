@@ -17,6 +17,7 @@ typedef struct wired_sensor {
 typedef struct wiring {
     rig_file file; /* with all that was found filled in */
     wired_sensor sensors[RELIEF_MAX_SENSORS];
+    int settled; /* how many of them are being mapped already, and so stay as they are */
     motion_source motion;
     int pose_topic;
     bool is_complete;   /* no sensor was left out for the lack of something that may yet be heard */
@@ -25,8 +26,11 @@ typedef struct wiring {
 
 /* `given` holds the user's settings but for those of single sensors, which `options` adds once the sensors have names.
  * RELIEF_NO_RESULT is for what more messages may mend. After a failure, `w` holds as much as was found. */
-relief_status relief_wire_up(const catalog *c, const rig_file *given, const relief_recording_options *options, wiring *w,
-                             relief_error *error);
+relief_status relief_wire_up(const catalog *c, const rig_file *given, const relief_recording_options *options,
+                             wiring *w, relief_error *error);
+
+/* Adds the sensors that have begun to speak since `w` was made. */
+relief_status relief_wire_more(const catalog *c, wiring *w, relief_error *error);
 
 /* ---- Its steps ---- */
 

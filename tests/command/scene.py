@@ -5,6 +5,7 @@ import subprocess
 from pathlib import Path
 
 import numpy as np
+import pytest
 from PIL import Image
 
 RELIEF = os.environ["RELIEF"]
@@ -45,6 +46,17 @@ def run_map(recording, out, *flags):
 def contents(folder):
     """The page is left out, since it holds frame times."""
     return {path.name: path.read_bytes() for path in Path(folder).iterdir() if path.name != "index.html"}
+
+
+def layers(folder):
+    return {name: data for name, data in contents(folder).items() if name.endswith(".tif")}
+
+
+def shared_data(name):
+    path = Path(__file__).parents[3] / "shared" / "data" / name
+    if not path.exists():
+        pytest.skip(f"../shared/data/{name} is absent")
+    return path
 
 
 def value_at(path, x, y):

@@ -155,7 +155,7 @@ def assert_refused(recording, words, *flags, status=2):
         ("lidar.txt", " b.bin", "", "lidar.txt:2: the time has no file"),
         ("lidar.txt", "100.1", "soon", "lidar.txt:1: a row must be a time and then a file"),
         ("lidar.txt", "b.bin", "c.bin", "lidar.txt:2: c.bin: No such file"),
-        ("lidar.txt", "b.bin", "b.png", 'lidar.txt:2: "b.png" is not a .bin or .pcd file'),
+        ("lidar.txt", "b.bin", "b.png", 'lidar.txt:2: "b.png" is not a .bin, .pcd, .ply or .las file'),
     ],
 )
 def test_bad_text_is_refused_with_its_place_and_cause(recording, name, old, new, words):
@@ -190,7 +190,7 @@ def test_utf16_is_named(recording):
         ("--backend gpu", "cpu, cuda"),
         ("--until soon", "--until"),
         ("--frobnicate", "does not take --frobnicate"),
-        ("--json", "does not take --json"),
+        ("--smooth", "does not take --smooth"),
         ("--until", "needs a value"),
         ("extra", "usage"),
     ],

@@ -1,7 +1,7 @@
 /* Room on a disk for what does not fit in memory. The file has no name, so nothing is left of it however the process
  * ends. It is made by the first write. */
-#ifndef RELIEF_MAP_SCRATCH_H
-#define RELIEF_MAP_SCRATCH_H
+#ifndef RELIEF_BASE_SCRATCH_H
+#define RELIEF_BASE_SCRATCH_H
 
 #include "base/error.h"
 

@@ -1,4 +1,4 @@
-#include "map/scratch.h"
+#include "base/scratch.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -36,8 +36,7 @@ static relief_status open_scratch(scratch_file *file, relief_error *error) {
         file->is_open = true;
         return RELIEF_OK;
     }
-    return FAIL(error, RELIEF_WRITE_FAILED,
-                "a large map needs a scratch file: set TMPDIR to a folder that can be written");
+    return FAIL(error, RELIEF_WRITE_FAILED, "a scratch file is needed: set TMPDIR to a folder that can be written");
 }
 
 relief_status relief_scratch_write(scratch_file *file, uint64_t offset, const void *data, size_t size,

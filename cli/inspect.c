@@ -1,0 +1,97 @@
+/* relief inspect */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli.h"
+
+static const char *text_at(const json_t *object, const char *key) {
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : "";
+}
+
+static double number_at(const json_t *object, const char *key) {
+    return json_number_value(json_object_get(object, key));
+}
+
+static int widest(const json_t *list, const char *key) {
+    size_t width = strlen(key);
+    for (size_t i = 0; i < json_array_size(list); i++)
+        if (strlen(text_at(json_array_get(list, i), key)) > width)
+            width = strlen(text_at(json_array_get(list, i), key));
+    return (int)width;
+}
+
+static void print_streams(const json_t *streams) {
+    int name = widest(streams, "name"), type = widest(streams, "type");
+    printf("%-*s  %-*s %9s %8s %15s %9s  %s\n", name, "name", type, "type", "messages", "Hz", "from (s)", "for (s)",
+           "frame");
+    for (size_t i = 0; i < json_array_size(streams); i++) {
+        const json_t *s = json_array_get(streams, i), *first = json_object_get(s, "first_message");
+        printf("%-*s  %-*s %9.0f %8.1f %15.3f %9.3f  %s\n", name, text_at(s, "name"), type, text_at(s, "type"),
+               number_at(s, "messages"), number_at(s, "rate"), number_at(s, "first"),
+               number_at(s, "last") - number_at(s, "first"), text_at(s, "frame"));
+        if (*text_at(s, "sensor")) printf("  mapped as sensor \"%s\"\n", text_at(s, "sensor"));
+        if (first)
+            printf("  its first message has %.0f %s, %.0f with a reading\n", number_at(first, "returns"),
+                   number_at(first, "width") > 0 ? "pixels" : "points", number_at(first, "readings"));
+    }
+}
+
+static void print_report(const json_t *report) {
+    print_streams(json_object_get(report, "streams"));
+    const json_t *links = json_object_get(report, "links");
+    for (size_t i = 0; i < json_array_size(links); i++) {
+        const json_t *link = json_array_get(links, i);
+        printf("%s%s -> %s, %s\n", i ? "" : "\n", text_at(link, "parent"), text_at(link, "child"),
+               json_is_true(json_object_get(link, "static")) ? "static" : "over time");
+    }
+    if (*text_at(report, "odometry_frame"))
+        printf("\nThe poses are of \"%s\" in \"%s\", from %s.\n", text_at(report, "base_frame"),
+               text_at(report, "odometry_frame"),
+               *text_at(report, "pose_topic") ? text_at(report, "pose_topic") : "/tf");
+    printf("\n%s%s", text_at(report, "notes"), *text_at(report, "problem") ? "" : "Nothing would stop a map.\n");
+}
+
+/* A rig that is there may have been edited by hand, so it is never replaced. */
+static relief_status write_rig(const char *path, const char *text, relief_error *error) {
+    FILE *file = fopen(path, "wx");
+    if (!file) return FAIL(error, RELIEF_WRITE_FAILED, "cannot write %s: %m", path);
+    fputs(text, file);
+    if (fclose(file) == 0) return RELIEF_OK;
+    relief_error_set(error, "cannot write %s: %m", path), remove(path);
+    return RELIEF_WRITE_FAILED;
+}
+
+static relief_status run(const arguments *given, relief_error *error) {
+    relief_recording_options options;
+    char *text;
+    TRY(recording_options(given, &options, error));
+    TRY(relief_recording_inspect(given->input, &options, &text, error));
+    json_t *report = json_loads(text, 0, NULL);
+    if (given->json) puts(text);
+    else if (report) print_report(report);
+    relief_status status = !report         ? OUT_OF_MEMORY(error)
+                           : given->output ? write_rig(given->output, text_at(report, "rig"), error)
+                                           : RELIEF_OK;
+    fflush(stdout);
+    if (status == RELIEF_OK && *text_at(report, "problem"))
+        status = FAIL(error, RELIEF_NO_RESULT, "this would stop a map: %s", text_at(report, "problem"));
+    json_decref(report), free(text);
+    return status;
+}
+
+const command inspect_command = {
+    .name = "inspect",
+    .summary = "List a recording's sensors, rates and frames, and say what would stop a map",
+    .usage = "INPUT [-o rig.yaml] [flags]",
+    .example = "relief inspect my_drive.mcap -o rig.yaml",
+    .flags = (const flag[]){{"output", "FILE", "write a starting rig.yaml, if there is none; -o for short", NULL},
+                            STILL_FLAG,
+                            CONFIG_FLAG,
+                            SET_FLAG,
+                            JSON_FLAG,
+                            {0}},
+    .input = NEEDS_INPUT,
+    .run = run,
+};

@@ -1,0 +1,30 @@
+/* A live ROS 2 node that needs no ROS: it finds its sensors, maps them, and publishes the map.
+ * These calls are in librelief-io. One thread at a time may use a node, and a process may have one in each domain. */
+#ifndef RELIEF_NODE_H
+#define RELIEF_NODE_H
+
+#include <relief/io.h>
+
+typedef struct relief_node relief_node;
+
+/* `options` and `saved_state`, which may be NULL, must outlive the node.
+ * RELIEF_UNAVAILABLE if the library was built without Cyclone DDS. */
+RELIEF_API relief_status relief_node_create(const relief_recording_options *options, const char *saved_state,
+                                            relief_node **node, relief_error *error);
+RELIEF_API void relief_node_destroy(relief_node *node);
+
+/* Waits up to a tenth of a second for messages, maps the frames that are ready, and publishes. Call it in a loop. */
+RELIEF_API relief_status relief_node_spin(relief_node *node, relief_error *error);
+
+typedef struct relief_node_info {
+    relief_mapping *mapping; /* lent; NULL until the rig has been found */
+    const char *problem;     /* why no map is coming out; empty while one is */
+    const char *notes;       /* a line for each topic that is mapped or left out */
+    size_t dropped;          /* frames, because newer ones were waiting */
+    size_t without_pose, damaged;
+    double delay; /* seconds from taking the newest mapped frame off the network to having published its map */
+} relief_node_info;
+
+RELIEF_API relief_node_info relief_node_describe(const relief_node *node);
+
+#endif

@@ -1,0 +1,121 @@
+"""A robot on Eclipse's Python DDS client, with the rosbags library's serialisation. It needs a network of its own."""
+
+import os
+import signal
+import socket
+import subprocess
+import time
+from dataclasses import make_dataclass
+
+import numpy as np
+from cyclonedds.builtin import BuiltinDataReader, BuiltinTopicDcpsPublication
+from cyclonedds.core import Policy, Qos
+from cyclonedds.domain import Domain, DomainParticipant
+from cyclonedds.idl import IdlStruct, types
+from cyclonedds.pub import DataWriter
+from cyclonedds.sub import DataReader
+from cyclonedds.topic import Topic
+from rosbags.typesys import get_types_from_msg
+
+from ros import ROS2
+from scene import RELIEF, lidar_scan
+
+DOMAIN = 37
+CONFIGURATION = """<Internal><SocketReceiveBufferSize max="16MB"/></Internal>
+<General><Interfaces><NetworkInterface address="127.0.0.1"/></Interfaces></General>"""
+LASTING = Qos(Policy.Reliability.Reliable(0), Policy.Durability.TransientLocal, Policy.History.KeepLast(64))
+FLEETING = Qos(Policy.Reliability.BestEffort)
+for name, fields in {
+    "GridMapInfo": "float64 resolution\nfloat64 length_x\nfloat64 length_y\ngeometry_msgs/Pose pose",
+    "GridMap": "std_msgs/Header header\ngrid_map_msgs/GridMapInfo info\nstring[] layers\nstring[] basic_layers\n"
+    "std_msgs/Float32MultiArray[] data\nuint16 outer_start_index\nuint16 inner_start_index",
+}.items():
+    ROS2.store.register(get_types_from_msg(fields, f"grid_map_msgs/msg/{name}"))
+
+
+def raw_type(name):
+    """Samples pass as bytes."""
+    methods = {"serialize": lambda self, **_: self.first, "deserialize": classmethod(lambda cls, data, **_: cls(data))}
+    base = type(IdlStruct)("Raw", (IdlStruct,), {"__annotations__": {"first": types.uint8}, **methods})
+    base.__idl_typename__ = name.replace("/msg/", "::msg::dds_::") + "_"
+    return make_dataclass("Raw", [("first", types.uint8)], (base,), namespace={"__idl_typename__": base.__idl_typename__})
+
+
+class Network:
+    def __init__(self):
+        assert [name for _, name in socket.if_nameindex()] == ["lo"], "DDS may run only where there is just loopback"
+        subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
+        self.domain = Domain(DOMAIN, CONFIGURATION)
+
+
+class Robot:
+    def __init__(self):
+        self.participant, self.writers, self.readers = DomainParticipant(DOMAIN), {}, {}
+        self.start, self.sent = time.monotonic(), {}
+
+    def topic(self, name, kind):
+        return Topic(self.participant, name if name == "ros_discovery_info" else "rt" + name, raw_type(kind))
+
+    def send(self, name, message, qos=FLEETING):
+        if name not in self.writers:
+            self.writers[name] = DataWriter(self.participant, self.topic(name, message.__msgtype__), qos)
+        sample = self.writers[name].data_type(ROS2.encode(message))
+        self.sent[name] = time.time_ns()
+        self.writers[name].write(sample)
+
+    def listen(self, name, kind):
+        self.readers[name] = kind, DataReader(self.participant, self.topic(name, kind), LASTING)
+
+    def take(self, name):
+        """Pairs of a message and the time at which it was published."""
+        kind, reader = self.readers[name]
+        samples = [sample for sample in reader.take(64) if sample.sample_info.valid_data]
+        return [(ROS2.store.deserialize_cdr(s.first, kind), s.sample_info.source_timestamp) for s in samples]
+
+    def publications(self):
+        return BuiltinDataReader(self.participant, BuiltinTopicDcpsPublication).read(100)
+
+    def drive(self, seconds, camera=True, lidar=True, poses=True, until=lambda: False):
+        """A 848 x 480 camera at 30 Hz, a lidar at 10 Hz, and poses at 30 Hz, along x at 5 cm a second."""
+        down = (np.arange(480)[:, None] - 239.5) / 800 + np.zeros(848)
+        image = np.round(1000 * 2.5 / (1 - 0.1 * down)).astype("u2")
+        frames = {}
+        for tick in range(round(30 * seconds)):
+            time.sleep(1 / 30 - (time.monotonic() - self.start) % (1 / 30))
+            stamp = round(1000 + time.monotonic() - self.start, 3)
+            x = 0.05 * (stamp - 1000)
+            if poses:
+                self.send("/tf", ROS2.tf(stamp + 0.002, ("odom", "base_link", [x, 0, 0, 0, 0, 0, 1])))
+            if camera:
+                self.send("/camera/depth/camera_info", ROS2.camera_info(stamp, (480, 848), (800, 800, 423.5, 239.5)))
+                self.send("/camera/depth/image", ROS2.image(stamp, image))
+                frames[stamp] = self.sent["/camera/depth/image"]
+            if lidar and tick % 3 == 0:
+                self.send("/lidar/points", ROS2.cloud(stamp + 0.001, lidar_scan(x)))
+                frames[round(stamp + 0.001, 3)] = self.sent["/lidar/points"]
+            if until():
+                break
+        return frames
+
+
+class Node:
+    def __init__(self, folder, *flags, **environment):
+        self.log = folder / "node.log"
+        environment = {**os.environ, "ROS_DOMAIN_ID": str(DOMAIN), "ROS_LOCALHOST_ONLY": "1", **environment}
+        with self.log.open("w") as log:
+            command = [RELIEF, "node", "-o", folder / "out", *flags]
+            self.process = subprocess.Popen(command, env=environment, stdout=log, stderr=log)
+
+    def says(self, words):
+        return words in self.log.read_text()
+
+    def stop(self, sign=signal.SIGINT):
+        self.process.send_signal(sign)
+        return self.process.wait(60)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.process.kill()
+        print(self.log.read_text())

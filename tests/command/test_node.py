@@ -1,0 +1,21 @@
+"""DDS looks for peers by multicast, so the node's checks run in a network namespace that holds only loopback."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from scene import RELIEF
+
+ISOLATED = ["unshare", "--map-root-user", "--net"]
+
+
+def test_the_live_node():
+    if subprocess.run([*ISOLATED, "true"]).returncode != 0:
+        pytest.skip("this user may not make a network namespace")
+    if "libddsc" not in subprocess.run(["ldd", RELIEF], capture_output=True, text=True).stdout:
+        pytest.skip("this build has no Cyclone DDS")
+    checks = Path(__file__).with_name("live_checks.py")
+    result = subprocess.run([*ISOLATED, sys.executable, "-B", "-m", "pytest", "-q", "-p", "no:cacheprovider", checks])
+    assert result.returncode == 0
