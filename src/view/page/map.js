@@ -16,7 +16,7 @@ function mapFacts({pyramid: {resolution, finest}, extent, known, lethal, metres}
         ['Mapped', area < 1e5 ? brief(area, 'm²') : brief(area / 1e6, 'km²')],
         ['Lethal', brief(100 * lethal / known, '%')],
         ['Extent', `${distanceText(extent[2] * resolution)} × ${distanceText(extent[3] * resolution)}`],
-        ['Cell', brief(100 * resolution, 'cm') + (finest ? `, shown ×${2 ** finest}` : '')],
+        ['Cell', distanceText(resolution) + (finest ? `, shown at ${distanceText(resolution * 2 ** finest)}` : '')],
     ];
     const frames = sensors.reduce((sum, sensor) => sum + total(sensor.frames), 0);
     const drive = [['Route', distanceText(metres)], ['Frames', `${frames} in ${durationText(end - start)}`]];
