@@ -1,6 +1,7 @@
 # Three drones cross among three obstacles. With --method fields, one of them waits for a more urgent one.
 dt: 0.1
 time_limit: 60
+fields: {yield: 2}    # metres between centres; the default is 1.5
 obstacles:
 - {x: 5, y: 4, radius: 1}
 - {x: 14, y: 6, radius: 1.5}

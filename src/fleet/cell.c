@@ -21,18 +21,25 @@ typedef struct hazard {
     vec drift;    /* of the line between the two, in one step */
 } hazard;
 
-static void keep_from(cell *c, vec stop, hazard h) {
+/* Most are too far off to bound the cell, which the circles around the two segments show at little cost. */
+static inline bool is_harmless(const cell *c, vec stop, const hazard *h) {
+    vec way = minus(h->core.to, h->core.from), middles = along(h->core.from, minus(way, stop), 0.5);
+    double halves = sqrt((norm2(way) + norm2(stop)) / 2); /* no less than half of each length together */
+    double far = h->radii + SKIN + halves + (c->reach + fabs(h->drift.x) + fabs(h->drift.y)) / h->share;
+    return norm2(middles) >= far * far;
+}
+
+static inline void keep_from(cell *c, vec stop, hazard h) {
+    if (is_harmless(c, stop, &h)) return;
     vec zero = {0, 0};
     vec across = norm2(stop) == 0 ? towards_segment(zero, h.core) : across_segments((segment){zero, stop}, h.core);
-    double apart = h.radii + SKIN, harmless = apart + (c->reach + fabs(h.drift.x) + fabs(h.drift.y)) / h.share;
-    if (norm2(across) >= harmless * harmless) return;
     if (norm2(across) == 0) { /* only a wrong position brings this about */
         c->reach = 0;
         return;
     }
     vec outward = unit(across);
     double own = max_double(dot(outward, stop), 0);
-    double gap = min_double(dot(outward, h.core.from), dot(outward, h.core.to)) - own - apart;
+    double gap = min_double(dot(outward, h.core.from), dot(outward, h.core.to)) - own - h.radii - SKIN;
     double most = MOST_DRIFT * max_double(gap, 0), drift = min_double(max_double(dot(outward, h.drift), -most), most);
     add_side(c, outward, max_double(own + h.share * gap + drift, 0));
 }

@@ -4,6 +4,8 @@
 
 #include "base/portable.h"
 
+#define TINY 1e-300 /* added to a length, so that dividing by it needs no test */
+
 typedef struct vec {
     double x, y;
 } vec;
@@ -26,15 +28,13 @@ static inline double between(vec a, vec b) { return norm(minus(a, b)); }
 static inline vec shorter(vec a, vec b) { return norm2(a) <= norm2(b) ? a : b; }
 
 /* Zero stays zero. */
-static inline vec unit(vec a) { return times(a, 1 / (norm(a) + 1e-300)); }
+static inline vec unit(vec a) { return times(a, 1 / (norm(a) + TINY)); }
 static inline vec at_most(vec a, double length) { return norm2(a) > length * length ? times(a, length / norm(a)) : a; }
 
 /* The shortest vector from a point to a segment. */
 static inline vec towards_segment(vec point, segment s) {
     vec start = minus(s.from, point), way = minus(s.to, s.from);
-    double ahead = -dot(start, way), length2 = norm2(way);
-    if (ahead <= 0) return start;
-    return ahead >= length2 ? plus(start, way) : along(start, way, ahead / length2);
+    return along(start, way, min_double(max_double(-dot(start, way) / (norm2(way) + TINY), 0), 1));
 }
 
 static inline bool straddles(segment a, segment b) {

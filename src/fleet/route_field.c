@@ -46,7 +46,7 @@ static float distance_through(const mesh *m, uint32_t corner, vec at) {
 /* The origin is node 0, and its own corner. */
 static bool start_field(route *field, vec origin, double spacing, double radius) {
     relief_mesh_free(&field->mesh);
-    *field = (route){{.origin = origin, .spacing = spacing}, radius};
+    *field = (route){{.origin = origin, .spacing = spacing}, radius, {.corner = NO_NODE}};
     if (relief_mesh_touch(&field->mesh, 0, 0) == NO_NODE) return false;
     node_at(&field->mesh, 0)->distance = 0;
     return queue_up(&field->mesh, (candidate){.node = 0});
@@ -168,19 +168,36 @@ static outcome search_afresh(search *s, vec goal, double radius) {
     }
 }
 
-/* Cuts a corner that the target sees past, or has all but reached. */
+/* Passes over the corners that the target sees past, or has all but reached. */
+static course cut_corners(const search *s, course c) {
+    const mesh *m = &s->field->mesh;
+    while (c.corner != 0) {
+        uint32_t after = node_at(m, c.corner)->corner;
+        if (is_clear(s, s->target, place_of(m, after))) c = (course){s->target, after};
+        else if (between(s->target, place_of(m, c.corner)) < s->field->radius / 2) c = (course){place_of(m, c.corner), after};
+        else break;
+    }
+    return c;
+}
+
+/* Whether the target is near enough to a course to slide into line along whatever is in between. */
+static bool is_on(const search *s, course c) {
+    segment line = {c.from, place_of(&s->field->mesh, c.corner)};
+    return norm(towards_segment(s->target, line)) < s->field->radius * 0.75 || is_clear(s, s->target, line.to);
+}
+
 static waypoint next_corner(const search *s) {
     const mesh *m = &s->field->mesh;
-    uint32_t entry = best_entry(s), corner = node_at(m, entry)->corner;
-    bool is_coarse = m->spacing > s->field->radius / 2; /* too coarse to slide into line along an obstacle */
-    if (is_coarse && !is_clear(s, s->target, place_of(m, corner))) corner = entry;
-    while (corner != 0) {
-        uint32_t after = node_at(m, corner)->corner;
-        bool reached = between(s->target, place_of(m, corner)) < s->field->radius / 2;
-        if (!reached && !is_clear(s, s->target, place_of(m, after))) break;
-        corner = after;
+    uint32_t entry = best_entry(s);
+    course next = {place_of(m, entry), node_at(m, entry)->corner}, last = s->field->course;
+    next = cut_corners(s, is_on(s, next) ? next : (course){s->target, entry});
+    /* Two nodes side by side may lead opposite ways, so a robot leaves its course only for a shorter one. */
+    if (last.corner != NO_NODE && last.corner != next.corner && is_on(s, last)) {
+        last = cut_corners(s, last);
+        if (distance_through(m, last.corner, s->target) < distance_through(m, next.corner, s->target)) next = last;
     }
-    return (waypoint){place_of(m, corner), node_at(m, corner)->distance};
+    s->field->course = next;
+    return (waypoint){place_of(m, next.corner), node_at(m, next.corner)->distance};
 }
 
 static relief_status status_of(outcome result, relief_error *error) {

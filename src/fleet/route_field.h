@@ -6,9 +6,16 @@
 #include "fleet/mesh.h"
 #include "fleet/obstacles.h"
 
+/* A straight line to a node, that is clear of obstacles. */
+typedef struct course {
+    vec from;
+    uint32_t corner;
+} course;
+
 typedef struct route {
     mesh mesh;
     double radius;
+    course course; /* that the robot was last sent on */
 } route;
 
 typedef struct waypoint {

@@ -9,6 +9,8 @@
 #define PROGRESS 0.5
 
 #define LEAST_GAP 0.05 /* metres, at the stated size: the push grows no further */
+#define PARKED 0.25 /* of the push is left once a robot has arrived, or two would close the gap between them */
+#define COMPANY 0.25 /* of the sidestep is spared between robots that run the same way, and would circle each other */
 #define EAGERNESS 1.3  /* a slight push bends the velocity without slowing it */
 
 float relief_routes_impatience(const relief_fleet_config *c, const robot *r) {
@@ -51,7 +53,7 @@ static relief_status keep_looking(const relief_fleet *f, robot *r, relief_error 
 
 static vec pull(const robot *r, vec to_aim, double distance, double dt) {
     double run = (r->braking > 0 ? distance + r->beyond : distance + min_double(r->beyond, r->body.radius / 2)) / dt;
-    return times(to_aim, min_double(r->max_speed, speed_for_run_out(run, r->braking)) / (distance + 1e-300));
+    return times(to_aim, min_double(r->max_speed, speed_for_run_out(run, r->braking)) / (distance + TINY));
 }
 
 vec relief_routes_pull(const robot *r, double dt) {
@@ -74,15 +76,20 @@ static void note_progress(const relief_fleet *f, robot *r, double left) {
 }
 
 /* The push and the sidestep, as a share of the top speed. */
-static vec nudge(const relief_fleet_config *c, const body *self, neighbours others) {
-    vec push = {0, 0};
+static vec nudge(const relief_fleet_config *c, const robot *r, neighbours others) {
+    const body *self = &r->body;
+    vec push = {0, 0}, backing = {0, 0}, course = times(self->velocity, 1 / (r->max_speed * r->max_speed));
     for (size_t i = 0; i < others.count; i++) {
-        vec away = minus(self->at, others.list[i]->at);
-        double distance = norm(away) + 1e-300, size = self->radius + others.list[i]->radius;
+        const body *other = others.list[i];
+        vec away = minus(self->at, other->at);
+        double distance = norm(away) + TINY, size = self->radius + other->radius;
         double gap = max_double((distance - size) / size * (2 * STATED_RADIUS), LEAST_GAP);
-        push = along(push, away, max_double(0, c->routes.detect - gap) / (gap * c->routes.detect * distance));
+        vec force = times(away, max_double(0, c->routes.detect - gap) / (gap * c->routes.detect * distance));
+        if (other->state == RELIEF_FLEET_ARRIVED) force = times(force, PARKED);
+        push = plus(push, force);
+        backing = along(backing, force, 1 - COMPANY * min_double(max_double(dot(course, other->velocity), 0), 1));
     }
-    return times(along(times(push, c->routes.k_robot), turned_left(push), c->routes.k_side), 1 / STATED_SPEED);
+    return times(along(times(push, c->routes.k_robot), turned_left(backing), c->routes.k_side), 1 / STATED_SPEED);
 }
 
 relief_status relief_routes_steer(const relief_fleet *f, robot *r, neighbours others, relief_error *error) {
@@ -94,7 +101,7 @@ relief_status relief_routes_steer(const relief_fleet *f, robot *r, neighbours ot
     if (others.count) {
         /* Nudges fade near the goal, which may well lie beside another robot's. */
         double fade = min_double(1, max_double(0, left - f->config.tolerance) / (4 * r->body.radius));
-        vec nudged = along(wish, nudge(&f->config, &r->body, others), fade * r->max_speed);
+        vec nudged = along(wish, nudge(&f->config, r, others), fade * r->max_speed);
         wish = at_most(times(nudged, EAGERNESS), norm(wish));
     }
     r->next = relief_cell_steer(r, wish, others, &f->obstacles, f->config.dt);
