@@ -4,7 +4,7 @@
 
 enum { DRONES = 3, OBSTACLES = 3, MOST_STEPS = 600 };
 
-static const double trips[DRONES][4] = {{0, 1, 20, 19}, {1, 20, 19, 0}, {21, 11, 0, 9}};
+static const double trips[DRONES][4] = {{0, 1, 20, 19}, {1, 20, 19, 0}, {25, 11, 0, 9}};
 static const relief_fleet_disc obstacles[OBSTACLES] = {{5, 4, 1}, {14, 6, 1.5}, {9, 16, 1.2}};
 
 /* A drone's own fleet holds only itself. */

@@ -9,4 +9,4 @@ obstacles:
 robots:
 - {start: [0, 1], goal: [20, 19], radius: 0.5, max_speed: 2, priority: 1}
 - {start: [1, 20], goal: [19, 0], radius: 0.5, max_speed: 2, priority: 2}
-- {start: [21, 11], goal: [0, 9], radius: 0.5, max_speed: 2, priority: 3}
+- {start: [25, 11], goal: [0, 9], radius: 0.5, max_speed: 2, priority: 3}

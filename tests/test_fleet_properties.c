@@ -134,8 +134,8 @@ static void scatter_blocks(scene *s, uint8_t costs[CELLS][CELLS]) {
 }
 
 TEST(no_robot_touches_a_lethal_or_unknown_cell_or_leaves_the_map) {
-    int solved = 0, tried = scene_count / 5;
-    for (int seed = 0; seed < tried; seed++) {
+    int solved = 0, solvable = 0;
+    for (int seed = 0; seed < scene_count / 5; seed++) {
         scene s = empty_scene(300000 + seed);
         uint8_t costs[CELLS][CELLS];
         scatter_blocks(&s, costs);
@@ -157,11 +157,12 @@ TEST(no_robot_touches_a_lethal_or_unknown_cell_or_leaves_the_map) {
                 assert_between(fmin(distance_in(&map, b.position), distance_in(&map, halfway)), b.radius, INFINITY);
             }
         }
-        solved += !relief_fleet_under_way(fleet);
+        solvable++, solved += !relief_fleet_under_way(fleet);
         relief_fleet_destroy(fleet);
     }
-    print_message("all arrived on %d of %d maps\n", solved, tried);
-    assert_between(solved, 0.8 * tried, tried);
+    print_message("all arrived on %d of %d maps\n", solved, solvable);
+    assert_between(solved, scene_count / 8.0, solvable);
+    assert_between(solved, 0.97 * solvable, solvable);
 }
 
 TEST(any_allocation_may_fail_and_a_step_can_then_be_tried_again) {

@@ -174,7 +174,8 @@ static course cut_corners(const search *s, course c) {
     while (c.corner != 0) {
         uint32_t after = node_at(m, c.corner)->corner;
         if (is_clear(s, s->target, place_of(m, after))) c = (course){s->target, after};
-        else if (between(s->target, place_of(m, c.corner)) < s->field->radius / 2) c = (course){place_of(m, c.corner), after};
+        else if (between(s->target, place_of(m, c.corner)) < s->field->radius / 2)
+            c = (course){place_of(m, c.corner), after};
         else break;
     }
     return c;

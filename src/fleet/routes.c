@@ -9,8 +9,8 @@
 #define PROGRESS 0.5
 
 #define LEAST_GAP 0.05 /* metres, at the stated size: the push grows no further */
-#define PARKED 0.25 /* of the push is left once a robot has arrived, or two would close the gap between them */
-#define COMPANY 0.25 /* of the sidestep is spared between robots that run the same way, and would circle each other */
+#define PARKED 0.25    /* of the push is left once a robot has arrived, or two would close the gap between them */
+#define COMPANY 0.25   /* of the sidestep is spared between robots that run the same way, and would circle each other */
 #define EAGERNESS 1.3  /* a slight push bends the velocity without slowing it */
 
 float relief_routes_impatience(const relief_fleet_config *c, const robot *r) {
@@ -78,7 +78,7 @@ static void note_progress(const relief_fleet *f, robot *r, double left) {
 /* The push and the sidestep, as a share of the top speed. */
 static vec nudge(const relief_fleet_config *c, const robot *r, neighbours others) {
     const body *self = &r->body;
-    vec push = {0, 0}, backing = {0, 0}, course = times(self->velocity, 1 / (r->max_speed * r->max_speed));
+    vec push = {0, 0}, backing = {0, 0}, own_way = times(self->velocity, 1 / (r->max_speed * r->max_speed));
     for (size_t i = 0; i < others.count; i++) {
         const body *other = others.list[i];
         vec away = minus(self->at, other->at);
@@ -87,7 +87,7 @@ static vec nudge(const relief_fleet_config *c, const robot *r, neighbours others
         vec force = times(away, max_double(0, c->routes.detect - gap) / (gap * c->routes.detect * distance));
         if (other->state == RELIEF_FLEET_ARRIVED) force = times(force, PARKED);
         push = plus(push, force);
-        backing = along(backing, force, 1 - COMPANY * min_double(max_double(dot(course, other->velocity), 0), 1));
+        backing = along(backing, force, 1 - COMPANY * min_double(max_double(dot(own_way, other->velocity), 0), 1));
     }
     return times(along(times(push, c->routes.k_robot), turned_left(backing), c->routes.k_side), 1 / STATED_SPEED);
 }

@@ -5,7 +5,7 @@
 
 #include "io/digits.h"
 
-enum { MOST_ON_THE_PAGE = 1000, TIME_DECIMALS = 6, DECIMALS = 4 };
+enum { MOST_ON_THE_PAGE = 10000, TIME_DECIMALS = 6, DECIMALS = 4 };
 
 /* Metres: robots that start exactly side by side have not touched. */
 #define CONTACT 1e-6
