@@ -1,4 +1,9 @@
 /* The linker sends the library's allocations through the functions here, which count them and can fail them. */
+#include <relief/gridder.h>
+#include <relief/mapping.h>
+#include <relief/snapshot.h>
+
+#include "base/error.h"
 #include "support.h"
 
 static size_t allocations, bytes_taken, fails_at = SIZE_MAX;
@@ -60,11 +65,44 @@ TEST(any_failed_allocation_is_reported) {
     assert_true(failures > 20);
 }
 
+typedef struct resumed {
+    relief_mapping *mapping, *empty;
+    relief_snapshot *snapshot;
+    relief_gridder *gridder;
+} resumed;
+
+static relief_status resume_and_grid(resumed *r) {
+    uint64_t dropped[RELIEF_DROP_COUNT];
+    TRY(relief_mapping_resume("tests/fixtures/version-1.relief", NULL, &r->mapping, &error));
+    TRY(relief_snapshot_create(relief_mapping_map(r->mapping), &(relief_layer){RELIEF_LAYER_COST}, 1, &r->snapshot,
+                               &error));
+    TRY(relief_survey_capture(relief_mapping_survey(r->mapping), &error));
+    TRY(relief_mapping_create(relief_mapping_rig(r->mapping), &r->empty, &error));
+    TRY(relief_gridder_create(relief_mapping_survey(r->empty), &r->gridder, &error));
+    TRY(relief_gridder_add(r->gridder, &(relief_point){{1, 2, 3}, RELIEF_POINT_GROUND}, 1, &error));
+    return relief_gridder_finish(r->gridder, dropped, &error);
+}
+
+TEST(so_is_one_in_resuming_or_gridding) {
+    size_t failures = 0;
+    for (relief_status status = RELIEF_NO_MEMORY; status != RELIEF_OK; failures++) {
+        resumed r = {0};
+        fails_at = allocations + failures;
+        status = resume_and_grid(&r);
+        assert_int_equal(status, allocations > fails_at ? RELIEF_NO_MEMORY : RELIEF_OK);
+        relief_gridder_destroy(r.gridder), relief_snapshot_destroy(r.snapshot);
+        relief_mapping_destroy(r.mapping), relief_mapping_destroy(r.empty);
+    }
+    fails_at = SIZE_MAX;
+    assert_true(failures > 60);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(frames_and_layers_allocate_nothing),
         cmocka_unit_test(the_default_mapper_takes_what_it_says_and_at_most_16_megabytes),
         cmocka_unit_test(any_failed_allocation_is_reported),
+        cmocka_unit_test(so_is_one_in_resuming_or_gridding),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -118,7 +118,7 @@ TEST(sensors_are_matched_by_their_settings_and_the_grid_may_not_change) {
     assert_refused(relief_mapping_resume(saved, NULL, &mapping, &error), "a mapper alone");
 }
 
-/* Release 0.2 saved it, and it must never be made anew: it stands for the files that users hold.
+/* It must never be made anew: it stands for the files that users hold.
  * A lidar went 6 m along x over the plane z = 0.1 y, past a block 0.5 m high around (1, 0.8), and 4 m back. */
 #define VERSION_1 "tests/fixtures/version-1.relief"
 

@@ -100,6 +100,32 @@ TEST(another_floor_is_not_taken_for_this_one) {
     assert_near(over_area(t, RELIEF_LAYER_COST, (area){1, -3, 4, 3}).unknown, 1, 0);
 }
 
+TEST(after_a_leap_a_place_stays_unknown_until_its_ground_agrees) {
+    trip *t = start_in(yard());
+    scan_along(t, 0, 20, 0, false);
+    t->frame.pose.time += 3600;
+    scan_at(t, 4, 0, true);
+    assert_false(t->report.window_dropped);
+    assert_near(over_area(t, RELIEF_LAYER_COST, OPEN_GROUND).unknown, 1, 0);
+    scan_along(t, 4, 4.8, 0, false);
+    assert_between(over_area(t, RELIEF_LAYER_COST, OPEN_GROUND).unknown, 0, 0.02);
+}
+
+TEST(a_ditch_is_still_a_ditch) {
+    sim_world world = {0};
+    sim_add_box(&world, 4, 2, 3, 0.8, -0.7, 0)->is_pit = true;
+    const area ditch = {3, 1.6, 5, 2.4};
+    trip *t = start_in(world);
+    scan_along(t, 0, 7.2, 0, false);
+    double lethal = over_area(t, RELIEF_LAYER_COST, ditch).lethal;
+    assert_between(lethal, 0.5, 1);
+    scan_along(t, 7.2, 20, 0, true), scan_along(t, 20, 7.2, 0.3, true);
+    for (int frame = 0; frame < 5; frame++) {
+        assert_between(over_area(t, RELIEF_LAYER_COST, ditch).lethal, 0.9 * lethal, 1);
+        scan_at(t, 7.2, 0.3, false);
+    }
+}
+
 static int entries_in(const char *folder) {
     struct dirent **entries;
     int count = scandir(folder, &entries, NULL, NULL);
@@ -158,6 +184,8 @@ int main(void) {
         cmocka_unit_test(height_gained_between_visits_makes_no_cliff_and_is_found),
         cmocka_unit_test(what_has_gone_since_the_last_visit_is_cleared),
         cmocka_unit_test(another_floor_is_not_taken_for_this_one),
+        cmocka_unit_test(after_a_leap_a_place_stays_unknown_until_its_ground_agrees),
+        cmocka_unit_test(a_ditch_is_still_a_ditch),
         cmocka_unit_test(a_survey_larger_than_its_cache_reads_back_and_leaves_no_file),
         cmocka_unit_test(a_full_scratch_disk_is_reported),
     };

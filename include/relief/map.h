@@ -1,5 +1,6 @@
 /* The mapper: depth images, lidar scans and poses in; terrain layers out.
- * One thread at a time may use a mapper. Separate mappers share nothing. */
+ * One thread at a time may use a mapper, even to read a layer; relief/snapshot.h serves other threads.
+ * Separate mappers share nothing, and any thread may make the calls that take no mapper. */
 #ifndef RELIEF_MAP_H
 #define RELIEF_MAP_H
 

@@ -1,4 +1,5 @@
-/* A mapper's settings and sensors as one value, and a frame from any of those sensors. */
+/* A mapper's settings and sensors as one value, and a frame from any of those sensors.
+ * Threads are as in relief/map.h. */
 #ifndef RELIEF_RIG_H
 #define RELIEF_RIG_H
 

@@ -29,7 +29,7 @@ void relief_cloud_close(cloud_file *c) {
     free(c);
 }
 
-relief_status relief_read_count(const char *text, double most, uint64_t *count, relief_error *error) {
+relief_status relief_cloud_read_count(const char *text, double most, uint64_t *count, relief_error *error) {
     double value;
     if (!text || !relief_parse_number(text, &value) || !(value >= 0 && value <= most) || value != floor(value))
         return REFUSE(error, "\"%.40s\" is not a whole number from 0 to %.0f", text ? text : "", most);

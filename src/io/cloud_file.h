@@ -58,7 +58,7 @@ typedef relief_status run_taker(const cloud_file *c, const cloud_run *run, void 
 relief_status relief_cloud_read(const cloud_file *c, run_taker *take, void *context, relief_error *error);
 
 /* For headers: a whole number from 0 to `most`. `text` may be NULL. */
-relief_status relief_read_count(const char *text, double most, uint64_t *count, relief_error *error);
+relief_status relief_cloud_read_count(const char *text, double most, uint64_t *count, relief_error *error);
 
 /* LAS's number for what a point is, from the two bytes of POINT_CLASS. A withheld point counts as noise. */
 int relief_las_class(const cloud_file *c, double value);

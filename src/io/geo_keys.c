@@ -4,13 +4,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "io/geo_units.h"
 #include "io/text.h"
 
 /* Keys, and then values, from the GeoTIFF standard. */
 enum { MODEL = 1024, RASTER, SYSTEM = 3072, CITATION, UNIT = 3076, VERTICAL = 4096, VERTICAL_UNIT = 4099 };
-enum { PROJECTED = 1, GEOGRAPHIC, GEOCENTRIC, PIXEL_IS_AREA = 1, METRE = 9001, USER_DEFINED = 32767 };
-
-static const double METRES[] = {1, 0.3048, 1200 / 3937.0}; /* in METRE, and in the next two units: both kinds of foot */
+enum { PROJECTED = 1, GEOGRAPHIC, GEOCENTRIC, PIXEL_IS_AREA = 1, USER_DEFINED = 32767 };
 
 static int value_of(const geo_keys *g, int number) {
     for (const geo_key *k = g->keys; k < g->keys + g->heading.value; k++)
@@ -42,9 +41,14 @@ static relief_status settle_units(geo_keys *g, relief_error *error) {
     int length = value_of(g, UNIT) ? value_of(g, UNIT) : METRE;
     int units[2] = {length, value_of(g, VERTICAL_UNIT) ? value_of(g, VERTICAL_UNIT) : length};
     for (int k = 0; k < 2; k++) {
-        if (units[k] < METRE || units[k] >= METRE + LENGTH(METRES))
-            return REFUSE(error, "its unit of %s is neither the metre nor a foot", k ? "height" : "length");
-        g->metres[k] = METRES[units[k] - METRE];
+        const char *what = k ? "height" : "length";
+        int system = value_of(g, k ? VERTICAL : SYSTEM);
+        if (isnan(g->metres[k] = metres_in(units[k])))
+            return REFUSE(error, "its unit of %s is neither the metre nor a foot", what);
+        if (units[k] == METRE && !value_of(g, k ? VERTICAL_UNIT : UNIT) && may_not_be_metres(system))
+            return REFUSE(error,
+                          "it gives EPSG:%d but no unit of %s, which may be feet; add the unit, or save it as LAS 1.4",
+                          system, what);
     }
     while (units[1] != METRE && g->keys[g->heading.value - 1].number >= VERTICAL) g->heading.value--;
     int code = value_of(g, SYSTEM);
@@ -117,9 +121,9 @@ static int unit_of(const char *system) {
     const char *node = FIND(system, 0, "UNIT", "LENGTHUNIT"), *axis = FIND(system, 0, "AXIS");
     if (!node && axis) node = FIND(axis, 0, "UNIT", "LENGTHUNIT");
     if (!node) return METRE;
-    if (strncasecmp(node, "\"US survey foot\"", 16) == 0) return METRE + 2; /* some writers give its size as 1 */
-    for (int k = 0; k < LENGTH(METRES); k++)
-        if (fabs(second_number(node) - METRES[k]) < 1e-7) return METRE + k;
+    if (strncasecmp(node, "\"US survey foot\"", 16) == 0) return SURVEY_FOOT; /* some writers give its size as 1 */
+    for (int unit = METRE; unit <= SURVEY_FOOT; unit++)
+        if (fabs(second_number(node) - metres_in(unit)) < 1e-7) return unit;
     return USER_DEFINED;
 }
 

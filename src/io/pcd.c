@@ -25,8 +25,8 @@ static relief_status read_field_line(header *h, const char *key, text_rows *rows
         field *f = &h->fields[i];
         if (strcasecmp(key, "FIELDS") == 0) f->name = text, f->count = 1, h->field_count = i + 1;
         else if (strcasecmp(key, "TYPE") == 0) f->type = (char)(*text & ~0x20);
-        else if (strcasecmp(key, "SIZE") == 0) TRY(relief_read_count(text, 8, &f->size, error));
-        else TRY(relief_read_count(text, MOST_COUNT, &f->count, error));
+        else if (strcasecmp(key, "SIZE") == 0) TRY(relief_cloud_read_count(text, 8, &f->size, error));
+        else TRY(relief_cloud_read_count(text, MOST_COUNT, &f->count, error));
     }
     return i == h->field_count ? RELIEF_OK
                                : REFUSE(error, "%s has %d entries, but FIELDS has %d", key, i, h->field_count);
@@ -42,10 +42,10 @@ static relief_status read_header_line(cloud_file *c, header *h, text_rows *rows,
     if (is_one_of(key, (const char *[]){"FIELDS", "SIZE", "TYPE", "COUNT", NULL}))
         return read_field_line(h, key, rows, error);
     const char *value = relief_text_next_field(rows);
-    if (strcasecmp(key, "WIDTH") == 0) return relief_read_count(value, MOST_CLOUD_POINTS, &h->width, error);
-    if (strcasecmp(key, "HEIGHT") == 0) return relief_read_count(value, 1e6, &h->height, error);
+    if (strcasecmp(key, "WIDTH") == 0) return relief_cloud_read_count(value, MOST_CLOUD_POINTS, &h->width, error);
+    if (strcasecmp(key, "HEIGHT") == 0) return relief_cloud_read_count(value, 1e6, &h->height, error);
     if (strcasecmp(key, "POINTS") == 0)
-        return h->has_count = true, relief_read_count(value, MOST_CLOUD_POINTS, &c->points, error);
+        return h->has_count = true, relief_cloud_read_count(value, MOST_CLOUD_POINTS, &c->points, error);
     if (strcasecmp(key, "DATA") == 0) h->encoding = value ? value : "";
     else if (strcasecmp(key, "VIEWPOINT") == 0) {
         for (int k = 0; k < 7; k++, value = relief_text_next_field(rows))

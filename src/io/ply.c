@@ -51,7 +51,7 @@ static relief_status read_line(cloud_file *c, header *h, const char *key, text_r
         return REFUSE(error, "this is not the next line of a PLY header");
     end_element(c, h);
     h->is_vertex = !h->has_vertices && strcasecmp(first, "vertex") == 0;
-    return relief_read_count(second, MOST_CLOUD_POINTS, &h->count, error);
+    return relief_cloud_read_count(second, MOST_CLOUD_POINTS, &h->count, error);
 }
 
 relief_status relief_read_ply_header(cloud_file *c, relief_error *error) {

@@ -9,7 +9,7 @@
            */
 #define HIGHEST_RAW 4000.0f
 
-relief_status relief_bench_create(chunk_bench *bench, relief_error *error) {
+relief_status relief_chunk_bench_create(chunk_bench *bench, relief_error *error) {
     relief_map_config config = bench->survey->map->config;
     config.map.size = CHUNK_SIDE * config.map.resolution;
     TRY(relief_cpu_open(&config, &bench->cpu, error));
@@ -28,7 +28,7 @@ relief_status relief_bench_create(chunk_bench *bench, relief_error *error) {
     return RELIEF_OK;
 }
 
-void relief_bench_destroy(chunk_bench *bench) {
+void relief_chunk_bench_destroy(chunk_bench *bench) {
     const frame *f = &bench->frame;
     if (bench->cpu) bench->cpu->calls->destroy(bench->cpu);
     free(f->tile_ring), free(f->notes), free(f->patch_ring), free(f->heads), free(bench->strip), free(bench->all_cells);
@@ -40,13 +40,17 @@ typedef void point_step(chunk_bench *bench, const chunk_point *p, int cell, floa
 PORTABLE relief_status over_points(chunk_bench *bench, const chunk *c, point_step *step, bool counts_drops,
                                    relief_error *error) {
     for (point_run run = c->last; run.count;) {
-        TRY(relief_scratch_read(bench->file, run.offset, bench->run, run.count * sizeof *bench->run, error));
-        for (const chunk_point *p = bench->run; p < bench->run + run.count; p++) {
-            int cell = cell_index(&bench->frame, p->column, p->row);
-            float z = (float)(p->z - bench->base);
-            if (z >= greater(bench->cells[cell].floor, 1) && z < HIGHEST_RAW) step(bench, p, cell, z);
-            else if (counts_drops && is_in_core(p->column, p->row, 0))
-                bench->dropped[z < HIGHEST_RAW ? RELIEF_DROP_UNDERGROUND : RELIEF_DROP_TOO_HIGH]++;
+        for (size_t done = 0, count; done < run.count; done += count) {
+            count = (size_t)min_int((int)(run.count - done), LENGTH(bench->points));
+            TRY(relief_scratch_read(bench->file, run.offset + done * sizeof(chunk_point), bench->points,
+                                    count * sizeof(chunk_point), error));
+            for (const chunk_point *p = bench->points; p < bench->points + count; p++) {
+                int cell = cell_index(&bench->frame, p->column, p->row);
+                float z = (float)(p->z - bench->base);
+                if (z >= greater(bench->cells[cell].floor, 1) && z < HIGHEST_RAW) step(bench, p, cell, z);
+                else if (counts_drops && is_in_core(p->column, p->row, 0))
+                    bench->dropped[z < HIGHEST_RAW ? RELIEF_DROP_UNDERGROUND : RELIEF_DROP_TOO_HIGH]++;
+            }
         }
         TRY(relief_scratch_read(bench->file, run.offset - sizeof run, &run, sizeof run, error));
     }
@@ -67,7 +71,7 @@ PORTABLE void find_lowest(chunk_bench *bench, const chunk_point *p, int cell, fl
 /* A pit that holds no other point may be real. Bounding it keeps it from being filled, and shows it as a drop. */
 static relief_status leave_out_pits(chunk_bench *bench, const chunk *c, relief_error *error) {
     const frame *f = &bench->frame;
-    if (!relief_find_pits(bench, c->box)) return RELIEF_OK;
+    if (!relief_chunk_find_pits(bench, c->box)) return RELIEF_OK;
     FOR_CELLS_IN(c->box, f, cell) {
         chunk_cell *pit = &bench->cells[cell];
         if (pit->floor > 0) plane(f, BOUND)[cell] = pit->lowest, pit->lowest = 0;
@@ -169,7 +173,7 @@ relief_status relief_grid_chunk(chunk_bench *bench, const chunk *c, const int64_
     bench->base = floor(fmax(c->lowest, (double)c->total_height / (double)c->points - DEEPEST_BASE)) - RAW_HOME;
     TRY(over_points(bench, c, find_lowest, false, error));
     TRY(leave_out_pits(bench, c, error));
-    relief_choose_ground(bench, c->box);
+    relief_chunk_choose_ground(bench, c->box);
     derive(bench, c);
 
     /* Points that lie anywhere in their cells make false steps, which the wider plane sees through. */

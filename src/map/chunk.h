@@ -10,7 +10,7 @@
 #include "map/surveyor.h"
 
 enum { CHUNK_SIDE = 512, APRON = 64, CHUNK_CORE = CHUNK_SIDE - 2 * APRON };
-enum { BATCH_POINTS = 1 << 19, FILL_REACH = 2 };
+enum { FILL_REACH = 2 };
 
 static inline bool is_in_core(int column, int row, int margin) {
     return min_int(column, row) >= APRON - margin && max_int(column, row) < APRON + CHUNK_CORE + margin;
@@ -50,7 +50,7 @@ typedef struct chunk_cell {
 typedef struct chunk_bench {
     relief_survey *survey;
     const scratch_file *file;
-    chunk_point *run;
+    chunk_point points[4096];
     uint64_t *dropped;
     backend *cpu;
     frame frame;
@@ -61,17 +61,17 @@ typedef struct chunk_bench {
     double base;                   /* the height whose raw height is 0 */
 } chunk_bench;
 
-relief_status relief_bench_create(chunk_bench *bench, relief_error *error);
-void relief_bench_destroy(chunk_bench *bench);
+relief_status relief_chunk_bench_create(chunk_bench *bench, relief_error *error);
+void relief_chunk_bench_destroy(chunk_bench *bench);
 relief_status relief_grid_chunk(chunk_bench *bench, const chunk *c, const int64_t at[2], relief_error *error);
 
 /* ground_filter.c: these work on the cells' lowest points. */
 
 /* Gives a floor to each cell that lies far under those around it. False if there is none. */
-bool relief_find_pits(chunk_bench *bench, tile_box box);
+bool relief_chunk_find_pits(chunk_bench *bench, tile_box box);
 
 /* Writes GROUND and WEIGHT where the lowest point is ground, and not the top of something. */
-void relief_choose_ground(chunk_bench *bench, tile_box box);
+void relief_chunk_choose_ground(chunk_bench *bench, tile_box box);
 
 #define FOR_CELLS_IN(box, f, cell)                                                                                     \
     for (int row_ = (box).y0 * TILE; row_ < (box).y1 * TILE; row_++)                                                   \

@@ -3,6 +3,7 @@
 
 #include "map/chunk.h"
 
+enum { BATCH_POINTS = 1 << 19 };
 #define HIGHEST_POINT 1e5 /* metres */
 
 struct relief_gridder {
@@ -109,14 +110,14 @@ relief_status relief_gridder_finish(relief_gridder *gridder, uint64_t dropped[RE
 
     chunk_bench *bench = calloc(1, sizeof *bench);
     if (!bench) return OUT_OF_MEMORY(error);
-    bench->survey = gridder->survey, bench->file = &gridder->file, bench->run = gridder->run;
+    bench->survey = gridder->survey, bench->file = &gridder->file;
     bench->dropped = memcpy(dropped, gridder->dropped, sizeof gridder->dropped);
-    relief_status status = relief_bench_create(bench, error);
+    relief_status status = relief_chunk_bench_create(bench, error);
     for (size_t i = 0; i < count && status == RELIEF_OK; i++) {
         const square *place = square_numbered(&gridder->places, i);
         const chunk *c = (chunk *)gridder->chunks.data + place->value;
         if (c->has_core) status = relief_grid_chunk(bench, c, place->at, error);
     }
-    relief_bench_destroy(bench), free(bench);
+    relief_chunk_bench_destroy(bench), free(bench);
     return status;
 }

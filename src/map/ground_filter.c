@@ -1,7 +1,7 @@
 /* Tells a cloud's ground from reflections under it and from the tops of things, by each cell's lowest point. */
 #include "map/chunk.h"
 
-enum { PIT_REACH = 2, PIT_NEIGHBOURS = 5, WIDEST_OPENING = 16 /* cells to each side */ };
+enum { PIT_REACH = 2, PIT_NEIGHBOURS = 5 };
 
 /* The second lowest of the cells around, so that two reflections do not vouch for each other. 0 if they are few. */
 static float rim_around(const chunk_bench *bench, int cell) {
@@ -16,7 +16,7 @@ static float rim_around(const chunk_bench *bench, int cell) {
     return known >= PIT_NEIGHBOURS ? rim : 0;
 }
 
-bool relief_find_pits(chunk_bench *bench, tile_box box) {
+bool relief_chunk_find_pits(chunk_bench *bench, tile_box box) {
     const frame *f = &bench->frame;
     float depth = greater(3 * f->limits.step, 1.5f * PIT_REACH * f->resolution * f->limits.gradient);
     bool any = false;
@@ -49,28 +49,30 @@ static void spread_least(const frame *f, tile_box box, float *sheet, float *spar
     }
 }
 
+/* From squares that reach `from` cells to each side, to ones that reach `to`. */
+static void widen_least(const frame *f, tile_box box, float *sheet, float *spare, int from, int to) {
+    for (int shift; from < to; from += shift) spread_least(f, box, sheet, spare, shift = min_int(from + 1, to - from));
+}
+
 /* A progressive morphological filter. An opening, the least of a square and then the greatest, shaves off whatever is
- * narrower than the square, and leaves slopes and terraces as they are. What one size shaves off faster than the
- * steepest drivable slope could explain is a thing. */
-void relief_choose_ground(chunk_bench *bench, tile_box box) {
+ * narrower than the square, and leaves slopes and terraces as they are. What it shaves by more than the steepest
+ * drivable slope could explain is a thing. */
+void relief_chunk_choose_ground(chunk_bench *bench, tile_box box) {
+    static const int reaches[] = {0, 1, 2, 3, 4, 6, 8, 12, 16}; /* cells */
     const frame *f = &bench->frame;
-    float *eroded = bench->sheets[0], *negated = bench->sheets[1], *before = bench->sheets[2],
+    float *lowest = bench->sheets[0], *eroded = bench->sheets[1], *negated = bench->sheets[2],
           *spare = bench->sheets[3];
     float *ground = plane(f, GROUND);
     FOR_CELLS_IN(box, f, cell) {
         ground[cell] = bench->cells[cell].lowest;
-        eroded[cell] = before[cell] = ground[cell] > 0 ? ground[cell] : INFINITY;
+        eroded[cell] = lowest[cell] = ground[cell] > 0 ? ground[cell] : INFINITY;
     }
-    for (int reach = 1; reach <= WIDEST_OPENING; reach *= 2) {
-        spread_least(f, box, eroded, spare, max_int(reach / 2, 1));
-        FOR_CELLS_IN(box, f, cell) negated[cell] = before[cell] < INFINITY ? -eroded[cell] : INFINITY;
-        for (int done = 0; done < reach; done += max_int(done, 1))
-            spread_least(f, box, negated, spare, max_int(done, 1));
-        float most = thing_height(f) + f->limits.gradient * f->resolution * (float)reach;
-        FOR_CELLS_IN(box, f, cell) {
-            ground[cell] = blend(before[cell] + negated[cell] > most, 0, ground[cell]);
-            before[cell] = blend(before[cell] < INFINITY, -negated[cell], INFINITY);
-        }
+    for (int k = 1; k < LENGTH(reaches); k++) {
+        widen_least(f, box, eroded, spare, reaches[k - 1], reaches[k]);
+        FOR_CELLS_IN(box, f, cell) negated[cell] = blend(lowest[cell] < INFINITY, -eroded[cell], INFINITY);
+        widen_least(f, box, negated, spare, 0, reaches[k]);
+        float most = thing_height(f) + f->limits.gradient * f->resolution * (float)reaches[k];
+        FOR_CELLS_IN(box, f, cell) ground[cell] = blend(lowest[cell] + negated[cell] > most, 0, ground[cell]);
     }
     FOR_CELLS_IN(box, f, cell) {
         if (bench->cells[cell].is_sure) ground[cell] = bench->cells[cell].lowest;

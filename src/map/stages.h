@@ -18,12 +18,12 @@
     STAGE(over_bands, REDUCE, sample_points, point_spans)                                                              \
     STAGE(over_bands, REDUCE, note_coverage, sight_rows)
 
-#define DERIVING(STAGE)                                                                                                \
+#define DERIVING(STAGE, measuring)                                                                                     \
     STAGE(over_tiles, DERIVE, spread_change, tiles_at_work)                                                            \
     STAGE(over_areas, DERIVE, smooth_cell, is_near_change)                                                             \
     STAGE(over_areas, DERIVE, sum_row, is_near_change)                                                                 \
     STAGE(over_areas, DERIVE, fit_slope, is_near_change)                                                               \
-    STAGE(over_areas, DERIVE, measure_relief, is_near_change)                                                          \
+    STAGE(over_areas, DERIVE, measuring, is_near_change)                                                               \
     STAGE(over_areas, DERIVE, grade_cell, is_near_change)                                                              \
     STAGE(over_tiles, DERIVE, find_extremes, tiles_at_work)                                                            \
     STAGE(over_areas, DERIVE, mark_drop, may_hold_drop)                                                                \
@@ -52,7 +52,7 @@
                                                                                                                        \
     STAGE(over_tiles, DERIVE, join_tile, tiles_if_recalling)                                                           \
     ONCE(DERIVE, close_loop)                                                                                           \
-    DERIVING(STAGE)
+    DERIVING(STAGE, measure_relief)
 
 #define EVERY_STAGE(STAGE, ONCE) PLACING(STAGE, ONCE) REDUCING_DEPTH(STAGE) REDUCING_CLOUD(STAGE) MAPPING(STAGE, ONCE)
 

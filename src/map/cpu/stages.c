@@ -16,6 +16,7 @@
 #define NO_JOB(phase, kernel)
 
 EVERY_STAGE(DEFINE_JOB, NO_JOB)
+DEFINE_JOB(over_areas, DERIVE, measure_coarse_relief, is_near_change)
 
 static void enter_phase(const frame *f, phase current) {
     if (begins_phase(f, current)) f->state->tally.phase_began[current] = nanoseconds_now();
@@ -35,7 +36,13 @@ static void run_frame(thread_pool *pool, const frame *f) {
     f->state->tally.phase_began[PHASE_COUNT] = nanoseconds_now();
 }
 
-static void derive(thread_pool *pool, const frame *f) { DERIVING(RUN_JOB) }
+static void derive(thread_pool *pool, const frame *f) {
+    if (f->limits.gradient * f->resolution > f->limits.step) {
+        DERIVING(RUN_JOB, measure_coarse_relief)
+    } else {
+        DERIVING(RUN_JOB, measure_relief)
+    }
+}
 
 typedef struct reading {
     frame frame;

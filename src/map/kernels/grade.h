@@ -19,12 +19,22 @@ KERNEL float tread_rise(const float *surface, int along, float fitted) {
     return fitted;
 }
 
+/* Across cells of a metre, slopes rise by more than a step, and so does what the gentlest leaves of them. The median of
+ * the three has no such bias, and still leaves a lone step out. */
+KERNEL float median_rise(const float *surface, int along, float fitted) {
+    float before = lesser(surface[-along], surface[-2 * along]) > 0 ? surface[-along] - surface[-2 * along] : fitted;
+    float after = lesser(surface[along], surface[2 * along]) > 0 ? surface[2 * along] - surface[along] : fitted;
+    return clamped(fitted, lesser(before, after), greater(before, after));
+}
+
+typedef float rise_rule(const float *surface, int along, float fitted);
+
 /* Step is the range of the 3 x 3 cells' heights about the tread, and roughness their scatter. */
-KERNEL void measure_relief(const frame *f, int x, int y) {
+KERNEL void measure_about(const frame *f, rise_rule *rise, int x, int y) {
     int cell = cell_index(f, x, y);
     const float *surface = plane(f, SURFACE) + cell, *tops = plane(f, TOP) + cell;
-    float rise_x = tread_rise(surface, 1, plane(f, SLOPE_X)[cell] * f->resolution);
-    float rise_y = tread_rise(surface, f->stride, plane(f, SLOPE_Y)[cell] * f->resolution);
+    float rise_x = rise(surface, 1, plane(f, SLOPE_X)[cell] * f->resolution);
+    float rise_y = rise(surface, f->stride, plane(f, SLOPE_Y)[cell] * f->resolution);
     float own = surface[0] > 0 ? surface[0] : tops[0], low = 0, high = 0, top = tops[0], sum = 0, sum2 = 0;
     int count = 1;
     UNROLLED for (int k = 0; k < 9; k++) {
@@ -42,6 +52,9 @@ KERNEL void measure_relief(const frame *f, int x, int y) {
     plane(f, ROUGHNESS)[cell] = own > 0 ? sqrtf(greater(sum2 * each - squared(sum * each), 0)) : 0;
     plane(f, TREAD_X)[cell] = rise_x * (1 / f->resolution), plane(f, TREAD_Y)[cell] = rise_y * (1 / f->resolution);
 }
+
+KERNEL void measure_relief(const frame *f, int x, int y) { measure_about(f, tread_rise, x, y); }
+KERNEL void measure_coarse_relief(const frame *f, int x, int y) { measure_about(f, median_rise, x, y); }
 
 KERNEL void grade_cell(const frame *f, int x, int y) {
     int cell = cell_index(f, x, y);

@@ -116,7 +116,9 @@ KERNEL void join_tile(const frame *f, int tile_x, int tile_y) {
  * leaves the window as it is, and brings everything surveyed level with it. One thread runs this. */
 KERNEL void close_loop(const frame *f) {
     recollection *r = &f->state->recollection;
-    if (f->motion.restart) r->compared = 0, r->doubted = true;
+    /* A leap of half the window, as after a long pause, may be odometry that has started afresh. */
+    bool leapt = length_of(f->motion.step) > 0.5 * f->side * f->resolution;
+    if (f->motion.restart || leapt) r->compared = 0, r->doubted = true;
     uint32_t before = r->compared;
     tile_box box = tiles_if_recalling(f);
     for (int y = box.y0; y < box.y1; y++)

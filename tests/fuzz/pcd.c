@@ -1,0 +1,3 @@
+#include "cloud.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) { return fuzz_cloud(relief_decode_pcd, data, size); }
