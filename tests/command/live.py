@@ -5,23 +5,25 @@ import signal
 import socket
 import subprocess
 import time
-from dataclasses import make_dataclass
+from functools import cache
 
 import numpy as np
 from cyclonedds.builtin import BuiltinDataReader, BuiltinTopicDcpsPublication
 from cyclonedds.core import Policy, Qos
 from cyclonedds.domain import Domain, DomainParticipant
-from cyclonedds.idl import IdlStruct, types
+from cyclonedds.idl import make_idl_struct, types
 from cyclonedds.pub import DataWriter
 from cyclonedds.sub import DataReader
 from cyclonedds.topic import Topic
+from rosbags.interfaces import Nodetype
 from rosbags.typesys import get_types_from_msg
 
 from ros import ROS2
 from scene import RELIEF, lidar_scan
 
 DOMAIN = 37
-CONFIGURATION = """<Internal><SocketReceiveBufferSize max="16MB"/></Internal>
+CONFIGURATION = """<Discovery><ParticipantIndex>auto</ParticipantIndex><Peers><Peer address="127.0.0.1"/></Peers></Discovery>
+<Internal><SocketReceiveBufferSize max="16MB"/></Internal>
 <General><Interfaces><NetworkInterface address="127.0.0.1"/></Interfaces></General>"""
 LASTING = Qos(Policy.Reliability.Reliable(0), Policy.Durability.TransientLocal, Policy.History.KeepLast(64))
 FLEETING = Qos(Policy.Reliability.BestEffort)
@@ -33,12 +35,29 @@ for name, fields in {
     ROS2.store.register(get_types_from_msg(fields, f"grid_map_msgs/msg/{name}"))
 
 
-def raw_type(name):
-    """Samples pass as bytes."""
-    methods = {"serialize": lambda self, **_: self.first, "deserialize": classmethod(lambda cls, data, **_: cls(data))}
-    base = type(IdlStruct)("Raw", (IdlStruct,), {"__annotations__": {"first": types.uint8}, **methods})
-    base.__idl_typename__ = name.replace("/msg/", "::msg::dds_::") + "_"
-    return make_dataclass("Raw", [("first", types.uint8)], (base,), namespace={"__idl_typename__": base.__idl_typename__})
+@cache
+def dds_type(name):
+    """The client checks samples against the whole type, but rosbags serialises them, being many times faster."""
+
+    def field_type(kind, detail):
+        if kind == Nodetype.BASE:
+            return {"string": str, "bool": bool, "char": types.uint8}.get(detail[0]) or getattr(types, detail[0])
+        if kind == Nodetype.NAME:
+            return dds_type(detail)
+        inner = field_type(*detail[0])
+        return types.array[inner, detail[1]] if kind == Nodetype.ARRAY else types.sequence[inner]
+
+    fields = {field: field_type(*kind) for field, kind in ROS2.store.fielddefs[name][1]}
+    made = make_idl_struct(name.split("/")[-1], name.replace("/msg/", "::msg::dds_::") + "_", fields)
+    made.serialize = lambda self, **_: self.serialised
+    made.deserialize = classmethod(lambda cls, data, **_: holding(cls, data))
+    return made
+
+
+def holding(kind, serialised):
+    sample = object.__new__(kind)
+    sample.serialised = serialised
+    return sample
 
 
 class Network:
@@ -54,12 +73,12 @@ class Robot:
         self.start, self.sent = time.monotonic(), {}
 
     def topic(self, name, kind):
-        return Topic(self.participant, name if name == "ros_discovery_info" else "rt" + name, raw_type(kind))
+        return Topic(self.participant, name if name == "ros_discovery_info" else "rt" + name, dds_type(kind))
 
     def send(self, name, message, qos=FLEETING):
         if name not in self.writers:
             self.writers[name] = DataWriter(self.participant, self.topic(name, message.__msgtype__), qos)
-        sample = self.writers[name].data_type(ROS2.encode(message))
+        sample = holding(dds_type(message.__msgtype__), ROS2.encode(message))
         self.sent[name] = time.time_ns()
         self.writers[name].write(sample)
 
@@ -70,7 +89,7 @@ class Robot:
         """Pairs of a message and the time at which it was published."""
         kind, reader = self.readers[name]
         samples = [sample for sample in reader.take(64) if sample.sample_info.valid_data]
-        return [(ROS2.store.deserialize_cdr(s.first, kind), s.sample_info.source_timestamp) for s in samples]
+        return [(ROS2.store.deserialize_cdr(s.serialised, kind), s.sample_info.source_timestamp) for s in samples]
 
     def publications(self):
         return BuiltinDataReader(self.participant, BuiltinTopicDcpsPublication).read(100)

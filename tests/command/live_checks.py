@@ -103,7 +103,9 @@ def test_it_drops_old_frames_when_it_falls_behind(robot, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "environment", [dict(ROS_DOMAIN_ID="38"), dict(ROS_LOCALHOST_ONLY="0", ROS_AUTOMATIC_DISCOVERY_RANGE="OFF")], ids=str
+    "environment",
+    [dict(ROS_DOMAIN_ID="38"), dict(ROS_LOCALHOST_ONLY="0", ROS_AUTOMATIC_DISCOVERY_RANGE="OFF")],
+    ids=str,
 )
 def test_it_keeps_to_its_domain_and_range(robot, tmp_path, environment):
     with Node(tmp_path, **environment) as node:

@@ -108,7 +108,10 @@ class Ros:
         scan = scan or (lambda t, x: self.cloud(t, lidar_scan(x)))
         image = image or (lambda t, x: self.image(t, depth_image(x)))
         pose = pose or (lambda t, p: ("/tf", self.tf(t, ("odom", "base_link", p))))
-        rows = [(100, "/tf_static", mounts or self.mounts(0)), (100.2, "/camera/depth/camera_info", self.camera_info(1))]
+        rows = [
+            (100, "/tf_static", mounts or self.mounts(0)),
+            (100.2, "/camera/depth/camera_info", self.camera_info(1)),
+        ]
         rows += [(t + lateness, *pose(t, [t - 100, 0, 0, 0, 0, 0, 1])) for t in POSE_TIMES]
         rows += [(100 + x + 0.15, "/lidar/points", scan(100 + x, x)) for x in (0.1, 0.6)]
         rows += [(100 + x, depth_topic, image(100 + x, x)) for x in (0.2, 0.9)]

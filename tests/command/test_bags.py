@@ -47,7 +47,9 @@ CONTAINERS = {
 
 @pytest.mark.parametrize("kind", CONTAINERS)
 def test_containers(tmp_path, clean_map, kind):
-    assert layers(run_map(CONTAINERS[kind](tmp_path / "bag").rename(tmp_path / "a ?#%41 bag"), tmp_path / "out")) == layers(clean_map)
+    assert layers(
+        run_map(CONTAINERS[kind](tmp_path / "bag").rename(tmp_path / "a ?#%41 bag"), tmp_path / "out")
+    ) == layers(clean_map)
 
 
 def test_split_bag_is_read_in_the_order_of_its_numbers(tmp_path, clean_map):
@@ -148,9 +150,15 @@ def test_float_depth(tmp_path, clean_map, compressed):
     def image(t, x):
         metres = depth_image(x).astype("f4") / 1000
         inverse = png(np.round(1e5 / metres - 1e4).astype("u2"))
-        return ROS2.compressed(t, "32FC1; compressedDepth", inverse, 1e5, -1e4) if compressed else ROS2.image(t, metres, "32FC1")
+        return (
+            ROS2.compressed(t, "32FC1; compressedDepth", inverse, 1e5, -1e4)
+            if compressed
+            else ROS2.image(t, metres, "32FC1")
+        )
 
-    assert_near(map_rows(tmp_path, ROS2.drive(image=image, depth_topic="/camera/depth/compressedDepth")), clean_map, 0.001)
+    assert_near(
+        map_rows(tmp_path, ROS2.drive(image=image, depth_topic="/camera/depth/compressedDepth")), clean_map, 0.001
+    )
 
 
 def with_info(info):
@@ -158,15 +166,23 @@ def with_info(info):
 
 
 def test_binned_calibration(tmp_path, clean_map):
-    assert layers(map_rows(tmp_path, with_info(ROS2.camera_info(1, (120, 160), (200, 200, 79, 59), binning=2)))) == layers(clean_map)
+    assert layers(
+        map_rows(tmp_path, with_info(ROS2.camera_info(1, (120, 160), (200, 200, 79, 59), binning=2)))
+    ) == layers(clean_map)
 
 
 @pytest.mark.parametrize(
     "info, words",
-    [(dict(size=(480, 640)), "is for 640 x 480"), (dict(model="equidistant"), "use rectified"), (dict(lens=[0] * 4), "not calibrated")],
+    [
+        (dict(size=(480, 640)), "is for 640 x 480"),
+        (dict(model="equidistant"), "use rectified"),
+        (dict(lens=[0] * 4), "not calibrated"),
+    ],
 )
 def test_a_camera_with_a_wrong_calibration_is_left_out_with_the_cause(tmp_path, info, words):
-    result = relief("map", ROS2.write_mcap(tmp_path / "a.mcap", with_info(ROS2.camera_info(1, **info))), "-o", tmp_path / "out")
+    result = relief(
+        "map", ROS2.write_mcap(tmp_path / "a.mcap", with_info(ROS2.camera_info(1, **info))), "-o", tmp_path / "out"
+    )
     assert result.returncode == 0 and "/camera/depth/image is left out" in result.stderr and words in result.stderr
 
 
@@ -241,8 +257,13 @@ def test_a_cameras_other_topics_are_not_mapped_too(tmp_path, clean_map):
 
 
 def test_a_sensor_that_starts_late_is_found(tmp_path, clean_map):
-    rows = ROS2.drive() + [(t, "/tf", ROS2.tf(t, ("odom", "base_link", [1, 0, 0, 0, 0, 0, 1]))) for t in range(102, 300)]
-    rows = [(290 + row[0] - 100, row[1], ROS2.image(290, depth_image(0))) if row[1].endswith("image") else row for row in rows]
+    rows = ROS2.drive() + [
+        (t, "/tf", ROS2.tf(t, ("odom", "base_link", [1, 0, 0, 0, 0, 0, 1]))) for t in range(102, 300)
+    ]
+    rows = [
+        (290 + row[0] - 100, row[1], ROS2.image(290, depth_image(0))) if row[1].endswith("image") else row
+        for row in rows
+    ]
     summary = json.loads((map_rows(tmp_path, rows) / "summary.json").read_text())
     assert summary["sensors"]["camera"]["frames"] == 2
 
@@ -264,7 +285,12 @@ def test_inspect_writes_a_rig_that_gives_the_same_map(tmp_path, clean_map):
     bag, rig = ROS2.write_mcap(tmp_path / "a.mcap", ROS2.drive()), tmp_path / "rig.yaml"
     report = json.loads(relief("inspect", bag, "--json", "-o", rig).stdout)
     lidar = next(stream for stream in report["streams"] if stream["sensor"] == "lidar")
-    assert (lidar["name"], lidar["frame"], lidar["messages"], lidar["rate"]) == ("/lidar/points", "lidar", 2, pytest.approx(2))
+    assert (lidar["name"], lidar["frame"], lidar["messages"], lidar["rate"]) == (
+        "/lidar/points",
+        "lidar",
+        2,
+        pytest.approx(2),
+    )
     assert (report["odometry_frame"], report["base_frame"], report["problem"]) == ("odom", "base_link", None)
     assert layers(run_map(bag, tmp_path / "out", "--config", rig)) == layers(clean_map)
     rig.write_text("mine")

@@ -1,0 +1,26 @@
+/* One ROS message. The first byte picks its type and serialisation. */
+#include "base/portable.h"
+#include "fuzz.h"
+#include "ros/catalog.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    static const char *const types[] = {
+        "sensor_msgs/PointCloud2", "livox_ros_driver/CustomMsg", "sensor_msgs/Image", "sensor_msgs/CompressedImage",
+        "sensor_msgs/CameraInfo",  "tf2_msgs/TFMessage",         "nav_msgs/Odometry", "geometry_msgs/PoseStamped"};
+    bytes message = bytes_of(data, size);
+    int choice = take_u8(&message);
+    catalog heard = {0};
+    if (relief_catalog_add(&heard, "/compressedDepth", types[choice / 2 % LENGTH(types)],
+                           choice % 2 ? WIRE_CDR : WIRE_ROS1, NULL))
+        abort();
+    if (relief_catalog_hear(&heard, 0, message, NULL) == RELIEF_OK) {
+        const heard_topic *t = topic_at(&heard, 0);
+        relief_sensor_config camera = {.width = 4, .height = 3};
+        relief_apply_camera_info(&t->camera, size % 2, &camera, NULL);
+        relief_pose pose;
+        for (int i = 1; i < frame_count(&heard.tree); i++)
+            relief_tree_look_up(&heard.tree, i, i - 1, 100, AT_THE_TIME, &pose);
+    }
+    relief_catalog_free(&heard);
+    return 0;
+}
