@@ -118,6 +118,12 @@ TEST(robots_reverse_their_order_in_a_dead_end) {
     assert_arrives(&s, 150);
 }
 
+TEST(two_trains_pass_each_other_in_a_passage) {
+    scene s = passage();
+    for (int i = 0; i < 8; i++) add_robot(&s, i % 2 ? -9 : 9, i - i % 2 - 3, i % 2 ? 12 : -12, i - i % 2 - 3);
+    assert_arrives(&s, 120);
+}
+
 TEST(robots_may_start_and_end_touching) {
     scene s = empty_scene(0);
     add_disc(&s, 0, 1.5, 1), add_disc(&s, 10, 0, 2);
@@ -199,6 +205,7 @@ int main(void) {
         cmocka_unit_test(the_less_urgent_robot_backs_out_of_a_passage),
         cmocka_unit_test(a_robot_that_has_arrived_makes_way_and_returns),
         cmocka_unit_test(robots_reverse_their_order_in_a_dead_end),
+        cmocka_unit_test(two_trains_pass_each_other_in_a_passage),
         cmocka_unit_test(robots_may_start_and_end_touching),
         cmocka_unit_test(a_door_is_taken_only_if_it_is_wider_than_the_robot),
         cmocka_unit_test(faults_are_named_by_robot),

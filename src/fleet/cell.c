@@ -44,7 +44,8 @@ static inline void keep_from(cell *c, vec stop, hazard h) {
     add_side(c, outward, max_double(own + h.share * gap + drift, 0));
 }
 
-void relief_cell_bound(cell *c, const body *self, double reach, neighbours others, const obstacles *o, double dt) {
+void relief_fleet_cell_bound(cell *c, const body *self, double reach, neighbours others, const obstacles *o,
+                             double dt) {
     c->reach = reach;
     c->count = 0;
     for (size_t i = 0; i < others.count; i++) {
@@ -79,7 +80,7 @@ static vec slide_along(const cell *c, int index, vec move) {
     return along(foot, way, min_double(max_double(dot(move, way), low), high));
 }
 
-vec relief_cell_project(const cell *c, vec move) {
+vec relief_fleet_cell_project(const cell *c, vec move) {
     vec nearest = move;
     for (int i = 0; i < c->count; i++)
         if (crosses(&c->sides[i], nearest)) nearest = slide_along(c, i, move);
@@ -101,14 +102,14 @@ static vec turn_within(const cell *c, const robot *r, vec target, double dt) {
     return safe;
 }
 
-vec relief_cell_steer(const robot *r, vec wish, neighbours others, const obstacles *o, double dt) {
+vec relief_fleet_cell_steer(const robot *r, vec wish, neighbours others, const obstacles *o, double dt) {
     cell c;
     double reach = dt * run_out(r->max_speed, r->braking);
-    relief_cell_bound(&c, &r->body, reach, others, o, dt);
+    relief_fleet_cell_bound(&c, &r->body, reach, others, o, dt);
     if (!c.count && c.reach == reach) return within_acceleration(r, wish);
     /* Aiming twice as far keeps up the speed along a side that it slides on. */
     vec wished = run_of(wish, r->braking, dt);
-    vec run = times(at_most(relief_cell_project(&c, times(wished, 2)), norm(wished)), 1 / dt);
+    vec run = times(at_most(relief_fleet_cell_project(&c, times(wished, 2)), norm(wished)), 1 / dt);
     if (r->braking == 0) return run;
     return turn_within(&c, r, times(unit(run), speed_for_run_out(norm(run), r->braking)), dt);
 }

@@ -23,12 +23,12 @@ typedef struct cell {
     cell_side sides[MOST_SIDES];
 } cell;
 
-void relief_cell_bound(cell *c, const body *self, double reach, neighbours others, const obstacles *o, double dt);
+void relief_fleet_cell_bound(cell *c, const body *self, double reach, neighbours others, const obstacles *o, double dt);
 
 /* The move in the cell that is nearest to `move`. */
-vec relief_cell_project(const cell *c, vec move);
+vec relief_fleet_cell_project(const cell *c, vec move);
 
 /* A velocity near `wish` that the robot can reach, and that keeps it in its cell. */
-vec relief_cell_steer(const robot *r, vec wish, neighbours others, const obstacles *o, double dt);
+vec relief_fleet_cell_steer(const robot *r, vec wish, neighbours others, const obstacles *o, double dt);
 
 #endif

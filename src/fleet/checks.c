@@ -73,10 +73,10 @@ relief_status relief_fleet_check_numbers(const relief_fleet_config *config, cons
 static relief_status check_clear(const relief_fleet *f, const relief_grid *map, const char *name, vec at, double radius,
                                  relief_error *error) {
     size_t nearest = SIZE_MAX;
-    bool overlaps = relief_obstacles_clearance(&f->obstacles, at, &nearest) < radius - TOUCHING;
+    bool overlaps = relief_fleet_obstacles_clearance(&f->obstacles, at, &nearest) < radius - TOUCHING;
     if (overlaps && nearest < f->obstacles.disc_count)
         return REFUSE(error, "at its %s (%.10g, %.10g) it is inside obstacle %zu", name, at.x, at.y, nearest);
-    if (overlaps || (map && relief_outline_encloses(map, at)))
+    if (overlaps || (map && relief_fleet_outline_encloses(map, at)))
         return REFUSE(error, "at its %s (%.10g, %.10g) it is on lethal or unknown cells, or off the map", name, at.x,
                       at.y);
     return RELIEF_OK;
@@ -88,7 +88,7 @@ relief_status relief_fleet_check_goal(const relief_fleet *f, const robot *r, rel
 
 /* Robots may stop `slack` short of where they stand now. */
 static void check_places(relief_fleet *f, const relief_grid *map, const char *name, double slack, faults *list) {
-    relief_crowd_file(&f->crowd, f->robots, f->count, 2 * f->widest);
+    relief_fleet_crowd_file(&f->crowd, f->robots, f->count, 2 * f->widest);
     for (size_t i = 0; i < f->count && list->count <= MOST_NAMED; i++) {
         const body *self = &f->robots[i].body;
         relief_error fault;
@@ -121,10 +121,10 @@ relief_status relief_fleet_check_overlaps(relief_fleet *f, const relief_grid *ma
 }
 
 relief_status relief_fleet_check_route(const relief_fleet *f, robot *r, relief_error *error) {
-    relief_status status = relief_routes_look(f, r, error);
+    relief_status status = relief_fleet_routes_look(f, r, error);
     if (status == RELIEF_NO_RESULT)
         relief_error_prefix(error, "its goal (%.10g, %.10g) is unreachable", r->goal.x, r->goal.y);
-    if (f->config.method == RELIEF_FLEET_FIELDS) relief_routes_restart(r, r->goal);
+    if (f->config.method == RELIEF_FLEET_FIELDS) relief_fleet_routes_restart(r, r->goal);
     return status;
 }
 

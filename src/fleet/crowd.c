@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-relief_status relief_crowd_create(crowd *c, size_t count, relief_error *error) {
+relief_status relief_fleet_crowd_create(crowd *c, size_t count, relief_error *error) {
     uint32_t size = 64;
     while (size < 4 * count) size *= 2;
     /* An odd stride keeps a column of robots from falling into a few buckets. */
@@ -13,7 +13,7 @@ relief_status relief_crowd_create(crowd *c, size_t count, relief_error *error) {
     return c->entries && c->starts && c->buckets ? RELIEF_OK : OUT_OF_MEMORY(error);
 }
 
-void relief_crowd_free(crowd *c) {
+void relief_fleet_crowd_free(crowd *c) {
     free(c->entries);
     free(c->starts);
     free(c->buckets);
@@ -25,7 +25,7 @@ static uint32_t wrapped(double value) {
     return (uint32_t)(whole - (value < (double)whole));
 }
 
-void relief_crowd_file(crowd *c, const robot *robots, size_t count, double range) {
+void relief_fleet_crowd_file(crowd *c, const robot *robots, size_t count, double range) {
     size_t size = (size_t)c->mask + 1;
     c->range = range;
     memset(c->starts, 0, (size + 1) * sizeof *c->starts);

@@ -19,9 +19,9 @@ typedef struct crowd {
     double range;
 } crowd;
 
-relief_status relief_crowd_create(crowd *c, size_t count, relief_error *error);
-void relief_crowd_free(crowd *c);
-void relief_crowd_file(crowd *c, const robot *robots, size_t count, double range);
+relief_status relief_fleet_crowd_create(crowd *c, size_t count, relief_error *error);
+void relief_fleet_crowd_free(crowd *c);
+void relief_fleet_crowd_file(crowd *c, const robot *robots, size_t count, double range);
 
 /* The others whose centres are within the range. `found` has room for every robot. */
 static inline neighbours crowd_around(const crowd *c, const robot *robots, size_t index, const body **found) {

@@ -17,15 +17,15 @@ static robot robot_from(const relief_fleet_config *c, const relief_fleet_robot *
         .max_acceleration = given->max_acceleration,
     };
     r.body.state = state_of(&r, c->tolerance);
-    r.impatience = relief_routes_impatience(c, &r);
-    relief_routes_restart(&r, r.goal);
+    r.impatience = relief_fleet_routes_impatience(c, &r);
+    relief_fleet_routes_restart(&r, r.goal);
     return r;
 }
 
 static relief_status cover_obstacles(relief_fleet *f, double widest, relief_error *error) {
     double reach = max_double(3 * (widest + SKIN), widest + SKIN + f->longest_run + f->longest_stop);
     if (f->config.method == RELIEF_FLEET_FIELDS) reach = max_double(reach, widest + f->config.fields.detect);
-    return relief_obstacles_cover(&f->obstacles, reach, error);
+    return relief_fleet_obstacles_cover(&f->obstacles, reach, error);
 }
 
 static relief_status fill(relief_fleet *f, const relief_fleet_scene *scene, relief_error *error) {
@@ -42,9 +42,9 @@ static relief_status fill(relief_fleet *f, const relief_fleet_scene *scene, reli
         f->longest_stop = max_double(f->longest_stop, run - f->config.dt * r->max_speed);
         f->under_way += r->body.state != RELIEF_FLEET_ARRIVED;
     }
-    TRY(relief_crowd_create(&f->crowd, f->count, error));
-    TRY(relief_jam_create(f->count, &f->jam, error));
-    TRY(relief_obstacles_create(&f->obstacles, scene->obstacles, scene->obstacle_count, scene->map, error));
+    TRY(relief_fleet_crowd_create(&f->crowd, f->count, error));
+    TRY(relief_fleet_jam_create(f->count, &f->jam, error));
+    TRY(relief_fleet_obstacles_create(&f->obstacles, scene->obstacles, scene->obstacle_count, scene->map, error));
     TRY(cover_obstacles(f, f->widest, error));
     TRY(relief_fleet_check_overlaps(f, scene->map, error));
     return relief_fleet_check_routes(f, error);
@@ -65,10 +65,10 @@ relief_status relief_fleet_create(const relief_fleet_config *config, const relie
 
 void relief_fleet_destroy(relief_fleet *f) {
     if (!f) return;
-    for (size_t i = 0; i < f->count; i++) relief_route_field_drop(&f->robots[i].route);
-    relief_obstacles_free(&f->obstacles);
-    relief_crowd_free(&f->crowd);
-    relief_jam_destroy(f->jam);
+    for (size_t i = 0; i < f->count; i++) relief_fleet_route_drop(&f->robots[i].route);
+    relief_fleet_obstacles_free(&f->obstacles);
+    relief_fleet_crowd_free(&f->crowd);
+    relief_fleet_jam_destroy(f->jam);
     relief_buffer_free(&f->guests);
     relief_buffer_free(&f->hosts);
     free(f->found);
@@ -89,15 +89,16 @@ size_t relief_fleet_under_way(const relief_fleet *f) { return f->under_way; }
 relief_fleet_report relief_fleet_sum_up(const relief_fleet *f) {
     relief_fleet_report report = {.steps = f->steps, .jam_moves = f->jam_moves};
     for (const robot *r = f->robots; r < f->robots + f->count; r++)
-        if (r->route) report.route_fields++, report.route_bytes += relief_route_field_bytes(r->route);
+        if (r->route) report.route_fields++, report.route_bytes += relief_fleet_route_bytes(r->route);
     return report;
 }
 
 void relief_fleet_gaps(relief_fleet *f, double *gaps) {
-    relief_crowd_file(&f->crowd, f->robots, f->count, 3 * f->widest);
+    relief_fleet_crowd_file(&f->crowd, f->robots, f->count, 3 * f->widest);
     for (size_t i = 0; i < f->count; i++) {
         const body *self = &f->robots[i].body;
-        double clearance = min_double(relief_obstacles_clearance(&f->obstacles, self->at, NULL), 2 * self->radius);
+        double clearance =
+            min_double(relief_fleet_obstacles_clearance(&f->obstacles, self->at, NULL), 2 * self->radius);
         neighbours others = neighbours_of(f, i);
         for (size_t k = 0; k < others.count; k++)
             clearance = min_double(clearance, between(self->at, others.list[k]->at) - others.list[k]->radius);
@@ -127,11 +128,11 @@ relief_status relief_fleet_send(relief_fleet *f, size_t index, const double goal
     robot sent = f->robots[index];
     sent.route = NULL;
     sent.goal = vec_of(goal);
-    relief_routes_restart(&sent, sent.goal);
+    relief_fleet_routes_restart(&sent, sent.goal);
     relief_status status = relief_fleet_check_goal(f, &sent, error);
     if (status == RELIEF_OK) status = relief_fleet_check_route(f, &sent, error);
     if (status != RELIEF_OK) return relief_error_prefix(error, "robot %zu", index), status;
-    relief_route_field_drop(&f->robots[index].route);
+    relief_fleet_route_drop(&f->robots[index].route);
     f->robots[index] = sent;
     settle(f, &f->robots[index]);
     return RELIEF_OK;

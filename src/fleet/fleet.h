@@ -56,30 +56,30 @@ relief_status relief_fleet_check_routes(relief_fleet *f, relief_error *error);
 
 /* ---- potentials.c and routes.c: each method sets `next` and `yields` ---- */
 
-void relief_potentials_steer(const relief_fleet *f, robot *r, neighbours others);
+void relief_fleet_potentials_steer(const relief_fleet *f, robot *r, neighbours others);
 
 /* The settings of the default method are stated for robots of this radius and speed. */
 #define STATED_RADIUS 0.5
 #define STATED_SPEED 2.0
 
-float relief_routes_impatience(const relief_fleet_config *c, const robot *r);
+float relief_fleet_routes_impatience(const relief_fleet_config *c, const robot *r);
 
 /* Brings `aim` up to date. */
-relief_status relief_routes_look(const relief_fleet *f, robot *r, relief_error *error);
-relief_status relief_routes_steer(const relief_fleet *f, robot *r, neighbours others, relief_error *error);
+relief_status relief_fleet_routes_look(const relief_fleet *f, robot *r, relief_error *error);
+relief_status relief_fleet_routes_steer(const relief_fleet *f, robot *r, neighbours others, relief_error *error);
 
 /* Forgets the route and the progress along it, for a new target. */
-void relief_routes_restart(robot *r, vec target);
+void relief_fleet_routes_restart(robot *r, vec target);
 
 /* The velocity with which it would follow its route if it were alone. */
-vec relief_routes_pull(const robot *r, double dt);
+vec relief_fleet_routes_pull(const robot *r, double dt);
 
 /* ---- jam.c ---- */
 
-relief_status relief_jam_create(size_t count, struct jam **jam, relief_error *error);
-void relief_jam_destroy(struct jam *jam);
+relief_status relief_fleet_jam_create(size_t count, struct jam **jam, relief_error *error);
+void relief_fleet_jam_destroy(struct jam *jam);
 
 /* Chooses `next` again for the robots that are stalled, and for those in their way. */
-relief_status relief_jam_clear(relief_fleet *f, relief_error *error);
+relief_status relief_fleet_jam_clear(relief_fleet *f, relief_error *error);
 
 #endif

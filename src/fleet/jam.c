@@ -20,7 +20,7 @@ enum { MOVES = 12, DEEPEST = 48, MOST_NEAR = 24 };
 #define BEFORE_SWAP 2   /* of pushing in vain */
 #define LONGEST_TURN 30 /* after which the others get theirs */
 
-relief_status relief_jam_create(size_t count, jam **j, relief_error *error) {
+relief_status relief_fleet_jam_create(size_t count, jam **j, relief_error *error) {
     if (!(*j = calloc(1, sizeof **j))) return OUT_OF_MEMORY(error);
     (*j)->parts = calloc(count, sizeof(jam_part));
     (*j)->listed = calloc(count, sizeof(robot *));
@@ -28,7 +28,7 @@ relief_status relief_jam_create(size_t count, jam **j, relief_error *error) {
     return (*j)->parts && (*j)->listed && (*j)->chosen ? RELIEF_OK : OUT_OF_MEMORY(error);
 }
 
-void relief_jam_destroy(jam *j) {
+void relief_fleet_jam_destroy(jam *j) {
     if (j) free(j->parts), free(j->listed), free(j->chosen);
     free(j);
 }
@@ -63,27 +63,41 @@ typedef struct option {
     double merit;
 } option;
 
+/* The direction in which it can leave the lane of the robot that pushes it; zero where the walls leave no room. */
+static vec way_aside(const relief_fleet *f, const robot *r, const robot *pusher) {
+    vec left = turned_left(unit(part_of(f, pusher)->move));
+    double offset = dot(left, minus(r->body.at, pusher->body.at)), width = r->body.radius + pusher->body.radius;
+    for (int tries = 0, side = offset < -SKIN ? -1 : 1; tries < 2; tries++, side = -side) {
+        vec place = along(r->body.at, left, side * width - offset);
+        if (relief_fleet_obstacles_clearance(&f->obstacles, place, NULL) >= r->body.radius) return times(left, side);
+    }
+    return (vec){0, 0};
+}
+
 /* Lists its moves, the best first: along its route, or out of the lane of the robot that pushes it. */
 static int list_options(const relief_fleet *f, const robot *r, const robot *pusher, option options[MOVES]) {
     double stride = STRIDE * r->body.radius;
     vec to_aim = minus(r->aim, r->body.at), ahead = unit(to_aim), liked = ahead;
+    bool is_hemmed_in = false;
     if (pusher) {
-        vec lane = unit(part_of(f, pusher)->move), away = unit(minus(r->body.at, pusher->body.at));
-        vec aside = times(turned_left(lane), cross(lane, away) < -1e-3 ? -1 : 1);
-        liked = along(along(aside, away, 0.5), ahead, r->body.state == RELIEF_FLEET_ARRIVED ? 0 : 0.5);
+        vec aside = way_aside(f, r, pusher), away = unit(minus(r->body.at, pusher->body.at));
+        is_hemmed_in = norm2(aside) == 0;
+        liked = along(along(aside, away, 0.5), ahead, r->body.state == RELIEF_FLEET_ARRIVED || is_hemmed_in ? 0 : 0.5);
         ahead = away;
     } else {
         stride = min_double(stride, norm(to_aim) + r->beyond);
     }
     cell walls;
-    relief_cell_bound(&walls, &(body){.at = r->body.at, .radius = r->body.radius}, stride, (neighbours){0},
-                      &f->obstacles, f->config.dt);
+    relief_fleet_cell_bound(&walls, &(body){.at = r->body.at, .radius = r->body.radius}, stride, (neighbours){0},
+                            &f->obstacles, f->config.dt);
     int count = 0;
     vec heading = ahead;
     for (int i = 0; i < MOVES; i++) {
         /* Of two that are as good, the one to the right comes first. */
-        vec move = relief_cell_project(&walls, times(heading, stride));
+        vec move = relief_fleet_cell_project(&walls, times(heading, stride));
         option next = {move, dot(move, liked) - 0.001 * i * stride};
+        /* A train that is pushed along a passage wedges unless it keeps to the middle. */
+        if (is_hemmed_in) next.merit += relief_fleet_obstacles_clearance(&f->obstacles, plus(r->body.at, move), NULL);
         heading = along(times(heading, sqrt(3) / 2), turned_left(heading), -0.5);
         if (norm(move) <= stride / 2 || dot(move, ahead) < (pusher ? 0.001 : -0.3) * stride) continue;
         int at = count++;
@@ -151,7 +165,7 @@ static bool has_waited_enough(relief_fleet *f, const robot *r) {
 }
 
 static bool insists(relief_fleet *f, robot *r) {
-    if (r->role) return relief_swap_advance(f, r), r->role != NO_ROLE && r->role != HOLDING;
+    if (r->role) return relief_fleet_swap_advance(f, r), r->role != NO_ROLE && r->role != HOLDING;
     if (r->stalled >= 1 && !r->is_stuck && has_waited_enough(f, r)) {
         jam_part *mine = part_of(f, r);
         r->is_stuck = true;
@@ -185,7 +199,7 @@ static void list_by_rank(relief_fleet *f) {
     qsort_r(f->jam->listed, f->jam->listed_count, sizeof(robot *), by_rank, f);
 }
 
-relief_status relief_jam_clear(relief_fleet *f, relief_error *error) {
+relief_status relief_fleet_jam_clear(relief_fleet *f, relief_error *error) {
     jam *j = f->jam;
     list_by_rank(f);
     j->chosen_count = 0;
@@ -195,13 +209,13 @@ relief_status relief_jam_clear(relief_fleet *f, relief_error *error) {
         size_t pushed = j->chosen_count + 1;
         choose(f, r, NULL, 0);
         if (r->is_stuck && !r->role && r->stalled >= part_of(f, r)->swaps_at)
-            TRY(relief_swap_begin(f, r, j->chosen + pushed, j->chosen_count - pushed, error));
+            TRY(relief_fleet_swap_begin(f, r, j->chosen + pushed, j->chosen_count - pushed, error));
     }
     for (size_t i = 0; i < j->chosen_count; i++) {
         robot *r = j->chosen[i];
-        double speed = r->yields ? r->max_speed : norm(relief_routes_pull(r, f->config.dt));
+        double speed = r->yields ? r->max_speed : norm(relief_fleet_routes_pull(r, f->config.dt));
         vec wish = times(unit(part_of(f, r)->move), speed);
-        r->next = relief_cell_steer(r, wish, around(f, r), &f->obstacles, f->config.dt);
+        r->next = relief_fleet_cell_steer(r, wish, around(f, r), &f->obstacles, f->config.dt);
         r->yields |= is_held_up(r);
     }
     f->jam_moves += j->chosen_count;

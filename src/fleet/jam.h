@@ -26,10 +26,10 @@ typedef struct jam {
 static inline jam_part *part_of(const relief_fleet *f, const robot *r) { return &f->jam->parts[r - f->robots]; }
 
 /* Begins a swap between `leader` and those of `pushed` that are in its lane, if there is a place for one. */
-relief_status relief_swap_begin(relief_fleet *f, robot *leader, robot *const *pushed, size_t count,
-                                relief_error *error);
+relief_status relief_fleet_swap_begin(relief_fleet *f, robot *leader, robot *const *pushed, size_t count,
+                                      relief_error *error);
 
 /* Moves a robot of a swap on to its next role, when that is due. */
-void relief_swap_advance(relief_fleet *f, robot *r);
+void relief_fleet_swap_advance(relief_fleet *f, robot *r);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-void relief_mesh_free(mesh *m) {
+void relief_fleet_mesh_free(mesh *m) {
     relief_buffer_free(&m->tiles);
     relief_buffer_free(&m->queue);
     free(m->slots);
@@ -28,7 +28,7 @@ static bool grow_slots(mesh *m, uint32_t tile_count) {
     return true;
 }
 
-uint32_t relief_mesh_touch(mesh *m, int column, int row) {
+uint32_t relief_fleet_mesh_touch(mesh *m, int column, int row) {
     uint32_t tile_count = (uint32_t)(m->tiles.size / sizeof(tile));
     if (2 * tile_count >= m->slot_count && !grow_slots(m, tile_count)) return NO_NODE;
     int x = column & -TILE_SIDE, y = row & -TILE_SIDE;
@@ -42,13 +42,13 @@ uint32_t relief_mesh_touch(mesh *m, int column, int row) {
     return (*slot - 1) * TILE_NODES + (uint32_t)((row - y) * TILE_SIDE + column - x);
 }
 
-bool relief_mesh_around(mesh *m, uint32_t id, uint32_t around[8]) {
+bool relief_fleet_mesh_around(mesh *m, uint32_t id, uint32_t around[8]) {
     static const int dx[8] = {1, 0, -1, 0, 1, -1, -1, 1}, dy[8] = {0, 1, 0, -1, 1, 1, -1, -1};
     int column = column_of(m, id), row = row_of(m, id);
     for (int i = 0; i < 8; i++) {
         bool same_tile = !((((column + dx[i]) ^ column) | ((row + dy[i]) ^ row)) & -TILE_SIDE);
         around[i] = same_tile ? (uint32_t)((int)id + dy[i] * TILE_SIDE + dx[i])
-                              : relief_mesh_touch(m, column + dx[i], row + dy[i]);
+                              : relief_fleet_mesh_touch(m, column + dx[i], row + dy[i]);
         if (around[i] == NO_NODE) return false;
     }
     return true;

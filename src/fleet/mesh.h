@@ -45,12 +45,12 @@ static inline vec place_of(const mesh *m, uint32_t id) {
 
 static inline size_t queue_length(const mesh *m) { return m->queue.size / sizeof(candidate); }
 
-void relief_mesh_free(mesh *m);
+void relief_fleet_mesh_free(mesh *m);
 
 /* Makes the node's tile if need be, which moves all nodes in memory. NO_NODE if there is no memory. */
-uint32_t relief_mesh_touch(mesh *m, int column, int row);
+uint32_t relief_fleet_mesh_touch(mesh *m, int column, int row);
 
 /* The eight nodes around one, likewise. */
-bool relief_mesh_around(mesh *m, uint32_t id, uint32_t around[8]);
+bool relief_fleet_mesh_around(mesh *m, uint32_t id, uint32_t around[8]);
 
 #endif

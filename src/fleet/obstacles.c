@@ -5,9 +5,9 @@
 /* Buckets grow until there are no more of them, and no more entries in them, than these allow. */
 enum { SPARE_BUCKETS = 1 << 20, BUCKETS_EACH = 4, ENTRIES_EACH = 32 };
 
-relief_status relief_obstacles_create(obstacles *o, const relief_fleet_disc *discs, size_t disc_count,
-                                      const relief_grid *map, relief_error *error) {
-    *o = (obstacles){.count = disc_count + (map ? relief_outline_trace(map, NULL) : 0), .disc_count = disc_count};
+relief_status relief_fleet_obstacles_create(obstacles *o, const relief_fleet_disc *discs, size_t disc_count,
+                                            const relief_grid *map, relief_error *error) {
+    *o = (obstacles){.count = disc_count + (map ? relief_fleet_outline_trace(map, NULL) : 0), .disc_count = disc_count};
     if (o->count > RELIEF_FLEET_MAX_OBSTACLES)
         return REFUSE(error, "the discs and the straight pieces of the map's outline number %zu, but the limit is %d",
                       o->count, RELIEF_FLEET_MAX_OBSTACLES);
@@ -17,11 +17,11 @@ relief_status relief_obstacles_create(obstacles *o, const relief_fleet_disc *dis
         vec centre = {discs[i].x, discs[i].y};
         o->all[i] = (obstacle){{centre, centre}, discs[i].radius};
     }
-    if (map) relief_outline_trace(map, o->all + disc_count);
+    if (map) relief_fleet_outline_trace(map, o->all + disc_count);
     return RELIEF_OK;
 }
 
-void relief_obstacles_free(obstacles *o) {
+void relief_fleet_obstacles_free(obstacles *o) {
     free(o->all);
     free(o->starts);
     free(o->members);
@@ -104,7 +104,7 @@ static size_t choose_buckets(obstacles *o) {
     }
 }
 
-relief_status relief_obstacles_cover(obstacles *o, double reach, relief_error *error) {
+relief_status relief_fleet_obstacles_cover(obstacles *o, double reach, relief_error *error) {
     if (reach <= o->reach) return RELIEF_OK;
     obstacles wider = *o;
     wider.reach = max_double(reach, 1.5 * o->reach);
@@ -123,7 +123,7 @@ relief_status relief_obstacles_cover(obstacles *o, double reach, relief_error *e
     return RELIEF_OK;
 }
 
-double relief_obstacles_clearance(const obstacles *o, vec point, size_t *nearest) {
+double relief_fleet_obstacles_clearance(const obstacles *o, vec point, size_t *nearest) {
     double least = o->reach;
     for (obstacle_list near = obstacles_near(o, point); near.next != near.end; near.next++) {
         const obstacle *it = &o->all[*near.next];
@@ -149,7 +149,7 @@ static bool blocks(const obstacle *it, bool is_disc, segment way, double radius)
     return closest2 <= (1 - 1e-9) * norm2(at_ends);
 }
 
-bool relief_obstacles_let_pass(const obstacles *o, segment way, double radius) {
+bool relief_fleet_obstacles_let_pass(const obstacles *o, segment way, double radius) {
     if (!o->count) return true;
     segment line = in_buckets(o, way);
     for (span rows = rows_of(o, line, 0); rows.first <= rows.last; rows.first++) {

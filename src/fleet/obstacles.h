@@ -28,12 +28,12 @@ typedef struct obstacle_list {
 } obstacle_list;
 
 /* `map` may be NULL. Nothing is filed yet. */
-relief_status relief_obstacles_create(obstacles *o, const relief_fleet_disc *discs, size_t disc_count,
-                                      const relief_grid *map, relief_error *error);
-void relief_obstacles_free(obstacles *o);
+relief_status relief_fleet_obstacles_create(obstacles *o, const relief_fleet_disc *discs, size_t disc_count,
+                                            const relief_grid *map, relief_error *error);
+void relief_fleet_obstacles_free(obstacles *o);
 
 /* Files them again if they were filed for less than `reach`. */
-relief_status relief_obstacles_cover(obstacles *o, double reach, relief_error *error);
+relief_status relief_fleet_obstacles_cover(obstacles *o, double reach, relief_error *error);
 
 /* Holds at least the obstacles whose surface is within `reach` of the point. */
 static inline obstacle_list obstacles_near(const obstacles *o, vec point) {
@@ -45,17 +45,17 @@ static inline obstacle_list obstacles_near(const obstacles *o, vec point) {
 }
 
 /* The distance to the nearest surface, or `reach` if that is less. `nearest` may be NULL. */
-double relief_obstacles_clearance(const obstacles *o, vec point, size_t *nearest);
+double relief_fleet_obstacles_clearance(const obstacles *o, vec point, size_t *nearest);
 
 /* Whether a disc can move along `way`. One whose end is too near an obstacle already may not come nearer still. */
-bool relief_obstacles_let_pass(const obstacles *o, segment way, double radius);
+bool relief_fleet_obstacles_let_pass(const obstacles *o, segment way, double radius);
 
 /* ---- outline.c ---- */
 
 /* Whether the point is on a lethal or unknown cell, or off the map. */
-bool relief_outline_encloses(const relief_grid *map, vec point);
+bool relief_fleet_outline_encloses(const relief_grid *map, vec point);
 
 /* Traces the straight pieces of the border between blocked and open cells, and counts them. `pieces` may be NULL. */
-size_t relief_outline_trace(const relief_grid *map, obstacle *pieces);
+size_t relief_fleet_outline_trace(const relief_grid *map, obstacle *pieces);
 
 #endif

@@ -6,7 +6,7 @@ static bool is_blocked(const relief_grid *map, int column, int row) {
     return ((const uint8_t *)map->values)[(size_t)row * map->width + column] >= RELIEF_COST_LETHAL;
 }
 
-bool relief_outline_encloses(const relief_grid *map, vec point) {
+bool relief_fleet_outline_encloses(const relief_grid *map, vec point) {
     vec place = times(minus(point, vec_of(map->origin)), 1 / map->resolution);
     if (!(place.x >= 0 && place.y >= 0 && place.x < map->width && place.y < map->height)) return true;
     return is_blocked(map, (int)place.x, (int)place.y);
@@ -21,7 +21,7 @@ static vec corner_of(const relief_grid *map, int column, int row) {
     return along(vec_of(map->origin), (vec){column, row}, map->resolution);
 }
 
-size_t relief_outline_trace(const relief_grid *map, obstacle *pieces) {
+size_t relief_fleet_outline_trace(const relief_grid *map, obstacle *pieces) {
     size_t count = 0;
     for (int row = 0; row <= map->height; row++)
         for (int column = 0; column <= map->width; column++)

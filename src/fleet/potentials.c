@@ -29,7 +29,7 @@ static bool must_yield(const relief_fleet_config *c, const body *self, neighbour
     return false;
 }
 
-void relief_potentials_steer(const relief_fleet *f, robot *r, neighbours others) {
+void relief_fleet_potentials_steer(const relief_fleet *f, robot *r, neighbours others) {
     const relief_fleet_config *c = &f->config;
     const body *self = &r->body;
     vec wish = {0, 0}, push = {0, 0}, to_goal = minus(r->goal, self->at);

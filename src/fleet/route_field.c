@@ -21,10 +21,10 @@ typedef struct search {
 } search;
 
 static bool is_clear(const search *s, vec from, vec to) {
-    return relief_obstacles_let_pass(s->obstacles, (segment){from, to}, s->field->radius);
+    return relief_fleet_obstacles_let_pass(s->obstacles, (segment){from, to}, s->field->radius);
 }
 
-static double clearance_of(const search *s, vec at) { return relief_obstacles_clearance(s->obstacles, at, NULL); }
+static double clearance_of(const search *s, vec at) { return relief_fleet_obstacles_clearance(s->obstacles, at, NULL); }
 static bool has_way(const node *n) { return n->closed && n->distance < INFINITY; }
 
 static candidate entry_for(const search *s, uint32_t id) {
@@ -45,9 +45,9 @@ static float distance_through(const mesh *m, uint32_t corner, vec at) {
 
 /* The origin is node 0, and its own corner. */
 static bool start_field(route *field, vec origin, double spacing, double radius) {
-    relief_mesh_free(&field->mesh);
+    relief_fleet_mesh_free(&field->mesh);
     *field = (route){{.origin = origin, .spacing = spacing}, radius, {.corner = NO_NODE}};
-    if (relief_mesh_touch(&field->mesh, 0, 0) == NO_NODE) return false;
+    if (relief_fleet_mesh_touch(&field->mesh, 0, 0) == NO_NODE) return false;
     node_at(&field->mesh, 0)->distance = 0;
     return queue_up(&field->mesh, (candidate){.node = 0});
 }
@@ -70,7 +70,7 @@ static void confirm_corner(const search *s, uint32_t id, const uint32_t around[8
 static bool expand(const search *s, uint32_t id) {
     mesh *m = &s->field->mesh;
     uint32_t around[8];
-    if (!relief_mesh_around(m, id, around)) return false;
+    if (!relief_fleet_mesh_around(m, id, around)) return false;
     vec at = place_of(m, id);
     double spare = clearance_of(s, at) - s->field->radius;
     node *n = node_at(m, id);
@@ -111,7 +111,7 @@ static outcome find_entries(search *s) {
     for (int ring = 0; ring < 2 && !s->entry_count; ring++)
         for (int y = row - ring; y <= row + 1 + ring; y++)
             for (int x = column - ring; x <= column + 1 + ring; x++) {
-                uint32_t id = relief_mesh_touch(m, x, y);
+                uint32_t id = relief_fleet_mesh_touch(m, x, y);
                 if (id == NO_NODE) return STARVED;
                 vec at = place_of(m, id);
                 bool is_open = has_way(node_at(m, id)) || clearance_of(s, at) >= s->field->radius;
@@ -155,7 +155,7 @@ static outcome search_both_ways(search *s) {
         if (back_result == UNFINISHED) back_result = reach_target(&back, budget / 4);
         result = back_result == EXHAUSTED || back_result == STARVED ? back_result : reach_target(s, budget);
     }
-    relief_mesh_free(&back_field.mesh);
+    relief_fleet_mesh_free(&back_field.mesh);
     return result;
 }
 
@@ -208,10 +208,10 @@ static relief_status status_of(outcome result, relief_error *error) {
     return RELIEF_OK;
 }
 
-relief_status relief_route_field_follow(route **field, const obstacles *o, segment way, double radius, waypoint *next,
+relief_status relief_fleet_route_follow(route **field, const obstacles *o, segment way, double radius, waypoint *next,
                                         relief_error *error) {
-    if (relief_obstacles_let_pass(o, way, radius)) {
-        relief_route_field_drop(field);
+    if (relief_fleet_obstacles_let_pass(o, way, radius)) {
+        relief_fleet_route_drop(field);
         *next = (waypoint){way.to, 0};
         return RELIEF_OK;
     }
@@ -221,7 +221,7 @@ relief_status relief_route_field_follow(route **field, const obstacles *o, segme
     outcome result = is_new ? EXHAUSTED : search_both_ways(&s);
     if (result == EXHAUSTED) result = search_afresh(&s, way.to, radius);
     if (result == FOUND) *next = next_corner(&s);
-    else relief_route_field_drop(field);
+    else relief_fleet_route_drop(field);
     return status_of(result, error);
 }
 
@@ -237,8 +237,8 @@ static bool front_has_parted(const search *s, uint32_t id, double apart, segment
     return false;
 }
 
-relief_status relief_find_fork(const obstacles *o, vec from, vec blocker, double radius, segment *branches,
-                               relief_error *error) {
+relief_status relief_fleet_find_fork(const obstacles *o, vec from, vec blocker, double radius, segment *branches,
+                                     relief_error *error) {
     route field = {0};
     search s = {.field = &field, .obstacles = o, .shunned = blocker, .shunned_within = 0.99 * between(from, blocker)};
     outcome result = start_field(&field, from, radius / 3, radius) ? UNFINISHED : STARVED;
@@ -247,16 +247,16 @@ relief_status relief_find_fork(const obstacles *o, vec from, vec blocker, double
         if (result == UNFINISHED && has_way(node_at(&field.mesh, id)) && front_has_parted(&s, id, 4 * radius, branches))
             result = FOUND;
     }
-    relief_mesh_free(&field.mesh);
+    relief_fleet_mesh_free(&field.mesh);
     return status_of(result, error);
 }
 
-void relief_route_field_drop(route **field) {
-    if (*field) relief_mesh_free(&(*field)->mesh);
+void relief_fleet_route_drop(route **field) {
+    if (*field) relief_fleet_mesh_free(&(*field)->mesh);
     free(*field);
     *field = NULL;
 }
 
-size_t relief_route_field_bytes(const route *field) {
+size_t relief_fleet_route_bytes(const route *field) {
     return sizeof *field + field->mesh.tiles.room + field->mesh.queue.room + field->mesh.slot_count * sizeof(uint32_t);
 }

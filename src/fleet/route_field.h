@@ -25,14 +25,14 @@ typedef struct waypoint {
 
 /* Where a disc at `way.from` should head, to get to `way.to`; RELIEF_NO_RESULT if it cannot get there.
  * `*field` starts as NULL, and is NULL again while the end is in sight. `o` must cover twice the radius. */
-relief_status relief_route_field_follow(route **field, const obstacles *o, segment way, double radius, waypoint *next,
+relief_status relief_fleet_route_follow(route **field, const obstacles *o, segment way, double radius, waypoint *next,
                                         relief_error *error);
 
 /* The nearest two places, away from `blocker`, such that a disc at either leaves the way to the other free. */
-relief_status relief_find_fork(const obstacles *o, vec from, vec blocker, double radius, segment *branches,
-                               relief_error *error);
+relief_status relief_fleet_find_fork(const obstacles *o, vec from, vec blocker, double radius, segment *branches,
+                                     relief_error *error);
 
-void relief_route_field_drop(route **field);
-size_t relief_route_field_bytes(const route *field);
+void relief_fleet_route_drop(route **field);
+size_t relief_fleet_route_bytes(const route *field);
 
 #endif

@@ -13,14 +13,14 @@
 #define COMPANY 0.25   /* of the sidestep is spared between robots that run the same way, and would circle each other */
 #define EAGERNESS 1.3  /* a slight push bends the velocity without slowing it */
 
-float relief_routes_impatience(const relief_fleet_config *c, const robot *r) {
+float relief_fleet_routes_impatience(const relief_fleet_config *c, const robot *r) {
     double seconds = c->routes.patience * (r->bare_radius / STATED_RADIUS) / (r->max_speed / STATED_SPEED);
     if (r->braking > 0) seconds += sqrt(2 * r->bare_radius / r->max_acceleration); /* to get going */
     return (float)min_double(c->dt / seconds, 0.25);
 }
 
-void relief_routes_restart(robot *r, vec target) {
-    relief_route_field_drop(&r->route);
+void relief_fleet_routes_restart(robot *r, vec target) {
+    relief_fleet_route_drop(&r->route);
     r->target = r->aim = target;
     r->beyond = 0;
     r->record = INFINITY;
@@ -29,12 +29,12 @@ void relief_routes_restart(robot *r, vec target) {
     r->role = NO_ROLE;
 }
 
-relief_status relief_routes_look(const relief_fleet *f, robot *r, relief_error *error) {
+relief_status relief_fleet_routes_look(const relief_fleet *f, robot *r, relief_error *error) {
     double radius = r->body.radius + SKIN;
     /* A field that was searched with quite another margin takes the wrong passages. */
-    if (r->route && fabs(r->route->radius - radius) > radius / 8) relief_route_field_drop(&r->route);
+    if (r->route && fabs(r->route->radius - radius) > radius / 8) relief_fleet_route_drop(&r->route);
     waypoint next;
-    TRY(relief_route_field_follow(&r->route, &f->obstacles, (segment){r->body.at, r->target}, radius, &next, error));
+    TRY(relief_fleet_route_follow(&r->route, &f->obstacles, (segment){r->body.at, r->target}, radius, &next, error));
     r->aim = next.at;
     r->beyond = next.beyond;
     r->unseen = (float)(radius * (r->route ? LOOK_ON_ROUTE : LOOK_IN_SIGHT));
@@ -44,7 +44,7 @@ relief_status relief_routes_look(const relief_fleet *f, robot *r, relief_error *
 static relief_status keep_looking(const relief_fleet *f, robot *r, relief_error *error) {
     r->unseen -= (float)(r->max_speed * f->config.dt);
     if (r->unseen > 0) return RELIEF_OK;
-    relief_status status = relief_routes_look(f, r, error);
+    relief_status status = relief_fleet_routes_look(f, r, error);
     if (status != RELIEF_NO_RESULT) return status;
     /* It has been located where its margin leaves no way out. It keeps its aim, and looks again later. */
     r->unseen = (float)(4 * LOOK_IN_SIGHT * r->body.radius);
@@ -56,7 +56,7 @@ static vec pull(const robot *r, vec to_aim, double distance, double dt) {
     return times(to_aim, min_double(r->max_speed, speed_for_run_out(run, r->braking)) / (distance + TINY));
 }
 
-vec relief_routes_pull(const robot *r, double dt) {
+vec relief_fleet_routes_pull(const robot *r, double dt) {
     vec to_aim = minus(r->aim, r->body.at);
     return pull(r, to_aim, norm(to_aim), dt);
 }
@@ -92,7 +92,7 @@ static vec nudge(const relief_fleet_config *c, const robot *r, neighbours others
     return times(along(times(push, c->routes.k_robot), turned_left(backing), c->routes.k_side), 1 / STATED_SPEED);
 }
 
-relief_status relief_routes_steer(const relief_fleet *f, robot *r, neighbours others, relief_error *error) {
+relief_status relief_fleet_routes_steer(const relief_fleet *f, robot *r, neighbours others, relief_error *error) {
     if (f->obstacles.count) TRY(keep_looking(f, r, error));
     vec to_aim = minus(r->aim, r->body.at);
     double distance = norm(to_aim), left = distance + r->beyond;
@@ -104,7 +104,7 @@ relief_status relief_routes_steer(const relief_fleet *f, robot *r, neighbours ot
         vec nudged = along(wish, nudge(&f->config, r, others), fade * r->max_speed);
         wish = at_most(times(nudged, EAGERNESS), norm(wish));
     }
-    r->next = relief_cell_steer(r, wish, others, &f->obstacles, f->config.dt);
+    r->next = relief_fleet_cell_steer(r, wish, others, &f->obstacles, f->config.dt);
     r->yields = is_held_up(r);
     return RELIEF_OK;
 }

@@ -15,8 +15,8 @@ static bool is_finished(const relief_fleet *f, const robot *r) {
 }
 
 static relief_status steer(const relief_fleet *f, robot *r, neighbours others, relief_error *error) {
-    if (f->config.method == RELIEF_FLEET_ROUTES) return relief_routes_steer(f, r, others, error);
-    relief_potentials_steer(f, r, others);
+    if (f->config.method == RELIEF_FLEET_ROUTES) return relief_fleet_routes_steer(f, r, others, error);
+    relief_fleet_potentials_steer(f, r, others);
     return RELIEF_OK;
 }
 
@@ -28,7 +28,7 @@ static void move(relief_fleet *f, robot *r) {
 }
 
 relief_status relief_fleet_step(relief_fleet *f, relief_error *error) {
-    relief_crowd_file(&f->crowd, f->robots, f->count, range_of(f));
+    relief_fleet_crowd_file(&f->crowd, f->robots, f->count, range_of(f));
     bool is_jammed = false;
     for (size_t i = 0; i < f->count; i++) {
         robot *r = &f->robots[i];
@@ -36,7 +36,7 @@ relief_status relief_fleet_step(relief_fleet *f, relief_error *error) {
         else TRY(steer(f, r, neighbours_of(f, i), error));
         is_jammed |= r->stalled >= 1 || r->role;
     }
-    if (is_jammed) TRY(relief_jam_clear(f, error));
+    if (is_jammed) TRY(relief_fleet_jam_clear(f, error));
     f->steps++;
     f->widest = 0; /* margins shrink as well as grow */
     for (robot *r = f->robots; r < f->robots + f->count; r++) {

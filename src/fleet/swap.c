@@ -10,7 +10,7 @@
 static double route_left(const robot *r) { return between(r->body.at, r->aim) + r->beyond; }
 
 static void take_role(robot *r, swap_role role, vec target) {
-    relief_routes_restart(r, target);
+    relief_fleet_routes_restart(r, target);
     r->role = role;
 }
 
@@ -19,8 +19,8 @@ static bool is_in_lane(const robot *leader, const robot *other) {
     return other->role == NO_ROLE && off_lane < leader->body.radius + other->body.radius;
 }
 
-relief_status relief_swap_begin(relief_fleet *f, robot *leader, robot *const *pushed, size_t count,
-                                relief_error *error) {
+relief_status relief_fleet_swap_begin(relief_fleet *f, robot *leader, robot *const *pushed, size_t count,
+                                      relief_error *error) {
     const robot *first = NULL;
     double widest = leader->body.radius;
     for (size_t i = 0; i < count; i++) {
@@ -28,14 +28,14 @@ relief_status relief_swap_begin(relief_fleet *f, robot *leader, robot *const *pu
         if (!first) first = pushed[i];
         widest = max_double(widest, pushed[i]->body.radius);
     }
-    if (!first || relief_obstacles_clearance(&f->obstacles, first->body.at, NULL) >= 3 * widest) return RELIEF_OK;
+    if (!first || relief_fleet_obstacles_clearance(&f->obstacles, first->body.at, NULL) >= 3 * widest) return RELIEF_OK;
 
     jam_part *lead = part_of(f, leader);
     lead->swaps_at = leader->stalled + BETWEEN_SWAPS;
     lead->setbacks = 0;
     segment branches;
     relief_status found =
-        relief_find_fork(&f->obstacles, leader->body.at, first->body.at, widest + SKIN, &branches, error);
+        relief_fleet_find_fork(&f->obstacles, leader->body.at, first->body.at, widest + SKIN, &branches, error);
     if (found != RELIEF_OK) return found == RELIEF_NO_RESULT ? RELIEF_OK : found;
 
     for (size_t i = 0; i < count; i++) {
@@ -50,7 +50,7 @@ relief_status relief_swap_begin(relief_fleet *f, robot *leader, robot *const *pu
     return RELIEF_OK;
 }
 
-void relief_swap_advance(relief_fleet *f, robot *r) {
+void relief_fleet_swap_advance(relief_fleet *f, robot *r) {
     robot *leader = part_of(f, r)->leader;
     jam_part *lead = part_of(f, leader);
     bool is_there = between(r->body.at, r->target) <= max_double(r->body.radius / 2, f->config.tolerance);

@@ -77,7 +77,7 @@ relief_status relief_fleet_log_step(fleet_log *log, const fleet_world *w, FILE *
     static const relief_activity activities[] = {RELIEF_ACTIVITY_MOVING, RELIEF_ACTIVITY_WAITING,
                                                  RELIEF_ACTIVITY_ARRIVED};
     trail_point *trail;
-    TRY(relief_trails_row(&log->trails, w->steps, &trail, error));
+    TRY(relief_fleet_trails_row(&log->trails, w->steps, &trail, error));
     relief_fleet_gaps(w->truth, log->gaps);
     if (w->steps == 0) fputs("t,robot,x,y,state\n", trajectories);
     for (size_t i = 0; i < log->trails.robots; i++) {

@@ -19,7 +19,7 @@ static void thin(trails *t) {
     t->steps_a_row *= 2;
 }
 
-relief_status relief_trails_row(trails *t, uint64_t step, trail_point **row, relief_error *error) {
+relief_status relief_fleet_trails_row(trails *t, uint64_t step, trail_point **row, relief_error *error) {
     if (step == 0) t->steps_a_row = 1;
     if (step == 0 || step > (t->rows - 1) * t->steps_a_row) {
         if (t->rows % 2 && t->rows > FEWEST_ROWS && t->rows * t->robots > MOST_POINTS) thin(t);

@@ -20,7 +20,7 @@ typedef struct trails {
 } trails;
 
 /* The row to write the robots of step `step` into. Steps come in order from 0, and several may share a row. */
-relief_status relief_trails_row(trails *t, uint64_t step, trail_point **row, relief_error *error);
+relief_status relief_fleet_trails_row(trails *t, uint64_t step, trail_point **row, relief_error *error);
 
 relief_status relief_fleet_picture(const relief_fleet_scene *scene, const trails *t, const char *title, plot *p,
                                    relief_error *error);

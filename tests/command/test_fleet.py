@@ -9,6 +9,7 @@ import pytest
 import yaml
 from PIL import Image
 
+from page import Page
 from scene import relief
 
 DRONES = Path(__file__).resolve().parents[2] / "examples" / "three_drones.yaml"
@@ -113,7 +114,7 @@ def test_one_drone_of_the_example_yields(tmp_path):
     assert json.loads(result.stdout) == pytest.approx(
         expected | {"metres": metres.sum(), "waited": waited.sum()}, abs=0.01
     )
-    assert "robot 2" in (tmp_path / "out" / "index.html").read_text()
+    assert "3 of 3" in json.dumps(Page(tmp_path / "out" / "index.html").about)
     with Image.open(tmp_path / "out" / "fleet.png") as picture:
         colours = {colour for count, colour in picture.convert("RGB").getcolors(1 << 20) if count > 300}
     assert sum(max(colour) - min(colour) > 150 for colour in colours) == 3
