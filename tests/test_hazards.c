@@ -195,6 +195,22 @@ TEST(an_upper_floor_replaces_the_one_below) {
     assert_near(floor.lethal, 0, 0);
 }
 
+TEST(dust_that_the_robot_drives_through_is_cleared_and_no_other) {
+    sim_drive drive = drive_with(LIDAR);
+    drive.rig.config.robot.footprint[0] = 1.2f, drive.rig.config.robot.footprint[1] = 0.8f;
+    trip *t = drive_until(start_trip(drive), 1);
+    float specks[][3] = {{2, 0.05f, -0.4f}, {2, 0.05f, -0.41f}, {2, 0.65f, -0.4f}, {2, 0.65f, -0.41f}};
+    relief_pose pose = t->frame.pose;
+    pose.position[0] = 1.55;
+    t->frame = (relief_frame){.pose = pose, .cloud = {.points = specks, .count = 4, .point_bytes = sizeof *specks}};
+    map_frame(t);
+    assert_int_equal(value_at(t, RELIEF_LAYER_REASON, 3.55, 0.05), RELIEF_REASON_OVERHANG);
+    for (t->frame.cloud.count = 0; t->frame.pose.position[0] < 3.5; t->frame.pose.position[0] += 0.1)
+        t->frame.pose.time += 0.1, map_frame(t);
+    assert_in_range(value_at(t, RELIEF_LAYER_COST, 3.55, 0.05), 0, 20);
+    assert_int_equal(value_at(t, RELIEF_LAYER_COST, 3.55, 0.65), RELIEF_COST_LETHAL);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_thin_pole_and_a_low_beam_are_lethal),
@@ -213,6 +229,7 @@ int main(void) {
         cmocka_unit_test(on_a_bridge_the_surface_is_its_deck),
         cmocka_unit_test(under_a_bridge_the_surface_is_the_road),
         cmocka_unit_test(an_upper_floor_replaces_the_one_below),
+        cmocka_unit_test(dust_that_the_robot_drives_through_is_cleared_and_no_other),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,6 +2,7 @@
 #ifndef RELIEF_KERNELS_CLEAR_H
 #define RELIEF_KERNELS_CLEAR_H
 
+#include "map/kernels/footprint.h"
 #include "map/kernels/voxels.h"
 
 enum {
@@ -134,6 +135,13 @@ KERNEL bool has_passed_by(const frame *f, const voxel_column *c, int x, int y) {
            is_on_trail(f, c, x, y);
 }
 
+/* No ray passes through the robot. But a speck that was glimpsed in mid-air, where the robot now is, was dust. */
+KERNEL bool was_dust(const frame *f, const voxel_column *c, int x, int y) {
+    return f->robot.footprint[0] > 0 && c->dwell < BRIEF_MS && !c->hit && count_bits(in_the_way(f, c->solid)) <= 2 &&
+           plane(f, TOP)[cell_index(f, x, y)] == 0 && plane(f, CEILING)[cell_index(f, x, y)] > 0 &&
+           is_in_footprint(f, from_base(f, x, y), 0.5 * f->resolution);
+}
+
 /* Ground that was first seen under a thing may have been the thing's foot. */
 KERNEL bool stands_proud(const frame *f, int cell) {
     const float *surface = plane(f, SURFACE) + cell;
@@ -171,6 +179,7 @@ KERNEL void clear_column(const frame *f, int x, int y) {
         while (in_the_way(f, c->occupied)) c->occupied &= ~lowest_stack(c->occupied);
         c->solid &= c->occupied;
     }
+    if (blocking && was_dust(f, c, x, y)) c->occupied &= ~blocking, c->solid &= ~blocking;
     if (blocking && !in_the_way(f, c->solid) && stands_proud(f, cell_index(f, x, y)))
         forget_ground(f, cell_index(f, x, y));
     c->hit = 0;

@@ -6,6 +6,16 @@
 
 #define FOOTPRINT_WEIGHT (1 / (0.03f * 0.03f))
 
+/* `to` is in metres from the base. */
+KERNEL bool is_in_footprint(const frame *f, vector to, double margin) {
+    return 2 * (fabs(dot(to, rotated(f->attitude, unit_axis(0)))) + margin) <= f->robot.footprint[0] &&
+           2 * (fabs(dot(to, rotated(f->attitude, unit_axis(1)))) + margin) <= f->robot.footprint[1];
+}
+
+KERNEL vector from_base(const frame *f, int x, int y) {
+    return vector_of((x + 0.5 - f->base.x) * f->resolution, (y + 0.5 - f->base.y) * f->resolution, 0);
+}
+
 KERNEL tile_box tiles_under_robot(const frame *f) {
     tile_box none = {0, 0, 0, 0};
     const float *size = f->robot.footprint;
@@ -16,16 +26,14 @@ KERNEL tile_box tiles_under_robot(const frame *f) {
 }
 
 KERNEL void assume_footprint(const frame *f, int tile_x, int tile_y) {
-    vector ahead = rotated(f->attitude, unit_axis(0)), left = rotated(f->attitude, unit_axis(1)),
-           up = cross(ahead, left);
+    vector up = cross(rotated(f->attitude, unit_axis(0)), rotated(f->attitude, unit_axis(1)));
     for (int y = tile_y * TILE; y < (tile_y + 1) * TILE; y++)
         for (int x = tile_x * TILE; x < (tile_x + 1) * TILE; x++) {
             int cell = cell_index(f, x, y);
-            vector to = vector_of((x + 0.5 - f->base.x) * f->resolution, (y + 0.5 - f->base.y) * f->resolution, 0);
+            vector to = from_base(f, x, y);
             to.z = -(f->robot.base_height + dot(to, up)) / up.z;
             float height = f->placed->base_height + (float)to.z, bound = plane(f, BOUND)[cell];
-            bool under =
-                2 * fabs(dot(to, ahead)) <= f->robot.footprint[0] && 2 * fabs(dot(to, left)) <= f->robot.footprint[1];
+            bool under = is_in_footprint(f, to, 0);
             /* Where a ray has gone under the wheels' plane, the robot straddles a hole. */
             if (!under || plane(f, GROUND)[cell] > 0 || (bound > 0 && bound < height - 0.05f)) continue;
             plane(f, GROUND)[cell] = height, plane(f, WEIGHT)[cell] = FOOTPRINT_WEIGHT;
