@@ -83,12 +83,17 @@ relief_status write_mapping(const arguments *given, relief_mapping *mapping, con
     const relief_mapping_totals *totals = relief_mapping_sum_up(mapping);
     const relief_rig *rig = relief_mapping_rig(mapping);
     print_warnings(rig, totals);
+    bool is_cloud = given->input && relief_is_cloud_file(given->input);
+    if (is_cloud && rig->config.map.resolution >= 1)
+        fputs("relief: cells this large turn bumps into steps; for a coarse route, raise robot.max_step and "
+              "robot.max_roughness\n",
+              stderr);
     if (given->json) {
         char path[PATH_MAX + 16];
         snprintf(path, sizeof path, "%s/summary.json", folder);
         return print_json(json_load_file(path, 0, NULL), error);
     }
-    if (given->input && relief_is_cloud_file(given->input))
+    if (is_cloud)
         printf("Mapped %llu of %llu points, in cells of %g m.\n", (unsigned long long)totals->sensors->used,
                (unsigned long long)totals->sensors->returns, rig->config.map.resolution);
     else
