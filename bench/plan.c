@@ -1,15 +1,15 @@
 /* Times the planners through the C API on cluttered squares of several sizes and cells, and gives medians.
- * The whole time includes making the planner and reading the terrain.
+ * These are CPU times. The whole includes making the planner and reading the terrain.
  * Each problem's time is the least of a few runs, each on a new planner. Usage: bench_plan [PROBLEMS] */
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 
-#include "base/clock.h"
 #include "base/error.h"
 #include "base/portable.h"
 #include "sim/clutter.h"
 
-enum { MOST_PROBLEMS = 1000, ROUNDS = 3, WALL_CELLS = 3 };
+enum { MOST_PROBLEMS = 1000, ROUNDS = 5, WALL_CELLS = 3 };
 
 typedef struct job {
     const char *name;
@@ -43,12 +43,13 @@ static relief_status time_problem(const relief_plan_config *config, const sim_cl
                                   relief_error *error) {
     sum->milliseconds[index] = sum->search_ms[index] = INFINITY;
     for (int round = 0; round < ROUNDS; round++) {
-        uint64_t began = nanoseconds_now();
+        clock_t began = clock();
         relief_planner *planner;
         relief_path path;
         TRY(relief_planner_create(config, &planner, error));
         relief_plan(planner, &problem->terrain, &problem->request, &path, error);
-        sum->milliseconds[index] = min_double(sum->milliseconds[index], 1e-6 * (double)(nanoseconds_now() - began));
+        sum->milliseconds[index] =
+            min_double(sum->milliseconds[index], 1e3 * (double)(clock() - began) / CLOCKS_PER_SEC);
         sum->search_ms[index] = min_double(sum->search_ms[index], path.search_ms);
         if (round == 0 && path.count)
             sum->found++, sum->length += path.poses[path.count - 1].distance / problem->route_length;

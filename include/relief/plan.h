@@ -99,8 +99,8 @@ typedef struct relief_path {
     int cusps;                     /* changes of direction */
     size_t expansions;             /* states that the search visited */
     size_t memory_bytes;           /* that the planner holds */
-    double prepare_ms;             /* taken to read through the terrain's cells */
-    double search_ms;              /* taken by all the rest */
+    double prepare_ms;             /* of CPU time, to read through the terrain's cells */
+    double search_ms;              /* of CPU time, for all the rest */
 } relief_path;
 
 /* Anything but a path is RELIEF_NO_RESULT with a message, and the outcome in `path` says which it was.
