@@ -74,7 +74,10 @@ static void print_warnings(const relief_rig *rig, const relief_mapping_totals *t
                 "(%llu in all)\n",
                 (unsigned long long)totals->windows_dropped);
     for (int i = 0; i < rig->sensor_count; i++)
-        if (totals->sensors[i].frames && !totals->sensors[i].used)
+        if (!totals->sensors[i].frames && totals->frames)
+            fprintf(stderr, "relief: no frame of %s was mapped; are its stamps on the poses' clock?\n",
+                    rig->sensors[i].name);
+        else if (totals->sensors[i].frames && !totals->sensors[i].used)
             fprintf(stderr, "relief: no return of %s was used; summary.json says why\n", rig->sensors[i].name);
 }
 

@@ -93,31 +93,48 @@ static bool is_crowded(const feed *f) {
     return held > MOST_WAITING_BYTES || f->waiting == MOST_WAITING;
 }
 
-/* How many later frames of the same sensor have their poses already. */
-static int ready_after(const feed *f, int place) {
+static bool is_ahead_of_poses(const feed *f, int place) {
     double first, newest;
     relief_feed_pose_times(f, &first, &newest);
+    return f->queue[place]->range.header.stamp > newest;
+}
+
+/* How many later frames of the same sensor have their poses already. */
+static int ready_after(const feed *f, int place) {
     int count = 0;
     for (int i = place + 1; i < f->waiting; i++)
-        count += f->queue[i]->range.frame.sensor == f->queue[place]->range.frame.sensor &&
-                 !(f->queue[i]->range.header.stamp > newest);
+        count += f->queue[i]->range.frame.sensor == f->queue[place]->range.frame.sensor && !is_ahead_of_poses(f, i);
     return count;
+}
+
+static bool must_go(const feed *f, int place, feed_pace pace, double now) {
+    double waited = fabs(now - f->queue[place]->arrival);
+    return pace == FLUSHING || waited > (pace == AT_ONCE ? LONGEST_LIVE_WAIT : LONGEST_WAIT) || is_crowded(f);
+}
+
+/* A sensor whose clock runs ahead sorts last, and must not crowd out the others. */
+static void give_up_the_hopeless(feed *f, feed_pace pace, double now) {
+    while (f->waiting) {
+        int oldest = 0;
+        for (int i = 1; i < f->waiting; i++) oldest = f->queue[i]->arrival < f->queue[oldest]->arrival ? i : oldest;
+        if (!must_go(f, oldest, pace, now) || !is_ahead_of_poses(f, oldest)) return;
+        give_up(f, oldest);
+    }
 }
 
 const relief_frame *relief_feed_next(feed *f, feed_pace pace, double now) {
     recycle(f, f->lent), f->lent = NULL;
+    give_up_the_hopeless(f, pace, now);
     for (int place = 0; place < f->waiting;) {
-        double waited = fabs(now - f->queue[place]->arrival);
-        bool is_last_chance =
-            pace == FLUSHING || waited > (pace == AT_ONCE ? LONGEST_LIVE_WAIT : LONGEST_WAIT) || is_crowded(f);
-        if (pace == IN_ORDER && waited < SORTING_SECONDS && !is_last_chance) return NULL;
-        pose_answer answer = relief_feed_place(f, &f->queue[place]->range, pace == IN_ORDER && !is_last_chance);
+        bool may_wait = !must_go(f, place, pace, now), keeps_order = pace == IN_ORDER && may_wait;
+        if (keeps_order && fabs(now - f->queue[place]->arrival) < SORTING_SECONDS) return NULL;
+        pose_answer answer = relief_feed_place(f, &f->queue[place]->range, keeps_order);
         if (answer == POSE_FOUND && pace == AT_ONCE && ready_after(f, place) >= MOST_READY)
             f->dropped++, recycle(f, take_out(f, place));
         else if (answer == POSE_FOUND) return &(f->lent = take_out(f, place))->range.frame;
-        else if (answer == POSE_NEVER || is_last_chance) give_up(f, place);
-        else if (pace == AT_ONCE) place++;
-        else return NULL;
+        else if (answer == POSE_NEVER || !may_wait) give_up(f, place);
+        else if (keeps_order) return NULL;
+        else place++;
     }
     return NULL;
 }

@@ -219,6 +219,15 @@ def test_poses_on_another_clock(tmp_path):
     assert "stamp is 100.900 s, and the poses run from 1000.000 to 1001.000 s" in refusal(tmp_path, rows, 1)
 
 
+def test_a_sensor_on_another_clock_does_not_crowd_out_the_rest(tmp_path):
+    rows = ROS2.drive(lateness=0.2, scan=lambda t, x: ROS2.cloud(t + 900, lidar_scan(x)))
+    rows += [(t, "/lidar/points", ROS2.cloud(t + 900, np.ones((1, 3)))) for t in np.linspace(100, 102, 2000)]
+    result = relief(
+        "map", ROS2.write_mcap(tmp_path / "a.mcap", rows, chunk_size=1 << 20), "-o", tmp_path / "out", "--json"
+    )
+    assert json.loads(result.stdout)["sensors"]["camera"]["frames"] == 2 and "no frame of lidar" in result.stderr
+
+
 def test_without_poses_it_stands_still_only_when_asked(tmp_path, recording, clean_map):
     rows = [row for row in ROS2.drive() if row[1] not in ("/tf", "/tf_static")]
     mounts = [(t, "/tf", ROS2.mounts(t)) for t in (100, 100.5, 101)]
