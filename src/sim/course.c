@@ -5,7 +5,8 @@
 enum { ZONES = 4, LIDAR_POINTS = 20000, CAMERA_WIDTH = 96, CAMERA_HEIGHT = 72 };
 #define FIRST_ZONE 12.0 /* metres to its middle */
 #define ZONE_LENGTH 11.0
-#define CRUISE 1.8 /* m/s at which the walker expects the rover */
+#define BODY_PADDING 0.05f /* metres */
+#define CRUISE 1.8         /* m/s at which the walker expects the rover */
 
 typedef struct builder {
     sim_course *course;
@@ -83,6 +84,10 @@ static void lay_hazards(builder *b) {
 static void fit_sensors(sim_drive *drive, const double footprint[2]) {
     relief_robot *robot = &drive->rig.config.robot;
     robot->footprint[0] = (float)footprint[0], robot->footprint[1] = (float)footprint[1], robot->base_height = 0;
+    /* Dust that is mapped inside the body would never be seen through again, and would stop the rover for good. */
+    float half_length = robot->footprint[0] / 2 + BODY_PADDING, half_width = robot->footprint[1] / 2 + BODY_PADDING;
+    robot->body[robot->body_count++] =
+        (relief_box){{-half_length, -half_width, 0.15f}, {half_length, half_width, 1.8f}};
     drive->rig.sensors[sim_add_lidar(drive, LIDAR_POINTS)].config.mount[2] = 1.5;
     int camera = sim_add_camera(drive, CAMERA_WIDTH, CAMERA_HEIGHT, 0);
     double *mount = drive->rig.sensors[camera].config.mount;
