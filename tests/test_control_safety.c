@@ -159,6 +159,27 @@ TEST(it_gives_way_to_a_walker_that_the_map_does_not_show) {
     }
 }
 
+/* If their cells in the map were taken to stay, going on would always seem the only way round them. */
+TEST(it_lets_a_walker_at_its_side_go_by_and_does_not_escort_them) {
+    for (int lead = 0; lead <= 3; lead++) {
+        outing o = plain_outing();
+        set_off(&o, -10, -8, 6, 0);
+        o.rover.state.speed = 1.4;
+        relief_path_pose across[2] = {{-10, -8, PI / 2, .speed = 2, .direction = 1},
+                                      {-10, 12, PI / 2, .speed = 2, .direction = 1}};
+        assert_ok(relief_controller_set_path(o.controller, across, 2, &error));
+        for (int cycle = 0; cycle < 100; cycle++) {
+            relief_mover walker = {o.rover.state.time, -10 + lead + 1.4 * o.rover.state.time, -6, 1.4, 0, 0.4};
+            paint(&o, (area){-15, -7, 15, -5}, 0);
+            paint(&o, (area){walker.x - 0.4, -6.25, walker.x + 0.25, -5.75}, RELIEF_COST_LETHAL);
+            assert_ok(relief_controller_set_movers(o.controller, &walker, 1, &error));
+            go(&o, 0.1);
+        }
+        assert_between(o.rover.state.at.y, -4, 12);
+        end_outing(&o);
+    }
+}
+
 /* Half the boxes are unseen instead of lethal, and the path runs through them regardless. */
 TEST(it_touches_nothing_in_random_clutter) {
     double travelled = 0;
@@ -197,6 +218,7 @@ int main(void) {
         cmocka_unit_test(it_keeps_off_a_side_slope_that_only_the_normals_show),
         cmocka_unit_test(a_top_heavy_robot_slows_for_a_turn_and_more_where_it_falls_away),
         cmocka_unit_test(it_gives_way_to_a_walker_that_the_map_does_not_show),
+        cmocka_unit_test(it_lets_a_walker_at_its_side_go_by_and_does_not_escort_them),
         cmocka_unit_test(it_touches_nothing_in_random_clutter),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -3,7 +3,6 @@
 
 #include <stdlib.h>
 
-#include "control/cpu/stages.h"
 #include "control/kernels/vehicle.h"
 
 #define MOST_SPEED 100     /* metres a second; more is a fault of the caller's */
@@ -17,7 +16,7 @@ relief_status relief_controller_create(const relief_control_config *config, reli
     TRY(relief_simd_choose(config->compute.simd, &simd, error));
     relief_controller *c = calloc(1, sizeof *c);
     if (!c) return OUT_OF_MEMORY(error);
-    c->config = *config, c->fill_window = control_stages_for(simd)->fill_window, c->called_at = NAN;
+    c->config = *config, c->stages = control_stages_for(simd), c->called_at = NAN;
     relief_control_pose_problem(config, &c->problem);
     relief_status status = config->compute.backend == RELIEF_BACKEND_CUDA
                                ? relief_rollouts_on_cuda(c->problem.rollouts, &c->backend, error)
@@ -36,13 +35,18 @@ void relief_controller_destroy(relief_controller *controller) {
 
 const char *relief_controller_hardware(const relief_controller *controller) { return controller->backend->hardware; }
 
+static void mark_near(relief_controller *c) {
+    c->stages->mark_near(&c->window, c->movers, c->problem.mover_count);
+    c->ground_is_new = true;
+}
+
 relief_status relief_controller_set_terrain(relief_controller *controller, const relief_terrain *terrain,
                                             relief_placement at, relief_error *error) {
     terrain_window *w = &controller->window;
-    TRY(relief_window_take(w, &controller->config, terrain, at, controller->fill_window, error));
+    TRY(relief_window_take(w, &controller->config, terrain, at, controller->stages->fill_window, error));
     controller->problem.ground =
         (ground_table){w->blocked, w->near, w->surface, w->grid.width, (float)(1 / w->grid.resolution)};
-    controller->ground_is_new = true;
+    mark_near(controller);
     return RELIEF_OK;
 }
 
@@ -63,7 +67,9 @@ relief_status relief_controller_set_movers(relief_controller *controller, const 
                           MOST_SPEED);
         controller->movers[i] = *m;
     }
+    bool had_any = controller->problem.mover_count > 0;
     controller->problem.mover_count = (int)count, controller->movers_refused = false;
+    if (controller->window.grid.values && (had_any || count > 0)) mark_near(controller);
     return RELIEF_OK;
 }
 

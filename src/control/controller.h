@@ -3,7 +3,7 @@
 #define RELIEF_CONTROL_CONTROLLER_H
 
 #include "base/buffer.h"
-#include "control/window.h"
+#include "control/cpu/stages.h"
 
 #define AT_REST 0.02    /* metres a second */
 #define STOP_SHORT 0.1f /* metres that a stop must leave to spare */
@@ -27,7 +27,7 @@ typedef struct input_sequence {
 struct relief_controller {
     relief_control_config config;
     rollout_backend *backend;
-    window_filler *fill_window;
+    const control_stages *stages; /* the window is filled on the host, whatever the back end */
     problem problem;
     path_follower follower;
     relief_mover movers[RELIEF_MAX_MOVERS];

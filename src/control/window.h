@@ -41,7 +41,7 @@ PORTABLE bool meets_square(turned_box box, float dx, float dy, float half_side) 
            fabsf(dy) <= half_side + box.half_length * s + box.half_width * c;
 }
 
-/* Fills a window that has been placed. The robot's box is centred (x, y) metres from its corner. */
+/* Fills a window that has been placed, but for `near`. The robot's box is centred (x, y) metres from its corner. */
 typedef void window_filler(terrain_window *w, const relief_terrain *terrain, turned_box robot, float x, float y);
 
 relief_status relief_window_take(terrain_window *w, const relief_control_config *config, const relief_terrain *terrain,

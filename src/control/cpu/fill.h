@@ -6,6 +6,7 @@
 #include "control/window.h"
 
 #define ROUNDING 1e-3f /* metres */
+#define TRAIL 0.7      /* seconds for which a map may still show a mover where they were */
 
 /* Inflation hides unknown cells under the inscribed cost, so that counts as lethal. */
 PORTABLE uint8_t worse_cost(uint8_t so_far, uint8_t cost) {
@@ -109,15 +110,14 @@ PORTABLE void press(const stamp *s, uint32_t *middle, int side) {
         }
 }
 
-/* Obstacles are the cells with costs from lethal up to `highest`. A footprint that reaches the inside of one from
- * outside also covers its rim, so only the rims are stamped. */
-static void mark_obstacles(terrain_window *w, const stamp *s, uint8_t highest, uint32_t *headings) {
+/* `headings` starts with every bit set on obstacles, and none elsewhere. A footprint that reaches the inside of one
+ * from outside also covers its rim, so only the rims are stamped. */
+static void stamp_rims(terrain_window *w, const stamp *s, uint32_t *headings) {
     int side = w->grid.width, cells = side * side;
     uint8_t *is_rim = (uint8_t *)w->scratch, *end = is_rim + cells - side;
-    VECTORISED for (int i = 0; i < cells; i++) headings[i] =
-        0u - ((w->cost[i] >= RELIEF_COST_LETHAL) & (w->cost[i] <= highest));
-    VECTORISED for (int i = side; i < cells - side; i++) is_rim[i] =
-        headings[i] & ~(headings[i - 1] & headings[i + 1] & headings[i - side] & headings[i + side]) & 1;
+    VECTORISED for (int i = side; i < cells - side; i++) {
+        is_rim[i] = headings[i] & ~(headings[i - 1] & headings[i + 1] & headings[i - side] & headings[i + side]) & 1;
+    }
     for (uint8_t *at = is_rim + side; (at = memchr(at, 1, (size_t)(end - at))); at++)
         press(s, headings + (at - is_rim), side);
 }
@@ -126,8 +126,28 @@ static void fill_window(terrain_window *w, const relief_terrain *terrain, turned
     copy_terrain(w, terrain);
     trust_ground_under(w, robot, x, y);
     describe_surface(w);
-    mark_obstacles(w, &w->body, RELIEF_COST_UNKNOWN, w->blocked);
-    mark_obstacles(w, &w->berth, RELIEF_COST_LETHAL, w->near);
+    int cells = w->grid.width * w->grid.width;
+    VECTORISED for (int i = 0; i < cells; i++) w->blocked[i] = 0u - (w->cost[i] >= RELIEF_COST_LETHAL);
+    stamp_rims(w, &w->body, w->blocked);
+}
+
+static int cell_along(const terrain_window *w, int axis, double metres) {
+    return (int)min_double(max_double((metres - w->grid.origin[axis]) / w->grid.resolution, 0), w->grid.width - 1);
+}
+
+/* A mover's own cells are left out, so that rollouts take them as they do unknown ones: not to be driven on now, but
+ * likely to clear. Else waiting for a walker would never seem to help. */
+static void mark_near(terrain_window *w, const relief_mover *movers, int mover_count) {
+    int side = w->grid.width, cells = side * side;
+    VECTORISED for (int i = 0; i < cells; i++) w->near[i] = 0u - (w->cost[i] == RELIEF_COST_LETHAL);
+    for (const relief_mover *m = movers; m < movers + mover_count; m++) {
+        if (m->vx == 0 && m->vy == 0) continue;
+        double reach_x = m->radius + TRAIL * fabs(m->vx), reach_y = m->radius + TRAIL * fabs(m->vy);
+        int first = cell_along(w, 0, m->x - reach_x), count = cell_along(w, 0, m->x + reach_x) - first + 1;
+        for (int row = cell_along(w, 1, m->y - reach_y); row <= cell_along(w, 1, m->y + reach_y); row++)
+            memset(&w->near[row * side + first], 0, sizeof *w->near * count);
+    }
+    stamp_rims(w, &w->berth, w->near);
 }
 
 #endif

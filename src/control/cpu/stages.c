@@ -9,4 +9,4 @@ static void roll_out_group(const problem *restrict p, int first, float *restrict
     roll_out(p, p->bases[family_of(first)], first, costs);
 }
 
-const control_stages SIMD_NAME(relief_control_stages) = {roll_out_group, fill_window};
+const control_stages SIMD_NAME(relief_control_stages) = {roll_out_group, fill_window, mark_near};

@@ -8,6 +8,7 @@
 typedef struct control_stages {
     void (*roll_out_group)(const problem *p, int first, float *costs);
     window_filler *fill_window;
+    void (*mark_near)(terrain_window *w, const relief_mover *movers, int mover_count); /* of a filled window */
 } control_stages;
 
 extern const control_stages SIMD_BUILDS(relief_control_stages);
