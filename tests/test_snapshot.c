@@ -45,7 +45,7 @@ TEST(every_view_is_the_map_after_one_frame) {
     assert_ok(relief_snapshot_create(t->map, LAYERS, LENGTH(LAYERS), &r.snapshot, &error));
     pthread_t thread;
     assert_int_equal(pthread_create(&thread, NULL, read_views, &r), 0);
-    uint64_t digests[FRAMES + 1];
+    uint64_t digests[FRAMES + 1] = {0};
     for (uint64_t frames = 1; frames <= FRAMES && render_frame(t); frames++) {
         map_frame(t);
         assert_ok(relief_snapshot_publish(r.snapshot, &error));
