@@ -1,28 +1,17 @@
 #include "base/scratch.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
 #include <linux/magic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
+#include "base/nameless.h"
 #include "base/portable.h"
 
 static bool is_on_disk(const char *folder) {
     struct statfs facts;
     return statfs(folder, &facts) == 0 && facts.f_type != TMPFS_MAGIC && facts.f_type != RAMFS_MAGIC;
-}
-
-static int open_nameless(const char *folder) {
-    int descriptor = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
-    if (descriptor >= 0 || errno != EOPNOTSUPP) return descriptor;
-    char path[PATH_MAX]; /* NFS and FAT need a name for a moment */
-    snprintf(path, sizeof path, "%s/.relief-XXXXXX", folder);
-    if ((descriptor = mkostemp(path, O_CLOEXEC)) >= 0) unlink(path);
-    return descriptor;
 }
 
 /* A folder in memory is taken only on a machine that has no other. */
@@ -31,7 +20,7 @@ static relief_status open_scratch(scratch_file *file, relief_error *error) {
     for (int k = 0; k < 2 * LENGTH(folders); k++) {
         const char *folder = folders[k % LENGTH(folders)];
         if (!folder || (k < LENGTH(folders) && !is_on_disk(folder))) continue;
-        if ((file->descriptor = open_nameless(folder)) < 0) continue;
+        if ((file->descriptor = relief_open_nameless(folder, 0600)) < 0) continue;
         snprintf(file->folder, sizeof file->folder, "%s", folder);
         file->is_open = true;
         return RELIEF_OK;

@@ -3,8 +3,8 @@
 
 #include "base/portable.h"
 #include "base/setting.h"
+#include "base/spelling.h"
 #include "io/grey_image.h"
-#include "io/spelling.h"
 #include "io/terrain_formats.h"
 #include "io/yaml_file.h"
 

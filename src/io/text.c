@@ -1,8 +1,9 @@
 #include "io/text.h"
 
-#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "base/plain_locale.h"
 
 text_rows relief_text_rows(char *text) {
     return (text_rows){.rest = text + (strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0)};
@@ -78,10 +79,9 @@ char *relief_text_next_name(text_rows *rows) {
 }
 
 bool relief_parse_number(const char *text, double *value) {
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    USE_PLAIN_LOCALE;
     char *end;
-    *value = strtod_l(text, &end, plain);
-    freelocale(plain);
+    *value = strtod(text, &end);
     return end != text && *end == '\0';
 }
 

@@ -1,5 +1,4 @@
 /* A track as CSV, as a picture and as a web page. */
-#include <locale.h>
 #include <stdlib.h>
 
 #include "io/folder.h"
@@ -8,9 +7,7 @@
 
 static relief_status write_rows(FILE *file, const void *context, relief_error *error) {
     const relief_track_log *log = context;
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!plain) return OUT_OF_MEMORY(error);
-    locale_t usual = uselocale(plain);
+    (void)error;
     fputs("t,x,y,vx,vy,var_x,cov_xy,var_y\n", file);
     for (const relief_estimate *e = log->estimates; e < log->estimates + log->count; e++) {
         /* The time comes back as it was given, so that rows can be joined on it. */
@@ -20,7 +17,6 @@ static relief_status write_rows(FILE *file, const void *context, relief_error *e
         fprintf(file, "%s,%.15g,%.15g,%.15g,%.15g,%.15g,%.15g,%.15g\n", time, e->x, e->y, e->vx, e->vy,
                 e->covariance[0][0], e->covariance[0][1], e->covariance[1][1]);
     }
-    uselocale(usual), freelocale(plain);
     return RELIEF_OK;
 }
 
@@ -34,6 +30,7 @@ static relief_status write_picture(FILE *file, const void *picture, relief_error
 
 relief_status relief_track_log_save_picture(const relief_track_log *log, const char *title, const char *path,
                                             relief_error *error) {
+    USE_PLAIN_LOCALE;
     plot p;
     TRY(relief_draw_track(log, title, &p, error));
     relief_status status = relief_write_file(path, write_picture, &p.canvas, error);

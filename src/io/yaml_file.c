@@ -2,7 +2,7 @@
 
 #include <relief/io.h>
 
-#include "io/spelling.h"
+#include "base/spelling.h"
 #include "io/text.h"
 
 enum { LONGEST_KEY = 200, DEEPEST = 64, LARGEST_SETTINGS = 1 << 16 };

@@ -1,4 +1,4 @@
-#include "io/spelling.h"
+#include "base/spelling.h"
 
 #include <ctype.h>
 

@@ -1,0 +1,27 @@
+#ifndef RELIEF_BASE_NAMELESS_H
+#define RELIEF_BASE_NAMELESS_H
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define HIDDEN_PREFIX ".relief-"
+
+/* A file on the disk of `folder` that vanishes when it is closed, however the process ends. -1 sets errno. */
+static inline int relief_open_nameless(const char *folder, mode_t mode) {
+    int descriptor = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
+    if (descriptor >= 0 || errno != EOPNOTSUPP) return descriptor;
+    char path[PATH_MAX + 64]; /* NFS and FAT need a name for a moment */
+    for (unsigned attempt = 0; descriptor < 0 && (!attempt || errno == EEXIST); attempt++) {
+        snprintf(path, sizeof path, "%s/" HIDDEN_PREFIX "%d-%u", folder, (int)getpid(), attempt);
+        descriptor = open(path, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, mode);
+    }
+    if (descriptor >= 0) unlink(path);
+    return descriptor;
+}
+
+#endif
