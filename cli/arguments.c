@@ -5,11 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/spelling.h"
 #include "cli.h"
 
 enum { FIRST_FLAG = 256, HELP_COLUMN = 26 };
 
-static void print_help(const command *c) {
+void print_help(const command *c) {
     printf("usage: relief %s %s\n\n%s.\n\n", c->name, c->usage, c->summary);
     for (const flag *f = c->flags; f->name; f++)
         printf("  --%s %-*s %s\n", f->name, HELP_COLUMN - (int)strlen(f->name), f->value ? f->value : "", f->help);
@@ -24,10 +25,13 @@ static int flag_named(const command *c, const char *name) {
 
 static relief_status take_flag(arguments *given, int index, const char *value, relief_error *error) {
     const flag *f = &given->command->flags[index];
+    if (value && (!*value || strncmp(value, "--", 2) == 0))
+        return REFUSE(error, "--%s needs a value: %s", f->name, f->value);
+    if (given->values[index] && strcmp(f->name, "config") == 0) return REFUSE(error, "--config may be given only once");
     given->values[index] = value ? value : "";
     if (f->setting) {
-        char *text = given->short_settings[index];
-        size_t room = sizeof *given->short_settings;
+        char *text = given->made_values[index];
+        size_t room = sizeof *given->made_values;
         if ((size_t)snprintf(text, room, "%s=%s", f->setting, value ? value : "true") >= room)
             return REFUSE(error, "the value of --%s is too long", f->name);
         value = text;
@@ -36,6 +40,23 @@ static relief_status take_flag(arguments *given, int index, const char *value, r
         return REFUSE(error, "more than %d settings: put them in a file for --config", MOST_SETTINGS);
     given->settings[given->setting_count++] = value;
     return RELIEF_OK;
+}
+
+static relief_status refuse_flag(const command *c, const char *word, relief_error *error) {
+    char typed[64];
+    word += strspn(word, "-");
+    snprintf(typed, sizeof typed, "%.*s", (int)strcspn(word, "="), word);
+    spelling search = {.typed = typed};
+    const char *longer = NULL;
+    for (const flag *f = c->flags; f->name; f++) {
+        relief_spelling_consider(&search, f->name);
+        if (!longer && strstr(f->name, typed)) longer = f->name;
+    }
+    const char *meant = longer ? longer : is_near_miss(&search) ? search.nearest : NULL;
+    relief_error_set(error, "relief %s does not take --%s; ", c->name, typed);
+    if (meant) relief_error_append(error, "the nearest is --%s", meant);
+    else relief_error_append(error, "see relief %s --help", c->name);
+    return RELIEF_BAD_INPUT;
 }
 
 relief_status read_arguments(const command *c, int count, char **words, arguments *given, bool *run,
@@ -53,14 +74,17 @@ relief_status read_arguments(const command *c, int count, char **words, argument
         if (found == ':') return REFUSE(error, "%s needs a value", words[optind - 1]);
         if (found == '?' && optopt && optopt < FIRST_FLAG)
             return REFUSE(error, "relief %s does not take -%c; see relief %s --help", c->name, optopt, c->name);
-        if (found == '?')
-            return REFUSE(error, "relief %s does not take %s; see relief %s --help", c->name, words[optind - 1],
-                          c->name);
+        if (found == '?' && optopt) return REFUSE(error, "--%s takes no value", c->flags[optopt - FIRST_FLAG].name);
+        if (found == '?') return refuse_flag(c, words[optind - 1], error);
         TRY(take_flag(given, found == 'o' ? output : found - FIRST_FLAG, optarg, error));
     }
-    int inputs = count - optind;
-    if (inputs < (c->input == NEEDS_INPUT) || inputs > (c->input != NO_INPUT))
-        return REFUSE(error, "usage: relief %s %s", c->name, c->usage);
+    int inputs = count - optind, most = c->input != NO_INPUT;
+    if (inputs > most)
+        return REFUSE(error, "relief %s does not take \"%.200s\"%s\nusage: relief %s %s", c->name, words[optind + most],
+                      most ? " as a second input" : "", c->name, c->usage);
+    if (!inputs && c->input == NEEDS_INPUT)
+        return REFUSE(error, "relief %s needs an input\nusage: relief %s %s\nexample: %s", c->name, c->name, c->usage,
+                      c->example);
     given->input = words[optind], given->output = flag_text(given, "output"), given->json = flag_text(given, "json");
     *run = true;
     return RELIEF_OK;

@@ -19,7 +19,7 @@ typedef struct flag {
 /* These mean the same in every subcommand. */
 // clang-format off
 #define FOLDER_FLAG {"output", "DIR", "the folder to write; -o for short", NULL}
-#define FILE_FLAG {"output", "FILE", "the file to write; -o for short", NULL}
+#define FILE_FLAG {"output", "FILE", "the file to write, or - for standard output; -o for short", NULL}
 #define CONFIG_FLAG {"config", "FILE", "a YAML file of settings", NULL}
 #define SET_FLAG {"set", "KEY=VALUE", "one setting, over those of any file; `relief settings` lists them", NULL}
 #define THREADS_FLAG {"threads", "N", "CPU threads; the default is 1", "compute.threads"}
@@ -50,17 +50,22 @@ struct arguments {
     const char *values[MOST_FLAGS]; /* in the order of the command's flags */
     const char *settings[MOST_SETTINGS];
     size_t setting_count;
-    char short_settings[MOST_FLAGS][256];
+    char made_values[MOST_FLAGS][256];
 };
 
-extern const command map_command, bench_command, demo_command, settings_command;
-extern const command inspect_command __attribute__((weak)), node_command __attribute__((weak)),
-    plan_command __attribute__((weak)), drive_command __attribute__((weak)), track_command __attribute__((weak)),
-    fleet_command __attribute__((weak));
+extern const command map_command, inspect_command, node_command, plan_command, drive_command, track_command,
+    fleet_command, demo_command, bench_command, settings_command;
+
+void print_help(const command *c);
 
 /* `*run` is false if help was asked for, and has been printed. */
 relief_status read_arguments(const command *c, int count, char **words, arguments *given, bool *run,
                              relief_error *error);
+
+/* Refuses, before any work is done, an output that cannot be written or would replace an input. If one is standard
+ * output, what the command prints goes to standard error from here on. */
+relief_status prepare_outputs(arguments *given, relief_error *error);
+relief_status check_folder(const char *path, relief_error *error);
 
 /* NULL if the flag was not given, and empty for one that takes no value. */
 const char *flag_text(const arguments *given, const char *name);
@@ -76,9 +81,6 @@ relief_status apply_settings(const arguments *given, const relief_setting *table
 
 /* Prints and frees `value`, which is NULL if building it failed. */
 relief_status print_json(json_t *value, relief_error *error);
-
-/* A Markdown table. Where `other` is not NULL, its defaults are shown too if they differ. */
-void print_settings(const relief_setting *table, const void *config, const void *other);
 
 relief_status recording_options(const arguments *given, relief_recording_options *options, relief_error *error);
 

@@ -23,6 +23,9 @@ static relief_status run(const arguments *given, relief_error *error) {
     sim_sensor *lidar = &drive->sensors[sim_add_lidar(drive, 20000)],
                *camera = &drive->sensors[sim_add_camera(drive, 448, 252, 0)];
     camera->rate = 5, camera->pitch_error = 1 * DEGREE;
+    relief_recording_options options;
+    TRY(recording_options(given, &options, error));
+    TRY(relief_read_map_config(&options, &drive->rig.config, error));
     if (!(s.memory = malloc(sim_frame_bytes(drive)))) return OUT_OF_MEMORY(error);
     size_t frames = (size_t)(drive->seconds * (lidar->rate + camera->rate));
     relief_mapping *mapping;
@@ -39,8 +42,14 @@ static relief_status run(const arguments *given, relief_error *error) {
 const command demo_command = {
     .name = "demo",
     .summary = "Map a simulated drive, with no data needed",
-    .usage = "[-o DIR]",
-    .example = "relief demo -o relief-demo",
-    .flags = (const flag[]){FOLDER_FLAG, JSON_FLAG, {0}},
+    .usage = "[-o DIR] [flags]",
+    .example = "relief demo -o relief-demo --set robot.max_step=0.15",
+    .flags = (const flag[]){{"output", "DIR", "the folder to write; the default is relief-demo; -o for short", NULL},
+                            CONFIG_FLAG,
+                            SET_FLAG,
+                            THREADS_FLAG,
+                            BACKEND_FLAG,
+                            JSON_FLAG,
+                            {0}},
     .run = run,
 };

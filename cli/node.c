@@ -1,12 +1,9 @@
 /* relief node */
-#include <errno.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <time.h>
-#include <unistd.h>
 
 #include "cli.h"
 
@@ -48,14 +45,6 @@ static relief_status save(const arguments *given, relief_node_info info, const c
     return saved == RELIEF_OK ? RELIEF_OK : FAIL(error, saved, "%s", cause.message);
 }
 
-/* Better now than after the drive. */
-static relief_status check_places(const char *folder, const char *resume, relief_error *error) {
-    if (resume && access(resume, R_OK) != 0) return REFUSE(error, "%s: %m", resume);
-    if (mkdir(folder, 0777) == 0) return rmdir(folder), RELIEF_OK;
-    if (errno == ENOENT || (errno == EEXIST && access(folder, W_OK | X_OK) == 0)) return RELIEF_OK;
-    return FAIL(error, RELIEF_WRITE_FAILED, "cannot write %s: %m", folder);
-}
-
 static relief_status run(const arguments *given, relief_error *error) {
     char dated[64];
     strftime(dated, sizeof dated, "relief-%Y%m%d-%H%M%S", localtime(&(time_t){time(NULL)}));
@@ -63,7 +52,7 @@ static relief_status run(const arguments *given, relief_error *error) {
     relief_recording_options options;
     relief_node *node;
     TRY(recording_options(given, &options, error));
-    TRY(check_places(folder, flag_text(given, "resume"), error));
+    TRY(check_folder(folder, error));
     signal(SIGINT, stop), signal(SIGTERM, stop), signal(SIGHUP, stop), signal(SIGPIPE, SIG_IGN);
     TRY(relief_node_create(&options, flag_text(given, "resume"), &node, error));
 

@@ -1,6 +1,5 @@
 /* relief track */
 #include <relief/track_log.h>
-#include <sys/stat.h>
 
 #include "base/portable.h"
 #include "cli.h"
@@ -8,11 +7,6 @@
 
 enum { DEMO_READINGS = 900 };
 #define DEMO_PICTURE "relief-track-demo.png"
-
-static bool same_file(const char *one, const char *other) {
-    struct stat a, b;
-    return one && other && stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-}
 
 static relief_status check_flags(const arguments *given, relief_error *error) {
     bool demo = flag_text(given, "demo");
@@ -23,11 +17,8 @@ static relief_status check_flags(const arguments *given, relief_error *error) {
         return REFUSE(error, "give --degrees or --radians, not both");
     if (flag_text(given, "sigma-bearing") && flag_text(given, "sigma-bearing-deg"))
         return REFUSE(error, "give --sigma-bearing or --sigma-bearing-deg, not both");
-    const char *outputs[] = {given->output, flag_text(given, "picture"), flag_text(given, "html")};
-    for (int i = 0; i < LENGTH(outputs); i++)
-        if (same_file(outputs[i], given->input) || same_file(outputs[i], flag_text(given, "truth")))
-            return REFUSE(error, "%s is an input too, and would be lost; write to another file", outputs[i]);
-    return demo || given->json || outputs[1] || outputs[2] ? RELIEF_OK : need_flag(given, "output", error);
+    bool has_outlet = demo || given->json || flag_text(given, "picture") || flag_text(given, "html");
+    return has_outlet ? RELIEF_OK : need_flag(given, "output", error);
 }
 
 static relief_status read_config(const arguments *given, relief_track_config *config, relief_error *error) {
@@ -73,13 +64,11 @@ static relief_status tell_outcome(const arguments *given, const relief_track_con
                                     number_or_null(t.seconds), "expected_error_m", number_or_null(t.sigma), "error_m",
                                     number_or_null(t.error), "reading_error_m", number_or_null(t.reading_error)),
                           error);
-    FILE *out = same_file(given->output, "/dev/stdout") ? stderr : stdout;
-    fprintf(out, "Tracked %zu readings over %.1f s, with sigmas of %.3g m and %.3g degrees.\n", log->count, t.seconds,
-            config->sigma_range, config->sigma_bearing / DEGREE);
-    fprintf(out, "Wild readings: %zu. Lost and found again: %zu. Expected error: %.3g m.\n", t.wild, t.restarts,
-            t.sigma);
+    printf("Tracked %zu readings over %.1f s, with sigmas of %.3g m and %.3g degrees.\n", log->count, t.seconds,
+           config->sigma_range, config->sigma_bearing / DEGREE);
+    printf("Wild readings: %zu. Lost and found again: %zu. Expected error: %.3g m.\n", t.wild, t.restarts, t.sigma);
     if (!isnan(t.error))
-        fprintf(out, "True error: %.3g m, where that of the readings is %.3g m.\n", t.error, t.reading_error);
+        printf("True error: %.3g m, where that of the readings is %.3g m.\n", t.error, t.reading_error);
     return RELIEF_OK;
 }
 
