@@ -1,4 +1,5 @@
-# librelief: the mapper, planners, controller, tracker and fleet, with one build of the CPU stages for each vector instruction set, and CUDA if nvcc is found.
+# librelief: the mapper, planners, controller, tracker and fleet, with one build of the CPU stages for each vector
+# instruction set, and CUDA if nvcc is found.
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(simd_variants sse2 avx2 avx512)
@@ -19,7 +20,8 @@ set(stage_objects)
 foreach(variant ${simd_variants})
   add_library(stages_${variant} OBJECT ${stage_sources})
   target_compile_definitions(stages_${variant} PRIVATE SIMD_VARIANT=${variant})
-  target_compile_options(stages_${variant} PRIVATE ${${variant}_flags} $<$<NOT:$<CONFIG:Debug>>:-O3> "$<$<C_COMPILER_ID:GNU>:${gcc_flags}>")
+  target_compile_options(stages_${variant} PRIVATE ${${variant}_flags} $<$<NOT:$<CONFIG:Debug>>:-O3>
+                         "$<$<C_COMPILER_ID:GNU>:${gcc_flags}>")
   list(APPEND stage_objects $<TARGET_OBJECTS:stages_${variant}>)
 endforeach()
 
@@ -40,16 +42,19 @@ if(RELIEF_CUDA AND CMAKE_CUDA_COMPILER)
   file(GLOB cuda_sources CONFIGURE_DEPENDS src/*/cuda/backend.cu)
   add_library(cuda_backend OBJECT ${cuda_sources})
   target_compile_options(cuda_backend PRIVATE ${cuda_flags})
-  set(cuda_part $<TARGET_OBJECTS:cuda_backend>)
-  set(cuda_runtime ${CUDA_cudart_static_LIBRARY} ${CMAKE_DL_LIBS} rt)
+  set_target_properties(cuda_backend PROPERTIES CUDA_VISIBILITY_PRESET hidden)
+  set(cuda_objects $<TARGET_OBJECTS:cuda_backend>)
+  set(cuda_runtime ${CUDA_cudart_static_LIBRARY} -ldl -lrt)
   set(RELIEF_HAS_CUDA ON)
 else()
-  file(GLOB cuda_part CONFIGURE_DEPENDS src/*/cuda/absent.c)
+  file(GLOB cuda_absent CONFIGURE_DEPENDS src/*/cuda/absent.c)
 endif()
 
 file(GLOB core_sources CONFIGURE_DEPENDS src/base/*.c src/map/*.c src/plan/*.c src/control/*.c src/track/*.c
      src/fleet/*.c src/*/cpu/backend.c)
-add_library(relief_core STATIC ${core_sources} ${stage_objects} ${cuda_part})
+add_library(relief_core STATIC ${core_sources} ${stage_objects} ${cuda_objects} ${cuda_absent})
 set_target_properties(relief_core PROPERTIES OUTPUT_NAME relief)
-target_include_directories(relief_core PUBLIC include)
-target_link_libraries(relief_core PUBLIC ${cuda_runtime} m Threads::Threads)
+target_include_directories(relief_core PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+find_package(Threads REQUIRED)
+set(core_dependencies ${cuda_runtime} -lm ${CMAKE_THREAD_LIBS_INIT})
+target_link_libraries(relief_core PRIVATE ${core_dependencies})

@@ -37,14 +37,22 @@ foreach(source ${test_sources})
   add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
 target_link_options(test_memory PRIVATE "LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc")
+target_link_options(test_fleet_properties PRIVATE "LINKER:--wrap=calloc,--wrap=realloc")
 
+set(environment RELIEF=$<TARGET_FILE:relief>)
+set(laszip ${PROJECT_SOURCE_DIR}/build-conda/laszip/lib) # see scripts/setup
+if(EXISTS ${laszip})
+  list(APPEND environment LD_LIBRARY_PATH=${laszip})
+endif()
 file(GLOB command_tests CONFIGURE_DEPENDS command/test_*.py)
 foreach(source ${command_tests})
   get_filename_component(name ${source} NAME_WE)
   add_test(NAME command_${name} COMMAND ${PROJECT_SOURCE_DIR}/.venv/bin/python -B -m pytest -q -rs -p no:cacheprovider ${source})
-  set_tests_properties(command_${name} PROPERTIES ENVIRONMENT RELIEF=$<TARGET_FILE:relief>)
+  set_tests_properties(command_${name} PROPERTIES ENVIRONMENT "${environment}")
 endforeach()
 
+get_directory_property(examples DIRECTORY ../examples BUILDSYSTEM_TARGETS)
+list(REMOVE_ITEM examples example_realsense) # without a file it opens a camera; command/test_realsense.py gives it one
 foreach(example ${examples})
   add_test(NAME ${example} COMMAND ${example})
 endforeach()

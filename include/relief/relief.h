@@ -2,11 +2,25 @@
 #ifndef RELIEF_H
 #define RELIEF_H
 
+#include <relief/archive.h>
 #include <relief/base.h>
+#include <relief/control.h>
+#include <relief/drive_log.h>
+#include <relief/fleet.h>
+#include <relief/fleet_io.h>
+#include <relief/grid.h>
+#include <relief/gridder.h>
 #include <relief/io.h>
 #include <relief/map.h>
+#include <relief/mapping.h>
 #include <relief/node.h>
+#include <relief/plan.h>
+#include <relief/plan_io.h>
+#include <relief/playback.h>
 #include <relief/rig.h>
+#include <relief/snapshot.h>
 #include <relief/survey.h>
+#include <relief/track.h>
+#include <relief/track_log.h>
 
 #endif

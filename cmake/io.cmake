@@ -1,0 +1,31 @@
+# librelief-io: file formats, ROS, pictures and reports.
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(formats REQUIRED IMPORTED_TARGET yaml-0.1 libpng libtiff-4 jansson libzstd liblz4 sqlite3 libdeflate)
+find_package(BZip2 REQUIRED)
+set(io_dependencies PkgConfig::formats BZip2::BZip2 ${CMAKE_DL_LIBS})
+set(io_link_flags ${formats_STATIC_LDFLAGS} -lbz2 -ldl) # the same, for users of the installed archive
+
+# Raw samples need Cyclone's inner headers, which changed after 0.10.
+if(RELIEF_DDS)
+  pkg_check_modules(dds IMPORTED_TARGET CycloneDDS>=0.10 CycloneDDS<0.11)
+endif()
+if(RELIEF_DDS AND dds_FOUND)
+  file(GLOB live_sources CONFIGURE_DEPENDS src/ros/live/*.c)
+  list(FILTER live_sources EXCLUDE REGEX "/absent.c$")
+  list(APPEND io_dependencies PkgConfig::dds)
+  list(APPEND io_link_flags ${dds_LDFLAGS})
+else()
+  set(live_sources src/ros/live/absent.c)
+endif()
+
+# Coverage guides a fuzzer through the readers, and would only slow the mapper.
+if(RELIEF_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
+
+file(GLOB io_sources CONFIGURE_DEPENDS src/io/*.c src/ros/*.c src/view/*.c)
+add_library(relief_io STATIC ${io_sources} ${live_sources})
+set_target_properties(relief_io PROPERTIES OUTPUT_NAME relief-io)
+target_link_libraries(relief_io PUBLIC relief_core "$<BUILD_INTERFACE:${io_dependencies}>"
+                      INTERFACE "$<INSTALL_INTERFACE:${io_link_flags}>")
