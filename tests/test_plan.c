@@ -133,8 +133,10 @@ TEST(a_side_slope_is_not_driven_along) {
 }
 
 TEST(unknown_ground_is_crossed_only_by_leave) {
-    fill((area){18, 0, 22, 24}, RELIEF_COST_UNKNOWN);
-    assert_fails(RELIEF_PLAN_NO_PATH, "no path");
+    for (int cost = RELIEF_COST_INSCRIBED; cost <= RELIEF_COST_UNKNOWN; cost++) {
+        fill((area){18, 0, 22, 24}, (uint8_t)cost);
+        assert_fails(RELIEF_PLAN_NO_PATH, "no path");
+    }
     config.unknown = RELIEF_ALLOWED;
     assert_near(planned_length(), 30, 1e-6);
     assert_int_equal(worst_pose()->cost, RELIEF_COST_UNKNOWN);

@@ -7,7 +7,7 @@
 
 /* Ground to drive on. It only points at grids, such as a mapper's layers. */
 typedef struct relief_terrain {
-    relief_grid cost;                 /* uint8_t: not inflated, as RELIEF_LAYER_COST */
+    relief_grid cost;                 /* uint8_t: not inflated; the inscribed cost counts as lethal */
     const float *normal_x, *normal_y; /* laid out like the cost, NaN where unknown. NULL: the ground is level */
 } relief_terrain;
 

@@ -67,7 +67,8 @@ static void digest_row(const ground *g, uint8_t *restrict costs, uint8_t *restri
     uint8_t near = (uint8_t)g->config->cost.near_obstacle, unknown = crosses ? (uint8_t)g->config->cost.unknown : near;
     size_t count = (size_t)64 * g->words;
     for (size_t x = 0; x < count; x++) {
-        uint8_t cost = costs[x], grade = cost == RELIEF_COST_LETHAL ? near : cost;
+        /* An inflated cost may hide an unknown cell behind the inscribed one. */
+        uint8_t cost = costs[x] + (costs[x] == RELIEF_COST_INSCRIBED), grade = cost == RELIEF_COST_LETHAL ? near : cost;
         grade = cost == RELIEF_COST_UNKNOWN ? unknown : grade;
         worst[x] = grade > worst[x] ? grade : worst[x];
         costs[x] = (cost == RELIEF_COST_LETHAL) | (cost == also_blocked);

@@ -77,7 +77,7 @@ static relief_status check_end(ground *g, int end, relief_error *error) {
         if (roll <= g->most_roll) return RELIEF_OK;
         relief_error_set(error, "the robot would roll by %.1f degrees, past robot.max_side_slope_deg (%g)",
                          asin(min_double(roll, 1)) / DEGREE, g->config->robot.max_side_slope_deg);
-    } else if (relief_footprint_cost(grid, size[0] + 1e-4, size[1] + 1e-4, place) == RELIEF_COST_LETHAL)
+    } else if (relief_footprint_cost(grid, size[0] + 1e-4, size[1] + 1e-4, place) != RELIEF_COST_UNKNOWN)
         relief_error_set(error, "the footprint touches a lethal cell");
     else if (is_on_ground(g, at.x, at.y))
         relief_error_set(error, "the footprint touches unknown ground, or the map's edge");
