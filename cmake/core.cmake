@@ -15,12 +15,18 @@ endif()
 # The third is for correctness: GCC 12's vectoriser of straight-line code gets the sign of a sum of comparisons wrong.
 set(gcc_flags -fno-thread-jumps -fno-tree-sink -fno-tree-slp-vectorize -fno-var-tracking-assignments)
 
+# With a sanitizer's checks in them, the stages take over four times as long to compile at -O3.
+set(stage_level -O3)
+if(RELIEF_SANITIZE)
+  set(stage_level -O1)
+endif()
+
 file(GLOB stage_sources CONFIGURE_DEPENDS src/*/cpu/stages.c)
 set(stage_objects)
 foreach(variant ${simd_variants})
   add_library(stages_${variant} OBJECT ${stage_sources})
   target_compile_definitions(stages_${variant} PRIVATE SIMD_VARIANT=${variant})
-  target_compile_options(stages_${variant} PRIVATE ${${variant}_flags} $<$<NOT:$<CONFIG:Debug>>:-O3>
+  target_compile_options(stages_${variant} PRIVATE ${${variant}_flags} $<$<NOT:$<CONFIG:Debug>>:${stage_level}>
                          "$<$<C_COMPILER_ID:GNU>:${gcc_flags}>")
   list(APPEND stage_objects $<TARGET_OBJECTS:stages_${variant}>)
 endforeach()

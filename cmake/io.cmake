@@ -24,7 +24,8 @@ if(RELIEF_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
-file(GLOB io_sources CONFIGURE_DEPENDS src/io/*.c src/ros/*.c src/view/*.c)
+file(GLOB_RECURSE io_sources CONFIGURE_DEPENDS src/io/*.c src/ros/*.c src/view/*.c)
+list(FILTER io_sources EXCLUDE REGEX /src/ros/live/)
 add_library(relief_io STATIC ${io_sources} ${live_sources})
 set_target_properties(relief_io PROPERTIES OUTPUT_NAME relief-io)
 target_link_libraries(relief_io PUBLIC relief_core "$<BUILD_INTERFACE:${io_dependencies}>"

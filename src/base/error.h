@@ -4,13 +4,13 @@
 
 #include <relief/base.h>
 
-RELIEF_API void relief_error_set(relief_error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void relief_error_set(relief_error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* Puts "context: " before the message that `error` already holds. */
-RELIEF_API void relief_error_prefix(relief_error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void relief_error_prefix(relief_error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* Adds to the end of the message, as far as there is room. */
-RELIEF_API void relief_error_append(relief_error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void relief_error_append(relief_error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* Macros, so that readers and analysers see which status comes back. */
 #define FAIL(error, status, ...) (relief_error_set(error, __VA_ARGS__), status)

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 int report(const relief_error *error);
+void plan_on(const relief_grid *cost, const relief_pose *pose);
 
 extern relief_error error;
 extern relief_map *map;

@@ -46,7 +46,8 @@ def run(script, folder):
 @pages_with("sh")
 def test_commands_run(page, tmp_path):
     script = "".join(text for _, text in blocks(page, "sh"))
-    assert not LEAVES_THE_FOLDER.findall(re.sub(r"#.*", "", script)), "use a text block, or a relative path"
+    if found := LEAVES_THE_FOLDER.search(re.sub(r"#.*", "", script)):
+        pytest.fail(f"`{found[0]}` reaches outside the folder: use a relative path, or a text block", pytrace=False)
     for name in re.findall(r"^ *(scripts/\S+)", script, re.MULTILINE):
         assert os.access(ROOT / name, os.X_OK)
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
