@@ -9,7 +9,7 @@ typedef struct spelling {
     int length, distance; /* `nearest` may be the section at the start of a longer name */
 } spelling;
 
-RELIEF_API void relief_spelling_consider(spelling *search, const char *name);
+void relief_spelling_consider(spelling *search, const char *name);
 
 /* Whether the nearest name is near enough to suggest. */
 static inline bool is_near_miss(const spelling *search) { return search->nearest && search->distance <= 2; }
