@@ -6,16 +6,25 @@
 
 static json_t *rounded(double value, double per_unit) { return json_real(round(value * per_unit) / per_unit + 0.0); }
 
+/* These give NULL after any failure, which then fails everything that is built on it. */
+static json_t *with_item(json_t *list, json_t *item) {
+    return json_array_append_new(list, item) == 0 ? list : (json_decref(list), NULL);
+}
+
+static json_t *with_member(json_t *object, const char *name, json_t *value) {
+    return json_object_set_new(object, name, value) == 0 ? object : (json_decref(object), NULL);
+}
+
 static json_t *numbers(const double *values, size_t count, double per_unit) {
     json_t *list = json_array();
-    for (size_t i = 0; i < count; i++) json_array_append_new(list, rounded(values[i], per_unit));
+    for (size_t i = 0; i < count; i++) list = with_item(list, rounded(values[i], per_unit));
     return list;
 }
 
 static json_t *describe_sensor(const relief_sensor_totals *totals, const relief_mount_estimate *mount) {
     json_t *dropped = json_object();
     for (int cause = 0; cause < RELIEF_DROP_COUNT; cause++)
-        json_object_set_new(dropped, relief_drop_label(cause).name, json_integer((json_int_t)totals->dropped[cause]));
+        dropped = with_member(dropped, relief_drop_label(cause).name, json_integer((json_int_t)totals->dropped[cause]));
     return json_pack("{sI sI sI sI so so so}", "frames", (json_int_t)totals->frames, "aligned_frames",
                      (json_int_t)totals->aligned_frames, "returns", (json_int_t)totals->returns, "used",
                      (json_int_t)totals->used, "dropped", dropped, "mount", numbers(mount->mount, 7, 1e6),
@@ -43,7 +52,7 @@ static json_t *describe_map(const relief_survey *survey) {
            origin[] = {(double)extent.column * resolution, (double)extent.row * resolution};
     json_t *reasons = json_array();
     for (int reason = 0; reason < RELIEF_REASON_COUNT; reason++)
-        json_array_append_new(reasons, json_string(relief_reason_label(reason).name));
+        reasons = with_item(reasons, json_string(relief_reason_label(reason).name));
     return json_pack("{sf so sI sI sI sI so}", "resolution", resolution, "origin", numbers(origin, 2, 1e6), "width",
                      (json_int_t)extent.width, "height", (json_int_t)extent.height, "drivable_cells", counts.drivable,
                      "lethal_cells", counts.lethal, "reasons", reasons);
@@ -55,7 +64,7 @@ relief_status relief_write_summary(const relief_mapping *mapping, FILE *file, re
     for (int i = 0; i < mapping->rig.sensor_count; i++) TRY(relief_map_mount(mapping->map, i, &mounts[i], error));
     json_t *sensors = json_object();
     for (int i = 0; i < mapping->rig.sensor_count; i++)
-        json_object_set_new(sensors, mapping->rig.sensors[i].name, describe_sensor(&totals->sensors[i], &mounts[i]));
+        sensors = with_member(sensors, mapping->rig.sensors[i].name, describe_sensor(&totals->sensors[i], &mounts[i]));
 
     json_t *summary =
         json_pack("{ss sI so so so so so so}", "relief", RELIEF_VERSION, "frames", (json_int_t)totals->frames,
@@ -63,7 +72,7 @@ relief_status relief_write_summary(const relief_mapping *mapping, FILE *file, re
                   "height_error", rounded(totals->height_error, 1e4), "window_dropped_at",
                   numbers(mapping->drop_times.data, mapping->drop_times.size / sizeof(double), 1e3), "map",
                   describe_map(mapping->survey), "sensors", sensors);
-    if (*mapping->system.name) json_object_set_new(summary, "coordinate_system", json_string(mapping->system.name));
+    if (*mapping->system.name) summary = with_member(summary, "coordinate_system", json_string(mapping->system.name));
     int failed = json_dumpf(summary, file, JSON_INDENT(2) | JSON_REAL_PRECISION(14));
     fputc('\n', file);
     json_decref(summary);
