@@ -30,8 +30,8 @@ typedef struct flag {
 #define STILL_FLAG {"still", NULL, "the sensors stood still: map without poses", NULL}
 #define SAVE_FLAG {"save", "FILE", "save the mapper and its survey at the end", NULL}
 #define RESUME_FLAG {"resume", "FILE", "go on from a saved state", NULL}
-#define RECORDING_FLAGS {"until", "S", "stop S seconds after the first pose", NULL}, \
-    STILL_FLAG, CONFIG_FLAG, SET_FLAG, THREADS_FLAG, BACKEND_FLAG
+#define UNTIL_FLAG {"until", "S", "stop S seconds after the first pose", NULL}
+#define RECORDING_FLAGS UNTIL_FLAG, STILL_FLAG, CONFIG_FLAG, SET_FLAG, THREADS_FLAG, BACKEND_FLAG
 // clang-format on
 
 typedef struct arguments arguments;

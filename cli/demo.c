@@ -1,4 +1,5 @@
 /* relief demo */
+#include <math.h>
 #include <stdlib.h>
 
 #include "cli.h"
@@ -26,6 +27,7 @@ static relief_status run(const arguments *given, relief_error *error) {
     relief_recording_options options;
     TRY(recording_options(given, &options, error));
     TRY(relief_read_map_config(&options, &drive->rig.config, error));
+    if (options.stops_early) drive->seconds = fmin(drive->seconds, options.until);
     if (!(s.memory = malloc(sim_frame_bytes(drive)))) return OUT_OF_MEMORY(error);
     size_t frames = (size_t)(drive->seconds * (lidar->rate + camera->rate));
     relief_mapping *mapping;
@@ -45,6 +47,7 @@ const command demo_command = {
     .usage = "[-o DIR] [flags]",
     .example = "relief demo -o relief-demo --set robot.max_step=0.15",
     .flags = (const flag[]){{"output", "DIR", "the folder to write; the default is relief-demo; -o for short", NULL},
+                            UNTIL_FLAG,
                             CONFIG_FLAG,
                             SET_FLAG,
                             THREADS_FLAG,

@@ -153,7 +153,7 @@ const command plan_command = {
     .name = "plan",
     .summary = "Plan a car-like robot's path on a map folder, a Nav2 map.yaml or a GeoTIFF of heights",
     .usage = "MAP --start=X,Y,YAW --goal=X,Y,YAW -o FILE.csv [flags]",
-    .example = "relief plan out --start=0,0,0 --goal=12,-3,1.57 --footprint 2,1.2 -o path.csv --picture path.png",
+    .example = "relief plan relief-demo --start=0,0,0 --goal=8,0,0 --footprint 1.2,0.8 -o path.csv --picture path.png",
     .flags = (const flag[]){{"start", "X,Y,YAW", "where the robot is, in metres and radians", NULL},
                             {"goal", "X,Y,YAW", "where it should end", NULL},
                             {"planner", "hybrid|lattice", "the default is hybrid", "planner"},

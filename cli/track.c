@@ -102,7 +102,7 @@ const command track_command = {
     .name = "track",
     .summary = "Track a vehicle from rows of t,range,bearing",
     .usage = "FILE.csv --sigma-range M --sigma-bearing RAD -o FILE.csv | --demo",
-    .example = "relief track radar.csv --sigma-range 3 --sigma-bearing 0.02 --smooth -o track.csv --picture track.png",
+    .example = "relief track --demo --smooth -o track.csv --picture track.png",
     .flags =
         (const flag[]){{"sigma-range", "M", "the standard deviation of a range, in metres", "sigma_range"},
                        {"sigma-bearing", "RAD", "that of a bearing, in radians, also with --degrees", "sigma_bearing"},

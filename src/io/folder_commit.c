@@ -116,7 +116,9 @@ static relief_status replace(const output_folder *out, const place *folder, cons
 
     bool stands_in = stand_in_for(folder, staging, &stand_in);
     relief_status status = change_places(out, staging->descriptor, folder->descriptor, error);
-    if (!stands_in || exchange(AT_FDCWD, stand_in.path, AT_FDCWD, folder->path)) {
+    for (int attempt = 0; stands_in && attempt < 2; attempt++)
+        stands_in = !exchange(AT_FDCWD, stand_in.path, AT_FDCWD, folder->path);
+    if (!stands_in) { /* or else it stays for good, and lacks nothing */
         unlink_set(out, stand_in.descriptor), for_each(stand_in.descriptor, INT_MAX, hand_back, folder->descriptor);
         rmdir(stand_in.path);
     }

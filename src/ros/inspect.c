@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/plain_locale.h"
 #include "io/folder_source.h"
 #include "ros/bag_source.h"
 
@@ -197,6 +198,7 @@ static relief_status inspect_cloud(const char *path, json_t **report, relief_err
 
 relief_status relief_recording_inspect(const char *path, const relief_recording_options *options, char **json,
                                        relief_error *error) {
+    USE_PLAIN_LOCALE;
     bool is_bag;
     *json = NULL;
     TRY(relief_recording_kind(path, &is_bag, error));

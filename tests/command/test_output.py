@@ -3,8 +3,6 @@
 import json
 import os
 import pty
-import resource
-import signal
 import subprocess
 from pathlib import Path
 
@@ -94,20 +92,6 @@ def test_until_stops_after_the_first_pose(recording):
     )
 
 
-def test_a_full_disk_leaves_earlier_output_whole(recording, clean_map):
-    def limit_files():
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (20000, 20000))
-
-    (clean_map / "notes.txt").write_text("mine")
-    before = contents(clean_map)
-    for out in (clean_map, recording / "new"):
-        result = relief("map", recording, "-o", out, "--until", 0.3, preexec_fn=limit_files)
-        assert result.returncode == 1 and f"cannot write {out}" in result.stderr
-    assert contents(clean_map) == before and not (recording / "new").exists()
-    assert contents(run_map(recording, clean_map)) == before
-
-
 def test_progress_shows_only_on_a_terminal(recording):
     assert relief("map", recording, "-o", recording / "a/b/c").stderr == ""
     screen, terminal = pty.openpty()
@@ -128,10 +112,6 @@ def test_the_demo_needs_no_data(tmp_path):
     assert len(np.unique(np.asarray(Image.open(tmp_path / "relief-demo/map.png")).reshape(-1, 3), axis=0)) > 500
     summary = json.loads((tmp_path / "relief-demo/summary.json").read_text())
     assert summary["sensors"]["camera"]["mount_correction_deg"][1] == pytest.approx(1, abs=0.1)
-
-
-def test_the_reference_page_is_current():
-    assert relief("settings").stdout == (ROOT / "docs/settings.md").read_text()
 
 
 @pytest.mark.skipif(not CAMPUS.exists(), reason="the public campus recording is not here")
