@@ -1,60 +1,60 @@
 /* One layer of a survey as a tiled, compressed, north-up GeoTIFF in the odometry's or the cloud's frame. */
 #include <libdeflate.h>
 #include <stdlib.h>
-#include <tiffio.h>
 
 #include "base/portable.h"
 #include "io/mapping.h"
+#include "io/tiff_file.h"
 
 enum { SIDE = TILING_SIDE, PIXEL_SCALE = 33550, TIE_POINT = 33922, NO_DATA = 42113 };
 #define LARGEST_TILE_BYTES ((size_t)4 * SIDE * SIDE)
 
-/* libtiff prints its errors, so it is never told of one: the stream remembers them for the caller. */
-static tmsize_t read_bytes(thandle_t file, void *data, tmsize_t count) {
-    return (tmsize_t)fread(data, 1, (size_t)count, file);
-}
-static tmsize_t write_bytes(thandle_t file, void *data, tmsize_t count) {
-    return fwrite(data, 1, (size_t)count, file), count;
-}
-static toff_t seek_to(thandle_t file, toff_t offset, int from) {
-    fseeko(file, (off_t)offset, from);
-    return from == SEEK_SET ? offset : (toff_t)ftello(file);
-}
-static toff_t size_of(thandle_t file) { return seek_to(file, 0, SEEK_END); }
-static int leave_open(thandle_t file) { return (void)file, 0; }
+/* Where each tile lies in the file. Both lists hold 64-bit numbers in a BigTIFF, and else 32-bit ones. */
+typedef struct tile_index {
+    bool is_big;
+    size_t count;
+    void *offsets, *sizes;
+} tile_index;
 
-static void describe(TIFF *tiff, relief_layer_info layer, const relief_mapping *mapping) {
-    static const TIFFFieldInfo tags[] = {
-        {PIXEL_SCALE, TIFF_VARIABLE, TIFF_VARIABLE, TIFF_DOUBLE, FIELD_CUSTOM, true, true, "ModelPixelScale"},
-        {TIE_POINT, TIFF_VARIABLE, TIFF_VARIABLE, TIFF_DOUBLE, FIELD_CUSTOM, true, true, "ModelTiepoint"},
-        {GEO_NUMBERS_TAG, TIFF_VARIABLE, TIFF_VARIABLE, TIFF_DOUBLE, FIELD_CUSTOM, true, true, "GeoDoubleParams"},
-        {GEO_TEXT_TAG, TIFF_VARIABLE, TIFF_VARIABLE, TIFF_ASCII, FIELD_CUSTOM, true, false, "GeoAsciiParams"},
-        {GEO_KEYS_TAG, TIFF_VARIABLE, TIFF_VARIABLE, TIFF_SHORT, FIELD_CUSTOM, true, true, "GeoKeyDirectory"},
-        {NO_DATA, TIFF_VARIABLE, TIFF_VARIABLE, TIFF_ASCII, FIELD_CUSTOM, true, false, "GDALNoDataValue"}};
+static void enter(const tile_index *index, void *list, int64_t tile, uint64_t value) {
+    if (index->is_big) ((uint64_t *)list)[tile] = value;
+    else ((uint32_t *)list)[tile] = (uint32_t)value;
+}
+
+// clang-format off
+#define SHORT_TAG(number, value) {number, TIFF_SHORT, 1, &(uint16_t){(uint16_t)(value)}}
+#define LONG_TAG(number, value) {number, TIFF_LONG, 1, &(uint32_t){(uint32_t)(value)}}
+#define TEXT_TAG(number, text) {number, TIFF_ASCII, *(text) ? strlen(text) + 1 : 0, text}
+// clang-format on
+
+static void describe(FILE *file, relief_layer_info layer, const relief_mapping *mapping, const tile_index *index) {
     const geo_keys *system = &mapping->system;
     relief_region extent = mapping->tiles.extent;
     double resolution = relief_survey_resolution(mapping->survey) / system->metres[0];
     double scale[] = {resolution, resolution, 0};
     double tie[] = {0, 0, 0, (double)extent.column * resolution, (double)(extent.row + extent.height) * resolution, 0};
     bool is_float = layer.value_bytes == sizeof(float);
-
-    TIFFMergeFieldInfo(tiff, tags, LENGTH(tags));
-    TIFFSetField(tiff, TIFFTAG_IMAGEWIDTH, (uint32_t)extent.width);
-    TIFFSetField(tiff, TIFFTAG_IMAGELENGTH, (uint32_t)extent.height);
-    TIFFSetField(tiff, TIFFTAG_TILEWIDTH, SIDE);
-    TIFFSetField(tiff, TIFFTAG_TILELENGTH, SIDE);
-    TIFFSetField(tiff, TIFFTAG_BITSPERSAMPLE, 8 * (int)layer.value_bytes);
-    TIFFSetField(tiff, TIFFTAG_SAMPLEFORMAT, is_float ? SAMPLEFORMAT_IEEEFP : SAMPLEFORMAT_UINT);
-    TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
-    TIFFSetField(tiff, TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG);
-    TIFFSetField(tiff, TIFFTAG_COMPRESSION, COMPRESSION_ADOBE_DEFLATE);
-    TIFFSetField(tiff, TIFFTAG_IMAGEDESCRIPTION, layer.meaning);
-    TIFFSetField(tiff, PIXEL_SCALE, LENGTH(scale), scale);
-    TIFFSetField(tiff, TIE_POINT, LENGTH(tie), tie);
-    TIFFSetField(tiff, GEO_KEYS_TAG, 4 * (1 + system->heading.value), &system->heading);
-    if (system->number_count) TIFFSetField(tiff, GEO_NUMBERS_TAG, (int)system->number_count, system->numbers);
-    if (*system->text) TIFFSetField(tiff, GEO_TEXT_TAG, system->text);
-    TIFFSetField(tiff, NO_DATA, is_float ? "nan" : "255");
+    TIFFDataType place = index->is_big ? TIFF_LONG8 : TIFF_LONG;
+    const tiff_tag tags[] = {LONG_TAG(TIFFTAG_IMAGEWIDTH, extent.width),
+                             LONG_TAG(TIFFTAG_IMAGELENGTH, extent.height),
+                             SHORT_TAG(TIFFTAG_BITSPERSAMPLE, 8 * layer.value_bytes),
+                             SHORT_TAG(TIFFTAG_COMPRESSION, COMPRESSION_ADOBE_DEFLATE),
+                             SHORT_TAG(TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK),
+                             TEXT_TAG(TIFFTAG_IMAGEDESCRIPTION, layer.meaning),
+                             SHORT_TAG(TIFFTAG_SAMPLESPERPIXEL, 1),
+                             SHORT_TAG(TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG),
+                             SHORT_TAG(TIFFTAG_TILEWIDTH, SIDE),
+                             SHORT_TAG(TIFFTAG_TILELENGTH, SIDE),
+                             {TIFFTAG_TILEOFFSETS, place, index->count, index->offsets},
+                             {TIFFTAG_TILEBYTECOUNTS, place, index->count, index->sizes},
+                             SHORT_TAG(TIFFTAG_SAMPLEFORMAT, is_float ? SAMPLEFORMAT_IEEEFP : SAMPLEFORMAT_UINT),
+                             {PIXEL_SCALE, TIFF_DOUBLE, LENGTH(scale), scale},
+                             {TIE_POINT, TIFF_DOUBLE, LENGTH(tie), tie},
+                             {GEO_KEYS_TAG, TIFF_SHORT, 4 * ((size_t)1 + system->heading.value), &system->heading},
+                             {GEO_NUMBERS_TAG, TIFF_DOUBLE, system->number_count, system->numbers},
+                             TEXT_TAG(GEO_TEXT_TAG, system->text),
+                             TEXT_TAG(NO_DATA, is_float ? "nan" : "255")};
+    relief_tiff_finish(file, index->is_big, tags, LENGTH(tags));
 }
 
 typedef struct tile_packer {
@@ -77,8 +77,8 @@ static relief_status pack_tile(tile_packer *p, const relief_survey *survey, reli
 }
 
 /* Empty tiles are all alike, so they are packed once. */
-static relief_status write_tiles(TIFF *tiff, const relief_mapping *mapping, relief_layer layer, tile_packer *p,
-                                 relief_error *error) {
+static relief_status write_tiles(FILE *file, const relief_mapping *mapping, relief_layer layer, tile_packer *p,
+                                 const tile_index *index, relief_error *error) {
     const tiling *t = &mapping->tiles;
     bool dense = (double)t->extent.width * (double)t->extent.height <= MOST_DENSE_CELLS;
     relief_region beyond = region_of_tile(t, -3, -3); /* further out than any inflation reaches */
@@ -89,25 +89,24 @@ static relief_status write_tiles(TIFF *tiff, const relief_mapping *mapping, reli
             relief_region region = t->is_seen[i] ? region_of_tile(t, i % t->across, i / t->across) : beyond;
             TRY(pack_tile(p, mapping->survey, layer, region, tile, error));
         }
-        if (TIFFWriteRawTile(tiff, (uint32_t)i, tile->data, (tmsize_t)tile->size) < 0) return OUT_OF_MEMORY(error);
+        enter(index, index->offsets, i, (uint64_t)ftello(file)), enter(index, index->sizes, i, tile->size);
+        fwrite(tile->data, 1, tile->size, file);
     }
-    return TIFFFlush(tiff) ? RELIEF_OK : OUT_OF_MEMORY(error);
+    return RELIEF_OK;
 }
 
 relief_status relief_write_geotiff(const relief_mapping *mapping, relief_layer layer, FILE *file, relief_error *error) {
-    bool may_pass_4_gb = mapping->tiles.seen_count * LARGEST_TILE_BYTES > INT32_MAX;
+    tile_index index = {.is_big = mapping->tiles.seen_count * LARGEST_TILE_BYTES > INT32_MAX,
+                        .count = (size_t)(mapping->tiles.across * mapping->tiles.down)};
     tile_packer *packer = calloc(1, sizeof *packer);
     if (!packer) return OUT_OF_MEMORY(error);
-    TIFF *tiff = NULL;
-    if ((packer->compressor = libdeflate_alloc_compressor(1)))
-        tiff = TIFFClientOpen("layer", may_pass_4_gb ? "w8" : "w", file, read_bytes, write_bytes, seek_to, leave_open,
-                              size_of, NULL, NULL);
-    relief_status status;
-    if (tiff) {
-        describe(tiff, relief_layer_describe(layer), mapping);
-        status = write_tiles(tiff, mapping, layer, packer, error);
-        TIFFClose(tiff);
-    } else status = OUT_OF_MEMORY(error);
-    libdeflate_free_compressor(packer->compressor), free(packer);
+    packer->compressor = libdeflate_alloc_compressor(1);
+    index.offsets = calloc(index.count, sizeof(uint64_t)), index.sizes = calloc(index.count, sizeof(uint64_t));
+    relief_tiff_begin(file, index.is_big);
+    relief_status status = packer->compressor && index.offsets && index.sizes
+                               ? write_tiles(file, mapping, layer, packer, &index, error)
+                               : OUT_OF_MEMORY(error);
+    if (status == RELIEF_OK) describe(file, relief_layer_describe(layer), mapping, &index);
+    libdeflate_free_compressor(packer->compressor), free(packer), free(index.offsets), free(index.sizes);
     return status;
 }
