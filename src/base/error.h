@@ -2,6 +2,7 @@
 #ifndef RELIEF_BASE_ERROR_H
 #define RELIEF_BASE_ERROR_H
 
+#include <errno.h>
 #include <relief/base.h>
 
 void relief_error_set(relief_error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
@@ -16,6 +17,9 @@ void relief_error_append(relief_error *error, const char *format, ...) __attribu
 #define FAIL(error, status, ...) (relief_error_set(error, __VA_ARGS__), status)
 #define REFUSE(error, ...) FAIL(error, RELIEF_BAD_INPUT, __VA_ARGS__)
 #define OUT_OF_MEMORY(error) FAIL(error, RELIEF_NO_MEMORY, "out of memory")
+
+/* After another library has failed, and only errno tells bad input from a lack of memory. Clear errno before the call. */
+#define REFUSE_IF_NOT_MEMORY(error, ...) (errno == ENOMEM ? OUT_OF_MEMORY(error) : REFUSE(error, __VA_ARGS__))
 
 #define TRY(call)                                                                                                      \
     do {                                                                                                               \

@@ -1,7 +1,7 @@
 #ifndef RELIEF_BASE_SPELLING_H
 #define RELIEF_BASE_SPELLING_H
 
-#include <relief/base.h>
+#include <stdbool.h>
 
 /* Looks for the name that a mistyped one was meant to be. */
 typedef struct spelling {
