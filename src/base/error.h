@@ -5,6 +5,10 @@
 #include <errno.h>
 #include <relief/base.h>
 
+#ifdef __cplusplus
+extern "C" { /* for CUDA */
+#endif
+
 void relief_error_set(relief_error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* Puts "context: " before the message that `error` already holds. */
@@ -12,6 +16,10 @@ void relief_error_prefix(relief_error *error, const char *format, ...) __attribu
 
 /* Adds to the end of the message, as far as there is room. */
 void relief_error_append(relief_error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+#ifdef __cplusplus
+}
+#endif
 
 /* Macros, so that readers and analysers see which status comes back. */
 #define FAIL(error, status, ...) (relief_error_set(error, __VA_ARGS__), status)
