@@ -93,7 +93,7 @@ static inline relief_fleet_robot *add_anywhere(scene *s, double half, double rad
 /* Robots of all kinds, from sparse to packed, among discs that may overlap. */
 static inline scene random_scene(uint64_t seed) {
     scene s = empty_scene(seed);
-    double half = draw(&s, 4, 14), braking_share = seed % 3 / 2.0;
+    double half = draw(&s, 4, 14), braking_share = (double)(seed % 3) / 2;
     s.config.dt = draw(&s, 0.05, 0.3);
     for (int i = (int)draw(&s, 0, half * half / 8); i > 0; i--) {
         double x = draw(&s, -half, half), y = draw(&s, -half, half);

@@ -113,7 +113,7 @@ static bool try_move(relief_fleet *f, robot *r, const robot *pusher, const huddl
     vec move = part_of(f, r)->move;
     for (int i = 0; i < near->count; i++) {
         robot *other = near->robots[i];
-        if (other != pusher && has_chosen(f, other) && clash(r, move, other, part_of(f, other)->move)) return false;
+        if (has_chosen(f, other) && clash(r, move, other, part_of(f, other)->move) && other != pusher) return false;
     }
     for (int i = 0; i < near->count; i++) {
         robot *other = near->robots[i];

@@ -50,6 +50,11 @@ double relief_fleet_obstacles_clearance(const obstacles *o, vec point, size_t *n
 /* Whether a disc can move along `way`. One whose end is too near an obstacle already may not come nearer still. */
 bool relief_fleet_obstacles_let_pass(const obstacles *o, segment way, double radius);
 
+/* ---- fence.c ---- */
+
+/* True is certain. False is not: a fence of discs much larger than the robot is missed. */
+relief_status relief_fleet_is_fenced_off(const obstacles *o, segment way, double radius, bool *is_fenced_off);
+
 /* ---- outline.c ---- */
 
 /* Whether the point is on a lethal or unknown cell, or off the map. */

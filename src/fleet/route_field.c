@@ -162,9 +162,16 @@ static outcome search_both_ways(search *s) {
 /* Searches ever finer grids, so that only a passage with next to no room to spare is missed. */
 static outcome search_afresh(search *s, vec goal, double radius) {
     double spacing = max_double(radius / 2, between(s->target, goal) / NODES_ALONG_THE_WAY);
-    for (;; spacing /= 2) {
+    for (bool may_ask = true;; spacing /= 2) {
         outcome result = start_field(s->field, goal, spacing, radius) ? search_both_ways(s) : STARVED;
         if (result != EXHAUSTED || spacing <= radius / FINEST_PER_RADIUS) return result;
+        if (!may_ask || s->field->mesh.tiles.size < FIRST_BUDGET * sizeof(node)) continue;
+        /* Finer searches of so large an area would take far longer than looking for a fence around it. */
+        bool is_fenced_off;
+        if (relief_fleet_is_fenced_off(s->obstacles, (segment){s->target, goal}, radius, &is_fenced_off))
+            return STARVED;
+        if (is_fenced_off) return EXHAUSTED;
+        may_ask = false;
     }
 }
 
