@@ -33,7 +33,7 @@ const command fleet_command = {
     .name = "fleet",
     .summary = "Steer a fleet of robots to their goals without contact",
     .usage = "SCENARIO.yaml -o DIR [flags]",
-    .example = "relief fleet examples/three_drones.yaml -o out --method fields",
+    .example = "relief fleet examples/three_drones.yaml -o relief-fleet --method fields",
     .flags =
         (const flag[]){FOLDER_FLAG,
                        {"method", "routes|fields",

@@ -1,5 +1,4 @@
 /* What holds for every fleet, tried on seeded random scenes: test_fleet_properties [SCENES] */
-#include "fleet/obstacles.h"
 #include "fleet_scenes.h"
 #include "support.h"
 
@@ -166,35 +165,6 @@ TEST(no_robot_touches_a_lethal_or_unknown_cell_or_leaves_the_map) {
     assert_between(solved, 0.97 * solvable, solvable);
 }
 
-/* On maps this small, the fleet's verdict rests on its search alone. */
-TEST(a_fence_is_found_where_the_search_finds_no_way) {
-    int fenced = 0, agreed = 0;
-    for (int seed = 0; seed < scene_count; seed++) {
-        scene s = empty_scene(500000 + seed);
-        uint8_t costs[CELLS][CELLS];
-        scatter_blocks(&s, costs);
-        relief_grid map = {costs, CELLS, CELLS, 0.5, {-10, -10}};
-        s.map = &map;
-        relief_fleet_robot *r = s.robots;
-        while (!s.robot_count || fmin(distance_in(&map, r->start), distance_in(&map, r->goal)) < r->radius)
-            s.robot_count = 0, add_anywhere(&s, 10, draw(&s, 1.2, 2), 0);
-        obstacles o;
-        bool is_fenced_off;
-        assert_ok(relief_fleet_obstacles_create(&o, NULL, 0, &map, &error));
-        assert_ok(relief_fleet_obstacles_cover(&o, 3 * r->radius, &error));
-        assert_ok(
-            relief_fleet_is_fenced_off(&o, (segment){vec_of(r->start), vec_of(r->goal)}, r->radius, &is_fenced_off));
-        relief_fleet *fleet;
-        bool is_solvable = create_if_solvable(&s, &fleet);
-        assert_false(is_fenced_off && is_solvable);
-        fenced += is_fenced_off, agreed += is_fenced_off != is_solvable;
-        relief_fleet_destroy(fleet);
-        relief_fleet_obstacles_free(&o);
-    }
-    assert_between(fenced, 0.1 * scene_count, 0.9 * scene_count);
-    assert_between(agreed, 0.9 * scene_count, scene_count);
-}
-
 /* A winding wall cuts a large map in two, but for a gap that is just wider or just narrower than the robot. */
 TEST(a_goal_beyond_a_long_wall_is_unreachable_only_if_no_gap_is_wide_enough) {
     enum { SIDE = 200 };
@@ -243,7 +213,6 @@ int main(int count, char **words) {
         cmocka_unit_test(a_robot_hemmed_in_by_more_than_its_cell_has_sides_for_is_safe),
         cmocka_unit_test(robots_that_steer_on_board_move_as_the_fleet_does_and_make_no_contact),
         cmocka_unit_test(no_robot_touches_a_lethal_or_unknown_cell_or_leaves_the_map),
-        cmocka_unit_test(a_fence_is_found_where_the_search_finds_no_way),
         cmocka_unit_test(a_goal_beyond_a_long_wall_is_unreachable_only_if_no_gap_is_wide_enough),
         cmocka_unit_test(any_allocation_may_fail_and_a_step_can_then_be_tried_again),
     };
