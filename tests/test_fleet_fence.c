@@ -15,7 +15,7 @@ static void a_fence_is_found_where_the_search_finds_no_way(void **state) {
     int fenced = 0, agreed = 0;
     for (int seed = 0; seed < SCENES; seed++) {
         scene s = empty_scene(seed);
-        for (int i = 0; i < 70; i++) {
+        for (int i = 0; i < 130; i++) {
             double x = draw(&s, -8, 8), y = draw(&s, -8, 8);
             add_disc(&s, x, y, draw(&s, 0, 0.5));
         }

@@ -159,20 +159,27 @@ static outcome search_both_ways(search *s) {
     return result;
 }
 
+static outcome search_at(search *s, vec goal, double radius, double spacing) {
+    return start_field(s->field, goal, spacing, radius) ? search_both_ways(s) : STARVED;
+}
+
 /* Searches ever finer grids, so that only a passage with next to no room to spare is missed. */
 static outcome search_afresh(search *s, vec goal, double radius) {
     double spacing = max_double(radius / 2, between(s->target, goal) / NODES_ALONG_THE_WAY);
-    for (bool may_ask = true;; spacing /= 2) {
-        outcome result = start_field(s->field, goal, spacing, radius) ? search_both_ways(s) : STARVED;
-        if (result != EXHAUSTED || spacing <= radius / FINEST_PER_RADIUS) return result;
-        if (!may_ask || s->field->mesh.tiles.size < FIRST_BUDGET * sizeof(node)) continue;
-        /* Finer searches of so large an area would take far longer than looking for a fence around it. */
-        bool is_fenced_off;
-        if (relief_fleet_is_fenced_off(s->obstacles, (segment){s->target, goal}, radius, &is_fenced_off))
-            return STARVED;
-        if (is_fenced_off) return EXHAUSTED;
-        may_ask = false;
+    outcome result = search_at(s, goal, radius, spacing);
+    if (result == UNFINISHED) result = search_at(s, goal, radius, spacing *= 16); /* the way round is very long */
+    for (bool has_looked = false; result == EXHAUSTED && spacing > radius / FINEST_PER_RADIUS;) {
+        /* Finer searches of a large area would take far longer than looking for a fence around it. */
+        if (!has_looked && s->field->mesh.tiles.size >= FIRST_BUDGET * sizeof(node)) {
+            bool is_fenced_off;
+            segment way = {s->target, goal};
+            if (relief_fleet_is_fenced_off(s->obstacles, way, radius, &is_fenced_off) != RELIEF_OK) return STARVED;
+            if (is_fenced_off) break;
+            has_looked = true;
+        }
+        result = search_at(s, goal, radius, spacing /= 2);
     }
+    return result;
 }
 
 /* Passes over the corners that the target sees past, or has all but reached. */
