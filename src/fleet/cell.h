@@ -1,6 +1,6 @@
 /* The buffered Voronoi cell, which alone is what keeps robots from contact.
  *
- * A robot owns the segment from where it is to where it would stop. A line halfway between two robots' segments bounds
+ * A robot owns the segment from where it is to where it would stop. A line between two robots' segments bounds
  * both their cells, and each keeps its next step and the braking after it inside its own. Braking at once always does,
  * so there is always a safe velocity, whatever the others choose. */
 #ifndef RELIEF_FLEET_CELL_H
