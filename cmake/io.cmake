@@ -19,6 +19,15 @@ else()
   set(live_sources src/ros/live/absent.c)
 endif()
 
+set(page ${PROJECT_SOURCE_DIR}/src/view/page)
+set(embedder ${PROJECT_SOURCE_DIR}/cmake/embed_page.cmake)
+file(GLOB page_sources CONFIGURE_DEPENDS ${page}/*.html ${page}/*.css ${page}/*.js)
+add_custom_command(
+  OUTPUT report_assets.c
+  COMMAND ${CMAKE_COMMAND} -DPAGE=${page} -DOUTPUT=report_assets.c -P ${embedder}
+  DEPENDS ${page_sources} ${embedder}
+  VERBATIM)
+
 # Coverage guides a fuzzer through the readers, and would only slow the mapper.
 if(RELIEF_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
@@ -26,7 +35,7 @@ endif()
 
 file(GLOB_RECURSE io_sources CONFIGURE_DEPENDS src/io/*.c src/ros/*.c src/view/*.c)
 list(FILTER io_sources EXCLUDE REGEX /src/ros/live/)
-add_library(relief_io STATIC ${io_sources} ${live_sources})
+add_library(relief_io STATIC ${io_sources} ${live_sources} ${PROJECT_BINARY_DIR}/report_assets.c)
 set_target_properties(relief_io PROPERTIES OUTPUT_NAME relief-io)
 target_link_libraries(relief_io PUBLIC relief_core "$<BUILD_INTERFACE:${io_dependencies}>"
                       INTERFACE "$<INSTALL_INTERFACE:${io_link_flags}>")
