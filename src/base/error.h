@@ -26,7 +26,8 @@ void relief_error_append(relief_error *error, const char *format, ...) __attribu
 #define REFUSE(error, ...) FAIL(error, RELIEF_BAD_INPUT, __VA_ARGS__)
 #define OUT_OF_MEMORY(error) FAIL(error, RELIEF_NO_MEMORY, "out of memory")
 
-/* After another library has failed, and only errno tells bad input from a lack of memory. Clear errno before the call. */
+/* After another library has failed, and only errno tells bad input from a lack of memory. Clear errno before the call.
+ */
 #define REFUSE_IF_NOT_MEMORY(error, ...) (errno == ENOMEM ? OUT_OF_MEMORY(error) : REFUSE(error, __VA_ARGS__))
 
 #define TRY(call)                                                                                                      \

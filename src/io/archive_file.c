@@ -183,7 +183,7 @@ static relief_status read_archive(archive_file *a, archive_contents *keep, void 
 
 relief_status relief_archive_load(const char *path, archive_contents *keep, void *context, relief_error *error) {
     FILE *file = fopen(path, "rbe");
-    if (!file) return REFUSE(error, "%s: %m", path);
+    if (!file) return REFUSE_IF_NOT_MEMORY(error, "%s: %m", path);
     archive_file *a = calloc(1, sizeof *a);
     relief_status status = a && (a->unpacker = ZSTD_createDCtx()) ? RELIEF_OK : OUT_OF_MEMORY(error);
     if (status == RELIEF_OK) {

@@ -15,7 +15,7 @@ relief_status relief_read_file(const char *path, size_t largest, buffer *content
     ((char *)contents->data)[size] = '\0';
 
     FILE *file = fopen(path, "rb");
-    if (!file) return REFUSE(error, "%m");
+    if (!file) return REFUSE_IF_NOT_MEMORY(error, "%m");
     relief_status status =
         fread(contents->data, 1, size, file) == size ? RELIEF_OK : REFUSE(error, "it could not be read to its end");
     fclose(file);

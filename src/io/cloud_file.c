@@ -10,7 +10,7 @@ enum { BLOCK_BYTES = 1 << 18 };
 relief_status relief_cloud_open(FILE *file, const char *path, header_reader *read, cloud_file **opened,
                                 relief_error *error) {
     *opened = NULL;
-    if (!file) return REFUSE(error, "%m");
+    if (!file) return REFUSE_IF_NOT_MEMORY(error, "%m");
     cloud_file *c = *opened = calloc(1, sizeof *c);
     if (!c) return fclose(file), OUT_OF_MEMORY(error);
     c->file = file, c->path = path, c->viewpoint[3] = c->scale[0] = c->scale[1] = c->scale[2] = 1;

@@ -42,10 +42,10 @@ static relief_status drain(stepper *step, void *state, bytes packed, buffer *pla
         if (used > LARGEST_RECORD) return REFUSE(error, "it unpacks to more than %zu MiB", LARGEST_RECORD >> 20);
         TRY(relief_buffer_resize(plain, used + FIRST_ROOM, error));
         size_t room = plain->room - used < LARGEST_RECORD + 1 - used ? plain->room - used : LARGEST_RECORD + 1 - used;
-        made = step(state, &packed, (char *)plain->data + used, &room);
+        errno = 0, made = step(state, &packed, (char *)plain->data + used, &room);
         plain->size = used + room;
         if (made == DAMAGED || (made == GOES_ON && !room && packed.size == left))
-            return REFUSE(error, "its compressed data is damaged");
+            return REFUSE_IF_NOT_MEMORY(error, "its compressed data is damaged");
     }
     return RELIEF_OK;
 }
@@ -81,7 +81,7 @@ static relief_status copy_unpacked(ZSTD_DCtx *state, uint8_t *memory, int packed
         bytes in = bytes_of(memory, size);
         for (size_t room = FILE_STEP; made != DAMAGED && (in.size || (room == FILE_STEP && made == GOES_ON));) {
             room = FILE_STEP;
-            made = step_zstd(state, &in, memory + FILE_STEP, &room);
+            errno = 0, made = step_zstd(state, &in, memory + FILE_STEP, &room);
             if (given > LARGEST_RECORD + LARGEST_RATIO * (taken + size))
                 return REFUSE(error, "it unpacks to more than %d times its size", LARGEST_RATIO);
             TRY(relief_scratch_write(plain, given, memory + FILE_STEP, room, error));
@@ -89,7 +89,8 @@ static relief_status copy_unpacked(ZSTD_DCtx *state, uint8_t *memory, int packed
         }
         taken += size - in.size;
     }
-    return made == FINISHED ? RELIEF_OK : REFUSE(error, "offset %zu: its compressed data is cut or damaged", taken);
+    return made == FINISHED ? RELIEF_OK
+                            : REFUSE_IF_NOT_MEMORY(error, "offset %zu: its compressed data is cut or damaged", taken);
 }
 
 relief_status relief_decompress_file(int packed, scratch_file *plain, relief_error *error) {

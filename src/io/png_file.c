@@ -73,7 +73,8 @@ typedef relief_status pixel_reader(png_structp png, png_infop info, void *result
 
 static relief_status read_or_catch(png_structp png, png_infop info, pixel_reader *read, void *result,
                                    relief_error *error) {
-    if (setjmp(png_jmpbuf(png))) return RELIEF_BAD_INPUT;
+    errno = 0;
+    if (setjmp(png_jmpbuf(png))) return errno == ENOMEM ? OUT_OF_MEMORY(error) : RELIEF_BAD_INPUT;
     png_read_info(png, info);
     return read(png, info, result, error);
 }

@@ -77,7 +77,7 @@ static relief_status read_blocks(reading *r, relief_error *error) {
             bool is_there = TIFFGetStrileByteCount(r->tiff, index) > 0;
             if (is_there && (TIFFIsTiled(r->tiff) ? TIFFReadEncodedTile
                                                   : TIFFReadEncodedStrip)(r->tiff, index, r->block.data, size) != size)
-                return REFUSE(error, "it cannot be read from row %u: %s", top + 1, r->trouble.message);
+                return REFUSE_IF_NOT_MEMORY(error, "it cannot be read from row %u: %s", top + 1, r->trouble.message);
             for (size_t i = 0; i < rows; i++) {
                 size_t row = r->meaning.is_north_up ? height - 1 - top - i : top + i;
                 store_samples(r, is_there ? (const char *)r->block.data + i * row_bytes : NULL,
@@ -128,9 +128,11 @@ static relief_status read_opened(reading *r, relief_error *error) {
 
 relief_status relief_read_raster(const char *path, raster_kind kind, relief_grid *grid, relief_error *error) {
     reading r = {.kind = kind, .grid = grid};
-    r.tiff = open_tiff(path, &r.trouble);
-    relief_status status =
-        r.tiff ? read_opened(&r, error) : REFUSE(error, "it cannot be read as a TIFF: %s", r.trouble.message);
+    /* Short of memory, libtiff may open a file without some of its tags, such as the one for no data. */
+    errno = 0, r.tiff = open_tiff(path, &r.trouble);
+    relief_status status = r.tiff && errno != ENOMEM
+                               ? read_opened(&r, error)
+                               : REFUSE_IF_NOT_MEMORY(error, "it cannot be read as a TIFF: %s", r.trouble.message);
     if (status != RELIEF_OK) relief_error_prefix(error, "%s", path);
     if (r.tiff) TIFFClose(r.tiff);
     relief_buffer_free(&r.block);
