@@ -3,6 +3,8 @@
 #include "base/portable.h"
 #include "io/bytes.h"
 
+#define LONGEST_SWEEP 1.0 /* seconds */
+
 int relief_point_field_named(const char *name, size_t length) {
     static const char *const names[] = {"x", "y", "z", "t", "time", "timestamp", "offset_time", "time_stamp"};
     for (int i = 0; i < LENGTH(names); i++)
@@ -22,11 +24,15 @@ double relief_point_value(const point_field *field, const uint8_t *value, bool b
     return value_of(field, value, big_endian);
 }
 
-/* Their sizes tell the four kinds apart. */
+static double since_stamp(double seconds, double stamp) {
+    return fabs(seconds - stamp) < fabs(seconds) ? seconds - stamp : seconds;
+}
+
+/* Their sizes tell the four kinds apart. A time that is none of them is on another clock, and of no use. */
 double relief_point_seconds(const point_field *field, double value, double stamp) {
-    bool is_seconds = field->kind == 'F' && (fabs(value) < 10 || fabs(value - stamp) < 10);
-    if (!is_seconds) value *= 1e-9;
-    return fabs(value) >= 10 ? value - stamp : value;
+    double seconds = field->kind == 'F' ? since_stamp(value, stamp) : INFINITY;
+    if (!(fabs(seconds) < LONGEST_SWEEP)) seconds = since_stamp(1e-9 * value, stamp);
+    return fabs(seconds) < LONGEST_SWEEP ? seconds : 0;
 }
 
 relief_cloud relief_packed_cloud(const buffer *packed, bool has_times) {

@@ -3,6 +3,8 @@
 
 #define LONGEST_GAP 2.0   /* seconds that are interpolated over while the robot moves */
 #define KEPT_SECONDS 15.0 /* at least; a pose that is older still means that the clock has jumped back */
+#define LATEST_POSE 0.5   /* seconds by which a pose may follow a newer one, and still tell of another place */
+#define SAME_PLACE 0.2    /* metres */
 enum { MOST_KEPT = 1 << 15 };
 
 relief_pose relief_pose_compose(const relief_pose *outer, const relief_pose *inner) {
@@ -25,9 +27,15 @@ static double distance_between(const relief_pose *a, const relief_pose *b) {
     return length_of(minus(vector_from(a->position), vector_from(b->position)));
 }
 
+static double level_distance(const double a[3], const double b[3]) { return hypot(a[0] - b[0], a[1] - b[1]); }
+
+/* In radians, for a small turn. */
+static double angle_between(const relief_pose *a, const relief_pose *b) {
+    return 2 * length_of(composed(inverse_of(rotation_from(a->orientation)), rotation_from(b->orientation)).axis);
+}
+
 bool relief_poses_differ(const relief_pose *a, const relief_pose *b) {
-    rotation turn = composed(inverse_of(rotation_from(a->orientation)), rotation_from(b->orientation));
-    return distance_between(a, b) > 1e-6 || length_of(turn.axis) > 1e-7;
+    return distance_between(a, b) > 1e-6 || angle_between(a, b) > 2e-7;
 }
 
 /* How many of the poses are not after `time`. */
@@ -51,11 +59,21 @@ static void forget_old(pose_history *history) {
     memmove(history->poses.data, (relief_pose *)history->poses.data + old - 1, history->poses.size);
 }
 
+static bool has_clock_jumped_back(const pose_history *history, const relief_pose *pose) {
+    double lateness = newest_pose(history)->time - pose->time;
+    relief_pose then;
+    if (lateness < LATEST_POSE) return false;
+    return lateness > KEPT_SECONDS || !relief_pose_at(history->poses.data, pose_count(history), pose->time, &then) ||
+           distance_between(&then, pose) > SAME_PLACE || angle_between(&then, pose) > 5 * DEGREE;
+}
+
 relief_status relief_poses_add(pose_history *history, const relief_pose *pose, relief_error *error) {
     const relief_pose *newest = newest_pose(history);
-    if (newest) history->has_moved = history->has_moved || relief_poses_differ(newest, pose);
-    else history->first_time = pose->time;
-    if (newest && pose->time < newest->time - KEPT_SECONDS) history->poses.size = 0;
+    if (newest) {
+        history->has_moved = history->has_moved || relief_poses_differ(newest, pose);
+        history->has_travelled |= level_distance(history->first_position, pose->position) > 2 * SAME_PLACE;
+        if (has_clock_jumped_back(history, pose)) history->poses.size = 0;
+    } else history->first_time = pose->time, memcpy(history->first_position, pose->position, sizeof pose->position);
 
     size_t place = count_until(history, pose->time), later = pose_count(history) - place;
     if (place && ((relief_pose *)history->poses.data)[place - 1].time == pose->time) return RELIEF_OK;
@@ -67,14 +85,38 @@ relief_status relief_poses_add(pose_history *history, const relief_pose *pose, r
     return RELIEF_OK;
 }
 
+/* Whether no robot could have come to this pose from the one before. The mapper itself takes out jumps in height. */
+static bool is_jump(const relief_pose *poses, size_t to) {
+    enum { TOP_SPEED = 50, TOP_ACCELERATION = 10, SPEED_NOISE = 3, TOP_TURN_RATE = 10 }; /* in m, radians and s */
+    const relief_pose *from = &poses[to - 1];
+    double seconds = from[1].time - from->time, speed = TOP_SPEED;
+    if (to > 1) {
+        double before = level_distance(from[-1].position, from->position) / (from->time - from[-1].time);
+        speed = fmin(speed, 2 * before + SPEED_NOISE + TOP_ACCELERATION * seconds);
+    }
+    return level_distance(from->position, from[1].position) > SAME_PLACE + speed * seconds ||
+           angle_between(from, from + 1) > 30 * DEGREE + TOP_TURN_RATE * seconds;
+}
+
+/* Within half a sweep, so that no jump lies between the two poses that deskew a scan. */
+static bool is_near_jump(const pose_history *history, double time) {
+    const relief_pose *poses = history->poses.data;
+    for (size_t to = count_until(history, time - SWEEP_SECONDS / 2); to < pose_count(history); to++) {
+        if (to && is_jump(poses, to)) return true;
+        if (poses[to].time >= time + SWEEP_SECONDS / 2) break;
+    }
+    return false;
+}
+
 pose_answer relief_poses_at(const pose_history *history, double time, relief_pose *pose) {
     const relief_pose *poses = history->poses.data;
     size_t count = pose_count(history), after = count_until(history, time);
     if (!count || time > poses[count - 1].time) return POSE_NOT_YET;
-    if (!relief_pose_at(poses, count, time, pose)) return POSE_NEVER;
+    if (!relief_pose_at(poses, count, time, pose) || is_near_jump(history, time)) return POSE_NEVER;
     if (after == count) return POSE_FOUND;
     const relief_pose *before = &poses[after - 1];
-    bool in_gap = before[1].time - before->time > LONGEST_GAP && distance_between(before, before + 1) > 0.02 &&
+    bool in_gap = before[1].time - before->time > LONGEST_GAP &&
+                  (distance_between(before, before + 1) > 0.02 || angle_between(before, before + 1) > DEGREE) &&
                   fmin(time - before->time, before[1].time - time) > 0.01;
     return in_gap ? POSE_NEVER : POSE_FOUND;
 }

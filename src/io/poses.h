@@ -15,8 +15,8 @@ bool relief_poses_differ(const relief_pose *a, const relief_pose *b);
 
 typedef struct pose_history {
     buffer poses; /* of relief_pose, with rising times */
-    double first_time;
-    bool has_moved;
+    double first_time, first_position[3];
+    bool has_moved, has_travelled; /* at all; further than noise takes a robot that stands */
 } pose_history;
 
 static inline size_t pose_count(const pose_history *history) { return history->poses.size / sizeof(relief_pose); }
@@ -33,7 +33,7 @@ relief_status relief_poses_add(pose_history *history, const relief_pose *pose, r
 
 typedef enum pose_answer { POSE_FOUND, POSE_NOT_YET, POSE_NEVER } pose_answer;
 
-/* It never extrapolates, nor bridges a long gap in which the robot moved. */
+/* It never extrapolates, nor bridges a long gap in which the robot moved, nor answers at a jump. */
 pose_answer relief_poses_at(const pose_history *history, double time, relief_pose *pose);
 
 #endif

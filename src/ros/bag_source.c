@@ -59,7 +59,8 @@ static bool has_heard_all(const bag_source *s) {
     const bag_topic *topics = relief_bag_topics(s->bag, &count);
     for (int i = 0; i < count; i++) {
         const heard_topic *t = topic_at(&s->feed.catalog, i);
-        if (topics[i].indexed && t->kind != KIND_OTHER && t->kind != KIND_POSE && !t->is_read) return false;
+        if (topics[i].indexed && t->kind != KIND_POSE && !t->is_read && relief_catalog_wants(&s->feed.catalog, i))
+            return false;
     }
     return relief_bag_is_indexed(s->bag);
 }
@@ -77,6 +78,7 @@ static relief_status look_ahead(bag_source *s, const relief_recording_options *o
         if (isnan(start)) start = attempt = s->now;
         if (s->now < attempt + fmax(LEAST_LOOK, (attempt - start) / 4) || !has_heard_all(s)) continue;
         relief_status status = relief_bag_source_wire(s, options, NULL);
+        if (status == RELIEF_OK && !s->feed.wiring.is_proven) status = RELIEF_NO_RESULT;
         bool is_settled = status == RELIEF_OK && s->feed.wiring.is_complete;
         if (is_settled || (status != RELIEF_NO_RESULT && s->now - start > PATIENT_LOOK)) return RELIEF_OK;
         attempt = s->now;
@@ -93,10 +95,15 @@ static bool is_past_the_stop(bag_source *s, const relief_frame *frame) {
 static relief_status explain_no_pose(const bag_source *s, relief_error *error) {
     double first, newest;
     relief_feed_pose_times(&s->feed, &first, &newest);
-    return FAIL(
-        error, RELIEF_NO_RESULT,
+    double stamp = s->feed.unplaced_stamp;
+    relief_error_set(
+        error,
         "nothing to map: no frame has a pose. The last frame's stamp is %.3f s, and the poses run from %.3f to %.3f s",
-        s->feed.unplaced_stamp, first, newest);
+        stamp, first, newest);
+    if (stamp >= first && stamp <= newest)
+        relief_error_append(error,
+                            ", but they break off or jump, as when two nodes publish one link; see ros.pose_topic");
+    return RELIEF_NO_RESULT;
 }
 
 static relief_status next_frame(source *self, const relief_frame **frame, relief_error *error) {

@@ -18,17 +18,35 @@ relief_status relief_catalog_add(catalog *c, const char *name, const char *type,
     return relief_buffer_append(&c->topics, &added, sizeof added, error);
 }
 
+static const char *unrooted(const char *name) { return name + (*name == '/'); }
+
 int relief_catalog_find(const catalog *c, const char *name) {
     for (int i = 0; i < topic_count(c); i++) {
         const heard_topic *t = topic_at(c, i);
-        if (t->kind != KIND_OTHER && strcmp(t->name + (*t->name == '/'), name + (*name == '/')) == 0) return i;
+        if (t->kind != KIND_OTHER && strcmp(unrooted(t->name), unrooted(name)) == 0) return i;
     }
     return -1;
 }
 
+static bool is_static(const heard_topic *t) { return relief_has_suffix(t->name, "_static"); }
+
+static bool is_in_namespace_of(const char *name, const char *other) {
+    return strncmp(unrooted(name), unrooted(other), (size_t)(basename(other) - unrooted(other))) == 0;
+}
+
+bool relief_catalog_is_foreign(const catalog *c, const heard_topic *t) {
+    for (int i = 0; c->own_tf && i < topic_count(c); i++) {
+        const heard_topic *tf = topic_at(c, i);
+        if (tf->kind != KIND_TRANSFORMS || is_static(tf) || !strcmp(unrooted(tf->name), unrooted(c->own_tf))) continue;
+        if (tf == t || (is_in_namespace_of(t->name, tf->name) && !is_in_namespace_of(c->own_tf, tf->name))) return true;
+    }
+    return false;
+}
+
 bool relief_catalog_wants(const catalog *c, int topic) {
     const heard_topic *t = topic_at(c, topic);
-    return t->kind == KIND_TRANSFORMS || is_pose_kind(t->kind) || (t->kind != KIND_OTHER && !t->is_read);
+    bool tells_more = t->kind == KIND_TRANSFORMS || is_pose_kind(t->kind) || (t->kind != KIND_OTHER && !t->is_read);
+    return tells_more && !relief_catalog_is_foreign(c, t);
 }
 
 static bool has_reading(const relief_frame *frame, size_t i) {
@@ -65,12 +83,13 @@ relief_status relief_catalog_hear(catalog *c, int topic, bytes message, relief_e
     if (!relief_catalog_wants(c, topic)) return RELIEF_OK;
     heard_topic *t = topic_at(c, topic);
     wire w = wire_of(message, t->format);
-    if (t->kind == KIND_TRANSFORMS) TRY(relief_tree_hear(&c->tree, &w, relief_has_suffix(t->name, "_static"), error));
+    if (t->kind == KIND_TRANSFORMS) TRY(relief_tree_hear(&c->tree, &w, topic, is_static(t), error));
     else if (is_pose_kind(t->kind)) TRY(take_pose(t, &w, error));
     else if (t->kind == KIND_CAMERA_INFO) TRY(relief_decode_camera_info(&w, &t->header, &t->camera, error));
     else if (t->kind == KIND_DEPTH_UNITS) t->depth_units = take_f32(&w.rest);
     else TRY(take_sample(t, &w, &c->sample, error));
-    t->is_read = true;
+    /* A driver that is starting may send empty clouds, and leave their header blank. */
+    t->is_read = t->returns || !is_lidar_kind(t->kind);
     return RELIEF_OK;
 }
 

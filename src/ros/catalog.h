@@ -22,6 +22,7 @@ typedef struct catalog {
     buffer topics; /* of heard_topic, numbered in the order added */
     frame_tree tree;
     range_frame sample;
+    const char *own_tf; /* if one /tf of several robots' was chosen, its name; else NULL */
 } catalog;
 
 static inline int topic_count(const catalog *c) { return (int)(c->topics.size / sizeof(heard_topic)); }
@@ -33,6 +34,9 @@ relief_status relief_catalog_add(catalog *c, const char *name, const char *type,
 
 /* -1 if there is none of a kind that Relief reads. A slash at the start is optional. */
 int relief_catalog_find(const catalog *c, const char *name);
+
+/* Whether the topic is in the namespace of another robot than the chosen one. */
+bool relief_catalog_is_foreign(const catalog *c, const heard_topic *t);
 
 /* Whether another message would tell it anything. */
 bool relief_catalog_wants(const catalog *c, int topic);

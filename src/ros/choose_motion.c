@@ -1,14 +1,15 @@
 /* Where the poses come from, and which frames are the base and the odometry's. REP 105 gives the usual names. */
 #include <stdio.h>
 
+#include "base/portable.h"
 #include "ros/wiring.h"
 
-static bool is_base_name(const char *name) {
-    return relief_has_suffix(name, "base_link") || relief_has_suffix(name, "base_footprint");
-}
-
-static bool is_world_name(const char *name) {
-    return mentions(basename(name), "odom") || relief_has_suffix(name, "map") || relief_has_suffix(name, "world");
+/* Parts have such names too: a Velodyne stands on velodyne_base_link. */
+static bool may_be_base_name(const char *frame) {
+    static const char *const names[] = {"base", "body", "trunk", "chassis"};
+    for (int i = 0; i < LENGTH(names); i++)
+        if (strcmp(basename(frame), names[i]) == 0) return true;
+    return relief_has_suffix(frame, "base_link") || relief_has_suffix(frame, "base_footprint");
 }
 
 static void name_frame(char name[LONGEST_NAME], const frame_tree *tree, int frame) {
@@ -16,30 +17,54 @@ static void name_frame(char name[LONGEST_NAME], const frame_tree *tree, int fram
 }
 
 static int named_base_above(const frame_tree *tree, int frame) {
-    while (frame != NO_FRAME && !is_base_name(frame_at(tree, frame)->name)) frame = frame_at(tree, frame)->parent;
-    return frame;
+    int highest = NO_FRAME;
+    for (; frame != NO_FRAME; frame = frame_at(tree, frame)->parent) {
+        if (is_base_name(frame_at(tree, frame)->name)) return frame;
+        if (may_be_base_name(frame_at(tree, frame)->name)) highest = frame;
+    }
+    return highest;
 }
 
-/* Climbs to the first frame with a world's name, or else to the root, and asks that the way there can move.
- * A link that never changes proves nothing unless it hangs from the world: it may be a mount. */
-static bool follow_tree(const frame_tree *tree, int start, bool may_be_fixed, ros_settings *names) {
-    int base = *names->base_frame ? relief_tree_find(tree, names->base_frame) : named_base_above(tree, start);
-    int carrier = NO_FRAME, at = base != NO_FRAME ? base : start;
-    bool has_moved = false;
-    if (at == NO_FRAME || (*names->base_frame && base == NO_FRAME)) return false;
-    for (const tree_frame *f = frame_at(tree, at); f->parent != NO_FRAME; at = f->parent, f = frame_at(tree, at)) {
-        if (!f->is_static || (may_be_fixed && carrier == NO_FRAME)) carrier = at;
-        has_moved |= f->history.has_moved;
-        const tree_frame *parent = frame_at(tree, f->parent);
-        bool arrived = *names->odometry_frame
-                           ? f->parent == relief_tree_find(tree, names->odometry_frame)
-                           : is_world_name(parent->name) || (parent->parent == NO_FRAME && has_moved);
-        if (!arrived || carrier == NO_FRAME) continue;
-        name_frame(names->base_frame, tree, base != NO_FRAME ? base : carrier);
-        name_frame(names->odometry_frame, tree, f->parent);
-        return true;
+/* A fixed link from a map is how people get RViz to show a cloud, and says nothing of where the robot is. */
+static bool is_odometry(const frame_tree *tree, int frame, int world, bool must_move) {
+    const char *name = frame_at(tree, world)->name;
+    if (!is_world_name(name)) return false;
+    tree_way way = relief_tree_way(tree, frame, world);
+    return way.has_moved || (!must_move && way.is_timed && mentions(name, "odom"));
+}
+
+/* Spot and KISS-ICP hang the odometry's frame under the robot. LOAM hangs its laser_odom under a fixed camera_init. */
+static int odometry_of(const frame_tree *tree, int frame, bool must_move) {
+    for (int at = frame; at != NO_FRAME; at = frame_at(tree, at)->parent)
+        if (is_odometry(tree, frame, at, must_move)) return at;
+    for (int i = 0; i < frame_count(tree); i++) {
+        int parent = frame_at(tree, i)->parent;
+        if (is_odometry(tree, frame, i, must_move) && !relief_tree_way(tree, frame, parent).has_moved &&
+            !mentions(frame_at(tree, parent)->name, "_init"))
+            return i;
     }
-    return false;
+    int root = relief_tree_root(tree, frame);
+    return relief_tree_way(tree, frame, root).has_moved ? root : NO_FRAME;
+}
+
+/* The highest frame that moves, from `frame` up to the world's. */
+static int carrier_of(const frame_tree *tree, int frame, int world) {
+    int carrier = frame;
+    for (; frame != world && relief_tree_descends(tree, frame, world); frame = frame_at(tree, frame)->parent)
+        if (!frame_at(tree, frame)->is_static && !is_world_name(frame_at(tree, frame)->name)) carrier = frame;
+    return carrier;
+}
+
+static bool follow_tree(const frame_tree *tree, int start, bool must_move, ros_settings *names) {
+    int base = *names->base_frame ? relief_tree_find(tree, names->base_frame) : named_base_above(tree, start);
+    if (base != NO_FRAME || *names->base_frame) start = base;
+    if (start == NO_FRAME || (base == NO_FRAME && is_world_name(frame_at(tree, start)->name))) return false;
+    int world =
+        *names->odometry_frame ? relief_tree_find(tree, names->odometry_frame) : odometry_of(tree, start, must_move);
+    if (world == start || !relief_tree_way(tree, start, world).is_linked) return false;
+    name_frame(names->base_frame, tree, base != NO_FRAME ? base : carrier_of(tree, start, world));
+    name_frame(names->odometry_frame, tree, world);
+    return true;
 }
 
 static int frame_of_sensor(const catalog *c, const wiring *w, int sensor) {
@@ -49,29 +74,33 @@ static int frame_of_sensor(const catalog *c, const wiring *w, int sensor) {
 
 /* A sensor may lie outside the tree, or give its points in the world's frame. Then the base is found by its name, or as
  * what moves in that frame. */
-static bool find_in_tree(const catalog *c, bool may_be_fixed, wiring *w) {
+static bool find_in_tree(const catalog *c, bool must_move, wiring *w) {
     const frame_tree *tree = &c->tree;
-    w->motion = FROM_TREE;
     for (int i = 0; i < w->file.rig.sensor_count; i++)
-        if (follow_tree(tree, frame_of_sensor(c, w, i), may_be_fixed, &w->file.ros)) return true;
+        if (follow_tree(tree, frame_of_sensor(c, w, i), must_move, &w->file.ros)) return true;
     for (int i = 0; i < frame_count(tree); i++)
-        if (relief_has_suffix(frame_at(tree, i)->name, "base_link") && follow_tree(tree, i, may_be_fixed, &w->file.ros))
+        if (relief_has_suffix(frame_at(tree, i)->name, "base_link") && follow_tree(tree, i, must_move, &w->file.ros))
             return true;
     int moving = NO_FRAME, count = 0;
     for (int i = 0; i < frame_count(tree); i++)
         if (frame_at(tree, i)->history.has_moved && frame_at(tree, i)->parent == relief_tree_root(tree, i))
             moving = i, count++;
-    return count == 1 && follow_tree(tree, moving, false, &w->file.ros);
+    return count == 1 && follow_tree(tree, moving, must_move, &w->file.ros);
 }
 
-/* For poses that do not name what they place: base_link, or else the top of the first sensor's tree. */
+/* For poses that do not name what they place: base_link, or else the top of the first sensor's tree. A world's frame is
+ * that top only if nothing moves. */
 static void name_base(const catalog *c, wiring *w) {
+    const frame_tree *tree = &c->tree;
     for (int i = 0; i < w->file.rig.sensor_count; i++) {
-        int frame = frame_of_sensor(c, w, i), base = named_base_above(&c->tree, frame),
-            root = relief_tree_root(&c->tree, frame);
+        int frame = frame_of_sensor(c, w, i), base = named_base_above(tree, frame), top = frame;
+        for (int at = frame; at != NO_FRAME; at = frame_at(tree, at)->parent) {
+            if (w->motion != STANDING_STILL && is_world_name(frame_at(tree, at)->name)) break;
+            top = at;
+        }
         const char *own = topic_at(c, w->sensors[i].topic)->header.frame;
-        if (base != NO_FRAME || root != frame)
-            name_frame(w->file.ros.base_frame, &c->tree, base != NO_FRAME ? base : root);
+        bool is_top = top != frame || (top != relief_tree_root(tree, frame) && !is_world_name(own));
+        if (base != NO_FRAME || is_top) name_frame(w->file.ros.base_frame, tree, base != NO_FRAME ? base : top);
         else if (!*w->file.ros.base_frame && is_base_name(own)) memcpy(w->file.ros.base_frame, own, LONGEST_NAME);
     }
 }
@@ -85,9 +114,10 @@ static void follow_topic(const catalog *c, int topic, wiring *w) {
     name_base(c, w);
 }
 
+/* A pose in one of the robot's own frames is of something that it sees. */
 static bool is_pose_candidate(const heard_topic *t, message_kind kind) {
     return t->kind == kind && pose_count(&t->poses) && !mentions(t->name, "goal") && !mentions(t->name, "target") &&
-           !mentions(t->name, "setpoint");
+           !mentions(t->name, "setpoint") && !is_base_name(t->header.frame) && !mentions(t->header.frame, "optical");
 }
 
 static relief_status find_topic(const catalog *c, message_kind kind, wiring *w, relief_error *error) {
@@ -103,26 +133,51 @@ static relief_status find_topic(const catalog *c, message_kind kind, wiring *w, 
     return count ? RELIEF_OK : RELIEF_NO_RESULT;
 }
 
+tree_way relief_way_to_the_base(const catalog *c, const wiring *w) {
+    return relief_tree_way(&c->tree, relief_tree_find(&c->tree, w->file.ros.base_frame),
+                           relief_tree_find(&c->tree, w->file.ros.odometry_frame));
+}
+
+/* Robots that each have their own /tf give their frames the same names. */
+static relief_status check_way(const catalog *c, wiring *w, relief_error *error) {
+    tree_way way = relief_way_to_the_base(c, w);
+    w->motion = FROM_TREE, w->is_proven = way.has_moved;
+    if (!way.contested) return RELIEF_OK;
+    const char *first = topic_at(c, way.contested->topics[0])->name;
+    return REFUSE(error, "both %s and %s move the frame \"%s\"; choose one, as with --set ros.pose_topic=%s", first,
+                  topic_at(c, way.contested->topics[1])->name, way.contested->name, first);
+}
+
+/* Once it has, a link that never changed is only there to join the tree. */
+static bool has_anything_travelled(const catalog *c) {
+    for (int i = 0; i < frame_count(&c->tree); i++)
+        if (frame_at(&c->tree, i)->history.has_travelled) return true;
+    for (int i = 0; i < topic_count(c); i++)
+        if (topic_at(c, i)->kind == KIND_ODOMETRY && topic_at(c, i)->poses.has_travelled) return true;
+    return false;
+}
+
 relief_status relief_choose_motion(const catalog *c, bool stands_still, wiring *w, relief_error *error) {
     const ros_settings *names = &w->file.ros;
+    w->is_proven = true;
     if (stands_still || *w->file.poses)
         return w->motion = stands_still ? STANDING_STILL : FROM_FILE, name_base(c, w), RELIEF_OK;
-    if (*names->pose_topic) {
+    if (*names->pose_topic && !c->own_tf) {
         int topic = relief_catalog_find(c, names->pose_topic);
         if (topic >= 0 && pose_count(&topic_at(c, topic)->poses)) return follow_topic(c, topic, w), RELIEF_OK;
         return FAIL(error, RELIEF_NO_RESULT, "no Odometry or PoseStamped was heard on %s, the ros.pose_topic",
                     names->pose_topic);
     }
-    if (find_in_tree(c, false, w)) return RELIEF_OK;
-    for (message_kind kind = KIND_ODOMETRY; kind <= KIND_POSE && !*names->odometry_frame; kind++) {
+    if (find_in_tree(c, has_anything_travelled(c), w)) return check_way(c, w, error);
+    for (message_kind kind = KIND_ODOMETRY; kind <= KIND_POSE && !*names->odometry_frame && !c->own_tf; kind++) {
         relief_status status = find_topic(c, kind, w, error);
         if (status != RELIEF_NO_RESULT) return status;
     }
-    if (find_in_tree(c, true, w)) return RELIEF_OK;
-    if (*names->odometry_frame || *names->base_frame)
+    if (find_in_tree(c, false, w)) return check_way(c, w, error);
+    if (*names->odometry_frame || *names->base_frame || c->own_tf)
         return FAIL(error, RELIEF_NO_RESULT,
-                    "/tf does not lead from %s to %s; see ros.odometry_frame and ros.base_frame",
-                    *names->odometry_frame ? names->odometry_frame : "an odometry frame",
+                    "%s does not lead from %s to %s; see ros.odometry_frame and ros.base_frame",
+                    c->own_tf ? c->own_tf : "/tf", *names->odometry_frame ? names->odometry_frame : "an odometry frame",
                     *names->base_frame ? names->base_frame : "the sensors");
     return FAIL(
         error, RELIEF_NO_RESULT,

@@ -53,11 +53,13 @@ relief_status relief_calibrate_camera(const catalog *c, const heard_topic *image
 
 /* Infrared, disparity and a lidar's range images have the encodings of depth too. */
 static bool is_sensor(const catalog *c, const heard_topic *t) {
-    if (!t->is_read || is_lidar_kind(t->kind)) return t->is_read;
-    if (!t->width || mentions(t->name, "confidence") || mentions(t->name, "disparity")) return false;
-    if (mentions(t->name, "depth")) return true;
-    return strcmp(t->encoding, "mono16") != 0 && !mentions(t->name, "/ir") && !mentions(t->name, "infra") &&
-           !mentions(t->name, "amplitude") && !mentions(t->name, "thermal") && companion_of(c, t, KIND_CAMERA_INFO);
+    static const char *const others[] = {"confidence", "disparity", "/ir/", "/ir_", "infra", "amplitude", "thermal"};
+    if (!t->is_read || relief_catalog_is_foreign(c, t)) return false;
+    if (!t->width) return is_lidar_kind(t->kind);
+    for (int i = 0; i < LENGTH(others); i++)
+        if (mentions(t->name, others[i])) return false;
+    return mentions(t->name, "depth") || (strcmp(t->encoding, "mono16") != 0 && !relief_has_suffix(t->name, "/ir") &&
+                                          companion_of(c, t, KIND_CAMERA_INFO));
 }
 
 static bool share_housing(const catalog *c, const heard_topic *a, const heard_topic *b) {
@@ -73,7 +75,8 @@ static bool share_housing(const catalog *c, const heard_topic *a, const heard_to
 static int remoteness(const heard_topic *t) {
     if (is_lidar_kind(t->kind))
         return mentions(t->header.frame, "optical") || mentions(t->header.frame, "cam") ? 4 : -1;
-    bool is_warped = mentions(t->name, "aligned") || mentions(t->name, "registered") || mentions(t->name, "depth_to_");
+    bool is_warped = mentions(t->name, "aligned") || mentions(t->name, "registered") ||
+                     mentions(t->name, "depth_to_") || mentions(t->name, "depth_in_");
     return 2 * is_warped + (t->kind == KIND_COMPRESSED_DEPTH);
 }
 
@@ -146,5 +149,6 @@ relief_status relief_choose_sensors(const catalog *c, wiring *w, relief_error *e
         else relief_error_set(&cause, "it repeats %s", twin->name), relief_wiring_note(w, t->name, cause.message);
     }
     if (w->file.rig.sensor_count) return RELIEF_OK;
-    return FAIL(error, RELIEF_NO_RESULT, "there is no PointCloud2, Livox CustomMsg or depth image to map");
+    return FAIL(error, RELIEF_NO_RESULT,
+                "there is no PointCloud2 or Livox CustomMsg with a point in it, and no depth image");
 }

@@ -10,9 +10,10 @@
 enum { MOST_READY = 4 }; /* of one sensor: slow odometry frees a few frames at once, and that is not falling behind */
 
 relief_status relief_feed_open(feed *f, const relief_recording_options *options, relief_error *error) {
-    f->given.rig.config = relief_map_default_config(), f->unplaced_stamp = NAN;
+    f->given.rig.config = relief_map_default_config(), f->unplaced_stamp = f->pose_time = f->turned_back_at = NAN;
     TRY(relief_rig_apply(&f->given, options, error));
     TRY(relief_map_check_config(&f->given.rig.config, error));
+    if (strncmp(basename(f->given.ros.pose_topic), "tf", 2) == 0) f->catalog.own_tf = f->given.ros.pose_topic;
     return *f->given.poses ? relief_read_poses(f->given.poses, false, &f->file_poses, error) : RELIEF_OK;
 }
 
@@ -77,6 +78,7 @@ relief_status relief_feed_hear(feed *f, int topic, bytes message, double now, re
     const heard_topic *t = topic_at(&f->catalog, topic);
     wire w = wire_of(message, t->format);
     TRY_AT(relief_decode_range(t->kind, &w, &frame->range, error), error, "stamp %.6f", frame->range.header.stamp);
+    if (!frame->range.data.size && !*frame->range.header.frame) return RELIEF_OK;
     TRY_AT(check_frame(f, topic, &frame->range, error), error, "stamp %.6f", frame->range.header.stamp);
     frame->arrival = now, frame->range.frame.sensor = sensor, f->spare = NULL;
 
@@ -93,11 +95,7 @@ static bool is_crowded(const feed *f) {
     return held > MOST_WAITING_BYTES || f->waiting == MOST_WAITING;
 }
 
-static bool is_ahead_of_poses(const feed *f, int place) {
-    double first, newest;
-    relief_feed_pose_times(f, &first, &newest);
-    return f->queue[place]->range.header.stamp > newest;
-}
+static bool is_ahead_of_poses(const feed *f, int place) { return f->queue[place]->range.header.stamp > f->pose_time; }
 
 /* How many later frames of the same sensor have their poses already. */
 static int ready_after(const feed *f, int place) {
@@ -122,9 +120,19 @@ static void give_up_the_hopeless(feed *f, feed_pace pace, double now) {
     }
 }
 
+/* When the clock jumps back, the frames from before must not wait for their time to come round again. */
+static void follow_clock(feed *f, double now) {
+    double first, before = f->pose_time;
+    relief_feed_pose_times(f, &first, &f->pose_time);
+    if (f->pose_time < before) f->turned_back_at = now;
+    while (fabs(now - f->turned_back_at) < SORTING_SECONDS && f->waiting &&
+           f->queue[f->waiting - 1]->range.header.stamp > f->pose_time + SORTING_SECONDS)
+        give_up(f, f->waiting - 1);
+}
+
 const relief_frame *relief_feed_next(feed *f, feed_pace pace, double now) {
     recycle(f, f->lent), f->lent = NULL;
-    give_up_the_hopeless(f, pace, now);
+    follow_clock(f, now), give_up_the_hopeless(f, pace, now);
     for (int place = 0; place < f->waiting;) {
         bool may_wait = !must_go(f, place, pace, now), keeps_order = pace == IN_ORDER && may_wait;
         if (keeps_order && fabs(now - f->queue[place]->arrival) < SORTING_SECONDS) return NULL;

@@ -30,20 +30,14 @@ static pose_answer base_at(const feed *f, double time, relief_pose *pose) {
     return POSE_FOUND;
 }
 
-static void narrow_times(const pose_history *history, double *first, double *newest) {
-    if (!pose_count(history)) return;
-    *first = fmax(*first, history->first_time), *newest = fmin(*newest, newest_pose(history)->time);
-}
-
 void relief_feed_pose_times(const feed *f, double *first, double *newest) {
     *first = *newest = NAN;
-    if (f->wiring.motion == FROM_TOPIC || f->wiring.motion == FROM_FILE) narrow_times(history_of(f), first, newest);
-    if (f->wiring.motion != FROM_TREE) return;
-    const frame_tree *tree = &f->catalog.tree;
-    int top = relief_tree_find(tree, f->wiring.file.ros.odometry_frame);
-    for (int at = relief_tree_find(tree, f->wiring.file.ros.base_frame); at != top && at != NO_FRAME;
-         at = frame_at(tree, at)->parent)
-        narrow_times(&frame_at(tree, at)->history, first, newest);
+    if (!f->is_wired || f->wiring.motion == STANDING_STILL) return;
+    if (f->wiring.motion == FROM_TREE) {
+        tree_way way = relief_way_to_the_base(&f->catalog, &f->wiring);
+        *first = way.first, *newest = way.newest;
+    } else if (pose_count(history_of(f)))
+        *first = history_of(f)->first_time, *newest = newest_pose(history_of(f))->time;
 }
 
 /* Where the frame of the message's own numbers is on the robot. */
@@ -54,7 +48,9 @@ static pose_answer find_view(const feed *f, const range_frame *range, relief_pos
     if (!wired->is_moved && !wired->follows_tree) return POSE_FOUND;
     if (strcmp(name, names->base_frame) == 0) return *view = NO_MOVE, POSE_FOUND;
     if (strcmp(name, names->odometry_frame) == 0) return *view = relief_pose_invert(&range->frame.pose), POSE_FOUND;
-    return look_up(f, name, names->base_frame, range->header.stamp, UNLESS_STEADY, view);
+    pose_answer answer = look_up(f, name, names->base_frame, range->header.stamp, UNLESS_STEADY, view);
+    if (answer == POSE_FOUND && wired->looks_along_x) *view = relief_pose_compose(view, &OPTICAL_FRAME);
+    return answer;
 }
 
 /* A driver marks a missing return with zeros, and those must not become a point. */
@@ -83,8 +79,7 @@ pose_answer relief_feed_place(const feed *f, range_frame *range, bool awaits_swe
     const double *m = f->wiring.file.rig.sensors[frame->sensor].config.mount;
     relief_pose mount = {0, {m[0], m[1], m[2]}, {m[3], m[4], m[5], m[6]}}, view = mount;
     /* Points in the world's frame have been deskewed already. */
-    if (f->wiring.sensors[frame->sensor].is_moved && strcmp(range->header.frame, f->wiring.file.ros.base_frame) != 0)
-        frame->cloud.time.format = RELIEF_TIME_NONE;
+    if (f->wiring.sensors[frame->sensor].is_in_world) frame->cloud.time.format = RELIEF_TIME_NONE;
 
     pose_answer answer = base_at(f, range->header.stamp, &frame->pose);
     if (answer == POSE_FOUND) answer = find_view(f, range, &view);

@@ -1,5 +1,7 @@
 #include "ros/transforms.h"
 
+#include <math.h>
+
 void relief_tree_free(frame_tree *tree) {
     for (int i = 0; i < frame_count(tree); i++) relief_buffer_free(&frame_at(tree, i)->history.poses);
     relief_buffer_free(&tree->frames);
@@ -30,7 +32,8 @@ static relief_status find_or_add(frame_tree *tree, const char name[LONGEST_NAME]
     return relief_buffer_append(&tree->frames, &added, sizeof added, error);
 }
 
-static relief_status add_link(frame_tree *tree, const stamped_pose *link, bool is_static, relief_error *error) {
+static relief_status add_link(frame_tree *tree, const stamped_pose *link, int topic, bool is_static,
+                              relief_error *error) {
     int parent, child;
     TRY(find_or_add(tree, link->header.frame, &parent, error));
     TRY(find_or_add(tree, link->child, &child, error));
@@ -40,14 +43,17 @@ static relief_status add_link(frame_tree *tree, const stamped_pose *link, bool i
         frame->history.poses.size = 0;
     }
     frame->parent = parent, frame->is_static = is_static, frame->newest = link->pose, frame->messages++;
-    return is_static ? RELIEF_OK : relief_poses_add(&frame->history, &link->pose, error);
+    if (is_static) return RELIEF_OK;
+    if (!pose_count(&frame->history)) frame->topics[0] = frame->topics[1] = topic;
+    if (topic != frame->topics[0]) frame->topics[1] = topic;
+    return relief_poses_add(&frame->history, &link->pose, error);
 }
 
-relief_status relief_tree_hear(frame_tree *tree, wire *w, bool is_static, relief_error *error) {
+relief_status relief_tree_hear(frame_tree *tree, wire *w, int topic, bool is_static, relief_error *error) {
     for (uint32_t count = wire_u32(w); count && !w->rest.cut; count--) {
         stamped_pose link = {0};
         if (relief_decode_pose(w, true, &link, NULL) == RELIEF_OK && *link.child && *link.header.frame)
-            TRY(add_link(tree, &link, is_static, error));
+            TRY(add_link(tree, &link, topic, is_static, error));
     }
     return wire_check(w, error);
 }
@@ -79,6 +85,24 @@ static int common_ancestor(const frame_tree *tree, int a, int b) {
         else b = frame_at(tree, b)->parent, deeper++;
     }
     return a;
+}
+
+static void add_to_way(const frame_tree *tree, int frame, int ancestor, tree_way *way) {
+    for (; frame != ancestor; frame = frame_at(tree, frame)->parent) {
+        const tree_frame *f = frame_at(tree, frame);
+        const relief_pose *newest = newest_pose(&f->history);
+        if (f->is_static) continue;
+        way->is_timed = true, way->has_moved |= f->history.has_moved;
+        if (newest) way->first = fmax(way->first, f->history.first_time), way->newest = fmin(way->newest, newest->time);
+        if (f->topics[0] != f->topics[1]) way->contested = f;
+    }
+}
+
+tree_way relief_tree_way(const frame_tree *tree, int a, int b) {
+    int common = common_ancestor(tree, a, b);
+    tree_way way = {.is_linked = common != NO_FRAME, .first = NAN, .newest = NAN};
+    if (way.is_linked) add_to_way(tree, a, common, &way), add_to_way(tree, b, common, &way);
+    return way;
 }
 
 pose_answer relief_tree_look_up(const frame_tree *tree, int frame, int reference, double time, lookup how,

@@ -11,6 +11,7 @@ typedef struct tree_frame {
     char name[LONGEST_NAME];
     int parent;
     bool is_static;
+    int topics[2]; /* the first that moved it and the newest other one, or both the same */
     uint64_t messages;
     relief_pose newest; /* in its parent */
     pose_history history;
@@ -28,13 +29,22 @@ static inline tree_frame *frame_at(const frame_tree *tree, int frame) {
 void relief_tree_free(frame_tree *tree);
 
 /* Adds the links of a TFMessage. As in tf2, one that is not a valid pose, or that would close a loop, is ignored. */
-relief_status relief_tree_hear(frame_tree *tree, wire *w, bool is_static, relief_error *error);
+relief_status relief_tree_hear(frame_tree *tree, wire *w, int topic, bool is_static, relief_error *error);
 
 int relief_tree_find(const frame_tree *tree, const char *name);
 int relief_tree_root(const frame_tree *tree, int frame);
 
 /* Whether `above` is `frame` or one of its ancestors. */
 bool relief_tree_descends(const frame_tree *tree, int frame, int above);
+
+/* Of the links between two frames that are not static. */
+typedef struct tree_way {
+    bool is_linked, is_timed, has_moved;
+    double first, newest;        /* the times that all of them cover; NaN for none */
+    const tree_frame *contested; /* one that two topics move, or NULL */
+} tree_way;
+
+tree_way relief_tree_way(const frame_tree *tree, int a, int b);
 
 typedef enum lookup {
     AT_THE_TIME,

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "base/portable.h"
+#include "base/rotation.h"
 
 void relief_wiring_note(wiring *w, const char *topic, const char *cause) {
     relief_error_append(&w->notes, "%s is left out: %s\n", topic, cause);
@@ -37,6 +37,21 @@ static int lidar_frame(const frame_tree *tree, int base) {
     return found;
 }
 
+/* The lidar's own frame may lie between the odometry's and the base, and a world's may hang beside them. */
+static bool is_world_frame(const frame_tree *tree, const ros_settings *names, const char *frame) {
+    if (!*frame || !strcmp(frame, names->base_frame)) return false;
+    int number = relief_tree_find(tree, frame), world = relief_tree_find(tree, names->odometry_frame);
+    bool is_beyond = relief_tree_descends(tree, relief_tree_find(tree, names->base_frame), world) &&
+                     relief_tree_descends(tree, world, number);
+    return is_beyond || is_world_name(frame) || !strcmp(frame, names->odometry_frame);
+}
+
+/* Simulators stamp images with the frame of the camera's body. Taken as an optical one, that would look at the sky. */
+static bool looks_along_x(const char *frame, const char *base, const relief_pose *mount) {
+    return is_base_name(base) && !mentions(frame, "optical") &&
+           rotated(rotation_from(mount->orientation), unit_axis(2)).z > 0.4;
+}
+
 static relief_status place_sensor(const catalog *c, wiring *w, int sensor, relief_error *error) {
     const frame_tree *tree = &c->tree;
     const ros_settings *names = &w->file.ros;
@@ -46,17 +61,25 @@ static relief_status place_sensor(const catalog *c, wiring *w, int sensor, relie
     const char *own = topic_at(c, wired->topic)->header.frame, *name = *source->frame ? source->frame : own;
     int base = relief_tree_find(tree, names->base_frame), frame = relief_tree_find(tree, name);
     bool is_camera = config->type == RELIEF_SENSOR_DEPTH;
-    wired->is_moved = !is_camera && *own &&
-                      (!strcmp(own, names->base_frame) || !strcmp(own, names->odometry_frame) ||
-                       relief_tree_descends(tree, base, relief_tree_find(tree, own)));
+    wired->is_in_world = !is_camera && is_world_frame(tree, names, own);
+    wired->is_moved =
+        wired->is_in_world || (!is_camera && *own && (!strcmp(own, names->base_frame) || is_base_name(own)));
+    if (wired->is_moved && strcmp(own, names->base_frame) != 0 && strcmp(own, names->odometry_frame) != 0 &&
+        !relief_tree_way(tree, relief_tree_find(tree, own), base).is_linked) {
+        if (wired->is_in_world)
+            return FAIL(error, RELIEF_NO_RESULT, "/tf does not link its frame, \"%s\", to the base", own);
+        wired->is_moved = false;
+    }
     if (source->has_mount) return RELIEF_OK;
     if (wired->is_moved && !*source->frame && (frame = lidar_frame(tree, base)) == NO_FRAME) return RELIEF_OK;
 
     relief_pose mount = NO_MOVE;
     if (relief_tree_look_up(tree, frame, base, 0, NEWEST, &mount) == POSE_FOUND) {
         wired->follows_tree = !wired->is_moved, memcpy(source->frame, frame_at(tree, frame)->name, LONGEST_NAME);
+        wired->looks_along_x = is_camera && looks_along_x(name, names->base_frame, &mount);
+        if (wired->looks_along_x) mount = relief_pose_compose(&mount, &OPTICAL_FRAME);
     } else if (w->motion == STANDING_STILL && w->file.rig.sensor_count == 1) {
-        if (is_camera || mentions(name, "optical")) mount = (relief_pose){.orientation = {0.5, -0.5, 0.5, -0.5}};
+        if (is_camera || mentions(name, "optical")) mount = OPTICAL_FRAME;
     } else if (!*name || strcmp(name, names->base_frame) != 0)
         return FAIL(error, RELIEF_NO_RESULT,
                     "/tf does not link its frame, \"%s\", to the base%s%s. Give its place: --set "
@@ -65,6 +88,19 @@ static relief_status place_sensor(const catalog *c, wiring *w, int sensor, relie
     memcpy(config->mount, mount.position, sizeof mount.position);
     memcpy(config->mount + 3, mount.orientation, sizeof mount.orientation);
     return RELIEF_OK;
+}
+
+/* SLAM publishes the scans again in its own frame, and all of them together as its map. */
+static relief_status check_origin(const catalog *c, wiring *w, int sensor, relief_error *error) {
+    const wired_sensor *wired = &w->sensors[sensor];
+    const heard_topic *t = topic_at(c, wired->topic);
+    if (!wired->is_found || !wired->is_in_world || w->file.rig.sensor_count == 1) return RELIEF_OK;
+    bool is_derived = mentions(t->name, "map");
+    for (int i = 0; i < w->file.rig.sensor_count; i++)
+        is_derived |= w->file.rig.sensors[i].config.type == RELIEF_SENSOR_LIDAR && !w->sensors[i].is_in_world;
+    if (!is_derived) return RELIEF_OK;
+    return REFUSE(error, "it is in the frame \"%s\", and seems made from other sensors; ros.topics overrides this",
+                  t->header.frame);
 }
 
 static relief_status check_sensor(const catalog *c, wiring *w, int sensor, relief_error *error) {
@@ -132,6 +168,7 @@ static relief_status run_steps(const catalog *c, const relief_recording_options 
     TRY(for_each_sensor(bind_topic, c, w, error));
     if (!w->settled) TRY(relief_choose_motion(c, options->stands_still, w, error));
     TRY(for_each_sensor(place_sensor, c, w, error));
+    TRY(for_each_sensor(check_origin, c, w, error));
     TRY(for_each_sensor(check_sensor, c, w, error));
     return refuse_repeats(c, w, error);
 }

@@ -7,11 +7,16 @@
 
 typedef enum motion_source { FROM_TREE, FROM_TOPIC, FROM_FILE, STANDING_STILL } motion_source;
 
+/* In a frame with x forward and z up. */
+static const relief_pose OPTICAL_FRAME = {.orientation = {0.5, -0.5, 0.5, -0.5}};
+
 typedef struct wired_sensor {
     int topic;
-    bool is_found;     /* and not asked for by name */
-    bool is_moved;     /* its points come in the frame of the base or of the world */
-    bool follows_tree; /* its mount came from there, and may turn */
+    bool is_found;      /* and not asked for by name */
+    bool is_moved;      /* its points come in the frame of the base or of the world */
+    bool is_in_world;   /* the second of those */
+    bool follows_tree;  /* its mount came from there, and may turn */
+    bool looks_along_x; /* a camera whose images name its body's frame, and not the optical one */
 } wired_sensor;
 
 typedef struct wiring {
@@ -20,6 +25,7 @@ typedef struct wiring {
     int settled; /* how many of them are being mapped already, and so stay as they are */
     motion_source motion;
     int pose_topic;
+    bool is_proven;     /* the poses have been seen to move, or were not left to choose */
     bool is_complete;   /* no sensor was left out for the lack of something that may yet be heard */
     relief_error notes; /* a line for each topic that was left out */
 } wiring;
@@ -39,9 +45,19 @@ relief_status relief_calibrate_camera(const catalog *c, const heard_topic *image
                                       relief_sensor_config *camera, relief_error *error);
 relief_status relief_choose_motion(const catalog *c, bool stands_still, wiring *w, relief_error *error);
 
+tree_way relief_way_to_the_base(const catalog *c, const wiring *w);
 void relief_wiring_note(wiring *w, const char *topic, const char *cause);
 
 /* Whether `word` is in the name, in any letter case. */
 static inline bool mentions(const char *name, const char *word) { return strcasestr(name, word) != NULL; }
+
+/* REP 105's names, with any namespace. */
+static inline bool is_base_name(const char *frame) {
+    return !strcmp(basename(frame), "base_link") || !strcmp(basename(frame), "base_footprint");
+}
+
+static inline bool is_world_name(const char *frame) {
+    return mentions(basename(frame), "odom") || relief_has_suffix(frame, "map") || relief_has_suffix(frame, "world");
+}
 
 #endif

@@ -58,8 +58,8 @@ class Ros:
 
         return self.new("tf2_msgs/TFMessage", [stamped(*link) for link in links])
 
-    def pose(self, time, pose):
-        return self.new("geometry_msgs/PoseStamped", self.header(time, "odom"), self.placed("Pose", "Point", pose))
+    def pose(self, time, pose, frame="odom"):
+        return self.new("geometry_msgs/PoseStamped", self.header(time, frame), self.placed("Pose", "Point", pose))
 
     def odometry(self, time, pose, child="base_link"):
         zero, spread = self.new("geometry_msgs/Vector3", 0, 0, 0), np.zeros(36)
