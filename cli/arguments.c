@@ -59,6 +59,11 @@ static relief_status refuse_flag(const command *c, const char *word, relief_erro
     return RELIEF_BAD_INPUT;
 }
 
+relief_status refuse_no_input(const command *c, relief_error *error) {
+    return REFUSE(error, "relief %s needs an input\nusage: relief %s %s\nexample: %s", c->name, c->name, c->usage,
+                  c->example);
+}
+
 relief_status read_arguments(const command *c, int count, char **words, arguments *given, bool *run,
                              relief_error *error) {
     *given = (arguments){.command = c};
@@ -82,9 +87,7 @@ relief_status read_arguments(const command *c, int count, char **words, argument
     if (inputs > most)
         return REFUSE(error, "relief %s does not take \"%.200s\"%s\nusage: relief %s %s", c->name, words[optind + most],
                       most ? " as a second input" : "", c->name, c->usage);
-    if (!inputs && c->input == NEEDS_INPUT)
-        return REFUSE(error, "relief %s needs an input\nusage: relief %s %s\nexample: %s", c->name, c->name, c->usage,
-                      c->example);
+    if (!inputs && c->input == NEEDS_INPUT) return refuse_no_input(c, error);
     given->input = words[optind], given->output = flag_text(given, "output"), given->json = flag_text(given, "json");
     *run = true;
     return RELIEF_OK;

@@ -57,6 +57,7 @@ extern const command map_command, inspect_command, node_command, plan_command, d
     fleet_command, demo_command, bench_command, settings_command;
 
 void print_help(const command *c);
+relief_status refuse_no_input(const command *c, relief_error *error);
 
 /* `*run` is false if help was asked for, and has been printed. */
 relief_status read_arguments(const command *c, int count, char **words, arguments *given, bool *run,

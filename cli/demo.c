@@ -1,6 +1,7 @@
 /* relief demo */
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "cli.h"
 #include "sim/drive.h"
@@ -24,6 +25,9 @@ static relief_status run(const arguments *given, relief_error *error) {
     sim_sensor *lidar = &drive->sensors[sim_add_lidar(drive, 20000)],
                *camera = &drive->sensors[sim_add_camera(drive, 448, 252, 0)];
     camera->rate = 5, camera->pitch_error = 1 * DEGREE;
+    for (size_t i = 0; i < given->setting_count; i++)
+        if (strncasecmp(given->settings[i], "sensors.", strlen("sensors.")) == 0)
+            return REFUSE(error, "%.200s: the demo's sensors are fixed", given->settings[i]);
     relief_recording_options options;
     TRY(recording_options(given, &options, error));
     TRY(relief_read_map_config(&options, &drive->rig.config, error));

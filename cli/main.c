@@ -13,6 +13,7 @@ static const command *const commands[] = {&map_command,   &inspect_command, &nod
                                           &bench_command, &settings_command};
 
 static pthread_t main_thread;
+static _Thread_local bool is_main_thread;
 
 static void print_overview(FILE *to) {
     fputs("Relief makes terrain maps from depth images, lidar and odometry, and plans, drives and tracks on them.\n\n"
@@ -56,7 +57,7 @@ static relief_status run(int count, char **words, relief_error *error) {
 
 /* The main thread holds signals back while it puts files in place, so no other thread may act on one. */
 static void end_on_main_thread(int number) {
-    if (pthread_equal(pthread_self(), main_thread)) signal(number, SIG_DFL);
+    if (is_main_thread) signal(number, SIG_DFL);
     pthread_kill(main_thread, number);
 }
 
@@ -68,7 +69,7 @@ static void *allocate_or_end(size_t size) {
 }
 
 static void prepare_process(void) {
-    main_thread = pthread_self();
+    main_thread = pthread_self(), is_main_thread = true;
     for (const int *number = (const int[]){SIGINT, SIGTERM, SIGHUP, SIGQUIT, 0}; *number; number++)
         if (signal(*number, end_on_main_thread) == SIG_IGN) signal(*number, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN); /* so that a limit on file size is an error like a full disk */

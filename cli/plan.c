@@ -132,7 +132,7 @@ static relief_status plan(const arguments *given, job *j, relief_planner *planne
 static relief_status run(const arguments *given, relief_error *error) {
     job j = {.config = relief_plan_default_config(), .options = relief_terrain_default_options()};
     const char *primitives = flag_text(given, "write-primitives");
-    if (!given->input && !primitives) return REFUSE(error, "usage: relief plan %s", given->command->usage);
+    if (!given->input && !primitives) return refuse_no_input(given->command, error);
     TRY(configure(given, &j, error));
     if (given->input) {
         TRY(read_end(given, "start", &j.request.start, error));

@@ -26,7 +26,10 @@ void *__libc_memalign(size_t alignment, size_t size);
 static atomic_long allocations, changes;
 static bool has_begun; /* other libraries' start-up is not the command's to survive */
 
-static long setting(const char *name) { return getenv(name) ? strtol(getenv(name), NULL, 10) : 0; }
+static long setting(const char *name) {
+    const char *text = getenv(name);
+    return text ? strtol(text, NULL, 10) : 0;
+}
 
 __attribute__((constructor)) static void begin(void) {
     if (setting("MISHAP_LOCALE") && !setlocale(LC_ALL, "")) abort();

@@ -50,6 +50,8 @@ def test_the_example_works_and_prints_json_on_request(command, recording, tmp_pa
         ("help Inspekt", 'the nearest is "inspect"'),
         ("frobnicate", "see relief --help"),
         ("map", "needs an input"),
+        ("plan", "needs an input"),
+        ("demo --set sensors.lidar.max_range=9", "sensors are fixed"),
         ("map a b", 'does not take "b"'),
         ("map a --ouptut b", "the nearest is --output"),
         ("map a -o --json", "--output needs a value"),
