@@ -119,17 +119,17 @@ static double distance_in(const relief_grid *map, const double at[2]) {
     double least = fmin(fmin(x, CELLS - x), fmin(y, CELLS - y));
     for (int row = 0; row < CELLS; row++)
         for (int column = 0; column < CELLS; column++)
-            if (((const uint8_t *)map->values)[row * CELLS + column] >= RELIEF_COST_LETHAL)
+            if (((const uint8_t *)map->values)[row * CELLS + column] >= RELIEF_COST_INSCRIBED)
                 least = fmin(least, hypot(fmax(fabs(x - column - 0.5) - 0.5, 0), fmax(fabs(y - row - 0.5) - 0.5, 0)));
     return least * map->resolution;
 }
 
 static void scatter_blocks(scene *s, uint8_t costs[CELLS][CELLS]) {
-    for (int i = 0; i < CELLS * CELLS; i++) costs[i / CELLS][i % CELLS] = (uint8_t)draw(s, 0, RELIEF_COST_LETHAL);
+    for (int i = 0; i < CELLS * CELLS; i++) costs[i / CELLS][i % CELLS] = (uint8_t)draw(s, 0, RELIEF_COST_INSCRIBED);
     for (int block = 0; block < 16; block++) {
         int column = (int)draw(s, 0, CELLS), row = (int)draw(s, 0, CELLS), width = (int)draw(s, 1, 6);
         for (int y = row; y < min_int(row + 6 - width, CELLS); y++)
-            memset(&costs[y][column], RELIEF_COST_LETHAL + block % 2, (size_t)min_int(width, CELLS - column));
+            memset(&costs[y][column], RELIEF_COST_INSCRIBED + block % 3, (size_t)min_int(width, CELLS - column));
     }
 }
 

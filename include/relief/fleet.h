@@ -60,7 +60,7 @@ typedef struct relief_fleet_scene {
     size_t robot_count;
     const relief_fleet_disc *obstacles;
     size_t obstacle_count;
-    const relief_grid *map; /* uint8_t costs, or NULL. Lethal and unknown cells, and all outside it, are obstacles */
+    const relief_grid *map; /* uint8_t costs, or NULL. Any cost over 252, and all outside it, is an obstacle */
 } relief_fleet_scene;
 
 typedef struct relief_fleet relief_fleet;

@@ -1,9 +1,10 @@
 /* A cost grid as obstacles: the exact border of its blocked cells, in straight pieces. */
 #include "fleet/obstacles.h"
 
+/* Inflation hides unknown cells under the inscribed cost, so that counts as lethal. */
 static bool is_blocked(const relief_grid *map, int column, int row) {
     if (column < 0 || row < 0 || column >= map->width || row >= map->height) return true;
-    return ((const uint8_t *)map->values)[(size_t)row * map->width + column] >= RELIEF_COST_LETHAL;
+    return ((const uint8_t *)map->values)[(size_t)row * map->width + column] > RELIEF_COST_MAX_GRADED;
 }
 
 bool relief_fleet_outline_encloses(const relief_grid *map, vec point) {
