@@ -1,11 +1,7 @@
 /* The cost under a rectangle, standing or swept along a path. */
-#include <relief/grid.h>
 
 #include "base/box.h"
-
-/* Ranks costs so that lethal is the worst. It is its own inverse. */
-static uint8_t severity(uint8_t cost) { return cost >= RELIEF_COST_LETHAL ? cost ^ 1 : cost; }
-static uint8_t worse(uint8_t a, uint8_t b) { return severity(a) > severity(b) ? a : b; }
+#include "base/cost.h"
 
 static int cell_within(double at, int cells) { return (int)min_double(max_double(at, 0), cells); }
 
@@ -38,7 +34,7 @@ static uint8_t swept_cost(const relief_grid *cost, double length, double width, 
         double share = (step + 0.5) / steps, yaw = from.yaw + share * turn, c = cos(yaw), s = sin(yaw);
         double longer = (fabs(c * dx + s * dy) + swing) / steps, wider = (fabs(c * dy - s * dx) + swing) / steps;
         relief_placement at = {from.x + share * dx, from.y + share * dy, yaw};
-        worst = worse(worst, relief_footprint_cost(cost, length + longer, width + wider, at));
+        worst = worse_of(worst, relief_footprint_cost(cost, length + longer, width + wider, at));
     }
     return worst;
 }
@@ -48,6 +44,6 @@ uint8_t relief_path_cost(const relief_grid *cost, double length, double width, c
     if (count == 0 || !cost->values) return RELIEF_COST_UNKNOWN;
     uint8_t worst = relief_footprint_cost(cost, length, width, path[0]);
     for (size_t i = 1; i < count && worst != RELIEF_COST_LETHAL; i++)
-        worst = worse(worst, swept_cost(cost, length, width, path[i - 1], path[i]));
+        worst = worse_of(worst, swept_cost(cost, length, width, path[i - 1], path[i]));
     return worst;
 }

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/cost.h"
 #include "base/portable.h"
 
 enum {
@@ -160,9 +161,6 @@ static void cells_of_pixel(double start, double length, int cells, int *first, i
     *first = (int)fmin(fmax(from, 0), cells), *end = (int)fmin(fmax(to, 0), cells);
 }
 
-/* Lethal is worse than unknown. */
-static int badness(uint8_t cost) { return cost == RELIEF_COST_LETHAL ? 256 : cost; }
-
 void relief_plot_costs(plot *p, const relief_grid *costs) {
     const uint8_t *values = costs->values;
     pixel_box axes = p->canvas.clip;
@@ -176,10 +174,8 @@ void relief_plot_costs(plot *p, const relief_grid *costs) {
             cells_of_pixel(left + x * cells_a_pixel, cells_a_pixel, costs->width, &first_column, &end_column);
             uint8_t worst = first_row < end_row && first_column < end_column ? 0 : RELIEF_COST_UNKNOWN;
             for (int row = first_row; row < end_row; row++)
-                for (int column = first_column; column < end_column; column++) {
-                    uint8_t cost = values[(size_t)row * costs->width + column];
-                    if (badness(cost) > badness(worst)) worst = cost;
-                }
+                for (int column = first_column; column < end_column; column++)
+                    worst = worse_of(worst, values[(size_t)row * costs->width + column]);
             p->canvas.pixels[y * p->canvas.width + x] = relief_cost_colour(worst);
         }
     }

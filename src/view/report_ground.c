@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/cost.h"
+
 enum { SIDE_BITS = 5, SIDE = 1 << SIDE_BITS, CELLS = SIDE * SIDE };
 #define BUDGET ((size_t)16 << 20)
 #define MOST_CELLS 0x1p24 /* a larger first grid is shown with merged cells */
@@ -40,9 +42,6 @@ static relief_status find_list(ground *g, double x, double y, size_t *list, reli
     return RELIEF_OK;
 }
 
-/* Lethal is worse than unknown, and unknown than any grade. */
-static uint8_t danger(uint8_t cost) { return cost >= RELIEF_COST_LETHAL ? cost ^ 1 : cost; }
-
 static int within(int64_t value, int high) { return value < 0 ? 0 : value > high ? high : (int)value; }
 
 /* Reads the square whose corner is the grid's cell (left, bottom). */
@@ -57,7 +56,7 @@ static void read_square(const relief_grid *cost, int shift, int64_t left, int64_
         for (int x = first; shift && x < end; x++) {
             uint8_t *cell = out + ((x - left) >> shift);
             bool is_first = (((x - left) | (y - bottom)) & ((1 << shift) - 1)) == 0;
-            if (is_first || danger(row[x]) > danger(*cell)) *cell = row[x];
+            *cell = is_first ? row[x] : worse_of(row[x], *cell);
         }
     }
 }

@@ -1,0 +1,12 @@
+/* The order of costs: lethal is worse than unknown, and unknown than any grade. */
+#ifndef RELIEF_BASE_COST_H
+#define RELIEF_BASE_COST_H
+
+#include <relief/grid.h>
+
+/* Larger for a worse cost. It is its own inverse. */
+static inline uint8_t severity(uint8_t cost) { return cost >= RELIEF_COST_LETHAL ? cost ^ 1 : cost; }
+
+static inline uint8_t worse_of(uint8_t a, uint8_t b) { return severity(a) > severity(b) ? a : b; }
+
+#endif
