@@ -3,6 +3,7 @@
 #define RELIEF_FLEET_MESH_H
 
 #include "base/heap.h"
+#include "base/squares.h"
 #include "fleet/plane.h"
 
 enum { TILE_SIDE = 8, TILE_NODES = TILE_SIDE * TILE_SIDE };
@@ -23,8 +24,7 @@ typedef struct mesh {
     vec origin;
     double spacing;
     buffer tiles, queue;
-    uint32_t *slots; /* a hash table of tile numbers plus one */
-    uint32_t slot_count;
+    square_set places; /* of the tiles, and numbered like them */
 } mesh;
 
 static inline node *node_at(const mesh *m, uint32_t id) {

@@ -272,5 +272,5 @@ void relief_fleet_route_drop(route **field) {
 }
 
 size_t relief_fleet_route_bytes(const route *field) {
-    return sizeof *field + field->mesh.tiles.room + field->mesh.queue.room + field->mesh.slot_count * sizeof(uint32_t);
+    return sizeof *field + field->mesh.tiles.room + field->mesh.queue.room + square_set_bytes(&field->mesh.places);
 }

@@ -6,8 +6,8 @@
 #define RELIEF_MAP_STORE_H
 
 #include "base/scratch.h"
+#include "base/squares.h"
 #include "map/kernels/frame.h"
-#include "map/squares.h"
 
 enum { BLOCK_SIDE = 4, BLOCK_TILES = BLOCK_SIDE * BLOCK_SIDE, BLOCK_CELLS = BLOCK_TILES * TILE_CELLS };
 

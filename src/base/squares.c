@@ -1,8 +1,8 @@
-#include "map/squares.h"
+#include "base/squares.h"
 
 #include <stdlib.h>
 
-enum { FIRST_ROOM = 256 };
+enum { FIRST_ROOM = 64 };
 
 static uint32_t *entry_for(const square_set *set, int64_t x, int64_t y) {
     size_t at = (size_t)(((uint64_t)x * 0x9E3779B97F4A7C15u + (uint64_t)y * 0xC2B2AE3D27D4EB4Fu) >> 32);

@@ -1,6 +1,6 @@
 /* The squares of an endless grid that hold something, numbered from 0 in the order that they were added. */
-#ifndef RELIEF_MAP_SQUARES_H
-#define RELIEF_MAP_SQUARES_H
+#ifndef RELIEF_BASE_SQUARES_H
+#define RELIEF_BASE_SQUARES_H
 
 #include "base/buffer.h"
 
@@ -24,6 +24,10 @@ static inline square *square_numbered(const square_set *set, size_t number) {
 }
 static inline size_t number_of_square(const square_set *set, const square *s) {
     return (size_t)(s - square_numbered(set, 0));
+}
+
+static inline size_t square_set_bytes(const square_set *set) {
+    return set->squares.room + set->room * sizeof *set->table;
 }
 
 /* Squares are lent until the next one is added. */
