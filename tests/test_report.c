@@ -55,13 +55,11 @@ TEST(a_long_timeline_keeps_its_ends_and_whole_moments_within_its_budget) {
 /* The newest cost of a cell, counted from the first grid's corner. */
 static int cost_kept(const ground *g, int column, int row) {
     enum { SIDE = 32 };
-    const double(*places)[3] = g->places.data;
-    for (size_t i = 0; i < g->places.size / sizeof *places; i++) {
-        if (places[i][0] != floor((double)column / SIDE) || places[i][1] != floor((double)row / SIDE)) continue;
-        const double *version = relief_timelines_last(&g->versions, (size_t)places[i][2]);
-        return ((const uint8_t *)(version + 1))[(row & (SIDE - 1)) * SIDE + (column & (SIDE - 1))];
-    }
-    return RELIEF_COST_UNKNOWN;
+    const square *place =
+        relief_square_find(&g->places, llrint(floor((double)column / SIDE)), llrint(floor((double)row / SIDE)));
+    if (!place) return RELIEF_COST_UNKNOWN;
+    const double *version = relief_timelines_last(&g->versions, number_of_square(&g->places, place));
+    return ((const uint8_t *)(version + 1))[(row & (SIDE - 1)) * SIDE + (column & (SIDE - 1))];
 }
 
 TEST(the_ground_remembers_what_a_sliding_window_saw) {

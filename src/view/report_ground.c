@@ -10,10 +10,6 @@ enum { SIDE_BITS = 5, SIDE = 1 << SIDE_BITS, CELLS = SIDE * SIDE };
 #define MOST_CELLS 0x1p24 /* a larger first grid is shown with merged cells */
 #define FARTHEST 1e12     /* cells from the first grid */
 
-typedef struct place {
-    double x, y, list; /* in squares, and which list holds the square's versions */
-} place;
-
 typedef struct version {
     double time;
     uint8_t costs[CELLS];
@@ -21,26 +17,7 @@ typedef struct version {
 
 ground relief_ground_start(void) { return (ground){.versions = {.row_bytes = sizeof(version), .budget = BUDGET}}; }
 
-void relief_ground_free(ground *g) { relief_buffer_free(&g->places), relief_timelines_free(&g->versions); }
-
-/* The square's list. It is made if the square is new. */
-static relief_status find_list(ground *g, double x, double y, size_t *list, relief_error *error) {
-    size_t count = g->places.size / sizeof(place), low = 0;
-    place *places = g->places.data;
-    for (size_t high = count; low < high;) {
-        size_t middle = (low + high) / 2;
-        if (places[middle].y < y || (places[middle].y == y && places[middle].x < x)) low = middle + 1;
-        else high = middle;
-    }
-    if (low == count || places[low].x != x || places[low].y != y) {
-        TRY(relief_buffer_resize(&g->places, g->places.size + sizeof(place), error));
-        places = g->places.data;
-        memmove(places + low + 1, places + low, (count - low) * sizeof(place));
-        places[low] = (place){x, y, (double)count};
-    }
-    *list = (size_t)places[low].list;
-    return RELIEF_OK;
-}
+void relief_ground_free(ground *g) { relief_squares_free(&g->places), relief_timelines_free(&g->versions); }
 
 static int within(int64_t value, int high) { return value < 0 ? 0 : value > high ? high : (int)value; }
 
@@ -65,10 +42,11 @@ static bool is_unknown(const uint8_t costs[CELLS]) {
     return costs[0] == RELIEF_COST_UNKNOWN && memcmp(costs, costs + 1, CELLS - 1) == 0;
 }
 
-static relief_status keep_if_changed(ground *g, double x, double y, version *now, relief_error *error) {
+static relief_status keep_if_changed(ground *g, int64_t x, int64_t y, version *now, relief_error *error) {
     if (is_unknown(now->costs)) return RELIEF_OK;
-    size_t list;
-    TRY(find_list(g, x, y, &list, error));
+    square *place;
+    TRY(relief_square_find_or_add(&g->places, x, y, &place, error));
+    size_t list = number_of_square(&g->places, place);
     const version *before = relief_timelines_last(&g->versions, list);
     if (before) {
         for (int i = 0; i < CELLS; i++)
@@ -98,13 +76,17 @@ relief_status relief_ground_add(ground *g, double time, const relief_grid *cost,
     for (int64_t y = row >> (SIDE_BITS + g->shift); y * span < row + cost->height; y++)
         for (int64_t x = column >> (SIDE_BITS + g->shift); x * span < column + cost->width; x++) {
             read_square(cost, g->shift, x * span - column, y * span - row, now.costs);
-            TRY(keep_if_changed(g, (double)x, (double)y, &now, error));
+            TRY(keep_if_changed(g, x, y, &now, error));
         }
     return RELIEF_OK;
 }
 
 json_t *relief_ground_write(const ground *g, page *out) {
-    relief_page_add_table(out, g->places.data, g->places.size / sizeof(place), sizeof(place), 0);
+    for (int axis = 0; axis < 2; axis++) {
+        relief_page_open_column(out, square_count(&g->places), 0);
+        for (size_t i = 0; i < square_count(&g->places); i++)
+            relief_page_add_numbers(out, &(double){(double)square_numbered(&g->places, i)->at[axis]}, 1, 1);
+    }
     relief_timelines_write(&g->versions, 1, 0, out);
     relief_page_write_block(out, "squares");
     const buffer *lists = g->versions.lists.data;

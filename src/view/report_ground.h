@@ -4,13 +4,14 @@
 
 #include <relief/map.h>
 
+#include "base/squares.h"
 #include "view/report_timelines.h"
 
 typedef struct ground {
     double resolution, origin[2]; /* of the first grid */
     int shift;                    /* a cell here is 2^shift of the grid's along each side */
-    buffer places;                /* of the squares, sorted */
-    timelines versions;           /* a list for each square */
+    square_set places;
+    timelines versions; /* a list for each square, numbered like it */
 } ground;
 
 ground relief_ground_start(void);

@@ -24,10 +24,10 @@ export class Ground {
     }
 
     /** @param {GroundFacts} facts @param {Palette} palette @param {Float64Array[]} columns @param {Uint8Array} costs */
-    constructor(facts, palette, [xs, ys, lists, ...versions], costs) {
+    constructor(facts, palette, [xs, ys, ...versions], costs) {
         this.facts = facts;
         this.costs = costs;
-        this.squares = Array.from(xs, (x, i) => ({x, y: ys[i], list: lists[i]}));
+        this.squares = Array.from(xs, (x, i) => ({x, y: ys[i], list: i}));
         this.extent = [rangeOf([xs]), rangeOf([ys])].map(([first, last]) => [first, last + 1]);
         this.versions = new Timelines(versions);
         this.pixels = costPixels(palette);
