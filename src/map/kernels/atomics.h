@@ -12,15 +12,14 @@ typedef unsigned long long cuda_word;
 KERNEL uint32_t shared_read(const uint32_t *word) { return *(const volatile uint32_t *)word; }
 KERNEL uint64_t shared_read_wide(const uint64_t *word) { return *(const volatile uint64_t *)word; }
 KERNEL uint32_t shared_add(const frame *, uint32_t *word, uint32_t value) { return atomicAdd(word, value); }
-KERNEL uint32_t shared_swap(const frame *, uint32_t *word, uint32_t value) { return atomicExch(word, value); }
-KERNEL uint32_t shared_claim(const frame *, uint32_t *word, uint32_t value) { return atomicCAS(word, 0, value); }
 KERNEL void shared_max(const frame *, uint32_t *word, uint32_t value) { atomicMax(word, value); }
-KERNEL void shared_add_wide(const frame *, uint64_t *word, uint64_t value) { atomicAdd((cuda_word *)word, value); }
-KERNEL void shared_min_signed(const frame *, uint64_t *word, uint64_t value) {
-    atomicMin((long long *)word, (long long)value);
-}
 KERNEL void shared_set_bits(const frame *, uint64_t *word, uint64_t bits) { atomicOr((cuda_word *)word, bits); }
 KERNEL void shared_clear_bits(const frame *, uint64_t *word, uint64_t bits) { atomicAnd((cuda_word *)word, ~bits); }
+
+KERNEL uint32_t band_swap(uint32_t *word, uint32_t value) { return atomicExch(word, value); }
+KERNEL uint32_t band_claim(uint32_t *word, uint32_t value) { return atomicCAS(word, 0, value); }
+KERNEL void band_add_wide(uint64_t *word, uint64_t value) { atomicAdd((cuda_word *)word, value); }
+KERNEL void band_min_signed(uint64_t *word, uint64_t value) { atomicMin((long long *)word, (long long)value); }
 
 #else
 
@@ -34,40 +33,11 @@ KERNEL uint32_t shared_add(const frame *f, uint32_t *word, uint32_t value) {
     return (*word += value) - value;
 }
 
-KERNEL uint32_t shared_swap(const frame *f, uint32_t *word, uint32_t value) {
-    if (f->threaded) return __atomic_exchange_n(word, value, __ATOMIC_RELAXED);
-    uint32_t old = *word;
-    *word = value;
-    return old;
-}
-
-/* Stores `value` if the word is 0, and returns what it held. */
-KERNEL uint32_t shared_claim(const frame *f, uint32_t *word, uint32_t value) {
-    uint32_t old = 0;
-    if (f->threaded) __atomic_compare_exchange_n(word, &old, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
-    else if ((old = *word) == 0) *word = value;
-    return old;
-}
-
 KERNEL void shared_max(const frame *f, uint32_t *word, uint32_t value) {
     uint32_t old = shared_read(word);
     if (!f->threaded) *word = max_word(old, value);
     else
         while (old < value &&
-               !__atomic_compare_exchange_n(word, &old, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
-        }
-}
-
-KERNEL void shared_add_wide(const frame *f, uint64_t *word, uint64_t value) {
-    if (f->threaded) __atomic_fetch_add(word, value, __ATOMIC_RELAXED);
-    else *word += value;
-}
-
-KERNEL void shared_min_signed(const frame *f, uint64_t *word, uint64_t value) {
-    uint64_t old = shared_read_wide(word);
-    if (!f->threaded) *word = (int64_t)old < (int64_t)value ? old : value;
-    else
-        while ((int64_t)old > (int64_t)value &&
                !__atomic_compare_exchange_n(word, &old, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
         }
 }
@@ -81,6 +51,24 @@ KERNEL void shared_clear_bits(const frame *f, uint64_t *word, uint64_t bits) {
     if (f->threaded) __atomic_fetch_and(word, ~bits, __ATOMIC_RELAXED);
     else *word &= ~bits;
 }
+
+/* The stages that reduce a frame give each CPU thread its own bands or rows, so these are atomic only on a GPU. */
+
+KERNEL uint32_t band_swap(uint32_t *word, uint32_t value) {
+    uint32_t old = *word;
+    *word = value;
+    return old;
+}
+
+/* Stores `value` if the word is 0, and returns what it held. */
+KERNEL uint32_t band_claim(uint32_t *word, uint32_t value) {
+    uint32_t old = *word;
+    if (old == 0) *word = value;
+    return old;
+}
+
+KERNEL void band_add_wide(uint64_t *word, uint64_t value) { *word += value; }
+KERNEL void band_min_signed(uint64_t *word, uint64_t value) { *word = (int64_t)*word < (int64_t)value ? *word : value; }
 
 #endif
 

@@ -26,7 +26,7 @@ KERNEL voxel_slot *slot_for(const frame *f, int band, uint32_t key) {
     uint32_t last = (1u << bits) - 1, at = key * 0x9E3779B1u >> (32 - bits);
     for (;; at = (at + 1) & last) {
         uint32_t index = (band << bits) + at, held = shared_read(f->slot_keys + index);
-        if (held == 0 && (held = shared_claim(f, f->slot_keys + index, key)) == 0) {
+        if (held == 0 && (held = band_claim(f->slot_keys + index, key)) == 0) {
             f->slots_taken[band * f->sensor.band_blocks + shared_add(f, &f->state->tally.bands[band].slots, 1)] = index;
             return f->slots + index;
         }
@@ -71,8 +71,8 @@ KERNEL void sum_means(const frame *f, int band, const block_span *blocks, const 
             continue;
         }
         voxel_slot *slot = slot_for(f, band, keys[run]);
-        shared_add_wide(f, &slot->heights, returns << RETURNS_SHIFT | height >> 11);
-        shared_add_wide(f, &slot->places, place >> 16 << 32 | (place & 0xFFFF));
+        band_add_wide(&slot->heights, returns << RETURNS_SHIFT | height >> 11);
+        band_add_wide(&slot->places, place >> 16 << 32 | (place & 0xFFFF));
     }
 }
 
@@ -95,8 +95,8 @@ KERNEL void keep_centroids(const frame *f, int band, const block_span *blocks, c
             distance2 += squared(within - 0.5f);
         }
         voxel_slot *slot = slot_for(f, band, voxel_key((int)at[0], (int)at[1], (int)at[2]));
-        shared_add_wide(f, &slot->heights, (uint64_t)blocks->kept[i] << RETURNS_SHIFT);
-        shared_min_signed(f, &slot->places, (0x8000 | (uint64_t)(distance2 * 32768)) << 48 | packed);
+        band_add_wide(&slot->heights, (uint64_t)blocks->kept[i] << RETURNS_SHIFT);
+        band_min_signed(&slot->places, (0x8000 | (uint64_t)(distance2 * 32768)) << 48 | packed);
     }
 }
 

@@ -75,7 +75,7 @@ KERNEL bool locate(const locator *l, float x, float y, float z, int *fine_x, int
 }
 
 KERNEL void add_sample(const frame *f, uint32_t index, int x, int y, sample s) {
-    s.next = shared_swap(f, &f->heads[cell_index(f, x, y)], index + 1);
+    s.next = band_swap(&f->heads[cell_index(f, x, y)], index + 1);
     f->samples[index + 1] = s;
 }
 
