@@ -72,14 +72,6 @@ KERNEL int collect_ties(const frame *f, float height_reach, float tilt_reach, in
     return count;
 }
 
-KERNEL float median_residual(const tie *ties, int count) {
-    float picked[TILE_CELLS];
-    int weights[TILE_CELLS], spread = max_int(count, TILE_CELLS);
-    for (int i = 0; i < TILE_CELLS; i++)
-        picked[i] = ties[min_int(i * spread / TILE_CELLS, count - 1)].residual, weights[i] = i < count;
-    return weighted_quantile(picked, weights, TILE_CELLS, TILE_CELLS, 0.5f);
-}
-
 typedef struct surprise {
     double size, unexplained; /* the latter is a square */
 } surprise;
@@ -137,7 +129,7 @@ KERNEL bool match_frame(const frame *f, drift_filter *filter, const mixture erro
     if (seen >= LEAST_TIES) filter->travel_slack *= 0.7;
     if (count < LEAST_TIES) return false;
 
-    height_plane fit = {median_residual(f->ties, count), 0, 0};
+    height_plane fit = {rough_median(&f->ties->residual, sizeof(tie), count, TILE_CELLS), 0, 0};
     tie_moments m;
     float misfit = 4, tilt = tilt_sigma;
     for (int round = 0; round < FIT_ROUNDS; round++, tilt *= round < FIT_ROUNDS - 1 ? 0.3f : 0) {

@@ -54,7 +54,7 @@ KERNEL float median_seen(const frame *f, uint64_t cells, int corner) {
     int count = 0;
     do heights[count++] = f->seen_height[corner + cell_index(f, lowest_bit(cells) % TILE, lowest_bit(cells) / TILE)];
     while (cells &= cells - 1);
-    return rough_median(heights, count);
+    return rough_median(heights, sizeof(float), count, FEW_PICKS);
 }
 
 enum { BROUGHT, HELD, SEEN, TIE_WEIGHT, TIE_X, TIE_Y, TIE_RESIDUAL, TIE_SQUARES, TIE_CELLS, TILE_SUMS };

@@ -25,13 +25,17 @@ KERNEL float weighted_quantile(const float *values, const int *weights, int coun
     return float_of((uint32_t)sortable(least));
 }
 
-/* The lower median of up to 16 values, spread evenly over `values`. */
-KERNEL float rough_median(const float *values, int count) {
-    enum { PICKS = 16 };
-    float picked[PICKS];
-    int weights[PICKS], spread = max_int(count, PICKS);
-    for (int i = 0; i < PICKS; i++) picked[i] = values[min_int(i * spread / PICKS, count - 1)], weights[i] = i < count;
-    return weighted_quantile(picked, weights, PICKS, PICKS, 0.5f);
+enum { FEW_PICKS = 16 };
+
+/* The lower median of up to `picks` values, spread evenly over `count` that lie `stride` bytes apart. */
+KERNEL float rough_median(const float *values, size_t stride, int count, int picks) {
+    float picked[TILE_CELLS];
+    int weights[TILE_CELLS], spread = max_int(count, picks);
+    for (int i = 0; i < picks; i++) {
+        picked[i] = *(const float *)((const char *)values + stride * min_int(i * spread / picks, count - 1));
+        weights[i] = i < count;
+    }
+    return weighted_quantile(picked, weights, picks, picks, 0.5f);
 }
 
 #endif

@@ -126,7 +126,8 @@ KERNEL void close_loop(const frame *f) {
             if (note_at(f, x, y)->has_gap) r->gaps[r->compared++ % RECENT_GAPS] = note_at(f, x, y)->gap;
     if (r->compared == before || r->compared < LEAST_GAPS) return;
 
-    float gap = rough_median(r->gaps, r->compared < RECENT_GAPS ? (int)r->compared : RECENT_GAPS);
+    float gap =
+        rough_median(r->gaps, sizeof(float), r->compared < RECENT_GAPS ? (int)r->compared : RECENT_GAPS, RECENT_GAPS);
     r->doubted = fabsf(gap) >= f->limits.height;
     if (r->doubted || fabsf(gap) < LEAST_CLOSURE) return;
     for (int k = 0; k < RECENT_GAPS; k++) r->gaps[k] -= gap;
