@@ -3,7 +3,7 @@
 #include "base/box.h"
 #include "base/cost.h"
 
-static int cell_within(double at, int cells) { return (int)min_double(max_double(at, 0), cells); }
+static int cell_within(double at, int cells) { return (int)clamp_double(at, 0, cells); }
 
 uint8_t relief_footprint_cost(const relief_grid *cost, double length, double width, relief_placement at) {
     if (!cost->values || !isfinite(at.x + at.y + at.yaw + length + width)) return RELIEF_COST_UNKNOWN;

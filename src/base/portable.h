@@ -39,6 +39,7 @@ PORTABLE float greater(float a, float b) { return a > b ? a : b; }
 PORTABLE double min_double(double a, double b) { return a < b ? a : b; }
 PORTABLE double max_double(double a, double b) { return a > b ? a : b; }
 PORTABLE float clamped(float value, float low, float high) { return lesser(greater(value, low), high); }
+PORTABLE double clamp_double(double value, double low, double high) { return min_double(max_double(value, low), high); }
 PORTABLE float squared(float value) { return value * value; }
 
 PORTABLE int min_int(int a, int b) { return a < b ? a : b; }
@@ -46,6 +47,9 @@ PORTABLE int max_int(int a, int b) { return a > b ? a : b; }
 PORTABLE uint32_t max_word(uint32_t a, uint32_t b) { return a > b ? a : b; }
 PORTABLE int clamp_int(int value, int low, int high) { return min_int(max_int(value, low), high); }
 PORTABLE int divide_up(int value, int by) { return (value + by - 1) / by; }
+
+/* To within a half turn of 0. The sum has no room for a fraction, so the processor rounds it to whole turns. */
+PORTABLE double wrapped_angle(double angle) { return angle - 2 * PI * ((angle * (0.5 / PI) + 0x1.8p52) - 0x1.8p52); }
 
 /* Positive floats sort like their bits, which lets integer atomics work on them. */
 PORTABLE uint32_t bits_of(float value) {

@@ -78,6 +78,6 @@ static inline relief_placement placement_of(const terrain_window *w, motion m) {
 }
 
 /* Keeps what a float must hold, and its square, finite. */
-static inline float nearby(double metres) { return (float)min_double(max_double(metres, -FAR_AWAY), FAR_AWAY); }
+static inline float nearby(double metres) { return (float)clamp_double(metres, -FAR_AWAY, FAR_AWAY); }
 
 #endif

@@ -81,7 +81,7 @@ static void add_point(route_table *route, int i, const relief_path_pose *from, c
     route->y[i] = nearby(from->y + share * (to->y - from->y) - origin[1]);
     route->along_x[i] = route->direction * cosine_of_turns(turns);
     route->along_y[i] = route->direction * sine_of_turns(turns);
-    route->speed[i] = (float)min_double(max_double(speed, CREEP), route->speed_limit);
+    route->speed[i] = (float)clamp_double(speed, CREEP, route->speed_limit);
 }
 
 void relief_follow_route(const path_follower *f, const relief_control_config *config, const relief_placement *at,

@@ -40,7 +40,7 @@ static inline void keep_from(cell *c, vec stop, hazard h) {
     vec outward = unit(across);
     double own = max_double(dot(outward, stop), 0);
     double gap = min_double(dot(outward, h.core.from), dot(outward, h.core.to)) - own - h.radii - SKIN;
-    double most = MOST_DRIFT * max_double(gap, 0), drift = min_double(max_double(dot(outward, h.drift), -most), most);
+    double most = MOST_DRIFT * max_double(gap, 0), drift = clamp_double(dot(outward, h.drift), -most, most);
     add_side(c, outward, max_double(own + h.share * gap + drift, 0));
 }
 
@@ -77,7 +77,7 @@ static vec slide_along(const cell *c, int index, vec move) {
         if (rate > ROUNDING) high = min_double(high, room / rate);
         if (rate < -ROUNDING) low = max_double(low, room / rate);
     }
-    return along(foot, way, min_double(max_double(dot(move, way), low), high));
+    return along(foot, way, clamp_double(dot(move, way), low, high));
 }
 
 vec relief_fleet_cell_project(const cell *c, vec move) {

@@ -20,7 +20,7 @@ void relief_fleet_crowd_free(crowd *c) {
 }
 
 /* The floor, modulo 2^32. */
-static uint32_t wrapped(double value) {
+static uint32_t whole_below(double value) {
     int64_t whole = (int64_t)value;
     return (uint32_t)(whole - (value < (double)whole));
 }
@@ -31,7 +31,7 @@ void relief_fleet_crowd_file(crowd *c, const robot *robots, size_t count, double
     memset(c->starts, 0, (size + 1) * sizeof *c->starts);
     for (size_t i = 0; i < count; i++) {
         vec place = times(robots[i].body.at, 1 / range);
-        c->buckets[i] = (wrapped(place.y) * c->stride + wrapped(place.x)) & c->mask;
+        c->buckets[i] = (whole_below(place.y) * c->stride + whole_below(place.x)) & c->mask;
         c->starts[c->buckets[i]]++;
     }
     uint32_t total = 0;

@@ -48,7 +48,7 @@ typedef struct span {
 } span;
 
 static span buckets_between(double low, double high, int count) {
-    return (span){(int)min_double(max_double(low, 0), count), (int)max_double(min_double(floor(high), count - 1), -1)};
+    return (span){(int)clamp_double(low, 0, count), (int)max_double(min_double(floor(high), count - 1), -1)};
 }
 
 static segment in_buckets(const obstacles *o, segment s) {
@@ -65,8 +65,8 @@ static span columns_of(const obstacles *o, segment s, double room, int row) {
     vec way = minus(s.to, s.from);
     double enters = 0, leaves = 1;
     if (way.y != 0) {
-        enters = min_double(max_double((row - room - s.from.y) / way.y, 0), 1);
-        leaves = min_double(max_double((row + 1 + room - s.from.y) / way.y, 0), 1);
+        enters = clamp_double((row - room - s.from.y) / way.y, 0, 1);
+        leaves = clamp_double((row + 1 + room - s.from.y) / way.y, 0, 1);
     }
     segment box = box_around((segment){along(s.from, way, enters), along(s.from, way, leaves)}, room);
     return buckets_between(box.from.x, box.to.x, o->columns);

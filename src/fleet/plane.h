@@ -34,7 +34,7 @@ static inline vec at_most(vec a, double length) { return norm2(a) > length * len
 /* The shortest vector from a point to a segment. */
 static inline vec towards_segment(vec point, segment s) {
     vec start = minus(s.from, point), way = minus(s.to, s.from);
-    return along(start, way, min_double(max_double(-dot(start, way) / (norm2(way) + TINY), 0), 1));
+    return along(start, way, clamp_double(-dot(start, way) / (norm2(way) + TINY), 0, 1));
 }
 
 static inline bool straddles(segment a, segment b) {

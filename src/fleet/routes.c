@@ -87,7 +87,7 @@ static vec nudge(const relief_fleet_config *c, const robot *r, neighbours others
         vec force = times(away, max_double(0, c->routes.detect - gap) / (gap * c->routes.detect * distance));
         if (other->state == RELIEF_FLEET_ARRIVED) force = times(force, PARKED);
         push = plus(push, force);
-        backing = along(backing, force, 1 - COMPANY * min_double(max_double(dot(own_way, other->velocity), 0), 1));
+        backing = along(backing, force, 1 - COMPANY * clamp_double(dot(own_way, other->velocity), 0, 1));
     }
     return times(along(times(push, c->routes.k_robot), turned_left(backing), c->routes.k_side), 1 / STATED_SPEED);
 }

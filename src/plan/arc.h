@@ -31,12 +31,9 @@ static inline double distance_between(stance a, stance b) {
     return sqrt((a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y));
 }
 
-/* From -pi to pi. */
-static inline double wrapped(double angle) { return angle - 2 * PI * rint(angle * (0.5 / PI)); }
-
 /* From 0 to 2 pi. What rounding left just short of a whole turn is no turn. */
 static inline double wrapped_up(double angle) {
-    angle = wrapped(angle);
+    angle = wrapped_angle(angle);
     return angle < -NEGLIGIBLE ? angle + 2 * PI : max_double(angle, 0);
 }
 

@@ -47,7 +47,7 @@ static void consider(contest *c, middle m, bool is_dubins) {
         double first = c->bearing - (sign > 0 ? m.bearing : PI - m.bearing);
         double last = c->last_turn * (c->yaw - first - sign * turn);
         if (is_dubins) offer(c, sign * wrapped_up(sign * first), &m, sign, sign * wrapped_up(sign * last));
-        if (c->steering->reverses) offer(c, wrapped(first), &m, sign, wrapped(last));
+        if (c->steering->reverses) offer(c, wrapped_angle(first), &m, sign, wrapped_angle(last));
     }
 }
 

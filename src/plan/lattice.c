@@ -13,7 +13,7 @@ enum { TURNS_A_SIDE = 2 };
 curve relief_primitive_curve(const relief_lattice *lattice, const relief_primitive *p) {
     stance end = stance_at(p->cells[0] * lattice->spacing, p->cells[1] * lattice->spacing, lattice->headings[p->to]);
     stance move = move_between(stance_at(0, 0, lattice->headings[p->from]), end);
-    double turn = wrapped(move.yaw);
+    double turn = wrapped_angle(move.yaw);
     curve c = {0};
     if (p->from == p->to && fabs(move.y) < STRAIGHT_ENOUGH * move.x) add_arc(&c, 0, move.x);
     if (fabs(move.s) < STRAIGHT_ENOUGH) return c;
@@ -68,7 +68,7 @@ static relief_primitive straight_along(const relief_lattice *lattice, int headin
 /* A turn can end anywhere in a wedge, which starts at the end of the tightest arc and opens along the two headings.
  * Both headings are lattice vectors, so the wedge holds a lattice point within their sum of its tip. */
 static relief_primitive shortest_turn(const relief_lattice *lattice, int from, int to) {
-    double turn = wrapped(lattice->headings[to] - lattice->headings[from]), radius = lattice->turning_radius;
+    double turn = wrapped_angle(lattice->headings[to] - lattice->headings[from]), radius = lattice->turning_radius;
     stance tip =
         driven(stance_at(0, 0, lattice->headings[from]), (arc){copysign(1 / radius, turn), radius * fabs(turn)});
     int reach = lattice->heading_count / 4 + 1;

@@ -19,8 +19,8 @@ static void enqueue(buffer *queue, candidate c, budget *b) {
 static bin bin_for(const search *s, stance at, int group) {
     double per_metre = 1 / s->set->bin_size;
     int bins = s->set->heading_bins;
-    int heading =
-        s->set->headings ? FINE_BINS * group : min_int((int)((wrapped(at.yaw) + PI) * (0.5 / PI) * bins), bins - 1);
+    int heading = s->set->headings ? FINE_BINS * group
+                                   : min_int((int)((wrapped_angle(at.yaw) + PI) * (0.5 / PI) * bins), bins - 1);
     return bin_of((uint32_t)(uint64_t)(at.x * per_metre), (uint32_t)(uint64_t)(at.y * per_metre), (uint32_t)heading);
 }
 

@@ -129,8 +129,7 @@ static bool cut_corners(editor *e, double radius) {
 
 bool relief_route_shorten(buffer *route, buffer *spare, const ground *g, int first_direction, budget *b) {
     double tightest = g->steering.radius, speed = g->config->speed.max;
-    double easy =
-        min_double(max_double(speed * speed / g->config->speed.lateral_acceleration, tightest), WIDEST * tightest);
+    double easy = clamp_double(speed * speed / g->config->speed.lateral_acceleration, tightest, WIDEST * tightest);
     editor e = {g, b, g->steering, easy, first_direction, route, spare};
     return cut_corners(&e, tightest) && improve_route(&e, swerve, tightest, LONGEST_SWERVE, 2 * SHORTEST_SPAN) &&
            cut_corners(&e, easy) && (easy < 2 * tightest || cut_corners(&e, sqrt(tightest * easy)));

@@ -9,7 +9,7 @@ static bool add_pose(buffer *poses, const ground *g, stance at, arc onward, doub
     if (!added) return false;
     *added = (relief_path_pose){.x = at.x + g->origin[0],
                                 .y = at.y + g->origin[1],
-                                .yaw = wrapped(at.yaw),
+                                .yaw = wrapped_angle(at.yaw),
                                 .curvature = onward.curvature,
                                 .distance = distance,
                                 .direction = direction_of(onward)};

@@ -39,7 +39,7 @@ sim_clutter sim_make_clutter(uint64_t seed, double size, double resolution, uint
         paint(&made.terrain.cost, costs, at.x, at.y, LANE, LANE, true);
         if (i % 80 == 0) swing = random_within(key, drawn++, -1, 1);
         double wanted = atan2(size - INSET - at.y, size - INSET - at.x) + swing;
-        at.yaw += min_double(max_double(wanted - at.yaw, -most_turn), most_turn);
+        at.yaw += clamp_double(wanted - at.yaw, -most_turn, most_turn);
         at.x += STRIDE * cos(at.yaw), at.y += STRIDE * sin(at.yaw);
     }
     paint(&made.terrain.cost, costs, at.x, at.y, LANE, LANE, true);

@@ -34,8 +34,6 @@ sim_rover sim_place_rover(const sim_world *world, const relief_control_config *b
     return rover;
 }
 
-static double limited(double value, double low, double high) { return min_double(max_double(value, low), high); }
-
 void sim_move_rover(sim_rover *rover, const sim_world *world, const relief_control_config *build,
                     const relief_command *command, double seconds) {
     relief_vehicle_state *s = &rover->state;
@@ -44,10 +42,11 @@ void sim_move_rover(sim_rover *rover, const sim_world *world, const relief_contr
     for (int i = 0; i < ticks; i++) {
         double asked = (command->speed - s->speed) / ACTUATOR_LAG, pull = GRAVITY * sin(rover->pitch);
         double most = asked * s->speed < 0 ? build->speed.deceleration : build->speed.acceleration;
-        double force = limited(limited(asked, -most, most) + pull, -build->robot.traction, build->robot.traction);
-        double swing = (limited(command->steering, -lock, lock) - s->steering) / ACTUATOR_LAG;
+        double force =
+            clamp_double(clamp_double(asked, -most, most) + pull, -build->robot.traction, build->robot.traction);
+        double swing = (clamp_double(command->steering, -lock, lock) - s->steering) / ACTUATOR_LAG;
         s->speed += (force - pull) * tick;
-        s->steering += limited(swing, -build->robot.steering_rate, build->robot.steering_rate) * tick;
+        s->steering += clamp_double(swing, -build->robot.steering_rate, build->robot.steering_rate) * tick;
 
         double run = s->speed * tick, turn = run * curvature_of(rover, build);
         s->at.x += run * cos(rover->pitch) * cos(s->at.yaw + turn / 2);

@@ -4,9 +4,6 @@
 
 #include "base/portable.h"
 
-/* To within a half turn of 0. The sum has no room for a fraction, so the processor rounds it to whole turns. */
-PORTABLE double wrapped_angle(double angle) { return angle - 2 * PI * ((angle * (0.5 / PI) + 0x1.8p52) - 0x1.8p52); }
-
 /* (atan(t) - t) / t^3 for s = t^2 up to tan^2(pi / 8): Chebyshev's economisation of Taylor's series, summed in pairs
  * to keep the chain of operations short. */
 PORTABLE double rest_of_arctangent(double s) {

@@ -132,7 +132,7 @@ static void fill_window(terrain_window *w, const relief_terrain *terrain, turned
 }
 
 static int cell_along(const terrain_window *w, int axis, double metres) {
-    return (int)min_double(max_double((metres - w->grid.origin[axis]) / w->grid.resolution, 0), w->grid.width - 1);
+    return (int)clamp_double((metres - w->grid.origin[axis]) / w->grid.resolution, 0, w->grid.width - 1);
 }
 
 /* A mover's own cells are left out, so that rollouts take them as they do unknown ones: not to be driven on now, but

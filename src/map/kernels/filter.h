@@ -122,7 +122,7 @@ KERNEL void start_filter(const frame *f, drift_filter *filter) {
  * frame to frame is the odometry's. This is the variance of that part. */
 KERNEL double smooth_wobble(const frame *f, const drift_filter *filter) {
     const wobble *w = &filter->wobbles[f->sensor.index];
-    return f->sensor.is_camera ? w->variance * min_double(max_double(5 * (w->echo / (w->power + 1e-12) - 0.6), 0), 1)
+    return f->sensor.is_camera ? w->variance * clamp_double(5 * (w->echo / (w->power + 1e-12) - 0.6), 0, 1)
                                : w->variance;
 }
 
