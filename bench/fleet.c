@@ -4,8 +4,8 @@
 #include <relief/fleet.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
+#include "base/clock.h"
 #include "base/random.h"
 
 enum { WARM_STEPS = 20, TIMED_STEPS = 100, RUNS = 3 };
@@ -45,9 +45,6 @@ static relief_fleet_scene lay_out(const variant *v, int count, relief_fleet_robo
     return (relief_fleet_scene){robots, (size_t)count, trees, tree_count, NULL};
 }
 
-/* Of processor time, which other programs do not add to. */
-static double nanoseconds_since(clock_t start) { return (double)(clock() - start) * (1e9 / CLOCKS_PER_SEC); }
-
 static bool measure(const variant *v, const relief_fleet_scene *scene, relief_error *error) {
     relief_fleet_config config = relief_fleet_default_config();
     config.method = v->method;
@@ -55,15 +52,15 @@ static bool measure(const variant *v, const relief_fleet_scene *scene, relief_er
     relief_fleet_report report = {0};
     for (int run = 0; run < RUNS; run++) {
         relief_fleet *fleet;
-        clock_t start = clock();
+        double start = cpu_seconds();
         if (relief_fleet_create(&config, scene, &fleet, error) != RELIEF_OK) return false;
-        creating = fmin(creating, nanoseconds_since(start));
+        creating = fmin(creating, 1e9 * (cpu_seconds() - start));
         bool is_sound = true;
         for (int step = -WARM_STEPS; step < TIMED_STEPS && is_sound; step++) {
-            if (step == 0) start = clock();
+            if (step == 0) start = cpu_seconds();
             is_sound = relief_fleet_step(fleet, error) == RELIEF_OK;
         }
-        stepping = fmin(stepping, nanoseconds_since(start));
+        stepping = fmin(stepping, 1e9 * (cpu_seconds() - start));
         report = relief_fleet_sum_up(fleet);
         relief_fleet_destroy(fleet);
         if (!is_sound) return false;

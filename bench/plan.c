@@ -3,8 +3,8 @@
  * Each problem's time is the least of a few runs, each on a new planner. Usage: bench_plan [PROBLEMS] */
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/portable.h"
 #include "sim/clutter.h"
@@ -43,13 +43,12 @@ static relief_status time_problem(const relief_plan_config *config, const sim_cl
                                   relief_error *error) {
     sum->milliseconds[index] = sum->search_ms[index] = INFINITY;
     for (int round = 0; round < ROUNDS; round++) {
-        clock_t began = clock();
+        double began = cpu_seconds();
         relief_planner *planner;
         relief_path path;
         TRY(relief_planner_create(config, &planner, error));
         relief_plan(planner, &problem->terrain, &problem->request, &path, error);
-        sum->milliseconds[index] =
-            min_double(sum->milliseconds[index], 1e3 * (double)(clock() - began) / CLOCKS_PER_SEC);
+        sum->milliseconds[index] = min_double(sum->milliseconds[index], 1e3 * (cpu_seconds() - began));
         sum->search_ms[index] = min_double(sum->search_ms[index], path.search_ms);
         if (round == 0 && path.count)
             sum->found++, sum->length += path.poses[path.count - 1].distance / problem->route_length;

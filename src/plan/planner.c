@@ -1,7 +1,7 @@
 /* A plan's stages, in order. */
 #include <stdlib.h>
-#include <time.h>
 
+#include "base/clock.h"
 #include "base/setting.h"
 #include "plan/route.h"
 #include "plan/search.h"
@@ -162,23 +162,17 @@ static relief_status find_path(relief_planner *p, const relief_plan_request *req
     return RELIEF_OK;
 }
 
-static double cpu_milliseconds(void) {
-    struct timespec used;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-    return 1e3 * (double)used.tv_sec + 1e-6 * (double)used.tv_nsec;
-}
-
 relief_status relief_plan(relief_planner *planner, const relief_terrain *terrain, const relief_plan_request *request,
                           relief_path *path, relief_error *error) {
     *path = (relief_path){.outcome = RELIEF_PLAN_FAILED};
     TRY(check_input(terrain, request, error));
     relief_budget_start(&planner->budget, planner->config.search.max_seconds, planner->config.search.max_memory_mb,
                         error);
-    double began = cpu_milliseconds();
+    double began = cpu_seconds();
     relief_status status = prepare(planner, terrain, request, path, error);
-    double prepared = cpu_milliseconds();
+    double prepared = cpu_seconds();
     if (status == RELIEF_OK) status = find_path(planner, request, path, error);
-    path->prepare_ms = prepared - began, path->search_ms = cpu_milliseconds() - prepared;
+    path->prepare_ms = 1e3 * (prepared - began), path->search_ms = 1e3 * (cpu_seconds() - prepared);
     if (status == RELIEF_NO_RESULT && path->outcome == RELIEF_PLAN_FAILED) path->outcome = RELIEF_PLAN_LIMIT_REACHED;
     path->memory_bytes = sizeof *planner + planner->budget.held;
     return status;
