@@ -2,7 +2,7 @@
  * threads, vector lanes and GPUs all draw the same ones. They are for noise and sampling, not for secrets.
  *
  *     uint64_t key = random_key(seed, step);
- *     for (uint32_t i = 0; i < count; i++) x[i] += sigma * random_gaussian(key, i);
+ *     for (uint32_t i = 0; i < count; i++) x[i] += sigma * random_gaussians(key, i).first;
  *
  * Use a counter once under a key: a uniform and a Gaussian number with the same counter are not independent. */
 #ifndef RELIEF_BASE_RANDOM_H
@@ -57,7 +57,5 @@ PORTABLE gaussian_pair random_gaussians(uint64_t key, uint32_t counter) {
     gaussian_pair pair = {radius * sine_of_turns(turns), radius * cosine_of_turns(turns)};
     return pair;
 }
-
-PORTABLE float random_gaussian(uint64_t key, uint32_t counter) { return random_gaussians(key, counter).first; }
 
 #endif

@@ -16,10 +16,8 @@ typedef struct faults {
 } faults;
 
 static void note(faults *list, size_t index, const relief_error *fault) {
-    relief_error before = list->all;
     if (list->count++ < MOST_NAMED)
-        relief_error_set(&list->all, "%s%srobot %zu: %s", before.message, *before.message ? "; " : "", index,
-                         fault->message);
+        relief_error_append(&list->all, "%srobot %zu: %s", *list->all.message ? "; " : "", index, fault->message);
 }
 
 static relief_status verdict(const faults *list, relief_status status, relief_error *error) {
@@ -59,14 +57,13 @@ relief_status relief_fleet_check_numbers(const relief_fleet_config *config, cons
                       RELIEF_FLEET_MAX_ROBOTS);
     for (size_t i = 0; i < scene->robot_count; i++) {
         const relief_fleet_robot *r = &scene->robots[i];
-        if (relief_check_limits(relief_fleet_robot_settings(), r, &(relief_fleet_robot){0}, error) ||
-            check_acceleration(r->max_acceleration, error))
-            return relief_error_prefix(error, "robot %zu", i), RELIEF_BAD_INPUT;
+        TRY_AT(relief_check_limits(relief_fleet_robot_settings(), r, &(relief_fleet_robot){0}, error), error,
+               "robot %zu", i);
+        TRY_AT(check_acceleration(r->max_acceleration, error), error, "robot %zu", i);
     }
-    for (size_t i = 0; i < scene->obstacle_count; i++) {
-        if (relief_check_limits(relief_fleet_disc_settings(), &scene->obstacles[i], &(relief_fleet_disc){0}, error))
-            return relief_error_prefix(error, "obstacle %zu", i), RELIEF_BAD_INPUT;
-    }
+    for (size_t i = 0; i < scene->obstacle_count; i++)
+        TRY_AT(relief_check_limits(relief_fleet_disc_settings(), &scene->obstacles[i], &(relief_fleet_disc){0}, error),
+               error, "obstacle %zu", i);
     return scene->map ? check_map(scene->map, error) : RELIEF_OK;
 }
 

@@ -70,7 +70,7 @@ void relief_fleet_destroy(relief_fleet *f) {
     relief_fleet_crowd_free(&f->crowd);
     relief_fleet_jam_destroy(f->jam);
     relief_buffer_free(&f->guests);
-    relief_buffer_free(&f->hosts);
+    relief_buffer_free(&f->guest_list);
     free(f->found);
     free(f->robots);
     free(f);
@@ -129,9 +129,8 @@ relief_status relief_fleet_send(relief_fleet *f, size_t index, const double goal
     sent.route = NULL;
     sent.goal = vec_of(goal);
     relief_fleet_routes_restart(&sent, sent.goal);
-    relief_status status = relief_fleet_check_goal(f, &sent, error);
-    if (status == RELIEF_OK) status = relief_fleet_check_route(f, &sent, error);
-    if (status != RELIEF_OK) return relief_error_prefix(error, "robot %zu", index), status;
+    TRY_AT(relief_fleet_check_goal(f, &sent, error), error, "robot %zu", index);
+    TRY_AT(relief_fleet_check_route(f, &sent, error), error, "robot %zu", index);
     relief_fleet_route_drop(&f->robots[index].route);
     f->robots[index] = sent;
     settle(f, &f->robots[index]);

@@ -13,8 +13,8 @@ struct relief_fleet {
     obstacles obstacles;
     crowd crowd;
     struct jam *jam;
-    const body **found;   /* room for one robot's neighbours */
-    buffer guests, hosts; /* bodies that relief_fleet_step_one was told of, and pointers to them */
+    const body **found;        /* room for one robot's neighbours */
+    buffer guests, guest_list; /* bodies that relief_fleet_step_one was told of, and pointers to them */
 
     /* The most of any robot, in metres. */
     double widest;       /* radius */

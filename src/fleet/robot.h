@@ -42,7 +42,7 @@ typedef struct robot {
     double record;      /* the least length of route that it has had left */
     float stalled;      /* how long ago that was, in units of its patience */
     bool is_stuck;      /* others must make way until it beats its record */
-    float impatience;   /* what one step adds to that */
+    float impatience;   /* what one step adds to `stalled` */
     uint64_t served_at; /* the step in which it was last at its goal, or gave up its turn; 0 if never */
     float unseen;       /* how far it may yet move, in metres, before `aim` is chosen again */
     swap_role role;

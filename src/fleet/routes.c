@@ -62,12 +62,9 @@ vec relief_fleet_routes_pull(const robot *r, double dt) {
 }
 
 static void note_progress(const relief_fleet *f, robot *r, double left) {
-    if (left <= f->config.tolerance) {
-        r->record = INFINITY;
-        r->stalled = 0;
-        r->is_stuck = false;
-    } else if (left < r->record - PROGRESS * r->body.radius) {
-        r->record = left;
+    bool is_there = left <= f->config.tolerance;
+    if (is_there || left < r->record - PROGRESS * r->body.radius) {
+        r->record = is_there ? INFINITY : left;
         r->stalled = 0;
         r->is_stuck = false;
     } else {

@@ -49,14 +49,14 @@ relief_status relief_fleet_step(relief_fleet *f, relief_error *error) {
 static relief_status take_in(relief_fleet *f, const relief_fleet_body *others, size_t count, relief_error *error) {
     if (count > RELIEF_FLEET_MAX_ROBOTS) return REFUSE(error, "there are over %d neighbours", RELIEF_FLEET_MAX_ROBOTS);
     TRY(relief_buffer_resize(&f->guests, count * sizeof(body), error));
-    TRY(relief_buffer_resize(&f->hosts, count * sizeof(body *), error));
+    TRY(relief_buffer_resize(&f->guest_list, count * sizeof(body *), error));
     body *guests = f->guests.data;
     for (size_t i = 0; i < count; i++) {
         const relief_fleet_body *b = &others[i];
-        if (relief_fleet_check_body(b, error)) return relief_error_prefix(error, "neighbour %zu", i), RELIEF_BAD_INPUT;
+        TRY_AT(relief_fleet_check_body(b, error), error, "neighbour %zu", i);
         vec velocity = vec_of(b->velocity), stop = stop_of(velocity, b->max_acceleration * f->config.dt, f->config.dt);
         guests[i] = (body){vec_of(b->position), velocity, stop, b->radius, b->priority, b->state};
-        ((const body **)f->hosts.data)[i] = &guests[i];
+        ((const body **)f->guest_list.data)[i] = &guests[i];
     }
     return RELIEF_OK;
 }
@@ -66,7 +66,7 @@ relief_status relief_fleet_step_one(relief_fleet *f, size_t index, const relief_
     TRY(check_number(f, index, error));
     TRY(take_in(f, others, count, error));
     robot *r = &f->robots[index];
-    TRY(steer(f, r, (neighbours){f->hosts.data, count}, error));
+    TRY(steer(f, r, (neighbours){f->guest_list.data, count}, error));
     move(f, r);
     *moved = relief_fleet_look(f, index);
     return RELIEF_OK;

@@ -4,9 +4,8 @@
 
 #include <stdlib.h>
 
-#define DEEPEST_BASE                                                                                                   \
-    900.0 /* metres under a chunk's mean height, so that a stray point costs the floats no precision                   \
-           */
+/* Metres under a chunk's mean height, so that a stray point costs the floats no precision. */
+#define DEEPEST_BASE 900.0
 #define HIGHEST_RAW 4000.0f
 
 relief_status relief_chunk_bench_create(chunk_bench *bench, relief_error *error) {

@@ -65,7 +65,8 @@ bool relief_heuristic_begin(heuristic *h, const ground *g, stance target, budget
     return b->status == RELIEF_OK;
 }
 
-double relief_patch_cost(heuristic *h, int patch, double enough) {
+/* From the middle of the patch. */
+static double patch_cost(heuristic *h, int patch, double enough) {
     const float *cost = (const float *)h->costs.data + patch;
     double size = h->ground->patch_size;
     if (((const uint8_t *)h->ground->grades.data)[patch] == CLOSED) return INFINITY;
@@ -88,7 +89,7 @@ static double change_over(const float *cost, int stride, double offset, bool has
 double relief_heuristic_at(heuristic *h, double x, double y, double enough) {
     const ground *g = h->ground;
     int patch = patch_at(g, x, y);
-    double cost = relief_patch_cost(h, patch, enough);
+    double cost = patch_cost(h, patch, enough);
     const float *own = (const float *)h->costs.data + patch;
     if (*own >= (float)h->frontier) return cost;
     double u = x * g->patches_a_metre, v = y * g->patches_a_metre;

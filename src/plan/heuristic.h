@@ -18,11 +18,8 @@ typedef struct heuristic {
 
 bool relief_heuristic_begin(heuristic *h, const ground *g, stance target, budget *b);
 
-/* In metres of open ground, from the middle of the patch. Infinite where there is no way, or the budget has run out.
+/* In metres of open ground, from a place on the ground. Infinite where there is no way, or the budget has run out.
  * Once it is sure that the cost is over `enough`, it may answer with less than the cost. */
-double relief_patch_cost(heuristic *h, int patch, double enough);
-
-/* The same from a place on the ground, without steps from patch to patch. */
 double relief_heuristic_at(heuristic *h, double x, double y, double enough);
 
 #endif

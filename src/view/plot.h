@@ -54,7 +54,7 @@ typedef enum plot_mark { MARK_DOT, MARK_RING, MARK_CROSS, MARK_SQUARE, MARK_DIAM
 void relief_plot_mark(plot *p, double x, double y, plot_mark mark, float pixels, colour ink);
 void relief_plot_label(plot *p, double x, double y, colour ink, const char *text);
 
-enum { PLOT_KEYS = 16, PLOT_KEY_LETTERS = 22 }; /* that always fit */
+enum { PLOT_KEY_LETTERS = 22 }; /* that always fit */
 
 /* Adds a row to the legend. */
 void relief_plot_key(plot *p, plot_mark mark, colour ink, const char *text);
