@@ -53,7 +53,7 @@ TEST(a_long_timeline_keeps_its_ends_and_whole_moments_within_its_budget) {
 }
 
 /* The newest cost of a cell, counted from the first grid's corner. */
-static int cost_kept(const ground *g, int column, int row) {
+static int cost_kept(const ground_record *g, int column, int row) {
     enum { SIDE = 32 };
     const square *place =
         relief_square_find(&g->places, llrint(floor((double)column / SIDE)), llrint(floor((double)row / SIDE)));
@@ -67,20 +67,20 @@ TEST(the_ground_remembers_what_a_sliding_window_saw) {
     memset(costs, 7, sizeof costs);
     costs[39][49] = RELIEF_COST_LETHAL;
     relief_grid window = {costs, 50, 40, 0.1, {500000.3, 4100000.1}};
-    ground g = relief_ground_start();
-    assert_ok(relief_ground_add(&g, 0, &window, &error));
+    ground_record g = relief_ground_record_start();
+    assert_ok(relief_ground_record_add(&g, 0, &window, &error));
     size_t bytes = g.versions.bytes;
-    assert_ok(relief_ground_add(&g, 1, &window, &error));
+    assert_ok(relief_ground_record_add(&g, 1, &window, &error));
     assert_int_equal(g.versions.bytes, bytes);
 
     memset(costs, 9, sizeof costs);
     costs[8][45] = RELIEF_COST_UNKNOWN;
     window.origin[0] -= 4, window.origin[1] -= 0.8;
-    assert_ok(relief_ground_add(&g, 2, &window, &error));
+    assert_ok(relief_ground_record_add(&g, 2, &window, &error));
     const int expected[][3] = {{-40, -8, 9}, {-41, -8, 255}, {9, 31, 9}, {10, 31, 7}, {5, 0, 7}, {49, 39, 254}};
     for (size_t i = 0; i < sizeof expected / sizeof *expected; i++)
         assert_int_equal(cost_kept(&g, expected[i][0], expected[i][1]), expected[i][2]);
-    relief_ground_free(&g);
+    relief_ground_record_free(&g);
 }
 
 TEST(a_hazard_wins_where_a_large_map_is_merged) {
@@ -89,12 +89,12 @@ TEST(a_hazard_wins_where_a_large_map_is_merged) {
     assert_non_null(costs);
     costs[0][1] = 200, costs[11][10] = RELIEF_COST_UNKNOWN;
     costs[20][20] = costs[21][21] = RELIEF_COST_UNKNOWN, costs[20][21] = RELIEF_COST_LETHAL;
-    ground g = relief_ground_start();
-    assert_ok(relief_ground_add(&g, 0, &(relief_grid){costs, WIDTH, WIDTH, 0.05, {0, 0}}, &error));
+    ground_record g = relief_ground_record_start();
+    assert_ok(relief_ground_record_add(&g, 0, &(relief_grid){costs, WIDTH, WIDTH, 0.05, {0, 0}}, &error));
     const int expected[][2] = {{0, 200}, {1, 0}, {5, RELIEF_COST_UNKNOWN}, {10, RELIEF_COST_LETHAL}, {2049, 0}};
     for (size_t i = 0; i < sizeof expected / sizeof *expected; i++)
         assert_int_equal(cost_kept(&g, expected[i][0], expected[i][0]), expected[i][1]);
-    relief_ground_free(&g), free(costs);
+    relief_ground_record_free(&g), free(costs);
 }
 
 static relief_playback *one_robot(void) {

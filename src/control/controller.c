@@ -43,7 +43,7 @@ static void mark_near(relief_controller *c) {
 relief_status relief_controller_set_terrain(relief_controller *controller, const relief_terrain *terrain,
                                             relief_placement at, relief_error *error) {
     terrain_window *w = &controller->window;
-    TRY(relief_window_take(w, &controller->config, terrain, at, controller->stages->fill_window, error));
+    TRY(relief_take_terrain(w, &controller->config, terrain, at, controller->stages->fill_window, error));
     controller->problem.ground =
         (ground_table){w->blocked, w->near, w->surface, w->grid.width, (float)(1 / w->grid.resolution)};
     mark_near(controller);

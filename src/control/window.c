@@ -11,7 +11,7 @@ enum { FEWEST_WINDOW_CELLS = 16 };
 
 /* The obstacle's cell is grown by a quarter to each side, since the robot is seldom at the centre of its own. */
 static void make_stamp(stamp *s, const double footprint[2], double margin, double cell) {
-    turned_box box = {0, 0, (float)(footprint[0] / 2 + margin), (float)(footprint[1] / 2 + margin)};
+    robot_box box = {0, 0, (float)(footprint[0] / 2 + margin), (float)(footprint[1] / 2 + margin)};
     memset(s, 0, sizeof *s);
     s->reach = min_int((int)(sqrtf(squared(box.half_length) + squared(box.half_width)) / cell) + 1, MOST_REACH_CELLS);
     for (int heading = 0; heading <= HEADINGS; heading++) {
@@ -51,8 +51,8 @@ static void fit_cells(terrain_window *w, const relief_control_config *config, do
     w->grid.resolution = cell;
 }
 
-relief_status relief_window_take(terrain_window *w, const relief_control_config *config, const relief_terrain *terrain,
-                                 relief_placement at, window_filler *fill, relief_error *error) {
+relief_status relief_take_terrain(terrain_window *w, const relief_control_config *config, const relief_terrain *terrain,
+                                  relief_placement at, window_filler *fill, relief_error *error) {
     const relief_grid *cost = &terrain->cost;
     w->grid.values = NULL;
     TRY(check_terrain(cost, at, error));
@@ -63,8 +63,8 @@ relief_status relief_window_take(terrain_window *w, const relief_control_config 
         w->grid.origin[k] = cost->origin[k] + w->corner[k] * cost->resolution;
     }
     float turns = (float)remainder(at.yaw / (2 * PI), 1);
-    turned_box robot = {cosine_of_turns(turns), sine_of_turns(turns), (float)(config->robot.footprint[0] / 2),
-                        (float)(config->robot.footprint[1] / 2)};
+    robot_box robot = {cosine_of_turns(turns), sine_of_turns(turns), (float)(config->robot.footprint[0] / 2),
+                       (float)(config->robot.footprint[1] / 2)};
     fill(w, terrain, robot, (float)(at.x - w->grid.origin[0]), (float)(at.y - w->grid.origin[1]));
     w->grid.values = w->cost;
     return RELIEF_OK;

@@ -28,12 +28,12 @@ typedef struct terrain_window {
 } terrain_window;
 
 /* The robot's rectangle, seen from a cell that is not turned with it. */
-typedef struct turned_box {
+typedef struct robot_box {
     float ahead_x, ahead_y, half_length, half_width;
-} turned_box;
+} robot_box;
 
 /* Whether it meets a square whose centre is (dx, dy) from its own: no side of either may separate them. */
-PORTABLE bool meets_square(turned_box box, float dx, float dy, float half_side) {
+PORTABLE bool meets_square(robot_box box, float dx, float dy, float half_side) {
     float c = fabsf(box.ahead_x), s = fabsf(box.ahead_y);
     return fabsf(dx * box.ahead_x + dy * box.ahead_y) <= box.half_length + half_side * (c + s) &&
            fabsf(dy * box.ahead_x - dx * box.ahead_y) <= box.half_width + half_side * (c + s) &&
@@ -42,9 +42,9 @@ PORTABLE bool meets_square(turned_box box, float dx, float dy, float half_side) 
 }
 
 /* Fills a window that has been placed, but for `near`. The robot's box is centred (x, y) metres from its corner. */
-typedef void window_filler(terrain_window *w, const relief_terrain *terrain, turned_box robot, float x, float y);
+typedef void window_filler(terrain_window *w, const relief_terrain *terrain, robot_box robot, float x, float y);
 
-relief_status relief_window_take(terrain_window *w, const relief_control_config *config, const relief_terrain *terrain,
-                                 relief_placement at, window_filler *fill, relief_error *error);
+relief_status relief_take_terrain(terrain_window *w, const relief_control_config *config, const relief_terrain *terrain,
+                                  relief_placement at, window_filler *fill, relief_error *error);
 
 #endif

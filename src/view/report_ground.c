@@ -15,9 +15,13 @@ typedef struct version {
     uint8_t costs[CELLS];
 } version;
 
-ground relief_ground_start(void) { return (ground){.versions = {.row_bytes = sizeof(version), .budget = BUDGET}}; }
+ground_record relief_ground_record_start(void) {
+    return (ground_record){.versions = {.row_bytes = sizeof(version), .budget = BUDGET}};
+}
 
-void relief_ground_free(ground *g) { relief_squares_free(&g->places), relief_timelines_free(&g->versions); }
+void relief_ground_record_free(ground_record *g) {
+    relief_squares_free(&g->places), relief_timelines_free(&g->versions);
+}
 
 static int within(int64_t value, int high) { return value < 0 ? 0 : value > high ? high : (int)value; }
 
@@ -42,7 +46,7 @@ static bool is_unknown(const uint8_t costs[CELLS]) {
     return costs[0] == RELIEF_COST_UNKNOWN && memcmp(costs, costs + 1, CELLS - 1) == 0;
 }
 
-static relief_status keep_if_changed(ground *g, int64_t x, int64_t y, version *now, relief_error *error) {
+static relief_status keep_if_changed(ground_record *g, int64_t x, int64_t y, version *now, relief_error *error) {
     if (is_unknown(now->costs)) return RELIEF_OK;
     square *place;
     TRY(relief_square_find_or_add(&g->places, x, y, &place, error));
@@ -57,7 +61,7 @@ static relief_status keep_if_changed(ground *g, int64_t x, int64_t y, version *n
     return relief_timelines_add(&g->versions, list, now, error);
 }
 
-relief_status relief_ground_add(ground *g, double time, const relief_grid *cost, relief_error *error) {
+relief_status relief_ground_record_add(ground_record *g, double time, const relief_grid *cost, relief_error *error) {
     if (!cost->values || cost->width < 1 || cost->height < 1 || !(cost->resolution > 0) || isinf(cost->resolution))
         return REFUSE(error, "a map has no cells");
     if (g->resolution == 0) {
@@ -81,7 +85,7 @@ relief_status relief_ground_add(ground *g, double time, const relief_grid *cost,
     return RELIEF_OK;
 }
 
-json_t *relief_ground_write(const ground *g, page *out) {
+json_t *relief_ground_record_write(const ground_record *g, page *out) {
     for (int axis = 0; axis < 2; axis++) {
         relief_page_open_column(out, square_count(&g->places), 0);
         for (size_t i = 0; i < square_count(&g->places); i++)

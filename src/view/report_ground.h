@@ -7,19 +7,19 @@
 #include "base/squares.h"
 #include "view/report_timelines.h"
 
-typedef struct ground {
+typedef struct ground_record {
     double resolution, origin[2]; /* of the first grid */
     int shift;                    /* a cell here is 2^shift of the grid's along each side */
     square_set places;
     timelines versions; /* a list for each square, numbered like it */
-} ground;
+} ground_record;
 
-ground relief_ground_start(void);
-relief_status relief_ground_add(ground *g, double time, const relief_grid *cost, relief_error *error);
+ground_record relief_ground_record_start(void);
+relief_status relief_ground_record_add(ground_record *g, double time, const relief_grid *cost, relief_error *error);
 
 /* Writes its blocks, and returns what the page must know to read them. */
-json_t *relief_ground_write(const ground *g, page *out);
+json_t *relief_ground_record_write(const ground_record *g, page *out);
 
-void relief_ground_free(ground *g);
+void relief_ground_record_free(ground_record *g);
 
 #endif

@@ -43,7 +43,7 @@ struct relief_playback {
     json_t *kind, *title, *facts, *names, *lines; /* a list is NULL once memory has run out */
     buffer actors, obstacles;                     /* of body */
     timelines kept[RECORD_COUNT];
-    ground ground;
+    ground_record ground;
 };
 
 relief_status relief_playback_create(const char *kind, const char *title, relief_playback **playback,
@@ -54,7 +54,7 @@ relief_status relief_playback_create(const char *kind, const char *title, relief
     p->facts = json_array(), p->names = json_array(), p->lines = json_array();
     for (int i = 0; i < RECORD_COUNT; i++)
         p->kept[i] = (timelines){.row_bytes = records[i].row_bytes, .budget = records[i].megabytes << 20};
-    p->ground = relief_ground_start();
+    p->ground = relief_ground_record_start();
     return RELIEF_OK;
 }
 
@@ -63,7 +63,7 @@ void relief_playback_destroy(relief_playback *p) {
     json_decref(p->kind), json_decref(p->title), json_decref(p->facts), json_decref(p->names), json_decref(p->lines);
     relief_buffer_free(&p->actors), relief_buffer_free(&p->obstacles);
     for (int i = 0; i < RECORD_COUNT; i++) relief_timelines_free(&p->kept[i]);
-    relief_ground_free(&p->ground);
+    relief_ground_record_free(&p->ground);
     free(p);
 }
 
@@ -96,7 +96,7 @@ void relief_playback_fact(relief_playback *p, const char *name, const char *form
 }
 
 void relief_playback_map(relief_playback *p, double time, const relief_grid *cost) {
-    if (p->status == RELIEF_OK) p->status = relief_ground_add(&p->ground, time, cost, &p->failure);
+    if (p->status == RELIEF_OK) p->status = relief_ground_record_add(&p->ground, time, cost, &p->failure);
 }
 
 void relief_playback_obstacle(relief_playback *p, relief_placement at, relief_outline outline) {
@@ -164,7 +164,7 @@ relief_status relief_playback_write(const relief_playback *p, FILE *file, relief
     }
     json_t *about = json_pack("{sO sO sO sO sO sf so}", "kind", p->kind, "title", p->title, "facts", p->facts, "names",
                               p->names, "lines", p->lines, "interval", p->kept[MOVES].interval, "ground",
-                              relief_ground_write(&p->ground, &out));
+                              relief_ground_record_write(&p->ground, &out));
     relief_page_start_script(&out, about);
     return relief_page_end(&out);
 }

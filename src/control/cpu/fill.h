@@ -56,7 +56,7 @@ static void copy_terrain(terrain_window *w, const relief_terrain *terrain) {
 }
 
 /* Sensors seldom see the ground that the robot stands on. */
-static void trust_ground_under(terrain_window *w, turned_box robot, float x, float y) {
+static void trust_ground_under(terrain_window *w, robot_box robot, float x, float y) {
     int side = w->grid.width, middle = side / 2, reach = min_int(w->body.reach + 1, middle - w->apron - 1);
     float cell = (float)w->grid.resolution;
     for (int row = middle - reach; row <= middle + reach; row++)
@@ -122,7 +122,7 @@ static void stamp_rims(terrain_window *w, const stamp *s, uint32_t *headings) {
         press(s, headings + (at - is_rim), side);
 }
 
-static void fill_window(terrain_window *w, const relief_terrain *terrain, turned_box robot, float x, float y) {
+static void fill_window(terrain_window *w, const relief_terrain *terrain, robot_box robot, float x, float y) {
     copy_terrain(w, terrain);
     trust_ground_under(w, robot, x, y);
     describe_surface(w);
