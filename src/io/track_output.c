@@ -4,6 +4,7 @@
 #include "io/folder.h"
 #include "io/picture_file.h"
 #include "view/track_picture.h"
+#include "view/track_playback.h"
 
 static relief_status write_rows(FILE *file, const void *context, relief_error *error) {
     const relief_track_log *log = context;

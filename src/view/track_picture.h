@@ -1,15 +1,12 @@
-/* A track with its readings, uncertainty and truth: summed up, as a plot, and as a scene to play back. */
+/* A track with its readings, uncertainty and truth, as a plot. */
 #ifndef RELIEF_VIEW_TRACK_PICTURE_H
 #define RELIEF_VIEW_TRACK_PICTURE_H
 
-#include <relief/playback.h>
 #include <relief/track_log.h>
 
 #include "view/plot.h"
 
 /* After success, free or save the plot. */
 relief_status relief_draw_track(const relief_track_log *log, const char *title, plot *p, relief_error *error);
-
-void relief_play_track(const relief_track_log *log, relief_playback *playback);
 
 #endif
