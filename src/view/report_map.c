@@ -57,7 +57,7 @@ static json_t *write_history(const map_report *report, page *out) {
         const sensor_history *sensor = &report->history->sensors[i];
         if (!sensor->count) continue;
         add_sensor_history(sensor, out);
-        names = relief_json_append(names, relief_json_text(report->rig->sensors[i].name));
+        names = with_item(names, json_of_text(report->rig->sensors[i].name));
     }
     relief_page_write_block(out, "history");
     return names;
@@ -69,13 +69,12 @@ static json_t *describe_label(relief_label label) {
 
 static json_t *describe_map(const map_report *report, const pyramid *tiles, json_t *sensors) {
     json_t *reasons = json_array(), *drops = json_array();
-    for (int i = 0; i < RELIEF_REASON_COUNT; i++)
-        reasons = relief_json_append(reasons, describe_label(relief_reason_label(i)));
-    for (int i = 0; i < RELIEF_DROP_COUNT; i++) drops = relief_json_append(drops, describe_label(relief_drop_label(i)));
+    for (int i = 0; i < RELIEF_REASON_COUNT; i++) reasons = with_item(reasons, describe_label(relief_reason_label(i)));
+    for (int i = 0; i < RELIEF_DROP_COUNT; i++) drops = with_item(drops, describe_label(relief_drop_label(i)));
     const relief_robot *robot = &report->rig->config.robot;
     relief_region extent = relief_survey_extent(report->survey);
     return json_pack("{ss so so s[IIII] sI sI sf s{sf sf sf sf} so so so}", "kind", "Map", "title",
-                     relief_json_text(report->title ? report->title : ""), "pyramid", relief_pyramid_describe(tiles),
+                     json_of_text(report->title ? report->title : ""), "pyramid", relief_pyramid_describe(tiles),
                      "extent", (json_int_t)(extent.column - tiles->column), (json_int_t)(extent.row - tiles->row),
                      (json_int_t)extent.width, (json_int_t)extent.height, "known", (json_int_t)tiles->known, "lethal",
                      (json_int_t)tiles->lethal, "metres", report->metres, "limits", "height", robot->height, "step",

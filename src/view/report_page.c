@@ -2,7 +2,6 @@
 
 #include <libdeflate.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "view/palette.h"
@@ -101,35 +100,17 @@ void relief_page_write_block(page *p, const char *name) {
     p->block.size = 0;
 }
 
-/* ---- JSON ---- */
-
-json_t *relief_json_text(const char *text) {
-    json_t *string = json_string(text);
-    char *plain = string ? NULL : strdup(text);
-    if (!plain) return string;
-    for (char *c = plain; *c; c++)
-        if (*c & 0x80) *c = '?';
-    string = json_string(plain);
-    free(plain);
-    return string;
-}
-
-json_t *relief_json_append(json_t *list, json_t *item) {
-    if (json_array_append_new(list, item) == 0) return list;
-    json_decref(list);
-    return NULL;
-}
+/* ---- The script, and what it is told ---- */
 
 static json_t *describe_colour(colour c) { return json_pack("[iii]", c.red, c.green, c.blue); }
 
 static json_t *describe_palette(void) {
     json_t *heights = json_array(), *grades = json_array(), *series = json_array();
     for (int i = 0; i < RAMP_STOPS; i++) {
-        heights = relief_json_append(heights, describe_colour(relief_height_colour((float)i / (RAMP_STOPS - 1))));
-        grades = relief_json_append(grades, describe_colour(relief_grade_colour((float)i / (RAMP_STOPS - 1))));
+        heights = with_item(heights, describe_colour(relief_height_colour((float)i / (RAMP_STOPS - 1))));
+        grades = with_item(grades, describe_colour(relief_grade_colour((float)i / (RAMP_STOPS - 1))));
     }
-    for (int i = 0; i < SERIES_COLOURS; i++)
-        series = relief_json_append(series, describe_colour(relief_series_colour(i)));
+    for (int i = 0; i < SERIES_COLOURS; i++) series = with_item(series, describe_colour(relief_series_colour(i)));
     return json_pack("{so so so so so so so so}", "heights", heights, "grades", grades, "series", series, "paper",
                      describe_colour(PAPER), "ink", describe_colour(INK), "unknown", describe_colour(UNKNOWN), "lethal",
                      describe_colour(LETHAL), "route", describe_colour(ROUTE));

@@ -3,10 +3,10 @@
 #ifndef RELIEF_VIEW_REPORT_PAGE_H
 #define RELIEF_VIEW_REPORT_PAGE_H
 
-#include <jansson.h>
 #include <stdio.h>
 
 #include "base/buffer.h"
+#include "base/json.h"
 
 /* The first failure is kept in `status`, and later calls do nothing. */
 typedef struct page {
@@ -39,11 +39,5 @@ void relief_page_add_numbers(page *p, const double *first, size_t count, size_t 
 void relief_page_add_table(page *p, const void *rows, size_t count, size_t row_bytes, int decimals);
 
 void relief_page_write_block(page *p, const char *name);
-
-/* ---- JSON, where NULL passes a lack of memory on ---- */
-
-/* Bytes that are not UTF-8 become question marks. */
-json_t *relief_json_text(const char *text);
-json_t *relief_json_append(json_t *list, json_t *item);
 
 #endif

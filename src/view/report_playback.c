@@ -50,7 +50,7 @@ relief_status relief_playback_create(const char *kind, const char *title, relief
                                      relief_error *error) {
     relief_playback *p = *playback = calloc(1, sizeof *p);
     if (!p) return OUT_OF_MEMORY(error);
-    p->kind = relief_json_text(kind), p->title = relief_json_text(title);
+    p->kind = json_of_text(kind), p->title = json_of_text(title);
     p->facts = json_array(), p->names = json_array(), p->lines = json_array();
     for (int i = 0; i < RECORD_COUNT; i++)
         p->kept[i] = (timelines){.row_bytes = records[i].row_bytes, .budget = records[i].megabytes << 20};
@@ -68,7 +68,7 @@ void relief_playback_destroy(relief_playback *p) {
 }
 
 static void append_json(relief_playback *p, json_t **list, json_t *item) {
-    *list = relief_json_append(*list, item);
+    *list = with_item(*list, item);
     if (!*list && p->status == RELIEF_OK) p->status = OUT_OF_MEMORY(&p->failure);
 }
 
@@ -91,7 +91,7 @@ void relief_playback_fact(relief_playback *p, const char *name, const char *form
     va_start(arguments, format);
     if (vasprintf(&value, format, arguments) < 0) value = NULL;
     va_end(arguments);
-    append_json(p, &p->facts, value ? json_pack("[oo]", relief_json_text(name), relief_json_text(value)) : NULL);
+    append_json(p, &p->facts, value ? json_pack("[oo]", json_of_text(name), json_of_text(value)) : NULL);
     free(value);
 }
 
@@ -105,7 +105,7 @@ void relief_playback_obstacle(relief_playback *p, relief_placement at, relief_ou
 
 int relief_playback_actor(relief_playback *p, const char *name, relief_outline outline, const relief_placement *goal) {
     int number = (int)json_array_size(p->names);
-    append_json(p, &p->names, relief_json_text(name));
+    append_json(p, &p->names, json_of_text(name));
     append_body(p, &p->actors, goal ? *goal : (relief_placement){NAN, NAN, NAN}, outline);
     return number;
 }
@@ -138,9 +138,9 @@ void relief_playback_uncertainty(relief_playback *p, int actor, double time, dou
 
 int relief_playback_line(relief_playback *p, const char *plot, const char *unit, const char *name) {
     int number = (int)json_array_size(p->lines);
-    append_json(p, &p->lines,
-                json_pack("{so so so}", "plot", relief_json_text(plot), "unit", relief_json_text(unit), "name",
-                          relief_json_text(name)));
+    append_json(
+        p, &p->lines,
+        json_pack("{so so so}", "plot", json_of_text(plot), "unit", json_of_text(unit), "name", json_of_text(name)));
     return number;
 }
 

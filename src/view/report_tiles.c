@@ -199,7 +199,7 @@ void relief_pyramid_write_fine(pyramid *p) { write_levels(p, p->finest, p->first
 
 json_t *relief_pyramid_describe(const pyramid *p) {
     json_t *names = json_array();
-    for (int plane = 0; plane < PLANES; plane++) names = relief_json_append(names, json_string(planes[plane].name));
+    for (int plane = 0; plane < PLANES; plane++) names = with_item(names, json_string(planes[plane].name));
     double resolution = relief_survey_resolution(p->survey);
     return json_pack("{si si si sf s[ff] so}", "side", SIDE, "finest", p->finest, "top", p->top, "resolution",
                      resolution, "origin", (double)p->column * resolution, (double)p->row * resolution, "planes",
