@@ -21,11 +21,6 @@ if(RELIEF_TESTS AND EXISTS ${PROJECT_SOURCE_DIR}/tests/CMakeLists.txt)
   add_subdirectory(tests)
 endif()
 
-file(GLOB areas CONFIGURE_DEPENDS cmake/areas/*.cmake)
-foreach(area ${areas})
-  include(${area})
-endforeach()
-
 if(NOT RELIEF_SANITIZE)
   include(cmake/shared.cmake)
   include(cmake/install.cmake)

@@ -1,21 +1,25 @@
 # Conformance needs no library, so that it also builds for arm64 and on a bare GPU machine.
-add_executable(conformance conformance.c)
-target_link_libraries(conformance relief_sim)
-add_test(NAME conformance COMMAND conformance)
+# Usage: add_conformance(PROGRAM TEST SHIM).  The shim's back end comes first in the link, and so replaces the library's.
+function(add_conformance program test shim)
+  add_executable(${program} ${program}.c)
+  target_link_libraries(${program} relief_sim)
+  add_test(NAME ${test} COMMAND ${program})
+  add_test(NAME ${test}_on_a_gpu COMMAND ${program} --cuda-only)
+  set_tests_properties(${test}_on_a_gpu PROPERTIES SKIP_RETURN_CODE 77)
+
+  add_executable(${program}_shim ${program}.c cuda_shim/${shim} cuda_shim/runtime.c)
+  target_include_directories(${program}_shim PRIVATE cuda_shim)
+  target_link_libraries(${program}_shim relief_sim)
+  add_test(NAME ${test}_in_cuda_on_the_host COMMAND ${program}_shim --cuda-only)
+endfunction()
+
+add_conformance(conformance conformance backend.c)
+add_conformance(conformance_control conformance_of_control control.c)
+target_compile_definitions(conformance_shim PRIVATE WITH_CUDA_RUNTIME)
 if(RELIEF_HAS_CUDA)
   target_compile_definitions(conformance PRIVATE WITH_CUDA_RUNTIME)
   target_include_directories(conformance SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 endif()
-
-# The shim's back end comes first in the link, and so takes the place of the library's.
-add_executable(conformance_shim conformance.c cuda_shim/backend.c cuda_shim/runtime.c)
-target_include_directories(conformance_shim PRIVATE cuda_shim)
-target_compile_definitions(conformance_shim PRIVATE WITH_CUDA_RUNTIME)
-target_link_libraries(conformance_shim relief_sim)
-add_test(NAME conformance_of_cuda_on_the_host COMMAND conformance_shim --cuda-only)
-
-add_test(NAME conformance_on_a_gpu COMMAND conformance --cuda-only)
-set_tests_properties(conformance_on_a_gpu PROPERTIES SKIP_RETURN_CODE 77)
 
 if(NOT RELIEF_IO)
   return()
