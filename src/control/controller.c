@@ -86,8 +86,8 @@ static relief_status check_state(const relief_vehicle_state *state, relief_error
 static void place_robot(relief_controller *c, const relief_vehicle_state *state) {
     problem *p = &c->problem;
     const double *origin = c->window.grid.origin;
-    p->start = (motion){nearby(state->at.x - origin[0]), nearby(state->at.y - origin[1]),
-                        (float)remainder(state->at.yaw / (2 * PI), 1), (float)state->speed, (float)state->steering};
+    p->start = (motion){nearby(state->at.x - origin[0]), nearby(state->at.y - origin[1]), turns_of(state->at.yaw),
+                        (float)state->speed, (float)state->steering};
     stance on = stance_at(&p->ground, p->start);
     /* A robot that finds itself past the side slope's limit may go wherever it leans no further. */
     p->model.side_limit =

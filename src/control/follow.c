@@ -45,7 +45,7 @@ relief_status relief_follow_path(path_follower *f, const relief_path_pose *poses
 /* How far the robot is past a pose, and to its left, as the stretch runs. */
 static void seen_from(const path_follower *f, size_t index, const relief_placement *at, double *past, double *left) {
     const relief_path_pose *pose = (const relief_path_pose *)f->poses.data + index;
-    float turns = (float)remainder(pose->yaw / (2 * PI), 1);
+    float turns = turns_of(pose->yaw);
     double c = (double)f->direction * cosine_of_turns(turns), s = (double)f->direction * sine_of_turns(turns);
     *past = (at->x - pose->x) * c + (at->y - pose->y) * s, *left = (at->y - pose->y) * c - (at->x - pose->x) * s;
 }

@@ -62,7 +62,7 @@ relief_status relief_take_terrain(terrain_window *w, const relief_control_config
         w->corner[k] = (middle - w->grid.width / 2) * w->pooling;
         w->grid.origin[k] = cost->origin[k] + w->corner[k] * cost->resolution;
     }
-    float turns = (float)remainder(at.yaw / (2 * PI), 1);
+    float turns = turns_of(at.yaw);
     robot_box robot = {cosine_of_turns(turns), sine_of_turns(turns), (float)(config->robot.footprint[0] / 2),
                        (float)(config->robot.footprint[1] / 2)};
     fill(w, terrain, robot, (float)(at.x - w->grid.origin[0]), (float)(at.y - w->grid.origin[1]));

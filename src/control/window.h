@@ -27,6 +27,9 @@ typedef struct terrain_window {
     float planes[SPREAD_PLANES][MOST_CELLS], scratch[MOST_CELLS];
 } terrain_window;
 
+/* In whole turns, from -0.5 to 0.5. */
+static inline float turns_of(double yaw) { return (float)remainder(yaw / (2 * PI), 1); }
+
 /* The robot's rectangle, seen from a cell that is not turned with it. */
 typedef struct robot_box {
     float ahead_x, ahead_y, half_length, half_width;
