@@ -31,7 +31,7 @@ static const heard_topic *companion_of(const catalog *c, const heard_topic *imag
 }
 
 relief_status relief_calibrate_camera(const catalog *c, const heard_topic *image, const char *info_topic,
-                                      relief_sensor_config *camera, relief_error *error) {
+                                      relief_sensor_config *camera, rational_lens *lens, relief_error *error) {
     if (!image->width) return REFUSE(error, "its encoding is %s, but depth is 16UC1, mono16 or 32FC1", image->encoding);
     camera->width = image->width, camera->height = image->height;
     const heard_topic *units = companion_of(c, image, KIND_DEPTH_UNITS);
@@ -46,8 +46,9 @@ relief_status relief_calibrate_camera(const catalog *c, const heard_topic *image
     if (!info || info->kind != KIND_CAMERA_INFO || !info->is_read)
         return FAIL(error, RELIEF_NO_RESULT,
                     "no CameraInfo was heard for it; give the sensor's camera_info or intrinsics");
-    TRY_AT(relief_apply_camera_info(&info->camera, mentions(image->name, "rect"), camera, error), error, "%s",
-           info->name);
+    bool is_rectified = mentions(image->name, "rect");
+    if (!is_rectified) *lens = relief_lens_of(&info->camera);
+    TRY_AT(relief_apply_camera_info(&info->camera, is_rectified, camera, error), error, "%s", info->name);
     return RELIEF_OK;
 }
 
@@ -74,10 +75,10 @@ static bool share_housing(const catalog *c, const heard_topic *a, const heard_to
 /* Higher for what is further from the camera's own depth image; -1 for a lidar. */
 static int remoteness(const heard_topic *t) {
     if (is_lidar_kind(t->kind))
-        return mentions(t->header.frame, "optical") || mentions(t->header.frame, "cam") ? 4 : -1;
+        return mentions(t->header.frame, "optical") || mentions(t->header.frame, "cam") ? 8 : -1;
     bool is_warped = mentions(t->name, "aligned") || mentions(t->name, "registered") ||
                      mentions(t->name, "depth_to_") || mentions(t->name, "depth_in_");
-    return 2 * is_warped + (t->kind == KIND_COMPRESSED_DEPTH);
+    return 4 * is_warped + 2 * (t->kind == KIND_COMPRESSED_DEPTH) + !mentions(t->name, "rect");
 }
 
 static const heard_topic *better_twin(const catalog *c, const heard_topic *t) {
@@ -85,7 +86,8 @@ static const heard_topic *better_twin(const catalog *c, const heard_topic *t) {
         const heard_topic *other = topic_at(c, i);
         relief_sensor_config camera = relief_sensor_default_config(RELIEF_SENSOR_DEPTH);
         if (is_camera_kind(other->kind) && remoteness(other) < remoteness(t) && is_sensor(c, other) &&
-            share_housing(c, other, t) && relief_calibrate_camera(c, other, "", &camera, NULL) == RELIEF_OK)
+            share_housing(c, other, t) &&
+            relief_calibrate_camera(c, other, "", &camera, &(rational_lens){0}, NULL) == RELIEF_OK)
             return other;
     }
     return NULL;

@@ -28,7 +28,7 @@ static void recycle(feed *f, waiting_frame *frame) {
 
 void relief_feed_close(feed *f) {
     while (f->waiting) free_frame(f->queue[--f->waiting]);
-    free_frame(f->lent), free_frame(f->spare);
+    free_frame(f->lent), free_frame(f->spare), relief_buffer_free(&f->spare_pixels);
     relief_catalog_free(&f->catalog), relief_buffer_free(&f->file_poses.poses);
 }
 
@@ -80,6 +80,10 @@ relief_status relief_feed_hear(feed *f, int topic, bytes message, double now, re
     TRY_AT(relief_decode_range(t->kind, &w, &frame->range, error), error, "stamp %.6f", frame->range.header.stamp);
     if (!frame->range.data.size && !*frame->range.header.frame) return RELIEF_OK;
     TRY_AT(check_frame(f, topic, &frame->range, error), error, "stamp %.6f", frame->range.header.stamp);
+    const rational_lens *lens = &f->wiring.sensors[sensor].lens;
+    if (lens->is_used)
+        TRY(relief_straighten_image(&f->wiring.file.rig.sensors[sensor].config, lens, &frame->range, &f->spare_pixels,
+                                    error));
     frame->arrival = now, frame->range.frame.sensor = sensor, f->spare = NULL;
 
     int place = f->waiting++;

@@ -21,6 +21,7 @@ typedef struct feed {
     waiting_frame *queue[MOST_WAITING]; /* in the order of their stamps */
     int waiting;
     waiting_frame *lent, *spare;
+    buffer spare_pixels;
     size_t without_pose, dropped;     /* frames; the second for being old when their turn came */
     double unplaced_stamp;            /* of the newest frame that got no pose */
     double pose_time, turned_back_at; /* the newest pose's stamp; when that last fell, on the clock of `now` */

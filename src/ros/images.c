@@ -108,3 +108,27 @@ relief_status relief_decode_compressed_depth(wire *w, range_frame *f, relief_err
     TRY(relief_has_suffix(f->encoding, " rvl") ? decode_rvl(data, f, error) : decode_png(data, f, error));
     return strncmp(f->encoding, "32FC1", 5) == 0 ? invert_depths(f, scale, shift, error) : RELIEF_OK;
 }
+
+/* Each pixel takes the nearest reading, since a blend of two surfaces is neither. */
+relief_status relief_straighten_image(const relief_sensor_config *camera, const rational_lens *lens, range_frame *f,
+                                      buffer *spare, relief_error *error) {
+    TRY(relief_buffer_resize(spare, f->data.size, error));
+    const buffer bent = f->data;
+    const float *d = lens->d, fx = camera->intrinsics.fx, fy = camera->intrinsics.fy, cx = camera->intrinsics.cx,
+                cy = camera->intrinsics.cy;
+    const int width = camera->width, height = camera->height;
+    const bool is_float = f->frame.image.format == RELIEF_DEPTH_F32;
+    f->data = *spare, *spare = bent, f->frame.image.pixels = f->data.data;
+    for (int row = 0, at = 0; row < height; row++)
+        for (int column = 0; column < width; column++, at++) {
+            float x = ((float)column - cx) / fx, y = ((float)row - cy) / fy, r2 = x * x + y * y;
+            float radial = (1 + r2 * (d[0] + r2 * (d[1] + r2 * d[4]))) / (1 + r2 * (d[5] + r2 * (d[6] + r2 * d[7])));
+            float u = fx * (x * radial + 2 * d[2] * x * y + d[3] * (r2 + 2 * x * x)) + cx + 0.5f;
+            float v = fy * (y * radial + 2 * d[3] * x * y + d[2] * (r2 + 2 * y * y)) + cy + 0.5f;
+            bool is_seen = u >= 0 && u < (float)width && v >= 0 && v < (float)height;
+            int from = is_seen ? (int)v * width + (int)u : 0;
+            if (is_float) ((float *)f->data.data)[at] = is_seen ? ((const float *)bent.data)[from] : NAN;
+            else ((uint16_t *)f->data.data)[at] = is_seen ? ((const uint16_t *)bent.data)[from] : 0;
+        }
+    return RELIEF_OK;
+}

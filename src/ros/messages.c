@@ -57,15 +57,23 @@ relief_status relief_decode_camera_info(wire *w, ros_header *header, camera_info
     return wire_check(w, error);
 }
 
+rational_lens relief_lens_of(const camera_info *info) {
+    rational_lens lens = {.is_used = info->d[5] != 0 || info->d[6] != 0 || info->d[7] != 0};
+    for (int i = 0; i < LENGTH(lens.d); i++) lens.d[i] = (float)info->d[i];
+    return lens;
+}
+
 static relief_status take_distortion(const camera_info *info, relief_sensor_config *camera, relief_error *error) {
     const char *model = info->model;
+    rational_lens lens = relief_lens_of(info);
     bool is_brown =
         !strcmp(model, "plumb_bob") || !strcmp(model, "rational_polynomial") || !strcmp(model, "Brown Conrady");
     bool fits = strcmp(model, "equidistant") != 0;
-    for (int i = is_brown ? LENGTH(camera->distortion) : 0; i < MOST_COEFFICIENTS; i++) fits &= info->d[i] == 0;
+    for (int i = is_brown ? LENGTH(lens.d) : 0; i < MOST_COEFFICIENTS; i++) fits &= info->d[i] == 0;
     if (!fits)
-        return REFUSE(error, "its distortion (%s) is not Brown-Conrady's five numbers; use rectified images", model);
-    for (int i = 0; i < LENGTH(camera->distortion); i++) camera->distortion[i] = (float)info->d[i];
+        return REFUSE(error, "its distortion (%s) is neither Brown-Conrady's nor rational; use rectified images",
+                      model);
+    if (!lens.is_used) memcpy(camera->distortion, lens.d, sizeof camera->distortion);
     return RELIEF_OK;
 }
 

@@ -45,7 +45,15 @@ typedef struct camera_info {
 
 relief_status relief_decode_camera_info(wire *w, ros_header *header, camera_info *info, relief_error *error);
 
-/* Sets the intrinsics and the distortion of a camera whose width and height are known. */
+/* OpenCV's k1 k2 p1 p2 k3 k4 k5 k6. The mapper knows only the first five, so images are straightened for it. */
+typedef struct rational_lens {
+    bool is_used;
+    float d[8];
+} rational_lens;
+
+rational_lens relief_lens_of(const camera_info *info);
+
+/* Sets the intrinsics of a camera whose width and height are known, and its distortion unless that is rational. */
 relief_status relief_apply_camera_info(const camera_info *info, bool is_rectified, relief_sensor_config *camera,
                                        relief_error *error);
 
@@ -64,5 +72,9 @@ relief_status relief_decode_compressed_depth(wire *w, range_frame *f, relief_err
 relief_status relief_decode_cloud(wire *w, range_frame *f, relief_error *error);
 relief_status relief_decode_livox(wire *w, range_frame *f, relief_error *error);
 relief_status relief_decode_range(message_kind kind, wire *w, range_frame *f, relief_error *error);
+
+/* Makes the image that of a pinhole with the same intrinsics. It trades its memory with `spare`. */
+relief_status relief_straighten_image(const relief_sensor_config *camera, const rational_lens *lens, range_frame *f,
+                                      buffer *spare, relief_error *error);
 
 #endif

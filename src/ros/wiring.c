@@ -20,7 +20,8 @@ static relief_status bind_topic(const catalog *c, wiring *w, int sensor, relief_
     bool is_camera = config->type == RELIEF_SENSOR_DEPTH;
     if (!(is_camera ? is_camera_kind : is_lidar_kind)(t->kind))
         return REFUSE(error, "it does not carry %s", is_camera ? "depth images" : "clouds");
-    return is_camera ? relief_calibrate_camera(c, t, source->camera_info, config, error) : RELIEF_OK;
+    return is_camera ? relief_calibrate_camera(c, t, source->camera_info, config, &w->sensors[sensor].lens, error)
+                     : RELIEF_OK;
 }
 
 /* For points that were moved into another frame: the one frame on the robot that is named like a lidar. */

@@ -17,6 +17,7 @@ typedef struct wired_sensor {
     bool is_in_world;   /* the second of those */
     bool follows_tree;  /* its mount came from there, and may turn */
     bool looks_along_x; /* a camera whose images name its body's frame, and not the optical one */
+    rational_lens lens;
 } wired_sensor;
 
 typedef struct wiring {
@@ -42,7 +43,7 @@ relief_status relief_wire_more(const catalog *c, wiring *w, relief_error *error)
 
 relief_status relief_choose_sensors(const catalog *c, wiring *w, relief_error *error);
 relief_status relief_calibrate_camera(const catalog *c, const heard_topic *image, const char *info_topic,
-                                      relief_sensor_config *camera, relief_error *error);
+                                      relief_sensor_config *camera, rational_lens *lens, relief_error *error);
 relief_status relief_choose_motion(const catalog *c, bool stands_still, wiring *w, relief_error *error);
 
 tree_way relief_way_to_the_base(const catalog *c, const wiring *w);

@@ -163,6 +163,25 @@ def test_a_simulated_camera_that_names_its_body(tmp_path):
     assert [value_at(out / "elevation.tif", x, 0.25) for x in (1.85, 3.05)] == pytest.approx([0, 0], abs=0.005)
 
 
+@pytest.mark.parametrize("kind, encoding, unit", [("u2", "16UC1", 1000), ("f4", "32FC1", 1)])
+def test_a_rational_lens(tmp_path, kind, encoding, unit):
+    """The camera looks down from 2 m at the plane z = 0.4 y. The lens has no tangential part, and so is inverted by radius."""
+    k = 0.6, 0.1, 0, 0, 0, 1.4, 0.3, 0.05
+    straight = np.linspace(1e-9, 1, 1000)
+    bent = straight * np.polyval([k[4], k[1], k[0], 1], straight**2) / np.polyval([*k[:4:-1], 1], straight**2)
+    right, down = np.meshgrid((np.arange(320) - 159.5) / 500, (np.arange(320) - 159.5) / 500)
+    radius = np.hypot(right, down)
+    pixels = unit * 2 / (1 - 0.4 * down * np.interp(radius, bent, straight) / radius)
+    image = ROS2.image(1, pixels.astype(kind), encoding)
+    info = ROS2.camera_info(1, (320, 320), (500, 500, 159.5, 159.5), "rational_polynomial", k)
+    rows = [(1, "/depth/image_raw", image), (1, "/depth/camera_info", info)]
+    out = map_rows(tmp_path, rows, "--still", "--set", "sensors.camera.mount=[0,0,2,1,0,0,0]")
+    with Image.open(out / "elevation.tif") as raster:
+        north = raster.tag_v2[33922][4]
+        errors = np.asarray(raster) - 0.4 * (north - 0.05 - 0.1 * np.arange(raster.height)[:, None])
+    assert np.isfinite(errors).sum() > 100 and np.nanquantile(abs(errors), 0.75) < 0.003
+
+
 def test_empty_clouds_with_blank_headers(tmp_path, clean_map):
     empty = replace(ROS2.cloud(0, lidar_scan(0), ""), width=0, height=0, fields=[], data=np.zeros(0, "u1"))
     assert layers(map_rows(tmp_path, ROS2.drive() + [(t, "/lidar/points", empty) for t in (99, 100.5)])) == layers(
