@@ -55,7 +55,7 @@ static void print_report(const json_t *report) {
 
 /* A rig that is there may have been edited by hand, so it is never replaced. */
 static relief_status write_rig(const char *path, const char *text, relief_error *error) {
-    FILE *file = fopen(path, "wx");
+    FILE *file = fopen(path, strncmp(path, "/dev/fd/", strlen("/dev/fd/")) == 0 ? "w" : "wx");
     if (!file) return FAIL(error, RELIEF_WRITE_FAILED, "cannot write %s: %m", path);
     fputs(text, file);
     if (fclose(file) == 0) return RELIEF_OK;

@@ -101,7 +101,8 @@ relief_status write_mapping(const arguments *given, relief_mapping *mapping, con
                (unsigned long long)totals->sensors->returns, rig->config.map.resolution);
     else
         printf("Mapped %llu frames over %.1f s and %.1f m. The odometry's height was off by %+.3f m at the end.\n",
-               (unsigned long long)totals->frames, totals->seconds, totals->metres, totals->height_error);
+               (unsigned long long)totals->frames, totals->seconds, totals->metres,
+               fabs(totals->height_error) < 5e-4 ? 0 : totals->height_error);
     printf("Open %s/index.html, or look at %s/map.png\n", folder, folder);
     return RELIEF_OK;
 }

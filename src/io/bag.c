@@ -35,8 +35,9 @@ static relief_status add_name(buffer *names, const char *name, relief_error *err
 /* Gives no name for what is not a folder. */
 static relief_status list_folder(const char *path, buffer *names, relief_error *error) {
     struct dirent **entries = NULL;
-    relief_status status = RELIEF_OK;
-    for (int i = 0, count = scandir(path, &entries, is_bag_entry, versionsort); i < count; free(entries[i++]))
+    int count = scandir(path, &entries, is_bag_entry, versionsort);
+    relief_status status = count < 0 && errno == ENOMEM ? OUT_OF_MEMORY(error) : RELIEF_OK;
+    for (int i = 0; i < count; free(entries[i++]))
         if (status == RELIEF_OK) status = add_name(names, entries[i]->d_name, error);
     free(entries);
     return status;
@@ -44,8 +45,7 @@ static relief_status list_folder(const char *path, buffer *names, relief_error *
 
 bool relief_holds_bag_files(const char *folder) {
     buffer names = {0};
-    list_folder(folder, &names, NULL);
-    bool holds_any = names.size;
+    bool holds_any = list_folder(folder, &names, NULL) != RELIEF_OK || names.size; /* opening it tells of a failure */
     relief_buffer_free(&names);
     return holds_any;
 }

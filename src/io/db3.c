@@ -27,6 +27,7 @@ static relief_status attach(bag_file *file, const char *path, relief_error *erro
 
     if (!(file->db3 = calloc(1, sizeof *file->db3))) return OUT_OF_MEMORY(error);
     int result = sqlite3_open_v2(address, &file->db3->base, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, NULL);
+    if (result == SQLITE_NOMEM) return OUT_OF_MEMORY(error);
     return result == SQLITE_OK ? RELIEF_OK : REFUSE(error, "%s", sqlite3_errstr(result));
 }
 
@@ -49,6 +50,7 @@ void relief_db3_close(bag_file *file) {
 }
 
 static relief_status damaged(const bag_file *file, relief_error *error) {
+    if (sqlite3_errcode(file->db3->base) == SQLITE_NOMEM) return OUT_OF_MEMORY(error);
     if (!file->db3->is_cut) return REFUSE(error, "%s", sqlite3_errmsg(file->db3->base));
     return REFUSE(error, "the file is cut at offset %llu", (unsigned long long)file->size);
 }
@@ -86,9 +88,12 @@ static relief_status begin(bag_file *file, relief_error *error) {
     sqlite3_db_config(db->base, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
     sqlite3_db_config(db->base, SQLITE_DBCONFIG_WRITABLE_SCHEMA, db->is_cut, NULL);
     query(db, "SELECT id, name, type, serialization_format FROM topics");
-    for (; db->stepped == SQLITE_ROW; db->stepped = sqlite3_step(db->rows))
-        TRY(relief_bag_declare(file, number_at(db, 0), text_at(db, 1), text_at(db, 2),
-                               bytes_are(text_at(db, 3), "cdr") ? WIRE_CDR : WIRE_OTHER, error));
+    for (; db->stepped == SQLITE_ROW; db->stepped = sqlite3_step(db->rows)) {
+        bytes name = text_at(db, 1), type = text_at(db, 2), format = text_at(db, 3);
+        if (sqlite3_errcode(db->base) == SQLITE_NOMEM) return OUT_OF_MEMORY(error);
+        TRY(relief_bag_declare(file, number_at(db, 0), name, type, bytes_are(format, "cdr") ? WIRE_CDR : WIRE_OTHER,
+                               error));
+    }
     if (db->stepped != SQLITE_DONE) return damaged(file, error);
 
     if (file->counts) query(db, "SELECT topic_id, count(*) FROM messages GROUP BY topic_id");

@@ -58,9 +58,10 @@ static relief_status list_frames(folder_source *r, int sensor, relief_error *err
     while (relief_text_next_row(&rows)) {
         if (rows.is_comment) continue;
         listed_frame frame = {.line = rows.line, .sensor = sensor};
+        bool ends_with_a_file = format_of(rows.row);
         const char *time = split_row(&rows, &frame.name);
-        bool is_heading =
-            r->frames.size == before && !format_of(frame.name) && !relief_parse_field(time, &frame.pose.time);
+        bool is_heading = r->frames.size == before && !ends_with_a_file && !format_of(frame.name) &&
+                          !relief_parse_field(time, &frame.pose.time);
         if (!is_heading) TRY_AT(list_frame(r, &frame, time, error), error, "%s:%zu", path, rows.line);
     }
     return r->frames.size > before ? RELIEF_OK : REFUSE(error, "%s: it has no row of the form: time file", path);

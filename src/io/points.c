@@ -16,7 +16,7 @@ static inline double value_of(const point_field *field, const uint8_t *value, bo
     bytes from = {.data = value, .size = field->size, .big_endian = big_endian};
     if (field->kind == 'F') return field->size == sizeof(float) ? take_f32(&from) : take_f64(&from);
     uint64_t whole = field->size == sizeof(uint32_t) ? take_u32(&from) : take_unsigned(&from, field->size);
-    size_t unused_bits = 64 - 8 * field->size;
+    size_t unused_bits = (64 - 8 * field->size) % 64;
     return field->kind == 'U' ? (double)whole : (double)((int64_t)(whole << unused_bits) >> unused_bits);
 }
 

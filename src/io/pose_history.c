@@ -76,7 +76,8 @@ relief_status relief_poses_add(pose_history *history, const relief_pose *pose, r
     } else history->first_time = pose->time, memcpy(history->first_position, pose->position, sizeof pose->position);
 
     size_t place = count_until(history, pose->time), later = pose_count(history) - place;
-    if (place && ((relief_pose *)history->poses.data)[place - 1].time == pose->time) return RELIEF_OK;
+    const relief_pose *known = history->poses.data;
+    if (known && place && known[place - 1].time == pose->time) return RELIEF_OK;
     TRY(relief_buffer_resize(&history->poses, history->poses.size + sizeof *pose, error));
     relief_pose *poses = history->poses.data;
     memmove(poses + place + 1, poses + place, later * sizeof *pose);

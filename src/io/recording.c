@@ -4,12 +4,15 @@
 
 #include "io/bag.h"
 #include "io/folder_source.h"
+#include "io/text.h"
 
 /* A bag's folder may hold a rig.yaml too, for --config. */
 relief_status relief_recording_kind(const char *path, bool *is_bag, relief_error *error) {
     struct stat facts;
     path_text marker, metadata;
     if (stat(path, &facts) != 0) return REFUSE(error, "%s: %m", path);
+    if (!S_ISDIR(facts.st_mode) && relief_has_suffix(path, ".yaml"))
+        return REFUSE(error, "%s: this file only describes a recording; name the folder that holds it", path);
     TRY(relief_path_in(path, "metadata.yaml", metadata, error));
     relief_folder_layout(path, marker);
     bool has_layout = access(marker, F_OK) == 0;

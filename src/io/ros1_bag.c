@@ -109,7 +109,9 @@ static relief_status begin(bag_file *file, relief_error *error) {
     if (!field_of(r.header, "encryptor").cut) return REFUSE(error, "it is encrypted; run rosbag decrypt on it first");
     uint64_t first = file->cursor, chunks = number_of(r.header, "chunk_count");
     file->cursor = number_of(r.header, "index_pos");
-    file->is_indexed = file->cursor && read_index(file, chunks) == RELIEF_OK;
+    relief_status index = file->cursor ? read_index(file, chunks) : RELIEF_BAD_INPUT;
+    if (index == RELIEF_NO_MEMORY) return OUT_OF_MEMORY(error);
+    file->is_indexed = index == RELIEF_OK;
     file->ended = file->is_indexed && !chunks, file->cursor = first;
     return RELIEF_OK;
 }

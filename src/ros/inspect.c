@@ -115,12 +115,13 @@ static json_t *describe_links(const frame_tree *tree) {
 }
 
 /* Only placing frames shows that the stamps and the poses are on one clock. */
-static void try_first_frame(const char *path, const relief_recording_options *options, relief_error *problem) {
+static relief_status try_first_frame(const char *path, const relief_recording_options *options, relief_error *problem) {
     relief_recording *recording;
     const relief_frame *frame;
-    if (relief_recording_open(path, options, &recording, problem) == RELIEF_OK)
-        relief_recording_next(recording, &frame, problem);
+    relief_status status = relief_recording_open(path, options, &recording, problem);
+    if (status == RELIEF_OK) status = relief_recording_next(recording, &frame, problem);
     relief_recording_close(recording);
+    return status;
 }
 
 static relief_status inspect_bag(bag_source *s, const char *path, const relief_recording_options *options,
@@ -135,8 +136,9 @@ static relief_status inspect_bag(bag_source *s, const char *path, const relief_r
     if (status == RELIEF_OK && !count) status = relief_bag_source_damage(s, error);
     if (status == RELIEF_OK) {
         relief_error problem = {""};
-        if (relief_bag_source_wire(s, options, &problem) == RELIEF_OK)
-            *problem.message = '\0', try_first_frame(path, options, &problem);
+        relief_status trial = relief_bag_source_wire(s, options, &problem);
+        if (trial == RELIEF_OK) *problem.message = '\0', trial = try_first_frame(path, options, &problem);
+        if (trial == RELIEF_NO_MEMORY) status = OUT_OF_MEMORY(error);
         relief_bag_source_damage(s, &problem);
         json_t *streams = json_array();
         for (int i = 0; i < count; i++) json_array_append_new(streams, describe_topic(s, &topics[i], i, &counts[i]));
@@ -148,14 +150,12 @@ static relief_status inspect_bag(bag_source *s, const char *path, const relief_r
     return status;
 }
 
-static json_t *inspect_folder(folder_source *r, relief_error *problem) {
+static json_t *inspect_folder(const folder_source *r, const relief_error *problem) {
     tally counts[RELIEF_MAX_SENSORS] = {0};
     for (size_t i = 0; i < r->base.info.frames; i++) {
         const listed_frame *listed = (const listed_frame *)r->frames.data + i;
         count_at(&counts[listed->sensor], listed->pose.time);
     }
-    const relief_frame *frame;
-    while (!*problem->message && r->base.next(&r->base, &frame, problem) == RELIEF_OK && frame) continue;
 
     json_t *streams = json_array();
     for (int i = 0; i < r->file.rig.sensor_count; i++) {
@@ -213,8 +213,12 @@ relief_status relief_recording_inspect(const char *path, const relief_recording_
         if (status == RELIEF_OK) status = inspect_bag(s, path, options, &report, error);
     } else {
         relief_error problem = {""};
-        relief_open_folder(path, options, &opened, &problem);
-        if (opened) report = inspect_folder((folder_source *)opened, &problem);
+        const relief_frame *frame;
+        relief_status trial = relief_open_folder(path, options, &opened, &problem);
+        while (trial == RELIEF_OK && (trial = relief_recording_next(opened, &frame, &problem)) == RELIEF_OK && frame)
+            continue;
+        if (trial == RELIEF_NO_MEMORY) status = OUT_OF_MEMORY(error);
+        else report = inspect_folder((folder_source *)opened, &problem);
     }
     relief_recording_close(opened);
     if (status == RELIEF_OK && !(*json = json_dumps(report, JSON_INDENT(2) | JSON_REAL_PRECISION(16))))

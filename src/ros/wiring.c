@@ -160,14 +160,15 @@ static relief_status refuse_repeats(const catalog *c, const wiring *w, relief_er
                   repeats.message, choice.message);
 }
 
+/* There are no options when sensors are added to a rig that is being mapped. */
 static relief_status run_steps(const catalog *c, const relief_recording_options *options, wiring *w,
                                relief_error *error) {
     w->is_complete = true, *w->notes.message = '\0';
     TRY(relief_choose_sensors(c, w, error));
     /* The sensor that a setting names may not have spoken yet. */
-    if (!w->settled && relief_rig_apply_to_sensors(&w->file, options, error) != RELIEF_OK) return RELIEF_NO_RESULT;
+    if (options && relief_rig_apply_to_sensors(&w->file, options, error) != RELIEF_OK) return RELIEF_NO_RESULT;
     TRY(for_each_sensor(bind_topic, c, w, error));
-    if (!w->settled) TRY(relief_choose_motion(c, options->stands_still, w, error));
+    if (options) TRY(relief_choose_motion(c, options->stands_still, w, error));
     TRY(for_each_sensor(place_sensor, c, w, error));
     TRY(for_each_sensor(check_origin, c, w, error));
     TRY(for_each_sensor(check_sensor, c, w, error));

@@ -57,7 +57,7 @@ def test_kitti_with_a_wrong_file(kitti, tmp_path, name, old, new, words):
 
 
 def test_tum(tmp_path):
-    """The camera looks down on the plane z = 0.1 y, and only its own focal length gives that slope far from its axis."""
+    """The camera looks down on the plane z = 0.1 y, and only its own focal length gives that slope off its axis."""
     (tmp_path / "depth").mkdir()
     down = (np.arange(480)[:, None] - 255.3) / 516.5 + np.zeros(640)
     Image.fromarray(np.round(5000 * 4 / (1 - 0.1 * down)).astype("u2")).save(tmp_path / "depth" / "1305031102.16.png")
@@ -68,3 +68,13 @@ def test_tum(tmp_path):
     out = run_map(tmp_path, tmp_path / "out")
     for y in (-1.55, 1.55):
         assert value_at(out / "elevation.tif", 2.05, y) == pytest.approx(0.1 * y, abs=0.002)
+
+
+def test_a_spoiled_first_row_is_no_title(recording):
+    (recording / "lidar.txt").write_text("time,file\nabout 100.1,a.bin\n100.6,b.bin\n")
+    result = relief("map", recording, "-o", recording / "out")
+    assert result.returncode == 2 and "lidar.txt:2" in result.stderr
+
+
+def test_a_rig_in_place_of_its_folder(recording):
+    assert "name the folder" in relief("map", recording / "rig.yaml", "-o", recording / "out").stderr

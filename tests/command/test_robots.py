@@ -165,7 +165,7 @@ def test_a_simulated_camera_that_names_its_body(tmp_path):
 
 @pytest.mark.parametrize("kind, encoding, unit", [("u2", "16UC1", 1000), ("f4", "32FC1", 1)])
 def test_a_rational_lens(tmp_path, kind, encoding, unit):
-    """The camera looks down from 2 m at the plane z = 0.4 y. The lens has no tangential part, and so is inverted by radius."""
+    """The camera looks down from 2 m at the plane z = 0.4 y. The lens is inverted by radius."""
     k = 0.6, 0.1, 0, 0, 0, 1.4, 0.3, 0.05
     straight = np.linspace(1e-9, 1, 1000)
     bent = straight * np.polyval([k[4], k[1], k[0], 1], straight**2) / np.polyval([*k[:4:-1], 1], straight**2)

@@ -106,8 +106,9 @@ dds_entity_t relief_raw_topic(dds_entity_t participant, const char *name, const 
                                                          .get_keyhash = hash_key};
     static const struct ddsi_sertype_ops type_calls = {
         .version = ddsi_sertype_v0, .free = free_type, .equal = same_type, .hash = hash_type};
-    struct ddsi_sertype *type = calloc(1, sizeof(raw_type));
-    if (!type) return DDS_RETCODE_OUT_OF_RESOURCES;
+    raw_type *made = calloc(1, sizeof *made);
+    if (!made) return DDS_RETCODE_OUT_OF_RESOURCES;
+    struct ddsi_sertype *type = &made->base;
     ddsi_sertype_init_flags(type, type_name, &type_calls, &sample_calls, DDSI_SERTYPE_FLAG_TOPICKIND_NO_KEY);
     type->allowed_data_representation = DDS_DATA_REPRESENTATION_FLAG_XCDR1;
     dds_entity_t topic = dds_create_topic_sertype(participant, name, &type, NULL, NULL, NULL);
