@@ -22,7 +22,8 @@ from ros import ROS2
 from scene import RELIEF, lidar_scan
 
 DOMAIN = 37
-CONFIGURATION = """<Discovery><ParticipantIndex>auto</ParticipantIndex><Peers><Peer address="127.0.0.1"/></Peers></Discovery>
+CONFIGURATION = """<Discovery><ParticipantIndex>auto</ParticipantIndex>
+<Peers><Peer address="127.0.0.1"/></Peers></Discovery>
 <Internal><SocketReceiveBufferSize max="16MB"/></Internal>
 <General><Interfaces><NetworkInterface address="127.0.0.1"/></Interfaces></General>"""
 LASTING = Qos(Policy.Reliability.Reliable(0), Policy.Durability.TransientLocal, Policy.History.KeepLast(64))
