@@ -12,4 +12,11 @@ static inline uint8_t occupancy_of(uint8_t cost) {
     return (uint8_t)(cost == RELIEF_COST_UNKNOWN ? UNKNOWN_OCCUPANCY : graded);
 }
 
+static inline uint8_t cost_of_occupancy(int occupancy) {
+    if (occupancy > LETHAL_OCCUPANCY) return RELIEF_COST_UNKNOWN;
+    if (occupancy > MOST_GRADED_OCCUPANCY)
+        return occupancy == LETHAL_OCCUPANCY ? RELIEF_COST_LETHAL : RELIEF_COST_INSCRIBED;
+    return (uint8_t)((occupancy * RELIEF_COST_MAX_GRADED + MOST_GRADED_OCCUPANCY / 2) / MOST_GRADED_OCCUPANCY);
+}
+
 #endif

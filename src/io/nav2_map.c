@@ -5,10 +5,11 @@
 #include "base/setting.h"
 #include "base/spelling.h"
 #include "io/grey_image.h"
+#include "io/nav2.h"
 #include "io/terrain_formats.h"
 #include "io/yaml_file.h"
 
-enum { LARGEST_DESCRIPTION = 1 << 16, MOST_GRADED = 98, OCCUPIED = 100, SAVED_UNKNOWN = 205 };
+enum { LARGEST_DESCRIPTION = 1 << 16, SAVED_UNKNOWN = 205 };
 
 typedef struct description {
     const char *path;
@@ -62,11 +63,6 @@ static relief_status read_description(yaml_reader *r, const yaml_node_t *root, v
     return RELIEF_OK;
 }
 
-static uint8_t cost_of_occupancy(int occupancy) {
-    if (occupancy >= OCCUPIED) return occupancy == OCCUPIED ? RELIEF_COST_LETHAL : RELIEF_COST_UNKNOWN;
-    return (uint8_t)((min_int(occupancy, MOST_GRADED) * RELIEF_COST_MAX_GRADED + MOST_GRADED / 2) / MOST_GRADED);
-}
-
 static uint8_t cost_of_shade(const description *d, int shade) {
     if (d->mode == RAW) return cost_of_occupancy(shade);
     float darkness = d->negate % 2 ? (float)shade / 255 : 1 - (float)shade / 255;
@@ -75,8 +71,10 @@ static uint8_t cost_of_shade(const description *d, int shade) {
     if (d->mode == TRINARY && shade == SAVED_UNKNOWN) return RELIEF_COST_UNKNOWN;
     if (darkness <= d->free_thresh) return 0;
     if (d->mode == TRINARY) return RELIEF_COST_UNKNOWN;
-    return cost_of_occupancy(
-        (int)lroundf(OCCUPIED * (darkness - d->free_thresh) / (d->occupied_thresh - d->free_thresh)));
+    int occupancy =
+        (int)lroundf(LETHAL_OCCUPANCY * (darkness - d->free_thresh) / (d->occupied_thresh - d->free_thresh));
+    /* A shade is a likelihood, and never the mark of inflation. */
+    return occupancy == INSCRIBED_OCCUPANCY ? RELIEF_COST_MAX_GRADED : cost_of_occupancy(occupancy);
 }
 
 static relief_status convert(const description *d, const grey_image *image, relief_grid *grid, relief_error *error) {

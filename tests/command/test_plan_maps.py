@@ -57,6 +57,11 @@ def test_each_mode_reads_shades_in_its_way(tmp_path, changes, expected):
     assert cells_of(nav2_map(tmp_path, SHADES[::-1], **changes)) == expected.split()
 
 
+def test_a_raw_map_may_hide_unknown_cells_under_its_inflation(tmp_path):
+    shades = np.array([[101, 0, 255], [98, 99, 100]], "u1")
+    assert cells_of(nav2_map(tmp_path, shades, mode="raw")) == "free lethal lethal unknown free unknown".split()
+
+
 def test_what_is_not_opaque_is_unknown(tmp_path):
     Image.fromarray(np.dstack([SHADES, [[254, 0, 255], [255, 255, 255]]]).astype("u1")).save(tmp_path / "map.png")
     assert cells_of(describe(tmp_path, "map.png", mode="scale"))[:3] == ["unknown", "unknown", "free"]
