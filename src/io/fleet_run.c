@@ -44,13 +44,13 @@ static relief_status write_files(fleet_world *w, fleet_log *log, output_folder *
 }
 
 static relief_status name_the_late(const fleet_log *log, const relief_scenario_outcome *outcome, relief_error *error) {
-    char names[MOST_NAMED * 24] = "";
     size_t late = outcome->robots - outcome->arrived;
-    for (size_t i = 0, named = 0, used = 0; named < late && named < MOST_NAMED; i++)
-        if (isnan(log->tallies[i].arrived_at))
-            used += (size_t)snprintf(names + used, sizeof names - used, "%s%zu", named++ ? ", " : "", i);
-    return FAIL(error, RELIEF_NO_RESULT, "the time ran out at %g s, with %zu of %zu still under way: robot%s %s%s",
-                outcome->seconds, late, outcome->robots, late > 1 ? "s" : "", names, late > MOST_NAMED ? ", ..." : "");
+    relief_error_set(error, "the time ran out at %g s, with %zu of %zu still under way: robot%s", outcome->seconds,
+                     late, outcome->robots, late > 1 ? "s" : "");
+    for (size_t i = 0, named = 0; named < late && named < MOST_NAMED; i++)
+        if (isnan(log->tallies[i].arrived_at)) relief_error_append(error, "%s %zu", named++ ? "," : "", i);
+    if (late > MOST_NAMED) relief_error_append(error, ", ...");
+    return RELIEF_NO_RESULT;
 }
 
 static relief_status run(fleet_world *w, fleet_log *log, const relief_scenario *scenario, const char *folder,

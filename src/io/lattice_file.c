@@ -1,7 +1,7 @@
 /* Nav2's file of lattice primitives. A primitive's poses leave out its start, and are in the lattice's axes. */
-#include <jansson.h>
 #include <relief/plan_io.h>
 
+#include "base/json.h"
 #include "base/portable.h"
 #include "io/folder.h"
 #include "io/text.h"
@@ -105,21 +105,16 @@ relief_status relief_lattice_load(const char *file, relief_lattice *lattice, rel
     return status;
 }
 
-/* A list that loses an item is no list, and then nothing that would hold it is built. */
-static json_t *extended(json_t *list, json_t *item) {
-    return json_array_append_new(list, item) == 0 ? list : (json_decref(list), NULL);
-}
-
 /* Nav2 checks for collisions only at the poses, so they are a spacing apart at most. */
 static json_t *describe_poses(const relief_lattice *lattice, const relief_primitive *p, double length) {
     json_t *poses = json_array();
     int count = (int)min_double(ceil(length / lattice->spacing - 1e-6), MOST_POSES);
     for (int i = 1; i < count; i++) {
         relief_placement at = relief_primitive_at(lattice, p, length * i / count);
-        poses = extended(poses, json_pack("[fff]", at.x, at.y, at.yaw));
+        poses = with_item(poses, json_pack("[fff]", at.x, at.y, at.yaw));
     }
-    return extended(poses, json_pack("[fff]", p->cells[0] * lattice->spacing, p->cells[1] * lattice->spacing,
-                                     lattice->headings[p->to]));
+    return with_item(poses, json_pack("[fff]", p->cells[0] * lattice->spacing, p->cells[1] * lattice->spacing,
+                                      lattice->headings[p->to]));
 }
 
 static json_t *describe_primitive(const relief_lattice *lattice, const relief_primitive *p, size_t id) {
@@ -136,10 +131,10 @@ static relief_status write_lattice(FILE *file, const void *context, relief_error
     const relief_lattice *lattice = context;
     json_t *headings = json_array(), *primitives = json_array();
     for (int heading = 0; heading < lattice->heading_count; heading++) {
-        headings = extended(headings, json_real(lattice->headings[heading]));
+        headings = with_item(headings, json_real(lattice->headings[heading]));
         for (const relief_primitive *p = lattice->primitives; p < lattice->primitives + lattice->primitive_count; p++)
             if (p->from == heading)
-                primitives = extended(primitives, describe_primitive(lattice, p, json_array_size(primitives)));
+                primitives = with_item(primitives, describe_primitive(lattice, p, json_array_size(primitives)));
     }
     json_t *root = json_pack("{sf s{ss sf sf si so si} so}", "version", 1.0, "lattice_metadata", "motion_model",
                              "ackermann", "turning_radius", lattice->turning_radius, "grid_resolution",

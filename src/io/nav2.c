@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "base/cost.h"
 #include "io/mapping.h"
 #include "io/png_file.h"
 
@@ -39,15 +40,10 @@ typedef struct band {
     uint8_t *pixels;
 } band;
 
-/* Lethal is worse than unknown, and unknown worse than any grade. */
 static uint8_t worst_cost(const uint8_t *costs, int side) {
     uint8_t worst = 0;
     for (int y = 0; y < side; y++)
-        for (int x = 0; x < side; x++) {
-            uint8_t cost = costs[y * TILING_SIDE + x];
-            if (cost == RELIEF_COST_LETHAL) return cost;
-            if (cost > worst) worst = cost;
-        }
+        for (int x = 0; x < side; x++) worst = worse_of(worst, costs[y * TILING_SIDE + x]);
     return worst;
 }
 

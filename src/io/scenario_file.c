@@ -96,10 +96,6 @@ static relief_status read_map(yaml_reader *r, const yaml_key *key, const yaml_no
     return relief_terrain_load(path, &options, &l->terrain, r->error);
 }
 
-static relief_status read_root(yaml_reader *r, const yaml_node_t *root, void *section) {
-    return relief_yaml_section(r, section, root);
-}
-
 static relief_status read_all(loaded_scenario *l, const char *const *settings, size_t count, relief_error *error) {
     static const yaml_key keys[] = {
         {"robots", read_robots, 0}, {"obstacles", read_obstacles, 0}, {"map", read_map, 0}, {0}};
@@ -109,7 +105,7 @@ static relief_status read_all(loaded_scenario *l, const char *const *settings, s
     for (const relief_setting *s = scenario_settings; s->name; s++) *end++ = *s;
 
     yaml_section section = {table, &l->scenario.config, keys, l};
-    TRY(relief_yaml_read_file(l->path, LARGEST_SCENARIO, read_root, &section, error));
+    TRY(relief_yaml_read_section(l->path, LARGEST_SCENARIO, &section, error));
     const char *file = l->path;
     l->path = ""; /* a map that is named on the command line is found from the current folder */
     for (size_t i = 0; i < count; i++)
@@ -127,8 +123,7 @@ relief_status relief_scenario_load(const char *path, const char *const *settings
     *scenario = NULL;
     loaded_scenario *l = calloc(1, sizeof *l);
     if (!l) return OUT_OF_MEMORY(error);
-    const char *slash = strrchr(path, '/');
-    snprintf(l->title, sizeof l->title, "%s", slash ? slash + 1 : path);
+    snprintf(l->title, sizeof l->title, "%s", basename(path));
     l->scenario = (relief_scenario){.config = relief_scenario_default_config(), .title = l->title};
     l->path = path;
     relief_status status = read_all(l, settings, count, error);

@@ -1,19 +1,10 @@
 /* summary.json. It holds no timing, so that the same input gives the same bytes. */
-#include <jansson.h>
 #include <math.h>
 
+#include "base/json.h"
 #include "io/mapping.h"
 
 static json_t *rounded(double value, double per_unit) { return json_real(round(value * per_unit) / per_unit + 0.0); }
-
-/* These give NULL after any failure, which then fails everything that is built on it. */
-static json_t *with_item(json_t *list, json_t *item) {
-    return json_array_append_new(list, item) == 0 ? list : (json_decref(list), NULL);
-}
-
-static json_t *with_member(json_t *object, const char *name, json_t *value) {
-    return json_object_set_new(object, name, value) == 0 ? object : (json_decref(object), NULL);
-}
 
 static json_t *numbers(const double *values, size_t count, double per_unit) {
     json_t *list = json_array();

@@ -162,8 +162,13 @@ static relief_status read_root(yaml_reader *r, const yaml_node_t *root, void *se
     return relief_yaml_section(r, section, root);
 }
 
+relief_status relief_yaml_read_section(const char *path, size_t largest, const yaml_section *section,
+                                       relief_error *error) {
+    return relief_yaml_read_file(path, largest, read_root, (void *)section, error);
+}
+
 relief_status relief_settings_read(const relief_setting *table, void *config, const char *path, relief_error *error) {
-    return relief_yaml_read_file(path, LARGEST_SETTINGS, read_root, &(yaml_section){table, config, NULL, NULL}, error);
+    return relief_yaml_read_section(path, LARGEST_SETTINGS, &(yaml_section){table, config, NULL, NULL}, error);
 }
 
 relief_status relief_settings_assign(const relief_setting *table, void *config, const char *assignment,

@@ -53,6 +53,10 @@ typedef struct yaml_section {
 /* A key that is unknown or given twice is refused. */
 relief_status relief_yaml_section(yaml_reader *r, const yaml_section *section, const yaml_node_t *mapping);
 
+/* The same for a whole file. */
+relief_status relief_yaml_read_section(const char *path, size_t largest, const yaml_section *section,
+                                       relief_error *error);
+
 /* Reads "key=value". */
 relief_status relief_yaml_assign(const yaml_section *section, const char *assignment, relief_error *error);
 
