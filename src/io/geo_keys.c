@@ -1,15 +1,8 @@
 #include "io/geo_keys.h"
 
-#include <ctype.h>
 #include <stdio.h>
-#include <stdlib.h>
 
-#include "io/geo_units.h"
-#include "io/text.h"
-
-/* Keys, and then values, from the GeoTIFF standard. */
-enum { MODEL = 1024, RASTER, SYSTEM = 3072, CITATION, UNIT = 3076, VERTICAL = 4096, VERTICAL_UNIT = 4099 };
-enum { PROJECTED = 1, GEOGRAPHIC, GEOCENTRIC, PIXEL_IS_AREA = 1, USER_DEFINED = 32767 };
+#include "io/wkt.h"
 
 static int value_of(const geo_keys *g, int number) {
     for (const geo_key *k = g->keys; k < g->keys + g->heading.value; k++)
@@ -30,7 +23,7 @@ static void put_value(geo_keys *g, int number, int value) {
 
 void relief_geo_keys_local(geo_keys *g) {
     *g = (geo_keys){.heading = {1, 1, 0, 0}, .metres = {1, 1}};
-    put_value(g, RASTER, PIXEL_IS_AREA), put_value(g, UNIT, METRE);
+    put_value(g, RASTER_KEY, PIXEL_IS_AREA), put_value(g, UNIT_KEY, METRE);
 }
 
 static relief_status refuse_degrees(relief_error *error) {
@@ -38,22 +31,22 @@ static relief_status refuse_degrees(relief_error *error) {
 }
 
 static relief_status settle_units(geo_keys *g, relief_error *error) {
-    int length = value_of(g, UNIT) ? value_of(g, UNIT) : METRE;
-    int units[2] = {length, value_of(g, VERTICAL_UNIT) ? value_of(g, VERTICAL_UNIT) : length};
+    int length = value_of(g, UNIT_KEY) ? value_of(g, UNIT_KEY) : METRE;
+    int units[2] = {length, value_of(g, HEIGHT_UNIT_KEY) ? value_of(g, HEIGHT_UNIT_KEY) : length};
     for (int k = 0; k < 2; k++) {
         const char *what = k ? "height" : "length";
-        int system = value_of(g, k ? VERTICAL : SYSTEM);
+        int system = value_of(g, k ? HEIGHT_SYSTEM_KEY : SYSTEM_KEY);
         if (isnan(g->metres[k] = metres_in(units[k])))
             return REFUSE(error, "its unit of %s is neither the metre nor a foot", what);
-        if (units[k] == METRE && !value_of(g, k ? VERTICAL_UNIT : UNIT) && may_not_be_metres(system))
+        if (units[k] == METRE && !value_of(g, k ? HEIGHT_UNIT_KEY : UNIT_KEY) && may_not_be_metres(system))
             return REFUSE(error,
                           "it gives EPSG:%d but no unit of %s, which may be feet; add the unit, or save it as LAS 1.4",
                           system, what);
     }
-    while (units[1] != METRE && g->keys[g->heading.value - 1].number >= VERTICAL) g->heading.value--;
-    int code = value_of(g, SYSTEM);
+    while (units[1] != METRE && g->keys[g->heading.value - 1].number >= HEIGHT_SYSTEM_KEY) g->heading.value--;
+    int code = value_of(g, SYSTEM_KEY);
     if (code && code < USER_DEFINED) snprintf(g->name, sizeof g->name, "EPSG:%d", code);
-    else if (value_of(g, MODEL)) snprintf(g->name, sizeof g->name, "user-defined");
+    else if (value_of(g, MODEL_KEY)) snprintf(g->name, sizeof g->name, "user-defined");
     return RELIEF_OK;
 }
 
@@ -74,75 +67,30 @@ relief_status relief_geo_keys_parse(geo_keys *g, bytes keys, bytes numbers, byte
         key.count = take_u16(&keys), key.value = take_u16(&keys);
         size_t room = key.table == GEO_NUMBERS_TAG ? g->number_count : key.table == GEO_TEXT_TAG ? text.size : 0;
         bool is_whole = key.table ? (size_t)key.value + key.count <= room : key.count == 1 && key.value;
-        if (key.number && key.number != RASTER && is_whole) put_key(g, key);
+        if (key.number && key.number != RASTER_KEY && is_whole) put_key(g, key);
     }
     if (keys.cut) return REFUSE(error, "its GeoTIFF keys are cut short");
-    int model = value_of(g, MODEL);
+    int model = value_of(g, MODEL_KEY);
     return model == GEOGRAPHIC || model == GEOCENTRIC ? refuse_degrees(error) : settle_units(g, error);
-}
-
-/* ---- Well-known text, versions 1 and 2: NAME[value, NAME[...], ...] ---- */
-
-/* Where the contents of the first such node begin, within the node that `text` is in and at most `depth` under it. */
-static const char *find_node(const char *text, const char *const *names, int depth) {
-    bool quoted = false;
-    for (int level = 0, word = 0; *text && level >= 0;
-         word = isalpha((uint8_t)*text) || *text == '_' ? word + 1 : 0, text++) {
-        if ((quoted ^= *text == '"')) continue;
-        level -= *text == ']' || *text == ')';
-        if (*text != '[' && *text != '(') continue;
-        for (const char *const *name = names; *name && level <= depth; name++)
-            if ((int)strlen(*name) == word && strncasecmp(text - word, *name, (size_t)word) == 0) return text + 1;
-        level++;
-    }
-    return NULL;
-}
-
-#define FIND(text, depth, ...) find_node(text, (const char *const[]){__VA_ARGS__, NULL}, depth)
-
-/* A node's second value, quoted or not; 0 if it is no number. */
-static double second_number(const char *node) {
-    const char *name = node ? strchr(node, '"') : NULL, *value = name ? strchr(name + 1, '"') : NULL;
-    char text[40];
-    double number;
-    return value && sscanf(value, "%*[\", \t\r\n]%39[^]\",) ]", text) == 1 && relief_parse_number(text, &number)
-               ? number
-               : 0;
-}
-
-static int code_of(const char *system) {
-    const char *node = FIND(system, 0, "AUTHORITY", "ID");
-    double code = node && strncasecmp(node, "\"EPSG\"", 6) == 0 ? second_number(node) : 0;
-    return code >= 1 && code < USER_DEFINED ? (int)code : USER_DEFINED;
-}
-
-/* Version 2 gives the unit with each axis. */
-static int unit_of(const char *system) {
-    const char *node = FIND(system, 0, "UNIT", "LENGTHUNIT"), *axis = FIND(system, 0, "AXIS");
-    if (!node && axis) node = FIND(axis, 0, "UNIT", "LENGTHUNIT");
-    if (!node) return METRE;
-    if (strncasecmp(node, "\"US survey foot\"", 16) == 0) return SURVEY_FOOT; /* some writers give its size as 1 */
-    for (int unit = METRE; unit <= SURVEY_FOOT; unit++)
-        if (fabs(second_number(node) - metres_in(unit)) < 1e-7) return unit;
-    return USER_DEFINED;
 }
 
 relief_status relief_geo_keys_from_wkt(geo_keys *g, const char *wkt, relief_error *error) {
     relief_geo_keys_local(g);
-    const char *projected = FIND(wkt, 2, "PROJCS", "PROJCRS", "PROJECTEDCRS"),
-               *local = FIND(wkt, 1, "LOCAL_CS", "ENGCRS");
-    const char *vertical = FIND(wkt, 1, "VERT_CS", "VERTCS", "VERTCRS", "VERTICALCRS");
-    if (!projected && FIND(wkt, 2, "GEOGCS", "GEOCCS", "GEOGCRS", "GEODCRS")) return refuse_degrees(error);
-    if (projected || local) put_value(g, UNIT, unit_of(projected ? projected : local));
-    if (vertical) put_value(g, VERTICAL_UNIT, unit_of(vertical));
-    if (vertical && code_of(vertical) != USER_DEFINED) put_value(g, VERTICAL, code_of(vertical));
-    if (projected && code_of(projected) != USER_DEFINED)
-        put_value(g, MODEL, PROJECTED), put_value(g, SYSTEM, code_of(projected));
+    const char *projected = WKT_FIND(wkt, 2, "PROJCS", "PROJCRS", "PROJECTEDCRS"),
+               *local = WKT_FIND(wkt, 1, "LOCAL_CS", "ENGCRS");
+    const char *vertical = WKT_FIND(wkt, 1, "VERT_CS", "VERTCS", "VERTCRS", "VERTICALCRS");
+    if (!projected && WKT_FIND(wkt, 2, "GEOGCS", "GEOCCS", "GEOGCRS", "GEODCRS")) return refuse_degrees(error);
+    if (projected || local) put_value(g, UNIT_KEY, relief_wkt_unit(projected ? projected : local));
+    if (vertical) put_value(g, HEIGHT_UNIT_KEY, relief_wkt_unit(vertical));
+    if (vertical && relief_wkt_code(vertical) != USER_DEFINED)
+        put_value(g, HEIGHT_SYSTEM_KEY, relief_wkt_code(vertical));
+    if (projected && relief_wkt_code(projected) != USER_DEFINED)
+        put_value(g, MODEL_KEY, PROJECTED), put_value(g, SYSTEM_KEY, relief_wkt_code(projected));
     else if (projected) {
         /* GeoTIFF has no key for such text, but GDAL and ArcGIS both look for it here. */
         int length = snprintf(g->text, sizeof g->text, "ESRI PE String = %s|", wkt);
         if (length >= MOST_GEO_TEXT) return REFUSE(error, "its coordinate system's text is too long");
-        put_value(g, MODEL, USER_DEFINED), put_key(g, (geo_key){CITATION, GEO_TEXT_TAG, (uint16_t)length, 0});
+        put_value(g, MODEL_KEY, USER_DEFINED), put_key(g, (geo_key){CITATION_KEY, GEO_TEXT_TAG, (uint16_t)length, 0});
     }
     return settle_units(g, error);
 }

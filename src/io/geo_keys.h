@@ -3,10 +3,9 @@
 #define RELIEF_IO_GEO_KEYS_H
 
 #include "base/error.h"
-#include "base/portable.h"
 #include "io/bytes.h"
+#include "io/geo_codes.h"
 
-enum { GEO_KEYS_TAG = 34735, GEO_NUMBERS_TAG, GEO_TEXT_TAG };
 enum { MOST_GEO_KEYS = 64, MOST_GEO_TEXT = 8192 };
 
 typedef struct geo_key {

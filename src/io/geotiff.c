@@ -6,7 +6,7 @@
 #include "io/mapping.h"
 #include "io/tiff_file.h"
 
-enum { SIDE = TILING_SIDE, PIXEL_SCALE = 33550, TIE_POINT = 33922, NO_DATA = 42113 };
+enum { SIDE = TILING_SIDE };
 #define LARGEST_TILE_BYTES ((size_t)4 * SIDE * SIDE)
 
 /* Where each tile lies in the file. Both lists hold 64-bit numbers in a BigTIFF, and else 32-bit ones. */
@@ -48,12 +48,12 @@ static void describe(FILE *file, relief_layer_info layer, const relief_mapping *
                              {TIFFTAG_TILEOFFSETS, place, index->count, index->offsets},
                              {TIFFTAG_TILEBYTECOUNTS, place, index->count, index->sizes},
                              SHORT_TAG(TIFFTAG_SAMPLEFORMAT, is_float ? SAMPLEFORMAT_IEEEFP : SAMPLEFORMAT_UINT),
-                             {PIXEL_SCALE, TIFF_DOUBLE, LENGTH(scale), scale},
-                             {TIE_POINT, TIFF_DOUBLE, LENGTH(tie), tie},
+                             {SCALE_TAG, TIFF_DOUBLE, LENGTH(scale), scale},
+                             {TIE_TAG, TIFF_DOUBLE, LENGTH(tie), tie},
                              {GEO_KEYS_TAG, TIFF_SHORT, 4 * ((size_t)1 + system->heading.value), &system->heading},
                              {GEO_NUMBERS_TAG, TIFF_DOUBLE, system->number_count, system->numbers},
                              TEXT_TAG(GEO_TEXT_TAG, system->text),
-                             TEXT_TAG(NO_DATA, is_float ? "nan" : "255")};
+                             TEXT_TAG(NO_DATA_TAG, is_float ? "nan" : "255")};
     relief_tiff_finish(file, index->is_big, tags, LENGTH(tags));
 }
 

@@ -1,4 +1,3 @@
-/* The tags and keys are those of OGC GeoTIFF 1.1, and two of GDAL's own. */
 #include "io/geotiff_tags.h"
 
 #include <math.h>
@@ -6,26 +5,9 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "io/geo_units.h"
+#include "io/geo_codes.h"
 #include "io/text.h"
 
-enum {
-    SCALE_TAG = 33550,
-    TIE_TAG = 33922,
-    MATRIX_TAG = 34264,
-    KEYS_TAG = 34735,
-    METADATA_TAG = 42112,
-    NO_DATA_TAG = 42113
-};
-enum {
-    MODEL_KEY = 1024,
-    RASTER_KEY = 1025,
-    PROJECTION_KEY = 3072,
-    UNIT_KEY = 3076,
-    DATUM_KEY = 4096,
-    HEIGHT_UNIT_KEY = 4099
-};
-enum { GEOGRAPHIC = 2, PIXEL_IS_POINT = 2, WEB_MERCATOR = 3857 };
 #define REPROJECT "reproject it to metres, as with gdalwarp -t_srs and a UTM zone"
 
 /* libtiff does not know these tags. How it hands one over depends on who else in the process has declared it. */
@@ -45,7 +27,7 @@ static const void *tag_values(TIFF *tiff, uint32_t tag, TIFFDataType type, uint3
 /* 0 if it is not given. */
 static int geo_key(TIFF *tiff, int key) {
     uint32_t count;
-    const uint16_t *keys = tag_values(tiff, KEYS_TAG, TIFF_SHORT, &count);
+    const uint16_t *keys = tag_values(tiff, GEO_KEYS_TAG, TIFF_SHORT, &count);
     for (uint32_t i = 4; keys && i + 4 <= count; i += 4)
         if (keys[i] == key && keys[i + 1] == 0) return keys[i + 3];
     return 0;
@@ -62,9 +44,9 @@ static relief_status check_unit(TIFF *tiff, int system_key, int unit_key, relief
 
 static relief_status check_projection(TIFF *tiff, relief_error *error) {
     if (geo_key(tiff, MODEL_KEY) == GEOGRAPHIC) return REFUSE(error, "its cells are in degrees; " REPROJECT);
-    if (geo_key(tiff, PROJECTION_KEY) == WEB_MERCATOR)
+    if (geo_key(tiff, SYSTEM_KEY) == WEB_MERCATOR)
         return REFUSE(error, "it is in Web Mercator, which stretches distances and flattens slopes; " REPROJECT);
-    return check_unit(tiff, PROJECTION_KEY, UNIT_KEY, error);
+    return check_unit(tiff, SYSTEM_KEY, UNIT_KEY, error);
 }
 
 static relief_status read_place(TIFF *tiff, relief_grid *grid, bool *is_north_up, relief_error *error) {
@@ -117,7 +99,7 @@ static relief_status apply_height_unit(TIFF *tiff, raster_meaning *meaning, reli
                                            {"ft", "foot", "feet", "international foot"},
                                            {"US survey foot", "ftUS", "us-ft", "Foot_US"}};
     char text[LONGEST_TEXT];
-    TRY(check_unit(tiff, DATUM_KEY, HEIGHT_UNIT_KEY, error));
+    TRY(check_unit(tiff, HEIGHT_SYSTEM_KEY, HEIGHT_UNIT_KEY, error));
     int unit = geo_key(tiff, HEIGHT_UNIT_KEY);
     text_after(tiff, METADATA_TAG, "role=\"unittype\">", text);
     for (int i = 0; !unit && i < 12; i++) unit = strcasecmp(text, names[i / 4][i % 4]) == 0 ? METRE + i / 4 : 0;

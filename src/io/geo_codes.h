@@ -1,9 +1,19 @@
-/* Units of length, by their EPSG codes. */
-#ifndef RELIEF_IO_GEO_UNITS_H
-#define RELIEF_IO_GEO_UNITS_H
+/* The numbers of OGC GeoTIFF 1.1, of two tags of GDAL's own, and of EPSG's units of length. */
+#ifndef RELIEF_IO_GEO_CODES_H
+#define RELIEF_IO_GEO_CODES_H
 
 #include "base/portable.h"
 
+enum { SCALE_TAG = 33550, TIE_TAG = 33922, MATRIX_TAG = 34264, GEO_KEYS_TAG = 34735, GEO_NUMBERS_TAG, GEO_TEXT_TAG };
+enum { METADATA_TAG = 42112, NO_DATA_TAG };
+
+enum { MODEL_KEY = 1024, RASTER_KEY, SYSTEM_KEY = 3072, CITATION_KEY, UNIT_KEY = 3076 };
+enum { HEIGHT_SYSTEM_KEY = 4096, HEIGHT_UNIT_KEY = 4099 };
+
+/* The values of those keys. */
+enum { PROJECTED = 1, GEOGRAPHIC, GEOCENTRIC };
+enum { PIXEL_IS_AREA = 1, PIXEL_IS_POINT };
+enum { WEB_MERCATOR = 3857, USER_DEFINED = 32767 };
 enum { METRE = 9001, FOOT, SURVEY_FOOT };
 
 /* 0 is no unit given, and counts as the metre. NaN for any unit but these. */
