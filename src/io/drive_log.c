@@ -47,14 +47,14 @@ static relief_status write_picture(FILE *file, const relief_drive_log *log, reli
 }
 
 static relief_status write_files(const relief_drive_log *log, output_folder *out, relief_error *error) {
-    TRY(relief_folder_start_file(out, "trajectory.csv", "", error));
+    TRY(relief_folder_start_file(out, "trajectory.csv", error));
     TRY(relief_folder_end_file(out, write_trajectory(out->file, log, error), error));
-    TRY(relief_folder_start_file(out, "drive.png", "", error));
+    TRY(relief_folder_start_file(out, "drive.png", error));
     TRY(relief_folder_end_file(out, write_picture(out->file, log, error), error));
-    TRY(relief_folder_start_file(out, "summary.json", "", error));
+    TRY(relief_folder_start_file(out, "summary.json", error));
     fprintf(out->file, "%s\n", log->summary);
     TRY(relief_folder_end_file(out, RELIEF_OK, error));
-    TRY(relief_folder_start_file(out, "index.html", "", error));
+    TRY(relief_folder_start_file(out, "index.html", error));
     TRY(relief_folder_end_file(out, relief_playback_write(log->playback, out->file, error), error));
     return relief_folder_commit(out, error);
 }

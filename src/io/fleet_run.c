@@ -30,15 +30,15 @@ static relief_status write_picture(const fleet_log *log, const relief_scenario_o
 
 static relief_status write_files(fleet_world *w, fleet_log *log, output_folder *out, relief_scenario_outcome *outcome,
                                  relief_error *error) {
-    TRY(relief_folder_start_file(out, "trajectories.csv", "", error));
+    TRY(relief_folder_start_file(out, "trajectories.csv", error));
     TRY(relief_folder_end_file(out, step_to_the_end(w, log, out->file, error), error));
     *outcome = relief_fleet_log_sum_up(log, w);
-    TRY(relief_folder_start_file(out, "robots.csv", "", error));
+    TRY(relief_folder_start_file(out, "robots.csv", error));
     relief_fleet_log_write_robots(log, out->file);
     TRY(relief_folder_end_file(out, RELIEF_OK, error));
-    TRY(relief_folder_start_file(out, "fleet.png", "", error));
+    TRY(relief_folder_start_file(out, "fleet.png", error));
     TRY(relief_folder_end_file(out, write_picture(log, outcome, out->file, error), error));
-    TRY(relief_folder_start_file(out, "index.html", "", error));
+    TRY(relief_folder_start_file(out, "index.html", error));
     TRY(relief_folder_end_file(out, relief_fleet_log_write_page(log, outcome, out->file, error), error));
     return relief_folder_commit(out, error);
 }

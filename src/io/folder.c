@@ -40,24 +40,23 @@ static FILE *stream_of(int descriptor, const char *mode) {
     return file;
 }
 
-static relief_status open_file(output_folder *out, const char *name, const char *suffix, relief_error *error) {
-    char *full_name = out->names[out->count];
-    snprintf(full_name, sizeof *out->names, "%s%s", name, suffix);
+static relief_status open_file(output_folder *out, const char *name, relief_error *error) {
+    snprintf(out->names[out->count], sizeof *out->names, "%s", name);
     path_text path;
-    TRY(relief_path_in(out->path, full_name, path, error));
+    TRY(relief_path_in(out->path, name, path, error));
     struct stat earlier = {0};
     lstat(path, &earlier);
-    if (S_ISDIR(earlier.st_mode)) return errno = EISDIR, relief_cannot_write(out->path, full_name, error);
-    if (S_ISREG(earlier.st_mode) && eaccess(path, W_OK) != 0) return relief_cannot_write(out->path, full_name, error);
+    if (S_ISDIR(earlier.st_mode)) return errno = EISDIR, relief_cannot_write(out->path, name, error);
+    if (S_ISREG(earlier.st_mode) && eaccess(path, W_OK) != 0) return relief_cannot_write(out->path, name, error);
     if (!(out->file = stream_of(relief_open_nameless(out->nearest, 0666), "w+b")))
-        return relief_cannot_write(out->path, full_name, error);
+        return relief_cannot_write(out->path, name, error);
     if (S_ISREG(earlier.st_mode)) fchmod(fileno(out->file), earlier.st_mode & ACCESSPERMS);
     out->files[out->count++] = out->file;
     return RELIEF_OK;
 }
 
-relief_status relief_folder_start_file(output_folder *out, const char *name, const char *suffix, relief_error *error) {
-    TRY(open_file(out, name, suffix, error));
+relief_status relief_folder_start_file(output_folder *out, const char *name, relief_error *error) {
+    TRY(open_file(out, name, error));
     out->usual = enter_plain_locale();
     return RELIEF_OK;
 }
@@ -112,7 +111,7 @@ relief_status relief_folder_begin_file(output_folder *out, const char *path, rel
     if (!*name || strlen(name) > NAME_MAX) return REFUSE(error, "\"%.200s\" is not the name of a file", path);
     go_up(memcpy(folder, target, sizeof target));
     TRY(relief_folder_begin(out, folder, error));
-    return open_file(out, name, "", error);
+    return open_file(out, name, error);
 }
 
 /* A descriptor is shared, not opened again, so that what others write to it before and after stays in order. */

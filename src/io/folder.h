@@ -22,7 +22,7 @@ typedef struct output_folder {
 
 /* Changes nothing on the disk. */
 relief_status relief_folder_begin(output_folder *out, const char *path, relief_error *error);
-relief_status relief_folder_start_file(output_folder *out, const char *name, const char *suffix, relief_error *error);
+relief_status relief_folder_start_file(output_folder *out, const char *name, relief_error *error);
 
 /* `written` is how writing the file went. */
 relief_status relief_folder_end_file(output_folder *out, relief_status written, relief_error *error);
