@@ -119,6 +119,13 @@ relief_status flag_numbers(const arguments *given, const char *name, int count, 
     return RELIEF_OK;
 }
 
+const char *title_of(const char *path) {
+    const char *name = path;
+    for (const char *c = path; *c; c++)
+        if (*c == '/' && c[strspn(c, "/")]) name = c + 1;
+    return name;
+}
+
 relief_status apply_settings(const arguments *given, const relief_setting *table, void *config, relief_error *error) {
     if (flag_text(given, "config")) TRY(relief_settings_read(table, config, flag_text(given, "config"), error));
     for (size_t i = 0; i < given->setting_count; i++)

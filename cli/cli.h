@@ -77,6 +77,9 @@ relief_status need_flag(const arguments *given, const char *name, relief_error *
 /* Reads `count` finite numbers with commas between them. Without the flag, `values` stay as they are. */
 relief_status flag_numbers(const arguments *given, const char *name, int count, double *values, relief_error *error);
 
+/* A page may be passed on, so it shows no more of a path than its last name. */
+const char *title_of(const char *path);
+
 /* Applies --config, and then --set and the flags that are short for it. */
 relief_status apply_settings(const arguments *given, const relief_setting *table, void *config, relief_error *error);
 

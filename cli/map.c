@@ -11,14 +11,6 @@ typedef struct job {
     relief_map_bag *bag;
 } job;
 
-/* The page may be passed on, so it shows no more of the path than the input's own name. */
-static const char *title_of(const char *path) {
-    const char *name = path;
-    for (const char *c = path; *c; c++)
-        if (*c == '/' && c[strspn(c, "/")]) name = c + 1;
-    return name;
-}
-
 static relief_status map_cloud(const arguments *given, job *j, relief_error *error) {
     for (const char *const *name = (const char *[]){"until", "save", "resume", "mcap", NULL}; *name; name++)
         if (flag_text(given, *name)) return REFUSE(error, "--%s is for recordings, and not for a single cloud", *name);

@@ -8,16 +8,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/words.h"
 #include "cli.h"
 
-#define ONE_OF(text, ...) is_one_of(text, (const char *const[]){__VA_ARGS__, NULL})
-
 enum { MARKED_BYTES = 64, LARGEST_LISTING = 1 << 16 };
-
-static bool is_one_of(const char *text, const char *const *names) {
-    while (*names && strcasecmp(text, *names) != 0) names++;
-    return *names;
-}
 
 static const char *suffix_of(const char *path) { return strrchr(path, '.') ? strrchr(path, '.') : ""; }
 

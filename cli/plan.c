@@ -106,7 +106,7 @@ static void play_path(relief_playback *page, const job *j, const relief_path *pa
 static relief_status write_page(const arguments *given, const job *j, const relief_path *path, const char *file,
                                 relief_error *error) {
     relief_playback *page;
-    TRY(relief_playback_create("Plan", *basename(given->input) ? basename(given->input) : given->input, &page, error));
+    TRY(relief_playback_create("Plan", title_of(given->input), &page, error));
     relief_placement *places = malloc(sizeof *places * path->count);
     if (places) play_path(page, j, path, places);
     relief_status status = places ? relief_playback_save(page, file, error) : OUT_OF_MEMORY(error);

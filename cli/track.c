@@ -79,7 +79,7 @@ static relief_status track(const arguments *given, const relief_track_config *co
                                                                                  log->estimates, error));
 
     const char *picture = flag_text(given, "picture"), *page = flag_text(given, "html");
-    const char *title = given->input ? basename(given->input) : "A simulated vehicle";
+    const char *title = given->input ? title_of(given->input) : "A simulated vehicle";
     bool bare_demo = !given->output && !picture && !page && !given->json;
     if (given->output) TRY(relief_track_log_save(log, given->output, error));
     if (picture || bare_demo) TRY(relief_track_log_save_picture(log, title, picture ? picture : DEMO_PICTURE, error));

@@ -1,5 +1,6 @@
 /* The header of the Point Cloud Library's format, version 0.7: ascii, binary and binary_compressed. */
 #include "base/rotation.h"
+#include "base/words.h"
 #include "io/cloud_file.h"
 
 enum { MOST_FIELDS = 64, MOST_COUNT = 4096 };
@@ -32,15 +33,9 @@ static relief_status read_field_line(header *h, const char *key, text_rows *rows
                                : REFUSE(error, "%s has %d entries, but FIELDS has %d", key, i, h->field_count);
 }
 
-static bool is_one_of(const char *text, const char *const *names) {
-    while (*names && strcasecmp(text, *names) != 0) names++;
-    return *names != NULL;
-}
-
 static relief_status read_header_line(cloud_file *c, header *h, text_rows *rows, relief_error *error) {
     const char *key = relief_text_next_field(rows);
-    if (is_one_of(key, (const char *[]){"FIELDS", "SIZE", "TYPE", "COUNT", NULL}))
-        return read_field_line(h, key, rows, error);
+    if (ONE_OF(key, "FIELDS", "SIZE", "TYPE", "COUNT")) return read_field_line(h, key, rows, error);
     const char *value = relief_text_next_field(rows);
     if (strcasecmp(key, "WIDTH") == 0) return relief_cloud_read_count(value, MOST_CLOUD_POINTS, &h->width, error);
     if (strcasecmp(key, "HEIGHT") == 0) return relief_cloud_read_count(value, 1e6, &h->height, error);
