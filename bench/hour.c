@@ -1,7 +1,6 @@
 /* Drives for a simulated hour past the same hazards again and again, and prints every ten minutes how the mapper does.
  */
 #include <stdio.h>
-#include <stdlib.h>
 #include <sys/resource.h>
 
 #include "sim/drive.h"

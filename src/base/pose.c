@@ -1,12 +1,10 @@
-#include <relief/base.h>
-
-#include "base/rotation.h"
+#include "base/pose.h"
 
 relief_pose relief_pose_interpolate(const relief_pose *before, const relief_pose *after, double time) {
     double share = after->time != before->time ? (time - before->time) / (after->time - before->time) : 0;
     vector start = vector_from(before->position), move = minus(vector_from(after->position), start);
     rotation facing = rotation_from(before->orientation);
-    vector turn = turn_of(composed(inverse_of(facing), rotation_from(after->orientation)));
+    vector turn = turn_of(turn_between(before, after));
 
     relief_pose pose = {.time = time};
     store_vector(plus(start, scaled(move, share)), pose.position);

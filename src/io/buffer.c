@@ -1,9 +1,9 @@
 #include "io/buffer.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 relief_status relief_read_file(const char *path, size_t largest, buffer *contents, relief_error *error) {
     struct stat facts;
@@ -36,4 +36,8 @@ relief_status relief_path_beside(const char *from, const char *name, path_text p
 relief_status relief_path_in(const char *folder, const char *name, path_text path, relief_error *error) {
     int length = (int)strlen(folder);
     return join(length, folder, length && folder[length - 1] != '/' ? "/" : "", name, path, error);
+}
+
+bool relief_folder_holds(const char *folder, const char *name, path_text path) {
+    return relief_path_in(folder, name, path, NULL) == RELIEF_OK && access(path, F_OK) == 0;
 }

@@ -17,4 +17,7 @@ relief_status relief_read_file(const char *path, size_t largest, buffer *content
 relief_status relief_path_beside(const char *from, const char *name, path_text path, relief_error *error);
 relief_status relief_path_in(const char *folder, const char *name, path_text path, relief_error *error);
 
+/* Whether there is anything at that path. */
+bool relief_folder_holds(const char *folder, const char *name, path_text path);
+
 #endif

@@ -150,8 +150,7 @@ static const folder_layout layouts[] = {{"rig.yaml", describe_own, NULL, false},
 
 const folder_layout *relief_folder_layout(const char *folder, path_text path) {
     for (int i = 0; i < LENGTH(layouts); i++)
-        if (relief_path_in(folder, layouts[i].marker, path, NULL) == RELIEF_OK && access(path, F_OK) == 0)
-            return &layouts[i];
+        if (relief_folder_holds(folder, layouts[i].marker, path)) return &layouts[i];
     relief_path_in(folder, layouts->marker, path, NULL);
     return layouts;
 }

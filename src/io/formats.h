@@ -6,6 +6,8 @@
 
 #include "io/buffer.h"
 
+enum { LARGEST_IMAGE = 4096 }; /* pixels along a side of a depth image */
+
 /* A frame that is being decoded, with the memory that it points into. Its pose is already set. */
 typedef struct decoding {
     relief_frame frame;

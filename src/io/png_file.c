@@ -7,8 +7,6 @@
 #include "io/formats.h"
 #include "io/grey_image.h"
 
-enum { LARGEST_IMAGE = 4096 };
-
 static void give_up(png_structp png, png_const_charp message) {
     relief_error_set(png_get_error_ptr(png), "%s", message);
     png_longjmp(png, 1);

@@ -1,4 +1,4 @@
-#include "base/rotation.h"
+#include "base/pose.h"
 #include "io/poses.h"
 
 #define LONGEST_GAP 2.0   /* seconds that are interpolated over while the robot moves */
@@ -23,19 +23,10 @@ relief_pose relief_pose_invert(const relief_pose *pose) {
     return inverse;
 }
 
-static double distance_between(const relief_pose *a, const relief_pose *b) {
-    return length_of(minus(vector_from(a->position), vector_from(b->position)));
-}
-
 static double level_distance(const double a[3], const double b[3]) { return hypot(a[0] - b[0], a[1] - b[1]); }
 
-/* In radians, for a small turn. */
-static double angle_between(const relief_pose *a, const relief_pose *b) {
-    return 2 * length_of(composed(inverse_of(rotation_from(a->orientation)), rotation_from(b->orientation)).axis);
-}
-
 bool relief_poses_differ(const relief_pose *a, const relief_pose *b) {
-    return distance_between(a, b) > 1e-6 || angle_between(a, b) > 2e-7;
+    return metres_between(a, b) > 1e-6 || angle_between(a, b) > 2e-7;
 }
 
 /* How many of the poses are not after `time`. */
@@ -64,7 +55,7 @@ static bool has_clock_jumped_back(const pose_history *history, const relief_pose
     relief_pose then;
     if (lateness < LATEST_POSE) return false;
     return lateness > KEPT_SECONDS || !relief_pose_at(history->poses.data, pose_count(history), pose->time, &then) ||
-           distance_between(&then, pose) > SAME_PLACE || angle_between(&then, pose) > 5 * DEGREE;
+           metres_between(&then, pose) > SAME_PLACE || angle_between(&then, pose) > 5 * DEGREE;
 }
 
 relief_status relief_poses_add(pose_history *history, const relief_pose *pose, relief_error *error) {
@@ -117,7 +108,7 @@ pose_answer relief_poses_at(const pose_history *history, double time, relief_pos
     if (after == count) return POSE_FOUND;
     const relief_pose *before = &poses[after - 1];
     bool in_gap = before[1].time - before->time > LONGEST_GAP &&
-                  (distance_between(before, before + 1) > 0.02 || angle_between(before, before + 1) > DEGREE) &&
+                  (metres_between(before, before + 1) > 0.02 || angle_between(before, before + 1) > DEGREE) &&
                   fmin(time - before->time, before[1].time - time) > 0.01;
     return in_gap ? POSE_NEVER : POSE_FOUND;
 }

@@ -1,6 +1,6 @@
 #include "io/poses.h"
 
-#include "base/rotation.h"
+#include "base/pose.h"
 #include "io/text.h"
 
 enum { COLUMNS = 8, MOST_FIELDS = 64 };
@@ -66,8 +66,7 @@ static relief_status add_pose(const pose_row *row, const layout *columns, bool t
     if (!last) history->first_time = pose.time;
     if (!last || pose.time > last->time) return relief_buffer_append(&history->poses, &pose, sizeof pose, error);
     if (pose.time < last->time) return REFUSE(error, "time runs backwards, from %.6f to %.6f", last->time, pose.time);
-    bool repeats =
-        times_are_rounded || length_of(minus(vector_from(pose.position), vector_from(last->position))) < 1e-3;
+    bool repeats = times_are_rounded || metres_between(last, &pose) < 1e-3;
     return repeats ? RELIEF_OK
                    : REFUSE(error, "two different poses have the time %.6f; are the times rounded?", pose.time);
 }

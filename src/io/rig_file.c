@@ -147,13 +147,10 @@ static yaml_section section_of(rig_reading *reading) {
     return (yaml_section){relief_sensor_settings(), &rig->sensors[reading->sensor].config, sensor_keys, reading};
 }
 
-static relief_status read_root(yaml_reader *r, const yaml_node_t *root, void *reading) {
-    yaml_section section = section_of(reading);
-    return relief_yaml_section(r, &section, root);
-}
-
 relief_status relief_rig_read(rig_file *file, const char *path, relief_error *error) {
-    return relief_yaml_read_file(path, LARGEST_RIG, read_root, &(rig_reading){file, path, -1}, error);
+    rig_reading reading = {file, path, -1};
+    yaml_section section = section_of(&reading);
+    return relief_yaml_read_section(path, LARGEST_RIG, &section, error);
 }
 
 static bool is_for_a_sensor(const char *assignment) { return strncasecmp(assignment, SENSORS, strlen(SENSORS)) == 0; }

@@ -1,7 +1,6 @@
 /* Loads a terrain from whichever kind of map a path names. */
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/setting.h"
 #include "io/terrain_formats.h"
@@ -40,10 +39,6 @@ static relief_status load_heights(const char *path, const relief_terrain_options
     return status;
 }
 
-static bool holds(const char *folder, const char *name, path_text path) {
-    return relief_path_in(folder, name, path, NULL) == RELIEF_OK && access(path, F_OK) == 0;
-}
-
 static relief_status check_same_cells(const char *path, const relief_grid *a, const relief_grid *b,
                                       relief_error *error) {
     if (a->width == b->width && a->height == b->height && a->resolution == b->resolution &&
@@ -72,17 +67,17 @@ static relief_status derive_normals(const char *path, const relief_terrain_optio
 static relief_status load_folder(const char *folder, const relief_terrain_options *options, relief_terrain *terrain,
                                  relief_error *error) {
     path_text path, other;
-    if (!holds(folder, "cost.tif", path)) {
-        if (holds(folder, "map.yaml", path)) return relief_read_nav2_map(path, &terrain->cost, error);
+    if (!relief_folder_holds(folder, "cost.tif", path)) {
+        if (relief_folder_holds(folder, "map.yaml", path)) return relief_read_nav2_map(path, &terrain->cost, error);
         return REFUSE(error, "%s: it holds neither cost.tif nor map.yaml; `relief map` writes such a folder", folder);
     }
     TRY(relief_read_raster(path, RASTER_OF_COSTS, &terrain->cost, error));
     if (options->cost_only) return RELIEF_OK;
-    if (holds(folder, "normal_x.tif", path) && holds(folder, "normal_y.tif", other)) {
+    if (relief_folder_holds(folder, "normal_x.tif", path) && relief_folder_holds(folder, "normal_y.tif", other)) {
         TRY(load_normal(path, &terrain->cost, &terrain->normal_x, error));
         return load_normal(other, &terrain->cost, &terrain->normal_y, error);
     }
-    if (holds(folder, "elevation.tif", path)) return derive_normals(path, options, terrain, error);
+    if (relief_folder_holds(folder, "elevation.tif", path)) return derive_normals(path, options, terrain, error);
     return REFUSE(error, "%s: side slopes cannot be told without normal_x.tif and normal_y.tif, or elevation.tif",
                   folder);
 }

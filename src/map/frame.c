@@ -1,6 +1,7 @@
 /* Checks a frame, and describes it to the back end. */
 #include <stdlib.h>
 
+#include "base/pose.h"
 #include "map/mapper.h"
 
 #define TOP_SPEED 15.0 /* m/s, and next rad/s: a pose that moves faster has jumped */
@@ -28,15 +29,6 @@ static relief_status check_call(const relief_map *map, int index, relief_sensor_
     return check_pose(pose, error);
 }
 
-static rotation turn_between(const relief_pose *from, const relief_pose *to) {
-    return composed(inverse_of(rotation_from(from->orientation)), rotation_from(to->orientation));
-}
-
-/* Near enough, and exact on every machine. */
-static double angle_between(const relief_pose *from, const relief_pose *to) {
-    return 2 * length_of(turn_between(from, to).axis);
-}
-
 static frame_motion motion_to(const relief_map *map, const relief_pose *pose) {
     if (map->frames == 0) return (frame_motion){.first = true};
     frame_motion motion = {.step = minus(vector_from(pose->position), vector_from(map->pose.position)),
@@ -52,8 +44,7 @@ static frame_motion motion_to(const relief_map *map, const relief_pose *pose) {
 
 /* Its sum over any stop is bounded, so a sensor's bias cannot creep into the map. */
 static float freshness_at(relief_map *map, const relief_pose *pose) {
-    bool moved = map->frames == 0 ||
-                 length_of(minus(vector_from(pose->position), vector_from(map->rest.position))) > STILL_DISTANCE ||
+    bool moved = map->frames == 0 || metres_between(&map->rest, pose) > STILL_DISTANCE ||
                  angle_between(&map->rest, pose) > STILL_ANGLE;
     if (moved) map->rest = *pose, map->rest.time = map->seconds;
     float fresh = (float)(FRESH_SECONDS / fmax(map->seconds - map->rest.time, FRESH_SECONDS));

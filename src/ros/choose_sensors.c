@@ -121,7 +121,7 @@ static relief_status add_listed(const catalog *c, wiring *w, relief_error *error
     for (const char *name; (name = strtok_r(rest, ",", &rest));) {
         int topic = relief_catalog_find(c, name);
         const heard_topic *t = topic < 0 ? NULL : topic_at(c, topic);
-        if (!t || !(is_lidar_kind(t->kind) || is_camera_kind(t->kind)))
+        if (!t || !is_range_kind(t->kind))
             return FAIL(error, RELIEF_NO_RESULT, "ros.topics names %s, but no cloud or image was heard on it", name);
         TRY(add_sensor(w, t, false, error));
     }

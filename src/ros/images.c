@@ -4,8 +4,6 @@
 #include "io/formats.h"
 #include "ros/messages.h"
 
-enum { LARGEST_IMAGE = 4096 };
-
 static relief_status make_image(range_frame *f, size_t width, size_t height, size_t pixel, relief_error *error) {
     if (!width || !height || width > LARGEST_IMAGE || height > LARGEST_IMAGE)
         return REFUSE(error, "it is %zu x %zu pixels, but may be from 1 to %d each way", width, height, LARGEST_IMAGE);

@@ -24,6 +24,7 @@ message_kind relief_message_kind(const char *topic, const char *type);
 
 static inline bool is_lidar_kind(message_kind kind) { return kind == KIND_CLOUD || kind == KIND_LIVOX; }
 static inline bool is_camera_kind(message_kind kind) { return kind == KIND_IMAGE || kind == KIND_COMPRESSED_DEPTH; }
+static inline bool is_range_kind(message_kind kind) { return is_lidar_kind(kind) || is_camera_kind(kind); }
 static inline bool is_pose_kind(message_kind kind) { return kind == KIND_ODOMETRY || kind == KIND_POSE; }
 
 typedef struct stamped_pose {

@@ -1,8 +1,6 @@
 /* The order of the steps, and each sensor's mount. */
 #include "ros/wiring.h"
 
-#include <stdio.h>
-
 #include "base/rotation.h"
 
 void relief_wiring_note(wiring *w, const char *topic, const char *cause) {

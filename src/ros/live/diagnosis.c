@@ -12,7 +12,7 @@ static bool names_silent_topic(const relief_node *n, relief_error *why) {
     const catalog *c = &n->feed.catalog;
     for (int i = 0; i < topic_count(c); i++) {
         const heard_topic *t = topic_at(c, i);
-        if (t->is_read || !(is_lidar_kind(t->kind) || is_camera_kind(t->kind))) continue;
+        if (t->is_read || !is_range_kind(t->kind)) continue;
         relief_error_set(why,
                          "%s has a publisher, but no message has arrived whole with data in it; large ones need a "
                          "larger net.core.rmem_max",

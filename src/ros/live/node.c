@@ -16,7 +16,6 @@ enum { SENSOR_DEPTH = 8, POSE_DEPTH = 512 };
 static double seconds_now(void) { return 1e-9 * (double)nanoseconds_now(); }
 static int subscription_count(const relief_node *n) { return (int)(n->subscriptions.size / sizeof(subscription)); }
 static subscription *subscription_at(const relief_node *n, int i) { return (subscription *)n->subscriptions.data + i; }
-static bool is_range_kind(message_kind kind) { return is_lidar_kind(kind) || is_camera_kind(kind); }
 
 relief_status relief_node_create(const relief_recording_options *options, const char *saved_state, relief_node **node,
                                  relief_error *error) {
