@@ -1,8 +1,8 @@
 /* What a recording holds, as JSON. */
-#include <jansson.h>
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/json.h"
 #include "base/plain_locale.h"
 #include "io/folder_source.h"
 #include "ros/bag_source.h"
@@ -16,13 +16,7 @@ static void count_at(tally *t, double time) {
     t->first = t->count ? fmin(t->first, time) : time, t->last = t->count ? fmax(t->last, time) : time, t->count++;
 }
 
-/* A path need not be UTF-8, but JSON must. */
-static json_t *text_or_null(const char *text) {
-    char plain[sizeof(relief_error)];
-    relief_printable(text, strlen(text), plain, sizeof plain);
-    json_t *value = *text ? json_string(text) : json_null();
-    return value ? value : json_string(plain);
-}
+static json_t *text_or_null(const char *text) { return *text ? json_of_text(text) : json_null(); }
 
 static json_t *describe_stream(const char *name, const char *type, const tally *t, const char *sensor) {
     json_t *rate = t->last > t->first ? json_real((double)(t->count - 1) / (t->last - t->first)) : json_null();
@@ -96,9 +90,9 @@ static json_t *describe_topic(const bag_source *s, const bag_topic *topic, int n
     for (int i = 0; i < rig->rig.sensor_count; i++)
         if (relief_catalog_find(&s->feed.catalog, rig->sensors[i].topic) == number) sensor = rig->rig.sensors[i].name;
     json_t *stream = describe_stream(topic->name, topic->type, count, sensor);
-    json_object_set_new(stream, "frame", text_or_null(t->header.frame));
+    stream = with_member(stream, "frame", text_or_null(t->header.frame));
     if (t->returns)
-        json_object_set_new(stream, "first_message", describe_returns(t->returns, t->readings, t->width, t->height));
+        stream = with_member(stream, "first_message", describe_returns(t->returns, t->readings, t->width, t->height));
     return stream;
 }
 
@@ -107,9 +101,8 @@ static json_t *describe_links(const frame_tree *tree) {
     for (int i = 0; i < frame_count(tree); i++) {
         const tree_frame *f = frame_at(tree, i);
         if (f->parent != NO_FRAME)
-            json_array_append_new(links,
-                                  json_pack("{ss ss sb sI}", "parent", frame_at(tree, f->parent)->name, "child",
-                                            f->name, "static", f->is_static, "messages", (json_int_t)f->messages));
+            links = with_item(links, json_pack("{ss ss sb sI}", "parent", frame_at(tree, f->parent)->name, "child",
+                                               f->name, "static", f->is_static, "messages", (json_int_t)f->messages));
     }
     return links;
 }
@@ -141,7 +134,7 @@ static relief_status inspect_bag(bag_source *s, const char *path, const relief_r
         if (trial == RELIEF_NO_MEMORY) status = OUT_OF_MEMORY(error);
         relief_bag_source_damage(s, &problem);
         json_t *streams = json_array();
-        for (int i = 0; i < count; i++) json_array_append_new(streams, describe_topic(s, &topics[i], i, &counts[i]));
+        for (int i = 0; i < count; i++) streams = with_item(streams, describe_topic(s, &topics[i], i, &counts[i]));
         const wiring *w = &s->feed.wiring;
         *report =
             describe_all(streams, describe_links(&s->feed.catalog.tree), &w->file, w->notes.message, problem.message);
@@ -160,14 +153,14 @@ static json_t *inspect_folder(const folder_source *r, const relief_error *proble
     json_t *streams = json_array();
     for (int i = 0; i < r->file.rig.sensor_count; i++) {
         const char *type = r->file.rig.sensors[i].config.type == RELIEF_SENSOR_DEPTH ? "depth" : "lidar";
-        json_array_append_new(
-            streams, describe_stream(r->file.sensors[i].frames, type, &counts[i], r->file.rig.sensors[i].name));
+        streams = with_item(streams,
+                            describe_stream(r->file.sensors[i].frames, type, &counts[i], r->file.rig.sensors[i].name));
     }
     const relief_pose *newest = newest_pose(&r->poses);
     if (newest)
-        json_array_append_new(streams,
-                              describe_stream(*r->file.poses ? r->file.poses : "poses", "poses",
-                                              &(tally){pose_count(&r->poses), r->poses.first_time, newest->time}, ""));
+        streams =
+            with_item(streams, describe_stream(*r->file.poses ? r->file.poses : "poses", "poses",
+                                               &(tally){pose_count(&r->poses), r->poses.first_time, newest->time}, ""));
     relief_error notes = {""};
     if (r->base.info.frames_without_pose)
         relief_error_set(&notes, "frames left out for lack of a pose at their time: %zu\n",
@@ -186,7 +179,7 @@ static relief_status inspect_cloud(const char *path, json_t **report, relief_err
                          f.low[0], f.high[0], f.low[1], f.high[1], f.low[2], f.high[2], f.resolution,
                          *f.system ? f.system : "not given", (unsigned long long)f.ground);
     json_t *stream = describe_stream(path, "cloud", &(tally){.count = 1}, "cloud");
-    json_object_set_new(stream, "first_message", describe_returns(f.points, f.usable, 0, 0));
+    stream = with_member(stream, "first_message", describe_returns(f.points, f.usable, 0, 0));
     rig_file *rig = calloc(1, sizeof *rig);
     if (rig) rig->rig.config = relief_map_default_config(), rig->rig.config.map.resolution = f.resolution;
     if (rig)
