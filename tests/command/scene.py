@@ -1,5 +1,6 @@
 """The scene is the plane z = 0.1 y, with a block 0.5 m high at x from 3 to 3.6 and y from 1 to 2."""
 
+import json
 import os
 import subprocess
 from pathlib import Path
@@ -41,6 +42,10 @@ def run_map(recording, out, *flags):
     result = relief("map", recording, "-o", out, *flags)
     assert result.returncode == 0, result.stderr
     return out
+
+
+def summary(folder):
+    return json.loads((folder / "summary.json").read_text())
 
 
 def contents(folder):

@@ -1,7 +1,6 @@
 """Whole clouds, and the same formats as frames."""
 
 import ctypes
-import json
 import subprocess
 
 import numpy as np
@@ -10,7 +9,7 @@ import yaml
 from PIL import Image
 
 from clouds import geo_keys, pcd, ply, write_las
-from scene import contents, edit, lidar_scan, relief, run_map, shared_data, value_at
+from scene import contents, edit, lidar_scan, relief, run_map, shared_data, summary, value_at
 
 UTM = np.array([431000, 5412000, 1800])
 
@@ -33,10 +32,6 @@ def layer(folder, name):
         step, west, north = image.tag_v2[33550][0], *image.tag_v2[33922][3:5]
         rows, columns = np.indices((image.height, image.width)) + 0.5
         return np.asarray(image), west + step * columns - UTM[0], north - step * rows - UTM[1]
-
-
-def summary(folder):
-    return json.loads((folder / "summary.json").read_text())
 
 
 def test_a_cloud_wider_than_a_window_is_mapped_whole_and_without_seams(tmp_path):

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from ros import CAMERA_MOUNT, LIDAR_MOUNT, POSE_TIMES, ROS2
-from scene import depth_image, layers, lidar_scan, relief, value_at
+from scene import depth_image, layers, lidar_scan, relief, summary, value_at
 from test_bags import assert_near, map_rows, refusal
 
 NO_MOVE = [0, 0, 0, 0, 0, 0, 1]
@@ -26,10 +26,6 @@ def chosen(tmp_path):
 
 def cure(message):
     return "--set", message.split("--set ")[1].strip()
-
-
-def summary(out):
-    return json.loads((out / "summary.json").read_text())
 
 
 def tree(moving, *fixed):
