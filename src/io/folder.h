@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 #include "base/plain_locale.h"
-#include "io/buffer.h"
+#include "io/paths.h"
 
 enum { MOST_OUTPUT_FILES = 32 };
 

@@ -3,7 +3,7 @@
 #ifndef RELIEF_IO_TEXT_H
 #define RELIEF_IO_TEXT_H
 
-#include "io/buffer.h"
+#include "io/paths.h"
 
 typedef struct text_rows {
     char *rest;  /* of the text; rows are cut out of it in place */

@@ -4,7 +4,7 @@
 
 #include <yaml.h>
 
-#include "io/buffer.h"
+#include "io/paths.h"
 
 typedef struct yaml_reader {
     yaml_document_t document;

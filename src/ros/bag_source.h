@@ -1,7 +1,7 @@
 #ifndef RELIEF_ROS_BAG_SOURCE_H
 #define RELIEF_ROS_BAG_SOURCE_H
 
-#include "io/source.h"
+#include "io/recordings/source.h"
 #include "ros/feed.h"
 
 typedef struct bag_source {

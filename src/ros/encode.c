@@ -4,7 +4,7 @@
 
 #include "base/plain_locale.h"
 #include "base/portable.h"
-#include "io/nav2.h"
+#include "io/occupancy.h"
 
 #define USES(type, fields)                                                                                             \
     "================================================================================\nMSG: " type "\n" fields

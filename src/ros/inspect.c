@@ -4,7 +4,7 @@
 
 #include "base/json.h"
 #include "base/plain_locale.h"
-#include "io/folder_source.h"
+#include "io/recordings/folder_source.h"
 #include "ros/bag_source.h"
 
 typedef struct tally {

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <zstd.h>
 
-#include "io/bag.h"
+#include "io/bags/bag.h"
+#include "io/bags/mcap.h"
 #include "io/folder.h"
-#include "io/mcap.h"
 #include "ros/encode.h"
 
 enum { CHANNELS = SENT_DIAGNOSTICS, U16 = 2, U32 = 4, U64 = 8 };

@@ -2,7 +2,7 @@
 #ifndef RELIEF_ROS_WIRE_H
 #define RELIEF_ROS_WIRE_H
 
-#include "io/bag.h"
+#include "io/bags/bag.h"
 #include "io/text.h"
 
 typedef struct wire {

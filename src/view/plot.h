@@ -24,7 +24,8 @@ typedef struct plot {
     int keys;         /* in the legend so far */
 } plot;
 
-/* Shows `bounds` with a little room around them. After success, free the plot, or save it (io/picture_file.h). */
+/* Shows `bounds` with a little room around them. After success, free the plot, or save it (io/rasters/picture_file.h).
+ */
 relief_status relief_plot_begin(plot *p, plot_bounds bounds, const char *title, relief_error *error);
 void relief_plot_free(plot *p);
 

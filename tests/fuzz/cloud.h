@@ -5,7 +5,7 @@
 #include <relief/gridder.h>
 
 #include "fuzz.h"
-#include "io/formats.h"
+#include "io/recordings/formats.h"
 
 static inline void grid_points(const relief_cloud *cloud) {
     relief_map_config config = relief_map_default_config();

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "fuzz.h"
-#include "io/buffer.h"
+#include "io/paths.h"
 
 enum { CUTS = 32 };
 

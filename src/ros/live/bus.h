@@ -2,7 +2,7 @@
 #ifndef RELIEF_ROS_BUS_H
 #define RELIEF_ROS_BUS_H
 
-#include "io/bag.h"
+#include "io/bags/bag.h"
 #include "ros/encode.h"
 
 typedef struct bus bus;

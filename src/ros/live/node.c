@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
-#include "io/source.h"
+#include "io/recordings/source.h"
 
 #define LONGEST_WAIT 0.1
 #define TRIAL_PERIOD 0.1   /* between attempts to find the rig, and ten times that to find more of it */

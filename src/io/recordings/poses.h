@@ -1,0 +1,39 @@
+/* Poses over time: read from a file or heard one by one, and looked up for each frame. */
+#ifndef RELIEF_IO_RECORDINGS_POSES_H
+#define RELIEF_IO_RECORDINGS_POSES_H
+
+#include "io/paths.h"
+
+#define SWEEP_SECONDS 0.1 /* over which the motion for deskewing is measured */
+
+static const relief_pose NO_MOVE = {.orientation = {0, 0, 0, 1}};
+
+/* `inner` is given in the frame that `outer` places. The result has the outer one's time. */
+relief_pose relief_pose_compose(const relief_pose *outer, const relief_pose *inner);
+relief_pose relief_pose_invert(const relief_pose *pose);
+bool relief_poses_differ(const relief_pose *a, const relief_pose *b);
+
+typedef struct pose_history {
+    buffer poses; /* of relief_pose, with rising times */
+    double first_time, first_position[3];
+    bool has_moved, has_travelled; /* at all; further than noise takes a robot that stands */
+} pose_history;
+
+static inline size_t pose_count(const pose_history *history) { return history->poses.size / sizeof(relief_pose); }
+static inline const relief_pose *newest_pose(const pose_history *history) {
+    return pose_count(history) ? (const relief_pose *)history->poses.data + pose_count(history) - 1 : NULL;
+}
+
+/* Reads rows of "time tx ty tz qx qy qz qw". A header that names those columns, in any order and among others, is
+ * followed. Two different poses of one time are refused, unless `times_are_rounded`: then the first stays. */
+relief_status relief_read_poses(const char *path, bool times_are_rounded, pose_history *history, relief_error *error);
+
+/* For poses that may come late or twice. Old ones are forgotten, and all are if the clock jumps back. */
+relief_status relief_poses_add(pose_history *history, const relief_pose *pose, relief_error *error);
+
+typedef enum pose_answer { POSE_FOUND, POSE_NOT_YET, POSE_NEVER } pose_answer;
+
+/* It never extrapolates, nor bridges a long gap in which the robot moved, nor answers at a jump. */
+pose_answer relief_poses_at(const pose_history *history, double time, relief_pose *pose);
+
+#endif

@@ -1,0 +1,20 @@
+/* Runs numbered jobs ahead of the one thread that takes their results in order. */
+#ifndef RELIEF_IO_RECORDINGS_PREFETCH_H
+#define RELIEF_IO_RECORDINGS_PREFETCH_H
+
+#include "base/error.h"
+
+typedef struct prefetch prefetch;
+
+/* Job `number` leaves its result in slot `number % slots`. */
+typedef void prefetch_job(size_t number, void *context);
+
+/* `threads` includes the taker's, which works too while it waits. */
+relief_status relief_prefetch_create(int threads, size_t slots, size_t jobs, prefetch_job *job, void *context,
+                                     prefetch **made, relief_error *error);
+void relief_prefetch_destroy(prefetch *p);
+
+/* Waits for a job, and gives up the slots of those before it. */
+void relief_prefetch_await(prefetch *p, size_t number);
+
+#endif
