@@ -164,7 +164,7 @@ static relief_status run_steps(const catalog *c, const relief_recording_options 
     w->is_complete = true, *w->notes.message = '\0';
     TRY(relief_choose_sensors(c, w, error));
     /* The sensor that a setting names may not have spoken yet. */
-    if (options && relief_rig_apply_to_sensors(&w->file, options, error) != RELIEF_OK) return RELIEF_NO_RESULT;
+    if (options) TRY(relief_rig_apply_to_sensors(&w->file, options, RELIEF_NO_RESULT, error));
     TRY(for_each_sensor(bind_topic, c, w, error));
     if (options) TRY(relief_choose_motion(c, options->stands_still, w, error));
     TRY(for_each_sensor(place_sensor, c, w, error));

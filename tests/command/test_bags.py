@@ -214,6 +214,18 @@ def test_a_frame_never_takes_a_stale_pose(tmp_path):
     assert json.loads(result.stdout)["frames"] == 2 and "lack of a pose at their time: 2" in result.stderr
 
 
+@pytest.mark.parametrize(
+    "setting, status, words",
+    [
+        ("lidar.max_rnage=9", 2, 'the nearest is "max_range"'),
+        ("lidar.max_range=-1", 2, "must be from"),
+        ("radar.max_range=9", 1, "no sensor of that name"),
+    ],
+)
+def test_a_wrong_setting_of_a_sensor(tmp_path, setting, status, words):
+    assert words in refusal(tmp_path, ROS2.drive(), status, "--set", f"sensors.{setting}")
+
+
 def test_poses_on_another_clock(tmp_path):
     rows = ROS2.drive(pose=lambda t, p: ("/odom", ROS2.odometry(t + 900, p)))
     assert "stamp is 100.900 s, and the poses run from 1000.000 to 1001.000 s" in refusal(tmp_path, rows, 1)

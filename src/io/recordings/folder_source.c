@@ -142,7 +142,7 @@ static relief_status read_rig(folder_source *r, const folder_layout *layout, con
     file->rig.config = relief_map_default_config();
     TRY(layout->describe(path, file, error));
     TRY(relief_rig_apply(file, options, error));
-    TRY(relief_rig_apply_to_sensors(file, options, error));
+    TRY(relief_rig_apply_to_sensors(file, options, RELIEF_BAD_INPUT, error));
     TRY_AT(relief_map_check_config(&file->rig.config, error), error, "%s, with the settings over it", path);
     if (!file->rig.sensor_count) return REFUSE(error, "%s: it needs a list of sensors", path);
     for (int i = 0; i < file->rig.sensor_count; i++)

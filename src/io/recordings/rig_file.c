@@ -155,7 +155,7 @@ relief_status relief_rig_read(rig_file *file, const char *path, relief_error *er
 
 static bool is_for_a_sensor(const char *assignment) { return strncasecmp(assignment, SENSORS, strlen(SENSORS)) == 0; }
 
-static relief_status assign(rig_file *file, const char *assignment, relief_error *error) {
+static relief_status assign(rig_file *file, const char *assignment, relief_status if_absent, relief_error *error) {
     rig_reading reading = {file, "", -1};
     const char *value = strchr(assignment, '='), *key = assignment;
     if (value && is_for_a_sensor(key)) {
@@ -166,7 +166,7 @@ static relief_status assign(rig_file *file, const char *assignment, relief_error
             relief_error_set(error, "the rig has no sensor of that name; the form is sensors.NAME.key=value. It has:");
             for (int i = 0; i < file->rig.sensor_count; i++)
                 relief_error_append(error, " %s", file->rig.sensors[i].name);
-            return RELIEF_BAD_INPUT;
+            return if_absent;
         }
     }
     yaml_section section = section_of(&reading);
@@ -174,21 +174,21 @@ static relief_status assign(rig_file *file, const char *assignment, relief_error
 }
 
 static relief_status assign_all(rig_file *file, const relief_recording_options *options, bool of_sensors,
-                                relief_error *error) {
+                                relief_status if_absent, relief_error *error) {
     for (size_t i = 0; i < options->setting_count; i++)
         if (is_for_a_sensor(options->settings[i]) == of_sensors)
-            TRY_AT(assign(file, options->settings[i], error), error, "%.200s", options->settings[i]);
+            TRY_AT(assign(file, options->settings[i], if_absent, error), error, "%.200s", options->settings[i]);
     return RELIEF_OK;
 }
 
 relief_status relief_rig_apply(rig_file *file, const relief_recording_options *options, relief_error *error) {
     if (options->config_file) TRY(relief_rig_read(file, options->config_file, error));
-    return assign_all(file, options, false, error);
+    return assign_all(file, options, false, RELIEF_BAD_INPUT, error);
 }
 
 relief_status relief_rig_apply_to_sensors(rig_file *file, const relief_recording_options *options,
-                                          relief_error *error) {
-    return assign_all(file, options, true, error);
+                                          relief_status if_absent, relief_error *error) {
+    return assign_all(file, options, true, if_absent, error);
 }
 
 relief_status relief_read_map_config(const relief_recording_options *options, relief_map_config *config,
@@ -197,7 +197,7 @@ relief_status relief_read_map_config(const relief_recording_options *options, re
     if (!file) return OUT_OF_MEMORY(error);
     file->rig.config = *config;
     relief_status status = relief_rig_apply(file, options, error);
-    if (status == RELIEF_OK) status = relief_rig_apply_to_sensors(file, options, error);
+    if (status == RELIEF_OK) status = relief_rig_apply_to_sensors(file, options, RELIEF_BAD_INPUT, error);
     *config = file->rig.config;
     free(file);
     return status;

@@ -31,7 +31,9 @@ relief_status relief_rig_read(rig_file *file, const char *path, relief_error *er
 
 /* The options' file and settings, but for those of the form sensors.NAME.key=value. */
 relief_status relief_rig_apply(rig_file *file, const relief_recording_options *options, relief_error *error);
-relief_status relief_rig_apply_to_sensors(rig_file *file, const relief_recording_options *options, relief_error *error);
+/* Those settings. One that names a sensor which the rig lacks fails with `if_absent`. */
+relief_status relief_rig_apply_to_sensors(rig_file *file, const relief_recording_options *options,
+                                          relief_status if_absent, relief_error *error);
 
 /* Finds a sensor, or adds it with its type's defaults. */
 relief_status relief_rig_sensor(rig_file *file, const char *name, relief_sensor_type type, int *sensor,
