@@ -2,23 +2,25 @@
 #include <stdlib.h>
 
 #include "io/folder.h"
+#include "io/mapping/drops.h"
 #include "io/mapping/mapping.h"
 #include "io/rasters/picture_file.h"
 #include "view/map_picture.h"
 #include "view/report_map.h"
 
-/* A return without a reading is the cause only if all are so: a camera that sees much sky may have another fault. */
 static relief_status explain_emptiness(const relief_mapping *mapping, relief_error *error) {
-    int sensor = 0, cause = RELIEF_DROP_INVALID;
+    int sensor = 0;
     uint64_t most = 0;
-    for (int i = 0; i < mapping->rig.sensor_count; i++)
-        for (int k = RELIEF_DROP_INVALID + 1; k < RELIEF_DROP_COUNT; k++)
-            if (mapping->totals.sensors[i].dropped[k] > most)
-                most = mapping->totals.sensors[i].dropped[k], sensor = i, cause = k;
+    for (int i = 0; i < mapping->rig.sensor_count; i++) {
+        const uint64_t *dropped = mapping->totals.sensors[i].dropped;
+        relief_drop cause = leading_drop(dropped);
+        if (cause != RELIEF_DROP_INVALID && dropped[cause] > most) most = dropped[cause], sensor = i;
+    }
     while (sensor < mapping->rig.sensor_count && !mapping->totals.sensors[sensor].returns) sensor++;
     if (sensor == mapping->rig.sensor_count)
         return FAIL(error, RELIEF_NO_RESULT, "the map is empty: no frame held a point");
     const relief_sensor_totals *totals = &mapping->totals.sensors[sensor];
+    relief_drop cause = leading_drop(totals->dropped);
     return FAIL(error, RELIEF_NO_RESULT, "the map is empty: %.0f%% of the returns of %s %s",
                 100.0 * (double)totals->dropped[cause] / (double)totals->returns, mapping->rig.sensors[sensor].name,
                 relief_drop_label(cause).meaning);

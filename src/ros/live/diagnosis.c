@@ -3,6 +3,7 @@
 #include <time.h>
 
 #include "base/portable.h"
+#include "io/mapping/drops.h"
 #include "ros/live/node.h"
 
 #define PATIENCE 1.2 /* seconds without a map */
@@ -32,9 +33,9 @@ static void explain_unwired(const relief_node *n, relief_error *why) {
 static void explain_waste(relief_node *n, relief_error *why) {
     relief_frame_report report = {0};
     relief_map_report(relief_mapping_map(n->mapping), &report, NULL);
-    int cause = RELIEF_DROP_INVALID;
-    for (int k = cause + 1; k < RELIEF_DROP_COUNT; k++)
-        if (report.dropped[k] > (cause == RELIEF_DROP_INVALID ? 0 : report.dropped[cause])) cause = k;
+    uint64_t dropped[RELIEF_DROP_COUNT];
+    for (int k = 0; k < RELIEF_DROP_COUNT; k++) dropped[k] = report.dropped[k];
+    relief_drop cause = leading_drop(dropped);
     relief_error_set(why, "no return is used: %u of the %u on %s %s", report.dropped[cause], report.returns,
                      n->feed.wiring.file.sensors[n->last_sensor].topic, relief_drop_label(cause).meaning);
 }
