@@ -29,7 +29,8 @@ static const named_key rig_keys[] = {
     {"poses", "not given", "a file", "of a recording folder: rows of `time tx ty tz qx qy qz qw`"},
     {"sensors", "found in a bag", "a list", "each entry holds the settings of one sensor"},
     {"ros.topics", "chosen", "a list of topics", "the clouds and depth images to map, and no others"},
-    {"ros.pose_topic", "/tf, or else found", "a topic", "Odometry or PoseStamped messages to take the poses from"},
+    {"ros.pose_topic", "/tf, or else found", "a topic",
+     "Odometry or PoseStamped messages to take the poses from, or one robot's /tf"},
     {"ros.odometry_frame", "found", "a frame", "the fixed frame that the map is made in"},
     {"ros.base_frame", "found", "a frame", "the robot's own frame, which mounts are given in"},
     {0}};
