@@ -18,4 +18,6 @@ find_package(realsense2 CONFIG QUIET)
 if(realsense2_FOUND)
   add_executable(example_realsense realsense.c)
   target_link_libraries(example_realsense relief::relief realsense2::realsense2)
+  # The SDK may bring a newer libstdc++ than the one that CUDA's linker would add.
+  set_target_properties(example_realsense PROPERTIES LINKER_LANGUAGE C)
 endif()
