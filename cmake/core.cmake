@@ -39,6 +39,7 @@ if(RELIEF_CUDA AND CMAKE_CUDA_COMPILER)
     set(CMAKE_CUDA_ARCHITECTURES 86-real 87-real 90-real 86-virtual)
   endif()
   enable_language(CUDA)
+  list(REMOVE_ITEM CMAKE_CUDA_IMPLICIT_LINK_LIBRARIES stdc++) # the kernels need none of it
   find_package(CUDAToolkit REQUIRED)
   # The host flags keep libstdc++ out of the link.
   set(cuda_flags --fmad=false -Xptxas=--warn-on-spills -Xcompiler=-fno-exceptions,-fno-threadsafe-statics,-ffp-contract=off)
