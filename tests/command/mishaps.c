@@ -4,6 +4,7 @@
  *   MISHAP_PLAIN_DISK=1   the disk has no nameless files, hard links or exchange of names, like FAT
  *   MISHAP_LOCALE=1       the process takes its locale from the environment, as a caller of the library may
  *   MISHAP_TALLY=1        prints each change's N, and that of the first allocation by each caller at each depth */
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <locale.h>
@@ -31,9 +32,22 @@ static long setting(const char *name) {
     return text ? strtol(text, NULL, 10) : 0;
 }
 
-__attribute__((constructor)) static void begin(void) {
+typedef int main_function(int count, char **words, char **environment);
+typedef int starter(main_function *main, int count, char **words, void *init, void *fini, void *unload, void *stack);
+static main_function *own_main;
+
+static int watch_main(int count, char **words, char **environment) {
     if (setting("MISHAP_LOCALE") && !setlocale(LC_ALL, "")) abort();
     has_begun = true;
+    int status = own_main(count, words, environment);
+    has_begun = false;
+    return status;
+}
+
+/* A constructor here would run before those of the static CUDA runtime. */
+int __libc_start_main(main_function *main, int count, char **words, void *init, void *fini, void *unload, void *stack) {
+    own_main = main;
+    return ((starter *)dlsym(RTLD_NEXT, "__libc_start_main"))(watch_main, count, words, init, fini, unload, stack);
 }
 
 static void tell(const char *kind, long number) {
