@@ -5,6 +5,8 @@
 
 #include "cli.h"
 
+#define MOST_DISORDER 10.0 /* seconds by which a bag's frame may come before an older one */
+
 typedef struct job {
     relief_recording *recording;
     relief_mapping *mapping;
@@ -31,18 +33,38 @@ static relief_status next_recorded(void *recording, const relief_frame **frame, 
     return relief_recording_next(recording, frame, error);
 }
 
+/* The recording that was saved from goes on after the frame at which it stopped. Any other is mapped from its start. */
+static relief_status pass_mapped_frames(const arguments *given, job *j, size_t *passed, relief_error *error) {
+    double latest = relief_mapping_sum_up(j->mapping)->last_time + MOST_DISORDER;
+    const relief_frame *frame;
+    size_t read = 1;
+    for (; relief_recording_next(j->recording, &frame, NULL) == RELIEF_OK && frame && frame->pose.time < latest; read++)
+        if (relief_mapping_ends_with(j->mapping, frame)) {
+            fprintf(stderr, "relief: going on after the %zu frames that the saved map holds already\n", read);
+            return *passed = read, RELIEF_OK;
+        }
+    relief_recording_options options;
+    TRY(recording_options(given, &options, error));
+    relief_recording_close(j->recording);
+    return relief_recording_open(given->input, &options, &j->recording, error);
+}
+
 /* A damaged bag is mapped as far as it is whole, and still fails. */
 static relief_status map_recording(const arguments *given, job *j, relief_error *error) {
     const char *resume = flag_text(given, "resume"), *save = flag_text(given, "save"), *mcap = flag_text(given, "mcap");
     TRY(open_recording(given, &j->recording, error));
+    const relief_rig *rig = relief_recording_describe(j->recording).rig;
+    TRY(resume ? relief_mapping_resume(resume, rig, &j->mapping, error)
+               : relief_mapping_create(rig, &j->mapping, error));
+    size_t passed = 0;
+    if (resume) TRY(pass_mapped_frames(given, j, &passed, error));
     relief_recording_info info = relief_recording_describe(j->recording);
-    TRY(resume ? relief_mapping_resume(resume, info.rig, &j->mapping, error)
-               : relief_mapping_create(info.rig, &j->mapping, error));
     relief_mapping_set_title(j->mapping, title_of(given->input));
     if (mcap) TRY(relief_map_bag_create(mcap, info.odometry_frame, &j->bag, error));
 
     relief_error damage;
-    relief_status status = add_frames(given, j->mapping, next_recorded, j->recording, info.frames, j->bag, &damage);
+    size_t left = info.frames > passed ? info.frames - passed : 0;
+    relief_status status = add_frames(given, j->mapping, next_recorded, j->recording, left, j->bag, &damage);
     info = relief_recording_describe(j->recording);
     if (status != RELIEF_OK && !info.is_partial) return FAIL(error, status, "%s", damage.message);
     if (info.frames_without_pose)

@@ -46,15 +46,12 @@ relief_status add_frames(const arguments *given, relief_mapping *mapping, frame_
     double rate = BAG_RATE, written = -INFINITY;
     TRY(flag_numbers(given, "mcap-rate", 1, &rate, error));
     if (rate <= 0) return REFUSE(error, "--mcap-rate must be more than 0");
-    /* A resumed mapping holds the frames up to its last already, unless this is another recording. */
-    const relief_mapping_totals before = *relief_mapping_sum_up(mapping);
     bool on_terminal = isatty(STDERR_FILENO);
     relief_pose newest = {.time = -INFINITY};
     relief_status status;
     const relief_frame *frame;
     for (size_t done = 1; (status = next(source, &frame, error)) == RELIEF_OK && frame; done++) {
         if (on_terminal) show_progress(done, frames);
-        if (before.frames && frame->pose.time >= before.first_time && frame->pose.time <= before.last_time) continue;
         if ((status = relief_mapping_add(mapping, frame, error)) != RELIEF_OK) break;
         newest = frame->pose;
         if (!bag || fabs(newest.time - written) < 1 / rate - 1e-3) continue;

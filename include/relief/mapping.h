@@ -57,7 +57,11 @@ RELIEF_API relief_status relief_mapping_save(relief_mapping *mapping, const char
 RELIEF_API relief_status relief_mapping_resume(const char *path, const relief_rig *rig, relief_mapping **mapping,
                                                relief_error *error);
 
-/* The same for a mapper alone. relief_map_resume also takes the mapper out of a saved mapping. */
+/* Whether this is the frame that was added last, by its pose and a sample of its returns. Reading a recording up to it
+ * finds where to go on. A stamp alone does not tell: simulators and datasets start every recording at zero. */
+RELIEF_API bool relief_mapping_ends_with(const relief_mapping *mapping, const relief_frame *frame);
+
+/* Saving and resuming a mapper alone. relief_map_resume also takes the mapper out of a saved mapping. */
 RELIEF_API relief_status relief_map_save(relief_map *map, const char *path, relief_error *error);
 RELIEF_API relief_status relief_map_resume(const char *path, const relief_rig *rig, relief_map **map,
                                            relief_error *error);

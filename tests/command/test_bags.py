@@ -302,6 +302,14 @@ def test_until_and_resume_as_for_a_folder(tmp_path, recording, clean_map):
     assert layers(map_rows(tmp_path, ROS2.drive(), "--resume", tmp_path / "state")) == layers(clean_map)
 
 
+@pytest.mark.parametrize("later, deeper", [(0, 5), (0.05, 0), (-0.05, 0)])
+def test_another_recording_on_the_same_clock_is_resumed_whole(tmp_path, later, deeper):
+    map_rows(tmp_path, ROS2.drive(), "--save", tmp_path / "state")
+    rows = ROS2.drive(image=lambda t, x: ROS2.image(t + later, depth_image(x) + deeper))
+    out = map_rows(tmp_path, rows, "--resume", tmp_path / "state")
+    assert json.loads((out / "summary.json").read_text())["frames"] == 8
+
+
 def test_inspect_writes_a_rig_that_gives_the_same_map(tmp_path, clean_map):
     bag, rig = ROS2.write_mcap(tmp_path / "a.mcap", ROS2.drive()), tmp_path / "rig.yaml"
     report = json.loads(relief("inspect", bag, "--json", "-o", rig).stdout)

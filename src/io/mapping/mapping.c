@@ -1,5 +1,6 @@
 #include "io/mapping/mapping.h"
 
+#include <libdeflate.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -46,6 +47,27 @@ static relief_status extend_route(relief_mapping *mapping, const relief_pose *po
     return relief_buffer_append(&mapping->route, &here, sizeof here, error);
 }
 
+static uint32_t mark_of(const relief_frame *frame) {
+    enum { SAMPLES = 64 };
+    const relief_depth_image *image = &frame->image;
+    const relief_cloud *cloud = &frame->cloud;
+    uint32_t mark = libdeflate_crc32(0, &frame->pose, sizeof frame->pose);
+    if (image->pixels && !image->on_device) {
+        size_t row = (size_t)image->width * (image->format == RELIEF_DEPTH_F32 ? sizeof(float) : sizeof(uint16_t));
+        size_t middle = (image->row_bytes ? image->row_bytes : row) * (size_t)(image->height / 2);
+        return libdeflate_crc32(mark, (const char *)image->pixels + middle, row);
+    }
+    for (size_t i = 0; i < cloud->count && !cloud->on_device; i += cloud->count / SAMPLES + 1) {
+        const char *x = (const char *)cloud->points + i * cloud->point_bytes + cloud->xyz_offsets[0];
+        mark = libdeflate_crc32(mark, x, sizeof(float));
+    }
+    return mark;
+}
+
+bool relief_mapping_ends_with(const relief_mapping *mapping, const relief_frame *frame) {
+    return frame->pose.time == mapping->totals.last_time && mark_of(frame) == mapping->last_mark;
+}
+
 relief_status relief_mapping_add(relief_mapping *mapping, const relief_frame *frame, relief_error *error) {
     if (mapping->is_cloud) return REFUSE(error, "the map of a whole cloud takes no frames");
     relief_frame_report report;
@@ -57,7 +79,7 @@ relief_status relief_mapping_add(relief_mapping *mapping, const relief_frame *fr
     relief_mapping_totals *totals = &mapping->totals;
     if (totals->frames++ == 0) totals->first_time = frame->pose.time;
     totals->last_time = frame->pose.time, totals->seconds = totals->last_time - totals->first_time;
-    totals->height_error = report.height_error;
+    totals->height_error = report.height_error, mapping->last_mark = mark_of(frame);
     totals->windows_dropped += report.window_dropped;
     relief_sensor_totals *sensor = &totals->sensors[frame->sensor];
     sensor->frames++, sensor->aligned_frames += report.aligned, sensor->returns += report.returns,

@@ -15,6 +15,7 @@ struct relief_mapping {
     relief_map *map;
     relief_survey *survey;
     relief_mapping_totals totals;
+    uint32_t last_mark; /* tells the newest frame from any other */
     char title[256];
     bool is_cloud;
     geo_keys system;

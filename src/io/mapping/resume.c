@@ -94,6 +94,7 @@ static void keep_mapping(relief_archive *a, state *s) {
     KEEP(a, "mapping.windows_dropped", m->totals.windows_dropped);
     KEEP(a, "mapping.first_time", m->totals.first_time);
     KEEP(a, "mapping.last_time", m->totals.last_time);
+    keep_array(a, (relief_array){"mapping.last_mark", RELIEF_VALUE_U32, &m->last_mark, 1, 1, 0, true});
     KEEP(a, "mapping.seconds", m->totals.seconds);
     KEEP(a, "mapping.metres", m->totals.metres);
     KEEP(a, "mapping.height_error", m->totals.height_error);
