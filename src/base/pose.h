@@ -10,6 +10,15 @@ static inline double metres_between(const relief_pose *from, const relief_pose *
     return length_of(minus(vector_from(to->position), vector_from(from->position)));
 }
 
+/* A double at UTM coordinates is off by a nanometre. Rounding far above that gives the same map as at the origin. */
+static inline double beyond_rounding(double value, double grain) { return nearbyint(value / grain) * grain; }
+
+static inline vector step_between(const relief_pose *from, const relief_pose *to) {
+    const double grain = 0x1p-14; /* metres */
+    vector step = minus(vector_from(to->position), vector_from(from->position));
+    return vector_of(beyond_rounding(step.x, grain), beyond_rounding(step.y, grain), step.z);
+}
+
 static inline rotation turn_between(const relief_pose *from, const relief_pose *to) {
     return composed(inverse_of(rotation_from(from->orientation)), rotation_from(to->orientation));
 }

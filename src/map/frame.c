@@ -31,7 +31,7 @@ static relief_status check_call(const relief_map *map, int index, relief_sensor_
 
 static frame_motion motion_to(const relief_map *map, const relief_pose *pose) {
     if (map->frames == 0) return (frame_motion){.first = true};
-    frame_motion motion = {.step = minus(vector_from(pose->position), vector_from(map->pose.position)),
+    frame_motion motion = {.step = step_between(&map->pose, pose),
                            .angle = angle_between(&map->pose, pose),
                            .seconds = fabs(pose->time - map->pose.time)};
     double distance = hypot(motion.step.x, motion.step.y), allowed = map->config.map.max_jump;
@@ -159,8 +159,7 @@ static relief_status describe_sweep(const sensor_model *lidar, const relief_clou
 
     double rate = 1 / (other->time - pose->time);
     vector spin = scaled(turn_of(turn_between(pose, other)), rate);
-    vector move = rotated(inverse_of(rotation_from(pose->orientation)),
-                          minus(vector_from(other->position), vector_from(pose->position)));
+    vector move = rotated(inverse_of(rotation_from(pose->orientation)), step_between(pose, other));
     vector velocity = plus(scaled(move, rate), cross(spin, lidar->position));
     spin = rotated(inverse_of(lidar->facing), spin), velocity = rotated(inverse_of(lidar->facing), velocity);
     for (int k = 0; k < 3; k++)

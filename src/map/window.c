@@ -4,8 +4,10 @@
  * pointer, and stencils need no test for the window's edge. When the strip's slack runs out, the planes move back. */
 #include <stdlib.h>
 
+#include "base/pose.h"
 #include "map/mapper.h"
 
+#define BASE_GRAIN 0x1p-10 /* cells */
 #define SLIDE_AFTER 0.6 /* tiles off centre; over a half, so that a robot on a tile's edge does not make it flutter */
 
 size_t relief_window_lay_out(frame *f) {
@@ -59,11 +61,12 @@ void relief_window_place(frame *f, int64_t tile_x, int64_t tile_y) {
 
 void relief_window_follow(relief_map *map, const double position[3]) {
     frame *f = &map->frame;
-    double cells[2] = {position[0] / map->config.map.resolution, position[1] / map->config.map.resolution};
+    double cells[2];
     int64_t move[2];
     for (int axis = 0; axis < 2; axis++) {
+        cells[axis] = beyond_rounding(position[axis] / map->config.map.resolution, BASE_GRAIN);
         double off_centre = cells[axis] / TILE - 0.5 * f->tiles - (double)f->window.at[axis];
-        move[axis] = map->frames == 0 || fabs(off_centre) > SLIDE_AFTER ? llround(off_centre) : 0;
+        move[axis] = map->frames == 0 || fabs(off_centre) > SLIDE_AFTER ? (int64_t)ceil(off_centre - 0.5) : 0;
     }
     if (llabs(move[0]) >= f->tiles || llabs(move[1]) >= f->tiles) f->window_before = f->window; /* nothing stays */
     else {

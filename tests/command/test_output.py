@@ -70,9 +70,8 @@ def test_utm_coordinates_lose_nothing(recording, clean_map):
     rows = np.loadtxt(recording / "poses.txt") + [0, 432000, 5412000, 0, 0, 0, 0, 0]
     np.savetxt(recording / "poses.txt", rows, "%.6f")
     moved = run_map(recording, recording / "out")
-    for name in ("elevation", "cost"):
-        here, there = (np.asarray(Image.open(folder / f"{name}.tif")) for folder in (clean_map, moved))
-        np.testing.assert_allclose(there, here, atol=1e-4)
+    for layer in clean_map.glob("*.tif"):
+        np.testing.assert_array_equal(np.asarray(Image.open(moved / layer.name)), np.asarray(Image.open(layer)))
     assert gdal_value(moved / "cost.tif", 432003.05, 5412001.5) == 254
 
 
