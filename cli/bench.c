@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/buffer.h"
+#include "base/frame_values.h"
 #include "cli.h"
 #include "sim/stopwatch.h"
 
@@ -15,21 +16,16 @@ typedef struct bench {
     buffer times; /* of frame_time */
 } bench;
 
-static const void **data_of(relief_frame *frame) {
-    return frame->image.pixels ? &frame->image.pixels : &frame->cloud.points;
-}
-
 static relief_status decode_batch(bench *b, relief_error *error) {
     for (size_t held = 0; held < MOST_HELD_BYTES;) {
         const relief_frame *lent;
         TRY(relief_recording_next(b->recording, &lent, error));
         if (!lent) break;
-        size_t pixel = lent->image.format == RELIEF_DEPTH_F32 ? sizeof(float) : sizeof(uint16_t);
-        size_t size = pixel * lent->image.width * lent->image.height + lent->cloud.count * lent->cloud.point_bytes;
+        size_t size = size_of_values(lent);
         relief_frame frame = *lent;
         void *copy = malloc(size + 1);
         if (!copy) return OUT_OF_MEMORY(error);
-        *data_of(&frame) = size ? memcpy(copy, *data_of(&frame), size) : copy, held += size + sizeof frame;
+        *values_of(&frame) = size ? memcpy(copy, *values_of(&frame), size) : copy, held += size + sizeof frame;
         if (relief_buffer_append(&b->batch, &frame, sizeof frame, error) != RELIEF_OK)
             return free(copy), RELIEF_NO_MEMORY;
     }
@@ -47,7 +43,7 @@ static relief_status time_frames(bench *b, relief_error *error) {
             status = sim_time_frame(b->map, &frames[i], &time, error);
             if (status == RELIEF_OK) status = relief_buffer_append(&b->times, &time, sizeof time, error);
         }
-        for (size_t i = 0; i < count; i++) free((void *)*data_of(&frames[i]));
+        for (size_t i = 0; i < count; i++) free((void *)*values_of(&frames[i]));
         TRY(status);
     } while (b->batch.size);
     return RELIEF_OK;

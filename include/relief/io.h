@@ -35,12 +35,12 @@ typedef struct relief_recording_info {
 RELIEF_API relief_recording_info relief_recording_describe(const relief_recording *recording);
 
 /* Lends the next frame in time, until the next call. `*frame` is NULL after the last.
- * With compute.threads over 1, a folder's later frames are decoded meanwhile. */
+ * With compute.threads over 1, later frames are decoded meanwhile. */
 RELIEF_API relief_status relief_recording_next(relief_recording *recording, const relief_frame **frame,
                                                relief_error *error);
 
 /* Reads a whole recording, and describes it in JSON that the caller frees: its streams and frames, what would stop a
- * map, and a starting rig.yaml. docs/recordings.md lists the keys. It fails only if nothing could be read. */
+ * map, and a starting rig.yaml. docs/bags.md lists the keys. It fails only if nothing could be read. */
 RELIEF_API relief_status relief_recording_inspect(const char *path, const relief_recording_options *options,
                                                   char **json, relief_error *error);
 

@@ -223,5 +223,6 @@ relief_status relief_open_folder(const char *folder, const relief_recording_opti
         TRY_AT(relief_sensor_check_config(&rig->sensors[i].config, error), error, "%s:%zu: sensor %s", path,
                r->file.sensors[i].line, rig->sensors[i].name);
     }
-    return relief_prefetch_create(threads, r->slot_count, r->base.info.frames, decode_ahead, r, &r->prefetch, error);
+    prefetch_plan plan = {.threads = threads, .slots = r->slot_count, .jobs = r->base.info.frames};
+    return relief_prefetch_create(plan, decode_ahead, r, &r->prefetch, error);
 }

@@ -9,9 +9,14 @@ typedef struct prefetch prefetch;
 /* Job `number` leaves its result in slot `number % slots`. */
 typedef void prefetch_job(size_t number, void *context);
 
-/* `threads` includes the taker's, which works too while it waits. */
-relief_status relief_prefetch_create(int threads, size_t slots, size_t jobs, prefetch_job *job, void *context,
-                                     prefetch **made, relief_error *error);
+typedef struct prefetch_plan {
+    int threads; /* with the taker's, which works too while it waits */
+    size_t slots, jobs;
+    bool in_turn; /* a job starts only when the one before it has ended */
+} prefetch_plan;
+
+relief_status relief_prefetch_create(prefetch_plan plan, prefetch_job *job, void *context, prefetch **made,
+                                     relief_error *error);
 void relief_prefetch_destroy(prefetch *p);
 
 /* Waits for a job, and gives up the slots of those before it. */

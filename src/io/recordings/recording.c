@@ -30,6 +30,8 @@ relief_status relief_recording_open(const char *path, const relief_recording_opt
     TRY(relief_recording_kind(path, &is_bag, error));
     if (!options) options = &NO_OPTIONS;
     relief_status status = (is_bag ? relief_open_bag : relief_open_folder)(path, options, recording, error);
+    if (status == RELIEF_OK && is_bag && (*recording)->info.rig->config.compute.threads > 1)
+        status = relief_read_ahead(recording, error);
     if (status != RELIEF_OK) relief_recording_close(*recording), *recording = NULL;
     return status;
 }

@@ -25,6 +25,9 @@ relief_status relief_open_folder(const char *path, const relief_recording_option
 relief_status relief_open_bag(const char *path, const relief_recording_options *options, source **opened,
                               relief_error *error);
 
+/* Replaces a source by one that reads it on another thread. */
+relief_status relief_read_ahead(source **opened, relief_error *error);
+
 relief_status relief_recording_kind(const char *path, bool *is_bag, relief_error *error);
 
 #endif
