@@ -1,8 +1,10 @@
-/* The order of costs: lethal is worse than unknown, and unknown than any grade. */
+/* What all graders of terrain share. Lethal is worse than unknown, and unknown than any grade. */
 #ifndef RELIEF_BASE_COST_H
 #define RELIEF_BASE_COST_H
 
 #include <relief/grid.h>
+
+#define STEP_MARGIN 0.96f /* so that noise does not let a step right at the limit through */
 
 /* Larger for a worse cost. It is its own inverse. */
 static inline uint8_t severity(uint8_t cost) { return cost >= RELIEF_COST_LETHAL ? cost ^ 1 : cost; }

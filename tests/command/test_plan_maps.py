@@ -135,6 +135,22 @@ def test_a_step_in_a_fine_model_is_lethal_from_its_limit(tmp_path):
 
 
 @needs_gdal
+@pytest.mark.parametrize("share", [0.3, 0.5, 0.7])
+@pytest.mark.parametrize("step, found", [(0.16, "free"), (0.22, "lethal"), (-0.22, "lethal")])
+def test_a_step_within_a_cell_counts_whole(tmp_path, share, step, found):
+    heights = np.zeros((30, 60))
+    heights[:, 30], heights[:, 31:] = share * step, step
+    assert ground_at(geotiff(tmp_path / "dem.tif", heights, 0.1, corner=(0, 0)), 3.05, 1.5) == found
+
+
+@needs_gdal
+def test_the_foot_of_a_ramp_is_no_step(tmp_path):
+    heights = np.tile(np.tan(np.radians(22)) * 0.25 * np.clip(np.arange(30) - 10, 0, 8), (20, 1))
+    model, flags = geotiff(tmp_path / "dem.tif", heights, 0.25, corner=(0, 0)), ("--set", "robot.max_step=0.15")
+    assert {ground_at(model, 0.25 * column + 0.125, 2, *flags) for column in range(8, 22)} == {"free"}
+
+
+@needs_gdal
 def test_tiles_that_a_sparse_model_leaves_out_are_unknown(tmp_path):
     heights = np.full((32, 32), 7.0)
     heights[:, 16:] = 0

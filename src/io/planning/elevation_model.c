@@ -1,6 +1,7 @@
 /* Grades a grid of heights by slope and step, on the mapper's scale of cost. */
 #include <stdlib.h>
 
+#include "base/cost.h"
 #include "base/portable.h"
 #include "io/planning/terrain_formats.h"
 
@@ -11,6 +12,7 @@ typedef struct grading {
     int size[2], reach;
     float cell, most_gradient;
     float most_step; /* over one cell, beyond the slope. A coarse cell may bend by as much as it may rise */
+    bool is_fine;    /* the steepest slope rises by less than a step in a cell */
 } grading;
 
 /* NaN outside the grid. */
@@ -38,13 +40,26 @@ static inline float step_along(const grading *g, const int at[2], int axis) {
     return behind * ahead > 0 ? fabsf(ahead - behind) : greater(fabsf(ahead), fabsf(behind));
 }
 
+/* A cell that straddles a step holds a blend of both sides, which splits the step in two. So this is the rise across
+ * the cell that the steeper of the slopes beyond its neighbours does not explain. A coarse cell's is left to the slope.
+ */
+static inline float split_step_along(const grading *g, const int at[2], int axis) {
+    float before = height_beside(g, at, axis, -1), after = height_beside(g, at, axis, 1),
+          up = copysignf(1, after - before);
+    float beyond = fmaxf(up * (before - height_beside(g, at, axis, -2)), up * (height_beside(g, at, axis, 2) - after));
+    return g->is_fine ? fmaxf(fabsf(after - before) - 2 * greater(beyond, 0), 0) : 0;
+}
+
 static uint8_t grade(const grading *g, const int at[2], float *normal_x, float *normal_y) {
     float x = gradient_along(g, at, 0), y = gradient_along(g, at, 1), steepness = x * x + y * y;
     if (isnan(steepness + height_beside(g, at, 0, 0))) return *normal_x = *normal_y = NAN, RELIEF_COST_UNKNOWN;
     float scale = -1 / sqrtf(1 + steepness);
     *normal_x = x * scale, *normal_y = y * scale;
     float slope = steepness / squared(g->most_gradient);
-    float step = squared(greater(step_along(g, at, 0), step_along(g, at, 1)) / g->most_step);
+    float step = 0;
+    for (int axis = 0; axis < 2; axis++)
+        step = greater(greater(step_along(g, at, axis), split_step_along(g, at, axis)), step);
+    step = squared(step / g->most_step);
     if (!(slope < 1 && step < 1)) return RELIEF_COST_LETHAL;
     return (uint8_t)(RELIEF_COST_MAX_GRADED * (1 - squared(1 - step) * (1 - slope)) + 0.5f);
 }
@@ -64,7 +79,8 @@ relief_status relief_grade_heights(const relief_grid *heights, const relief_terr
                  .reach = clamp_int((int)lround(SLOPE_REACH / cell), 1, 16),
                  .cell = (float)cell,
                  .most_gradient = (float)most_gradient,
-                 .most_step = (float)max_double(options->robot.max_step, most_gradient * cell)};
+                 .most_step = (float)max_double(STEP_MARGIN * options->robot.max_step, most_gradient * cell),
+                 .is_fine = most_gradient * cell < options->robot.max_step};
     for (int row = 0; row < heights->height; row++)
         for (int column = 0; column < heights->width; column++, i++)
             costs[i] = grade(&g, (int[]){column, row}, &normal_x[i], &normal_y[i]);

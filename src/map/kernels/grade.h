@@ -2,9 +2,9 @@
 #ifndef RELIEF_KERNELS_GRADE_H
 #define RELIEF_KERNELS_GRADE_H
 
+#include "base/cost.h"
 #include "map/kernels/frame.h"
 
-#define STEP_MARGIN 0.96f /* so that noise does not let a step right at the limit through */
 #define FIRM_STEP 0.03f
 #define FIRM_VARIANCE (0.01f * 0.01f)
 #define NOTICEABLE 0.04f /* the share of the cost's range below which a cell counts as open ground */
