@@ -14,6 +14,7 @@ local_costmap:
       publish_frequency: 2.0
       trinary_costmap: false       # keeps the grades
       track_unknown_space: true    # keeps the unknown
+      unknown_cost_value: 254      # never sent, so unknown is lethal here: MPPI and pure pursuit would drive over it
       lethal_cost_threshold: 100
       plugins: [relief_layer, inflation_layer]
       relief_layer:
