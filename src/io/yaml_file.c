@@ -5,7 +5,7 @@
 #include "base/spelling.h"
 #include "io/text.h"
 
-enum { LONGEST_KEY = 200, DEEPEST = 64, LARGEST_SETTINGS = 1 << 16 };
+enum { LONGEST_KEY = 200, DEEPEST = 64 };
 
 static const yaml_node_t *visit(yaml_reader *r, int index) {
     const yaml_node_t *node = yaml_document_get_node(&r->document, index);

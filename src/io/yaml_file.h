@@ -6,6 +6,8 @@
 
 #include "io/paths.h"
 
+enum { LARGEST_SETTINGS = 1 << 16 }; /* bytes in a file that holds no long list */
+
 typedef struct yaml_reader {
     yaml_document_t document;
     size_t line; /* of the node that was visited last */

@@ -13,7 +13,8 @@ static pose_answer look_up(const feed *f, const char *frame, const char *referen
     return relief_tree_look_up(tree, relief_tree_find(tree, frame), relief_tree_find(tree, reference), time, how, pose);
 }
 
-static pose_answer base_at(const feed *f, double time, relief_pose *pose) {
+static pose_answer base_at(const void *context, double time, relief_pose *pose) {
+    const feed *f = context;
     const ros_settings *names = &f->wiring.file.ros;
     if (f->wiring.motion == STANDING_STILL) return *pose = NO_MOVE, pose->time = time, POSE_FOUND;
     if (f->wiring.motion == FROM_TREE)
@@ -65,15 +66,6 @@ static void move_points(range_frame *range, const relief_pose *by) {
     }
 }
 
-static pose_answer find_sweep(const feed *f, relief_frame *frame, bool awaits_sweep) {
-    relief_pose *other = &frame->cloud.time.other_pose;
-    pose_answer later = base_at(f, frame->pose.time + SWEEP_SECONDS, other);
-    if (later == POSE_NOT_YET && awaits_sweep) return POSE_NOT_YET;
-    if (later != POSE_FOUND && base_at(f, frame->pose.time - SWEEP_SECONDS, other) != POSE_FOUND)
-        frame->cloud.time.format = RELIEF_TIME_NONE;
-    return POSE_FOUND;
-}
-
 pose_answer relief_feed_place(const feed *f, range_frame *range, bool awaits_sweep) {
     relief_frame *frame = &range->frame;
     const double *m = f->wiring.file.rig.sensors[frame->sensor].config.mount;
@@ -83,8 +75,7 @@ pose_answer relief_feed_place(const feed *f, range_frame *range, bool awaits_swe
 
     pose_answer answer = base_at(f, range->header.stamp, &frame->pose);
     if (answer == POSE_FOUND) answer = find_view(f, range, &view);
-    if (answer == POSE_FOUND && frame->cloud.time.format != RELIEF_TIME_NONE)
-        answer = find_sweep(f, frame, awaits_sweep);
+    if (answer == POSE_FOUND) answer = relief_find_sweep(base_at, f, awaits_sweep, frame);
     if (answer != POSE_FOUND || (!relief_poses_differ(&mount, &view) && length_of(vector_from(range->origin)) == 0))
         return answer;
 

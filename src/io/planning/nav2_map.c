@@ -9,7 +9,7 @@
 #include "io/rasters/grey_image.h"
 #include "io/yaml_file.h"
 
-enum { LARGEST_DESCRIPTION = 1 << 16, SAVED_UNKNOWN = 205 };
+enum { SAVED_UNKNOWN = 205 };
 
 typedef struct description {
     const char *path;
@@ -103,7 +103,7 @@ static relief_status read_image(const char *path, buffer *file, grey_image *imag
 
 relief_status relief_read_nav2_map(const char *path, relief_grid *cost, relief_error *error) {
     description d = {.path = path};
-    TRY(relief_yaml_read_file(path, LARGEST_DESCRIPTION, read_description, &d, error));
+    TRY(relief_yaml_read_file(path, LARGEST_SETTINGS, read_description, &d, error));
     buffer file = {0};
     grey_image image = {0};
     relief_status status = read_image(d.image, &file, &image, error);

@@ -73,9 +73,10 @@ static int in_time_order(const void *first, const void *second) {
     return a->sensor != b->sensor ? a->sensor - b->sensor : a->line < b->line ? -1 : 1;
 }
 
-static bool find_pose(const folder_source *r, double time, relief_pose *pose) {
-    if (r->stands_still) return *pose = NO_MOVE, pose->time = time, true;
-    return relief_poses_at(&r->poses, time, pose) == POSE_FOUND;
+static pose_answer find_pose(const void *context, double time, relief_pose *pose) {
+    const folder_source *r = context;
+    if (r->stands_still) return *pose = NO_MOVE, pose->time = time, POSE_FOUND;
+    return relief_poses_at(&r->poses, time, pose);
 }
 
 /* Sorts the frames, and keeps those that have a pose. */
@@ -88,7 +89,7 @@ static relief_status place_frames(folder_source *r, const relief_recording_optio
     for (const listed_frame *frame = frames; frame < frames + count; frame++) {
         listed_frame placed = *frame;
         if (options->stops_early && frame->pose.time - first > options->until + UNTIL_TOLERANCE) break;
-        if (find_pose(r, frame->pose.time, &placed.pose)) frames[info->frames++] = placed;
+        if (find_pose(r, frame->pose.time, &placed.pose) == POSE_FOUND) frames[info->frames++] = placed;
         else info->frames_without_pose++;
     }
     if (info->frames) return RELIEF_OK;
@@ -99,20 +100,12 @@ static relief_status place_frames(folder_source *r, const relief_recording_optio
         r->stands_still ? first : newest_pose(&r->poses)->time);
 }
 
-/* Without a second pose near the scan there is no motion to take out. */
-static void find_sweep(const folder_source *r, relief_frame *frame) {
-    relief_pose *other = &frame->cloud.time.other_pose;
-    if (!find_pose(r, frame->pose.time + SWEEP_SECONDS, other) &&
-        !find_pose(r, frame->pose.time - SWEEP_SECONDS, other))
-        frame->cloud.time.format = RELIEF_TIME_NONE;
-}
-
 static relief_status decode_file(const folder_source *r, const listed_frame *listed, const char *path, decoding *d,
                                  relief_error *error) {
     d->frame = (relief_frame){.sensor = listed->sensor, .pose = listed->pose};
     TRY(relief_read_file(path, LARGEST_FILE, &d->file, error));
     TRY(format_of(listed->name)->decode(d, error));
-    find_sweep(r, &d->frame);
+    relief_find_sweep(find_pose, r, false, &d->frame);
     const relief_sensor_config *camera = &r->file.rig.sensors[listed->sensor].config;
     const relief_depth_image *image = &d->frame.image;
     if (image->pixels &&

@@ -5,6 +5,7 @@
 #define KEPT_SECONDS 15.0 /* at least; a pose that is older still means that the clock has jumped back */
 #define LATEST_POSE 0.5   /* seconds by which a pose may follow a newer one, and still tell of another place */
 #define SAME_PLACE 0.2    /* metres */
+#define SWEEP_SECONDS 0.1 /* over which the motion for deskewing is measured */
 enum { MOST_KEPT = 1 << 15 };
 
 relief_pose relief_pose_compose(const relief_pose *outer, const relief_pose *inner) {
@@ -111,4 +112,14 @@ pose_answer relief_poses_at(const pose_history *history, double time, relief_pos
                   (metres_between(before, before + 1) > 0.02 || angle_between(before, before + 1) > DEGREE) &&
                   fmin(time - before->time, before[1].time - time) > 0.01;
     return in_gap ? POSE_NEVER : POSE_FOUND;
+}
+
+pose_answer relief_find_sweep(pose_finder *find, const void *context, bool may_wait, relief_frame *frame) {
+    if (frame->cloud.time.format == RELIEF_TIME_NONE) return POSE_FOUND;
+    relief_pose *other = &frame->cloud.time.other_pose;
+    pose_answer later = find(context, frame->pose.time + SWEEP_SECONDS, other);
+    if (later == POSE_NOT_YET && may_wait) return POSE_NOT_YET;
+    if (later != POSE_FOUND && find(context, frame->pose.time - SWEEP_SECONDS, other) != POSE_FOUND)
+        frame->cloud.time.format = RELIEF_TIME_NONE;
+    return POSE_FOUND;
 }

@@ -2,9 +2,9 @@
 #ifndef RELIEF_IO_RECORDINGS_POSES_H
 #define RELIEF_IO_RECORDINGS_POSES_H
 
-#include "io/paths.h"
+#include <relief/rig.h>
 
-#define SWEEP_SECONDS 0.1 /* over which the motion for deskewing is measured */
+#include "io/paths.h"
 
 static const relief_pose NO_MOVE = {.orientation = {0, 0, 0, 1}};
 
@@ -35,5 +35,10 @@ typedef enum pose_answer { POSE_FOUND, POSE_NOT_YET, POSE_NEVER } pose_answer;
 
 /* It never extrapolates, nor bridges a long gap in which the robot moved, nor answers at a jump. */
 pose_answer relief_poses_at(const pose_history *history, double time, relief_pose *pose);
+
+typedef pose_answer pose_finder(const void *context, double time, relief_pose *pose);
+
+/* Gives a scan the second pose that deskews it. With none near, there is no motion to take out. */
+pose_answer relief_find_sweep(pose_finder *find, const void *context, bool may_wait, relief_frame *frame);
 
 #endif

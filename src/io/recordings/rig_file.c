@@ -3,7 +3,6 @@
 #include "io/yaml_file.h"
 
 #define SENSORS "sensors."
-enum { LARGEST_RIG = 1 << 16 };
 
 typedef struct rig_reading {
     rig_file *file;
@@ -150,7 +149,7 @@ static yaml_section section_of(rig_reading *reading) {
 relief_status relief_rig_read(rig_file *file, const char *path, relief_error *error) {
     rig_reading reading = {file, path, -1};
     yaml_section section = section_of(&reading);
-    return relief_yaml_read_section(path, LARGEST_RIG, &section, error);
+    return relief_yaml_read_section(path, LARGEST_SETTINGS, &section, error);
 }
 
 static bool is_for_a_sensor(const char *assignment) { return strncasecmp(assignment, SENSORS, strlen(SENSORS)) == 0; }
