@@ -1,9 +1,7 @@
 /* relief bench */
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/buffer.h"
-#include "base/frame_values.h"
 #include "cli.h"
 #include "sim/stopwatch.h"
 
@@ -21,11 +19,11 @@ static relief_status decode_batch(bench *b, relief_error *error) {
         const relief_frame *lent;
         TRY(relief_recording_next(b->recording, &lent, error));
         if (!lent) break;
-        size_t size = size_of_values(lent);
-        relief_frame frame = *lent;
+        size_t size = relief_frame_bytes(lent);
         void *copy = malloc(size + 1);
         if (!copy) return OUT_OF_MEMORY(error);
-        *values_of(&frame) = size ? memcpy(copy, *values_of(&frame), size) : copy, held += size + sizeof frame;
+        relief_frame frame = relief_frame_copy(lent, copy);
+        held += size + sizeof frame;
         if (relief_buffer_append(&b->batch, &frame, sizeof frame, error) != RELIEF_OK)
             return free(copy), RELIEF_NO_MEMORY;
     }
@@ -43,7 +41,8 @@ static relief_status time_frames(bench *b, relief_error *error) {
             status = sim_time_frame(b->map, &frames[i], &time, error);
             if (status == RELIEF_OK) status = relief_buffer_append(&b->times, &time, sizeof time, error);
         }
-        for (size_t i = 0; i < count; i++) free((void *)*values_of(&frames[i]));
+        for (size_t i = 0; i < count; i++)
+            free((void *)(frames[i].image.pixels ? frames[i].image.pixels : frames[i].cloud.points));
         TRY(status);
     } while (b->batch.size);
     return RELIEF_OK;

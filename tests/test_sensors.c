@@ -189,8 +189,19 @@ TEST(bad_settings_and_frames_are_refused_by_name) {
     assert_refused(relief_map_add_depth(t->map, 0, &t->frame.image, &(relief_pose){0}, &error), "quaternion");
 }
 
+TEST(a_copied_frame_has_its_rows_packed) {
+    const uint16_t padded[] = {1, 2, 99, 3, 4, 99}, packed[] = {1, 2, 3, 4};
+    uint16_t memory[4];
+    relief_frame frame = {.sensor = 1, .image = {.pixels = padded, .width = 2, .height = 2, .row_bytes = 6}};
+    assert_int_equal(relief_frame_bytes(&frame), sizeof memory);
+    relief_frame copy = relief_frame_copy(&frame, memory);
+    assert_true(copy.sensor == 1 && copy.image.pixels == memory && copy.image.row_bytes == 0);
+    assert_memory_equal(memory, packed, sizeof packed);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_copied_frame_has_its_rows_packed),
         cmocka_unit_test(padded_float_rows_with_gaps_map_like_packed_ones),
         cmocka_unit_test(zero_and_full_scale_are_no_reading),
         cmocka_unit_test(coarse_and_odd_sized_images_work),

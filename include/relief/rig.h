@@ -30,4 +30,9 @@ typedef struct relief_frame {
 /* Adds the image or the scan. It allocates only to make room for a scan that is larger than any before. */
 RELIEF_API relief_status relief_map_add_frame(relief_map *map, const relief_frame *frame, relief_error *error);
 
+/* For keeping a frame that is only lent. The copy's pixels or points lie in `memory`, which must hold
+ * relief_frame_bytes and be aligned as by malloc. The frame must be in host memory. */
+RELIEF_API size_t relief_frame_bytes(const relief_frame *lent);
+RELIEF_API relief_frame relief_frame_copy(const relief_frame *lent, void *memory);
+
 #endif

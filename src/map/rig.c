@@ -1,4 +1,5 @@
 #include <relief/rig.h>
+#include <string.h>
 
 #include "map/mapper.h"
 
@@ -24,4 +25,28 @@ relief_status relief_map_add_frame(relief_map *map, const relief_frame *taken, r
     if (taken->image.pixels) return relief_map_add_depth(map, taken->sensor, &taken->image, &taken->pose, error);
     TRY(relief_map_reserve_points(map, taken->cloud.count, error));
     return relief_map_add_cloud(map, taken->sensor, &taken->cloud, &taken->pose, error);
+}
+
+static size_t packed_row_bytes(const relief_depth_image *image) {
+    return (size_t)image->width * (image->format == RELIEF_DEPTH_F32 ? sizeof(float) : sizeof(uint16_t));
+}
+
+size_t relief_frame_bytes(const relief_frame *lent) {
+    if (lent->image.pixels) return packed_row_bytes(&lent->image) * (size_t)lent->image.height;
+    return lent->cloud.count * lent->cloud.point_bytes;
+}
+
+relief_frame relief_frame_copy(const relief_frame *lent, void *memory) {
+    const relief_depth_image *image = &lent->image;
+    relief_frame copy = *lent;
+    if (image->pixels) {
+        size_t packed = packed_row_bytes(image), stride = image->row_bytes ? image->row_bytes : packed;
+        for (size_t row = 0; row < (size_t)image->height; row++)
+            memcpy((char *)memory + row * packed, (const char *)image->pixels + row * stride, packed);
+        copy.image.pixels = memory, copy.image.row_bytes = 0;
+    } else {
+        if (lent->cloud.count) memcpy(memory, lent->cloud.points, relief_frame_bytes(lent));
+        copy.cloud.points = memory;
+    }
+    return copy;
 }

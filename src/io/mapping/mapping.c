@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/frame_values.h"
-
 #define ROUTE_SPACING 0.05 /* metres between the places that are kept */
 
 relief_status relief_mapping_create(const relief_rig *rig, relief_mapping **mapping, relief_error *error) {
@@ -55,7 +53,7 @@ static uint32_t mark_of(const relief_frame *frame) {
     const relief_cloud *cloud = &frame->cloud;
     uint32_t mark = libdeflate_crc32(0, &frame->pose, sizeof frame->pose);
     if (image->pixels && !image->on_device) {
-        size_t row = packed_row_bytes(image);
+        size_t row = relief_frame_bytes(frame) / (size_t)image->height;
         size_t middle = (image->row_bytes ? image->row_bytes : row) * (size_t)(image->height / 2);
         return libdeflate_crc32(mark, (const char *)image->pixels + middle, row);
     }

@@ -2,7 +2,6 @@
 #include <stdlib.h>
 
 #include "base/buffer.h"
-#include "base/frame_values.h"
 #include "io/recordings/prefetch.h"
 #include "io/recordings/source.h"
 
@@ -26,10 +25,8 @@ typedef struct reader {
 } reader;
 
 static relief_status hold(held_frame *slot, const relief_frame *frame) {
-    size_t size = size_of_values(frame);
-    slot->frame = *frame, slot->values.size = 0;
-    if (size) TRY(relief_buffer_append(&slot->values, *values_of(&slot->frame), size, &slot->error));
-    *values_of(&slot->frame) = slot->values.data;
+    TRY(relief_buffer_resize(&slot->values, relief_frame_bytes(frame), &slot->error));
+    slot->frame = relief_frame_copy(frame, slot->values.data);
     return RELIEF_OK;
 }
 
