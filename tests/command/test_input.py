@@ -1,6 +1,7 @@
 """Files as people save them give the clean result, and bad ones a message with the place and the cause."""
 
 import struct
+import zlib
 
 import numpy as np
 import pytest
@@ -220,3 +221,13 @@ def test_cuda_maps_the_same_or_says_that_it_is_unavailable(recording, clean_map)
         assert contents(recording / "out") == contents(clean_map)
     else:
         assert result.returncode == 1 and result.stderr.startswith("relief: CUDA is unavailable")
+
+
+def test_pixels_that_were_damaged_before_their_chunk_got_its_crc(recording):
+    Image.fromarray(np.full((60, 80), 2500, "u2")).save(recording / "b.png", compress_level=0)
+    data = bytearray((recording / "b.png").read_bytes())
+    start, end = data.index(b"IDAT"), data.index(b"IEND") - 8
+    data[start + 100] ^= 4
+    data[end : end + 4] = zlib.crc32(data[start:end]).to_bytes(4, "big")
+    (recording / "b.png").write_bytes(data)
+    assert_refused(recording, "b.png: IDAT: incorrect data check")

@@ -81,9 +81,6 @@ static relief_status decode(bytes file, pixel_reader *read, void *result, relief
     png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, error, give_up, ignore_warning);
     png_infop info = png_create_info_struct(png);
     png_set_read_fn(png, &file, feed_bytes);
-#ifdef PNG_IGNORE_ADLER32
-    png_set_option(png, PNG_IGNORE_ADLER32, PNG_OPTION_ON); /* each chunk's CRC covers the same bytes */
-#endif
     relief_status status = info ? read_or_catch(png, info, read, result, error) : OUT_OF_MEMORY(error);
     png_destroy_read_struct(&png, &info, NULL);
     return status;
