@@ -44,10 +44,11 @@ static inline float step_along(const grading *g, const int at[2], int axis) {
  * the cell that the steeper of the slopes beyond its neighbours does not explain. A coarse cell's is left to the slope.
  */
 static inline float split_step_along(const grading *g, const int at[2], int axis) {
+    if (!g->is_fine) return 0;
     float before = height_beside(g, at, axis, -1), after = height_beside(g, at, axis, 1),
           up = copysignf(1, after - before);
     float beyond = fmaxf(up * (before - height_beside(g, at, axis, -2)), up * (height_beside(g, at, axis, 2) - after));
-    return g->is_fine ? fmaxf(fabsf(after - before) - 2 * greater(beyond, 0), 0) : 0;
+    return fmaxf(fabsf(after - before) - 2 * greater(beyond, 0), 0);
 }
 
 static uint8_t grade(const grading *g, const int at[2], float *normal_x, float *normal_y) {
