@@ -47,7 +47,8 @@ static const char *drive(const job *j, const relief_control_config *config, cons
     if (status == RELIEF_UNAVAILABLE) return NULL;
     check(status);
     relief_mover movers[RELIEF_MAX_MOVERS];
-    for (int i = 0; i < j->movers; i++) movers[i] = (relief_mover){.x = i - 12, .y = 4, .vx = 0.5, .radius = 0.3};
+    for (int i = 0; i < j->movers; i++)
+        movers[i] = (relief_mover){.x = i - 12, .y = 4, .vx = 0.5, .radius = 0.3};
     check(relief_controller_set_movers(controller, movers, (size_t)j->movers, &error));
     check(relief_controller_set_path(controller, arena->path, ARENA_POSES, &error));
 
@@ -71,27 +72,34 @@ static const char *drive(const job *j, const relief_control_config *config, cons
 static void run(const job *j, const char *choice) {
     relief_control_config config = relief_control_default_config();
     config.sampling.rollouts = j->rollouts, config.sampling.steps = j->steps, config.compute.simd = j->simd;
-    if (strcmp(choice, "cuda") != 0) config.compute.threads = (int)strtol(choice, NULL, 10);
-    else if (j->simd == RELIEF_SIMD_AUTO) config.compute.backend = RELIEF_BACKEND_CUDA;
-    else return;
+    if (strcmp(choice, "cuda") != 0)
+        config.compute.threads = (int)strtol(choice, NULL, 10);
+    else if (j->simd == RELIEF_SIMD_AUTO)
+        config.compute.backend = RELIEF_BACKEND_CUDA;
+    else
+        return;
 
     sim_arena arena;
     check(sim_make_arena(1, j->cells, j->resolution, &arena, &error));
     frame_time commands[CYCLES] = {0}, terrains[CYCLES] = {0};
     int cycles = j->rollouts > 4096 ? CYCLES / 8 : CYCLES;
     const char *hardware = NULL;
-    for (int round = 0; round < ROUNDS; round++) hardware = drive(j, &config, &arena, cycles, commands, terrains);
+    for (int round = 0; round < ROUNDS; round++)
+        hardware = drive(j, &config, &arena, cycles, commands, terrains);
     sim_free_terrain(&arena.terrain);
 
     sensor_times command, terrain;
     check(sim_sum_up_times(commands, (size_t)cycles, 0, &command, &error));
     check(sim_sum_up_times(terrains, (size_t)cycles, 0, &terrain, &error));
-    if (!hardware) printf("| %s | not run: %s | | | |\n", j->name, error.message);
-    else printf("| %s | %s | %.3f | %.3f | %.3f |\n", j->name, hardware, command.median, command.p99, terrain.median);
+    if (!hardware)
+        printf("| %s | not run: %s | | | |\n", j->name, error.message);
+    else
+        printf("| %s | %s | %.3f | %.3f | %.3f |\n", j->name, hardware, command.median, command.p99, terrain.median);
 }
 
 int main(int count, char **words) {
     puts("| Rollouts x steps | On | Command, ms | p99 | New terrain, ms |\n|---|---|---|---|---|");
-    for (const job *j = jobs; j < jobs + LENGTH(jobs); j++) run(j, count > 1 ? words[1] : "1");
+    for (const job *j = jobs; j < jobs + LENGTH(jobs); j++)
+        run(j, count > 1 ? words[1] : "1");
     return 0;
 }

@@ -40,8 +40,10 @@ static sim_drive drive_for(const job *j, const char *choice) {
     relief_map_config *config = &drive.rig.config;
     drive.seconds = j->cameras > 1 ? 1.5 : 3, drive.speed = 3;
     config->map.resolution = j->resolution, config->map.size = j->size;
-    if (strcmp(choice, "cuda") == 0) config->compute.backend = RELIEF_BACKEND_CUDA;
-    else config->compute.threads = (int)strtol(choice, NULL, 10);
+    if (strcmp(choice, "cuda") == 0)
+        config->compute.backend = RELIEF_BACKEND_CUDA;
+    else
+        config->compute.threads = (int)strtol(choice, NULL, 10);
     for (int i = 0; i < j->cameras; i++)
         drive.rig.sensors[sim_add_camera(&drive, j->width, j->height, 2.1 * i)].config.reducer = j->reducer;
     if (j->lidars) sim_add_lidar(&drive, j->points);
@@ -57,7 +59,8 @@ static sim_drive drive_for(const job *j, const char *choice) {
             if (frame)                                                                                                 \
                 check(relief_map_add_frame(map, frame, &error)), cost = relief_map_layer(map, RELIEF_LAYER_COST);      \
             uint64_t began = nanoseconds_now();                                                                        \
-            for (int i = 0; i < (calls); i++) __VA_ARGS__;                                                             \
+            for (int i = 0; i < (calls); i++)                                                                          \
+                __VA_ARGS__;                                                                                           \
             uint64_t taken = nanoseconds_now() - began;                                                                \
             best = taken < best ? taken : best;                                                                        \
         }                                                                                                              \
@@ -87,8 +90,10 @@ static void time_queries(relief_map *map, const relief_frame *frame) {
 static void print_times(const frame_time *times, size_t count, int sensor) {
     sensor_times summary;
     check(sim_sum_up_times(times, count, sensor, &summary, &error));
-    if (summary.frames) printf(" %.3f | %.3f |", summary.median, summary.p99);
-    else fputs(" | |", stdout);
+    if (summary.frames)
+        printf(" %.3f | %.3f |", summary.median, summary.p99);
+    else
+        fputs(" | |", stdout);
 }
 
 /* Gives the mapper as the last round left it, and keeps the frames. */
@@ -98,13 +103,15 @@ static relief_map *run(const job *j, const char *choice, relief_frame *last, voi
     sim_drive drive = drive_for(j, choice);
     size_t count = 0, bytes = sim_frame_bytes(&drive);
     *memory = malloc(MOST_FRAMES * bytes);
-    while (sim_next_frame(&drive, (char *)*memory + count * bytes, &frames[count])) *last = frames[count++];
+    while (sim_next_frame(&drive, (char *)*memory + count * bytes, &frames[count]))
+        *last = frames[count++];
 
     relief_map *map = NULL;
     for (size_t round = 0; round < ROUNDS; round++) {
         relief_map_destroy(map);
         check(relief_map_create_for_rig(&drive.rig, &map, &error));
-        for (size_t i = 0; i < count; i++) check(sim_time_frame(map, &frames[i], &times[round * count + i], &error));
+        for (size_t i = 0; i < count; i++)
+            check(sim_time_frame(map, &frames[i], &times[round * count + i], &error));
     }
     relief_map_info info = relief_map_describe(map);
     printf("| %s |", j->name);

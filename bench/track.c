@@ -23,7 +23,8 @@ static relief_status track_live(const relief_track_config *config, const relief_
                                 relief_estimate *latest, relief_error *failure) {
     relief_tracker *tracker;
     check(relief_tracker_create(config, &tracker, failure));
-    for (size_t i = 0; i < count; i++) check(relief_tracker_add(tracker, &each[i], latest, failure));
+    for (size_t i = 0; i < count; i++)
+        check(relief_tracker_add(tracker, &each[i], latest, failure));
     relief_tracker_destroy(tracker);
     return RELIEF_OK;
 }

@@ -35,7 +35,8 @@ static relief_status take_flag(arguments *given, int index, const char *value, r
         if ((size_t)snprintf(text, room, "%s=%s", f->setting, value ? value : "true") >= room)
             return REFUSE(error, "the value of --%s is too long", f->name);
         value = text;
-    } else if (strcmp(f->name, "set") != 0) return RELIEF_OK;
+    } else if (strcmp(f->name, "set") != 0)
+        return RELIEF_OK;
     if (given->setting_count == MOST_SETTINGS)
         return REFUSE(error, "more than %d settings: put them in a file for --config", MOST_SETTINGS);
     given->settings[given->setting_count++] = value;
@@ -54,8 +55,10 @@ static relief_status refuse_flag(const command *c, const char *word, relief_erro
     }
     const char *meant = longer ? longer : is_near_miss(&search) ? search.nearest : NULL;
     relief_error_set(error, "relief %s does not take --%s; ", c->name, typed);
-    if (meant) relief_error_append(error, "the nearest is --%s", meant);
-    else relief_error_append(error, "see relief %s --help", c->name);
+    if (meant)
+        relief_error_append(error, "the nearest is --%s", meant);
+    else
+        relief_error_append(error, "see relief %s --help", c->name);
     return RELIEF_BAD_INPUT;
 }
 

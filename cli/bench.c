@@ -55,10 +55,12 @@ static void print_table(const relief_rig *rig, const sensor_times *times, const 
            info.hardware, rig->config.compute.threads, info.cells, info.cells, 1e-6 * (double)info.memory_bytes,
            1e-6 * (double)info.device_bytes);
     printf("%-12s%8s%8s%8s", "sensor", "frames", "median", "p99");
-    for (int k = 0; k < RELIEF_STAGE_COUNT; k++) printf("%8s", names->stages[k].name);
+    for (int k = 0; k < RELIEF_STAGE_COUNT; k++)
+        printf("%8s", names->stages[k].name);
     for (int i = 0; i < rig->sensor_count; i++) {
         printf("\n%-12s%8zu%8.3f%8.3f", rig->sensors[i].name, times[i].frames, times[i].median, times[i].p99);
-        for (int k = 0; k < RELIEF_STAGE_COUNT; k++) printf("%8.3f", times[i].stages[k]);
+        for (int k = 0; k < RELIEF_STAGE_COUNT; k++)
+            printf("%8.3f", times[i].stages[k]);
     }
     puts("");
 }

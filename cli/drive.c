@@ -35,7 +35,8 @@ static relief_status read_job(const arguments *given, job *j, relief_error *erro
     if (given->output && j->runs > 1)
         return REFUSE(error, "-o writes one drive: leave out --runs, and choose it by --seed");
     const char *course = flag_text(given, "course");
-    if (course && strcmp(course, course_names[SIM_ASPHALT]) == 0) j->course = SIM_ASPHALT;
+    if (course && strcmp(course, course_names[SIM_ASPHALT]) == 0)
+        j->course = SIM_ASPHALT;
     else if (course && strcmp(course, course_names[SIM_HAZARDS]) != 0)
         return REFUSE(error, "--course is \"%s\", but must be hazards or asphalt", course);
     return apply_settings(given, relief_control_settings(), &j->config, error);
@@ -59,8 +60,10 @@ static void print_outcome(int seed, const sim_mission *m) {
     const sim_verdict *v = &m->verdict;
     printf("Seed %d: %s after %.1f s and %.1f m; plans %d, most roll %.1f degrees", seed, sim_outcome_name(v->outcome),
            m->rover.state.time, m->rover.travelled, m->pilot.plans, v->most_roll / DEGREE);
-    if (m->course.walker.box) printf(", nearest hazard %.2f m, walker %.2f m\n", v->least_gap, v->least_walker_gap);
-    else printf(", at most %.3f m off straight\n", v->most_aside);
+    if (m->course.walker.box)
+        printf(", nearest hazard %.2f m, walker %.2f m\n", v->least_gap, v->least_walker_gap);
+    else
+        printf(", at most %.3f m off straight\n", v->most_aside);
     fflush(stdout);
 }
 
@@ -97,7 +100,8 @@ static relief_status drive_all(job *j, relief_error *error) {
         TRY(print_json(json_pack("{si si si sO}", "arrived", arrived, "contacts", contacts, "rollovers", rollovers,
                                  "runs", j->results),
                        error));
-    else if (j->given->output) printf("Watch it in %s/index.html\n", j->given->output);
+    else if (j->given->output)
+        printf("Watch it in %s/index.html\n", j->given->output);
     else if (j->runs > 1)
         printf("Arrived %d of %d; contacts %d, rollovers %d\n", arrived, j->runs, contacts, rollovers);
     if (arrived == j->runs) return RELIEF_OK;

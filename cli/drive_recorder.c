@@ -19,7 +19,8 @@ relief_status begin_recording(drive_recorder *r, const sim_mission *m, relief_er
     TRY(relief_playback_create("Drive", r->title, &r->playback, error));
     relief_playback_actor(r->playback, "rover", (relief_outline){footprint[0], footprint[1], 0}, &m->course.goal);
     if (m->course.walker.box) relief_playback_actor(r->playback, "walker", (relief_outline){.radius = 0.25}, NULL);
-    for (int i = 0; i < LENGTH(lines); i++) relief_playback_line(r->playback, lines[i][0], lines[i][1], lines[i][2]);
+    for (int i = 0; i < LENGTH(lines); i++)
+        relief_playback_line(r->playback, lines[i][0], lines[i][1], lines[i][2]);
     return RELIEF_OK;
 }
 
@@ -58,7 +59,8 @@ void record_cycle(drive_recorder *r, const sim_mission *m) {
                              [ROLL] = rover->roll / DEGREE,
                              [PITCH] = rover->pitch / DEGREE,
                              [TRANSFER] = rover->load_transfer};
-    for (int line = 0; line < LENGTH(values); line++) relief_playback_sample(r->playback, line, time, values[line]);
+    for (int line = 0; line < LENGTH(values); line++)
+        relief_playback_sample(r->playback, line, time, values[line]);
 }
 
 relief_status write_recording(drive_recorder *r, sim_mission *m, const char *summary, const char *folder,

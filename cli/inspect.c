@@ -69,8 +69,10 @@ static relief_status run(const arguments *given, relief_error *error) {
     TRY(recording_options(given, &options, error));
     TRY(relief_recording_inspect(given->input, &options, &text, error));
     json_t *report = json_loads(text, 0, NULL);
-    if (given->json) puts(text);
-    else if (report) print_report(report);
+    if (given->json)
+        puts(text);
+    else if (report)
+        print_report(report);
     relief_status status = !report         ? OUT_OF_MEMORY(error)
                            : given->output ? write_rig(given->output, text_at(report, "rig"), error)
                                            : RELIEF_OK;

@@ -19,7 +19,8 @@ static void print_overview(FILE *to) {
     fputs("Relief makes terrain maps from depth images, lidar and odometry, and plans, drives and tracks on them.\n\n"
           "usage: relief COMMAND [--help]\n\n",
           to);
-    for (int i = 0; i < LENGTH(commands); i++) fprintf(to, "  %-10s%s\n", commands[i]->name, commands[i]->summary);
+    for (int i = 0; i < LENGTH(commands); i++)
+        fprintf(to, "  %-10s%s\n", commands[i]->name, commands[i]->summary);
     fputs("\nStart with `relief demo`. `relief help COMMAND` gives a command's flags and an example.\n"
           "The exit status is 0 for success, 1 if the job could not be done, and 2 for bad arguments or input.\n",
           to);

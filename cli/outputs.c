@@ -126,8 +126,10 @@ relief_status prepare_outputs(arguments *given, relief_error *error) {
         if (!path) continue;
         if (!is_output(f)) {
             if (is_file_flag(f) && access(path, R_OK) != 0) return REFUSE(error, "%s: %m", path);
-        } else if (!is_file_flag(f)) TRY(check_output_folder(given, path, error));
-        else if (ONE_OF(path, "-", "/dev/stdout")) TRY(take_standard_output(given, i, &is_taken, error));
+        } else if (!is_file_flag(f))
+            TRY(check_output_folder(given, path, error));
+        else if (ONE_OF(path, "-", "/dev/stdout"))
+            TRY(take_standard_output(given, i, &is_taken, error));
         else {
             TRY(check_for_loss(given, f, path, error));
             TRY(check_file(path, error));

@@ -48,9 +48,12 @@ static const named_key scenario_keys[] = {
     {0}};
 
 static void print_default(const relief_setting *s, const void *config) {
-    if (s->choices) fputs(s->choices[(int)relief_setting_get(s, config, 0)], stdout);
-    else if (isnan(relief_setting_get(s, config, 0))) fputs("not given", stdout);
-    else if (s->count == 1) printf("%g", relief_setting_get(s, config, 0));
+    if (s->choices)
+        fputs(s->choices[(int)relief_setting_get(s, config, 0)], stdout);
+    else if (isnan(relief_setting_get(s, config, 0)))
+        fputs("not given", stdout);
+    else if (s->count == 1)
+        printf("%g", relief_setting_get(s, config, 0));
     else
         for (int i = 0; i < s->count; i++)
             printf("%s%g%s", i ? ", " : "[", relief_setting_get(s, config, i), i == s->count - 1 ? "]" : "");
@@ -68,7 +71,8 @@ static void print_section(const section *part) {
         print_default(s, part->defaults);
         if (lidar_differs(part, s)) fputs(" / ", stdout), print_default(s, part->lidar_defaults);
         fputs(" | ", stdout);
-        for (int i = 0; s->choices && s->choices[i]; i++) printf("%s%s", i ? ", " : "", s->choices[i]);
+        for (int i = 0; s->choices && s->choices[i]; i++)
+            printf("%s%s", i ? ", " : "", s->choices[i]);
         if (!s->choices) printf("%g to %g%s%s", s->low, s->high, *s->unit ? " " : "", s->unit);
         printf(" | %s |\n", s->help);
     }
@@ -89,7 +93,8 @@ static json_t *default_of(const relief_setting *s, const void *config) {
     if (isnan(first)) return json_null();
     if (s->count == 1) return number_of(s, first);
     json_t *list = json_array();
-    for (int i = 0; i < s->count; i++) json_array_append_new(list, number_of(s, relief_setting_get(s, config, i)));
+    for (int i = 0; i < s->count; i++)
+        json_array_append_new(list, number_of(s, relief_setting_get(s, config, i)));
     return list;
 }
 
@@ -97,7 +102,8 @@ static json_t *describe_section(const section *part) {
     json_t *all = json_object();
     for (const relief_setting *s = part->table; s->name; s++) {
         json_t *choices = s->choices ? json_array() : NULL;
-        for (int i = 0; choices && s->choices[i]; i++) json_array_append_new(choices, json_string(s->choices[i]));
+        for (int i = 0; choices && s->choices[i]; i++)
+            json_array_append_new(choices, json_string(s->choices[i]));
         json_object_set_new(all, s->name,
                             json_pack("{so so* so* so* so* ss ss}", "default", default_of(s, part->defaults),
                                       "lidar_default",
@@ -153,11 +159,15 @@ static relief_status list(const arguments *given, const section *parts, int coun
     for (const section *part = parts; part < parts + count; part++) {
         if (topic && strcmp(topic, part->topic) != 0) continue;
         is_known = true;
-        if (given->json) json_object_set_new(all, part->name, describe_section(part));
-        else print_section(part);
+        if (given->json)
+            json_object_set_new(all, part->name, describe_section(part));
+        else
+            print_section(part);
     }
-    if (has_layers && given->json) json_object_update_new(all, describe_layers());
-    else if (has_layers) print_layers();
+    if (has_layers && given->json)
+        json_object_update_new(all, describe_layers());
+    else if (has_layers)
+        print_layers();
     if (is_known && given->json) return print_json(all, error);
     json_decref(all);
     if (is_known) return RELIEF_OK;

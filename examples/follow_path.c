@@ -29,7 +29,8 @@ int main(void) {
     check(relief_controller_create(&control, &controller, &error));
     check(relief_plan(planner, &terrain, &request, &path, &error));
     check(relief_controller_set_path(controller, path.poses, path.count, &error));
-    for (int row = 57; row < 63; row++) memset(&cost[row][140], RELIEF_COST_LETHAL, 6);
+    for (int row = 57; row < 63; row++)
+        memset(&cost[row][140], RELIEF_COST_LETHAL, 6);
 
     relief_vehicle_state state = {.at = request.start};
     relief_command command;

@@ -6,7 +6,8 @@ enum { WIDTH = 300, HEIGHT = 200 };
 
 int main(void) {
     static uint8_t costs[HEIGHT][WIDTH];
-    for (int row = 0; row < 120; row++) costs[row][150] = RELIEF_COST_LETHAL;
+    for (int row = 0; row < 120; row++)
+        costs[row][150] = RELIEF_COST_LETHAL;
     relief_terrain terrain = {.cost = {.values = costs, .width = WIDTH, .height = HEIGHT, .resolution = 0.1}};
 
     relief_plan_config config = relief_plan_default_config();

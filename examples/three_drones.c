@@ -11,7 +11,8 @@ static const relief_fleet_disc obstacles[OBSTACLES] = {{5, 4, 1}, {14, 6, 1.5}, 
 static relief_status start_drone(int number, relief_fleet **pilot, relief_error *error) {
     relief_fleet_config config = relief_fleet_default_config();
     relief_fleet_robot drone = relief_fleet_default_robot();
-    for (int k = 0; k < 2; k++) drone.start[k] = trips[number][k], drone.goal[k] = trips[number][2 + k];
+    for (int k = 0; k < 2; k++)
+        drone.start[k] = trips[number][k], drone.goal[k] = trips[number][2 + k];
     drone.max_acceleration = 3;
     relief_fleet_scene scene = {
         .robots = &drone, .robot_count = 1, .obstacles = obstacles, .obstacle_count = OBSTACLES};
@@ -20,7 +21,8 @@ static relief_status start_drone(int number, relief_fleet **pilot, relief_error 
 
 static relief_status fly(relief_fleet *pilots[DRONES], relief_error *error) {
     relief_status status = RELIEF_OK;
-    for (int i = 0; i < DRONES && status == RELIEF_OK; i++) status = start_drone(i, &pilots[i], error);
+    for (int i = 0; i < DRONES && status == RELIEF_OK; i++)
+        status = start_drone(i, &pilots[i], error);
 
     for (int step = 0; step < MOST_STEPS && status == RELIEF_OK; step++) {
         relief_fleet_body heard[DRONES];
@@ -45,6 +47,7 @@ int main(void) {
     relief_error error = {"the time ran out"};
     relief_status status = fly(pilots, &error);
     if (status != RELIEF_OK) fprintf(stderr, "%s\n", error.message);
-    for (int i = 0; i < DRONES; i++) relief_fleet_destroy(pilots[i]);
+    for (int i = 0; i < DRONES; i++)
+        relief_fleet_destroy(pilots[i]);
     return status != RELIEF_OK;
 }

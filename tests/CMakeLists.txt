@@ -1,20 +1,20 @@
 # Conformance needs no library, so that it also builds for arm64 and on a bare GPU machine.
-# Usage: add_conformance(PROGRAM TEST SHIM).  The shim's back end comes first in the link, and so replaces the library's.
-function(add_conformance program test shim)
-  add_executable(${program} ${program}.c)
+# Usage: add_conformance(AREA PROGRAM TEST SHIM).  The shim's back end comes first in the link, and so replaces the library's.
+function(add_conformance area program test shim)
+  add_executable(${program} ${area}/conformance.c)
   target_link_libraries(${program} relief_sim)
   add_test(NAME ${test} COMMAND ${program})
   add_test(NAME ${test}_on_a_gpu COMMAND ${program} --cuda-only)
   set_tests_properties(${test}_on_a_gpu PROPERTIES SKIP_RETURN_CODE 77)
 
-  add_executable(${program}_shim ${program}.c cuda_shim/${shim} cuda_shim/runtime.c)
+  add_executable(${program}_shim ${area}/conformance.c cuda_shim/${shim} cuda_shim/runtime.c)
   target_include_directories(${program}_shim PRIVATE cuda_shim)
   target_link_libraries(${program}_shim relief_sim)
   add_test(NAME ${test}_in_cuda_on_the_host COMMAND ${program}_shim --cuda-only)
 endfunction()
 
-add_conformance(conformance conformance backend.c)
-add_conformance(conformance_control conformance_of_control control.c)
+add_conformance(map conformance conformance backend.c)
+add_conformance(control conformance_control conformance_of_control control.c)
 target_compile_definitions(conformance_shim PRIVATE WITH_CUDA_RUNTIME)
 if(RELIEF_HAS_CUDA)
   target_compile_definitions(conformance PRIVATE WITH_CUDA_RUNTIME)
@@ -31,9 +31,10 @@ if(NOT cmocka_FOUND)
   return()
 endif()
 add_library(test_support STATIC support.c)
+target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC relief_io relief_sim PkgConfig::cmocka)
 
-file(GLOB test_sources CONFIGURE_DEPENDS test_*.c)
+file(GLOB test_sources CONFIGURE_DEPENDS */test_*.c)
 foreach(source ${test_sources})
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} ${source})

@@ -31,13 +31,15 @@ void map_frame(trip *t) {
     assert_ok(relief_survey_drain(t->survey, &error));
     assert_ok(relief_map_report(t->map, &t->report, &error));
     assert_in_range(t->report.used, 0, t->report.returns); /* no return is dropped twice */
-    for (int cause = 0; cause < RELIEF_DROP_COUNT; cause++) t->dropped[cause] += t->report.dropped[cause];
+    for (int cause = 0; cause < RELIEF_DROP_COUNT; cause++)
+        t->dropped[cause] += t->report.dropped[cause];
     t->windows_dropped += t->report.window_dropped;
 }
 
 trip *drive_until(trip *t, double seconds) {
     t->drive.seconds = seconds;
-    while (render_frame(t)) map_frame(t);
+    while (render_frame(t))
+        map_frame(t);
     return t;
 }
 

@@ -18,7 +18,8 @@ static inline float first_priority(const buffer *queue) {
 
 /* To add a candidate, grow the buffer by one and let it rise from the new place. */
 static inline void rise_from(candidate *heap, size_t at, candidate c) {
-    for (; at > 0 && c.priority < heap[(at - 1) / 2].priority; at = (at - 1) / 2) heap[at] = heap[(at - 1) / 2];
+    for (; at > 0 && c.priority < heap[(at - 1) / 2].priority; at = (at - 1) / 2)
+        heap[at] = heap[(at - 1) / 2];
     heap[at] = c;
 }
 

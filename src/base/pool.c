@@ -103,7 +103,8 @@ void relief_pool_destroy(thread_pool *pool) {
     if (!pool) return;
     atomic_store(&pool->stopping, true);
     wake_all(pool);
-    for (int i = 1; i < pool->started; i++) pthread_join(pool->workers[i].thread, NULL);
+    for (int i = 1; i < pool->started; i++)
+        pthread_join(pool->workers[i].thread, NULL);
     pthread_cond_destroy(&pool->wake);
     pthread_mutex_destroy(&pool->lock);
     free(pool);
@@ -117,10 +118,13 @@ void relief_pool_run(thread_pool *pool, pool_job *job, const void *context) {
     if (atomic_load(&pool->sleepers) > 0) wake_all(pool);
 
     job(context, 0, pool->threads);
-    for (int i = 1; i < pool->threads; i++) do_part_if_offered(&pool->workers[i]);
+    for (int i = 1; i < pool->threads; i++)
+        do_part_if_offered(&pool->workers[i]);
     for (int i = 1; i < pool->threads; i++)
         for (int spins = 0; atomic_load(&pool->workers[i].part_state) != PART_DONE; spins++) {
-            if (spins < SPINS_BEFORE_YIELD) relax();
-            else sched_yield();
+            if (spins < SPINS_BEFORE_YIELD)
+                relax();
+            else
+                sched_yield();
         }
 }

@@ -89,7 +89,8 @@ PORTABLE int count_bits(uint64_t bits) {
 /* A frame comes from main memory, so a CPU asks for the next part of it while it works on this one. */
 PORTABLE void fetch_ahead(const void *start, size_t size) {
 #ifndef __CUDACC__
-    for (size_t at = 0; at < size; at += 64) __builtin_prefetch((const char *)start + at);
+    for (size_t at = 0; at < size; at += 64)
+        __builtin_prefetch((const char *)start + at);
 #endif
 }
 

@@ -17,10 +17,14 @@ relief_status relief_setting_set(const relief_setting *setting, void *config, in
                       setting->high, *setting->unit ? " " : "", setting->unit);
 
     void *field = (char *)config + setting->offset;
-    if (setting->type == RELIEF_SETTING_FLOAT) ((float *)field)[index] = (float)value;
-    else if (setting->type == RELIEF_SETTING_DOUBLE) ((double *)field)[index] = value;
-    else if (value == floor(value)) ((int *)field)[index] = (int)value;
-    else return REFUSE(error, "%s is %g, but must be a whole number", setting->name, value);
+    if (setting->type == RELIEF_SETTING_FLOAT)
+        ((float *)field)[index] = (float)value;
+    else if (setting->type == RELIEF_SETTING_DOUBLE)
+        ((double *)field)[index] = value;
+    else if (value == floor(value))
+        ((int *)field)[index] = (int)value;
+    else
+        return REFUSE(error, "%s is %g, but must be a whole number", setting->name, value);
     return RELIEF_OK;
 }
 

@@ -8,7 +8,8 @@ enum { LONGEST = 64 };
 
 static int edit_distance(const char *a, const char *b, int length) {
     int row[LONGEST + 1];
-    for (int j = 0; j <= length; j++) row[j] = j;
+    for (int j = 0; j <= length; j++)
+        row[j] = j;
     for (int i = 0; i < LONGEST && a[i]; i++)
         for (int j = 1, diagonal = row[0]++; j <= length; j++) {
             int replaced = diagonal + (tolower((unsigned char)a[i]) != tolower((unsigned char)b[j - 1]));

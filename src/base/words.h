@@ -7,7 +7,8 @@
 #include <strings.h>
 
 static inline bool is_one_of(const char *text, const char *const *names) {
-    while (*names && strcasecmp(text, *names) != 0) names++;
+    while (*names && strcasecmp(text, *names) != 0)
+        names++;
     return *names;
 }
 

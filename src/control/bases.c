@@ -46,7 +46,8 @@ void relief_lay_bases(problem *p, const input_sequence *last, int shift) {
     for (int step = 0; step < p->steps; step++) {
         float out = step >= pull_out && step < pull_in ? aside : 0;
         const float asides[PURSUERS] = {[PASSING_LEFT] = out, [PASSING_RIGHT] = -out};
-        for (int f = 0; f < PURSUERS; f++) p->bases[f][step] = pursue(p, &pursuers[f], asides[f]);
+        for (int f = 0; f < PURSUERS; f++)
+            p->bases[f][step] = pursue(p, &pursuers[f], asides[f]);
         drive_input carried = last ? last->at[min_int(step + shift, p->steps - 1)] : p->bases[PURSUING][step];
         p->bases[CARRYING_ON][step] = carried;
         p->bases[BRAKING][step] = (drive_input){0, carried.steering};

@@ -21,8 +21,10 @@ relief_status relief_controller_create(const relief_control_config *config, reli
     relief_status status = config->compute.backend == RELIEF_BACKEND_CUDA
                                ? relief_rollouts_on_cuda(c->problem.rollouts, &c->backend, error)
                                : relief_rollouts_on_cpu(config, c->problem.rollouts, &c->backend, error);
-    if (status == RELIEF_OK) *controller = c;
-    else free(c);
+    if (status == RELIEF_OK)
+        *controller = c;
+    else
+        free(c);
     return status;
 }
 
@@ -174,7 +176,9 @@ relief_status relief_control(relief_controller *controller, const relief_vehicle
     follow_phase phase = relief_follow(&c->follower, state, c->config.goal_tolerance, &command->offset);
     command->path_index = c->follower.cursor;
     if (phase == FOLLOWING) return drive(c, state, had_choice, command, error);
-    if (phase == STOPPING) command->mode = RELIEF_CONTROL_DRIVING;
-    else command->mode = command->offset <= c->config.goal_tolerance ? RELIEF_CONTROL_ARRIVED : RELIEF_CONTROL_MISSED;
+    if (phase == STOPPING)
+        command->mode = RELIEF_CONTROL_DRIVING;
+    else
+        command->mode = command->offset <= c->config.goal_tolerance ? RELIEF_CONTROL_ARRIVED : RELIEF_CONTROL_MISSED;
     return RELIEF_OK;
 }

@@ -10,7 +10,8 @@ enum { HALTED_CYCLES = 20 };
 static void begin_stretch(path_follower *f, size_t first) {
     const relief_path_pose *poses = f->poses.data;
     f->cursor = f->end = first, f->direction = poses[first].direction;
-    while (f->end + 1 < f->count && poses[f->end].direction == f->direction) f->end++;
+    while (f->end + 1 < f->count && poses[f->end].direction == f->direction)
+        f->end++;
     f->is_ending = false, f->halted_cycles = 0, f->cycles = 0;
 }
 
@@ -28,7 +29,8 @@ static relief_status check_pose(const relief_path_pose *pose, size_t index, reli
 relief_status relief_follow_path(path_follower *f, const relief_path_pose *poses, size_t count, relief_error *error) {
     f->count = 0;
     if (count == 0) return RELIEF_OK;
-    for (size_t i = 0; i < count; i++) TRY(check_pose(&poses[i], i, error));
+    for (size_t i = 0; i < count; i++)
+        TRY(check_pose(&poses[i], i, error));
     TRY(relief_buffer_resize(&f->poses, count * sizeof *poses, error));
     relief_path_pose *own = memcpy(f->poses.data, poses, count * sizeof *poses);
     own[0].distance = 0;
@@ -101,7 +103,8 @@ void relief_follow_route(const path_follower *f, const relief_control_config *co
                            (2 * config->robot.mass_height);
     for (int i = 0; i <= (int)route->last; i++) {
         double distance = start + i * spacing;
-        while (from + 1 < end && from[1].distance <= distance) from++;
+        while (from + 1 < end && from[1].distance <= distance)
+            from++;
         add_point(route, i, from, from < end ? from + 1 : end, distance, origin, most_sideways);
     }
 }

@@ -9,8 +9,10 @@
 
 static void add_side(cell *c, vec outward, double room) {
     if (room >= c->reach) return;
-    if (c->count < MOST_SIDES) c->sides[c->count++] = (cell_side){outward, room};
-    else c->reach = room;
+    if (c->count < MOST_SIDES)
+        c->sides[c->count++] = (cell_side){outward, room};
+    else
+        c->reach = room;
 }
 
 /* What a robot must keep from, relative to its own position. */

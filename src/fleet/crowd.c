@@ -4,7 +4,8 @@
 
 relief_status relief_fleet_crowd_create(crowd *c, size_t count, relief_error *error) {
     uint32_t size = 64;
-    while (size < 4 * count) size *= 2;
+    while (size < 4 * count)
+        size *= 2;
     /* An odd stride keeps a column of robots from falling into a few buckets. */
     *c = (crowd){.mask = size - 1, .stride = (uint32_t)sqrt(size) | 1};
     c->entries = calloc(count, sizeof *c->entries);
@@ -35,7 +36,8 @@ void relief_fleet_crowd_file(crowd *c, const robot *robots, size_t count, double
         c->starts[c->buckets[i]]++;
     }
     uint32_t total = 0;
-    for (size_t i = 0; i <= size; i++) c->starts[i] = total += c->starts[i];
+    for (size_t i = 0; i <= size; i++)
+        c->starts[i] = total += c->starts[i];
     for (size_t i = count; i-- > 0;)
         c->entries[--c->starts[c->buckets[i]]] = (crowd_entry){robots[i].body.at, &robots[i].body};
 }

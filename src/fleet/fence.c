@@ -36,8 +36,10 @@ static bool link_up(const obstacles *o, post *posts, uint32_t i, vec end, segmen
         bool is_odd =
             crosses(own->core.from, end, line) ^ crosses(end, met, line) ^ crosses(met, other->core.from, line);
         uint32_t own_root = root_of(posts, i, &is_odd), other_root = root_of(posts, *near.next, &is_odd);
-        if (own_root != other_root) posts[own_root] = (post){other_root, is_odd};
-        else if (is_odd) return true;
+        if (own_root != other_root)
+            posts[own_root] = (post){other_root, is_odd};
+        else if (is_odd)
+            return true;
     }
     return false;
 }
@@ -45,7 +47,8 @@ static bool link_up(const obstacles *o, post *posts, uint32_t i, vec end, segmen
 relief_status relief_fleet_is_fenced_off(const obstacles *o, segment way, double radius, bool *is_fenced_off) {
     post *posts = calloc(o->count + 1, sizeof *posts);
     if (!posts) return RELIEF_NO_MEMORY;
-    for (uint32_t i = 0; i < o->count; i++) posts[i].parent = i;
+    for (uint32_t i = 0; i < o->count; i++)
+        posts[i].parent = i;
     *is_fenced_off = false;
     for (uint32_t i = 0; i < o->count && !*is_fenced_off; i++)
         *is_fenced_off = link_up(o, posts, i, o->all[i].core.from, way, radius) ||

@@ -58,14 +58,17 @@ relief_status relief_fleet_create(const relief_fleet_config *config, const relie
     if (!f) return OUT_OF_MEMORY(error);
     f->config = *config;
     relief_status status = fill(f, scene, error);
-    if (status == RELIEF_OK) *fleet = f;
-    else relief_fleet_destroy(f);
+    if (status == RELIEF_OK)
+        *fleet = f;
+    else
+        relief_fleet_destroy(f);
     return status;
 }
 
 void relief_fleet_destroy(relief_fleet *f) {
     if (!f) return;
-    for (size_t i = 0; i < f->count; i++) relief_fleet_route_drop(&f->robots[i].route);
+    for (size_t i = 0; i < f->count; i++)
+        relief_fleet_route_drop(&f->robots[i].route);
     relief_fleet_obstacles_free(&f->obstacles);
     relief_fleet_crowd_free(&f->crowd);
     relief_fleet_jam_destroy(f->jam);

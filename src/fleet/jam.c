@@ -101,7 +101,8 @@ static int list_options(const relief_fleet *f, const robot *r, const robot *push
         heading = along(times(heading, sqrt(3) / 2), turned_left(heading), -0.5);
         if (norm(move) <= stride / 2 || dot(move, ahead) < (pusher ? 0.001 : -0.3) * stride) continue;
         int at = count++;
-        for (; at && options[at - 1].merit < next.merit; at--) options[at] = options[at - 1];
+        for (; at && options[at - 1].merit < next.merit; at--)
+            options[at] = options[at - 1];
         options[at] = next;
     }
     return count;
@@ -144,8 +145,10 @@ static int by_rank(const void *first, const void *second, void *fleet) {
     const robot *a = *(robot *const *)first, *b = *(robot *const *)second;
     const robot *a_leader = a->role ? part_of(fleet, a)->leader : a,
                 *b_leader = b->role ? part_of(fleet, b)->leader : b;
-    if (a_leader != b_leader) a = a_leader, b = b_leader;
-    else if (a == a_leader || b == b_leader) return (b == b_leader) - (a == a_leader);
+    if (a_leader != b_leader)
+        a = a_leader, b = b_leader;
+    else if (a == a_leader || b == b_leader)
+        return (b == b_leader) - (a == a_leader);
     if (a->served_at != b->served_at) return a->served_at < b->served_at ? -1 : 1;
     if (a->body.priority != b->body.priority) return a->body.priority < b->body.priority ? -1 : 1;
     return (a > b) - (a < b);
@@ -194,7 +197,8 @@ static void list_by_rank(relief_fleet *f) {
         /* Its neighbours take part too, or it would push back whoever has just got past it. */
         huddle near = huddle_around(f, r);
         enlist(f, r);
-        for (int i = 0; i < near.count; i++) enlist(f, near.robots[i]);
+        for (int i = 0; i < near.count; i++)
+            enlist(f, near.robots[i]);
     }
     qsort_r(f->jam->listed, f->jam->listed_count, sizeof(robot *), by_rank, f);
 }

@@ -9,7 +9,8 @@ void relief_fleet_mesh_free(mesh *m) {
 
 static bool add_tile(mesh *m, int x, int y) {
     tile fresh = {.x = x, .y = y};
-    for (int i = 0; i < TILE_NODES; i++) fresh.nodes[i].distance = INFINITY;
+    for (int i = 0; i < TILE_NODES; i++)
+        fresh.nodes[i].distance = INFINITY;
     if (relief_buffer_append(&m->tiles, &fresh, sizeof fresh, NULL) != RELIEF_OK) return false;
     square *added;
     if (relief_square_find_or_add(&m->places, x, y, &added, NULL) == RELIEF_OK) return true;

@@ -114,7 +114,8 @@ relief_status relief_fleet_obstacles_cover(obstacles *o, double reach, relief_er
         wider.members = calloc(entries + 1, sizeof *wider.members);
         if (!wider.starts || !wider.members) return free(wider.starts), free(wider.members), OUT_OF_MEMORY(error);
         file_all(&wider, COUNT, entries);
-        for (size_t i = 0; i < buckets; i++) wider.starts[i + 1] += wider.starts[i];
+        for (size_t i = 0; i < buckets; i++)
+            wider.starts[i + 1] += wider.starts[i];
         file_all(&wider, PLACE, entries);
         free(o->starts);
         free(o->members);

@@ -29,7 +29,8 @@ size_t relief_fleet_outline_trace(const relief_grid *map, obstacle *pieces) {
             for (int dx = 1, dy = 0; dx >= 0; dx--, dy++) {
                 if (!has_border(map, column, row, dx, dy) || has_border(map, column - dx, row - dy, dx, dy)) continue;
                 int x = column, y = row;
-                while (has_border(map, x, y, dx, dy)) x += dx, y += dy;
+                while (has_border(map, x, y, dx, dy))
+                    x += dx, y += dy;
                 if (pieces) pieces[count] = (obstacle){{corner_of(map, column, row), corner_of(map, x, y)}, 0};
                 count++;
             }

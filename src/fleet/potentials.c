@@ -13,8 +13,10 @@ static vec push_of_obstacles(const relief_fleet *f, const body *self) {
     for (obstacle_list near = obstacles_near(&f->obstacles, self->at); near.next != near.end; near.next++) {
         const obstacle *it = &f->obstacles.all[*near.next];
         vec towards = towards_segment(self->at, it->core);
-        if (*near.next >= f->obstacles.disc_count) to_map = shorter(to_map, towards);
-        else push = minus(push, repulsion(&f->config, towards, self->radius + it->radius));
+        if (*near.next >= f->obstacles.disc_count)
+            to_map = shorter(to_map, towards);
+        else
+            push = minus(push, repulsion(&f->config, towards, self->radius + it->radius));
     }
     return to_map.x == INFINITY ? push : minus(push, repulsion(&f->config, to_map, self->radius));
 }

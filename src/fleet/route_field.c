@@ -138,7 +138,8 @@ static outcome reach_target(search *s, size_t budget) {
     if (best_entry(s) != NO_NODE) return FOUND;
     mesh *m = &s->field->mesh;
     candidate *queue = m->queue.data;
-    for (size_t i = 0; i < queue_length(m); i++) rise_from(queue, i, entry_for(s, (uint32_t)queue[i].node));
+    for (size_t i = 0; i < queue_length(m); i++)
+        rise_from(queue, i, entry_for(s, (uint32_t)queue[i].node));
     for (uint32_t id; budget-- && (result = advance(s, &id)) == UNFINISHED;)
         if (best_entry(s) != NO_NODE) return FOUND;
     return result;
@@ -187,10 +188,12 @@ static course cut_corners(const search *s, course c) {
     const mesh *m = &s->field->mesh;
     while (c.corner != 0) {
         uint32_t after = node_at(m, c.corner)->corner;
-        if (is_clear(s, s->target, place_of(m, after))) c = (course){s->target, after};
+        if (is_clear(s, s->target, place_of(m, after)))
+            c = (course){s->target, after};
         else if (between(s->target, place_of(m, c.corner)) < s->field->radius / 2)
             c = (course){place_of(m, c.corner), after};
-        else break;
+        else
+            break;
     }
     return c;
 }
@@ -234,8 +237,10 @@ relief_status relief_fleet_route_follow(route **field, const obstacles *o, segme
     search s = {.field = *field, .obstacles = o, .target = way.from, .greed = GREED};
     outcome result = is_new ? EXHAUSTED : search_both_ways(&s);
     if (result == EXHAUSTED) result = search_afresh(&s, way.to, radius);
-    if (result == FOUND) *next = next_corner(&s);
-    else relief_fleet_route_drop(field);
+    if (result == FOUND)
+        *next = next_corner(&s);
+    else
+        relief_fleet_route_drop(field);
     return status_of(result, error);
 }
 

@@ -32,8 +32,10 @@ relief_status relief_fleet_step(relief_fleet *f, relief_error *error) {
     bool is_jammed = false;
     for (size_t i = 0; i < f->count; i++) {
         robot *r = &f->robots[i];
-        if (is_finished(f, r)) r->next = (vec){0, 0};
-        else TRY(steer(f, r, neighbours_of(f, i), error));
+        if (is_finished(f, r))
+            r->next = (vec){0, 0};
+        else
+            TRY(steer(f, r, neighbours_of(f, i), error));
         is_jammed |= r->stalled >= 1 || r->role;
     }
     if (is_jammed) TRY(relief_fleet_jam_clear(f, error));

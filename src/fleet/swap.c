@@ -59,8 +59,12 @@ void relief_fleet_swap_advance(relief_fleet *f, robot *r) {
         is_over = r->body.state == RELIEF_FLEET_ARRIVED || r->stalled > GIVES_UP ||
                   route_left(r) < lead->blocked_at - 4 * r->body.radius;
 
-    if (is_over) take_role(r, NO_ROLE, r->goal);
-    else if (r->role == BACKING && lead->needed_at + 1 < f->steps) take_role(r, PASSING, r->goal);
-    else if (r->role == LEAVING && !is_there && r->stalled <= GIVES_UP) lead->needed_at = f->steps;
-    else if (r->role == LEAVING || r->role == HOLDING) take_role(r, HOLDING, r->body.at);
+    if (is_over)
+        take_role(r, NO_ROLE, r->goal);
+    else if (r->role == BACKING && lead->needed_at + 1 < f->steps)
+        take_role(r, PASSING, r->goal);
+    else if (r->role == LEAVING && !is_there && r->stalled <= GIVES_UP)
+        lead->needed_at = f->steps;
+    else if (r->role == LEAVING || r->role == HOLDING)
+        take_role(r, HOLDING, r->body.at);
 }

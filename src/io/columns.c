@@ -50,8 +50,10 @@ typedef struct reader {
 
 static fields split_row(text_rows *rows, const char *start) {
     if (rows->separator == '\t') {
-        while (rows->row > start && rows->row[-1] == '\t') rows->row--;
-        for (char *tab = rows->row; (tab = strchr(tab, '\t'));) *tab = STRICT_TAB;
+        while (rows->row > start && rows->row[-1] == '\t')
+            rows->row--;
+        for (char *tab = rows->row; (tab = strchr(tab, '\t'));)
+            *tab = STRICT_TAB;
         rows->separator = STRICT_TAB;
     }
     fields row;
@@ -67,8 +69,10 @@ static fields split_row(text_rows *rows, const char *start) {
 static void plain_name(const char *text, char name[LONGEST_NAME]) {
     int length = 0;
     for (; *text && length < LONGEST_NAME - 1; text++) {
-        if (!strchr(" _-./()[]\"'", *text)) name[length++] = (char)(*text >= 'A' && *text <= 'Z' ? *text + 32 : *text);
-        else if (length && name[length - 1] != '_') name[length++] = '_';
+        if (!strchr(" _-./()[]\"'", *text))
+            name[length++] = (char)(*text >= 'A' && *text <= 'Z' ? *text + 32 : *text);
+        else if (length && name[length - 1] != '_')
+            name[length++] = '_';
     }
     name[length - (length && name[length - 1] == '_')] = '\0';
 }
@@ -125,7 +129,8 @@ static relief_status try_header(reader *r, const fields *row, relief_error *erro
 static bool looks_like_data(const fields *row) {
     int numbers = 0;
     double value;
-    for (int field = 0; field < row->count; field++) numbers += relief_parse_field(row->text[field], &value);
+    for (int field = 0; field < row->count; field++)
+        numbers += relief_parse_field(row->text[field], &value);
     return numbers >= 2 && 2 * numbers > row->count;
 }
 
@@ -158,8 +163,10 @@ static relief_status parse_row(const reader *r, const fields *row, column_row *p
         bool is_number = *text && relief_parse_field(text, &value);
         bool may_lack =
             p->field < 0 || (r->wanted[c].need == COLUMN_MAY_BE_BLANK && (is_number ? isnan(value) : !*text));
-        if (may_lack) value = NAN;
-        else if (!*text) return REFUSE(error, "%.*s is missing", name_length(names), names);
+        if (may_lack)
+            value = NAN;
+        else if (!*text)
+            return REFUSE(error, "%.*s is missing", name_length(names), names);
         else if (!is_number || !isfinite(value))
             return REFUSE(error, "%.*s is \"%.40s\", which is not a finite number", name_length(names), names, text);
         parsed->values[c] = p->unit ? value * p->unit->size / p->unit->per : value, parsed->states_unit[c] = p->unit;

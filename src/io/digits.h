@@ -11,7 +11,8 @@ enum { LONGEST_NUMBER = 24 };
 /* `value` must be finite, and have fewer than 19 digits with its decimals. */
 static inline char *put_decimal(char *end, double value, int decimals, char separator) {
     double scale = 1;
-    for (int place = 0; place < decimals; place++) scale *= 10;
+    for (int place = 0; place < decimals; place++)
+        scale *= 10;
     unsigned long long rest = (unsigned long long)llround(fabs(value) * scale);
     bool is_negative = value < 0 && rest;
     *--end = separator;

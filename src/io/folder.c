@@ -28,7 +28,8 @@ relief_status relief_folder_begin(output_folder *out, const char *path, relief_e
     if (!*path) return REFUSE(error, "the output folder has no name");
     TRY(relief_path_in("", path, out->path, error));
     memcpy(out->nearest, out->path, sizeof out->path);
-    while (access(out->nearest, F_OK) != 0 && errno == ENOENT && strcmp(out->nearest, ".") != 0) go_up(out->nearest);
+    while (access(out->nearest, F_OK) != 0 && errno == ENOENT && strcmp(out->nearest, ".") != 0)
+        go_up(out->nearest);
     return RELIEF_OK;
 }
 
@@ -69,7 +70,8 @@ relief_status relief_folder_end_file(output_folder *out, relief_status written, 
 }
 
 void relief_folder_end(output_folder *out) {
-    while (out->count) fclose(out->files[--out->count]);
+    while (out->count)
+        fclose(out->files[--out->count]);
     out->file = NULL;
 }
 

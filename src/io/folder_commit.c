@@ -33,7 +33,8 @@ static bool holds(int folder, const char *name) {
 }
 
 static void unlink_set(const output_folder *out, int folder) {
-    for (int i = 0; i < out->count; i++) unlinkat(folder, out->names[i], 0);
+    for (int i = 0; i < out->count; i++)
+        unlinkat(folder, out->names[i], 0);
 }
 
 /* Where a nameless file cannot be linked, as on FAT, it is copied. */
@@ -73,8 +74,10 @@ static bool link_into(int folder, const char *name, int stand_in) {
 static bool hand_back(int stand_in, const char *name, int folder) {
     struct stat facts;
     if (fstatat(stand_in, name, &facts, AT_SYMLINK_NOFOLLOW) != 0) return true;
-    if (facts.st_nlink > 1 && !S_ISDIR(facts.st_mode)) unlinkat(stand_in, name, 0);
-    else renameat2(stand_in, name, folder, name, RENAME_NOREPLACE);
+    if (facts.st_nlink > 1 && !S_ISDIR(facts.st_mode))
+        unlinkat(stand_in, name, 0);
+    else
+        renameat2(stand_in, name, folder, name, RENAME_NOREPLACE);
     return true;
 }
 
@@ -97,8 +100,10 @@ static relief_status change_places(const output_folder *out, int staging, int fo
         if ((had[i] && exchange(staging, name, folder, name)) || renameat(staging, name, folder, name) == 0) continue;
         relief_status status = relief_cannot_write(out->path, name, error);
         while (i--)
-            if (had[i]) exchange(staging, out->names[i], folder, out->names[i]);
-            else unlinkat(folder, out->names[i], 0);
+            if (had[i])
+                exchange(staging, out->names[i], folder, out->names[i]);
+            else
+                unlinkat(folder, out->names[i], 0);
         return status;
     }
     return RELIEF_OK;
@@ -141,7 +146,8 @@ static relief_status fill(const output_folder *out, relief_error *error) {
     place folder, staging;
     if (!realpath(out->path, folder.path) || !open_place(&folder)) return relief_cannot_write(out->path, "", error);
     relief_status status = check_ownership(out, folder.descriptor, error);
-    if (status == RELIEF_OK && !make_hidden(folder.path, &staging)) status = relief_cannot_write(out->path, "", error);
+    if (status == RELIEF_OK && !make_hidden(folder.path, &staging))
+        status = relief_cannot_write(out->path, "", error);
     else if (status == RELIEF_OK) {
         status = replace(out, &folder, &staging, error);
         unlink_set(out, staging.descriptor), close(staging.descriptor), rmdir(staging.path);

@@ -26,7 +26,8 @@ static char separator_of(const char *row) {
 }
 
 static void trim_end(char *text, const char *blanks) {
-    for (size_t length = strlen(text); length && strchr(blanks, text[length - 1]);) text[--length] = '\0';
+    for (size_t length = strlen(text); length && strchr(blanks, text[length - 1]);)
+        text[--length] = '\0';
 }
 
 /* A spreadsheet's error value, such as #DIV/0! or #N/A, starts like a comment but stands for a lost number. */
@@ -102,6 +103,7 @@ bool relief_has_suffix(const char *name, const char *suffix) {
 void relief_printable(const void *name, size_t length, char *text, size_t room) {
     const char *from = name;
     if (length >= room) length = room - 1;
-    for (size_t i = 0; i < length; i++) text[i] = (char)(from[i] >= ' ' && from[i] <= '~' ? from[i] : '?');
+    for (size_t i = 0; i < length; i++)
+        text[i] = (char)(from[i] >= ' ' && from[i] <= '~' ? from[i] : '?');
     text[length] = '\0';
 }

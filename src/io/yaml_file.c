@@ -116,7 +116,8 @@ static relief_status read_text(yaml_reader *r, const char *text, size_t size, ya
         status = handle(r, root ? root : &empty, context);
         yaml_document_delete(&r->document);
     } else if (parser.error == YAML_READER_ERROR) {
-        for (size_t i = 0; i < parser.problem_offset && i < size; i++) r->line += text[i] == '\n';
+        for (size_t i = 0; i < parser.problem_offset && i < size; i++)
+            r->line += text[i] == '\n';
         status = REFUSE(r->error, "this is not UTF-8 text: %s", parser.problem);
     } else {
         r->line = parser.problem_mark.line + 1;
@@ -132,7 +133,8 @@ relief_status relief_yaml_read_file(const char *path, size_t largest, yaml_handl
     buffer text = {0};
     yaml_reader r = {.line = 1, .error = error};
     relief_status status = relief_read_file(path, largest, &text, error);
-    if (status != RELIEF_OK) relief_error_prefix(error, "%s", path);
+    if (status != RELIEF_OK)
+        relief_error_prefix(error, "%s", path);
     else if ((status = read_text(&r, text.data, text.size, handle, context)) != RELIEF_OK)
         relief_error_prefix(error, "%s:%zu", path, r.line);
     relief_buffer_free(&text);

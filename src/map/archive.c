@@ -40,7 +40,8 @@ static void keep_motion(relief_map *map, relief_archive *a) {
     for (tile_box *view = map->recent_views; view < map->recent_views + LENGTH(map->recent_views); view++) {
         int edges[] = {view->x0, view->y0, view->x1, view->y1};
         KEEP_ALL(a, "mapper.recent_view", edges);
-        for (int k = 0; k < LENGTH(edges); k++) keep_checks(a, fabs((double)edges[k]) < INT32_MAX / 2.0, "view");
+        for (int k = 0; k < LENGTH(edges); k++)
+            keep_checks(a, fabs((double)edges[k]) < INT32_MAX / 2.0, "view");
         *view = (tile_box){edges[0], edges[1], edges[2], edges[3]};
     }
     KEEP_ALL(a, "window.tile", f->window.at);
@@ -152,7 +153,8 @@ static void keep_sensor(relief_map *map, relief_archive *a, drift_filter *filter
 /* `states` gives each saved state's number in this filter, or -1. */
 static void keep_states(relief_archive *a, const char *name, double *values, const int *states, int count) {
     double saved[MAX_STATES];
-    for (int k = 0; k < count; k++) saved[k] = values && states[k] >= 0 ? values[states[k]] : 0;
+    for (int k = 0; k < count; k++)
+        saved[k] = values && states[k] >= 0 ? values[states[k]] : 0;
     KEEP_RUN(a, name, saved[0], count);
     for (int k = 0; k < count && keep_checks(a, isfinite(saved[k]), name); k++)
         if (values && states[k] >= 0) values[states[k]] = saved[k];
@@ -161,7 +163,8 @@ static void keep_states(relief_archive *a, const char *name, double *values, con
 static void keep_filter(relief_map *map, relief_archive *a, drift_filter *filter, const int *places) {
     int sensors = (int)keep_count(a, "mapper.sensors", map->frame.sensor_count, RELIEF_MAX_SENSORS);
     int states[MAX_STATES], count = first_mount_state(sensors);
-    for (int k = 0; k < MOUNTS; k++) states[k] = k;
+    for (int k = 0; k < MOUNTS; k++)
+        states[k] = k;
     for (int i = 0; i < sensors; i++) {
         int place = places ? places[i] : i;
         if (!keep_checks(a, place < map->frame.sensor_count, "number of sensors")) return;

@@ -23,7 +23,8 @@ relief_status relief_chunk_bench_create(chunk_bench *bench, relief_error *error)
     if (!f->tile_ring || !f->notes || !f->patch_ring || !f->heads || !bench->strip || !bench->all_cells)
         return OUT_OF_MEMORY(error);
     f->window.cells = bench->strip + margin, bench->cells = bench->all_cells + margin;
-    for (int k = 0; k < LENGTH(bench->sheets); k++) bench->sheets[k] = plane_in(f, &f->window, PLANE_COUNT + k);
+    for (int k = 0; k < LENGTH(bench->sheets); k++)
+        bench->sheets[k] = plane_in(f, &f->window, PLANE_COUNT + k);
     return RELIEF_OK;
 }
 
@@ -46,7 +47,8 @@ PORTABLE relief_status over_points(chunk_bench *bench, const chunk *c, point_ste
             for (const chunk_point *p = bench->points; p < bench->points + count; p++) {
                 int cell = cell_index(&bench->frame, p->column, p->row);
                 float z = (float)(p->z - bench->base);
-                if (z >= greater(bench->cells[cell].floor, 1) && z < HIGHEST_RAW) step(bench, p, cell, z);
+                if (z >= greater(bench->cells[cell].floor, 1) && z < HIGHEST_RAW)
+                    step(bench, p, cell, z);
                 else if (counts_drops && is_in_core(p->column, p->row, 0))
                     bench->dropped[z < HIGHEST_RAW ? RELIEF_DROP_UNDERGROUND : RELIEF_DROP_TOO_HIGH]++;
             }
@@ -98,7 +100,8 @@ PORTABLE void sum_ground(chunk_bench *bench, const chunk_point *p, int cell, flo
 static void derive(chunk_bench *bench, const chunk *c) {
     frame *f = &bench->frame;
     for (int y = c->box.y0; y < c->box.y1; y++)
-        for (int x = c->box.x0; x < c->box.x1; x++) note_at(f, x, y)->changes = bench->has_points[y][x] ? CHANGED : 0;
+        for (int x = c->box.x0; x < c->box.x1; x++)
+            note_at(f, x, y)->changes = bench->has_points[y][x] ? CHANGED : 0;
     f->placed->work = box_grown(f, c->box, f->spacing);
     relief_cpu_derive(bench->cpu, f);
 }
@@ -142,15 +145,18 @@ PORTABLE void place_thing(chunk_bench *bench, const chunk_point *p, int cell, fl
     uint32_t voxel = voxel_of(bench, p, height), all = bench->cells[cell].voxels;
     if (!voxel) return;
     bool stands = ((float)lowest_bit(all) + 0.5f) * f->voxel_height < lesser(STANDING_GAP, f->limits.height);
-    if (stands && voxel & lowest_stack(all)) *top = greater(ground + height, *top);
-    else *ceiling = lesser(ground + height, *ceiling > 0 ? *ceiling : INFINITY);
+    if (stands && voxel & lowest_stack(all))
+        *top = greater(ground + height, *top);
+    else
+        *ceiling = lesser(ground + height, *ceiling > 0 ? *ceiling : INFINITY);
 }
 
 static relief_status keep_core(chunk_bench *bench, relief_error *error) {
     const frame *f = &bench->frame;
     bench->state.datum.offset = bench->base;
     for (int y = 0; y < f->tiles; y++)
-        for (int x = 0; x < f->tiles; x++) tile_at(f, x, y)->used &= is_in_core(x * TILE, y * TILE, 0);
+        for (int x = 0; x < f->tiles; x++)
+            tile_at(f, x, y)->used &= is_in_core(x * TILE, y * TILE, 0);
     bench->cpu->calls->read_out(bench->cpu, f, &(readout){.kind = READ_PATCHES, .out = f->patch_ring});
     for (const patch *p = f->patch_ring; p < f->patch_ring + f->tiles * f->tiles; p++)
         if (p->state == EXPORTED) TRY(relief_survey_keep(bench->survey, p, error));
@@ -161,14 +167,16 @@ static void clear_bench(chunk_bench *bench, const chunk *c) {
     const frame *f = &bench->frame;
     tile_box work = f->placed->work;
     for (int y = work.y0; y < work.y1; y++)
-        for (int x = work.x0; x < work.x1; x++) wipe_tile(f, &f->window, x, y);
+        for (int x = work.x0; x < work.x1; x++)
+            wipe_tile(f, &f->window, x, y);
     FOR_CELLS_IN(c->box, f, cell) bench->cells[cell] = (chunk_cell){0};
     memset(bench->has_points, 0, sizeof bench->has_points);
 }
 
 relief_status relief_grid_chunk(chunk_bench *bench, const chunk *c, const int64_t at[2], relief_error *error) {
     frame *f = &bench->frame;
-    for (int k = 0; k < 2; k++) f->window.at[k] = (at[k] * CHUNK_CORE - APRON) / TILE;
+    for (int k = 0; k < 2; k++)
+        f->window.at[k] = (at[k] * CHUNK_CORE - APRON) / TILE;
     bench->base = floor(fmax(c->lowest, (double)c->total_height / (double)c->points - DEEPEST_BASE)) - RAW_HOME;
     TRY(over_points(bench, c, find_lowest, false, error));
     TRY(leave_out_pits(bench, c, error));

@@ -56,7 +56,8 @@ static void choose_mount_axes(sensor_model *model, rotation attitude) {
     int upright = 2;
     for (int axis = 0; axis < 2; axis++)
         if (fabs(rotated(attitude, unit_axis(axis)).z) > fabs(rotated(attitude, unit_axis(upright)).z)) upright = axis;
-    for (int k = 0; k < 2; k++) model->mount_axes[k] = unit_axis((upright + 1 + k) % 3);
+    for (int k = 0; k < 2; k++)
+        model->mount_axes[k] = unit_axis((upright + 1 + k) % 3);
 }
 
 /* The tiles under a camera's frustum, or within a lidar's range, and those under the robot. */
@@ -81,7 +82,8 @@ static void find_view(frame *f, const sensor *s) {
                        fmax(eye.x + high[0] + margin, f->base.x + robot) + TILE,
                        fmax(eye.y + high[1] + margin, f->base.y + robot) + TILE};
     int tiles[4];
-    for (int k = 0; k < 4; k++) tiles[k] = (int)fmin(fmax(edges[k], 0), f->side) / TILE;
+    for (int k = 0; k < 4; k++)
+        tiles[k] = (int)fmin(fmax(edges[k], 0), f->side) / TILE;
     f->view = (tile_box){tiles[0], tiles[1], tiles[2], tiles[3]};
     f->rings = (int)fmin(reach + 2, RAY_RINGS - 1);
 }

@@ -42,7 +42,8 @@ static relief_status write_batch(relief_gridder *g, relief_error *error) {
     for (size_t i = 0; i < square_count(&g->places); i++) {
         chunk *c = (chunk *)g->chunks.data + i;
         point_run run = {g->file_bytes + sizeof run, 0};
-        for (; c->newest; c->newest = g->earlier[c->newest - 1]) g->run[run.count++] = g->batch[c->newest - 1];
+        for (; c->newest; c->newest = g->earlier[c->newest - 1])
+            g->run[run.count++] = g->batch[c->newest - 1];
         if (!run.count) continue;
         TRY(relief_scratch_write(&g->file, g->file_bytes, &c->last, sizeof c->last, error));
         TRY(relief_scratch_write(&g->file, run.offset, g->run, run.count * sizeof *g->run, error));
@@ -89,9 +90,12 @@ relief_status relief_gridder_add(relief_gridder *gridder, const relief_point *po
                                  relief_error *error) {
     double resolution = relief_survey_resolution(gridder->survey);
     for (const relief_point *p = points; p < points + count; p++) {
-        if (!relief_point_is_valid(p)) gridder->dropped[RELIEF_DROP_INVALID]++;
-        else if (p->kind == RELIEF_POINT_NOISE) gridder->dropped[RELIEF_DROP_LONE]++;
-        else TRY(add_point(gridder, p, resolution, error));
+        if (!relief_point_is_valid(p))
+            gridder->dropped[RELIEF_DROP_INVALID]++;
+        else if (p->kind == RELIEF_POINT_NOISE)
+            gridder->dropped[RELIEF_DROP_LONE]++;
+        else
+            TRY(add_point(gridder, p, resolution, error));
     }
     return RELIEF_OK;
 }
@@ -105,7 +109,8 @@ relief_status relief_gridder_finish(relief_gridder *gridder, uint64_t dropped[RE
     TRY(write_batch(gridder, error));
     /* Row by row, so that the survey's order does not depend on the points'. */
     size_t count = square_count(&gridder->places);
-    for (size_t i = 0; i < count; i++) square_numbered(&gridder->places, i)->value = i;
+    for (size_t i = 0; i < count; i++)
+        square_numbered(&gridder->places, i)->value = i;
     if (count) qsort(gridder->places.squares.data, count, sizeof(square), compare_places);
 
     chunk_bench *bench = calloc(1, sizeof *bench);

@@ -51,7 +51,8 @@ static void spread_least(const frame *f, tile_box box, float *sheet, float *spar
 
 /* From squares that reach `from` cells to each side, to ones that reach `to`. */
 static void widen_least(const frame *f, tile_box box, float *sheet, float *spare, int from, int to) {
-    for (int shift; from < to; from += shift) spread_least(f, box, sheet, spare, shift = min_int(from + 1, to - from));
+    for (int shift; from < to; from += shift)
+        spread_least(f, box, sheet, spare, shift = min_int(from + 1, to - from));
 }
 
 /* A progressive morphological filter. An opening, the least of a square and then the greatest, shaves off whatever is

@@ -43,8 +43,10 @@ bool relief_layers_create(relief_map *map) {
     for (int layer = 0; layer < RELIEF_LAYER_COUNT; layer++) {
         layer_copy *copy = &map->layers[layer];
         if (!relief_map_reserve(map, &copy->working, relief_layer_bytes(map, layer), WORKING_MEMORY)) return false;
-        if (!map->backend->is_device) copy->visible = copy->working;
-        else if (!relief_map_reserve(map, &copy->visible, relief_layer_bytes(map, layer), VISIBLE_MEMORY)) return false;
+        if (!map->backend->is_device)
+            copy->visible = copy->working;
+        else if (!relief_map_reserve(map, &copy->visible, relief_layer_bytes(map, layer), VISIBLE_MEMORY))
+            return false;
     }
     return relief_map_reserve(map, &map->lethal_distances, relief_layer_bytes(map, RELIEF_LAYER_COST), WORKING_MEMORY);
 }
@@ -93,8 +95,10 @@ static void inflate_cost(relief_map *map) {
 
 relief_grid relief_map_device_layer(relief_map *map, relief_layer layer) {
     if ((unsigned)layer >= RELIEF_LAYER_COUNT) return (relief_grid){0};
-    if (layer == RELIEF_LAYER_INFLATED_COST) inflate_cost(map);
-    else export_layer(map, layer);
+    if (layer == RELIEF_LAYER_INFLATED_COST)
+        inflate_cost(map);
+    else
+        export_layer(map, layer);
     if (map->backend->calls->failure(map->backend, NULL) != RELIEF_OK) return (relief_grid){0};
 
     const frame *f = &map->frame;

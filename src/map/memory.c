@@ -5,7 +5,8 @@ bool relief_map_reserve(relief_map *map, void *address, size_t bytes, memory_kin
     void *memory;
     memcpy(&memory, address, sizeof memory);
     block *b = map->blocks;
-    while (b->memory != memory) b++; /* a null pointer finds a free entry */
+    while (b->memory != memory)
+        b++; /* a null pointer finds a free entry */
     if (b->bytes >= bytes) return true;
 
     backend *owner = map->backend;
@@ -35,8 +36,10 @@ relief_map_info relief_map_describe(const relief_map *map) {
                             .cells = map->frame.side,
                             .resolution = map->config.map.resolution};
     for (const block *b = map->blocks; b < map->blocks + MAX_BLOCKS; b++) {
-        if (map->backend->is_device && b->kind == WORKING_MEMORY) info.device_bytes += b->bytes;
-        else info.memory_bytes += b->bytes;
+        if (map->backend->is_device && b->kind == WORKING_MEMORY)
+            info.device_bytes += b->bytes;
+        else
+            info.memory_bytes += b->bytes;
     }
     return info;
 }

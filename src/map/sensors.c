@@ -54,7 +54,8 @@ static bool reserve_samples(relief_map *map, size_t count) {
 static bool reserve_bands(relief_map *map, sensor_model *m) {
     m->bands = m->keeps_centroids ? 1 : BANDS;
     m->band_rows = divide_up(m->sight_height, m->bands), m->band_blocks = m->band_rows * m->sight_width;
-    for (m->slot_bits = 1; 1 << m->slot_bits <= m->band_blocks + m->band_blocks / 8;) m->slot_bits++;
+    for (m->slot_bits = 1; 1 << m->slot_bits <= m->band_blocks + m->band_blocks / 8;)
+        m->slot_bits++;
     size_t blocks = (size_t)m->bands * m->band_blocks, slots = (size_t)m->bands << m->slot_bits;
     return reserve_samples(map, 2 * blocks) &&
            relief_map_reserve(map, &map->frame.slots, slots * sizeof(voxel_slot), WORKING_MEMORY) &&
@@ -87,7 +88,8 @@ static relief_status prepare_camera(relief_map *map, sensor *camera, relief_erro
         m->ray_y = m->ray_x + blocks;
         trace_rays(camera, rays, blocks);
         status = relief_map_fetch(map, m->ray_x, rays, bytes, error);
-    } else status = OUT_OF_MEMORY(error);
+    } else
+        status = OUT_OF_MEMORY(error);
     free(rays);
     return status;
 }

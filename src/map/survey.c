@@ -37,7 +37,8 @@ void relief_extend_bounds(cell_bounds *bounds, const int64_t tile_place[2], cons
 /* Takes the patch into the bounds, unless it neither knows nor bounds a cell, and replaces nothing. */
 static bool admits(const relief_survey *survey, cell_bounds *bounds, const patch *p) {
     bool matters = relief_store_holds(&survey->store, p->at[0], p->at[1]);
-    for (int place = 0; place < TILE_CELLS; place++) matters |= !isnan(p->floats[RELIEF_LAYER_UPPER_BOUND][place]);
+    for (int place = 0; place < TILE_CELLS; place++)
+        matters |= !isnan(p->floats[RELIEF_LAYER_UPPER_BOUND][place]);
     if (matters) relief_extend_bounds(bounds, p->at, field_in_patch(p, field_of_layer(RELIEF_LAYER_COST)));
     return matters;
 }
@@ -76,7 +77,8 @@ relief_status relief_survey_drain(relief_survey *survey, relief_error *error) {
     f->recalling = false;
     relief_layers_forget(map);
     for (int y = 0; y < f->tiles; y++)
-        for (int x = 0; x < f->tiles; x++) TRY(exchange_patch(survey, x, y, error));
+        for (int x = 0; x < f->tiles; x++)
+            TRY(exchange_patch(survey, x, y, error));
     bool is_timely = slides == 1 && (f->slid || f->motion.restart);
     return is_timely ? RELIEF_OK : REFUSE(error, "cells were lost: drain the survey after every frame");
 }

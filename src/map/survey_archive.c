@@ -37,7 +37,8 @@ static void keep_block(relief_survey *survey, relief_archive *a, size_t number) 
 
 relief_status relief_survey_archive(relief_survey *survey, relief_archive *archive) {
     size_t blocks = keep_count(archive, "survey.blocks", square_count(&survey->store.blocks), MOST_SQUARES);
-    for (size_t i = 0; i < blocks && archive->status == RELIEF_OK; i++) keep_block(survey, archive, i);
+    for (size_t i = 0; i < blocks && archive->status == RELIEF_OK; i++)
+        keep_block(survey, archive, i);
 
     /* They may be wider than the cells that are known now. */
     cell_bounds saved = survey->stored, *needed = &survey->stored;

@@ -50,12 +50,15 @@ static const uint8_t *tile_values(const relief_survey *survey, relief_layer laye
 static void read_run(const relief_survey *survey, const uint8_t *from, relief_layer layer, int place, int count,
                      void *out) {
     if ((int)layer >= FLOAT_LAYERS) {
-        if (from) memcpy(out, from + place, count);
-        else memset(out, RELIEF_COST_UNKNOWN, count);
+        if (from)
+            memcpy(out, from + place, count);
+        else
+            memset(out, RELIEF_COST_UNKNOWN, count);
         return;
     }
     float lift = is_height_layer(layer) ? (float)survey->height_error : 0;
-    for (int i = 0; i < count; i++) ((float *)out)[i] = from ? ((const float *)from)[place + i] + lift : NAN;
+    for (int i = 0; i < count; i++)
+        ((float *)out)[i] = from ? ((const float *)from)[place + i] + lift : NAN;
 }
 
 static void read_stored(const relief_survey *survey, relief_layer layer, relief_region region, uint8_t *values) {
@@ -88,7 +91,8 @@ static relief_status read_inflated(const relief_survey *survey, relief_region re
                 (relief_region){region.column - border, region.row - border, job.width, job.height}, cost);
 
     uint16_t scratch[INFLATION_SPAN];
-    for (int y = 0; y < job.height; y++) measure_along_row(&job, 0, y, job.width);
+    for (int y = 0; y < job.height; y++)
+        measure_along_row(&job, 0, y, job.width);
     for (int y = 0; y < region.height; y++) {
         for (int x = 0; x < region.width; x += INFLATION_SPAN)
             inflate_row(&job, border + x, border + y, min_int(INFLATION_SPAN, (int)region.width - x), scratch);
@@ -103,8 +107,10 @@ relief_status relief_survey_read(const relief_survey *survey, relief_layer layer
     if ((unsigned)layer >= RELIEF_LAYER_COUNT) return REFUSE(error, "there is no layer %d", layer);
     if ((uint64_t)(region.width | region.height) >= 1 << 30)
         return REFUSE(error, "the region's size is negative or too large");
-    if (layer == RELIEF_LAYER_INFLATED_COST) TRY(read_inflated(survey, region, values, error));
-    else read_stored(survey, layer, region, values);
+    if (layer == RELIEF_LAYER_INFLATED_COST)
+        TRY(read_inflated(survey, region, values, error));
+    else
+        read_stored(survey, layer, region, values);
     const read_failure *failure = survey->failure;
     return failure->status == RELIEF_OK ? RELIEF_OK : FAIL(error, failure->status, "%s", failure->error.message);
 }

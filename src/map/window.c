@@ -69,7 +69,8 @@ void relief_window_follow(relief_map *map, const double position[3]) {
         /* Unlike llround, this takes a half the same way on both sides of the origin. */
         move[axis] = map->frames == 0 || fabs(off_centre) > SLIDE_AFTER ? (int64_t)ceil(off_centre - 0.5) : 0;
     }
-    if (llabs(move[0]) >= f->tiles || llabs(move[1]) >= f->tiles) f->window_before = f->window; /* nothing stays */
+    if (llabs(move[0]) >= f->tiles || llabs(move[1]) >= f->tiles)
+        f->window_before = f->window; /* nothing stays */
     else {
         ptrdiff_t shift = cell_index(f, (int)move[0] * TILE, (int)move[1] * TILE);
         ptrdiff_t astray = f->window.cells - map->home + shift;

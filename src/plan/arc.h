@@ -54,7 +54,8 @@ static inline stance move_along(arc a) {
     if (q < 0.03) { /* where these series are exact to rounding */
         sinc = 1 - q * (1.0 / 6 - q * (1.0 / 120 - q * (1.0 / 5040 - q * (1.0 / 362880))));
         c = 1 - q * (0.5 - q * (1.0 / 24 - q * (1.0 / 720 - q * (1.0 / 40320 - q * (1.0 / 3628800)))));
-    } else sinc = sin(half) / half, c = cos(half);
+    } else
+        sinc = sin(half) / half, c = cos(half);
     double chord = a.length * sinc, s = half * sinc;
     return (stance){chord * c, chord * s, 2 * half, c * c - s * s, 2 * s * c};
 }
@@ -62,7 +63,8 @@ static inline stance move_along(arc a) {
 static inline stance driven(stance from, arc a) { return moved_by(from, move_along(a)); }
 
 static inline stance end_of(stance from, const curve *c) {
-    for (int i = 0; i < c->count; i++) from = driven(from, c->arcs[i]);
+    for (int i = 0; i < c->count; i++)
+        from = driven(from, c->arcs[i]);
     return from;
 }
 

@@ -10,7 +10,8 @@ void relief_budget_start(budget *b, double seconds, double megabytes, relief_err
 }
 
 void relief_budget_release(budget *b) {
-    while (b->buffer_count) relief_buffer_free(b->buffers[--b->buffer_count]);
+    while (b->buffer_count)
+        relief_buffer_free(b->buffers[--b->buffer_count]);
     b->held = 0;
 }
 

@@ -26,8 +26,10 @@ bool relief_budget_resize(budget *b, buffer *memory, size_t size);
 
 /* Room for one more item at the end of `memory`, or NULL. */
 static inline void *budget_append(budget *b, buffer *memory, size_t size) {
-    if (memory->size + size < memory->room) memory->size += size;
-    else if (!relief_budget_resize(b, memory, memory->size + size)) return NULL;
+    if (memory->size + size < memory->room)
+        memory->size += size;
+    else if (!relief_budget_resize(b, memory, memory->size + size))
+        return NULL;
     return (char *)memory->data + memory->size - size;
 }
 

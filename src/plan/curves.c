@@ -42,7 +42,8 @@ static void offer(contest *c, double first, const middle *m, int sign, double la
 /* Tries a middle as it is and driven the other way. The turns take the short way, or keep to its direction. */
 static void consider(contest *c, middle m, bool is_dubins) {
     double turn = 0;
-    for (int i = 0; i < m.count; i++) turn += m.arcs[i].curvature * m.arcs[i].length;
+    for (int i = 0; i < m.count; i++)
+        turn += m.arcs[i].curvature * m.arcs[i].length;
     for (int sign = 1; sign >= (c->steering->reverses ? -1 : 1); sign -= 2) {
         double first = c->bearing - (sign > 0 ? m.bearing : PI - m.bearing);
         double last = c->last_turn * (c->yaw - first - sign * turn);

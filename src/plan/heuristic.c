@@ -12,9 +12,12 @@ typedef struct entry {
 
 static void enlist(heuristic *h, int patch, int bucket) {
     int index = h->spare;
-    if (index != NONE) h->spare = ((entry *)h->entries.data)[index].next;
-    else if (budget_append(h->budget, &h->entries, sizeof(entry))) index = (int)(h->entries.size / sizeof(entry)) - 1;
-    else return;
+    if (index != NONE)
+        h->spare = ((entry *)h->entries.data)[index].next;
+    else if (budget_append(h->budget, &h->entries, sizeof(entry)))
+        index = (int)(h->entries.size / sizeof(entry)) - 1;
+    else
+        return;
     int *first = &h->buckets[bucket & (BUCKETS - 1)];
     ((entry *)h->entries.data)[index] = (entry){patch, *first};
     *first = index, h->waiting++;
@@ -32,7 +35,8 @@ static void spread_from(heuristic *h, int patch) {
     float *costs = h->costs.data, own = costs[patch], rate = g->rates[((const uint8_t *)g->grades.data)[patch]];
     float to[4] = {rate, rate * (float)M_SQRT2, rate, rate * (float)M_SQRT2};
     int steep = ((const uint8_t *)g->steep.data)[patch], up = g->across;
-    for (int axis = 0; axis < 4; axis++) to[axis] = own + (steep >> axis & 1 ? STEEP_RATE * to[axis] : to[axis]);
+    for (int axis = 0; axis < 4; axis++)
+        to[axis] = own + (steep >> axis & 1 ? STEEP_RATE * to[axis] : to[axis]);
     int exits = ((const uint8_t *)g->exits.data)[patch];
     if (exits & EAST) relax(h, costs, patch + 1, to[0]);
     if (exits & WEST) relax(h, costs, patch - 1, to[0]);
@@ -58,9 +62,11 @@ bool relief_heuristic_begin(heuristic *h, const ground *g, stance target, budget
     size_t count = g->grades.size;
     if (!relief_budget_resize(b, &h->costs, sizeof(float) * count)) return false;
     h->ground = g, h->budget = b, h->entries.size = 0, h->spare = NONE, h->waiting = h->frontier = 0;
-    for (int i = 0; i < BUCKETS; i++) h->buckets[i] = NONE;
+    for (int i = 0; i < BUCKETS; i++)
+        h->buckets[i] = NONE;
     float *costs = h->costs.data;
-    for (size_t i = 0; i < count; i++) costs[i] = INFINITY;
+    for (size_t i = 0; i < count; i++)
+        costs[i] = INFINITY;
     relax(h, h->costs.data, patch_at(g, target.x, target.y), 0);
     return b->status == RELIEF_OK;
 }

@@ -127,7 +127,8 @@ static relief_status check_reach(const relief_lattice *lattice, relief_error *er
     for (int i = 0; i < lattice->primitive_count; i++)
         reach[lattice->primitives[i].from] |= (uint64_t)1 << lattice->primitives[i].to;
     for (int via = 0; via < count; via++)
-        for (int from = 0; from < count; from++) reach[from] |= reach[from] >> via & 1 ? reach[via] : 0;
+        for (int from = 0; from < count; from++)
+            reach[from] |= reach[from] >> via & 1 ? reach[via] : 0;
     for (int from = 0; from < count; from++)
         for (int to = 0; to < count; to++)
             if (!(reach[from] >> to & 1))
@@ -149,6 +150,7 @@ relief_status relief_lattice_check(const relief_lattice *lattice, relief_error *
         if (!(lattice->headings[i] >= (i ? lattice->headings[i - 1] + 1e-3 : 0) && lattice->headings[i] < 2 * PI))
             return REFUSE(error, "heading %d is %g, but the headings must rise from 0 to under 2 pi", i,
                           lattice->headings[i]);
-    for (int i = 0; i < lattice->primitive_count; i++) TRY(check_primitive(lattice, &lattice->primitives[i], error));
+    for (int i = 0; i < lattice->primitive_count; i++)
+        TRY(check_primitive(lattice, &lattice->primitives[i], error));
     return check_reach(lattice, error);
 }

@@ -18,7 +18,8 @@ static void add_move(const maker *m, curve c, int group) {
     for (int ways = m->ground->steering.reverses ? 2 : 1; ways > 0; ways--) {
         move *added = budget_append(m->budget, &m->set->moves, sizeof *added);
         if (added) *added = (move){c, end_of(stance_at(0, 0, 0), &c), group, NO_MOVE, 0};
-        for (int i = 0; i < c.count; i++) c.arcs[i] = (arc){-c.arcs[i].curvature, -c.arcs[i].length};
+        for (int i = 0; i < c.count; i++)
+            c.arcs[i] = (arc){-c.arcs[i].curvature, -c.arcs[i].length};
     }
 }
 
@@ -87,7 +88,9 @@ static void make_lattice(const maker *m, const relief_lattice *lattice) {
 bool relief_moves_make(move_set *set, const ground *g, const relief_lattice *lattice, budget *b) {
     maker m = {set, g, b};
     set->moves.size = 0;
-    if (lattice) make_lattice(&m, lattice);
-    else make_hybrid(&m);
+    if (lattice)
+        make_lattice(&m, lattice);
+    else
+        make_hybrid(&m);
     return b->status == RELIEF_OK;
 }

@@ -4,8 +4,10 @@
 
 /* Spreads each set bit to its two neighbours. `row` has a spare word at each end. */
 static void widen(uint64_t *restrict row, uint64_t *restrict spare, int words) {
-    for (int i = 0; i < words; i++) spare[i] = row[i] << 1 | row[i] >> 1 | row[i - 1] >> 63 | row[i + 1] << 63;
-    for (int i = 0; i < words; i++) row[i] |= spare[i];
+    for (int i = 0; i < words; i++)
+        spare[i] = row[i] << 1 | row[i] >> 1 | row[i - 1] >> 63 | row[i + 1] << 63;
+    for (int i = 0; i < words; i++)
+        row[i] |= spare[i];
 }
 
 /* Marks the cells of a row whose centres are nearer than `radius` to a blocked cell's. All of such a cell is that near
@@ -19,9 +21,11 @@ static void mark_near_cells(const ground *g, int row, double radius, uint64_t *r
             widen(near, spare, words);
         const uint64_t *below = blocked + (size_t)max_int(row - dy, 0) * words;
         const uint64_t *above = blocked + (size_t)min_int(row + dy, g->height - 1) * words;
-        for (int i = 0; i < words; i++) near[i] |= below[i] | above[i];
+        for (int i = 0; i < words; i++)
+            near[i] |= below[i] | above[i];
     }
-    for (; half_width > 0; half_width--) widen(near, spare, words);
+    for (; half_width > 0; half_width--)
+        widen(near, spare, words);
 }
 
 static inline bool all_are_set(const uint64_t *bits, int first, int end) {
@@ -45,7 +49,8 @@ static void scan_band(const ground *g, int first_row, double radius, const band 
         mark_near_cells(g, row, radius, b->near, b->spare);
         for (int i = 0; i < words; i++)
             b->within[i] &= near[i], b->rightwards[i] &= near[i] | near[i] >> 1 | near[i + 1] << 63;
-        for (int i = 0; row == first_row && i < words; i++) b->downwards[i] |= near[i];
+        for (int i = 0; row == first_row && i < words; i++)
+            b->downwards[i] |= near[i];
     }
 }
 

@@ -45,8 +45,10 @@ relief_status relief_planner_create(const relief_plan_config *config, relief_pla
     made->config = *config, made->ground.config = &made->config;
     relief_status status =
         config->planner == RELIEF_PLANNER_LATTICE ? choose_lattice(config, &made->lattice, error) : RELIEF_OK;
-    if (status == RELIEF_OK) *planner = made;
-    else free(made);
+    if (status == RELIEF_OK)
+        *planner = made;
+    else
+        free(made);
     return status;
 }
 

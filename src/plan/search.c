@@ -49,7 +49,8 @@ static void propose(search *s, int from, int index) {
 
 static void expand(search *s, int index) {
     int group = node_at(s, index)->group;
-    for (int i = s->set->groups[group].first; i < s->set->groups[group].end; i++) propose(s, index, i);
+    for (int i = s->set->groups[group].first; i < s->set->groups[group].end; i++)
+        propose(s, index, i);
 }
 
 /* Returns the curve's cost on open ground. `e` holds the cost and the priority of all but the curve. */
@@ -86,7 +87,8 @@ static double try_for_target(search *s, int index) {
 }
 
 static int ancestor_of(const search *s, int index) {
-    for (int i = 0; i < RUN_UP && index > 0; i++) index = node_at(s, index)->parent;
+    for (int i = 0; i < RUN_UP && index > 0; i++)
+        index = node_at(s, index)->parent;
     return index;
 }
 
@@ -112,7 +114,8 @@ static void reach(search *s, node reached, int level) {
     if (!relief_visited_mark(&s->visited, bin_for(s, reached.at, reached.group), index, s->budget)) return;
     try_for_partner(s, index);
     double by_curve = try_for_target(s, index);
-    if (by_curve <= reached.remaining) expand(s, index);
+    if (by_curve <= reached.remaining)
+        expand(s, index);
     else {
         candidate later = {(float)(reached.cost + greed(s) * by_curve), reached.cost, index, NO_MOVE};
         enqueue(&s->queues[level], later, s->budget);
@@ -125,8 +128,10 @@ static void take(search *s, candidate c, int queue) {
     stance at = moved_by(parent->at, m->end);
     int level = level_of(&s->visited, bin_for(s, at, m->group));
     if (level == LEVELS) return;
-    if (level > queue) enqueue(&s->queues[level], c, s->budget);
-    else if (!relief_curve_is_drivable(s->ground, parent->at, &m->curve)) propose(s, c.node, m->shorter);
+    if (level > queue)
+        enqueue(&s->queues[level], c, s->budget);
+    else if (!relief_curve_is_drivable(s->ground, parent->at, &m->curve))
+        propose(s, c.node, m->shorter);
     else {
         float remaining = (float)((c.priority - c.cost) / greed(s));
         reach(s, (node){at, c.cost, remaining, c.node, c.move, m->group, direction_of(m->curve.arcs[0])}, queue);
@@ -140,7 +145,8 @@ void relief_searches_reset(search pair[2], const ground *g, const move_set *set,
         s->target = s->from_goal ? turned_about(g->ends[0]) : g->ends[1];
         s->last_direction = s->from_goal ? first_direction : 0;
         s->nodes.size = s->turns = 0, s->credit = 0, s->ending.cost = s->ending.priority = INFINITY;
-        for (int level = 0; level < LEVELS; level++) s->queues[level].size = 0;
+        for (int level = 0; level < LEVELS; level++)
+            s->queues[level].size = 0;
     }
 }
 
@@ -171,7 +177,9 @@ search_state relief_search_step(search *s) {
         queue = tried;
     }
     candidate c = dequeue(&s->queues[queue]);
-    if (c.move == NO_MOVE) expand(s, c.node);
-    else take(s, c, queue);
+    if (c.move == NO_MOVE)
+        expand(s, c.node);
+    else
+        take(s, c, queue);
     return SEARCHING;
 }

@@ -48,7 +48,8 @@ static bool go_by(const editor *e, stretch *s, stance by, int direction) {
     stance from[2] = {s->legs->from, by}, to[2] = {by, s->to};
     joints ends[2] = {{s->ends.before, direction}, {direction, s->ends.after}};
     double cost = 0;
-    for (int i = 0; i < 2; i++) cost += relief_cheapest_curve(&e->steering, from[i], to[i], ends[i], &s->curves[i]);
+    for (int i = 0; i < 2; i++)
+        cost += relief_cheapest_curve(&e->steering, from[i], to[i], ends[i], &s->curves[i]);
     return cost < s->cost &&
            cost_of(e, from[0], &s->curves[0], ends[0]) + cost_of(e, by, &s->curves[1], ends[1]) < s->cost &&
            relief_curve_is_drivable(e->ground, from[0], &s->curves[0]) &&

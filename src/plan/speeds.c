@@ -29,7 +29,8 @@ static bool lay_poses(const buffer *route, const ground *g, buffer *poses, budge
             size_t laid = poses->size / sizeof(relief_path_pose);
             relief_path_pose *last = laid ? (relief_path_pose *)poses->data + laid - 1 : NULL;
             bool is_repeat = last && distance - last->distance < LEAST_GAP && last->direction == direction_of(part);
-            if (is_repeat && i < count) last->curvature = part.curvature;
+            if (is_repeat && i < count)
+                last->curvature = part.curvature;
             else {
                 if (is_repeat && laid > 1 && last[-1].direction == last->direction) poses->size -= sizeof *last;
                 if (!add_pose(poses, g, at, part, distance, b)) return false;
@@ -55,11 +56,14 @@ static void limit_by(relief_path_pose *p, const relief_path_pose *neighbour, dou
 }
 
 static void set_speeds(const relief_plan_config *config, double start_speed, relief_path_pose *poses, size_t count) {
-    for (size_t i = 0; i < count; i++) poses[i].speed = speed_limit(config, &poses[i ? i - 1 : 0], &poses[i]);
+    for (size_t i = 0; i < count; i++)
+        poses[i].speed = speed_limit(config, &poses[i ? i - 1 : 0], &poses[i]);
     poses[0].speed = min_double(poses[0].speed, max_double(start_speed * poses[0].direction, 0));
     poses[count - 1].speed = 0;
-    for (size_t i = 1; i < count; i++) limit_by(&poses[i], &poses[i - 1], config->speed.acceleration);
-    for (size_t i = count - 1; i > 0; i--) limit_by(&poses[i - 1], &poses[i], config->speed.deceleration);
+    for (size_t i = 1; i < count; i++)
+        limit_by(&poses[i], &poses[i - 1], config->speed.acceleration);
+    for (size_t i = count - 1; i > 0; i--)
+        limit_by(&poses[i - 1], &poses[i], config->speed.deceleration);
     for (size_t i = 1; i < count; i++) {
         double gap = poses[i].distance - poses[i - 1].distance, mean = 0.5 * (poses[i].speed + poses[i - 1].speed);
         poses[i].time = poses[i - 1].time + (mean > 0 ? gap / mean : 2 * sqrt(gap / config->speed.acceleration));

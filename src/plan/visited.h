@@ -33,7 +33,8 @@ static inline bin bin_of(uint32_t x, uint32_t y, uint32_t heading) {
 static inline visited_slot *slot_for(const visited *v, uint64_t key) {
     visited_slot *slots = v->slots.data;
     size_t i = key * 0x9E3779B97F4A7C15u >> (64 - v->bits);
-    while (slots[i].key && slots[i].key != key) i = (i + 1) & (((size_t)1 << v->bits) - 1);
+    while (slots[i].key && slots[i].key != key)
+        i = (i + 1) & (((size_t)1 << v->bits) - 1);
     return &slots[i];
 }
 

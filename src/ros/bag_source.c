@@ -24,15 +24,18 @@ static relief_status add_topics(bag_source *s, relief_error *error) {
 static void skip_unwanted(bag_source *s) {
     int count;
     bag_topic *topics = relief_bag_topics(s->bag, &count);
-    for (int i = 0; i < topic_count(&s->feed.catalog); i++) topics[i].skipped = !relief_feed_wants(&s->feed, i);
+    for (int i = 0; i < topic_count(&s->feed.catalog); i++)
+        topics[i].skipped = !relief_feed_wants(&s->feed, i);
 }
 
 relief_status relief_bag_source_read(bag_source *s, const bag_message **message, relief_error *error) {
     relief_error cause;
     relief_status status = relief_bag_next(s->bag, message, &cause);
     TRY(add_topics(s, error));
-    if (status == RELIEF_BAD_INPUT) s->damage = cause, *message = NULL;
-    else if (status != RELIEF_OK) return FAIL(error, status, "%s", cause.message);
+    if (status == RELIEF_BAD_INPUT)
+        s->damage = cause, *message = NULL;
+    else if (status != RELIEF_OK)
+        return FAIL(error, status, "%s", cause.message);
     if (!*message) return RELIEF_OK;
 
     s->now = 1e-9 * (double)(*message)->log_time;

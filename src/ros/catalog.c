@@ -6,7 +6,8 @@
 #include "io/clouds/points.h"
 
 void relief_catalog_free(catalog *c) {
-    for (int i = 0; i < topic_count(c); i++) relief_buffer_free(&topic_at(c, i)->poses.poses);
+    for (int i = 0; i < topic_count(c); i++)
+        relief_buffer_free(&topic_at(c, i)->poses.poses);
     relief_buffer_free(&c->topics), relief_buffer_free(&c->sample.data);
     relief_tree_free(&c->tree);
 }
@@ -66,7 +67,8 @@ static relief_status take_sample(heard_topic *t, wire *w, range_frame *sample, r
     t->header = sample->header, memcpy(t->encoding, sample->encoding, sizeof t->encoding);
     t->width = sample->frame.image.width, t->height = sample->frame.image.height;
     t->returns = (uint64_t)t->width * (uint64_t)t->height + sample->frame.cloud.count;
-    for (size_t i = 0; i < t->returns; i++) t->readings += has_reading(&sample->frame, i);
+    for (size_t i = 0; i < t->returns; i++)
+        t->readings += has_reading(&sample->frame, i);
     return RELIEF_OK;
 }
 
@@ -83,17 +85,24 @@ relief_status relief_catalog_hear(catalog *c, int topic, bytes message, relief_e
     if (!relief_catalog_wants(c, topic)) return RELIEF_OK;
     heard_topic *t = topic_at(c, topic);
     wire w = wire_of(message, t->format);
-    if (t->kind == KIND_TRANSFORMS) TRY(relief_tree_hear(&c->tree, &w, topic, is_static(t), error));
-    else if (is_pose_kind(t->kind)) TRY(take_pose(t, &w, error));
-    else if (t->kind == KIND_CAMERA_INFO) TRY(relief_decode_camera_info(&w, &t->header, &t->camera, error));
-    else if (t->kind == KIND_DEPTH_UNITS) t->depth_units = take_f32(&w.rest);
-    else TRY(take_sample(t, &w, &c->sample, error));
+    if (t->kind == KIND_TRANSFORMS)
+        TRY(relief_tree_hear(&c->tree, &w, topic, is_static(t), error));
+    else if (is_pose_kind(t->kind))
+        TRY(take_pose(t, &w, error));
+    else if (t->kind == KIND_CAMERA_INFO)
+        TRY(relief_decode_camera_info(&w, &t->header, &t->camera, error));
+    else if (t->kind == KIND_DEPTH_UNITS)
+        t->depth_units = take_f32(&w.rest);
+    else
+        TRY(take_sample(t, &w, &c->sample, error));
     /* A driver that is starting may send empty clouds, and leave their header blank. */
     t->is_read = t->returns || !is_lidar_kind(t->kind);
     return RELIEF_OK;
 }
 
 void relief_catalog_forget_poses(catalog *c) {
-    for (int i = 0; i < topic_count(c); i++) topic_at(c, i)->poses.poses.size = 0;
-    for (int i = 0; i < frame_count(&c->tree); i++) frame_at(&c->tree, i)->history.poses.size = 0;
+    for (int i = 0; i < topic_count(c); i++)
+        topic_at(c, i)->poses.poses.size = 0;
+    for (int i = 0; i < frame_count(&c->tree); i++)
+        frame_at(&c->tree, i)->history.poses.size = 0;
 }

@@ -100,8 +100,10 @@ static void name_base(const catalog *c, wiring *w) {
         }
         const char *own = topic_at(c, w->sensors[i].topic)->header.frame;
         bool is_top = top != frame || (top != relief_tree_root(tree, frame) && !is_world_name(own));
-        if (base != NO_FRAME || is_top) name_frame(w->file.ros.base_frame, tree, base != NO_FRAME ? base : top);
-        else if (!*w->file.ros.base_frame && is_base_name(own)) memcpy(w->file.ros.base_frame, own, LONGEST_NAME);
+        if (base != NO_FRAME || is_top)
+            name_frame(w->file.ros.base_frame, tree, base != NO_FRAME ? base : top);
+        else if (!*w->file.ros.base_frame && is_base_name(own))
+            memcpy(w->file.ros.base_frame, own, LONGEST_NAME);
     }
 }
 

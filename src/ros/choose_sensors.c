@@ -9,7 +9,8 @@
 static int levels_in_common(const char *a, const char *b) {
     int levels = 0;
     a += *a == '/', b += *b == '/';
-    for (; *a && *a == *b; a++, b++) levels += *a == '/';
+    for (; *a && *a == *b; a++, b++)
+        levels += *a == '/';
     return levels;
 }
 
@@ -147,8 +148,10 @@ relief_status relief_choose_sensors(const catalog *c, wiring *w, relief_error *e
         if (twin == t) continue;
         if (!twin) twin = better_twin(c, t);
         relief_error cause;
-        if (!twin) TRY_AT(add_sensor(w, t, true, error), error, "choose among the topics with ros.topics");
-        else relief_error_set(&cause, "it repeats %s", twin->name), relief_wiring_note(w, t->name, cause.message);
+        if (!twin)
+            TRY_AT(add_sensor(w, t, true, error), error, "choose among the topics with ros.topics");
+        else
+            relief_error_set(&cause, "it repeats %s", twin->name), relief_wiring_note(w, t->name, cause.message);
     }
     if (w->file.rig.sensor_count) return RELIEF_OK;
     return FAIL(error, RELIEF_NO_RESULT,

@@ -38,7 +38,8 @@ static void choose_origin(const point_layout *layout, bytes data, double origin[
 }
 
 static relief_status pack(point_layout *layout, size_t point_bytes, bytes data, range_frame *f, relief_error *error) {
-    for (int k = 0; k < POINT_FIELDS; k++) layout->fields[k].stride = point_bytes;
+    for (int k = 0; k < POINT_FIELDS; k++)
+        layout->fields[k].stride = point_bytes;
     choose_origin(layout, data, f->origin);
     TRY(relief_pack_points(layout, data.data, data.size, f->header.stamp, f->origin, &f->data, error));
     f->frame.cloud = relief_packed_cloud(&f->data, layout->fields[POINT_TIME].kind);
@@ -48,7 +49,8 @@ static relief_status pack(point_layout *layout, size_t point_bytes, bytes data, 
 relief_status relief_decode_cloud(wire *w, range_frame *f, relief_error *error) {
     point_layout layout = {.rows = wire_u32(w)};
     layout.columns = wire_u32(w);
-    for (uint32_t fields = wire_u32(w); fields && !w->rest.cut; fields--) read_field(w, &layout);
+    for (uint32_t fields = wire_u32(w); fields && !w->rest.cut; fields--)
+        read_field(w, &layout);
     layout.big_endian = wire_u8(w);
     size_t point_bytes = wire_u32(w);
     layout.row_bytes = wire_u32(w);

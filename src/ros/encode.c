@@ -52,7 +52,8 @@ static void put(packer *out, const void *value, size_t size) {
 static void put_count(packer *out, size_t count) { put(out, &(uint32_t){(uint32_t)count}, sizeof(uint32_t)); }
 
 static void put_doubles(packer *out, const double *values, int count) {
-    for (int i = 0; i < count; i++) put(out, &values[i], sizeof *values);
+    for (int i = 0; i < count; i++)
+        put(out, &values[i], sizeof *values);
 }
 
 static void put_string(packer *out, const char *text) {
@@ -92,7 +93,8 @@ static void put_matrix(packer *out, relief_layer layer, const relief_grid *grid)
     const float *floats = grid->values;
     const uint8_t *costs = grid->values;
     if (values && relief_layer_describe(layer).value_bytes == sizeof *floats)
-        for (size_t i = 0; i < cells; i++) values[cells - 1 - i] = floats[i];
+        for (size_t i = 0; i < cells; i++)
+            values[cells - 1 - i] = floats[i];
     else if (values)
         for (size_t i = 0; i < cells; i++)
             values[cells - 1 - i] = costs[i] == RELIEF_COST_UNKNOWN ? NAN : (float)costs[i];
@@ -108,7 +110,8 @@ relief_status relief_encode_grid_map(packer *out, relief_map *map, stamp at, rel
     put_doubles(out, (double[]){grid.resolution, length[0], length[1]}, 3);
     put_doubles(out, (double[]){grid.origin[0] + length[0] / 2, grid.origin[1] + length[1] / 2, 0, 0, 0, 0, 1}, 7);
     put_count(out, LENGTH(layers));
-    for (int i = 0; i < LENGTH(layers); i++) put_string(out, relief_layer_describe(layers[i]).name);
+    for (int i = 0; i < LENGTH(layers); i++)
+        put_string(out, relief_layer_describe(layers[i]).name);
     put_count(out, 1), put_string(out, relief_layer_describe(RELIEF_LAYER_ELEVATION).name);
     put_count(out, LENGTH(layers));
     for (int i = 0; i < LENGTH(layers); i++) {
@@ -128,7 +131,8 @@ relief_status relief_encode_occupancy(packer *out, relief_map *map, stamp at, do
         put_count(out, (size_t)cost.height);
     put_doubles(out, (double[]){cost.origin[0], cost.origin[1], height, 0, 0, 0, 1}, 7), put_count(out, cells);
     uint8_t *values = pack_room(out, cells);
-    for (size_t i = 0; values && i < cells; i++) values[i] = occupancy_of(((const uint8_t *)cost.values)[i]);
+    for (size_t i = 0; values && i < cells; i++)
+        values[i] = occupancy_of(((const uint8_t *)cost.values)[i]);
     return finish(out, error);
 }
 

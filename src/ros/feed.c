@@ -27,7 +27,8 @@ static void recycle(feed *f, waiting_frame *frame) {
 }
 
 void relief_feed_close(feed *f) {
-    while (f->waiting) free_frame(f->queue[--f->waiting]);
+    while (f->waiting)
+        free_frame(f->queue[--f->waiting]);
     free_frame(f->lent), free_frame(f->spare), relief_buffer_free(&f->spare_pixels);
     relief_catalog_free(&f->catalog), relief_buffer_free(&f->file_poses.poses);
 }
@@ -45,7 +46,8 @@ bool relief_feed_wants(const feed *f, int topic) {
 
 static waiting_frame *take_out(feed *f, int place) {
     waiting_frame *frame = f->queue[place];
-    for (f->waiting--; place < f->waiting; place++) f->queue[place] = f->queue[place + 1];
+    for (f->waiting--; place < f->waiting; place++)
+        f->queue[place] = f->queue[place + 1];
     return frame;
 }
 
@@ -95,7 +97,8 @@ relief_status relief_feed_hear(feed *f, int topic, bytes message, double now, re
 
 static bool is_crowded(const feed *f) {
     size_t held = 0;
-    for (int i = 0; i < f->waiting; i++) held += f->queue[i]->range.data.room;
+    for (int i = 0; i < f->waiting; i++)
+        held += f->queue[i]->range.data.room;
     return held > MOST_WAITING_BYTES || f->waiting == MOST_WAITING;
 }
 
@@ -118,7 +121,8 @@ static bool must_go(const feed *f, int place, feed_pace pace, double now) {
 static void give_up_the_hopeless(feed *f, feed_pace pace, double now) {
     while (f->waiting) {
         int oldest = 0;
-        for (int i = 1; i < f->waiting; i++) oldest = f->queue[i]->arrival < f->queue[oldest]->arrival ? i : oldest;
+        for (int i = 1; i < f->waiting; i++)
+            oldest = f->queue[i]->arrival < f->queue[oldest]->arrival ? i : oldest;
         if (!must_go(f, oldest, pace, now) || !is_ahead_of_poses(f, oldest)) return;
         give_up(f, oldest);
     }
@@ -143,10 +147,14 @@ const relief_frame *relief_feed_next(feed *f, feed_pace pace, double now) {
         pose_answer answer = relief_feed_place(f, &f->queue[place]->range, keeps_order);
         if (answer == POSE_FOUND && pace == AT_ONCE && ready_after(f, place) >= MOST_READY)
             f->dropped++, recycle(f, take_out(f, place));
-        else if (answer == POSE_FOUND) return &(f->lent = take_out(f, place))->range.frame;
-        else if (answer == POSE_NEVER || !may_wait) give_up(f, place);
-        else if (keeps_order) return NULL;
-        else place++;
+        else if (answer == POSE_FOUND)
+            return &(f->lent = take_out(f, place))->range.frame;
+        else if (answer == POSE_NEVER || !may_wait)
+            give_up(f, place);
+        else if (keeps_order)
+            return NULL;
+        else
+            place++;
     }
     return NULL;
 }

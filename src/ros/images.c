@@ -19,8 +19,10 @@ static void swap_bytes(buffer *pixels, size_t pixel) {
     uint16_t *shorts = pixels->data;
     uint32_t *words = pixels->data;
     for (size_t i = 0; i < pixels->size / pixel; i++)
-        if (pixel == sizeof *words) words[i] = __builtin_bswap32(words[i]);
-        else shorts[i] = __builtin_bswap16(shorts[i]);
+        if (pixel == sizeof *words)
+            words[i] = __builtin_bswap32(words[i]);
+        else
+            shorts[i] = __builtin_bswap16(shorts[i]);
 }
 
 relief_status relief_decode_image(wire *w, range_frame *f, relief_error *error) {
@@ -125,8 +127,10 @@ relief_status relief_straighten_image(const relief_sensor_config *camera, const 
             float v = fy * (y * radial + 2 * d[3] * x * y + d[2] * (r2 + 2 * y * y)) + cy + 0.5f;
             bool is_seen = u >= 0 && u < (float)width && v >= 0 && v < (float)height;
             int from = is_seen ? (int)v * width + (int)u : 0;
-            if (is_float) ((float *)f->data.data)[at] = is_seen ? ((const float *)bent.data)[from] : NAN;
-            else ((uint16_t *)f->data.data)[at] = is_seen ? ((const uint16_t *)bent.data)[from] : 0;
+            if (is_float)
+                ((float *)f->data.data)[at] = is_seen ? ((const float *)bent.data)[from] : NAN;
+            else
+                ((uint16_t *)f->data.data)[at] = is_seen ? ((const uint16_t *)bent.data)[from] : 0;
         }
     return RELIEF_OK;
 }

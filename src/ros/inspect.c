@@ -69,7 +69,8 @@ static json_t *starting_rig(const rig_file *rig) {
         write_name(file, "  odometry_frame", rig->ros.odometry_frame);
     write_name(file, "  base_frame", rig->ros.base_frame);
     if (rig->rig.sensor_count) fputs("sensors:\n", file);
-    for (int i = 0; i < rig->rig.sensor_count; i++) write_sensor(file, rig, i);
+    for (int i = 0; i < rig->rig.sensor_count; i++)
+        write_sensor(file, rig, i);
     json_t *value = fclose(file) == 0 ? json_string(text) : NULL;
     free(text);
     return value;
@@ -134,7 +135,8 @@ static relief_status inspect_bag(bag_source *s, const char *path, const relief_r
         if (trial == RELIEF_NO_MEMORY) status = OUT_OF_MEMORY(error);
         relief_bag_source_damage(s, &problem);
         json_t *streams = json_array();
-        for (int i = 0; i < count; i++) streams = with_item(streams, describe_topic(s, &topics[i], i, &counts[i]));
+        for (int i = 0; i < count; i++)
+            streams = with_item(streams, describe_topic(s, &topics[i], i, &counts[i]));
         const wiring *w = &s->feed.wiring;
         *report =
             describe_all(streams, describe_links(&s->feed.catalog.tree), &w->file, w->notes.message, problem.message);
@@ -199,7 +201,8 @@ relief_status relief_recording_inspect(const char *path, const relief_recording_
     source *opened = NULL;
     json_t *report = NULL;
     relief_status status = RELIEF_OK;
-    if (relief_is_cloud_file(path)) status = inspect_cloud(path, &report, error);
+    if (relief_is_cloud_file(path))
+        status = inspect_cloud(path, &report, error);
     else if (is_bag) {
         bag_source *s;
         status = relief_bag_source_create(path, options, &s, error), opened = (source *)s;
@@ -210,8 +213,10 @@ relief_status relief_recording_inspect(const char *path, const relief_recording_
         relief_status trial = relief_open_folder(path, options, &opened, &problem);
         while (trial == RELIEF_OK && (trial = relief_recording_next(opened, &frame, &problem)) == RELIEF_OK && frame)
             continue;
-        if (trial == RELIEF_NO_MEMORY) status = OUT_OF_MEMORY(error);
-        else report = inspect_folder((folder_source *)opened, &problem);
+        if (trial == RELIEF_NO_MEMORY)
+            status = OUT_OF_MEMORY(error);
+        else
+            report = inspect_folder((folder_source *)opened, &problem);
     }
     relief_recording_close(opened);
     if (status == RELIEF_OK && !(*json = json_dumps(report, JSON_INDENT(2) | JSON_REAL_PRECISION(16))))

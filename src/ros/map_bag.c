@@ -133,7 +133,8 @@ static void add_statistics(const relief_map_bag *bag, packer *p) {
     pack_number(p, 0, U32), pack_number(p, 0, U32); /* attachments and metadata */
     pack_number(p, bag->chunks, U32), pack_number(p, bag->first_time, U64), pack_number(p, bag->last_time, U64);
     pack_number(p, CHANNELS * (U16 + U64), U32);
-    for (int i = 0; i < CHANNELS; i++) pack_number(p, i + 1, U16), pack_number(p, bag->chunks, U64);
+    for (int i = 0; i < CHANNELS; i++)
+        pack_number(p, i + 1, U16), pack_number(p, bag->chunks, U64);
     end_record(p, start);
 }
 

@@ -18,7 +18,8 @@ message_kind relief_message_kind(const char *topic, const char *type) {
                  {"nav_msgs", "Odometry", "", KIND_ODOMETRY},
                  {"geometry_msgs", "PoseStamped", "", KIND_POSE}};
     const char *name = type + strlen(type);
-    while (name > type && name[-1] != '/' && name[-1] != ':') name--;
+    while (name > type && name[-1] != '/' && name[-1] != ':')
+        name--;
     for (int i = 0; i < LENGTH(types); i++) {
         size_t length = strlen(types[i].name);
         if (strncmp(type, types[i].package, strlen(types[i].package)) == 0 &&
@@ -52,14 +53,17 @@ relief_status relief_decode_camera_info(wire *w, ros_header *header, camera_info
     double rectification[9];
     wire_doubles(w, info->d, coefficients), wire_doubles(w, info->k, 9);
     wire_doubles(w, rectification, 9), wire_doubles(w, info->p, 12);
-    for (int i = 0; i < 2; i++) info->binning[i] = wire_u32(w);
-    for (int i = 0; i < 4; i++) info->roi[i] = wire_u32(w);
+    for (int i = 0; i < 2; i++)
+        info->binning[i] = wire_u32(w);
+    for (int i = 0; i < 4; i++)
+        info->roi[i] = wire_u32(w);
     return wire_check(w, error);
 }
 
 rational_lens relief_lens_of(const camera_info *info) {
     rational_lens lens = {.is_used = info->d[5] != 0 || info->d[6] != 0 || info->d[7] != 0};
-    for (int i = 0; i < LENGTH(lens.d); i++) lens.d[i] = (float)info->d[i];
+    for (int i = 0; i < LENGTH(lens.d); i++)
+        lens.d[i] = (float)info->d[i];
     return lens;
 }
 
@@ -69,7 +73,8 @@ static relief_status take_distortion(const camera_info *info, relief_sensor_conf
     bool is_brown =
         !strcmp(model, "plumb_bob") || !strcmp(model, "rational_polynomial") || !strcmp(model, "Brown Conrady");
     bool fits = strcmp(model, "equidistant") != 0;
-    for (int i = is_brown ? LENGTH(lens.d) : 0; i < MOST_COEFFICIENTS; i++) fits &= info->d[i] == 0;
+    for (int i = is_brown ? LENGTH(lens.d) : 0; i < MOST_COEFFICIENTS; i++)
+        fits &= info->d[i] == 0;
     if (!fits)
         return REFUSE(error, "its distortion (%s) is neither Brown-Conrady's nor rational; use rectified images",
                       model);

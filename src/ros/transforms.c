@@ -3,7 +3,8 @@
 #include <math.h>
 
 void relief_tree_free(frame_tree *tree) {
-    for (int i = 0; i < frame_count(tree); i++) relief_buffer_free(&frame_at(tree, i)->history.poses);
+    for (int i = 0; i < frame_count(tree); i++)
+        relief_buffer_free(&frame_at(tree, i)->history.poses);
     relief_buffer_free(&tree->frames);
 }
 
@@ -14,12 +15,14 @@ int relief_tree_find(const frame_tree *tree, const char *name) {
 }
 
 int relief_tree_root(const frame_tree *tree, int frame) {
-    while (frame != NO_FRAME && frame_at(tree, frame)->parent != NO_FRAME) frame = frame_at(tree, frame)->parent;
+    while (frame != NO_FRAME && frame_at(tree, frame)->parent != NO_FRAME)
+        frame = frame_at(tree, frame)->parent;
     return frame;
 }
 
 bool relief_tree_descends(const frame_tree *tree, int frame, int above) {
-    while (frame != NO_FRAME && frame != above) frame = frame_at(tree, frame)->parent;
+    while (frame != NO_FRAME && frame != above)
+        frame = frame_at(tree, frame)->parent;
     return frame != NO_FRAME;
 }
 
@@ -75,14 +78,17 @@ static pose_answer climb(const frame_tree *tree, int frame, int ancestor, double
 
 static int depth_of(const frame_tree *tree, int frame) {
     int depth = 0;
-    for (; frame != NO_FRAME; frame = frame_at(tree, frame)->parent) depth++;
+    for (; frame != NO_FRAME; frame = frame_at(tree, frame)->parent)
+        depth++;
     return depth;
 }
 
 static int common_ancestor(const frame_tree *tree, int a, int b) {
     for (int deeper = depth_of(tree, a) - depth_of(tree, b); a != b;) {
-        if (deeper >= 0) a = frame_at(tree, a)->parent, deeper--;
-        else b = frame_at(tree, b)->parent, deeper++;
+        if (deeper >= 0)
+            a = frame_at(tree, a)->parent, deeper--;
+        else
+            b = frame_at(tree, b)->parent, deeper++;
     }
     return a;
 }

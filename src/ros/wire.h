@@ -30,7 +30,8 @@ static inline uint32_t wire_u32(wire *w) { return take_u32(aligned(w, sizeof(uin
 static inline bytes wire_bytes(wire *w) { return take_counted(aligned(w, sizeof(uint32_t))); }
 
 static inline void wire_doubles(wire *w, double *values, size_t count) {
-    for (size_t i = 0; i < count; i++) values[i] = take_f64(aligned(w, sizeof(double)));
+    for (size_t i = 0; i < count; i++)
+        values[i] = take_f64(aligned(w, sizeof(double)));
 }
 
 static inline bytes wire_string(wire *w) {

@@ -36,7 +36,8 @@ relief_status sim_true_terrain(const sim_world *world, int cells, double resolut
                                   sim_ground(world, x, y - half) - sim_ground(world, x, y + half), resolution);
             normals[i] = (float)(up.x / length_of(up)), normals[count + i] = (float)(up.y / length_of(up));
         }
-    for (int k = 0; k < world->box_count; k++) mark_box(world, &world->boxes[k], &terrain->cost, costs);
+    for (int k = 0; k < world->box_count; k++)
+        mark_box(world, &world->boxes[k], &terrain->cost, costs);
     return RELIEF_OK;
 }
 

@@ -39,8 +39,10 @@ static void add_rock(builder *b, sim_feature feature, double x, double x_spread,
 
 static void lay_rocks(builder *b, double x) {
     add_rock(b, SIM_ROCK, x, 2, 0.4);
-    for (int i = 0; i < 7; i++) add_rock(b, SIM_ROCK, x, 4, 7);
-    for (int i = 0; i < 4; i++) add_rock(b, SIM_STONE, x, 4, 4);
+    for (int i = 0; i < 7; i++)
+        add_rock(b, SIM_ROCK, x, 4, 7);
+    for (int i = 0; i < 4; i++)
+        add_rock(b, SIM_STONE, x, 4, 4);
     add(b, SIM_POST, x, either_side(b, 2, 5), 0.25, 0.25, 2);
 }
 
@@ -76,7 +78,8 @@ static void lay_hazards(builder *b) {
         places[i] = places[other], places[other] = i;
     }
     /* The slope is laid first, since the others are measured from the ground. */
-    for (int i = 0; i < ZONES; i++) zones[i](b, FIRST_ZONE + ZONE_LENGTH * places[i]);
+    for (int i = 0; i < ZONES; i++)
+        zones[i](b, FIRST_ZONE + ZONE_LENGTH * places[i]);
     b->course->goal.y = draw(b, -1, 1), b->course->goal.yaw = draw(b, -0.4, 0.4);
 }
 

@@ -26,7 +26,8 @@ static int find_clusters(relief_map *map, cluster *clusters) {
         double x = steps.origin[0] + (column + 0.5) * steps.resolution,
                y = steps.origin[1] + (row + 0.5) * steps.resolution;
         cluster *c = clusters;
-        while (c < clusters + count && hypot(c->x - x, c->y - y) > CLUSTER_RADIUS) c++;
+        while (c < clusters + count && hypot(c->x - x, c->y - y) > CLUSTER_RADIUS)
+            c++;
         if (c == clusters + MOST_CLUSTERS) continue;
         if (c == clusters + count) *c = (cluster){0}, count++;
         c->cells++, c->x += (x - c->x) / c->cells, c->y += (y - c->y) / c->cells;
@@ -41,8 +42,10 @@ static sim_target *target_for(sim_lookout *lookout, const cluster *c, double tim
     for (sim_target *t = lookout->targets; t < lookout->targets + RELIEF_MAX_MOVERS; t++) {
         const relief_estimate *e = &t->estimate;
         double off = hypot(e->x + e->vx * (time - e->time) - c->x, e->y + e->vy * (time - e->time) - c->y);
-        if (t->sightings == 0) unused = t;
-        else if (off < nearest) nearest = off, chosen = t;
+        if (t->sightings == 0)
+            unused = t;
+        else if (off < nearest)
+            nearest = off, chosen = t;
     }
     return chosen ? chosen : unused;
 }
@@ -79,5 +82,6 @@ relief_status sim_look_out(sim_lookout *lookout, relief_map *map, const relief_v
 }
 
 void sim_free_lookout(sim_lookout *lookout) {
-    for (int i = 0; i < RELIEF_MAX_MOVERS; i++) relief_tracker_destroy(lookout->targets[i].tracker);
+    for (int i = 0; i < RELIEF_MAX_MOVERS; i++)
+        relief_tracker_destroy(lookout->targets[i].tracker);
 }

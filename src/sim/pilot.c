@@ -53,7 +53,8 @@ relief_status sim_start_pilot(sim_pilot *pilot, const relief_rig *rig, const rel
 }
 
 void sim_free_pilot(sim_pilot *pilot) {
-    for (int i = 0; i < SIM_PLANNERS; i++) relief_planner_destroy(pilot->planners[i]);
+    for (int i = 0; i < SIM_PLANNERS; i++)
+        relief_planner_destroy(pilot->planners[i]);
     relief_controller_destroy(pilot->controller), relief_survey_destroy(pilot->survey), relief_map_destroy(pilot->map);
     sim_free_lookout(&pilot->lookout);
     free(pilot->cost), free(pilot->normal_x), free(pilot->normal_y), free(pilot->path);

@@ -103,8 +103,10 @@ void sim_render_frame(sim_drive *drive, int sensor, double time, void *memory, r
     *frame = (relief_frame){.sensor = sensor, .pose = sim_odometry(drive, time)};
     uint64_t number = drive->frames_made[sensor]++ * RELIEF_MAX_SENSORS + sensor;
     uint64_t key = (uint64_t)(uniform(random_step(drive->seed << 40, number)) * 0x1p63);
-    if (drive->rig.sensors[sensor].config.type == RELIEF_SENSOR_DEPTH) render_image(drive, key, memory, frame);
-    else render_scan(drive, key, memory, frame);
+    if (drive->rig.sensors[sensor].config.type == RELIEF_SENSOR_DEPTH)
+        render_image(drive, key, memory, frame);
+    else
+        render_scan(drive, key, memory, frame);
 }
 
 bool sim_next_frame(sim_drive *drive, void *memory, relief_frame *frame) {

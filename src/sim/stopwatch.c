@@ -15,7 +15,8 @@ relief_status sim_time_frame(relief_map *map, const relief_frame *frame, frame_t
 
     relief_frame_report report;
     TRY(relief_map_report(map, &report, error));
-    for (int i = 0; i < RELIEF_STAGE_COUNT; i++) time->stages[i] = report.stages[i].milliseconds;
+    for (int i = 0; i < RELIEF_STAGE_COUNT; i++)
+        time->stages[i] = report.stages[i].milliseconds;
     return RELIEF_OK;
 }
 

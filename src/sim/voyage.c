@@ -34,7 +34,8 @@ void sim_sail(const sim_voyage *v, size_t count, relief_reading *readings, doubl
         uint64_t key = random_key(v->seed, i);
         truth[i][0] = x, truth[i][1] = y;
         readings[i] = sense(v, time, truth[i], key);
-        if (time >= until && rate != 0) rate = 0, until = time + v->leg_seconds * random_within(key, 2, 0.6f, 1.4f);
+        if (time >= until && rate != 0)
+            rate = 0, until = time + v->leg_seconds * random_within(key, 2, 0.6f, 1.4f);
         else if (time >= until) {
             /* Back towards the middle, to pass it on the left. */
             double turn = remainder(atan2(-y, -x) - random_within(key, 2, 0.2f, 1) - heading, 2 * PI);

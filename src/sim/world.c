@@ -34,7 +34,8 @@ double sim_surface(const sim_world *world, double x, double y) {
     for (const sim_box *box = world->boxes; box < world->boxes + world->box_count; box++) {
         bool is_over = x >= box->min[0] && x <= box->max[0] && y >= box->min[1] && y <= box->max[1];
         if (!is_over || box->velocity[0] != 0 || box->velocity[1] != 0) continue;
-        if (box->is_pit) height = box->min[2];
+        if (box->is_pit)
+            height = box->min[2];
         else if (box->min[2] <= height)
             height = max_double(height, box->max[2] + box->top_gradient * (x - box->min[0]));
     }
@@ -47,9 +48,12 @@ typedef struct stretch {
 
 /* Keeps the part of a ray where `start + rate * t` is not negative. */
 static void clip(stretch *s, double start, double rate) {
-    if (rate > 0 && start + rate * s->enter < 0) s->enter = -start / rate;
-    else if (rate < 0 && start + rate * s->leave < 0) s->leave = -start / rate;
-    else if (rate == 0 && start < 0) s->leave = -1;
+    if (rate > 0 && start + rate * s->enter < 0)
+        s->enter = -start / rate;
+    else if (rate < 0 && start + rate * s->leave < 0)
+        s->leave = -start / rate;
+    else if (rate == 0 && start < 0)
+        s->leave = -1;
 }
 
 static stretch through_box(const sim_box *box, double time, vector from, vector along, double reach) {
@@ -99,8 +103,10 @@ static double cast_at_ground(const sim_world *world, vector from, vector along, 
             double t = near + (far - near) * near_height / (near_height - far_height),
                    height = height_over_ground(world, from, along, t);
             if (fabs(height) < 2e-5 || round == 8) return t;
-            if (height > 0) near = t, near_height = height;
-            else far = t, far_height = height;
+            if (height > 0)
+                near = t, near_height = height;
+            else
+                far = t, far_height = height;
         }
     }
     return INFINITY;

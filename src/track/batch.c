@@ -40,7 +40,8 @@ relief_status relief_track_batch_create(const relief_track_config *config, size_
     b->rivals = calloc(tracks, sizeof *b->rivals);
     if (!b->blocks || !b->rivals) return relief_track_batch_destroy(b), OUT_OF_MEMORY(error);
     memset(b->blocks, 0, blocks * sizeof *b->blocks);
-    for (size_t i = 0; i < blocks * LANES; i++) b->blocks[i / LANES].time[i % LANES] = NAN;
+    for (size_t i = 0; i < blocks * LANES; i++)
+        b->blocks[i / LANES].time[i % LANES] = NAN;
     *batch = b;
     return RELIEF_OK;
 }

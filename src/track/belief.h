@@ -19,7 +19,8 @@ PORTABLE bool is_within_reach(const belief *b, double time) { return b->modes &&
 
 PORTABLE bool all_intact(const belief *b) {
     bool intact = true;
-    for (int m = 0; m < b->modes; m++) intact &= is_intact(&b->given[m]) && b->weights[m] > 0;
+    for (int m = 0; m < b->modes; m++)
+        intact &= is_intact(&b->given[m]) && b->weights[m] > 0;
     return intact;
 }
 
@@ -30,7 +31,8 @@ PORTABLE gaussian merged(const gaussian *each, const double *weights, int count,
     for (int k = 1; k < count; k++)
         EACH_PART(i, 0, parts) sum.mean[i] += weights[k] * (each[k].mean[i] - each[0].mean[i]);
     EACH_PART(i, 0, parts) sum.mean[i] += each[0].mean[i];
-    for (int k = 0; k < count; k++) EACH_PART(i, 0, parts)
+    for (int k = 0; k < count; k++)
+        EACH_PART(i, 0, parts)
     EACH_PART(j, i, parts)
     sum.cov[i][j] +=
         weights[k] * (each[k].cov[i][j] + (each[k].mean[i] - sum.mean[i]) * (each[k].mean[j] - sum.mean[j]));

@@ -46,10 +46,14 @@ double relief_mode_prior(const belief *b, int mode) {
 
 double relief_reweigh(double *weights, const double *squared_sigmas, int count) {
     double least = INFINITY, sum = 0;
-    for (int m = 0; m < count; m++) least = min_double(squared_sigmas[m], least);
-    for (int m = 0; m < count; m++) weights[m] *= exponential((float)max_double((least - squared_sigmas[m]) / 2, -80));
-    for (int m = 0; m < count; m++) sum += weights[m];
-    for (int m = 0; m < count; m++) weights[m] = max_double(weights[m] / sum, LEAST_WEIGHT);
+    for (int m = 0; m < count; m++)
+        least = min_double(squared_sigmas[m], least);
+    for (int m = 0; m < count; m++)
+        weights[m] *= exponential((float)max_double((least - squared_sigmas[m]) / 2, -80));
+    for (int m = 0; m < count; m++)
+        sum += weights[m];
+    for (int m = 0; m < count; m++)
+        weights[m] = max_double(weights[m] / sum, LEAST_WEIGHT);
     return least - 2 * logarithm((float)max_double(sum, LEAST_WEIGHT));
 }
 
@@ -59,13 +63,16 @@ static void begin_turn(gaussian *g, int mode, double tempo) {
 }
 
 static void begin_all_turns(belief *b) {
-    for (int m = 0; m < MODES; m++) begin_turn(&b->given[m], m, tempo_of(b));
+    for (int m = 0; m < MODES; m++)
+        begin_turn(&b->given[m], m, tempo_of(b));
 }
 
 void relief_imm_start(belief *b) {
     double total = 0;
-    for (int m = 0; m < MODES; m++) total += share_of_time(m);
-    for (int m = 0; m < MODES; m++) b->given[m] = b->given[0], b->weights[m] = share_of_time(m) / total;
+    for (int m = 0; m < MODES; m++)
+        total += share_of_time(m);
+    for (int m = 0; m < MODES; m++)
+        b->given[m] = b->given[0], b->weights[m] = share_of_time(m) / total;
     b->modes = MODES, b->interval = 0;
     begin_all_turns(b);
 }
@@ -79,7 +86,8 @@ static void interact(belief *b, double dt, double tempo) {
         b->weights[m] /= 1 + odds;
         ended += ending[m] = b->weights[m] * odds;
     }
-    for (int m = 0; m < MODES; m++) ending[m] /= ended;
+    for (int m = 0; m < MODES; m++)
+        ending[m] /= ended;
     gaussian pair[2];
     pair[1] = merged(b->given, ending, MODES, STRAIGHT_PARTS);
     for (int m = 0; m < MODES; m++) {
@@ -123,14 +131,18 @@ static void move_turning(gaussian *g, double dt) {
 
 void relief_imm_predict(belief *b, double dt) {
     if (dt < INSTANT) return;
-    if (b->interval > 0) b->interval += 0.1 * (min_double(dt, 4 * b->interval) - b->interval); /* a gap counts little */
-    else b->interval = dt, begin_all_turns(b);
+    if (b->interval > 0)
+        b->interval += 0.1 * (min_double(dt, 4 * b->interval) - b->interval); /* a gap counts little */
+    else
+        b->interval = dt, begin_all_turns(b);
     double tempo = tempo_of(b);
     interact(b, dt, tempo);
     for (int m = 0; m < MODES; m++) {
         gaussian *g = &b->given[m];
-        if (turns(m)) move_turning(g, dt);
-        else move_straight(g, dt);
+        if (turns(m))
+            move_turning(g, dt);
+        else
+            move_straight(g, dt);
         spread density = spread_along(g->mean[VX], g->mean[VY], tempo * ways[m].surge, tempo * ways[m].swerve);
         double jostle = tempo * tempo * ways[m].jostle;
         add_acceleration(g, (spread){density.xx + jostle, density.xy, density.yy + jostle}, dt);
@@ -160,12 +172,15 @@ bool relief_imm_correct(belief *b, const tuning *t, const relief_reading *readin
         squared_sigmas[m] = each[m].squared_sigmas;
         peak += weights[m] = b->weights[m] * sqrt(each[m].concentration);
     }
-    for (int m = 0; m < MODES; m++) weights[m] /= peak;
+    for (int m = 0; m < MODES; m++)
+        weights[m] /= peak;
     if (!isfinite(peak) || !(relief_reweigh(weights, squared_sigmas, MODES) <= t->squared_gate)) return false;
     for (int m = 0; m < MODES; m++) {
         b->weights[m] = weights[m];
-        if (turns(m)) correct(&b->given[m], f, each[m], TURNING_PARTS);
-        else correct(&b->given[m], f, each[m], STRAIGHT_PARTS);
+        if (turns(m))
+            correct(&b->given[m], f, each[m], TURNING_PARTS);
+        else
+            correct(&b->given[m], f, each[m], STRAIGHT_PARTS);
     }
     return true;
 }

@@ -83,7 +83,8 @@ static double join(belief *past, const belief *future) {
         /* Both sides have counted how common the mode is. */
         total += past->weights[m] *= peak * future->weights[m] / relief_mode_prior(past, m);
     }
-    for (int m = 0; m < future->modes; m++) past->weights[m] /= total;
+    for (int m = 0; m < future->modes; m++)
+        past->weights[m] /= total;
     return relief_reweigh(past->weights, squared_sigmas, future->modes);
 }
 
@@ -121,7 +122,8 @@ relief_status relief_track_smooth(const relief_track_config *config, const relie
         forward = starts[first / STRETCH];
         for (size_t i = first; i < end; i++)
             relief_tracker_step(&forward, &readings[i]), pasts[i - first] = forward.track;
-        for (size_t i = end; i-- > first;) smooth_one(&backward, &pasts[i - first], readings[i], &estimates[i]);
+        for (size_t i = end; i-- > first;)
+            smooth_one(&backward, &pasts[i - first], readings[i], &estimates[i]);
     }
     free(starts), free(pasts);
     return status;

@@ -48,8 +48,10 @@ relief_status relief_tracker_start(relief_tracker *tracker, const relief_estimat
 }
 
 void relief_belief_predict(belief *b, const tuning *t, double time) {
-    if (t->model == RELIEF_TRACK_IMM) relief_imm_predict(b, time - b->time);
-    else ekf_predict(b->given, t, time - b->time);
+    if (t->model == RELIEF_TRACK_IMM)
+        relief_imm_predict(b, time - b->time);
+    else
+        ekf_predict(b->given, t, time - b->time);
     b->time = time;
 }
 

@@ -68,7 +68,8 @@ relief_status relief_fleet_picture(const relief_fleet_scene *scene, const trails
     float thickness = t->robots > MOST_LABELLED ? 1 : 2;
     for (size_t i = 0; i < t->robots; i++)
         relief_plot_path(p, first[i].at, t->robots * sizeof *first, t->rows, thickness, relief_series_colour(i));
-    for (size_t i = 0; i < t->robots; i++) draw_ends(p, &scene->robots[i], &last[i], relief_series_colour(i));
+    for (size_t i = 0; i < t->robots; i++)
+        draw_ends(p, &scene->robots[i], &last[i], relief_series_colour(i));
     for (size_t i = 0; i < t->robots; i++)
         draw_waits(p, &first[i], t, scene->robots[i].radius, relief_series_colour(i));
     draw_legend(p, scene);

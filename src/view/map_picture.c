@@ -56,7 +56,8 @@ static void choose_heights(drawing *d) {
     d->high = greater(d->high, d->low + 0.1f);
     relief_survey_regions(d->survey, count_heights, d);
     size_t total = 0, below = 0;
-    for (int bin = 0; bin < HEIGHT_BINS; bin++) total += d->histogram[bin];
+    for (int bin = 0; bin < HEIGHT_BINS; bin++)
+        total += d->histogram[bin];
     float start = d->low, bin_height = (d->high - d->low) / HEIGHT_BINS;
     for (int bin = 0; bin < HEIGHT_BINS; below += d->histogram[bin++]) {
         if (below <= total / 50) d->low = start + (float)bin * bin_height;
@@ -114,7 +115,8 @@ static void label(const drawing *d, int x, int y, const char *text) {
 }
 
 static void draw_bar(const drawing *d, int x, int y, colour (*ramp)(float share), const char *first, const char *last) {
-    for (int i = 0; i < BAR_WIDTH; i++) relief_canvas_fill(d->canvas, x + i, y, 1, 16, ramp((float)i / BAR_WIDTH));
+    for (int i = 0; i < BAR_WIDTH; i++)
+        relief_canvas_fill(d->canvas, x + i, y, 1, 16, ramp((float)i / BAR_WIDTH));
     label(d, x, y + 34, first);
     label(d, x + BAR_WIDTH - LETTER_WIDTH * (int)strlen(last), y + 34, last);
 }
@@ -166,7 +168,8 @@ relief_status relief_draw_map(const relief_survey *survey, const relief_placemen
         for (int panel = 0; panel < 2; panel++)
             relief_canvas_fill(picture, panel_left(&d, panel), TITLE, d.width, d.height, UNKNOWN);
         relief_survey_regions(survey, paint_region, &d);
-        for (int panel = 0; panel < 2; panel++) draw_route(&d, panel, route, route_length);
+        for (int panel = 0; panel < 2; panel++)
+            draw_route(&d, panel, route, route_length);
         draw_legends(&d);
     }
     free(d.worst);

@@ -104,9 +104,15 @@ static void draw_mark(canvas *c, spot at, plot_mark mark, float pixels, colour i
     float r = pixels / 2, pen = clamped(pixels / 6, 1, 2.5f);
     spot left = {at.x - r, at.y}, right = {at.x + r, at.y}, top = {at.x, at.y - r}, bottom = {at.x, at.y + r};
     switch (mark) {
-    case MARK_DOT: relief_canvas_ring(c, at, 0, r, ink, 1); break;
-    case MARK_RING: relief_canvas_ring(c, at, r - pen, r, ink, 1); break;
-    case MARK_LINE: relief_canvas_line(c, left, right, pen, ink); break;
+    case MARK_DOT:
+        relief_canvas_ring(c, at, 0, r, ink, 1);
+        break;
+    case MARK_RING:
+        relief_canvas_ring(c, at, r - pen, r, ink, 1);
+        break;
+    case MARK_LINE:
+        relief_canvas_line(c, left, right, pen, ink);
+        break;
     case MARK_SQUARE:
         relief_canvas_fill(c, (int)lrintf(left.x), (int)lrintf(top.y), (int)pixels, (int)pixels, ink);
         break;

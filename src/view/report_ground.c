@@ -66,7 +66,8 @@ relief_status relief_ground_record_add(ground_record *g, double time, const reli
         return REFUSE(error, "a map has no cells");
     if (g->resolution == 0) {
         g->resolution = cost->resolution, g->origin[0] = cost->origin[0], g->origin[1] = cost->origin[1];
-        while (ldexp((double)cost->width * cost->height, -2 * g->shift) > MOST_CELLS) g->shift++;
+        while (ldexp((double)cost->width * cost->height, -2 * g->shift) > MOST_CELLS)
+            g->shift++;
     }
     if (cost->resolution != g->resolution)
         return REFUSE(error, "the map's resolution changes from %g to %g", g->resolution, cost->resolution);

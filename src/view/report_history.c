@@ -5,7 +5,8 @@
 static history_row merged(const history_row *earlier, history_row later) {
     later.milliseconds += earlier->milliseconds, later.slowest = fmax(later.slowest, earlier->slowest);
     later.frames += earlier->frames, later.returns += earlier->returns;
-    for (int cause = 0; cause < RELIEF_DROP_COUNT; cause++) later.dropped[cause] += earlier->dropped[cause];
+    for (int cause = 0; cause < RELIEF_DROP_COUNT; cause++)
+        later.dropped[cause] += earlier->dropped[cause];
     return later;
 }
 
@@ -16,9 +17,11 @@ void relief_history_add(frame_history *history, const relief_frame *frame, const
                        .height_error = report->height_error,
                        .frames = 1,
                        .returns = report->returns};
-    for (int stage = 0; stage < RELIEF_STAGE_COUNT; stage++) row.milliseconds += report->stages[stage].milliseconds;
+    for (int stage = 0; stage < RELIEF_STAGE_COUNT; stage++)
+        row.milliseconds += report->stages[stage].milliseconds;
     row.slowest = row.milliseconds;
-    for (int cause = 0; cause < RELIEF_DROP_COUNT; cause++) row.dropped[cause] = report->dropped[cause];
+    for (int cause = 0; cause < RELIEF_DROP_COUNT; cause++)
+        row.dropped[cause] = report->dropped[cause];
 
     sensor_history *sensor = &history->sensors[frame->sensor];
     history_row *rows = sensor->rows;
@@ -28,7 +31,8 @@ void relief_history_add(frame_history *history, const relief_frame *frame, const
     }
     if (sensor->count == HISTORY_ROWS) {
         sensor->count /= 2, sensor->halvings++;
-        for (int i = 0; i < sensor->count; i++) rows[i] = merged(&rows[2 * i], rows[2 * i + 1]);
+        for (int i = 0; i < sensor->count; i++)
+            rows[i] = merged(&rows[2 * i], rows[2 * i + 1]);
     }
     rows[sensor->count++] = row;
 }

@@ -69,8 +69,10 @@ static json_t *describe_label(relief_label label) {
 
 static json_t *describe_map(const map_report *report, const pyramid *tiles, json_t *sensors) {
     json_t *reasons = json_array(), *drops = json_array();
-    for (int i = 0; i < RELIEF_REASON_COUNT; i++) reasons = with_item(reasons, describe_label(relief_reason_label(i)));
-    for (int i = 0; i < RELIEF_DROP_COUNT; i++) drops = with_item(drops, describe_label(relief_drop_label(i)));
+    for (int i = 0; i < RELIEF_REASON_COUNT; i++)
+        reasons = with_item(reasons, describe_label(relief_reason_label(i)));
+    for (int i = 0; i < RELIEF_DROP_COUNT; i++)
+        drops = with_item(drops, describe_label(relief_drop_label(i)));
     const relief_robot *robot = &report->rig->config.robot;
     relief_region extent = relief_survey_extent(report->survey);
     return json_pack("{ss so so s[IIII] sI sI sf s{sf sf sf sf} so so so}", "kind", "Map", "title",

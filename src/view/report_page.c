@@ -39,7 +39,8 @@ void relief_page_add_bytes(page *p, const void *bytes, size_t count) {
 }
 
 static uint8_t *put_code(uint8_t *out, uint64_t code) {
-    for (; code >= 0x80; code >>= 7) *out++ = (uint8_t)(code | 0x80);
+    for (; code >= 0x80; code >>= 7)
+        *out++ = (uint8_t)(code | 0x80);
     *out = (uint8_t)code;
     return out + 1;
 }
@@ -62,7 +63,8 @@ void relief_page_add_numbers(page *p, const double *first, size_t count, size_t 
             int64_t difference = llrint(scaled) - previous;
             out = put_code(out, FIRST_DIFFERENCE + (((uint64_t)difference << 1) ^ (uint64_t)(difference >> 63)));
             previous += difference;
-        } else *out++ = scaled > 0 ? CODE_INFINITY : CODE_NAN;
+        } else
+            *out++ = scaled > 0 ? CODE_INFINITY : CODE_NAN;
     }
     p->previous = previous, p->block.size = (size_t)(out - (uint8_t *)p->block.data);
 }
@@ -82,7 +84,8 @@ static void write_base64(FILE *file, const uint8_t *bytes, size_t count) {
         length = left < sizeof text ? left : sizeof text;
         for (size_t i = 0; i < length; i += 4, bytes += 3) {
             uint32_t group = (uint32_t)bytes[0] << 16 | (uint32_t)bytes[1] << 8 | bytes[2];
-            for (int k = 0; k < 4; k++) text[i + k] = digits[group >> (18 - 6 * k) & 63];
+            for (int k = 0; k < 4; k++)
+                text[i + k] = digits[group >> (18 - 6 * k) & 63];
         }
         fwrite(text, 1, length, file);
     }
@@ -110,7 +113,8 @@ static json_t *describe_palette(void) {
         heights = with_item(heights, describe_colour(relief_height_colour((float)i / (RAMP_STOPS - 1))));
         grades = with_item(grades, describe_colour(relief_grade_colour((float)i / (RAMP_STOPS - 1))));
     }
-    for (int i = 0; i < SERIES_COLOURS; i++) series = with_item(series, describe_colour(relief_series_colour(i)));
+    for (int i = 0; i < SERIES_COLOURS; i++)
+        series = with_item(series, describe_colour(relief_series_colour(i)));
     return json_pack("{so so so so so so so so}", "heights", heights, "grades", grades, "series", series, "paper",
                      describe_colour(PAPER), "ink", describe_colour(INK), "unknown", describe_colour(UNKNOWN), "lethal",
                      describe_colour(LETHAL), "route", describe_colour(ROUTE));

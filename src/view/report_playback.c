@@ -62,7 +62,8 @@ void relief_playback_destroy(relief_playback *p) {
     if (!p) return;
     json_decref(p->kind), json_decref(p->title), json_decref(p->facts), json_decref(p->names), json_decref(p->lines);
     relief_buffer_free(&p->actors), relief_buffer_free(&p->obstacles);
-    for (int i = 0; i < RECORD_COUNT; i++) relief_timelines_free(&p->kept[i]);
+    for (int i = 0; i < RECORD_COUNT; i++)
+        relief_timelines_free(&p->kept[i]);
     relief_ground_record_free(&p->ground);
     free(p);
 }
@@ -81,7 +82,8 @@ static void keep(relief_playback *p, record kind, int number, const void *row) {
     if (p->status != RELIEF_OK) return;
     if (number < 0 || (size_t)number >= json_array_size(kind == SAMPLES ? p->lines : p->names))
         p->status = REFUSE(&p->failure, "there is no %s %d", kind == SAMPLES ? "line" : "actor", number);
-    else p->status = relief_timelines_add(&p->kept[kind], number, row, &p->failure);
+    else
+        p->status = relief_timelines_add(&p->kept[kind], number, row, &p->failure);
 }
 
 void relief_playback_fact(relief_playback *p, const char *name, const char *format, ...) {
@@ -122,7 +124,8 @@ void relief_playback_path(relief_playback *p, int actor, double time, relief_pat
     record paths = kind == RELIEF_PATH_PLANNED ? PLANS : PREDICTIONS;
     relief_timelines_forget(&p->kept[paths], actor, time);
     if (count == 0) keep(p, paths, actor, &(point){time, NAN, NAN});
-    for (size_t i = 0; i < count; i++) keep(p, paths, actor, &(point){time, path[i].x, path[i].y});
+    for (size_t i = 0; i < count; i++)
+        keep(p, paths, actor, &(point){time, path[i].x, path[i].y});
 }
 
 void relief_playback_reading(relief_playback *p, int actor, double time, double x, double y) {

@@ -42,7 +42,8 @@ typedef struct tile {
 
 static uint64_t z_order(int64_t x, int64_t y) {
     uint64_t place = 0;
-    for (int bit = 0; (x | y) >> bit; bit++) place |= (uint64_t)((x >> bit & 1) | (y >> bit & 1) << 1) << 2 * bit;
+    for (int bit = 0; (x | y) >> bit; bit++)
+        place |= (uint64_t)((x >> bit & 1) | (y >> bit & 1) << 1) << 2 * bit;
     return place;
 }
 
@@ -76,7 +77,8 @@ void relief_pyramid_create(pyramid *p, const relief_survey *survey, page *out) {
     for (size_t i = 0; i < count; i++)
         if (!kept || leaves[i] != leaves[kept - 1]) leaves[kept++] = leaves[i];
     p->leaves.size = kept * sizeof *leaves;
-    while (kept >> 2 * p->finest > MOST_LEAVES) p->finest++;
+    while (kept >> 2 * p->finest > MOST_LEAVES)
+        p->finest++;
 }
 
 void relief_pyramid_destroy(pyramid *p) { relief_buffer_free(&p->leaves), free(p->tiles); }
@@ -153,7 +155,8 @@ static void write_tile(page *out, const tile *t, const char *name, int children)
     relief_page_add_table(out, &(double){children}, 1, sizeof(double), 0);
     for (int plane = 0; plane < PLANES; plane++) {
         double values[CELLS];
-        for (int i = 0; i < CELLS; i++) values[i] = t->values[plane][i];
+        for (int i = 0; i < CELLS; i++)
+            values[i] = t->values[plane][i];
         relief_page_add_table(out, values, CELLS, sizeof(double), planes[plane].decimals);
     }
     relief_page_write_block(out, name);
@@ -165,10 +168,12 @@ static const uint64_t *make_tile(pyramid *p, int level, int64_t x, int64_t y, co
     uint64_t place = z_order(x, y);
     tile *t = &p->tiles[level];
     int children = 0;
-    if (level == 0) p->page->status = read_leaf(p, x, y, t), next++;
+    if (level == 0)
+        p->page->status = read_leaf(p, x, y, t), next++;
     else
         for (int plane = 0; plane < PLANES; plane++)
-            for (int i = 0; i < CELLS; i++) t->values[plane][i] = plane == SEEN ? 0 : NAN;
+            for (int i = 0; i < CELLS; i++)
+                t->values[plane][i] = plane == SEEN ? 0 : NAN;
 
     while (level > 0 && next < end && *next >> 2 * level == place && p->page->status == RELIEF_OK) {
         int quarter = (int)(*next >> 2 * (level - 1) & 3);
@@ -199,7 +204,8 @@ void relief_pyramid_write_fine(pyramid *p) { write_levels(p, p->finest, p->first
 
 json_t *relief_pyramid_describe(const pyramid *p) {
     json_t *names = json_array();
-    for (int plane = 0; plane < PLANES; plane++) names = with_item(names, json_string(planes[plane].name));
+    for (int plane = 0; plane < PLANES; plane++)
+        names = with_item(names, json_string(planes[plane].name));
     double resolution = relief_survey_resolution(p->survey);
     return json_pack("{si si si sf s[ff] so}", "side", SIDE, "finest", p->finest, "top", p->top, "resolution",
                      resolution, "origin", (double)p->column * resolution, (double)p->row * resolution, "planes",

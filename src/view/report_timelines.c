@@ -14,7 +14,8 @@ static void thin_list(timelines *t, buffer *rows) {
     size_t kept = 0;
     for (size_t start = 0, end = 0; start < rows->size; start = end) {
         double time = time_at(rows, start);
-        while (end < rows->size && time_at(rows, end) == time) end += t->row_bytes;
+        while (end < rows->size && time_at(rows, end) == time)
+            end += t->row_bytes;
         if (start && end < rows->size && ceil(time_at(rows, end) / t->interval) == ceil(time / t->interval)) continue;
         memmove((char *)rows->data + kept, (char *)rows->data + start, end - start);
         kept += end - start;
@@ -33,7 +34,8 @@ static void thin(timelines *t) {
     }
     /* Every list keeps its two ends, so those come on top of the budget. */
     for (t->interval = fmax(t->interval, FIRST_INTERVAL);; t->interval *= 2) {
-        for (size_t i = 0; i < list_count(t); i++) thin_list(t, list_at(t, i));
+        for (size_t i = 0; i < list_count(t); i++)
+            thin_list(t, list_at(t, i));
         if (t->bytes <= ends + t->budget / 2 || t->interval >= longest) break;
     }
     if (t->bytes > t->budget * 3 / 4) t->budget = t->bytes * 3 / 2;
@@ -49,7 +51,8 @@ relief_status relief_timelines_add(timelines *t, size_t list, const void *row, r
     const double *last = relief_timelines_last(t, list);
     if (!isfinite(time)) return REFUSE(error, "a time is %g", time);
     if (last && time < *last) return REFUSE(error, "time runs backwards, from %.15g to %.15g", *last, time);
-    while (list_count(t) <= list) TRY(relief_buffer_append(&t->lists, &(buffer){0}, sizeof(buffer), error));
+    while (list_count(t) <= list)
+        TRY(relief_buffer_append(&t->lists, &(buffer){0}, sizeof(buffer), error));
     TRY(relief_buffer_append(list_at(t, list), row, t->row_bytes, error));
     t->bytes += t->row_bytes;
     if (t->bytes > t->budget) thin(t);
@@ -79,6 +82,7 @@ void relief_timelines_write(const timelines *t, size_t fields, int decimals, pag
 }
 
 void relief_timelines_free(timelines *t) {
-    for (size_t i = 0; i < list_count(t); i++) relief_buffer_free(list_at(t, i));
+    for (size_t i = 0; i < list_count(t); i++)
+        relief_buffer_free(list_at(t, i));
     relief_buffer_free(&t->lists);
 }

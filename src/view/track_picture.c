@@ -28,8 +28,10 @@ static void draw_readings(plot *p, const relief_track_log *log, bool any_wild) {
     colour wild = relief_series_colour(3);
     for (size_t i = 0, stride = log->count / MOST_MARKS + 1; i < log->count; i += stride) {
         relief_placement seen = place_of(&log->readings[i]);
-        if (log->estimates[i].use == RELIEF_READING_WILD) relief_plot_mark(p, seen.x, seen.y, MARK_CROSS, 10, wild);
-        else relief_plot_mark(p, seen.x, seen.y, MARK_DOT, 3, FAINT_INK);
+        if (log->estimates[i].use == RELIEF_READING_WILD)
+            relief_plot_mark(p, seen.x, seen.y, MARK_CROSS, 10, wild);
+        else
+            relief_plot_mark(p, seen.x, seen.y, MARK_DOT, 3, FAINT_INK);
     }
     relief_plot_key(p, MARK_DOT, FAINT_INK, "reading");
     if (any_wild) relief_plot_key(p, MARK_CROSS, wild, "wild reading, not used");
@@ -54,7 +56,8 @@ static void draw_uncertainty(plot *p, const relief_track_log *log) {
 static void draw_estimate(plot *p, const relief_track_log *log, bool any_restarts) {
     colour ink = relief_series_colour(0);
     for (size_t first = 0, end = 1; first < log->count; first = end++) {
-        while (end < log->count && log->estimates[end].use != RELIEF_READING_STARTED) end++;
+        while (end < log->count && log->estimates[end].use != RELIEF_READING_STARTED)
+            end++;
         const relief_estimate *e = &log->estimates[first];
         relief_plot_path(p, &e->x, sizeof *e, end - first, 1.8f, ink);
         relief_plot_mark(p, e->x, e->y, first ? MARK_DIAMOND : MARK_DOT, 11, ink);

@@ -57,8 +57,10 @@ static void run_threads(const task *t) {
     gridDim = t->grid, blockDim = t->block;
     for (unsigned i = 0; i < threads; i++) {
         blockIdx.x = order[i] / blockDim.x, threadIdx.x = order[i] % blockDim.x;
-        if (t->kind == STAGE) ((void (*)(const frame *))t->from)(t->frame);
-        else ((void (*)(const frame *, readout))t->from)(t->frame, t->request);
+        if (t->kind == STAGE)
+            ((void (*)(const frame *))t->from)(t->frame);
+        else
+            ((void (*)(const frame *, readout))t->from)(t->frame, t->request);
     }
 }
 
@@ -69,9 +71,12 @@ static cudaError_t run_until(queue *stream, size_t count) {
         const task *t = &stream->tasks[stream->done % MOST_TASKS];
         if (t->kind == COPY && (size_t)labs((char *)t->to - (const char *)t->from) < t->bytes)
             abort(); /* it overlaps */
-        if (t->kind == COPY) memcpy(t->to, t->from, t->bytes);
-        else if (t->kind == FILL) memset(t->to, t->value, t->bytes);
-        else run_threads(t);
+        if (t->kind == COPY)
+            memcpy(t->to, t->from, t->bytes);
+        else if (t->kind == FILL)
+            memset(t->to, t->value, t->bytes);
+        else
+            run_threads(t);
     }
     protect_device(PROT_NONE);
     return cudaSuccess;
@@ -95,7 +100,8 @@ static cudaError_t allocate(void **memory, size_t bytes, bool on_device) {
     *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (*memory == MAP_FAILED) return cudaErrorMemoryAllocation;
     struct allocation *a = allocations;
-    while (a->bytes) a++;
+    while (a->bytes)
+        a++;
     *a = (struct allocation){memset(*memory, RUBBISH, bytes), bytes, on_device};
     if (on_device) mprotect(*memory, bytes, PROT_NONE);
     return cudaSuccess;
@@ -163,7 +169,8 @@ cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t *ready, cudaGraph_t gr
 }
 
 cudaError_t cudaGraphLaunch(cudaGraphExec_t ready, cudaStream_t stream) {
-    for (size_t i = 0; i < ready->count; i++) enqueue(stream, ready->tasks[i]);
+    for (size_t i = 0; i < ready->count; i++)
+        enqueue(stream, ready->tasks[i]);
     return cudaSuccess;
 }
 

@@ -23,7 +23,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     relief_recording *recording;
     relief_recording_open(path, NULL, &recording, NULL);
     relief_recording_close(recording);
-    for (int i = 0; i < LENGTH(names); i++) unlinkat(folder, names[i], 0);
+    for (int i = 0; i < LENGTH(names); i++)
+        unlinkat(folder, names[i], 0);
     close(folder), rmdir(path);
     return 0;
 }

@@ -35,14 +35,16 @@ static void make_sound_file(void) {
 
 static void read_region(relief_region region, void *survey) {
     float values[RELIEF_REGION_CELLS];
-    for (int layer = 0; layer < RELIEF_LAYER_COUNT; layer++) relief_survey_read(survey, layer, region, values, NULL);
+    for (int layer = 0; layer < RELIEF_LAYER_COUNT; layer++)
+        relief_survey_read(survey, layer, region, values, NULL);
 }
 
 static void resume_and_read(const uint8_t *data, size_t size) {
     relief_mapping *mapping;
     relief_error error;
     if (relief_mapping_resume(fuzz_file(data, size), &rig, &mapping, &error)) return;
-    for (int layer = 0; layer < RELIEF_LAYER_COUNT; layer++) relief_map_layer(relief_mapping_map(mapping), layer);
+    for (int layer = 0; layer < RELIEF_LAYER_COUNT; layer++)
+        relief_map_layer(relief_mapping_map(mapping), layer);
     relief_survey *survey = relief_mapping_survey(mapping);
     if (relief_survey_capture(survey, &error)) abort();
     relief_survey_extent(survey), relief_survey_regions(survey, read_region, survey);

@@ -12,7 +12,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (relief_scenario_load(fuzz_file(data, size), NULL, 0, &s, NULL) != RELIEF_OK) return 0;
     relief_fleet *fleet;
     if (relief_fleet_create(&s->config.fleet, &s->scene, &fleet, NULL) == RELIEF_OK)
-        for (int step = 0; step < 60 && relief_fleet_step(fleet, NULL) == RELIEF_OK;) step++;
+        for (int step = 0; step < 60 && relief_fleet_step(fleet, NULL) == RELIEF_OK;)
+            step++;
     relief_fleet_destroy(fleet);
     relief_scenario_free(s);
     return 0;

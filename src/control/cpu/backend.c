@@ -47,7 +47,9 @@ relief_status relief_rollouts_on_cpu(const relief_control_config *config, int ro
                           .costs = calloc((size_t)rollouts, sizeof(float))};
     relief_status status =
         cpu->costs ? relief_pool_create(config->compute.threads, &cpu->pool, error) : OUT_OF_MEMORY(error);
-    if (status == RELIEF_OK) *opened = &cpu->base;
-    else destroy(&cpu->base);
+    if (status == RELIEF_OK)
+        *opened = &cpu->base;
+    else
+        destroy(&cpu->base);
     return status;
 }

@@ -46,12 +46,15 @@ PORTABLE void pool_row(terrain_window *w, const relief_terrain *terrain, int to,
 static void copy_terrain(terrain_window *w, const relief_terrain *terrain) {
     int side = w->grid.width, x0, x1, y0, y1;
     memset(w->cost, RELIEF_COST_UNKNOWN, (size_t)side * side);
-    for (int k = NORMAL_X_PLANE; k < SPREAD_PLANES; k++) memset(w->planes[k], 0, sizeof(float) * side * side);
+    for (int k = NORMAL_X_PLANE; k < SPREAD_PLANES; k++)
+        memset(w->planes[k], 0, sizeof(float) * side * side);
     covered_cells(w, 0, terrain->cost.width, &x0, &x1), covered_cells(w, 1, terrain->cost.height, &y0, &y1);
     for (int y = y0; y < y1 && x0 < x1; y++) {
         size_t from = (size_t)(w->corner[1] + y * w->pooling) * terrain->cost.width + (w->corner[0] + x0 * w->pooling);
-        if (w->pooling == 1) pool_row(w, terrain, y * side + x0, from, x1 - x0, 1);
-        else pool_row(w, terrain, y * side + x0, from, x1 - x0, w->pooling);
+        if (w->pooling == 1)
+            pool_row(w, terrain, y * side + x0, from, x1 - x0, 1);
+        else
+            pool_row(w, terrain, y * side + x0, from, x1 - x0, w->pooling);
     }
 }
 

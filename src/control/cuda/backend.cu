@@ -96,7 +96,9 @@ relief_status relief_rollouts_on_cuda(int rollouts, rollout_backend **opened, re
     memcpy(gpu->name, properties.name, sizeof gpu->name);
     gpu->base.run = run, gpu->base.destroy = destroy, gpu->base.hardware = gpu->name;
     relief_status status = prepare(gpu, rollouts, error);
-    if (status == RELIEF_OK) *opened = &gpu->base;
-    else destroy(&gpu->base);
+    if (status == RELIEF_OK)
+        *opened = &gpu->base;
+    else
+        destroy(&gpu->base);
     return status;
 }

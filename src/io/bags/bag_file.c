@@ -47,9 +47,12 @@ static void order_spans(bag_file *file) {
     size_t count = file->spans.size / sizeof *spans;
     if (!count) return;
     qsort(spans, count, sizeof *spans, by_offset);
-    for (size_t i = 1; i < count; i++) file->is_indexed &= spans[i].offset != spans[i - 1].offset;
-    if (file->is_indexed) qsort(spans, count, sizeof *spans, by_start);
-    else file->spans.size = 0;
+    for (size_t i = 1; i < count; i++)
+        file->is_indexed &= spans[i].offset != spans[i - 1].offset;
+    if (file->is_indexed)
+        qsort(spans, count, sizeof *spans, by_start);
+    else
+        file->spans.size = 0;
 }
 
 relief_status relief_bag_file_open(bag_file *file, const char *path, buffer *topics, bool counts, relief_error *error) {
@@ -78,7 +81,8 @@ static void free_piece(bag_piece *piece) {
 void relief_bag_file_close(bag_file *file) {
     relief_db3_close(file);
     if (file->is_open) close(file->descriptor);
-    for (int i = 0; i < MOST_OPEN_PIECES; i++) free_piece(&file->pieces[i]);
+    for (int i = 0; i < MOST_OPEN_PIECES; i++)
+        free_piece(&file->pieces[i]);
     relief_buffer_free(&file->channels), relief_buffer_free(&file->schemas), relief_buffer_free(&file->spans);
     relief_decompressor_free(&file->decompressor);
     *file = (bag_file){0};
@@ -103,7 +107,8 @@ static bag_piece *earliest_piece(bag_file *file) {
 static uint64_t wanted_topics(const bag_file *file) {
     uint64_t wanted = 0;
     const bag_topic *topics = file->topics->data;
-    for (size_t i = 0; i < file->topics->size / sizeof *topics; i++) wanted |= (uint64_t)!topics[i].skipped << i % 64;
+    for (size_t i = 0; i < file->topics->size / sizeof *topics; i++)
+        wanted |= (uint64_t)!topics[i].skipped << i % 64;
     return wanted;
 }
 
@@ -111,7 +116,8 @@ static uint64_t wanted_topics(const bag_file *file) {
 static bool needs_piece(bag_file *file) {
     if (file->ended || !file->spans.size) return !file->ended && !file->open_pieces;
     size_t held = 0, count = file->spans.size / sizeof(bag_span);
-    for (int i = 0; i < file->open_pieces; i++) held += file->pieces[i].raw.room + file->pieces[i].plain.room;
+    for (int i = 0; i < file->open_pieces; i++)
+        held += file->pieces[i].raw.room + file->pieces[i].plain.room;
     if (file->open_pieces == MOST_OPEN_PIECES || held > MOST_OPEN_BYTES) return false;
     while (file->next_span < count) {
         const bag_span *span = (const bag_span *)file->spans.data + file->next_span;
@@ -134,7 +140,8 @@ static void load_piece(bag_file *file) {
     }
     bag_message *messages = piece->messages.data;
     size_t count = piece->messages.size / sizeof *messages;
-    for (size_t i = 0; i < count; i++) messages[i].offset = offset;
+    for (size_t i = 0; i < count; i++)
+        messages[i].offset = offset;
     if (count) qsort(messages, count, sizeof *messages, by_time), file->open_pieces++;
 }
 
@@ -150,7 +157,8 @@ static void retire_pieces(bag_file *file) {
 
 relief_status relief_bag_file_next(bag_file *file, const bag_message **message, relief_error *error) {
     retire_pieces(file);
-    while (needs_piece(file)) load_piece(file);
+    while (needs_piece(file))
+        load_piece(file);
     bag_piece *piece = earliest_piece(file);
     *message = piece ? head_of(piece) : NULL;
     if (piece) return piece->next++, RELIEF_OK;

@@ -20,7 +20,8 @@ struct db3 {
 static relief_status attach(bag_file *file, const char *path, relief_error *error) {
     char address[3 * PATH_MAX + 32], *end = stpcpy(address, "file:");
     if (strlen(path) >= PATH_MAX) return REFUSE(error, "its path is too long");
-    for (const char *c = path; *c; c++) end += sprintf(end, "%%%02X", (unsigned char)*c);
+    for (const char *c = path; *c; c++)
+        end += sprintf(end, "%%%02X", (unsigned char)*c);
     char log[PATH_MAX + 8];
     snprintf(log, sizeof log, "%s-wal", path);
     if (access(log, F_OK) != 0) stpcpy(end, "?immutable=1");

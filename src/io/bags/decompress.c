@@ -66,7 +66,8 @@ relief_status relief_decompress(decompressor *d, bytes method, bytes packed, buf
         if (BZ2_bzDecompressInit(&state, 0, 0) != BZ_OK) return OUT_OF_MEMORY(error);
         status = drain(step_bz2, &state, packed, plain, error);
         BZ2_bzDecompressEnd(&state);
-    } else status = REFUSE(error, "its compression is not zstd, lz4 or bz2");
+    } else
+        status = REFUSE(error, "its compression is not zstd, lz4 or bz2");
     return status;
 }
 

@@ -35,9 +35,12 @@ static relief_status read_message(bag_file *file, bag_piece *piece, bytes *body,
 
 /* The records that may lie inside a chunk as well as outside one. */
 static relief_status read_content(bag_file *file, bag_piece *piece, int kind, bytes body, relief_error *error) {
-    if (kind == MCAP_SCHEMA) TRY(read_schema(file, &body, error));
-    else if (kind == MCAP_CHANNEL) TRY(read_channel(file, &body, error));
-    else if (kind == MCAP_MESSAGE) TRY(read_message(file, piece, &body, error));
+    if (kind == MCAP_SCHEMA)
+        TRY(read_schema(file, &body, error));
+    else if (kind == MCAP_CHANNEL)
+        TRY(read_channel(file, &body, error));
+    else if (kind == MCAP_MESSAGE)
+        TRY(read_message(file, piece, &body, error));
     return body.cut || !kind ? REFUSE(error, "a record is damaged") : RELIEF_OK;
 }
 
@@ -87,7 +90,8 @@ static relief_status read_chunk_index(bag_file *file, bytes body, relief_error *
     take_u64(&body), span.offset = take_u64(&body), take_u64(&body);
     bytes channels = take_counted(&body);
     if (!channels.size) span.topics = UINT64_MAX;
-    for (; channels.size; take_u64(&channels)) relief_bag_mark(file, &span, take_u16(&channels));
+    for (; channels.size; take_u64(&channels))
+        relief_bag_mark(file, &span, take_u16(&channels));
     return body.cut ? REFUSE(error, "the index is damaged")
                     : relief_buffer_append(&file->spans, &span, sizeof span, error);
 }
@@ -126,7 +130,8 @@ static relief_status read_summary(bag_file *file, buffer *memory) {
             int kind;
             bytes body = take_record(&records, &kind);
             if (kind != *wanted) continue;
-            if (kind == MCAP_STATISTICS) file->is_indexed = read_statistics(file, body);
+            if (kind == MCAP_STATISTICS)
+                file->is_indexed = read_statistics(file, body);
             else
                 TRY(kind == MCAP_CHUNK_INDEX ? read_chunk_index(file, body, NULL)
                                              : read_content(file, NULL, kind, body, NULL));

@@ -80,7 +80,8 @@ static bool wants_rows(const reading *r) { return !r->cloud->may_go_on || r->don
 /* How many bytes of a full block are whole rows. A return at its very end may be half of a line's ending. */
 static size_t whole_rows(const char *text) {
     size_t size = BLOCK_BYTES - (text[BLOCK_BYTES - 1] == '\r');
-    while (size && text[size - 1] != '\n' && text[size - 1] != '\r') size--;
+    while (size && text[size - 1] != '\n' && text[size - 1] != '\r')
+        size--;
     return size;
 }
 

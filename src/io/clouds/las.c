@@ -46,7 +46,8 @@ static relief_status read_records(FILE *file, uint64_t at, uint32_t count, size_
 
 static relief_status choose_system(cloud_file *c, const projection *p, bool prefers_wkt, relief_error *error) {
     bytes parts[WKT];
-    for (int k = 0; k < WKT; k++) parts[k] = bytes_of(p->records[k], p->sizes[k]);
+    for (int k = 0; k < WKT; k++)
+        parts[k] = bytes_of(p->records[k], p->sizes[k]);
     if (*p->records[WKT] && (prefers_wkt || !p->sizes[KEYS]))
         return relief_geo_keys_from_wkt(&c->system, p->records[WKT], error);
     return p->sizes[KEYS] ? relief_geo_keys_parse(&c->system, parts[KEYS], parts[NUMBERS], parts[TEXT], error)
@@ -85,8 +86,10 @@ relief_status relief_read_las_header(cloud_file *c, relief_error *error) {
     int format = take_u8(&b);
     c->point_size = take_u16(&b), c->points = take_u32(&b);
     take_bytes(&b, 20); /* the counts by return */
-    for (int k = 0; k < 3; k++) c->scale[k] = take_f64(&b);
-    for (int k = 0; k < 3; k++) c->shift[k] = take_f64(&b);
+    for (int k = 0; k < 3; k++)
+        c->scale[k] = take_f64(&b);
+    for (int k = 0; k < 3; k++)
+        c->shift[k] = take_f64(&b);
     take_bytes(&b, 48); /* the bounds, which are often stale */
     if (minor >= 4) {
         take_u64(&b); /* the waveforms */

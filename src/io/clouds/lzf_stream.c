@@ -16,7 +16,8 @@ static bool unpack_token(lzf_stream *s, bytes *packed) {
     size_t distance = ((first & 31) << 8 | take_u8(packed)) + 1;
     if (packed->cut || distance > s->end) return false;
     uint8_t *out = s->plain + s->end;
-    for (size_t i = 0; i < length + 2; i++) out[i] = (out - distance)[i];
+    for (size_t i = 0; i < length + 2; i++)
+        out[i] = (out - distance)[i];
     s->end += length + 2;
     return true;
 }

@@ -17,8 +17,10 @@ static relief_status read_format(cloud_file *c, header *h, const char *name, rel
 }
 
 static void end_element(cloud_file *c, header *h) {
-    if (h->is_vertex) c->points = h->count, c->point_size = h->size, h->has_vertices = true;
-    else if (!h->has_vertices) c->rows_before += h->count, h->bytes_before += (double)h->count * (double)h->size;
+    if (h->is_vertex)
+        c->points = h->count, c->point_size = h->size, h->has_vertices = true;
+    else if (!h->has_vertices)
+        c->rows_before += h->count, h->bytes_before += (double)h->count * (double)h->size;
     h->size = 0;
 }
 
@@ -34,7 +36,8 @@ static relief_status read_property(cloud_file *c, header *h, const char *type, c
     if (h->has_vertices || (!h->is_vertex && (c->encoding == CLOUD_TEXT || !h->count))) return RELIEF_OK;
     if (strcasecmp(type, "list") == 0) return REFUSE(error, "a list in or before the vertices cannot be read");
     int i = 0;
-    while (i < LENGTH(types) && strcasecmp(type, types[i].name) != 0 && strcasecmp(type, types[i].other_name) != 0) i++;
+    while (i < LENGTH(types) && strcasecmp(type, types[i].name) != 0 && strcasecmp(type, types[i].other_name) != 0)
+        i++;
     if (i == LENGTH(types) || !name) return REFUSE(error, "a property needs a type, such as float, and a name");
     int k = relief_point_field_named(name, strlen(name));
     if (h->is_vertex && k >= 0) c->fields[k] = (point_field){types[i].kind, types[i].size, h->size, 0};
@@ -67,7 +70,8 @@ relief_status relief_read_ply_header(cloud_file *c, relief_error *error) {
     }
     end_element(c, &h);
     if (!h.has_vertices || h.bytes_before > 1e15) return REFUSE(error, "it has no vertices that can be reached");
-    for (int k = 0; k < POINT_FIELDS; k++) c->fields[k].stride = c->point_size;
+    for (int k = 0; k < POINT_FIELDS; k++)
+        c->fields[k].stride = c->point_size;
     c->start = (uint64_t)(rows.rest - c->text) + (uint64_t)h.bytes_before, c->line = rows.line, c->may_go_on = true;
     return RELIEF_OK;
 }

@@ -66,12 +66,14 @@ static void pack_row(const point_layout *layout, const uint8_t *row, double stam
         bool swapped = layout->big_endian;
         size_t count = layout->columns;
         if (!f.kind)
-            for (size_t i = 0; i < count; i++) out[i][k] = 0;
+            for (size_t i = 0; i < count; i++)
+                out[i][k] = 0;
         else if (k == POINT_TIME)
             for (size_t i = 0; i < count; i++)
                 out[i][k] = (float)relief_point_seconds(&f, value_of(&f, in + i * f.stride, swapped), stamp);
         else if (f.kind == 'F' && f.size == sizeof(float) && !swapped && origin[k] == 0)
-            for (size_t i = 0; i < count; i++) memcpy(&out[i][k], in + i * f.stride, sizeof(float));
+            for (size_t i = 0; i < count; i++)
+                memcpy(&out[i][k], in + i * f.stride, sizeof(float));
         else
             for (size_t i = 0; i < count; i++)
                 out[i][k] = (float)(value_of(&f, in + i * f.stride, swapped) - origin[k]);

@@ -143,7 +143,8 @@ static relief_status load_array(relief_archive *self, const relief_array *array)
     for (size_t row = 0; row < array->rows; row++) {
         uint8_t *values = (uint8_t *)array->values + row * array->row_bytes;
         TRY(get(a, values, array->columns * relief_value_bytes(array->type)));
-        for (size_t i = 0; array->type == RELIEF_VALUE_BOOL && i < array->columns; i++) values[i] = values[i] != 0;
+        for (size_t i = 0; array->type == RELIEF_VALUE_BOOL && i < array->columns; i++)
+            values[i] = values[i] != 0;
     }
     return RELIEF_OK;
 }
@@ -176,7 +177,8 @@ static relief_status read_archive(archive_file *a, archive_contents *keep, void 
     TRY(check_signature(a, a->base.error));
     ZSTD_DCtx_setParameter(a->unpacker, ZSTD_d_windowLogMax, LARGEST_WINDOW_LOG);
     keep(&a->base, context);
-    while (!a->is_over && !a->is_broken) TRY(unpack(a));
+    while (!a->is_over && !a->is_broken)
+        TRY(unpack(a));
     if (!a->is_broken) TRY(check_end(a, a->base.error));
     return a->base.status;
 }

@@ -17,8 +17,10 @@ typedef struct tile_index {
 } tile_index;
 
 static void enter(const tile_index *index, void *list, int64_t tile, uint64_t value) {
-    if (index->is_big) ((uint64_t *)list)[tile] = value;
-    else ((uint32_t *)list)[tile] = (uint32_t)value;
+    if (index->is_big)
+        ((uint64_t *)list)[tile] = value;
+    else
+        ((uint32_t *)list)[tile] = (uint32_t)value;
 }
 
 // clang-format off

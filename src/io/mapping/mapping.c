@@ -84,7 +84,8 @@ relief_status relief_mapping_add(relief_mapping *mapping, const relief_frame *fr
     relief_sensor_totals *sensor = &totals->sensors[frame->sensor];
     sensor->frames++, sensor->aligned_frames += report.aligned, sensor->returns += report.returns,
         sensor->used += report.used;
-    for (int cause = 0; cause < RELIEF_DROP_COUNT; cause++) sensor->dropped[cause] += report.dropped[cause];
+    for (int cause = 0; cause < RELIEF_DROP_COUNT; cause++)
+        sensor->dropped[cause] += report.dropped[cause];
     if (report.window_dropped)
         TRY(relief_buffer_append(&mapping->drop_times, &frame->pose.time, sizeof(double), error));
     return extend_route(mapping, &frame->pose, report.window_dropped, error);
@@ -97,6 +98,7 @@ const relief_rig *relief_mapping_rig(const relief_mapping *mapping) { return &ma
 
 void relief_mapping_set_title(relief_mapping *mapping, const char *title) {
     size_t length = strnlen(title, sizeof mapping->title - 1);
-    while (length && (title[length] & 0xC0) == 0x80) length--; /* not within a character */
+    while (length && (title[length] & 0xC0) == 0x80)
+        length--; /* not within a character */
     snprintf(mapping->title, sizeof mapping->title, "%.*s", (int)length, title);
 }

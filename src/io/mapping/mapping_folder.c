@@ -16,7 +16,8 @@ static relief_status explain_emptiness(const relief_mapping *mapping, relief_err
         relief_drop cause = leading_drop(dropped);
         if (cause != RELIEF_DROP_INVALID && dropped[cause] > most) most = dropped[cause], sensor = i;
     }
-    while (sensor < mapping->rig.sensor_count && !mapping->totals.sensors[sensor].returns) sensor++;
+    while (sensor < mapping->rig.sensor_count && !mapping->totals.sensors[sensor].returns)
+        sensor++;
     if (sensor == mapping->rig.sensor_count)
         return FAIL(error, RELIEF_NO_RESULT, "the map is empty: no frame held a point");
     const relief_sensor_totals *totals = &mapping->totals.sensors[sensor];
@@ -72,7 +73,8 @@ relief_status relief_mapping_write(relief_mapping *mapping, const char *folder, 
     relief_region extent = relief_survey_extent(mapping->survey);
     /* The ground under the robot is known without any return, but that is no map. */
     uint64_t used = 0;
-    for (int i = 0; i < mapping->rig.sensor_count; i++) used += mapping->totals.sensors[i].used;
+    for (int i = 0; i < mapping->rig.sensor_count; i++)
+        used += mapping->totals.sensors[i].used;
     if (used == 0 || extent.width == 0) return explain_emptiness(mapping, error);
     TRY_AT(relief_check_span((double)extent.width, (double)extent.height, error), error, "the poses may have jumped");
     TRY(relief_tiling_of(mapping->survey, &mapping->tiles, error));

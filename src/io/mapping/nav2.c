@@ -11,7 +11,8 @@ enum { BAND_CELLS = 64 }; /* rows of the survey that are read at once; no pixel 
 /* A PNG cannot leave empty parts out, and Nav2 loads all of it. So a vast map gets pixels of several cells. */
 static int cells_a_pixel(relief_region extent) {
     int side = 1;
-    while ((double)extent.width * (double)extent.height > MOST_DENSE_CELLS * side * side) side *= 2;
+    while ((double)extent.width * (double)extent.height > MOST_DENSE_CELLS * side * side)
+        side *= 2;
     return side;
 }
 
@@ -42,7 +43,8 @@ typedef struct band {
 static uint8_t worst_cost(const uint8_t *costs, int side) {
     uint8_t worst = 0;
     for (int y = 0; y < side; y++)
-        for (int x = 0; x < side; x++) worst = worse_of(worst, costs[y * TILING_SIDE + x]);
+        for (int x = 0; x < side; x++)
+            worst = worse_of(worst, costs[y * TILING_SIDE + x]);
     return worst;
 }
 

@@ -16,7 +16,8 @@ static void keep_settings(relief_archive *a, const relief_setting *table, void *
     for (const relief_setting *s = table; s->name; s++) {
         if (starts_with(s->name, "compute.")) continue;
         double numbers[MOST_NUMBERS];
-        for (int i = 0; i < s->count; i++) numbers[i] = relief_setting_get(s, config, i);
+        for (int i = 0; i < s->count; i++)
+            numbers[i] = relief_setting_get(s, config, i);
         keep_array(a, (relief_array){s->name, RELIEF_VALUE_F64, numbers, 1, s->count, 0, true});
         for (int i = 0; i < s->count && a->is_loading && a->status == RELIEF_OK; i++)
             if (!isnan(numbers[i])) a->status = relief_setting_set(s, config, i, numbers[i], a->error);
@@ -100,8 +101,10 @@ static void keep_mapping(relief_archive *a, state *s) {
     KEEP(a, "mapping.height_error", m->totals.height_error);
     for (int i = 0; i < s->saved.sensor_count; i++) {
         int place = a->is_loading ? s->places[i] : i;
-        if (place < 0) keep_sensor_totals(a, &(relief_sensor_totals){0}, &s->dropped_history);
-        else keep_sensor_totals(a, &m->totals.sensors[place], &m->history.sensors[place]);
+        if (place < 0)
+            keep_sensor_totals(a, &(relief_sensor_totals){0}, &s->dropped_history);
+        else
+            keep_sensor_totals(a, &m->totals.sensors[place], &m->history.sensors[place]);
     }
     keep_list(a, "mapping.route", &m->route, sizeof(relief_placement), 2);
     keep_list(a, "mapping.drop_times", &m->drop_times, sizeof(double), 1);
@@ -130,7 +133,8 @@ static relief_status check_same_map(const state *s, relief_error *error) {
 
 static bool is_same_sensor(const relief_sensor_config *one, const relief_sensor_config *other) {
     const relief_setting *setting = relief_sensor_settings();
-    while (setting->name && !differs(setting, one, other)) setting++;
+    while (setting->name && !differs(setting, one, other))
+        setting++;
     return !setting->name;
 }
 
@@ -170,8 +174,10 @@ static relief_status save(relief_map *map, relief_mapping *mapping, const char *
     state *s = calloc(1, sizeof *s);
     if (!s) return OUT_OF_MEMORY(error);
     s->map = map, s->mapping = mapping, s->is_whole = mapping != NULL;
-    if (mapping) s->saved = mapping->rig;
-    else relief_map_rig(map, &s->saved);
+    if (mapping)
+        s->saved = mapping->rig;
+    else
+        relief_map_rig(map, &s->saved);
     relief_status status = relief_archive_save(path, keep_everything, s, error);
     free(s);
     return status;
@@ -184,10 +190,14 @@ static relief_status resume(const char *path, const relief_rig *rig, relief_map 
     if (!s) return OUT_OF_MEMORY(error);
     s->wanted = rig, s->is_whole = mapping != NULL;
     relief_status status = relief_archive_load(path, keep_everything, s, error);
-    if (status != RELIEF_OK && mapping) relief_mapping_destroy(s->mapping);
-    else if (status != RELIEF_OK) relief_map_destroy(s->map);
-    else if (mapping) *mapping = s->mapping;
-    else *map = s->map;
+    if (status != RELIEF_OK && mapping)
+        relief_mapping_destroy(s->mapping);
+    else if (status != RELIEF_OK)
+        relief_map_destroy(s->map);
+    else if (mapping)
+        *mapping = s->mapping;
+    else
+        *map = s->map;
     free(s);
     return status;
 }

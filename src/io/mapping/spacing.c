@@ -30,7 +30,8 @@ void relief_spacing_add(spacing *s, const relief_point *point) {
 
 static double cells_held(const spacing *s, int k) {
     double sum = 0, empty = 0;
-    for (int i = 0; i < REGISTERS; i++) sum += ldexp(1, -s->sketches[k][i]), empty += !s->sketches[k][i];
+    for (int i = 0; i < REGISTERS; i++)
+        sum += ldexp(1, -s->sketches[k][i]), empty += !s->sketches[k][i];
     double estimate = 0.7213 * REGISTERS * REGISTERS / sum;
     return estimate < 2.5 * REGISTERS && empty ? REGISTERS * log(REGISTERS / empty) : estimate;
 }
@@ -39,13 +40,15 @@ static double cells_held(const spacing *s, int k) {
 static bool fills(const spacing *s, int k) {
     double cells = cells_held(s, k);
     int coarser = k;
-    while (coarser < s->count && s->sizes[coarser] < 2 * s->sizes[k]) coarser++;
+    while (coarser < s->count && s->sizes[coarser] < 2 * s->sizes[k])
+        coarser++;
     if (s->points >= ENOUGH_POINTS * cells || coarser == s->count) return true;
     return cells * pow(s->sizes[k] / s->sizes[coarser], 2) >= ENOUGH_COVER * cells_held(s, coarser);
 }
 
 double relief_spacing_choose(const spacing *s, double span) {
     int k = 0;
-    while (!fills(s, k) && LEAST_CELLS_ACROSS * s->sizes[k + 1] <= span) k++;
+    while (!fills(s, k) && LEAST_CELLS_ACROSS * s->sizes[k + 1] <= span)
+        k++;
     return s->sizes[k];
 }

@@ -8,7 +8,8 @@ static json_t *rounded(double value, double per_unit) { return json_real(round(v
 
 static json_t *numbers(const double *values, size_t count, double per_unit) {
     json_t *list = json_array();
-    for (size_t i = 0; i < count; i++) list = with_item(list, rounded(values[i], per_unit));
+    for (size_t i = 0; i < count; i++)
+        list = with_item(list, rounded(values[i], per_unit));
     return list;
 }
 
@@ -52,7 +53,8 @@ static json_t *describe_map(const relief_survey *survey) {
 relief_status relief_write_summary(const relief_mapping *mapping, FILE *file, relief_error *error) {
     const relief_mapping_totals *totals = &mapping->totals;
     relief_mount_estimate mounts[RELIEF_MAX_SENSORS];
-    for (int i = 0; i < mapping->rig.sensor_count; i++) TRY(relief_map_mount(mapping->map, i, &mounts[i], error));
+    for (int i = 0; i < mapping->rig.sensor_count; i++)
+        TRY(relief_map_mount(mapping->map, i, &mounts[i], error));
     json_t *sensors = json_object();
     for (int i = 0; i < mapping->rig.sensor_count; i++)
         sensors = with_member(sensors, mapping->rig.sensors[i].name, describe_sensor(&totals->sensors[i], &mounts[i]));

@@ -98,7 +98,8 @@ static relief_status grid_cloud(const cloud_file *c, relief_mapping *mapping, re
     relief_gridder_destroy(gridder);
     mapping->is_cloud = true, mapping->system = c->system;
     mapping->totals.frames = totals->frames = 1, totals->returns = totals->used = c->points;
-    for (int cause = 0; cause < RELIEF_DROP_COUNT; cause++) totals->used -= totals->dropped[cause];
+    for (int cause = 0; cause < RELIEF_DROP_COUNT; cause++)
+        totals->used -= totals->dropped[cause];
     return status;
 }
 

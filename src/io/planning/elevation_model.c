@@ -24,8 +24,10 @@ static inline float height_beside(const grading *g, const int at[2], int axis, i
 /* Between the furthest cells within reach that no gap cuts off. NaN if the cell stands alone along this axis. */
 static inline float gradient_along(const grading *g, const int at[2], int axis) {
     int low = 0, high = 0;
-    while (low > -g->reach && !isnan(height_beside(g, at, axis, low - 1))) low--;
-    while (high < g->reach && !isnan(height_beside(g, at, axis, high + 1))) high++;
+    while (low > -g->reach && !isnan(height_beside(g, at, axis, low - 1)))
+        low--;
+    while (high < g->reach && !isnan(height_beside(g, at, axis, high + 1)))
+        high++;
     if (low == high) return NAN;
     return (height_beside(g, at, axis, high) - height_beside(g, at, axis, low)) / ((float)(high - low) * g->cell);
 }

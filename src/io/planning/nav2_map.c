@@ -49,9 +49,12 @@ static relief_status read_description(yaml_reader *r, const yaml_node_t *root, v
     TRY(relief_path_beside(d->path, image, d->image, r->error));
     for (const relief_setting *field = fields; field < fields + LENGTH(fields); field++) {
         const yaml_node_t *value = relief_yaml_value(r, root, field->name);
-        if (value) TRY(relief_yaml_setting(r, field, d, value));
-        else if (field->offset == offsetof(description, mode)) TRY(check_for_misspelt_mode(r, root));
-        else return REFUSE(r->error, "a Nav2 map needs \"%s\": %s", field->name, field->help);
+        if (value)
+            TRY(relief_yaml_setting(r, field, d, value));
+        else if (field->offset == offsetof(description, mode))
+            TRY(check_for_misspelt_mode(r, root));
+        else
+            return REFUSE(r->error, "a Nav2 map needs \"%s\": %s", field->name, field->help);
         if (fabs(d->origin[2]) > 1e-6)
             return REFUSE(r->error,
                           "the origin's yaw is %g, but must be 0: Nav2's cost maps ignore it, and RViz does not",
@@ -79,7 +82,8 @@ static uint8_t cost_of_shade(const description *d, int shade) {
 
 static relief_status convert(const description *d, const grey_image *image, relief_grid *grid, relief_error *error) {
     uint8_t cost_of[UINT8_MAX + 1];
-    for (int shade = 0; shade <= UINT8_MAX; shade++) cost_of[shade] = cost_of_shade(d, shade);
+    for (int shade = 0; shade <= UINT8_MAX; shade++)
+        cost_of[shade] = cost_of_shade(d, shade);
     size_t width = (size_t)image->width, height = (size_t)image->height;
     uint8_t *costs = malloc(width * height);
     if (!costs) return OUT_OF_MEMORY(error);

@@ -55,7 +55,8 @@ static void draw_path(plot *p, const relief_path *path, const double size[2]) {
     }
     bool reverses = false;
     for (size_t first = 0, last = 0; first + 1 < path->count; first = last) {
-        while (last + 1 < path->count && poses[last].direction == poses[first].direction) last++;
+        while (last + 1 < path->count && poses[last].direction == poses[first].direction)
+            last++;
         reverses |= poses[first].direction < 0;
         relief_plot_path(p, &poses[first].x, sizeof *poses, last - first + 1, 2.5f,
                          poses[first].direction < 0 ? backwards : ROUTE);

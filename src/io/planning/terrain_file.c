@@ -101,7 +101,9 @@ relief_status relief_terrain_load(const char *path, const relief_terrain_options
     relief_terrain_options defaults = relief_terrain_default_options(), chosen = options ? *options : defaults;
     TRY(relief_check_limits(settings, &chosen, &defaults, error));
     relief_status status = load(path, &chosen, terrain, error);
-    if (status != RELIEF_OK) relief_terrain_free(terrain);
-    else if (chosen.cost_only) drop_normals(terrain);
+    if (status != RELIEF_OK)
+        relief_terrain_free(terrain);
+    else if (chosen.cost_only)
+        drop_normals(terrain);
     return status;
 }

@@ -12,7 +12,8 @@ static int value_of(const geo_keys *g, int number) {
 
 static void put_key(geo_keys *g, geo_key key) {
     geo_key *k = g->keys, *end = g->keys + g->heading.value;
-    while (k < end && k->number < key.number) k++;
+    while (k < end && k->number < key.number)
+        k++;
     if (k == end || k->number != key.number) memmove(k + 1, k, (size_t)(end - k) * sizeof *k), g->heading.value++;
     *k = key;
 }
@@ -43,10 +44,13 @@ static relief_status settle_units(geo_keys *g, relief_error *error) {
                           "it gives EPSG:%d but no unit of %s, which may be feet; add the unit, or save it as LAS 1.4",
                           system, what);
     }
-    while (units[1] != METRE && g->keys[g->heading.value - 1].number >= HEIGHT_SYSTEM_KEY) g->heading.value--;
+    while (units[1] != METRE && g->keys[g->heading.value - 1].number >= HEIGHT_SYSTEM_KEY)
+        g->heading.value--;
     int code = value_of(g, SYSTEM_KEY);
-    if (code && code < USER_DEFINED) snprintf(g->name, sizeof g->name, "EPSG:%d", code);
-    else if (value_of(g, MODEL_KEY)) snprintf(g->name, sizeof g->name, "user-defined");
+    if (code && code < USER_DEFINED)
+        snprintf(g->name, sizeof g->name, "EPSG:%d", code);
+    else if (value_of(g, MODEL_KEY))
+        snprintf(g->name, sizeof g->name, "user-defined");
     return RELIEF_OK;
 }
 
@@ -57,7 +61,8 @@ relief_status relief_geo_keys_parse(geo_keys *g, bytes keys, bytes numbers, byte
     int count = take_u16(&keys);
     if (count > MOST_GEO_KEYS - 2 || numbers.size > sizeof g->numbers || text.size >= sizeof g->text)
         return REFUSE(error, "its GeoTIFF keys are more than any coordinate system needs");
-    while (numbers.size >= sizeof(double)) g->numbers[g->number_count++] = take_f64(&numbers);
+    while (numbers.size >= sizeof(double))
+        g->numbers[g->number_count++] = take_f64(&numbers);
     for (size_t i = 0; i < text.size; i++)
         g->text[i] = (char)(text.data[i] ? text.data[i] : '|'); /* as TIFF parts them */
 

@@ -19,8 +19,10 @@ static const void *tag_values(TIFF *tiff, uint32_t tag, TIFFDataType type, uint3
     if (!field || TIFFFieldDataType(field) != type) return NULL;
     if (TIFFFieldPassCount(field) && TIFFFieldReadCount(field) == TIFF_VARIABLE2)
         TIFFGetField(tiff, tag, count, &values);
-    else if (TIFFFieldPassCount(field)) TIFFGetField(tiff, tag, &few, &values), *count = few;
-    else if (type == TIFF_ASCII && TIFFGetField(tiff, tag, &values)) *count = (uint32_t)strlen(values);
+    else if (TIFFFieldPassCount(field))
+        TIFFGetField(tiff, tag, &few, &values), *count = few;
+    else if (type == TIFF_ASCII && TIFFGetField(tiff, tag, &values))
+        *count = (uint32_t)strlen(values);
     return values;
 }
 
@@ -57,10 +59,12 @@ static relief_status read_place(TIFF *tiff, relief_grid *grid, bool *is_north_up
     double dx, dy, x, y; /* from one column and row to the next, and of the first pixel's corner */
     if (scale && tie && scales >= 2 && ties >= 6)
         dx = scale[0], dy = -scale[1], x = tie[3] - tie[0] * dx, y = tie[4] - tie[1] * dy;
-    else if (!matrix || elements < 16) return REFUSE(error, "it has no pixel scale and tie point, so it is no GeoTIFF");
+    else if (!matrix || elements < 16)
+        return REFUSE(error, "it has no pixel scale and tie point, so it is no GeoTIFF");
     else if (matrix[1] != 0 || matrix[4] != 0)
         return REFUSE(error, "it is rotated; turn it north-up, as with gdalwarp");
-    else dx = matrix[0], dy = matrix[5], x = matrix[3], y = matrix[7];
+    else
+        dx = matrix[0], dy = matrix[5], x = matrix[3], y = matrix[7];
 
     double unit = metres_in(geo_key(tiff, UNIT_KEY));
     dx *= unit, dy *= unit, x *= unit, y *= unit;
@@ -102,7 +106,8 @@ static relief_status apply_height_unit(TIFF *tiff, raster_meaning *meaning, reli
     TRY(check_unit(tiff, HEIGHT_SYSTEM_KEY, HEIGHT_UNIT_KEY, error));
     int unit = geo_key(tiff, HEIGHT_UNIT_KEY);
     text_after(tiff, METADATA_TAG, "role=\"unittype\">", text);
-    for (int i = 0; !unit && i < 12; i++) unit = strcasecmp(text, names[i / 4][i % 4]) == 0 ? METRE + i / 4 : 0;
+    for (int i = 0; !unit && i < 12; i++)
+        unit = strcasecmp(text, names[i / 4][i % 4]) == 0 ? METRE + i / 4 : 0;
     if (*text && !unit) return REFUSE(error, "its samples are in \"%s\", but must be in \"m\" or \"ft\"", text);
     if (!unit && metres_in(geo_key(tiff, UNIT_KEY)) != 1)
         return REFUSE(error, "its cells are in feet, and its heights could be in feet or metres; name their unit, as "

@@ -4,7 +4,8 @@
 static bool is_space(uint8_t letter) { return letter == ' ' || (letter >= '\t' && letter <= '\r'); }
 
 static void skip_comment(bytes *file) {
-    while (file->size && *file->data != '\n' && *file->data != '\r') take_u8(file);
+    while (file->size && *file->data != '\n' && *file->data != '\r')
+        take_u8(file);
 }
 
 static bool take_number(bytes *file, uint32_t *number) {

@@ -22,7 +22,8 @@ static void feed_bytes(png_structp png, png_bytep to, size_t count) {
 
 static void read_rows(png_structp png, int passes, size_t height, size_t row_bytes, uint8_t *pixels) {
     for (; passes > 0; passes--)
-        for (size_t row = 0; row < height; row++) png_read_row(png, pixels + row * row_bytes, NULL);
+        for (size_t row = 0; row < height; row++)
+            png_read_row(png, pixels + row * row_bytes, NULL);
     png_read_end(png, NULL);
 }
 
@@ -38,7 +39,8 @@ static relief_status read_depths(png_structp png, png_infop info, void *result, 
 
     uint16_t *pixels = d->values.data;
     read_rows(png, png_set_interlace_handling(png), height, sizeof *pixels * width, d->values.data);
-    for (size_t i = 0; i < (size_t)width * height; i++) pixels[i] = __builtin_bswap16(pixels[i]);
+    for (size_t i = 0; i < (size_t)width * height; i++)
+        pixels[i] = __builtin_bswap16(pixels[i]);
     d->frame.image = (relief_depth_image){.pixels = pixels, .width = (int)width, .height = (int)height};
     return RELIEF_OK;
 }
@@ -102,7 +104,8 @@ static relief_status write_rows(png_structp png, png_infop info, int width, int 
     png_set_compression_level(png, 1);
     png_set_filter(png, 0, PNG_FILTER_SUB);
     png_write_info(png, info);
-    for (int row = 0; row < height; row++) png_write_row(png, row_at(row, context));
+    for (int row = 0; row < height; row++)
+        png_write_row(png, row_at(row, context));
     png_write_end(png, NULL);
     return RELIEF_OK;
 }

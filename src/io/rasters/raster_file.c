@@ -56,8 +56,10 @@ static void store_samples(const reading *r, const void *samples, size_t count, s
     raster_meaning meaning = r->meaning;
     if (r->kind == RASTER_OF_COSTS) {
         uint8_t *costs = (uint8_t *)r->grid->values + first;
-        if (samples) memcpy(costs, samples, count);
-        else memset(costs, RELIEF_COST_UNKNOWN, count);
+        if (samples)
+            memcpy(costs, samples, count);
+        else
+            memset(costs, RELIEF_COST_UNKNOWN, count);
         for (size_t i = 0; meaning.no_data < RELIEF_COST_LETHAL && i < count; i++)
             if (costs[i] == meaning.no_data) costs[i] = RELIEF_COST_UNKNOWN;
         return;

@@ -31,8 +31,10 @@ void relief_tiff_finish(FILE *file, bool is_big, const tiff_tag *tags, int count
         size_t size = bytes_in(t);
         if (!size) continue;
         put(file, (uint64_t)t->number, 2), put(file, t->type, 2), put(file, t->count, word);
-        if (size > word) put(file, place, word), place += size + padding_for(size);
-        else fwrite(t->values, 1, size, file), put(file, 0, word - size);
+        if (size > word)
+            put(file, place, word), place += size + padding_for(size);
+        else
+            fwrite(t->values, 1, size, file), put(file, 0, word - size);
     }
     put(file, 0, word); /* no further image */
     if (fseeko(file, (off_t)word, SEEK_SET) == 0) put(file, directory, word);

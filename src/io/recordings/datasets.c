@@ -64,9 +64,11 @@ static relief_status read_matrix(text_rows *rows, relief_pose *pose, relief_erro
         {m[0][2] + m[2][0], m[1][2] + m[2][1], 1 - m[0][0] - m[1][1] + m[2][2], m[1][0] - m[0][1]},
         {m[2][1] - m[1][2], m[0][2] - m[2][0], m[1][0] - m[0][1], 1 + m[0][0] + m[1][1] + m[2][2]}};
     int largest = 0;
-    for (int k = 1; k < 4; k++) largest = products[k][k] > products[largest][largest] ? k : largest;
+    for (int k = 1; k < 4; k++)
+        largest = products[k][k] > products[largest][largest] ? k : largest;
     *pose = (relief_pose){.position = {m[0][3], m[1][3], m[2][3]}};
-    for (int k = 0; k < 4; k++) pose->orientation[k] = products[largest][k] / (2 * sqrt(products[largest][largest]));
+    for (int k = 0; k < 4; k++)
+        pose->orientation[k] = products[largest][k] / (2 * sqrt(products[largest][largest]));
     return is_unit_quaternion(pose->orientation) ? RELIEF_OK
                                                  : REFUSE(error, "the transform's matrix is not a rotation");
 }

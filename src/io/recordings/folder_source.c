@@ -89,8 +89,10 @@ static relief_status place_frames(folder_source *r, const relief_recording_optio
     for (const listed_frame *frame = frames; frame < frames + count; frame++) {
         listed_frame placed = *frame;
         if (options->stops_early && frame->pose.time - first > options->until + UNTIL_TOLERANCE) break;
-        if (find_pose(r, frame->pose.time, &placed.pose) == POSE_FOUND) frames[info->frames++] = placed;
-        else info->frames_without_pose++;
+        if (find_pose(r, frame->pose.time, &placed.pose) == POSE_FOUND)
+            frames[info->frames++] = placed;
+        else
+            info->frames_without_pose++;
     }
     if (info->frames) return RELIEF_OK;
     return FAIL(
@@ -149,7 +151,8 @@ static relief_status read_lists(folder_source *r, const folder_layout *layout, c
     if (*r->file.poses && !r->stands_still)
         TRY(relief_read_poses(r->file.poses, layout->times_are_rounded, &r->poses, error));
     if (layout->list) TRY(layout->list(r, path, error));
-    for (int i = layout->list != NULL; i < r->file.rig.sensor_count; i++) TRY(list_frames(r, i, error));
+    for (int i = layout->list != NULL; i < r->file.rig.sensor_count; i++)
+        TRY(list_frames(r, i, error));
     if (r->stands_still || pose_count(&r->poses)) return RELIEF_OK;
     return REFUSE(error,
                   "%s: it needs poses: the name of a file of poses. If the sensors stood still, say so with --still",
@@ -160,7 +163,8 @@ static relief_status read_lists(folder_source *r, const folder_layout *layout, c
 static relief_status measure_camera(folder_source *r, int sensor, relief_error *error) {
     const listed_frame *first = r->frames.data;
     const listed_frame *end = first + r->base.info.frames;
-    while (first < end && first->sensor != sensor) first++;
+    while (first < end && first->sensor != sensor)
+        first++;
     relief_sensor_config *camera = &r->file.rig.sensors[sensor].config;
     relief_depth_image image = {.width = 2, .height = 2}; /* for one that has no frame to map */
     if (first < end) {
@@ -189,7 +193,8 @@ static void close_folder(source *self) {
         decoding *d = &r->slots[i].decoding;
         relief_buffer_free(&d->file), relief_buffer_free(&d->values);
     }
-    for (int i = 0; i < RELIEF_MAX_SENSORS; i++) relief_buffer_free(&r->lists[i]);
+    for (int i = 0; i < RELIEF_MAX_SENSORS; i++)
+        relief_buffer_free(&r->lists[i]);
     relief_buffer_free(&r->poses.poses), relief_buffer_free(&r->frames);
     free(r->slots);
     free(r);

@@ -36,8 +36,10 @@ static size_t count_until(const pose_history *history, double time) {
     size_t low = 0, high = pose_count(history);
     while (low < high) {
         size_t middle = (low + high) / 2;
-        if (poses[middle].time <= time) low = middle + 1;
-        else high = middle;
+        if (poses[middle].time <= time)
+            low = middle + 1;
+        else
+            high = middle;
     }
     return low;
 }
@@ -65,7 +67,8 @@ relief_status relief_poses_add(pose_history *history, const relief_pose *pose, r
         history->has_moved = history->has_moved || relief_poses_differ(newest, pose);
         history->has_travelled |= level_distance(history->first_position, pose->position) > 2 * SAME_PLACE;
         if (has_clock_jumped_back(history, pose)) history->poses.size = 0;
-    } else history->first_time = pose->time, memcpy(history->first_position, pose->position, sizeof pose->position);
+    } else
+        history->first_time = pose->time, memcpy(history->first_position, pose->position, sizeof pose->position);
 
     size_t place = count_until(history, pose->time), later = pose_count(history) - place;
     const relief_pose *known = history->poses.data;

@@ -16,8 +16,10 @@ static pose_row split_row(text_rows *rows) {
     for (const char *field; row.count < MOST_FIELDS && (field = relief_text_next_field(rows)); row.count++) {
         if (row.count >= COLUMNS && *field == '#') break;
         row.fields[row.count] = field;
-        if (relief_parse_field(field, &row.values[row.count])) row.numbers++;
-        else row.values[row.count] = NAN;
+        if (relief_parse_field(field, &row.values[row.count]))
+            row.numbers++;
+        else
+            row.values[row.count] = NAN;
     }
     return row;
 }
@@ -51,7 +53,8 @@ static relief_status add_pose(const pose_row *row, const layout *columns, bool t
                               relief_error *error) {
     const int *order = columns->order;
     bool complete = row->count <= columns->fields;
-    for (int k = 0; k < COLUMNS; k++) complete &= order[k] < row->count;
+    for (int k = 0; k < COLUMNS; k++)
+        complete &= order[k] < row->count;
     if (!complete)
         return REFUSE(error, "found %d fields, but expected %d, with: time tx ty tz qx qy qz qw", row->count,
                       columns->fields);
@@ -79,7 +82,8 @@ static relief_status read_rows(const char *path, buffer *text, bool times_are_ro
     while (relief_text_next_row(&rows)) {
         pose_row row = split_row(&rows);
         bool is_heading = !pose_count(history) && 2 * row.numbers <= min_int(row.count, COLUMNS);
-        if (is_heading) follow_header(&row, &columns);
+        if (is_heading)
+            follow_header(&row, &columns);
         else if (!rows.is_comment)
             TRY_AT(add_pose(&row, &columns, times_are_rounded, history, error), error, "%s:%zu", path, rows.line);
     }

@@ -36,7 +36,8 @@ static void work_or_wait(prefetch *p) {
 static void *help(void *argument) {
     prefetch *p = argument;
     pthread_mutex_lock(&p->lock);
-    while (p->next < p->jobs) work_or_wait(p);
+    while (p->next < p->jobs)
+        work_or_wait(p);
     pthread_mutex_unlock(&p->lock);
     return NULL;
 }
@@ -49,7 +50,8 @@ relief_status relief_prefetch_create(prefetch_plan plan, prefetch_job *job, void
     pthread_mutex_init(&p->lock, NULL);
     pthread_cond_init(&p->changed, NULL);
     /* A helper that does not start only costs speed. */
-    while (p->helpers < plan.threads - 1 && pthread_create(&p->threads[p->helpers], NULL, help, p) == 0) p->helpers++;
+    while (p->helpers < plan.threads - 1 && pthread_create(&p->threads[p->helpers], NULL, help, p) == 0)
+        p->helpers++;
     return RELIEF_OK;
 }
 
@@ -59,7 +61,8 @@ void relief_prefetch_destroy(prefetch *p) {
     p->jobs = 0;
     pthread_cond_broadcast(&p->changed);
     pthread_mutex_unlock(&p->lock);
-    for (int i = 0; i < p->helpers; i++) pthread_join(p->threads[i], NULL);
+    for (int i = 0; i < p->helpers; i++)
+        pthread_join(p->threads[i], NULL);
     pthread_cond_destroy(&p->changed);
     pthread_mutex_destroy(&p->lock);
     free(p);
@@ -69,6 +72,7 @@ void relief_prefetch_await(prefetch *p, size_t number) {
     pthread_mutex_lock(&p->lock);
     p->awaited = number;
     pthread_cond_broadcast(&p->changed);
-    while (p->finished[number % p->slots] != number + 1) work_or_wait(p);
+    while (p->finished[number % p->slots] != number + 1)
+        work_or_wait(p);
     pthread_mutex_unlock(&p->lock);
 }

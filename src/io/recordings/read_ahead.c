@@ -56,7 +56,8 @@ static void close_reader(source *self) {
     reader *r = (reader *)self;
     relief_prefetch_destroy(r->prefetch);
     r->inner->close(r->inner);
-    for (int i = 0; i < SLOTS; i++) relief_buffer_free(&r->slots[i].values);
+    for (int i = 0; i < SLOTS; i++)
+        relief_buffer_free(&r->slots[i].values);
     free(r);
 }
 

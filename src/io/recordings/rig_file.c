@@ -63,7 +63,8 @@ static relief_status read_topics(yaml_reader *r, const yaml_key *key, const yaml
 static relief_status read_mount(yaml_reader *r, const yaml_key *key, const yaml_node_t *node, void *context) {
     const rig_reading *reading = context;
     const relief_setting *mount = relief_sensor_settings();
-    while (strcmp(mount->name, key->name) != 0) mount++;
+    while (strcmp(mount->name, key->name) != 0)
+        mount++;
     reading->file->sensors[reading->sensor].has_mount = true;
     return relief_yaml_setting(r, mount, &reading->file->rig.sensors[reading->sensor].config, node);
 }

@@ -52,15 +52,18 @@ static void tally(robot_tally *t, const double at[2], relief_fleet_state state, 
     t->metres += sqrt(dx * dx + dy * dy);
     memcpy(t->at, at, sizeof t->at);
     if (state == RELIEF_FLEET_WAITING) t->waited += dt;
-    if (state != RELIEF_FLEET_ARRIVED) t->arrived_at = NAN;
-    else if (isnan(t->arrived_at)) t->arrived_at = time;
+    if (state != RELIEF_FLEET_ARRIVED)
+        t->arrived_at = NAN;
+    else if (isnan(t->arrived_at))
+        t->arrived_at = time;
     if (gap < -CONTACT && isnan(t->touched_at)) t->touched_at = time;
 }
 
 /* Without the zeros that end it, so that steps read 0.1, 0.2 and so on. */
 static char *put_time(char *end, double time) {
     int decimals = TIME_DECIMALS;
-    for (long long rest = llround(time * 1e6); decimals > 1 && rest % 10 == 0; rest /= 10) decimals--;
+    for (long long rest = llround(time * 1e6); decimals > 1 && rest % 10 == 0; rest /= 10)
+        decimals--;
     return put_decimal(end, time, decimals, ',');
 }
 

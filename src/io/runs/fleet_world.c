@@ -72,7 +72,8 @@ relief_status relief_fleet_world_step(fleet_world *w, relief_error *error) {
     w->steps++;
     for (size_t i = 0; w->trackers && i < w->scenario->scene.robot_count; i++) {
         relief_fleet_body told = relief_fleet_look(w->fleet, i), real = relief_fleet_look(w->truth, i);
-        for (int k = 0; k < 2; k++) real.position[k] += told.velocity[k] * w->scenario->config.fleet.dt;
+        for (int k = 0; k < 2; k++)
+            real.position[k] += told.velocity[k] * w->scenario->config.fleet.dt;
         TRY(relief_fleet_locate(w->truth, i, real.position, 0, error));
         TRY(read_robot(w, i, error));
     }
@@ -80,7 +81,8 @@ relief_status relief_fleet_world_step(fleet_world *w, relief_error *error) {
 }
 
 void relief_fleet_world_free(fleet_world *w) {
-    for (size_t i = 0; w->trackers && i < w->scenario->scene.robot_count; i++) relief_tracker_destroy(w->trackers[i]);
+    for (size_t i = 0; w->trackers && i < w->scenario->scene.robot_count; i++)
+        relief_tracker_destroy(w->trackers[i]);
     free(w->trackers);
     if (w->truth != w->fleet) relief_fleet_destroy(w->truth);
     relief_fleet_destroy(w->fleet);

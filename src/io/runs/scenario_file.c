@@ -101,8 +101,10 @@ static relief_status read_all(loaded_scenario *l, const char *const *settings, s
         {"robots", read_robots, 0}, {"obstacles", read_obstacles, 0}, {"map", read_map, 0}, {0}};
     _Static_assert(offsetof(relief_scenario_config, fleet) == 0, "the fleet's table serves as it is");
     relief_setting table[MOST_SETTINGS + 1] = {0}, *end = table;
-    for (const relief_setting *s = relief_fleet_settings(); s->name; s++) *end++ = *s;
-    for (const relief_setting *s = scenario_settings; s->name; s++) *end++ = *s;
+    for (const relief_setting *s = relief_fleet_settings(); s->name; s++)
+        *end++ = *s;
+    for (const relief_setting *s = scenario_settings; s->name; s++)
+        *end++ = *s;
 
     yaml_section section = {table, &l->scenario.config, keys, l};
     TRY(relief_yaml_read_section(l->path, LARGEST_SCENARIO, &section, error));
@@ -127,8 +129,10 @@ relief_status relief_scenario_load(const char *path, const char *const *settings
     l->scenario = (relief_scenario){.config = relief_scenario_default_config(), .title = l->title};
     l->path = path;
     relief_status status = read_all(l, settings, count, error);
-    if (status == RELIEF_OK) *scenario = &l->scenario;
-    else relief_scenario_free(&l->scenario);
+    if (status == RELIEF_OK)
+        *scenario = &l->scenario;
+    else
+        relief_scenario_free(&l->scenario);
     return status;
 }
 

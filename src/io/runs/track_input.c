@@ -22,7 +22,8 @@ relief_status relief_track_log_create(size_t count, relief_track_log *log, relie
     *log = (relief_track_log){count, calloc(count, sizeof *log->readings), calloc(count, sizeof *log->estimates),
                               calloc(count, sizeof *log->truth)};
     if (!log->readings || !log->estimates || !log->truth) return relief_track_log_free(log), OUT_OF_MEMORY(error);
-    for (size_t i = 0; i < count; i++) log->truth[i][0] = log->truth[i][1] = NAN;
+    for (size_t i = 0; i < count; i++)
+        log->truth[i][0] = log->truth[i][1] = NAN;
     return RELIEF_OK;
 }
 

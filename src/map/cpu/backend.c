@@ -59,7 +59,9 @@ relief_status relief_cpu_open(const relief_map_config *config, backend **opened,
     if (!cpu) return OUT_OF_MEMORY(error);
     *cpu = (cpu_backend){.base = {.calls = &calls, .hardware = simd.name}, .stages = builds[simd.build]};
     relief_status status = relief_pool_create(config->compute.threads, &cpu->pool, error);
-    if (status == RELIEF_OK) *opened = &cpu->base;
-    else free(cpu);
+    if (status == RELIEF_OK)
+        *opened = &cpu->base;
+    else
+        free(cpu);
     return status;
 }

@@ -24,14 +24,16 @@ PORTABLE bool owns_band(portion s, int band) {
 
 PORTABLE void over_items(frame *f, portion s, item_kernel *kernel, item_count *count_of) {
     int count = count_of(f);
-    for (int item = count * s.part / s.parts, end = count * (s.part + 1) / s.parts; item < end; item++) kernel(f, item);
+    for (int item = count * s.part / s.parts, end = count * (s.part + 1) / s.parts; item < end; item++)
+        kernel(f, item);
 }
 
 PORTABLE void over_bands(frame *f, portion s, place_kernel *kernel, band_count *count_of) {
     f->threaded = false;
     for (int band = 0; band < f->sensor.bands; band++) {
         if (!owns_band(s, band)) continue;
-        for (int item = 0, count = count_of(f, band); item < count; item++) kernel(f, band, item);
+        for (int item = 0, count = count_of(f, band); item < count; item++)
+            kernel(f, band, item);
     }
 }
 
@@ -39,7 +41,8 @@ PORTABLE void over_bands(frame *f, portion s, place_kernel *kernel, band_count *
 PORTABLE void over_loose(frame *f, portion s, loose_kernel *kernel, band_count *count_of) {
     f->threaded = false;
     int total = 0;
-    for (int band = 0; band < f->sensor.bands; band++) total += count_of(f, band);
+    for (int band = 0; band < f->sensor.bands; band++)
+        total += count_of(f, band);
     int place = total * s.parts <= loose_room(f) ? total * s.part : 0;
     for (int band = 0; band < f->sensor.bands; band++) {
         const sample *loose = loose_sample(f, band, 0), *end = loose + count_of(f, band);
@@ -52,7 +55,8 @@ PORTABLE void over_tiles(frame *f, portion s, place_kernel *kernel, tile_choice 
     tile_box box = box_of(f);
     for (int row = box.y0; row < box.y1; row++) {
         if (!owns_row(f, s, row)) continue;
-        for (int x = box.x0; x < box.x1; x++) kernel(f, x, row);
+        for (int x = box.x0; x < box.x1; x++)
+            kernel(f, x, row);
     }
 }
 
@@ -72,7 +76,8 @@ PORTABLE void over_areas(frame *f, portion s, place_kernel *kernel, area_choice 
     for (int row = box.y0; row < box.y1; row++) {
         if (!owns_row(f, s, row)) continue;
         for (int start = box.x0, end = start; start < box.x1; start = ++end) {
-            while (end < box.x1 && is_chosen(f, end, row)) end++;
+            while (end < box.x1 && is_chosen(f, end, row))
+                end++;
             for (int y = row * TILE; y < (row + 1) * TILE && end > start; y++) {
                 VECTORISED for (int x = start * TILE; x < end * TILE; x++) kernel(f, x, y);
             }

@@ -53,7 +53,8 @@ typedef struct reading {
 PORTABLE void read_tile_row(const frame *f, const readout *request, int row) {
     uint16_t scratch[INFLATION_SPAN];
     for (int start = 0, end = 0; start < f->tiles; start = end += end == start) {
-        while (end < min_int(start + INFLATION_SPAN / TILE, f->tiles) && claim_export(f, request, end, row)) end++;
+        while (end < min_int(start + INFLATION_SPAN / TILE, f->tiles) && claim_export(f, request, end, row))
+            end++;
         for (int y = row * TILE; y < (row + 1) * TILE && end > start; y++)
             read_row(f, request, start * TILE, y, (end - start) * TILE, scratch);
     }
@@ -64,9 +65,11 @@ static void read_job(const void *context, int part, int parts) {
     const frame *f = &copy.frame;
     for (int row = 0; row < f->tiles; row++) {
         if (!owns_row(f, (portion){part, parts}, row)) continue;
-        if (copy.request.kind != READ_PATCHES) read_tile_row(f, &copy.request, row);
+        if (copy.request.kind != READ_PATCHES)
+            read_tile_row(f, &copy.request, row);
         else
-            for (int x = 0; x < f->tiles; x++) read_patch(f, &copy.request, x, row);
+            for (int x = 0; x < f->tiles; x++)
+                read_patch(f, &copy.request, x, row);
     }
 }
 

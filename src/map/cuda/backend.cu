@@ -125,7 +125,8 @@ static size_t pack_cloud(frame_input *input, uint8_t *packed) {
                            float_at(point + input->xyz_offsets[2]), timed ? seconds_of_point(input, point) : 0};
         memcpy(packed + i * PACKED_POINT_BYTES, values, sizeof values);
     }
-    for (int k = 0; k < 3; k++) input->xyz_offsets[k] = k * sizeof(float);
+    for (int k = 0; k < 3; k++)
+        input->xyz_offsets[k] = k * sizeof(float);
     input->stride = PACKED_POINT_BYTES, input->time_offset = 3 * sizeof(float);
     input->time_format = timed ? RELIEF_TIME_F32 : RELIEF_TIME_NONE, input->time_scale = 1, input->time_shift = 0;
     return (size_t)input->count * PACKED_POINT_BYTES;
@@ -189,7 +190,9 @@ relief_status relief_cuda_open(const relief_map_config *config, backend **opened
 
     relief_status status = failure(&gpu->base, error);
     if (status == RELIEF_OK) status = reserve_input(&gpu->base, 0) ? failure(&gpu->base, error) : OUT_OF_MEMORY(error);
-    if (status == RELIEF_OK) *opened = &gpu->base;
-    else destroy(&gpu->base);
+    if (status == RELIEF_OK)
+        *opened = &gpu->base;
+    else
+        destroy(&gpu->base);
     return status;
 }

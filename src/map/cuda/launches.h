@@ -23,7 +23,8 @@ KERNEL int thread_number(void) { return (int)(blockIdx.x * blockDim.x + threadId
 KERNEL int thread_count(void) { return (int)(gridDim.x * blockDim.x); }
 
 KERNEL void over_items(const frame *f, item_kernel *kernel, item_count *count_of) {
-    for (int item = thread_number(), count = count_of(f); item < count; item += thread_count()) kernel(f, item);
+    for (int item = thread_number(), count = count_of(f); item < count; item += thread_count())
+        kernel(f, item);
 }
 
 /* The blocks are dealt out to the bands. */
@@ -32,7 +33,8 @@ KERNEL int first_in_band(const frame *f) { return (int)(blockIdx.x / f->sensor.b
 
 KERNEL void over_bands(const frame *f, place_kernel *kernel, band_count *count_of) {
     int band = own_band(f), count = count_of(f, band);
-    for (int item = first_in_band(f); item < count; item += thread_count() / f->sensor.bands) kernel(f, band, item);
+    for (int item = first_in_band(f); item < count; item += thread_count() / f->sensor.bands)
+        kernel(f, band, item);
 }
 
 KERNEL void over_loose(const frame *f, loose_kernel *kernel, band_count *count_of) {

@@ -84,7 +84,8 @@ KERNEL surprise observe_residual(drift_filter *filter, const mixture *m, double 
     double expected = variance_of(filter, m);
     if (size * size > 9 * (expected + variance)) {
         double jump = min_double(fabs(size), slack);
-        for (int k = first_jumping; k <= last_jumping; k++) filter->covariance[k][k] += jump * jump;
+        for (int k = first_jumping; k <= last_jumping; k++)
+            filter->covariance[k][k] += jump * jump;
     }
     observe(filter, m, value, variance);
     surprise found = {size, size * size - 4 * expected};
@@ -160,7 +161,8 @@ KERNEL void absorb_frame(const frame *f, drift_filter *filter, double novelty) {
         int state = k ? LEAN + k - 1 : DATUM;
         double pull = k ? novelty : -novelty, applied = value_of(&errors[k], filter->estimate);
         mixture m = errors[k];
-        for (int i = 0; i < m.count; i++) m.weight[i] = pull * m.weight[i] + (m.state[i] == state);
+        for (int i = 0; i < m.count; i++)
+            m.weight[i] = pull * m.weight[i] + (m.state[i] == state);
         replace_state(filter, state, &m, -pull * applied, 0);
     }
 }
@@ -190,7 +192,8 @@ KERNEL void align_frame(const frame *f) {
     drift_filter *filter = &state->filter;
     mixture errors[3] = {frame_error(f, 1, 0, 0), frame_error(f, 0, 1, 0), frame_error(f, 0, 0, 1)};
     double foreseen[3];
-    for (int k = 0; k < 3; k++) foreseen[k] = value_of(&errors[k], filter->estimate);
+    for (int k = 0; k < 3; k++)
+        foreseen[k] = value_of(&errors[k], filter->estimate);
 
     frame_match match = {{0, 0, 0}, 0, 0};
     state->tally.aligned = match_frame(f, filter, errors, &match);

@@ -35,7 +35,8 @@ KERNEL uint32_t shared_add(const frame *f, uint32_t *word, uint32_t value) {
 
 KERNEL void shared_max(const frame *f, uint32_t *word, uint32_t value) {
     uint32_t old = shared_read(word);
-    if (!f->threaded) *word = max_word(old, value);
+    if (!f->threaded)
+        *word = max_word(old, value);
     else
         while (old < value &&
                !__atomic_compare_exchange_n(word, &old, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
@@ -43,13 +44,17 @@ KERNEL void shared_max(const frame *f, uint32_t *word, uint32_t value) {
 }
 
 KERNEL void shared_set_bits(const frame *f, uint64_t *word, uint64_t bits) {
-    if (f->threaded) __atomic_fetch_or(word, bits, __ATOMIC_RELAXED);
-    else *word |= bits;
+    if (f->threaded)
+        __atomic_fetch_or(word, bits, __ATOMIC_RELAXED);
+    else
+        *word |= bits;
 }
 
 KERNEL void shared_clear_bits(const frame *f, uint64_t *word, uint64_t bits) {
-    if (f->threaded) __atomic_fetch_and(word, ~bits, __ATOMIC_RELAXED);
-    else *word &= ~bits;
+    if (f->threaded)
+        __atomic_fetch_and(word, ~bits, __ATOMIC_RELAXED);
+    else
+        *word &= ~bits;
 }
 
 /* The stages that reduce a frame give each CPU thread its own bands or rows, so these are atomic only on a GPU. */

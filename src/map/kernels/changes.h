@@ -33,7 +33,8 @@ KERNEL void spread_change(const frame *f, int tile_x, int tile_y) {
     tile_box near = tiles_around(f, tile_x, tile_y, f->spacing);
     uint32_t changes = 0;
     for (int y = near.y0; y < near.y1; y++)
-        for (int x = near.x0; x < near.x1; x++) changes |= note_at(f, x, y)->changes;
+        for (int x = near.x0; x < near.x1; x++)
+            changes |= note_at(f, x, y)->changes;
     note_at(f, tile_x, tile_y)->derive = changes != 0;
     if (changes & VACATED) tile_at(f, tile_x, tile_y)->vacated_at = f->clock;
 }

@@ -88,7 +88,8 @@ KERNEL void clear_stack(const frame *f, voxel_column *c, uint32_t stack, int x, 
         c->worn |= rays == SILENT;
         wear[k] = max_int(rays, 0), pooled += wear[k], balance += (rays > 0) - (rays == HIDDEN);
     }
-    if (!missed || balance <= 0) pooled = 0;
+    if (!missed || balance <= 0)
+        pooled = 0;
     else if (in_the_way(f, stack) && f->clock - c->last_hit > BRIEF_MS && is_on_trail(f, c, x, y))
         pooled *= TRAIL_HASTE;
     for (uint32_t left = stack & ~c->hit; left; left &= left - 1) {
@@ -104,7 +105,8 @@ KERNEL uint32_t lowest_stack(uint32_t voxels) {
 }
 
 KERNEL int highest_bit(uint32_t bits) {
-    while (bits & (bits - 1)) bits &= bits - 1;
+    while (bits & (bits - 1))
+        bits &= bits - 1;
     return lowest_bit(bits);
 }
 
@@ -176,7 +178,8 @@ KERNEL void clear_column(const frame *f, int x, int y) {
     if (blocking & ~c->solid & ~widened(c->hit)) c->worn = true;
     if (count_bits(blocking) >= TALL_VOXELS && !in_the_way(f, c->solid)) note_change(f, x, y, VACATED);
     if (blocking && has_passed_by(f, c, x, y)) {
-        while (in_the_way(f, c->occupied)) c->occupied &= ~lowest_stack(c->occupied);
+        while (in_the_way(f, c->occupied))
+            c->occupied &= ~lowest_stack(c->occupied);
         c->solid &= c->occupied;
     }
     if (blocking && was_dust(f, c, x, y)) c->occupied &= ~blocking, c->solid &= ~blocking;

@@ -17,7 +17,8 @@ PORTABLE float float_at(const uint8_t *bytes) {
 PORTABLE float seconds_of_point(const frame_input *input, const uint8_t *point) {
     double value;
     uint32_t word;
-    if (input->time_format == RELIEF_TIME_F64) memcpy(&value, point + input->time_offset, sizeof value);
+    if (input->time_format == RELIEF_TIME_F64)
+        memcpy(&value, point + input->time_offset, sizeof value);
     else {
         memcpy(&word, point + input->time_offset, sizeof word);
         value = input->time_format == RELIEF_TIME_U32 ? (double)word : (double)float_of(word);
@@ -28,7 +29,8 @@ PORTABLE float seconds_of_point(const frame_input *input, const uint8_t *point) 
 /* Moves each point to where the lidar would have seen it at the frame's time; the turn is taken to second order. */
 KERNEL void deskew(const frame_input *input, const uint8_t *points, return_span *span, int count) {
     float seconds[RETURN_SPAN];
-    for (int i = 0; i < count; i++) seconds[i] = seconds_of_point(input, points + (size_t)i * input->stride);
+    for (int i = 0; i < count; i++)
+        seconds[i] = seconds_of_point(input, points + (size_t)i * input->stride);
     const float *w = input->spin, *v = input->velocity;
     VECTORISED for (int i = 0; i < count; i++) {
         float x = span->x[i], y = span->y[i], z = span->z[i], t = seconds[i], half = 0.5f * t;
@@ -59,7 +61,8 @@ KERNEL void draw_sight(const frame *f, const return_span *span, int count) {
         pixel[i] = row * LIDAR_SIGHT + (int)clamped(lidar_sight_column(x, y), 0, LIDAR_SIGHT - 1);
         nearness[i] = span->fate[i] != RELIEF_DROP_INVALID ? nearness_of(range) : 0;
     }
-    for (int i = 0; i < count; i++) shared_max(f, f->sight + pixel[i], nearness[i]);
+    for (int i = 0; i < count; i++)
+        shared_max(f, f->sight + pixel[i], nearness[i]);
 }
 
 KERNEL int sight_rows(const frame *f, int band) { return (void)band, f->sensor.sight_height; }
@@ -77,7 +80,8 @@ KERNEL void note_coverage(const frame *f, int band, int row) {
         uint32_t *sampled = lidar_sectors_sampled(f) + sector;
         if (shared_read(sampled)) continue;
         any = 0;
-        for (int column = 0; column < WIDTH; column++) any |= pixels[sector * WIDTH + column];
+        for (int column = 0; column < WIDTH; column++)
+            any |= pixels[sector * WIDTH + column];
         shared_max(f, sampled, any != 0);
     }
 }
@@ -98,8 +102,10 @@ KERNEL void sample_points(const frame *f, int band, int item) {
     return_span span;
     const size_t *at = input->xyz_offsets;
     /* The commonest layout is spelt out, so that it is read a vector at a time. */
-    if (input->stride == 16 && at[0] == 0 && at[1] == 4 && at[2] == 8) read_points(points, 16, 0, 4, 8, count, &span);
-    else read_points(points, input->stride, at[0], at[1], at[2], count, &span);
+    if (input->stride == 16 && at[0] == 0 && at[1] == 4 && at[2] == 8)
+        read_points(points, 16, 0, 4, 8, count, &span);
+    else
+        read_points(points, input->stride, at[0], at[1], at[2], count, &span);
     VECTORISED for (int i = 0; i < count; i++) {
         float range = sqrtf(span.x[i] * span.x[i] + span.y[i] * span.y[i] + span.z[i] * span.z[i]);
         span.fate[i] = (range > 0) & (range < INFINITY) ? fate_at_range(&f->sensor, range) : (int)RELIEF_DROP_INVALID;
@@ -118,7 +124,8 @@ KERNEL void sample_points(const frame *f, int band, int item) {
         VECTORISED for (int i = 0; i < count; i++) returns += span.fate[i] == cause;
         count_dropped(f, band, (relief_drop)cause, returns);
     }
-    for (int i = 0; i < count; i++) kept[kept_count] = i, kept_count += span.fate[i] == KEPT;
+    for (int i = 0; i < count; i++)
+        kept[kept_count] = i, kept_count += span.fate[i] == KEPT;
     for (int k = 0; k < kept_count; k++) {
         int i = kept[k];
         sample s = {eye + rise[i], 0, 1, (uint8_t)x[i], (uint8_t)y[i]};

@@ -52,7 +52,8 @@ KERNEL void summarise_cell(const frame *f, int x, int y) {
 KERNEL float median_seen(const frame *f, uint64_t cells, int corner) {
     float heights[TILE_CELLS];
     int count = 0;
-    do heights[count++] = f->seen_height[corner + cell_index(f, lowest_bit(cells) % TILE, lowest_bit(cells) / TILE)];
+    do
+        heights[count++] = f->seen_height[corner + cell_index(f, lowest_bit(cells) % TILE, lowest_bit(cells) / TILE)];
     while (cells &= cells - 1);
     return rough_median(heights, sizeof(float), count, FEW_PICKS);
 }

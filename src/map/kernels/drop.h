@@ -43,7 +43,8 @@ KERNEL bool may_hold_drop(const frame *f, int tile_x, int tile_y) {
     float rim = 0;
     tile_box near = tiles_around(f, tile_x, tile_y, f->spacing);
     for (int y = near.y0; y < near.y1; y++)
-        for (int x = near.x0; x < near.x1; x++) rim = greater(tile_at(f, x, y)->highest, rim);
+        for (int x = near.x0; x < near.x1; x++)
+            rim = greater(tile_at(f, x, y)->highest, rim);
     return tile_at(f, tile_x, tile_y)->deepest < rim - DROP_MARGIN * f->limits.step;
 }
 

@@ -29,20 +29,40 @@ KERNEL float layer_value(const frame *f, const export_source *source, relief_lay
     float gx = at[SLOPE_X * planes] - source->lean[0], gy = at[SLOPE_Y * planes] - source->lean[1];
     float up = 1 / sqrtf(1 + gx * gx + gy * gy), variance = at[VARIANCE * planes], bound = at[BOUND * planes], value;
     switch (layer) {
-    case RELIEF_LAYER_ELEVATION: return odometry_height(f, source, height, x, y);
-    case RELIEF_LAYER_UPPER_BOUND: return odometry_height(f, source, height > 0 ? height : bound, x, y);
-    case RELIEF_LAYER_FILLED: return grade & GRADE_FILLED ? 1.0f : height > 0 ? 0.0f : 255.0f;
+    case RELIEF_LAYER_ELEVATION:
+        return odometry_height(f, source, height, x, y);
+    case RELIEF_LAYER_UPPER_BOUND:
+        return odometry_height(f, source, height > 0 ? height : bound, x, y);
+    case RELIEF_LAYER_FILLED:
+        return grade & GRADE_FILLED ? 1.0f : height > 0 ? 0.0f : 255.0f;
     case RELIEF_LAYER_REASON:
         return (float)(int)(grade & GRADE_KNOWN ? grade >> 8 & 0xFF : (uint32_t)RELIEF_REASON_UNKNOWN);
-    case RELIEF_LAYER_COST: return (float)(int)(grade & GRADE_KNOWN ? grade & 0xFF : (uint32_t)RELIEF_COST_UNKNOWN);
-    case RELIEF_LAYER_VARIANCE: value = top > 0 ? squared(f->voxel_height) / 12 : variance; break;
-    case RELIEF_LAYER_NORMAL_X: value = -gx * up; break;
-    case RELIEF_LAYER_NORMAL_Y: value = -gy * up; break;
-    case RELIEF_LAYER_NORMAL_Z: value = up; break;
-    case RELIEF_LAYER_SLOPE: value = degrees_of_gradient(sqrtf(gx * gx + gy * gy)); break;
-    case RELIEF_LAYER_STEP: value = at[STEP * planes]; break;
-    case RELIEF_LAYER_ROUGHNESS: value = at[ROUGHNESS * planes]; break;
-    default: value = ceiling > 0 ? ceiling - height : INFINITY; break;
+    case RELIEF_LAYER_COST:
+        return (float)(int)(grade & GRADE_KNOWN ? grade & 0xFF : (uint32_t)RELIEF_COST_UNKNOWN);
+    case RELIEF_LAYER_VARIANCE:
+        value = top > 0 ? squared(f->voxel_height) / 12 : variance;
+        break;
+    case RELIEF_LAYER_NORMAL_X:
+        value = -gx * up;
+        break;
+    case RELIEF_LAYER_NORMAL_Y:
+        value = -gy * up;
+        break;
+    case RELIEF_LAYER_NORMAL_Z:
+        value = up;
+        break;
+    case RELIEF_LAYER_SLOPE:
+        value = degrees_of_gradient(sqrtf(gx * gx + gy * gy));
+        break;
+    case RELIEF_LAYER_STEP:
+        value = at[STEP * planes];
+        break;
+    case RELIEF_LAYER_ROUGHNESS:
+        value = at[ROUGHNESS * planes];
+        break;
+    default:
+        value = ceiling > 0 ? ceiling - height : INFINITY;
+        break;
     }
     return height > 0 ? value : NAN;
 }
@@ -55,8 +75,10 @@ KERNEL void export_row(const frame *f, const export_source *from, relief_layer l
         if (each != (int)layer) continue;
         VECTORISED for (int i = 0; i < count; i++) {
             float value = layer_value(f, &source, (relief_layer)each, x0 + i, y);
-            if (each < FLOAT_LAYERS) ((float *)out)[i] = value;
-            else ((uint8_t *)out)[i] = (uint8_t)(int)value;
+            if (each < FLOAT_LAYERS)
+                ((float *)out)[i] = value;
+            else
+                ((uint8_t *)out)[i] = (uint8_t)(int)value;
         }
     }
 }

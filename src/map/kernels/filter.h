@@ -52,13 +52,15 @@ KERNEL mixture mixture_of(int state, double weight) {
 
 KERNEL double value_of(const mixture *m, const double *states) {
     double sum = 0;
-    for (int k = 0; k < m->count; k++) sum += m->weight[k] * states[m->state[k]];
+    for (int k = 0; k < m->count; k++)
+        sum += m->weight[k] * states[m->state[k]];
     return sum;
 }
 
 KERNEL double variance_of(const drift_filter *filter, const mixture *m) {
     double sum = 0;
-    for (int k = 0; k < m->count; k++) sum += m->weight[k] * value_of(m, filter->covariance[m->state[k]]);
+    for (int k = 0; k < m->count; k++)
+        sum += m->weight[k] * value_of(m, filter->covariance[m->state[k]]);
     return sum;
 }
 
@@ -82,17 +84,20 @@ KERNEL void fade_state(drift_filter *filter, int state, double travel, double me
 KERNEL void observe(drift_filter *filter, const mixture *m, double value, double noise_variance) {
     double shared[MAX_STATES], inverse = 1 / (variance_of(filter, m) + noise_variance);
     double surprise = value - value_of(m, filter->mean);
-    for (int k = 0; k < filter->states; k++) shared[k] = value_of(m, filter->covariance[k]);
+    for (int k = 0; k < filter->states; k++)
+        shared[k] = value_of(m, filter->covariance[k]);
     for (int k = 0; k < filter->states; k++) {
         filter->mean[k] += shared[k] * inverse * surprise;
-        for (int j = 0; j < filter->states; j++) filter->covariance[k][j] -= shared[k] * shared[j] * inverse;
+        for (int j = 0; j < filter->states; j++)
+            filter->covariance[k][j] -= shared[k] * shared[j] * inverse;
     }
 }
 
 /* On a straight drive, a lone sensor's pitch error looks just like drift. So each angle of the anchor's mount is taken
  * as right, by conditioning on it, until it stands well clear of its uncertainty. */
 KERNEL void settle_estimate(const frame *f, drift_filter *filter) {
-    for (int k = 0; k < filter->states; k++) filter->estimate[k] = filter->mean[k];
+    for (int k = 0; k < filter->states; k++)
+        filter->estimate[k] = filter->mean[k];
     if (f->anchor < 0) return;
     int first = first_mount_state(f->anchor);
     const double *row[2] = {filter->covariance[first], filter->covariance[first + 1]};
@@ -106,16 +111,19 @@ KERNEL void settle_estimate(const frame *f, drift_filter *filter) {
     }
     double overlap = filter->anchor_doubted[0] ? 0 : row[0][first + 1] / row[0][first];
     double pull = filter->anchor_doubted[0] ? 0 : filter->mean[first] / row[0][first];
-    for (int k = 0; k < filter->states; k++) filter->estimate[k] -= pull * row[0][k];
+    for (int k = 0; k < filter->states; k++)
+        filter->estimate[k] -= pull * row[0][k];
     pull =
         filter->anchor_doubted[1] ? 0 : filter->estimate[first + 1] / (row[1][first + 1] - overlap * row[0][first + 1]);
-    for (int k = 0; k < filter->states; k++) filter->estimate[k] -= pull * (row[1][k] - overlap * row[0][k]);
+    for (int k = 0; k < filter->states; k++)
+        filter->estimate[k] -= pull * (row[1][k] - overlap * row[0][k]);
 }
 
 KERNEL void start_filter(const frame *f, drift_filter *filter) {
     filter->mean[DATUM] = f->base.z - RAW_HOME;
     filter->covariance[DRIFT][DRIFT] = DRIFT_SIGMA * DRIFT_SIGMA;
-    for (int axis = 0; axis < 2; axis++) filter->covariance[TILT + axis][TILT + axis] = TILT_SIGMA * TILT_SIGMA;
+    for (int axis = 0; axis < 2; axis++)
+        filter->covariance[TILT + axis][TILT + axis] = TILT_SIGMA * TILT_SIGMA;
 }
 
 /* A camera that warps each frame anew wobbles at random, and averaging is the cure. A wobble that carries over from
@@ -178,9 +186,12 @@ KERNEL void predict_filter(const frame *f, drift_filter *filter) {
         filter->covariance[k][k] = filter->covariance[k + 1][k + 1] = f->sensor.mount_sigma * f->sensor.mount_sigma;
         filter->covariance[k + 2][k + 2] = f->sensor.index == f->anchor ? 0 : MOUNT_HEIGHT_SIGMA * MOUNT_HEIGHT_SIGMA;
     }
-    if (f->motion.first) start_filter(f, filter);
-    else if (!f->motion.restart) move_filter(f, filter);
-    else filter->mean[f->motion.height_jump ? GAIN : DATUM] += f->motion.step.z;
+    if (f->motion.first)
+        start_filter(f, filter);
+    else if (!f->motion.restart)
+        move_filter(f, filter);
+    else
+        filter->mean[f->motion.height_jump ? GAIN : DATUM] += f->motion.step.z;
     settle_estimate(f, filter);
 }
 

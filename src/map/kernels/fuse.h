@@ -16,10 +16,14 @@ KERNEL ground_tally tally_returns(const frame *f, int cell, cell_gauge gauge, fl
     ground_tally tally = {{0, 0}, {0, 0}, {0, 0}, 0, 0, INFINITY};
     for (const sample *s = first_sample(f, cell); is_sample(f, s); s = next_sample(f, s)) {
         float height = gauged(gauge, s);
-        if (fabsf(height) <= gate) add_height(&tally.on, height, s->returns);
-        else if (height >= thing_height(f)) tally.things += s->returns;
-        else if (height > 0) add_height(&tally.over, height, s->returns);
-        else if (height > -depth) add_height(&tally.under, height, s->returns);
+        if (fabsf(height) <= gate)
+            add_height(&tally.on, height, s->returns);
+        else if (height >= thing_height(f))
+            tally.things += s->returns;
+        else if (height > 0)
+            add_height(&tally.over, height, s->returns);
+        else if (height > -depth)
+            add_height(&tally.under, height, s->returns);
         else {
             tally.deep += s->returns;
             continue;
@@ -33,10 +37,14 @@ KERNEL ground_tally tally_returns(const frame *f, int cell, cell_gauge gauge, fl
  * holds one side or the other and never a blend, and a wrong first guess or a real change does not last. */
 KERNEL estimate contest_ground(const frame *f, int cell, estimate ground, estimate dissent, float gate, bool upheld) {
     estimate rival = {plane(f, RIVAL)[cell], plane(f, RIVAL_WEIGHT)[cell]};
-    if (dissent.weight == 0) rival.weight *= 0.8f;
-    else if (fabsf(dissent.height - rival.height) < 2 * gate) rival = merged(rival, dissent.height, dissent.weight);
-    else if (rival.weight > dissent.weight) rival.weight -= dissent.weight;
-    else rival = dissent;
+    if (dissent.weight == 0)
+        rival.weight *= 0.8f;
+    else if (fabsf(dissent.height - rival.height) < 2 * gate)
+        rival = merged(rival, dissent.height, dissent.weight);
+    else if (rival.weight > dissent.weight)
+        rival.weight -= dissent.weight;
+    else
+        rival = dissent;
     if (dissent.weight > 0 && !upheld) ground.weight *= 0.6f;
 
     bool overturned = rival.weight > 1.2f * ground.weight;

@@ -21,7 +21,8 @@ KERNEL bool follows_ground(const frame *f, int tile_x, int tile_y) {
         const tile *t = tile_at(f, x, y);
         const tile_note *note = note_at(f, x, y);
         gap += stride;
-        if (t->ground_cells >= LEAST_GROUND_CELLS) ground = t->level, gap = 0;
+        if (t->ground_cells >= LEAST_GROUND_CELLS)
+            ground = t->level, gap = 0;
         else if (note->touched) {
             float leap = greater(0.6f * f->limits.height, 1.5f * f->limits.gradient * stride);
             bool follows = ground > 0 && gap < WIDEST_GAP ? note->lowest - ground < leap : note->lowest < eye_height(f);
@@ -34,9 +35,12 @@ KERNEL bool follows_ground(const frame *f, int tile_x, int tile_y) {
 KERNEL void cast_vote(const frame *f, int tile_x, int tile_y) {
     tile_note *note = note_at(f, tile_x, tile_y);
     const tile *t = tile_at(f, tile_x, tile_y);
-    if (t->ground_cells >= LEAST_GROUND_CELLS) note->vote = t->level, note->vote_weight = t->ground_cells;
-    else if (note->touched && follows_ground(f, tile_x, tile_y)) note->vote = note->lowest;
-    else note->vote_weight = 0;
+    if (t->ground_cells >= LEAST_GROUND_CELLS)
+        note->vote = t->level, note->vote_weight = t->ground_cells;
+    else if (note->touched && follows_ground(f, tile_x, tile_y))
+        note->vote = note->lowest;
+    else
+        note->vote_weight = 0;
     note->vote_weight = min_int(note->vote_weight, FULL_VOTE);
 }
 
@@ -78,7 +82,8 @@ KERNEL void measure_level(const frame *f, tile *t, int tile_x, int tile_y) {
         const float *ground = plane(f, GROUND) + cell_index(f, tile_x * TILE, tile_y * TILE + row);
         ACROSS_TILE for (int i = 0; i < TILE; i++) sums[i] += ground[i], counts[i] += ground[i] > 0;
     }
-    for (int i = 0; i < TILE; i++) sum += sums[i], count += counts[i];
+    for (int i = 0; i < TILE; i++)
+        sum += sums[i], count += counts[i];
     t->level = sum / (float)max_int(count, 1), t->ground_cells = count;
 }
 

@@ -40,7 +40,8 @@ PORTABLE void measure_along_row(const inflation *job, int x0, int y, int count) 
 /* Unknown stays unknown, unless the robot's centre cannot be there anyway. `count` is at most INFLATION_SPAN. */
 PORTABLE void inflate_row(const inflation *job, int x0, int y, int count, uint16_t *nearest2) {
     int reach = (int)job->radius;
-    for (int i = 0; i < count; i++) nearest2[i] = UINT16_MAX;
+    for (int i = 0; i < count; i++)
+        nearest2[i] = UINT16_MAX;
     for (int row = max_int(y - reach, 0); row <= min_int(y + reach, job->height - 1); row++) {
         const uint8_t *along = job->along_rows + (size_t)row * job->width + x0;
         uint16_t down2 = (uint16_t)((row - y) * (row - y)), room = (uint16_t)(UINT16_MAX - down2);

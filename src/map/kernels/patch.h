@@ -47,8 +47,10 @@ KERNEL void recall_row(const frame *f, relief_layer layer, int x0, int y, int co
         for (; x < end && old->state >= REMEMBERED; x++) {
             if (!is_recalled(f, &source, old, x, y)) continue;
             int at = y * f->side + x, place = place_in_tile(x, y);
-            if ((int)layer < FLOAT_LAYERS) ((float *)values)[at] = old->floats[layer][place] + lift;
-            else ((uint8_t *)values)[at] = patch_byte(old, layer, place);
+            if ((int)layer < FLOAT_LAYERS)
+                ((float *)values)[at] = old->floats[layer][place] + lift;
+            else
+                ((uint8_t *)values)[at] = patch_byte(old, layer, place);
         }
     }
 }
@@ -69,11 +71,15 @@ KERNEL void export_patch(const frame *f, const window *w, int tile_x, int tile_y
             surveyed_height(f, &source, GROUND, x + i, y);
         for (int i = 0; i < TILE && old->state >= REMEMBERED; i++) {
             if (!is_recalled(f, &source, old, x + i, y)) continue;
-            for (int k = 0; k < LENGTH(floats); k++) floats[k][i] = old->floats[k][first + i];
-            for (int k = 0; k < LENGTH(bytes); k++) bytes[k][i] = old->bytes[k][first + i];
+            for (int k = 0; k < LENGTH(floats); k++)
+                floats[k][i] = old->floats[k][first + i];
+            for (int k = 0; k < LENGTH(bytes); k++)
+                bytes[k][i] = old->bytes[k][first + i];
         }
-        for (int k = 0; k < LENGTH(floats); k++) memcpy(out->floats[k] + first, floats[k], sizeof *floats);
-        for (int k = 0; k < LENGTH(bytes); k++) memcpy(out->bytes[k] + first, bytes[k], sizeof *bytes);
+        for (int k = 0; k < LENGTH(floats); k++)
+            memcpy(out->floats[k] + first, floats[k], sizeof *floats);
+        for (int k = 0; k < LENGTH(bytes); k++)
+            memcpy(out->bytes[k] + first, bytes[k], sizeof *bytes);
     }
     out->at[0] = w->at[0] + tile_x, out->at[1] = w->at[1] + tile_y, out->state = EXPORTED;
 }

@@ -25,9 +25,12 @@ KERNEL bool claim_export(const frame *f, const readout *request, int tile_x, int
 }
 
 KERNEL void read_row(const frame *f, const readout *request, int x0, int y, int count, uint16_t *scratch) {
-    if (request->kind == MEASURE_ROWS) measure_along_row(&request->inflation, x0, y, count);
-    else if (request->kind == INFLATE_ROWS) inflate_row(&request->inflation, x0, y, count, scratch);
-    else if (request->kind == RECALL_LAYER) recall_row(f, request->layer, x0, y, count, request->out);
+    if (request->kind == MEASURE_ROWS)
+        measure_along_row(&request->inflation, x0, y, count);
+    else if (request->kind == INFLATE_ROWS)
+        inflate_row(&request->inflation, x0, y, count, scratch);
+    else if (request->kind == RECALL_LAYER)
+        recall_row(f, request->layer, x0, y, count, request->out);
     else {
         export_source source = export_source_of(f, &f->window, f->state->datum.offset);
         size_t at = ((size_t)y * f->side + x0) * ((int)request->layer < FLOAT_LAYERS ? sizeof(float) : 1);
@@ -38,8 +41,10 @@ KERNEL void read_row(const frame *f, const readout *request, int x0, int y, int 
 /* Writes every tile in place. */
 KERNEL void read_patch(const frame *f, const readout *request, int tile_x, int tile_y) {
     patch *out = (patch *)request->out + tile_y * f->tiles + tile_x;
-    if (tile_at(f, tile_x, tile_y)->used) export_patch(f, &f->window, tile_x, tile_y, out);
-    else out->state = NO_PATCH;
+    if (tile_at(f, tile_x, tile_y)->used)
+        export_patch(f, &f->window, tile_x, tile_y, out);
+    else
+        out->state = NO_PATCH;
 }
 
 #endif

@@ -130,7 +130,8 @@ KERNEL void close_loop(const frame *f) {
         rough_median(r->gaps, sizeof(float), r->compared < RECENT_GAPS ? (int)r->compared : RECENT_GAPS, RECENT_GAPS);
     r->doubted = fabsf(gap) >= f->limits.height;
     if (r->doubted || fabsf(gap) < LEAST_CLOSURE) return;
-    for (int k = 0; k < RECENT_GAPS; k++) r->gaps[k] -= gap;
+    for (int k = 0; k < RECENT_GAPS; k++)
+        r->gaps[k] -= gap;
     drift_filter *filter = &f->state->filter;
     filter->mean[GAIN] += gap, filter->estimate[GAIN] += gap;
     filter->mean[DATUM] -= gap, filter->estimate[DATUM] -= gap;

@@ -112,12 +112,16 @@ KERNEL void reduce_blocks(const frame *f, int band, int item) {
     return_span span;
     uint32_t dropped[RELIEF_DROP_COUNT] = {0};
 
-    if (f->sensor.block_width == BLOCK_WIDTH) gather_blocks(f, row, first, count, &blocks);
-    else gather_pixels(f, row, first, count, &blocks);
+    if (f->sensor.block_width == BLOCK_WIDTH)
+        gather_blocks(f, row, first, count, &blocks);
+    else
+        gather_pixels(f, row, first, count, &blocks);
     deproject_blocks(f, row, first, count, &blocks, &span);
     mask_body(f, &span, count);
-    if (f->sensor.keeps_centroids) keep_centroids(f, band, &blocks, &span, count, dropped);
-    else sum_means(f, band, &blocks, &span, count, dropped);
+    if (f->sensor.keeps_centroids)
+        keep_centroids(f, band, &blocks, &span, count, dropped);
+    else
+        sum_means(f, band, &blocks, &span, count, dropped);
 
     dropped[RELIEF_DROP_INVALID] = count * f->sensor.block_width * f->sensor.block_height - blocks.readings;
     dropped[RELIEF_DROP_SPECKLE] = blocks.readings - blocks.agreeing;

@@ -29,8 +29,10 @@ KERNEL void release_tile(const frame *f, int tile_x, int tile_y) {
     if (!leaves && !f->motion.restart) return;
     bool used = f->tile_ring[ring_index(f, before, tile_x, tile_y)].used;
     patch *p = patch_in(f, before, tile_x, tile_y);
-    if (used && leaves) export_patch(f, before, tile_x, tile_y, p);
-    else p->state = NO_PATCH;
+    if (used && leaves)
+        export_patch(f, before, tile_x, tile_y, p);
+    else
+        p->state = NO_PATCH;
     if (used) wipe_tile(f, before, tile_x, tile_y);
 }
 

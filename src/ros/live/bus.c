@@ -153,7 +153,8 @@ void relief_bus_unsubscribe(bus *b, inlet *in) {
     dds_guid_t id, *ids = b->reader_ids.data;
     dds_get_guid(in->reader, &id);
     size_t count = b->reader_ids.size / sizeof id, i = 0;
-    while (i < count && memcmp(&ids[i], &id, sizeof id) != 0) i++;
+    while (i < count && memcmp(&ids[i], &id, sizeof id) != 0)
+        i++;
     if (i < count) ids[i] = ids[count - 1], b->reader_ids.size -= sizeof id;
     dds_delete(in->reader), in->reader = 0, b->has_changed = true;
 }

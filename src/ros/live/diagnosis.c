@@ -27,14 +27,16 @@ static void explain_unwired(const relief_node *n, relief_error *why) {
     if (!n->offers)
         relief_error_set(why, "nothing is published in ROS domain %d; check ROS_DOMAIN_ID and ROS_LOCALHOST_ONLY",
                          relief_bus_domain(n->bus));
-    else if (n->trial.file.rig.sensor_count || !names_silent_topic(n, why)) *why = n->unwired;
+    else if (n->trial.file.rig.sensor_count || !names_silent_topic(n, why))
+        *why = n->unwired;
 }
 
 static void explain_waste(relief_node *n, relief_error *why) {
     relief_frame_report report = {0};
     relief_map_report(relief_mapping_map(n->mapping), &report, NULL);
     uint64_t dropped[RELIEF_DROP_COUNT];
-    for (int k = 0; k < RELIEF_DROP_COUNT; k++) dropped[k] = report.dropped[k];
+    for (int k = 0; k < RELIEF_DROP_COUNT; k++)
+        dropped[k] = report.dropped[k];
     relief_drop cause = leading_drop(dropped);
     relief_error_set(why, "no return is used: %u of the %u on %s %s", report.dropped[cause], report.returns,
                      n->feed.wiring.file.sensors[n->last_sensor].topic, relief_drop_label(cause).meaning);
@@ -43,9 +45,12 @@ static void explain_waste(relief_node *n, relief_error *why) {
 static void explain(relief_node *n, double now, relief_error *why) {
     const feed *f = &n->feed;
     double first, newest;
-    if (now - n->damaged_at < PATIENCE) *why = n->damage;
-    else if (!f->is_wired) explain_unwired(n, why);
-    else if (now - n->mapped_at < PATIENCE) explain_waste(n, why);
+    if (now - n->damaged_at < PATIENCE)
+        *why = n->damage;
+    else if (!f->is_wired)
+        explain_unwired(n, why);
+    else if (now - n->mapped_at < PATIENCE)
+        explain_waste(n, why);
     else if (now - n->heard_at < PATIENCE) {
         relief_feed_pose_times(f, &first, &newest);
         relief_error_set(why, "the frames have no pose: their stamps are at %.3f s, and the newest pose is of %.3f s",

@@ -141,8 +141,10 @@ static relief_status map_ready_frames(relief_node *n, double now, relief_error *
 relief_status relief_node_spin(relief_node *n, relief_error *error) {
     relief_bus_wait(n->bus, LONGEST_WAIT);
     double now = seconds_now();
-    for (offer found; relief_bus_next_offer(n->bus, &found);) TRY(take_offer(n, &found, error));
-    for (int i = 0; i < subscription_count(n); i++) TRY(listen_to(n, subscription_at(n, i), now, error));
+    for (offer found; relief_bus_next_offer(n->bus, &found);)
+        TRY(take_offer(n, &found, error));
+    for (int i = 0; i < subscription_count(n); i++)
+        TRY(listen_to(n, subscription_at(n, i), now, error));
     TRY(map_ready_frames(n, now, error));
     TRY(wire_up(n, now, error));
     TRY(relief_bus_announce(n->bus, error));

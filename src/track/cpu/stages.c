@@ -40,7 +40,8 @@ static bool step_block(track_block *restrict block, const tuning *restrict t, co
         block->wild[lane] = usual ? 0 : block->wild[lane];
         block->use[lane] = usual ? RELIEF_READING_USED : otherwise;
     }
-    for (int lane = 0; lane < LANES; lane++) any_left |= flag_of(block->use[lane] == RELIEF_READING_WILD);
+    for (int lane = 0; lane < LANES; lane++)
+        any_left |= flag_of(block->use[lane] == RELIEF_READING_WILD);
     return any_left;
 }
 

@@ -41,7 +41,8 @@ static inline void add_disc(scene *s, double x, double y, double radius) {
 /* One metre thick. */
 static inline void add_wall(scene *s, double x0, double y0, double x1, double y1) {
     int gaps = (int)ceil(hypot(x1 - x0, y1 - y0) / 0.5);
-    for (int i = 0; i <= gaps; i++) add_disc(s, x0 + (x1 - x0) * i / gaps, y0 + (y1 - y0) * i / gaps, 0.5);
+    for (int i = 0; i <= gaps; i++)
+        add_disc(s, x0 + (x1 - x0) * i / gaps, y0 + (y1 - y0) * i / gaps, 0.5);
 }
 
 static inline void add_room(scene *s, double x0, double y0, double x1, double y1) {
@@ -154,9 +155,11 @@ static inline verdict run_fleet(const scene *s, relief_fleet *fleet, double seco
     verdict v = {.least_gap = INFINITY};
     relief_fleet_body was[SCENE_ROBOTS], is[SCENE_ROBOTS];
     while (relief_fleet_under_way(fleet) && v.seconds < seconds) {
-        for (size_t i = 0; i < s->robot_count; i++) was[i] = relief_fleet_look(fleet, i);
+        for (size_t i = 0; i < s->robot_count; i++)
+            was[i] = relief_fleet_look(fleet, i);
         if (relief_fleet_step(fleet, NULL) != RELIEF_OK) break;
-        for (size_t i = 0; i < s->robot_count; i++) is[i] = relief_fleet_look(fleet, i);
+        for (size_t i = 0; i < s->robot_count; i++)
+            is[i] = relief_fleet_look(fleet, i);
         judge_step(s, was, is, &v);
     }
     v.under_way = relief_fleet_under_way(fleet);

@@ -32,7 +32,8 @@ TEST(padded_float_rows_with_gaps_map_like_packed_ones) {
 
 TEST(zero_and_full_scale_are_no_reading) {
     trip *t = one_exact_frame(drive_with(CAMERA));
-    for (int i = 0; i < 448 * 200; i++) ((uint16_t *)t->memory)[i] = i % 3 ? 0 : UINT16_MAX;
+    for (int i = 0; i < 448 * 200; i++)
+        ((uint16_t *)t->memory)[i] = i % 3 ? 0 : UINT16_MAX;
     map_frame(t);
     assert_int_equal(t->report.dropped[RELIEF_DROP_INVALID], 448 * 200);
     assert_near(over_area(t, RELIEF_LAYER_COST, NEAR).unknown, 1, 0);
@@ -117,7 +118,8 @@ TEST(dust_and_reflections_leave_no_mark_even_in_the_first_scan) {
     for (int scan = 0; scan < 10; scan++) {
         assert_true(render_frame(t));
         for (int i = scan; i < 20000; i += 997)
-            for (int k = 0; k < 3; k++) ((float *)t->memory)[4 * i + k] *= i % 2 ? 0.6f : 2.5f;
+            for (int k = 0; k < 3; k++)
+                ((float *)t->memory)[4 * i + k] *= i % 2 ? 0.6f : 2.5f;
         map_frame(t);
         statistics height = over_area(t, RELIEF_LAYER_ELEVATION, (area){-6, -6, 6, 6});
         assert_near(height.lethal, 0, 0);
@@ -129,7 +131,8 @@ TEST(a_shallow_reflection_that_was_taken_for_ground_heals) {
     trip *t = start_trip(drive_with(LIDAR));
     assert_true(render_frame(t));
     for (int i = 0; i < 20000; i += 101)
-        for (int k = 0; k < 3; k++) ((float *)t->memory)[4 * i + k] *= 1.17f;
+        for (int k = 0; k < 3; k++)
+            ((float *)t->memory)[4 * i + k] *= 1.17f;
     map_frame(t);
     statistics height = over_area(drive_until(t, 3), RELIEF_LAYER_ELEVATION, (area){0, -3, 4, 3});
     assert_near(height.lethal, 0, 0);
@@ -155,7 +158,8 @@ TEST(point_times_take_the_smear_out_of_a_fast_turn) {
         drive.rig.sensors[0].config.mount[0] = 0.4;
         sim_add_box(&drive.world, 2, -4.25, 8, 0.4, -1, 2);
         trip *t = start_trip(drive);
-        while (render_frame(t)) t->frame.cloud.time.format = timed ? RELIEF_TIME_F32 : RELIEF_TIME_NONE, map_frame(t);
+        while (render_frame(t))
+            t->frame.cloud.time.format = timed ? RELIEF_TIME_F32 : RELIEF_TIME_NONE, map_frame(t);
         assert_int_equal(over_area(t, RELIEF_LAYER_COST, (area){-1, -3.8, 5, -3}).lethal == 0, timed);
         if (timed) assert_near(over_area(t, RELIEF_LAYER_COST, (area){0, -4.1, 4, -4}).lethal, 1, 0);
     }

@@ -143,7 +143,8 @@ TEST(odometry_that_keeps_its_height_at_zero_does_not_flatten_a_hill) {
     sim_drive drive = drive_with(BOTH);
     drive.world.grade[0] = 0.17, drive.seconds = 4;
     trip *t = start_trip(drive);
-    while (render_frame(t)) t->frame.pose.position[2] = 0, map_frame(t);
+    while (render_frame(t))
+        t->frame.pose.position[2] = 0, map_frame(t);
     assert_ground_is_off_by(t, -0.17 * drive.speed * (drive.seconds - 1.0 / 15), 0.005);
 }
 

@@ -39,13 +39,15 @@ typedef struct score {
 static score run(const relief_track_config *config, bool smooth) {
     assert_ok((smooth ? relief_track_smooth : relief_track_filter)(config, readings, COUNT, estimates, &error));
     score sum = {0};
-    for (int i = SETTLING; i < COUNT; i++) sum.error += miss(i) * miss(i), sum.consistency += squared_sigmas_off(i);
+    for (int i = SETTLING; i < COUNT; i++)
+        sum.error += miss(i) * miss(i), sum.consistency += squared_sigmas_off(i);
     return (score){sqrt(sum.error / (COUNT - SETTLING)), sum.consistency / (COUNT - SETTLING)};
 }
 
 static int count_of(relief_reading_use use) {
     int count = 0;
-    for (int i = 0; i < COUNT; i++) count += estimates[i].use == use;
+    for (int i = 0; i < COUNT; i++)
+        count += estimates[i].use == use;
     return count;
 }
 
@@ -113,7 +115,8 @@ TEST(a_vehicle_may_pass_through_the_sensor) {
         }
         for (int smooth = 0; smooth < 2; smooth++) {
             run(&config, smooth);
-            for (int i = 100; i < COUNT; i++) assert_between(miss(i), 0, 0.12);
+            for (int i = 100; i < COUNT; i++)
+                assert_between(miss(i), 0, 0.12);
             assert_int_equal(count_of(RELIEF_READING_STARTED), 1);
         }
     }
@@ -122,11 +125,13 @@ TEST(a_vehicle_may_pass_through_the_sensor) {
 TEST(a_burst_of_wild_readings_does_not_move_the_track) {
     EACH_MODEL(model) {
         relief_track_config config = sail(tame_voyage(), model);
-        for (int i = 500; i < 506; i++) readings[i].range += 150 + 300 * (i % 2);
+        for (int i = 500; i < 506; i++)
+            readings[i].range += 150 + 300 * (i % 2);
         run(&config, false);
         assert_int_equal(count_of(RELIEF_READING_WILD), 6);
         assert_int_equal(count_of(RELIEF_READING_STARTED), 1);
-        for (int i = 500; i < 510; i++) assert_between(miss(i), 0, 4);
+        for (int i = 500; i < 510; i++)
+            assert_between(miss(i), 0, 4);
         config.gate = 0;
         run(&config, false);
         assert_int_equal(count_of(RELIEF_READING_WILD), 0);
@@ -137,14 +142,17 @@ TEST(a_lost_track_is_found_again_and_the_smoother_mends_the_loss) {
     EACH_MODEL(model) {
         relief_track_config config = sail(tame_voyage(), model);
         readings[0].range += 400, readings[COUNT - 1].range += 400;
-        for (int i = 1000; i < COUNT; i++) readings[i].sensor_x = 300, truth[i][0] += 300;
+        for (int i = 1000; i < COUNT; i++)
+            readings[i].sensor_x = 300, truth[i][0] += 300;
         run(&config, false);
         assert_int_equal(estimates[3].use, RELIEF_READING_STARTED);
         assert_int_equal(estimates[1001].use, RELIEF_READING_WILD);
         assert_int_equal(estimates[1002].use, RELIEF_READING_STARTED);
-        for (int i = 1002; i < COUNT; i++) assert_between(miss(i), 0, 8);
+        for (int i = 1002; i < COUNT; i++)
+            assert_between(miss(i), 0, 8);
         run(&config, true);
-        for (int i = 0; i < COUNT; i++) assert_between(miss(i), 0, 6);
+        for (int i = 0; i < COUNT; i++)
+            assert_between(miss(i), 0, 6);
         assert_int_equal(estimates[0].use, RELIEF_READING_WILD);
     }
 }
@@ -197,7 +205,8 @@ TEST(a_bad_reading_is_refused_and_changes_nothing) {
         run(&config, false);
         relief_estimate latest;
         assert_ok(relief_tracker_create(&config, &tracker, &error));
-        for (int i = 0; i < 9; i++) assert_ok(relief_tracker_add(tracker, &readings[i], NULL, &error));
+        for (int i = 0; i < 9; i++)
+            assert_ok(relief_tracker_add(tracker, &readings[i], NULL, &error));
         assert_refused(relief_tracker_add(tracker, &readings[7], NULL, &error), "time runs backwards");
         for (size_t field = 0; field < sizeof *readings / sizeof(double); field++) {
             relief_reading bad = readings[9];
@@ -234,7 +243,8 @@ TEST(any_readings_and_settings_give_finite_estimates) {
             (trial % 4 < 2 ? relief_track_filter : relief_track_smooth)(&config, readings, FEW, estimates, &error));
         for (const relief_estimate *e = estimates; e < estimates + FEW; e++) {
             assert_true(isfinite(e->x + e->y + e->vx + e->vy + e->covariance[0][1]));
-            for (int k = 0; k < 4; k++) assert_between(e->covariance[k][k], 0, 1e300);
+            for (int k = 0; k < 4; k++)
+                assert_between(e->covariance[k][k], 0, 1e300);
         }
     }
 }
@@ -246,7 +256,8 @@ static void compare_batch(const relief_track_config *config, relief_track_batch 
     relief_track_config plain = *config;
     plain.compute.simd = RELIEF_SIMD_AUTO;
     relief_tracker *alone[TRACKS];
-    for (int i = 0; i < TRACKS; i++) assert_ok(relief_tracker_create(&plain, &alone[i], &error));
+    for (int i = 0; i < TRACKS; i++)
+        assert_ok(relief_tracker_create(&plain, &alone[i], &error));
     double ranges[TRACKS], bearings[TRACKS];
     int uses[RELIEF_READING_ABSENT + 1] = {0};
     for (int k = 0; k < 200; k++) {
@@ -266,12 +277,14 @@ static void compare_batch(const relief_track_config *config, relief_track_batch 
             if (known) assert_same(&found, &expected), uses[found.use]++;
         }
     }
-    for (int use = 0; use < LENGTH(uses); use++) assert_between(uses[use], TRACKS + 1, INFINITY);
+    for (int use = 0; use < LENGTH(uses); use++)
+        assert_between(uses[use], TRACKS + 1, INFINITY);
     ranges[40] = -2;
     assert_refused(relief_track_batch_add(batch, &(relief_sweep){.time = 99, ranges, bearings}, &error),
                    "track 40: the range");
     assert_refused(relief_track_batch_add(batch, &(relief_sweep){.time = 1, ranges, bearings}, &error), "backwards");
-    for (int i = 0; i < TRACKS; i++) relief_tracker_destroy(alone[i]);
+    for (int i = 0; i < TRACKS; i++)
+        relief_tracker_destroy(alone[i]);
 }
 
 TEST(a_batch_gives_the_bits_of_single_trackers_at_every_vector_width) {

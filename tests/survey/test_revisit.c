@@ -93,7 +93,8 @@ TEST(what_has_gone_since_the_last_visit_is_cleared) {
 TEST(another_floor_is_not_taken_for_this_one) {
     trip *t = start_in(yard());
     scan_along(t, 0, 12, 0, false), scan_along(t, 12, 24, 0, true);
-    for (int step = 0; step < 30; step++) scan_at(t, 24 + 0.4 * step, 0.1 * step, true);
+    for (int step = 0; step < 30; step++)
+        scan_at(t, 24 + 0.4 * step, 0.1 * step, true);
     t->drive.world.box_count = 0;
     scan_along(t, 36, 18, 3, true), scan_along(t, 18, 10, 3, false), scan_along(t, 10, 4, 3, true);
     assert_near(t->report.height_error, 0, 0.1);
@@ -129,7 +130,8 @@ TEST(a_ditch_is_still_a_ditch) {
 static int entries_in(const char *folder) {
     struct dirent **entries;
     int count = scandir(folder, &entries, NULL, NULL);
-    for (int i = 0; i < count; i++) free(entries[i]);
+    for (int i = 0; i < count; i++)
+        free(entries[i]);
     free(entries);
     return count - 2;
 }

@@ -52,7 +52,8 @@ TEST(every_view_is_the_map_after_one_frame) {
         relief_grid heights = relief_map_layer(t->map, LAYERS[0]), costs = relief_map_layer(t->map, LAYERS[1]);
         digests[frames] = digest_of(&heights, &costs, t->frame.pose.time);
         /* Relaxed, so that it orders nothing for the sanitizer. It makes sure that some views are read. */
-        while (frames % 5 == 0 && __atomic_load_n(&r.frames, __ATOMIC_RELAXED) < frames) sched_yield();
+        while (frames % 5 == 0 && __atomic_load_n(&r.frames, __ATOMIC_RELAXED) < frames)
+            sched_yield();
     }
     pthread_join(thread, NULL);
     for (int frames = 1; frames <= FRAMES; frames++)
@@ -69,7 +70,8 @@ TEST(a_view_stays_as_it_is_until_the_next_take) {
     assert_ok(relief_snapshot_publish(snapshot, &error));
     const relief_map_view *view = relief_snapshot_take(snapshot);
     uint64_t digest = digest_of(&view->layers[LAYERS[0]], &view->layers[LAYERS[1]], view->pose.time);
-    for (int i = 0; i < 5 && render_frame(t); i++) map_frame(t), assert_ok(relief_snapshot_publish(snapshot, &error));
+    for (int i = 0; i < 5 && render_frame(t); i++)
+        map_frame(t), assert_ok(relief_snapshot_publish(snapshot, &error));
     assert_int_equal(digest_of(&view->layers[LAYERS[0]], &view->layers[LAYERS[1]], view->pose.time), digest);
     assert_null(view->layers[RELIEF_LAYER_SLOPE].values);
     assert_int_equal(relief_snapshot_take(snapshot)->frames, 5);

@@ -70,7 +70,8 @@ TEST(a_step_at_the_limit_cannot_be_crossed_anywhere) {
 
 TEST(stairs_keep_their_treads) {
     sim_drive drive = drive_with(BOTH);
-    for (int step = 0; step < 4; step++) sim_add_box(&drive.world, 8.52 + 0.4 * step, 0, 4, 3, -1, 0.15 * (step + 1));
+    for (int step = 0; step < 4; step++)
+        sim_add_box(&drive.world, 8.52 + 0.4 * step, 0, 4, 3, -1, 0.15 * (step + 1));
     trip *t = whole_trip(drive);
     for (int step = 0; step < 4; step++) {
         statistics tread = over_area(t, RELIEF_LAYER_ELEVATION, (area){6.6 + 0.4 * step, -1, 6.8 + 0.4 * step, 1});

@@ -52,14 +52,16 @@ TEST(sliding_any_way_neither_moves_nor_invents_a_cell) {
     uint8_t *costs = malloc((size_t)(extent.width * extent.height));
     assert_ok(relief_survey_read(t->survey, RELIEF_LAYER_COST, extent, costs, &error));
     int known = 0;
-    for (int64_t i = 0; i < extent.width * extent.height; i++) known += costs[i] != RELIEF_COST_UNKNOWN;
+    for (int64_t i = 0; i < extent.width * extent.height; i++)
+        known += costs[i] != RELIEF_COST_UNKNOWN;
     free(costs);
     assert_in_range(known, 395, 400);
 }
 
 TEST(a_survey_that_was_not_drained_says_that_it_lost_cells) {
     trip *t = start_trip(drive_with(LIDAR));
-    while (render_frame(t)) assert_ok(relief_map_add_frame(t->map, &t->frame, &error));
+    while (render_frame(t))
+        assert_ok(relief_map_add_frame(t->map, &t->frame, &error));
     assert_refused(relief_survey_capture(t->survey, &error), "after every frame");
 }
 

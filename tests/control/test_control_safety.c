@@ -81,7 +81,8 @@ TEST(it_passes_a_gate_that_fits_and_no_other) {
     const double gates[] = {1.6, 1.15};
     for (int i = 0; i < 2; i++) {
         outing o = plain_outing();
-        for (int side = -1; side <= 1; side += 2) sim_add_box(&o.world, 0, side * (gates[i] / 2 + 7.01), 1, 14, -1, 1);
+        for (int side = -1; side <= 1; side += 2)
+            sim_add_box(&o.world, 0, side * (gates[i] / 2 + 7.01), 1, 14, -1, 1);
         set_off(&o, -6, 0, 12, 0);
         go(&o, 20);
         assert_int_equal(o.command.mode == RELIEF_CONTROL_ARRIVED, i == 0), assert_between(o.least_gap, 0.04, 2);
@@ -107,7 +108,8 @@ TEST(it_brakes_early_on_a_descent) {
         set_off(&o, -10, 0, 20, 0);
         paint(&o, (area){0, -15, 15, 15}, RELIEF_COST_UNKNOWN);
         if (!reads_normals) o.terrain.normal_y = NULL;
-        for (int cycle = 0; cycle < 30; cycle++) go(&o, 0.4);
+        for (int cycle = 0; cycle < 30; cycle++)
+            go(&o, 0.4);
         assert_int_equal(o.rover.state.at.x + 1 < 0, reads_normals);
         end_outing(&o);
     }
@@ -122,8 +124,10 @@ TEST(it_keeps_off_a_side_slope_that_only_the_normals_show) {
         if (!reads_normals) o.terrain.normal_y = NULL;
         go(&o, 25);
         assert_int_equal(o.command.mode, RELIEF_CONTROL_ARRIVED);
-        if (reads_normals) assert_between(o.most_roll, 0, 18.5);
-        else assert_between(o.most_roll, 25, 28);
+        if (reads_normals)
+            assert_between(o.most_roll, 0, 18.5);
+        else
+            assert_between(o.most_roll, 25, 28);
         end_outing(&o);
     }
 }
@@ -135,7 +139,8 @@ TEST(a_top_heavy_robot_slows_for_a_turn_and_more_where_it_falls_away) {
         o.config.robot.mass_height = 2, o.config.speed.max = 5, o.config.window = 40;
         o.world.grade[0] = -tan(degrees * DEGREE);
         set_off(&o, 0, -5, 9 * PI, 0.2);
-        while (o.rover.state.at.yaw < PI / 2 && o.rover.state.time < 10) go(&o, 0.1);
+        while (o.rover.state.at.yaw < PI / 2 && o.rover.state.time < 10)
+            go(&o, 0.1);
         double most = sqrt(5 * G * (0.7 / 4 * cos(degrees * DEGREE) - sin(degrees * DEGREE)));
         assert_between(o.rover.state.speed, 0.6 * most, 1.1 * most);
         go(&o, 25);

@@ -60,7 +60,8 @@ static inline void check_limits_of(const outing *o) {
     double period = c->sampling.period, lock = atan(c->robot.wheelbase / c->robot.turning_radius) + 1e-6;
     assert_between(o->command.steering, -lock, lock);
     assert_between(o->command.speed, -c->speed.reverse - 1e-6, c->speed.max + 1e-6);
-    if (o->command.prediction_count == 0) assert_true(o->command.speed == 0);
+    if (o->command.prediction_count == 0)
+        assert_true(o->command.speed == 0);
     else {
         assert_near(o->command.steering, now->steering, c->robot.steering_rate * period + 1e-6);
         assert_between(fabs(o->command.speed) - fabs(now->speed), -c->speed.deceleration * period - 1e-5,

@@ -36,7 +36,8 @@ static void check(relief_status status) {
 }
 
 static void mix(uint64_t *hash, const void *data, size_t bytes) {
-    for (size_t i = 0; i < bytes; i++) *hash = (*hash ^ ((const uint8_t *)data)[i]) * 0x100000001B3u;
+    for (size_t i = 0; i < bytes; i++)
+        *hash = (*hash ^ ((const uint8_t *)data)[i]) * 0x100000001B3u;
 }
 
 static void mix_voxel(const relief_voxel *voxel, void *hash) { mix(hash, voxel, 3 * sizeof(double)); }
@@ -144,8 +145,10 @@ static relief_status exchange_in_memory(relief_archive *self, const relief_array
     size_t bytes = array->columns * relief_value_bytes(array->type);
     for (size_t row = 0; row < array->rows; row++) {
         char *values = (char *)array->values + row * array->row_bytes;
-        if (!self->is_loading) TRY(relief_buffer_append(&a->contents, values, bytes, &error));
-        else memcpy(values, (char *)a->contents.data + a->read, bytes), a->read += bytes;
+        if (!self->is_loading)
+            TRY(relief_buffer_append(&a->contents, values, bytes, &error));
+        else
+            memcpy(values, (char *)a->contents.data + a->read, bytes), a->read += bytes;
     }
     return RELIEF_OK;
 }
@@ -178,8 +181,10 @@ static bool mix_drive(uint64_t *hash, const recorded *r, variant v, char name[25
         int k = i < r->count ? i : r->count - 3 * (i + 1 - r->count);
         relief_frame frame = r->frames[k];
         if (i >= r->count) frame.pose.position[2] += 0.05, frame.cloud.time.other_pose.position[2] += 0.05;
-        if (v.stays_on_device) add_on_device(map, frame, r->bytes[k], stream);
-        else check(relief_map_add_frame(map, &frame, &error));
+        if (v.stays_on_device)
+            add_on_device(map, frame, r->bytes[k], stream);
+        else
+            check(relief_map_add_frame(map, &frame, &error));
         check(relief_survey_drain(survey, &error));
         if (i % 3 == 0) mix_frame(hash, map, i % 9 == 0); /* in between, frames queue up on a GPU */
         if (i != r->count + r->count / 6) continue;
@@ -215,7 +220,8 @@ int main(int count, char **words) {
                                        {RELIEF_BACKEND_CUDA, RELIEF_SIMD_AUTO, 1, true, true}};
     bool cuda_only = count > 1 && strcmp(words[1], "--cuda-only") == 0, differs = false;
     static recorded drives[DRIVES];
-    for (int i = 0; i < DRIVES; i++) record(drive_numbered(i), &drives[i]);
+    for (int i = 0; i < DRIVES; i++)
+        record(drive_numbered(i), &drives[i]);
 
     uint64_t reference = 0;
     for (int i = 0; i < LENGTH(variants); i++) {

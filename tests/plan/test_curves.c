@@ -90,7 +90,8 @@ TEST(every_heading_turns_both_ways_at_any_radius_and_spacing) {
             check_primitive(&lattice, p);
             turns[p->from] |= 1 << (p->to - p->from + headings + 2) % headings;
         }
-        for (int heading = 0; heading < headings; heading++) assert_int_equal(turns[heading], 0x1F);
+        for (int heading = 0; heading < headings; heading++)
+            assert_int_equal(turns[heading], 0x1F);
     }
 }
 
@@ -102,7 +103,8 @@ TEST(a_broken_lattice_is_refused) {
     lattice.turning_radius = 5;
     assert_refused(relief_lattice_check(&lattice, &error), "tighter than 5 m");
     lattice.turning_radius = RADIUS;
-    for (int i = 0; i < 5; i++) lattice.primitives[i] = lattice.primitives[2];
+    for (int i = 0; i < 5; i++)
+        lattice.primitives[i] = lattice.primitives[2];
     assert_refused(relief_lattice_check(&lattice, &error), "no chain of primitives turns from heading 0");
 }
 

@@ -20,7 +20,8 @@ TEST(gaussians_have_the_normal_distribution) {
     for (uint32_t i = 0; i < DRAWS; i++) {
         gaussian_pair pair = random_gaussians(key, i);
         product += pair.first * pair.second;
-        for (int k = 0; k < LENGTH(below); k++) below[k] += (pair.first < (float)k - 4) + (pair.second < (float)k - 4);
+        for (int k = 0; k < LENGTH(below); k++)
+            below[k] += (pair.first < (float)k - 4) + (pair.second < (float)k - 4);
     }
     assert_near(product / DRAWS, 0, 4 / sqrt(DRAWS));
     for (int k = 0; k < LENGTH(below); k++) {
@@ -34,7 +35,8 @@ static void assert_independent(uint64_t key, uint64_t other_key, uint32_t lag) {
     double counts[BINS * BINS] = {0}, expected = (double)DRAWS / (BINS * BINS), statistic = 0;
     for (uint32_t i = 0; i < DRAWS; i++)
         counts[(int)(random_uniform(key, i) * BINS) * BINS + random_below(other_key, i + lag, BINS)]++;
-    for (int i = 0; i < BINS * BINS; i++) statistic += pow(counts[i] - expected, 2) / expected;
+    for (int i = 0; i < BINS * BINS; i++)
+        statistic += pow(counts[i] - expected, 2) / expected;
     assert_near(statistic, BINS * BINS - 1, 4 * sqrt(2) * BINS);
 }
 

@@ -78,12 +78,14 @@ TEST(a_blinded_sensor_clears_nothing) {
     sim_add_box(&drive.world, 3.05, 0, 0.08, 2, 1, 1.2);
     trip *t = drive_until(start_trip(drive), 1);
     t->drive.seconds = 5;
-    while (render_frame(t)) memset(t->memory, 0, sim_frame_bytes(&drive)), map_frame(t);
+    while (render_frame(t))
+        memset(t->memory, 0, sim_frame_bytes(&drive)), map_frame(t);
     assert_near(lethal_share(t, (area){3, -0.8, 3.1, 0.8}), 1, 0);
 }
 
 static void assert_every_line_holds_a_lethal_cell(const trip *t, double x0, double x1) {
-    for (int row = -10; row < 10; row++) assert_true(lethal_share(t, (area){x0, row * 0.1, x1, row * 0.1 + 0.1}) > 0);
+    for (int row = -10; row < 10; row++)
+        assert_true(lethal_share(t, (area){x0, row * 0.1, x1, row * 0.1 + 0.1}) > 0);
 }
 
 TEST(a_ditch_is_never_paved_over_and_turns_lethal) {

@@ -50,7 +50,8 @@ TEST(the_cells_alone_prevent_contact_whatever_the_settings) {
         s.config.routes.k_side = seed % 4 ? 0 : draw(&s, 0, 10);
         s.config.routes.detect = draw(&s, 0.1, 3);
         s.config.routes.patience = draw(&s, 0.1, 5);
-        for (size_t i = 0; i < s.robot_count; i++) s.robots[i].max_speed *= draw(&s, 0.1, 8);
+        for (size_t i = 0; i < s.robot_count; i++)
+            s.robots[i].max_speed *= draw(&s, 0.1, 8);
         relief_fleet *fleet;
         if (!create_if_solvable(&s, &fleet)) continue;
         verdict v = run_fleet(&s, fleet, 150 * s.config.dt);
@@ -76,7 +77,8 @@ TEST(a_robot_hemmed_in_by_more_than_its_cell_has_sides_for_is_safe) {
 
 /* Each robot is a fleet of its own, and hears all the others. */
 static void step_on_board(relief_fleet **pilots, size_t count, relief_fleet_body *was, relief_fleet_body *is) {
-    for (size_t i = 0; i < count; i++) was[i] = relief_fleet_look(pilots[i], 0);
+    for (size_t i = 0; i < count; i++)
+        was[i] = relief_fleet_look(pilots[i], 0);
     for (size_t i = 0; i < count; i++) {
         relief_fleet_body others[SCENE_ROBOTS];
         memcpy(others, was, count * sizeof *was);
@@ -106,7 +108,8 @@ TEST(robots_that_steer_on_board_move_as_the_fleet_does_and_make_no_contact) {
                 assert_near(is[i / 2].position[i % 2], relief_fleet_look(fleet, i / 2).position[i % 2], 1e-6);
         }
         if (s.config.method == RELIEF_FLEET_ROUTES) assert_safe(&v);
-        for (size_t i = 0; i < s.robot_count; i++) relief_fleet_destroy(pilots[i]);
+        for (size_t i = 0; i < s.robot_count; i++)
+            relief_fleet_destroy(pilots[i]);
         relief_fleet_destroy(fleet);
     }
 }
@@ -125,7 +128,8 @@ static double distance_in(const relief_grid *map, const double at[2]) {
 }
 
 static void scatter_blocks(scene *s, uint8_t costs[CELLS][CELLS]) {
-    for (int i = 0; i < CELLS * CELLS; i++) costs[i / CELLS][i % CELLS] = (uint8_t)draw(s, 0, RELIEF_COST_INSCRIBED);
+    for (int i = 0; i < CELLS * CELLS; i++)
+        costs[i / CELLS][i % CELLS] = (uint8_t)draw(s, 0, RELIEF_COST_INSCRIBED);
     for (int block = 0; block < 16; block++) {
         int column = (int)draw(s, 0, CELLS), row = (int)draw(s, 0, CELLS), width = (int)draw(s, 1, 6);
         for (int y = row; y < min_int(row + 6 - width, CELLS); y++)

@@ -50,7 +50,8 @@ static void assert_fails(relief_plan_outcome outcome, const char *words) {
 
 static const relief_path_pose *worst_pose(void) {
     const relief_path_pose *worst = path.poses;
-    for (size_t i = 0; i < path.count; i++) worst = path.poses[i].cost > worst->cost ? &path.poses[i] : worst;
+    for (size_t i = 0; i < path.count; i++)
+        worst = path.poses[i].cost > worst->cost ? &path.poses[i] : worst;
     return worst;
 }
 
@@ -119,7 +120,8 @@ TEST(a_rock_is_gone_round_and_a_long_kerb_is_crossed_slowly) {
 /* From x = 15 to 25 and up to y = 17, the ground rises towards y at 20 degrees. */
 TEST(a_side_slope_is_not_driven_along) {
     terrain.normal_x = &normal_x[0][0], terrain.normal_y = &normal_y[0][0];
-    for (int i = 0; i < 170 * 100; i++) normal_y[i / 100][150 + i % 100] = -(float)sin(20 * DEGREE);
+    for (int i = 0; i < 170 * 100; i++)
+        normal_y[i / 100][150 + i % 100] = -(float)sin(20 * DEGREE);
     assert_between(planned_length(), 31, 36);
     for (const relief_path_pose *p = path.poses; p < path.poses + path.count; p++)
         if (p->x > 15.01 && p->x < 24.99 && p->y < 16.99)

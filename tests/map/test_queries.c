@@ -36,7 +36,8 @@ TEST(a_footprint_costs_its_worst_cell) {
     unsigned seed = 1;
     relief_grid grid = {costs, SIDE, SIDE, 0.1, {500000, -2}};
     for (int round = 0; round < 2000; round++) {
-        for (int i = 0; i < SIDE * SIDE && round % 100 == 0; i++) costs[i] = (uint8_t)rand_r(&seed);
+        for (int i = 0; i < SIDE * SIDE && round % 100 == 0; i++)
+            costs[i] = (uint8_t)rand_r(&seed);
         relief_placement at = random_placement(&seed, &grid);
         if (round % 7 == 0) at.yaw = 0;
         double length = random_between(&seed, 0, 1.5), width = random_between(&seed, 0, 1);
@@ -86,8 +87,10 @@ TEST(inflation_follows_the_exact_distance) {
             nearest2 = min_int(nearest2, dx * dx + dy * dy);
         }
         double metres = 0.1 * sqrt(nearest2), added = 252 * pow(fmax(1.5 - metres, 0) / 0.95, 2);
-        if (metres <= 0.55) assert_int_equal(inflated[i], metres == 0 ? RELIEF_COST_LETHAL : RELIEF_COST_INSCRIBED);
-        else assert_near(inflated[i], fmax(cost[i], added), 1);
+        if (metres <= 0.55)
+            assert_int_equal(inflated[i], metres == 0 ? RELIEF_COST_LETHAL : RELIEF_COST_INSCRIBED);
+        else
+            assert_near(inflated[i], fmax(cost[i], added), 1);
     }
 }
 
@@ -117,7 +120,8 @@ TEST(a_layer_is_the_same_however_often_it_is_read) {
                relief_layer_describe(layer).value_bytes * 200 * 200);
     for (t = start_trip(drive); render_frame(t);) {
         map_frame(t);
-        for (int layer = 0; layer < RELIEF_LAYER_COUNT; layer++) relief_map_layer(t->map, layer);
+        for (int layer = 0; layer < RELIEF_LAYER_COUNT; layer++)
+            relief_map_layer(t->map, layer);
     }
     for (int layer = 0; layer < RELIEF_LAYER_COUNT; layer++)
         assert_memory_equal(read_once[layer], relief_map_layer(t->map, layer).values,

@@ -27,7 +27,8 @@ static void assert_fails(const scene *s, relief_status status, const char *words
 static scene trap(void) {
     scene s = empty_scene(0);
     add_wall(&s, 5, -5, 5, 5), add_wall(&s, -3, 5, 5, 5), add_wall(&s, -3, -5, 5, -5);
-    for (int y = -4; y <= 4; y += 2) add_robot(&s, -12, y, 14, y);
+    for (int y = -4; y <= 4; y += 2)
+        add_robot(&s, -12, y, 14, y);
     return s;
 }
 
@@ -114,13 +115,15 @@ TEST(a_robot_that_has_arrived_makes_way_and_returns) {
 TEST(robots_reverse_their_order_in_a_dead_end) {
     scene s = empty_scene(0);
     add_wall(&s, 0, 1.15, 9, 1.15), add_wall(&s, 0, -1.15, 9, -1.15), add_wall(&s, 9, -1.15, 9, 1.15);
-    for (int i = 0; i < 3; i++) add_robot(&s, 7.5 - 1.5 * i, 0, 4.5 + 1.5 * i, 0);
+    for (int i = 0; i < 3; i++)
+        add_robot(&s, 7.5 - 1.5 * i, 0, 4.5 + 1.5 * i, 0);
     assert_arrives(&s, 150);
 }
 
 TEST(two_trains_pass_each_other_in_a_passage) {
     scene s = passage();
-    for (int i = 0; i < 8; i++) add_robot(&s, i % 2 ? -9 : 9, i - i % 2 - 3, i % 2 ? 12 : -12, i - i % 2 - 3);
+    for (int i = 0; i < 8; i++)
+        add_robot(&s, i % 2 ? -9 : 9, i - i % 2 - 3, i % 2 ? 12 : -12, i - i % 2 - 3);
     assert_arrives(&s, 120);
 }
 

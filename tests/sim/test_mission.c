@@ -57,7 +57,8 @@ static sim_outcome outcome_when_put(uint64_t seed, int feature) {
 
 TEST(the_judge_sees_each_kind_of_failure) {
     const int solid[] = {SIM_ROCK, SIM_POST, SIM_DITCH, SIM_WALKER};
-    for (int i = 0; i < LENGTH(solid); i++) assert_int_equal(outcome_when_put(1, solid[i]), SIM_CONTACT);
+    for (int i = 0; i < LENGTH(solid); i++)
+        assert_int_equal(outcome_when_put(1, solid[i]), SIM_CONTACT);
     assert_int_equal(outcome_when_put(1, -1), SIM_ROLLOVER);
 }
 

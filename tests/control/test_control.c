@@ -60,7 +60,8 @@ TEST(it_slows_for_rough_ground) {
     outing o = plain_outing();
     set_off(&o, -8, 0, 20, 0);
     paint(&o, (area){0, -15, 15, 15}, 189);
-    while (o.rover.state.at.x < 0 && o.rover.state.time < 10) go(&o, 0.1);
+    while (o.rover.state.at.x < 0 && o.rover.state.time < 10)
+        go(&o, 0.1);
     assert_near(o.most_speed, 2, 0.05), assert_near(o.rover.state.speed, 2 - 0.75 * 1.6, 0.15);
     end_outing(&o);
 }

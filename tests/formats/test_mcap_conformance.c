@@ -64,7 +64,8 @@ static void conformance_files_give_their_messages(void **state) {
         skip();
     }
     assert_int_equal(lists.gl_pathc, 30);
-    for (size_t i = 0; i < lists.gl_pathc; i++) check_file(lists.gl_pathv[i]);
+    for (size_t i = 0; i < lists.gl_pathc; i++)
+        check_file(lists.gl_pathv[i]);
     globfree(&lists);
 }
 

@@ -83,8 +83,10 @@ TEST(any_robot_keeps_off_scattered_cells) {
         config.robot.turning_radius = length * random_scale(&seed, 0.1, 4);
         double cell = length * random_scale(&seed, 1.0 / 70, 1);
         int side = (int)(12 * length / cell);
-        for (int i = 0; i < side * side; i++) costs[i] = trial % 4 ? 0 : (uint8_t)random_between(&seed, 0, 100);
-        for (int i = 0; i < 20; i++) costs[(int)random_between(&seed, 0, side * side - 1)] = RELIEF_COST_LETHAL + i % 2;
+        for (int i = 0; i < side * side; i++)
+            costs[i] = trial % 4 ? 0 : (uint8_t)random_between(&seed, 0, 100);
+        for (int i = 0; i < 20; i++)
+            costs[(int)random_between(&seed, 0, side * side - 1)] = RELIEF_COST_LETHAL + i % 2;
         relief_terrain terrain = {{costs, side, side, cell, {512345.6, 5123456.7}}, NULL, NULL};
         relief_plan_request request = {random_placement(&seed, &terrain.cost), random_placement(&seed, &terrain.cost),
                                        trial % 3 - 1};

@@ -19,7 +19,8 @@ static void a_fence_is_found_where_the_search_finds_no_way(void **state) {
             double x = draw(&s, -8, 8), y = draw(&s, -8, 8);
             add_disc(&s, x, y, draw(&s, 0, 0.5));
         }
-        while (!add_anywhere(&s, 7, 0.7, 0)) continue;
+        while (!add_anywhere(&s, 7, 0.7, 0))
+            continue;
         segment way = {vec_of(s.robots[0].start), vec_of(s.robots[0].goal)};
         obstacles o;
         bool is_fenced_off;

@@ -39,7 +39,8 @@ TEST(open_ground_gives_octile_lengths_and_corners_are_not_cut) {
     memset(costs, 0, sizeof costs);
     lay_for_a_point(40, 30);
     assert_near(length_between(2, 3, 32, 13), 20 + 10 * M_SQRT2, 1e-4);
-    for (int i = 0; i < 30; i++) costs[i * 40 + i] = i % 2 ? RELIEF_COST_LETHAL : RELIEF_COST_UNKNOWN;
+    for (int i = 0; i < 30; i++)
+        costs[i * 40 + i] = i % 2 ? RELIEF_COST_LETHAL : RELIEF_COST_UNKNOWN;
     lay_for_a_point(40, 30);
     assert_true(isinf(length_between(2, 3, 32, 13)));
 }
@@ -51,7 +52,8 @@ static double next_number(FILE *file) {
 
 static void lay_benchmark(FILE *file) {
     double header[7]; /* type octile height H width W map */
-    for (int i = 0; i < LENGTH(header); i++) header[i] = next_number(file);
+    for (int i = 0; i < LENGTH(header); i++)
+        header[i] = next_number(file);
     int height = (int)header[3], width = (int)header[5];
     assert_in_range(width * height, 1, sizeof costs);
     for (int i = 0; i < width * height; i++) {
@@ -72,7 +74,8 @@ static void solve_benchmark(const char *map_path, const char *problems_path, int
     double worst = 0;
     for (int i = 0;; i++) {
         double row[9]; /* bucket, map, width, height, start, goal, length */
-        for (int k = 0; k < LENGTH(row); k++) row[k] = next_number(problems);
+        for (int k = 0; k < LENGTH(row); k++)
+            row[k] = next_number(problems);
         if (isnan(row[8])) break;
         if (i % every && !getenv("RELIEF_ALL_PROBLEMS")) continue;
         double length = length_between((int)row[4], (int)row[5], (int)row[6], (int)row[7]);
