@@ -22,7 +22,7 @@ static void print_step(const char *name, double seconds) {
 /* The simulator drives along x. Turning the odometry's frame makes the bounding box as large as it can be. */
 static relief_status drive_on(sim_drive *drive, relief_mapping *mapping, relief_error *error) {
     static float memory[POINTS][4];
-    rotation turn = rotation_by(vector_of(0, 0, 45 * DEGREE));
+    rotation turn = rotation_exp(vector_of(0, 0, 45 * DEGREE));
     double seconds = 0;
     for (relief_frame frame; sim_next_frame(drive, memory, &frame);) {
         store_vector(plus(rotated(turn, vector_from(frame.pose.position)), vector_of(431e3, 5412e3, 0)),

@@ -14,7 +14,7 @@ relief_status relief_buffer_resize(buffer *b, size_t size, relief_error *error) 
     return RELIEF_OK;
 }
 
-relief_status relief_buffer_reach(buffer *b, size_t size, relief_error *error) {
+relief_status relief_buffer_zero_extend(buffer *b, size_t size, relief_error *error) {
     size_t before = b->size;
     if (size <= before) return RELIEF_OK;
     TRY(relief_buffer_resize(b, size, error));

@@ -8,8 +8,8 @@ static int cell_within(double at, int cells) { return (int)clamp_double(at, 0, c
 uint8_t relief_footprint_cost(const relief_grid *cost, double length, double width, relief_placement at) {
     if (!cost->values || !isfinite(at.x + at.y + at.yaw + length + width)) return RELIEF_COST_UNKNOWN;
     double scale = 1 / cost->resolution;
-    turned_box box = box_at((at.x - cost->origin[0]) * scale, (at.y - cost->origin[1]) * scale, cos(at.yaw),
-                            sin(at.yaw), 0.5 * fabs(length) * scale, 0.5 * fabs(width) * scale);
+    oriented_box box = box_at((at.x - cost->origin[0]) * scale, (at.y - cost->origin[1]) * scale, cos(at.yaw),
+                              sin(at.yaw), 0.5 * fabs(length) * scale, 0.5 * fabs(width) * scale);
     uint8_t worst = box_is_within(&box, cost->width, cost->height) ? 0 : severity(RELIEF_COST_UNKNOWN);
     for (int row = cell_within(box.y - box.reach_y, cost->height); row < cost->height && row <= box.y + box.reach_y;
          row++) {

@@ -34,17 +34,17 @@
 #define LENGTH(array) ((int)(sizeof(array) / sizeof((array)[0])))
 
 /* If either is NaN these give `b`, as the processor's own instructions do. */
-PORTABLE float lesser(float a, float b) { return a < b ? a : b; }
-PORTABLE float greater(float a, float b) { return a > b ? a : b; }
+PORTABLE float min_float(float a, float b) { return a < b ? a : b; }
+PORTABLE float max_float(float a, float b) { return a > b ? a : b; }
 PORTABLE double min_double(double a, double b) { return a < b ? a : b; }
 PORTABLE double max_double(double a, double b) { return a > b ? a : b; }
-PORTABLE float clamped(float value, float low, float high) { return lesser(greater(value, low), high); }
+PORTABLE float clamp_float(float value, float low, float high) { return min_float(max_float(value, low), high); }
 PORTABLE double clamp_double(double value, double low, double high) { return min_double(max_double(value, low), high); }
 PORTABLE float squared(float value) { return value * value; }
 
 PORTABLE int min_int(int a, int b) { return a < b ? a : b; }
 PORTABLE int max_int(int a, int b) { return a > b ? a : b; }
-PORTABLE uint32_t max_word(uint32_t a, uint32_t b) { return a > b ? a : b; }
+PORTABLE uint32_t max_uint32(uint32_t a, uint32_t b) { return a > b ? a : b; }
 PORTABLE int clamp_int(int value, int low, int high) { return min_int(max_int(value, low), high); }
 PORTABLE int divide_up(int value, int by) { return (value + by - 1) / by; }
 
@@ -52,13 +52,13 @@ PORTABLE int divide_up(int value, int by) { return (value + by - 1) / by; }
 PORTABLE double wrapped_angle(double angle) { return angle - 2 * PI * ((angle * (0.5 / PI) + 0x1.8p52) - 0x1.8p52); }
 
 /* Positive floats sort like their bits, which lets integer atomics work on them. */
-PORTABLE uint32_t bits_of(float value) {
+PORTABLE uint32_t float_bits(float value) {
     uint32_t bits;
     memcpy(&bits, &value, sizeof bits);
     return bits;
 }
 
-PORTABLE float float_of(uint32_t bits) {
+PORTABLE float float_from_bits(uint32_t bits) {
     float value;
     memcpy(&value, &bits, sizeof value);
     return value;
@@ -67,7 +67,7 @@ PORTABLE float float_of(uint32_t bits) {
 /* `condition ? a : b`, in a form that compilers do not turn into a branch. */
 PORTABLE uint32_t blend_bits(bool condition, uint32_t a, uint32_t b) { return b ^ ((a ^ b) & (0u - condition)); }
 PORTABLE float blend(bool condition, float a, float b) {
-    return float_of(blend_bits(condition, bits_of(a), bits_of(b)));
+    return float_from_bits(blend_bits(condition, float_bits(a), float_bits(b)));
 }
 
 PORTABLE int lowest_bit(uint64_t bits) {
@@ -87,7 +87,7 @@ PORTABLE int count_bits(uint64_t bits) {
 }
 
 /* A frame comes from main memory, so a CPU asks for the next part of it while it works on this one. */
-PORTABLE void fetch_ahead(const void *start, size_t size) {
+PORTABLE void prefetch_bytes(const void *start, size_t size) {
 #ifndef __CUDACC__
     for (size_t at = 0; at < size; at += 64)
         __builtin_prefetch((const char *)start + at);

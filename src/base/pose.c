@@ -4,11 +4,11 @@ relief_pose relief_pose_interpolate(const relief_pose *before, const relief_pose
     double share = after->time != before->time ? (time - before->time) / (after->time - before->time) : 0;
     vector start = vector_from(before->position), move = minus(vector_from(after->position), start);
     rotation facing = rotation_from(before->orientation);
-    vector turn = turn_of(turn_between(before, after));
+    vector turn = rotation_log(rotation_between(before, after));
 
     relief_pose pose = {.time = time};
     store_vector(plus(start, scaled(move, share)), pose.position);
-    store_rotation(composed(facing, rotation_by(scaled(turn, share))), pose.orientation);
+    store_rotation(composed(facing, rotation_exp(scaled(turn, share))), pose.orientation);
     return pose;
 }
 

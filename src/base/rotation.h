@@ -61,13 +61,13 @@ PORTABLE vector rotated(rotation r, vector v) {
 static inline void store_vector(vector v, double xyz[3]) { xyz[0] = v.x, xyz[1] = v.y, xyz[2] = v.z; }
 static inline void store_rotation(rotation r, double xyzw[4]) { store_vector(r.axis, xyzw), xyzw[3] = r.w; }
 
-static inline rotation rotation_by(vector turn) {
+static inline rotation rotation_exp(vector turn) {
     double angle = length_of(turn);
     return normalised(scaled(turn, angle > 0 ? sin(angle / 2) / angle : 0), cos(angle / 2));
 }
 
 /* The rotation vector, the short way round. */
-static inline vector turn_of(rotation r) {
+static inline vector rotation_log(rotation r) {
     double sine = length_of(r.axis);
     return scaled(r.axis, sine > 0 ? copysign(2 * atan2(sine, fabs(r.w)) / sine, r.w) : 0);
 }

@@ -6,8 +6,8 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-#include "base/nameless.h"
 #include "base/portable.h"
+#include "base/temporary_file.h"
 
 static bool is_on_disk(const char *folder) {
     struct statfs facts;
@@ -20,7 +20,7 @@ static relief_status open_scratch(scratch_file *file, relief_error *error) {
     for (int k = 0; k < 2 * LENGTH(folders); k++) {
         const char *folder = folders[k % LENGTH(folders)];
         if (!folder || (k < LENGTH(folders) && !is_on_disk(folder))) continue;
-        if ((file->descriptor = relief_open_nameless(folder, 0600)) < 0) continue;
+        if ((file->descriptor = relief_open_temporary(folder, 0600)) < 0) continue;
         snprintf(file->folder, sizeof file->folder, "%s", folder);
         file->is_open = true;
         return RELIEF_OK;

@@ -28,8 +28,8 @@ PORTABLE drive_input pursue(const problem *p, pursuer *who, float aside) {
     float curvature = 2 * (dy * on.ahead_x - dx * on.ahead_y) / (dx * dx + dy * dy + 1e-6f);
 
     float speed = fix_on(route, m.x, m.y, fix.progress + route->spacing).speed;
-    drive_input input = {lesser(speed, speed_on_grade(model, on.grade)),
-                         clamped(curvature / model->per_wheelbase, -model->lock, model->lock)};
+    drive_input input = {min_float(speed, speed_on_grade(model, on.grade)),
+                         clamp_float(curvature / model->per_wheelbase, -model->lock, model->lock)};
     who->m = advanced(model, m, on, route->direction * input.speed, input.steering);
     who->progress = fix.progress + fabsf(who->m.speed) * model->period;
     return input;
@@ -39,7 +39,7 @@ void relief_lay_bases(problem *p, const input_sequence *last, int shift) {
     /* Each cycle tries another way of passing: how wide, and from which step to which. */
     uint64_t key = random_key(p->key, 0);
     float aside = p->model.half_width * random_within(key, 0, 1, 6);
-    int pull_out = (int)((float)p->steps * greater(random_within(key, 1, -0.4f, 0.4f), 0));
+    int pull_out = (int)((float)p->steps * max_float(random_within(key, 1, -0.4f, 0.4f), 0));
     int pull_in = pull_out + (int)((float)p->steps * random_within(key, 2, 0.4f, 1));
 
     pursuer pursuers[PURSUERS] = {{p->start, 0}, {p->start, 0}, {p->start, 0}};

@@ -128,6 +128,6 @@ bool relief_choose_inputs(relief_controller *c, const float *costs, relief_comma
     /* Between walls or unseen ground close on both sides, any turn swings an end into them. Straight on may be clear.
      */
     for (int step = 0; step < p->steps; step++)
-        inputs.at[step] = within_limits(p, lesser(inputs.at[step].speed, SLOW), 0);
+        inputs.at[step] = within_limits(p, min_float(inputs.at[step].speed, SLOW), 0);
     return is_tight(&p->ground, p->start) && take_inputs(c, &inputs, INFINITY, command);
 }

@@ -93,11 +93,11 @@ static void place_robot(relief_controller *c, const relief_vehicle_state *state)
     stance on = stance_at(&p->ground, p->start);
     /* A robot that finds itself past the side slope's limit may go wherever it leans no further. */
     p->model.side_limit =
-        greater(sine_of_turns((float)c->config.robot.max_side_slope_deg / 360), fabsf(on.lean) + 1e-5f);
+        max_float(sine_of_turns((float)c->config.robot.max_side_slope_deg / 360), fabsf(on.lean) + 1e-5f);
 
     float speed = fabsf(p->start.speed) + p->model.speed_gain, reaction = (float)c->config.robot.reaction;
     float grip = (float)c->config.robot.traction + GRAVITY * on.climb * p->route.direction;
-    float braking = speed / greater(lesser(grip, (float)c->config.speed.deceleration), WEAKEST_BRAKE);
+    float braking = speed / max_float(min_float(grip, (float)c->config.speed.deceleration), WEAKEST_BRAKE);
     p->stopping_time = reaction + braking, p->stopping_distance = speed * (reaction + braking / 2) + STOP_SHORT;
 }
 

@@ -161,7 +161,7 @@ static bool has_waited_enough(relief_fleet *f, const robot *r) {
     for (size_t i = 0; i < others.count; i++) {
         const robot *other = &f->robots[number_of(f, others.list[i])];
         if (other->body.state == RELIEF_FLEET_ARRIVED) continue;
-        quiet = lesser(quiet, (other->stalled < 1 ? other->stalled : part_of(f, other)->quiet) + FADING);
+        quiet = min_float(quiet, (other->stalled < 1 ? other->stalled : part_of(f, other)->quiet) + FADING);
     }
     part_of(f, r)->quiet = quiet;
     return quiet >= 1 || r->stalled >= LONGEST_WAIT;

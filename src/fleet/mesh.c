@@ -3,7 +3,7 @@
 void relief_fleet_mesh_free(mesh *m) {
     relief_buffer_free(&m->tiles);
     relief_buffer_free(&m->queue);
-    relief_squares_free(&m->places);
+    relief_sparse_grid_free(&m->places);
     *m = (mesh){0};
 }
 
@@ -12,16 +12,16 @@ static bool add_tile(mesh *m, int x, int y) {
     for (int i = 0; i < TILE_NODES; i++)
         fresh.nodes[i].distance = INFINITY;
     if (relief_buffer_append(&m->tiles, &fresh, sizeof fresh, NULL) != RELIEF_OK) return false;
-    square *added;
-    if (relief_square_find_or_add(&m->places, x, y, &added, NULL) == RELIEF_OK) return true;
+    sparse_cell *added;
+    if (relief_sparse_grid_find_or_add(&m->places, x, y, &added, NULL) == RELIEF_OK) return true;
     m->tiles.size -= sizeof fresh;
     return false;
 }
 
 uint32_t relief_fleet_mesh_touch(mesh *m, int column, int row) {
     int x = column & -TILE_SIDE, y = row & -TILE_SIDE;
-    const square *place = relief_square_find(&m->places, x, y);
-    size_t number = place ? number_of_square(&m->places, place) : square_count(&m->places);
+    const sparse_cell *place = relief_sparse_grid_find(&m->places, x, y);
+    size_t number = place ? sparse_grid_index(&m->places, place) : sparse_grid_count(&m->places);
     if (!place && !add_tile(m, x, y)) return NO_NODE;
     return (uint32_t)number * TILE_NODES + (uint32_t)((row - y) * TILE_SIDE + column - x);
 }

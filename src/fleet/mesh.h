@@ -3,7 +3,7 @@
 #define RELIEF_FLEET_MESH_H
 
 #include "base/heap.h"
-#include "base/squares.h"
+#include "base/sparse_grid.h"
 #include "fleet/plane.h"
 
 enum { TILE_SIDE = 8, TILE_NODES = TILE_SIDE * TILE_SIDE };
@@ -24,7 +24,7 @@ typedef struct mesh {
     vec origin;
     double spacing;
     buffer tiles, queue;
-    square_set places; /* of the tiles, and numbered like them */
+    sparse_grid places; /* of the tiles, and numbered like them */
 } mesh;
 
 static inline node *node_at(const mesh *m, uint32_t id) {
@@ -43,7 +43,7 @@ static inline vec place_of(const mesh *m, uint32_t id) {
     return along(m->origin, (vec){column_of(m, id), row_of(m, id)}, m->spacing);
 }
 
-static inline size_t queue_length(const mesh *m) { return m->queue.size / sizeof(candidate); }
+static inline size_t queue_length(const mesh *m) { return m->queue.size / sizeof(heap_entry); }
 
 void relief_fleet_mesh_free(mesh *m);
 

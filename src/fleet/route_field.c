@@ -27,15 +27,15 @@ static bool is_clear(const search *s, vec from, vec to) {
 static double clearance_of(const search *s, vec at) { return relief_fleet_obstacles_clearance(s->obstacles, at, NULL); }
 static bool has_way(const node *n) { return n->closed && n->distance < INFINITY; }
 
-static candidate entry_for(const search *s, uint32_t id) {
+static heap_entry entry_for(const search *s, uint32_t id) {
     const mesh *m = &s->field->mesh;
     float ahead = (float)(s->greed * between(place_of(m, id), s->target));
-    return (candidate){.priority = node_at(m, id)->distance + ahead, .node = (int)id};
+    return (heap_entry){.priority = node_at(m, id)->distance + ahead, .node = (int)id};
 }
 
-static bool queue_up(mesh *m, candidate entry) {
+static bool queue_up(mesh *m, heap_entry entry) {
     if (relief_buffer_resize(&m->queue, m->queue.size + sizeof entry, NULL) != RELIEF_OK) return false;
-    rise_from(m->queue.data, queue_length(m) - 1, entry);
+    heap_sift_up(m->queue.data, queue_length(m) - 1, entry);
     return true;
 }
 
@@ -49,7 +49,7 @@ static bool start_field(route *field, vec origin, double spacing, double radius)
     *field = (route){{.origin = origin, .spacing = spacing}, radius, {.corner = NO_NODE}};
     if (relief_fleet_mesh_touch(&field->mesh, 0, 0) == NO_NODE) return false;
     node_at(&field->mesh, 0)->distance = 0;
-    return queue_up(&field->mesh, (candidate){.node = 0});
+    return queue_up(&field->mesh, (heap_entry){.node = 0});
 }
 
 /* A node was queued in the hope that it sees its neighbour's corner. If not, it turns at its best neighbour. */
@@ -96,7 +96,7 @@ static outcome advance(const search *s, uint32_t *id) {
     mesh *m = &s->field->mesh;
     do {
         if (!queue_length(m)) return EXHAUSTED;
-        *id = (uint32_t)dequeue(&m->queue).node;
+        *id = (uint32_t)heap_pop(&m->queue).node;
     } while (node_at(m, *id)->closed);
     return expand(s, *id) ? UNFINISHED : STARVED;
 }
@@ -137,9 +137,9 @@ static outcome reach_target(search *s, size_t budget) {
     if (result != UNFINISHED) return result;
     if (best_entry(s) != NO_NODE) return FOUND;
     mesh *m = &s->field->mesh;
-    candidate *queue = m->queue.data;
+    heap_entry *queue = m->queue.data;
     for (size_t i = 0; i < queue_length(m); i++)
-        rise_from(queue, i, entry_for(s, (uint32_t)queue[i].node));
+        heap_sift_up(queue, i, entry_for(s, (uint32_t)queue[i].node));
     for (uint32_t id; budget-- && (result = advance(s, &id)) == UNFINISHED;)
         if (best_entry(s) != NO_NODE) return FOUND;
     return result;
@@ -247,7 +247,7 @@ relief_status relief_fleet_route_follow(route **field, const obstacles *o, segme
 /* A place on the front of the search that is `apart` from node `id`, and as open to the disc. */
 static bool front_has_parted(const search *s, uint32_t id, double apart, segment *branches) {
     const mesh *m = &s->field->mesh;
-    const candidate *front = m->queue.data;
+    const heap_entry *front = m->queue.data;
     for (size_t i = 0; i < queue_length(m); i++) {
         *branches = (segment){place_of(m, id), place_of(m, (uint32_t)front[i].node)};
         if (between(branches->from, branches->to) >= apart && clearance_of(s, branches->to) >= s->field->radius)
@@ -277,5 +277,5 @@ void relief_fleet_route_drop(route **field) {
 }
 
 size_t relief_fleet_route_bytes(const route *field) {
-    return sizeof *field + field->mesh.tiles.room + field->mesh.queue.room + square_set_bytes(&field->mesh.places);
+    return sizeof *field + field->mesh.tiles.room + field->mesh.queue.room + sparse_grid_bytes(&field->mesh.places);
 }

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/nameless.h"
+#include "base/temporary_file.h"
 #include "io/text.h"
 
 enum { MOST_LINKS = 40 };
@@ -48,7 +48,7 @@ static relief_status open_file(output_folder *out, const char *name, relief_erro
     lstat(path, &earlier);
     if (S_ISDIR(earlier.st_mode)) return errno = EISDIR, relief_cannot_write(out->path, name, error);
     if (S_ISREG(earlier.st_mode) && eaccess(path, W_OK) != 0) return relief_cannot_write(out->path, name, error);
-    if (!(out->file = stream_of(relief_open_nameless(out->nearest, 0666), "w+b")))
+    if (!(out->file = stream_of(relief_open_temporary(out->nearest, 0666), "w+b")))
         return relief_cannot_write(out->path, name, error);
     if (S_ISREG(earlier.st_mode)) fchmod(fileno(out->file), earlier.st_mode & ACCESSPERMS);
     out->files[out->count++] = out->file;
@@ -57,12 +57,12 @@ static relief_status open_file(output_folder *out, const char *name, relief_erro
 
 relief_status relief_folder_start_file(output_folder *out, const char *name, relief_error *error) {
     TRY(open_file(out, name, error));
-    out->usual = enter_plain_locale();
+    out->usual = enter_c_locale();
     return RELIEF_OK;
 }
 
 relief_status relief_folder_end_file(output_folder *out, relief_status written, relief_error *error) {
-    if (out->usual) leave_plain_locale(&out->usual), out->usual = (locale_t)0;
+    if (out->usual) leave_c_locale(&out->usual), out->usual = (locale_t)0;
     FILE *file = out->file;
     out->file = NULL;
     if (fflush(file) == 0 && !ferror(file) && fdatasync(fileno(file)) == 0) return written;
@@ -126,7 +126,7 @@ static relief_status write_stream(const char *target, file_writer *write, const 
 }
 
 relief_status relief_write_file(const char *path, file_writer *write, const void *context, relief_error *error) {
-    USE_PLAIN_LOCALE;
+    USE_C_LOCALE;
     path_text target;
     TRY(follow_links(path, target, error));
     if (is_stream(target)) return write_stream(target, write, context, error);

@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "base/plain_locale.h"
+#include "base/c_locale.h"
 #include "io/paths.h"
 
 enum { MOST_OUTPUT_FILES = 32 };

@@ -7,7 +7,7 @@
 #include <sys/file.h>
 #include <sys/sendfile.h>
 
-#include "base/nameless.h"
+#include "base/temporary_file.h"
 #include "io/folder.h"
 
 enum { MOST_LINKED = 256, LONGEST_LIST = 4096, COPY_BYTES = 1 << 30 };

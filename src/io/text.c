@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/plain_locale.h"
+#include "base/c_locale.h"
 
 text_rows relief_text_rows(char *text) {
     return (text_rows){.rest = text + (strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0)};
@@ -80,7 +80,7 @@ char *relief_text_next_name(text_rows *rows) {
 }
 
 bool relief_parse_number(const char *text, double *value) {
-    USE_PLAIN_LOCALE;
+    USE_C_LOCALE;
     char *end;
     *value = strtod(text, &end);
     return end != text && *end == '\0';

@@ -1,7 +1,7 @@
 /* Everything that a mapper carries from one frame to the next. */
 #include <stdlib.h>
 
-#include "base/keep.h"
+#include "base/serialise.h"
 #include "map/kernels/filter.h"
 #include "map/kernels/sight.h"
 #include "map/surveyor.h"
@@ -25,27 +25,27 @@ static void give_back(relief_map *map, relief_archive *a, void *working, void *c
 }
 
 static void keep_pose(relief_archive *a, relief_pose *pose) {
-    KEEP(a, "pose.time", pose->time);
-    KEEP_ALL(a, "pose.position", pose->position);
-    KEEP_ALL(a, "pose.orientation", pose->orientation);
-    keep_checks(a, isfinite(pose->time) && length_of(vector_from(pose->position)) < FURTHEST_POSITION, "pose");
+    SERIALISE(a, "pose.time", pose->time);
+    SERIALISE_ALL(a, "pose.position", pose->position);
+    SERIALISE_ALL(a, "pose.orientation", pose->orientation);
+    serialise_check(a, isfinite(pose->time) && length_of(vector_from(pose->position)) < FURTHEST_POSITION, "pose");
 }
 
 static void keep_motion(relief_map *map, relief_archive *a) {
     frame *f = &map->frame;
-    KEEP(a, "mapper.frames", map->frames);
-    KEEP(a, "mapper.seconds", map->seconds);
+    SERIALISE(a, "mapper.frames", map->frames);
+    SERIALISE(a, "mapper.seconds", map->seconds);
     keep_pose(a, &map->pose), keep_pose(a, &map->rest);
-    keep_checks(a, map->seconds >= 0 && (!map->frames || is_unit_quaternion(map->pose.orientation)), "motion");
+    serialise_check(a, map->seconds >= 0 && (!map->frames || is_unit_quaternion(map->pose.orientation)), "motion");
     for (tile_box *view = map->recent_views; view < map->recent_views + LENGTH(map->recent_views); view++) {
         int edges[] = {view->x0, view->y0, view->x1, view->y1};
-        KEEP_ALL(a, "mapper.recent_view", edges);
+        SERIALISE_ALL(a, "mapper.recent_view", edges);
         for (int k = 0; k < LENGTH(edges); k++)
-            keep_checks(a, fabs((double)edges[k]) < INT32_MAX / 2.0, "view");
+            serialise_check(a, fabs((double)edges[k]) < INT32_MAX / 2.0, "view");
         *view = (tile_box){edges[0], edges[1], edges[2], edges[3]};
     }
-    KEEP_ALL(a, "window.tile", f->window.at);
-    if (keep_checks(a, is_possible_tile(f->window.at), "window"))
+    SERIALISE_ALL(a, "window.tile", f->window.at);
+    if (serialise_check(a, is_possible_tile(f->window.at), "window"))
         relief_window_place(f, f->window.at[0], f->window.at[1]);
 }
 
@@ -80,7 +80,7 @@ static void keep_planes(relief_map *map, relief_archive *a) {
         plane_name name = planes[k].plane;
         void *cells = borrow(map, a, plane(f, name), bytes);
         relief_value_type type = name == ROW_COUNTS || name == GRADE ? RELIEF_VALUE_U32 : RELIEF_VALUE_F32;
-        keep_array(a, (relief_array){planes[k].name, type, cells, f->side, f->side, row_bytes, false});
+        serialise_array(a, (relief_array){planes[k].name, type, cells, f->side, f->side, row_bytes, false});
         give_back(map, a, plane(f, name), cells, bytes);
     }
 }
@@ -91,13 +91,13 @@ static void keep_tiles(relief_map *map, relief_archive *a) {
     size_t count = (size_t)f->tiles * f->tiles;
     tile *tiles = borrow(map, a, f->tile_ring, count * sizeof(tile));
     if (!tiles) return;
-    KEEP_EACH(a, "tile.used", tiles, count, used);
-    KEEP_EACH(a, "tile.columns", tiles, count, columns);
-    KEEP_EACH(a, "tile.level", tiles, count, level);
-    KEEP_EACH(a, "tile.ground_cells", tiles, count, ground_cells);
-    KEEP_EACH(a, "tile.highest", tiles, count, highest);
-    KEEP_EACH(a, "tile.deepest", tiles, count, deepest);
-    KEEP_EACH(a, "tile.vacated_at", tiles, count, vacated_at);
+    SERIALISE_EACH(a, "tile.used", tiles, count, used);
+    SERIALISE_EACH(a, "tile.columns", tiles, count, columns);
+    SERIALISE_EACH(a, "tile.level", tiles, count, level);
+    SERIALISE_EACH(a, "tile.ground_cells", tiles, count, ground_cells);
+    SERIALISE_EACH(a, "tile.highest", tiles, count, highest);
+    SERIALISE_EACH(a, "tile.deepest", tiles, count, deepest);
+    SERIALISE_EACH(a, "tile.vacated_at", tiles, count, vacated_at);
     give_back(map, a, f->tile_ring, tiles, count * sizeof(tile));
 }
 
@@ -106,25 +106,25 @@ static void keep_columns(relief_map *map, relief_archive *a) {
     size_t count = (size_t)f->side * f->side;
     voxel_column *columns = borrow(map, a, f->column_ring, count * sizeof *columns);
     if (!columns) return;
-    KEEP_EACH(a, "column.base", columns, count, base);
-    KEEP_EACH(a, "column.occupied", columns, count, occupied);
-    KEEP_EACH(a, "column.solid", columns, count, solid);
-    KEEP_EACH(a, "column.hit", columns, count, hit);
-    KEEP_EACH(a, "column.last_hit", columns, count, last_hit);
-    KEEP_EACH(a, "column.dwell", columns, count, dwell);
-    KEEP_EACH(a, "column.arrived", columns, count, arrived);
-    KEEP_EACH(a, "column.worn", columns, count, worn);
-    KEEP_ROWS(a, "column.height", columns->height[0], count, COLUMN_VOXELS, sizeof *columns);
-    KEEP_ROWS(a, "column.evidence", columns->evidence[0], count, COLUMN_VOXELS, sizeof *columns);
+    SERIALISE_EACH(a, "column.base", columns, count, base);
+    SERIALISE_EACH(a, "column.occupied", columns, count, occupied);
+    SERIALISE_EACH(a, "column.solid", columns, count, solid);
+    SERIALISE_EACH(a, "column.hit", columns, count, hit);
+    SERIALISE_EACH(a, "column.last_hit", columns, count, last_hit);
+    SERIALISE_EACH(a, "column.dwell", columns, count, dwell);
+    SERIALISE_EACH(a, "column.arrived", columns, count, arrived);
+    SERIALISE_EACH(a, "column.worn", columns, count, worn);
+    SERIALISE_ROWS(a, "column.height", columns->height[0], count, COLUMN_VOXELS, sizeof *columns);
+    SERIALISE_ROWS(a, "column.evidence", columns->evidence[0], count, COLUMN_VOXELS, sizeof *columns);
     give_back(map, a, f->column_ring, columns, count * sizeof *columns);
 }
 
 static void keep_patches(frame *f, relief_archive *a) {
     for (patch *p = f->patch_ring; p < f->patch_ring + f->tiles * f->tiles && a->status == RELIEF_OK; p++) {
         bool is_held = p->state >= REMEMBERED, is_joined = p->state == JOINED;
-        KEEP(a, "patch.is_held", is_held);
+        SERIALISE(a, "patch.is_held", is_held);
         if (!is_held) continue;
-        KEEP(a, "patch.is_joined", is_joined);
+        SERIALISE(a, "patch.is_joined", is_joined);
         p->state = is_joined ? JOINED : REMEMBERED, f->recalling = true;
         for (int field = 0; field < PATCH_FIELDS; field++)
             relief_keep_field(a, field, field_in_patch(p, field), TILE_CELLS);
@@ -135,18 +135,18 @@ static void keep_patches(frame *f, relief_archive *a) {
 static void keep_sensor(relief_map *map, relief_archive *a, drift_filter *filter, int place) {
     sensor lacking = {0}, *s = place < 0 ? &lacking : &map->sensors[place];
     wobble unused = {0}, *w = place < 0 ? &unused : &filter->wobbles[place];
-    KEEP(a, "sensor.frames", s->frames);
-    KEEP_EACH(a, "sensor.mount_axes.x", s->model.mount_axes, 2, x);
-    KEEP_EACH(a, "sensor.mount_axes.y", s->model.mount_axes, 2, y);
-    KEEP_EACH(a, "sensor.mount_axes.z", s->model.mount_axes, 2, z);
-    KEEP(a, "sensor.wobble.variance", w->variance);
-    KEEP(a, "sensor.wobble.power", w->power);
-    KEEP(a, "sensor.wobble.echo", w->echo);
-    KEEP_ALL(a, "sensor.wobble.last", w->last);
+    SERIALISE(a, "sensor.frames", s->frames);
+    SERIALISE_EACH(a, "sensor.mount_axes.x", s->model.mount_axes, 2, x);
+    SERIALISE_EACH(a, "sensor.mount_axes.y", s->model.mount_axes, 2, y);
+    SERIALISE_EACH(a, "sensor.mount_axes.z", s->model.mount_axes, 2, z);
+    SERIALISE(a, "sensor.wobble.variance", w->variance);
+    SERIALISE(a, "sensor.wobble.power", w->power);
+    SERIALISE(a, "sensor.wobble.echo", w->echo);
+    SERIALISE_ALL(a, "sensor.wobble.last", w->last);
 
     uint32_t rows[LIDAR_SIGHT] = {0}, *working = s->model.rows_sampled;
     if (working && a->status == RELIEF_OK) a->status = relief_map_fetch(map, rows, working, sizeof rows, a->error);
-    KEEP_ALL(a, "sensor.rows_sampled", rows);
+    SERIALISE_ALL(a, "sensor.rows_sampled", rows);
     if (working && a->status == RELIEF_OK) a->status = relief_map_fetch(map, working, rows, sizeof rows, a->error);
 }
 
@@ -155,19 +155,19 @@ static void keep_states(relief_archive *a, const char *name, double *values, con
     double saved[MAX_STATES];
     for (int k = 0; k < count; k++)
         saved[k] = values && states[k] >= 0 ? values[states[k]] : 0;
-    KEEP_RUN(a, name, saved[0], count);
-    for (int k = 0; k < count && keep_checks(a, isfinite(saved[k]), name); k++)
+    SERIALISE_RUN(a, name, saved[0], count);
+    for (int k = 0; k < count && serialise_check(a, isfinite(saved[k]), name); k++)
         if (values && states[k] >= 0) values[states[k]] = saved[k];
 }
 
 static void keep_filter(relief_map *map, relief_archive *a, drift_filter *filter, const int *places) {
-    int sensors = (int)keep_count(a, "mapper.sensors", map->frame.sensor_count, RELIEF_MAX_SENSORS);
+    int sensors = (int)serialise_count(a, "mapper.sensors", map->frame.sensor_count, RELIEF_MAX_SENSORS);
     int states[MAX_STATES], count = first_mount_state(sensors);
     for (int k = 0; k < MOUNTS; k++)
         states[k] = k;
     for (int i = 0; i < sensors; i++) {
         int place = places ? places[i] : i;
-        if (!keep_checks(a, place < map->frame.sensor_count, "number of sensors")) return;
+        if (!serialise_check(a, place < map->frame.sensor_count, "number of sensors")) return;
         keep_sensor(map, a, filter, place);
         for (int k = 0; k < MOUNT_STATES; k++)
             states[first_mount_state(i) + k] = place < 0 ? -1 : first_mount_state(place) + k;
@@ -176,25 +176,25 @@ static void keep_filter(relief_map *map, relief_archive *a, drift_filter *filter
     keep_states(a, "filter.mean", filter->mean, states, count);
     for (int k = 0; k < count; k++)
         keep_states(a, "filter.covariance", states[k] < 0 ? NULL : filter->covariance[states[k]], states, count);
-    KEEP(a, "filter.rise_slack", filter->rise_slack);
-    KEEP(a, "filter.travel_slack", filter->travel_slack);
-    KEEP(a, "filter.tilt_slack", filter->tilt_slack);
-    KEEP(a, "filter.slipped", filter->slipped);
-    KEEP(a, "filter.travelled", filter->travelled);
-    KEEP_ALL(a, "filter.anchor_doubted", filter->anchor_doubted);
+    SERIALISE(a, "filter.rise_slack", filter->rise_slack);
+    SERIALISE(a, "filter.travel_slack", filter->travel_slack);
+    SERIALISE(a, "filter.tilt_slack", filter->tilt_slack);
+    SERIALISE(a, "filter.slipped", filter->slipped);
+    SERIALISE(a, "filter.travelled", filter->travelled);
+    SERIALISE_ALL(a, "filter.anchor_doubted", filter->anchor_doubted);
 }
 
 static void keep_state(relief_map *map, relief_archive *a, const int *places) {
     frame_state *state = borrow(map, a, map->frame.state, sizeof *state);
     if (!state) return;
     keep_filter(map, a, &state->filter, places);
-    KEEP(a, "datum.offset", state->datum.offset);
-    KEEP_ALL(a, "datum.lean", state->datum.lean);
-    KEEP_ALL(a, "datum.pivot", state->datum.pivot);
-    KEEP(a, "height_error", state->tally.height_error);
-    KEEP_ALL(a, "recollection.gaps", state->recollection.gaps);
-    KEEP(a, "recollection.compared", state->recollection.compared);
-    KEEP(a, "recollection.doubted", state->recollection.doubted);
+    SERIALISE(a, "datum.offset", state->datum.offset);
+    SERIALISE_ALL(a, "datum.lean", state->datum.lean);
+    SERIALISE_ALL(a, "datum.pivot", state->datum.pivot);
+    SERIALISE(a, "height_error", state->tally.height_error);
+    SERIALISE_ALL(a, "recollection.gaps", state->recollection.gaps);
+    SERIALISE(a, "recollection.compared", state->recollection.compared);
+    SERIALISE(a, "recollection.doubted", state->recollection.doubted);
     give_back(map, a, map->frame.state, state, sizeof *state);
 }
 

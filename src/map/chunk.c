@@ -47,7 +47,7 @@ PORTABLE relief_status over_points(chunk_bench *bench, const chunk *c, point_ste
             for (const chunk_point *p = bench->points; p < bench->points + count; p++) {
                 int cell = cell_index(&bench->frame, p->column, p->row);
                 float z = (float)(p->z - bench->base);
-                if (z >= greater(bench->cells[cell].floor, 1) && z < HIGHEST_RAW)
+                if (z >= max_float(bench->cells[cell].floor, 1) && z < HIGHEST_RAW)
                     step(bench, p, cell, z);
                 else if (counts_drops && is_in_core(p->column, p->row, 0))
                     bench->dropped[z < HIGHEST_RAW ? RELIEF_DROP_UNDERGROUND : RELIEF_DROP_TOO_HIGH]++;
@@ -88,7 +88,7 @@ PORTABLE float over_ground(const chunk_bench *bench, const chunk_point *p, int c
 
 PORTABLE void find_least(chunk_bench *bench, const chunk_point *p, int cell, float z) {
     chunk_cell *c = &bench->cells[cell];
-    if (may_be_ground(c, p)) c->least = lesser(over_ground(bench, p, cell, z), c->least);
+    if (may_be_ground(c, p)) c->least = min_float(over_ground(bench, p, cell, z), c->least);
 }
 
 PORTABLE void sum_ground(chunk_bench *bench, const chunk_point *p, int cell, float z) {
@@ -115,8 +115,8 @@ static relief_status refine_ground(chunk_bench *bench, const chunk *c, relief_er
     FOR_CELLS_IN(c->box, f, cell) {
         const chunk_cell *sums = &bench->cells[cell];
         if (plane(f, GROUND)[cell] == 0) continue;
-        plane(f, GROUND)[cell] = greater(plane(f, GROUND)[cell] + (sums->least + mean_height(sums->sum)), 1);
-        plane(f, WEIGHT)[cell] = POINT_WEIGHT * lesser((float)sums->sum.returns, 64), plane(f, BOUND)[cell] = 0;
+        plane(f, GROUND)[cell] = max_float(plane(f, GROUND)[cell] + (sums->least + mean_height(sums->sum)), 1);
+        plane(f, WEIGHT)[cell] = POINT_WEIGHT * min_float((float)sums->sum.returns, 64), plane(f, BOUND)[cell] = 0;
     }
     derive(bench, c);
     return RELIEF_OK;
@@ -126,7 +126,7 @@ static relief_status refine_ground(chunk_bench *bench, const chunk *c, relief_er
 PORTABLE uint32_t voxel_of(const chunk_bench *bench, const chunk_point *p, float height) {
     const frame *f = &bench->frame;
     if (height < thing_height(f) || p->kind == RELIEF_POINT_GROUND) return 0;
-    return 1u << (int)lesser(height / f->voxel_height, COLUMN_VOXELS - 1);
+    return 1u << (int)min_float(height / f->voxel_height, COLUMN_VOXELS - 1);
 }
 
 PORTABLE void mark_voxel(chunk_bench *bench, const chunk_point *p, int cell, float z) {
@@ -138,17 +138,17 @@ PORTABLE void place_thing(chunk_bench *bench, const chunk_point *p, int cell, fl
     const frame *f = &bench->frame;
     float ground = plane(f, GROUND)[cell], *top = plane(f, TOP) + cell, *ceiling = plane(f, CEILING) + cell;
     if (ground == 0) {
-        *top = greater(z, *top);
+        *top = max_float(z, *top);
         return;
     }
     float height = over_ground(bench, p, cell, z);
     uint32_t voxel = voxel_of(bench, p, height), all = bench->cells[cell].voxels;
     if (!voxel) return;
-    bool stands = ((float)lowest_bit(all) + 0.5f) * f->voxel_height < lesser(STANDING_GAP, f->limits.height);
+    bool stands = ((float)lowest_bit(all) + 0.5f) * f->voxel_height < min_float(STANDING_GAP, f->limits.height);
     if (stands && voxel & lowest_stack(all))
-        *top = greater(ground + height, *top);
+        *top = max_float(ground + height, *top);
     else
-        *ceiling = lesser(ground + height, *ceiling > 0 ? *ceiling : INFINITY);
+        *ceiling = min_float(ground + height, *ceiling > 0 ? *ceiling : INFINITY);
 }
 
 static relief_status keep_core(chunk_bench *bench, relief_error *error) {

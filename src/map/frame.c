@@ -31,7 +31,7 @@ static relief_status check_call(const relief_map *map, int index, relief_sensor_
 
 static frame_motion motion_to(const relief_map *map, const relief_pose *pose) {
     if (map->frames == 0) return (frame_motion){.first = true};
-    frame_motion motion = {.step = step_between(&map->pose, pose),
+    frame_motion motion = {.step = translation_between(&map->pose, pose),
                            .angle = angle_between(&map->pose, pose),
                            .seconds = fabs(pose->time - map->pose.time)};
     double distance = hypot(motion.step.x, motion.step.y), allowed = map->config.map.max_jump;
@@ -142,7 +142,7 @@ relief_status relief_map_add_depth(relief_map *map, int camera, const relief_dep
         .data = image->pixels,
         .stride = stride,
         .is_float_image = is_float,
-        .depth_scale = is_float ? greater(FINEST_FLOAT_DEPTH, 2 * m->max_range / UINT16_MAX) : s->config.depth_scale};
+        .depth_scale = is_float ? max_float(FINEST_FLOAT_DEPTH, 2 * m->max_range / UINT16_MAX) : s->config.depth_scale};
     map->returns = (uint32_t)(m->width * m->height);
     map->unread_pixels = map->returns - m->sight_width * m->block_width * m->sight_height * m->block_height;
     run_frame(map, camera, pose, image->on_device);
@@ -160,8 +160,8 @@ static relief_status describe_sweep(const sensor_model *lidar, const relief_clou
     if (other->time == pose->time) return REFUSE(error, "deskewing needs a second pose, at another time");
 
     double rate = 1 / (other->time - pose->time);
-    vector spin = scaled(turn_of(turn_between(pose, other)), rate);
-    vector move = rotated(inverse_of(rotation_from(pose->orientation)), step_between(pose, other));
+    vector spin = scaled(rotation_log(rotation_between(pose, other)), rate);
+    vector move = rotated(inverse_of(rotation_from(pose->orientation)), translation_between(pose, other));
     vector velocity = plus(scaled(move, rate), cross(spin, lidar->position));
     spin = rotated(inverse_of(lidar->facing), spin), velocity = rotated(inverse_of(lidar->facing), velocity);
     for (int k = 0; k < 3; k++)

@@ -8,7 +8,7 @@ enum { BATCH_POINTS = 1 << 19 };
 
 struct relief_gridder {
     relief_survey *survey;
-    square_set places;
+    sparse_grid places;
     buffer chunks; /* numbered like their places */
     scratch_file file;
     uint64_t file_bytes, dropped[RELIEF_DROP_COUNT];
@@ -34,12 +34,13 @@ relief_status relief_gridder_create(relief_survey *survey, relief_gridder **grid
 
 void relief_gridder_destroy(relief_gridder *gridder) {
     if (!gridder) return;
-    relief_squares_free(&gridder->places), relief_buffer_free(&gridder->chunks), relief_scratch_close(&gridder->file);
+    relief_sparse_grid_free(&gridder->places), relief_buffer_free(&gridder->chunks),
+        relief_scratch_close(&gridder->file);
     free(gridder);
 }
 
 static relief_status write_batch(relief_gridder *g, relief_error *error) {
-    for (size_t i = 0; i < square_count(&g->places); i++) {
+    for (size_t i = 0; i < sparse_grid_count(&g->places); i++) {
         chunk *c = (chunk *)g->chunks.data + i;
         point_run run = {g->file_bytes + sizeof run, 0};
         for (; c->newest; c->newest = g->earlier[c->newest - 1])
@@ -54,14 +55,14 @@ static relief_status write_batch(relief_gridder *g, relief_error *error) {
 }
 
 static relief_status add_to_chunk(relief_gridder *g, int64_t x, int64_t y, chunk_point p, relief_error *error) {
-    square *place;
+    sparse_cell *place;
     if (g->count == BATCH_POINTS) TRY(write_batch(g, error));
     if (g->chunks.size ==
-        square_count(&g->places) * sizeof(chunk)) /* one is kept ready, so that none is ever missing */
+        sparse_grid_count(&g->places) * sizeof(chunk)) /* one is kept ready, so that none is ever missing */
         TRY(relief_buffer_append(&g->chunks, &(chunk){0}, sizeof(chunk), error));
-    TRY(relief_square_find_or_add(&g->places, x, y, &place, error));
+    TRY(relief_sparse_grid_find_or_add(&g->places, x, y, &place, error));
 
-    chunk *c = (chunk *)g->chunks.data + number_of_square(&g->places, place);
+    chunk *c = (chunk *)g->chunks.data + sparse_grid_index(&g->places, place);
     tile_box own = {tile_of(p.column), tile_of(p.row), tile_of(p.column) + 1, tile_of(p.row) + 1};
     c->box = c->points ? box_around(c->box, own) : own, c->lowest = c->points ? min_double(c->lowest, p.z) : p.z;
     c->points++, c->total_height += (int64_t)p.z;
@@ -101,17 +102,17 @@ relief_status relief_gridder_add(relief_gridder *gridder, const relief_point *po
 }
 
 static int compare_places(const void *one, const void *other) {
-    const int64_t *a = ((const square *)one)->at, *b = ((const square *)other)->at;
+    const int64_t *a = ((const sparse_cell *)one)->at, *b = ((const sparse_cell *)other)->at;
     return a[1] != b[1] ? (a[1] > b[1]) - (a[1] < b[1]) : (a[0] > b[0]) - (a[0] < b[0]);
 }
 
 relief_status relief_gridder_finish(relief_gridder *gridder, uint64_t dropped[RELIEF_DROP_COUNT], relief_error *error) {
     TRY(write_batch(gridder, error));
     /* Row by row, so that the survey's order does not depend on the points'. */
-    size_t count = square_count(&gridder->places);
+    size_t count = sparse_grid_count(&gridder->places);
     for (size_t i = 0; i < count; i++)
-        square_numbered(&gridder->places, i)->value = i;
-    if (count) qsort(gridder->places.squares.data, count, sizeof(square), compare_places);
+        sparse_grid_cell(&gridder->places, i)->value = i;
+    if (count) qsort(gridder->places.cells.data, count, sizeof(sparse_cell), compare_places);
 
     chunk_bench *bench = calloc(1, sizeof *bench);
     if (!bench) return OUT_OF_MEMORY(error);
@@ -119,7 +120,7 @@ relief_status relief_gridder_finish(relief_gridder *gridder, uint64_t dropped[RE
     bench->dropped = memcpy(dropped, gridder->dropped, sizeof gridder->dropped);
     relief_status status = relief_chunk_bench_create(bench, error);
     for (size_t i = 0; i < count && status == RELIEF_OK; i++) {
-        const square *place = square_numbered(&gridder->places, i);
+        const sparse_cell *place = sparse_grid_cell(&gridder->places, i);
         const chunk *c = (chunk *)gridder->chunks.data + place->value;
         if (c->has_core) status = relief_grid_chunk(bench, c, place->at, error);
     }

@@ -11,20 +11,20 @@ static float rim_around(const chunk_bench *bench, int cell) {
         for (int dx = -PIT_REACH; dx <= PIT_REACH; dx++) {
             float height = bench->cells[cell + cell_index(&bench->frame, dx, dy)].lowest;
             if (height == 0 || !(dx || dy)) continue;
-            rim = lesser(greater(height, lowest), rim), lowest = lesser(height, lowest), known++;
+            rim = min_float(max_float(height, lowest), rim), lowest = min_float(height, lowest), known++;
         }
     return known >= PIT_NEIGHBOURS ? rim : 0;
 }
 
 bool relief_chunk_find_pits(chunk_bench *bench, tile_box box) {
     const frame *f = &bench->frame;
-    float depth = greater(3 * f->limits.step, 1.5f * PIT_REACH * f->resolution * f->limits.gradient);
+    float depth = max_float(3 * f->limits.step, 1.5f * PIT_REACH * f->resolution * f->limits.gradient);
     bool any = false;
     FOR_CELLS_IN(box, f, cell) {
         chunk_cell *c = &bench->cells[cell];
         if (c->lowest == 0 || c->is_sure) continue;
         float west = c[-1].lowest, east = c[1].lowest; /* these settle it for most cells */
-        if (lesser(west, east) > 0 && greater(west, east) < c->lowest + depth) continue;
+        if (min_float(west, east) > 0 && max_float(west, east) < c->lowest + depth) continue;
         float floor = rim_around(bench, cell) - depth;
         if (c->lowest < floor) c->floor = floor, any = true;
     }
@@ -38,14 +38,14 @@ static void spread_least(const frame *f, tile_box box, float *sheet, float *spar
         const float *in = sheet + cell_index(f, 0, y);
         float *out = spare + cell_index(f, 0, y);
         memcpy(out + x0, in + x0, (size_t)(x1 - x0) * sizeof *out);
-        VECTORISED for (int x = x0 + shift; x < x1; x++) out[x] = lesser(in[x - shift], out[x]);
-        VECTORISED for (int x = x0; x < x1 - shift; x++) out[x] = lesser(in[x + shift], out[x]);
+        VECTORISED for (int x = x0 + shift; x < x1; x++) out[x] = min_float(in[x - shift], out[x]);
+        VECTORISED for (int x = x0; x < x1 - shift; x++) out[x] = min_float(in[x + shift], out[x]);
     }
     for (int y = y0; y < y1; y++) {
         const float *in = spare + cell_index(f, 0, y), *south = y - shift < y0 ? in : in - shift * f->stride,
                     *north = y + shift < y1 ? in + shift * f->stride : in;
         float *out = sheet + cell_index(f, 0, y);
-        VECTORISED for (int x = x0; x < x1; x++) out[x] = lesser(lesser(south[x], north[x]), in[x]);
+        VECTORISED for (int x = x0; x < x1; x++) out[x] = min_float(min_float(south[x], north[x]), in[x]);
     }
 }
 

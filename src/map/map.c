@@ -13,7 +13,7 @@ frame relief_frame_for(const relief_map_config *config) {
         .tiles = tiles,
         .spacing = clamp_int((int)(STENCIL_CELL / config->map.resolution + 1e-6), 1, 4),
         .resolution = (float)config->map.resolution,
-        .voxel_height = greater(0.1f, 2 * robot->height / COLUMN_VOXELS),
+        .voxel_height = max_float(0.1f, 2 * robot->height / COLUMN_VOXELS),
         .limits = {robot->height, robot->max_step, (float)tan(robot->max_slope_deg * DEGREE), robot->max_roughness},
         .robot = *robot,
         .threaded = config->compute.threads > 1,

@@ -39,10 +39,10 @@ static void trace_rays(sensor *camera, float *rays, size_t blocks) {
             if (!undistort(m->distortion, (u - m->cx) / m->fx, (v - m->cy) / m->fy, &ray[0], &ray[1]))
                 ray[0] = ray[1] = NAN;
             rays[i] = ray[0], rays[blocks + i] = ray[1];
-            m->widest_ray = greater(ray[0] * ray[0] + ray[1] * ray[1], m->widest_ray);
+            m->widest_ray = max_float(ray[0] * ray[0] + ray[1] * ray[1], m->widest_ray);
             for (int k = 0; k < 2; k++)
-                camera->ray_low[k] = lesser(ray[k], camera->ray_low[k]),
-                camera->ray_high[k] = greater(ray[k], camera->ray_high[k]);
+                camera->ray_low[k] = min_float(ray[k], camera->ray_low[k]),
+                camera->ray_high[k] = max_float(ray[k], camera->ray_high[k]);
         }
 }
 

@@ -26,13 +26,13 @@ relief_status relief_store_create(tile_store *store, relief_error *error) {
 void relief_store_destroy(tile_store *store) {
     if (store->cache) relief_scratch_close(&store->cache->file);
     free(store->cache);
-    relief_squares_free(&store->blocks);
+    relief_sparse_grid_free(&store->blocks);
 }
 
-relief_status relief_store_field(const tile_store *store, const square *b, int field, bool will_change,
+relief_status relief_store_field(const tile_store *store, const sparse_cell *b, int field, bool will_change,
                                  uint8_t **values, relief_error *error) {
     struct page_cache *cache = store->cache;
-    size_t page = number_of_square(&store->blocks, b) * BLOCK_PAGES + min_int(field, FLOAT_FIELDS);
+    size_t page = sparse_grid_index(&store->blocks, b) * BLOCK_PAGES + min_int(field, FLOAT_FIELDS);
     size_t line = page % CACHED_PAGES, held = cache->lines[line].page;
     if (held != page + 1) {
         if (cache->lines[line].changed)
@@ -51,8 +51,8 @@ static int place_in_block(int64_t x, int64_t y) {
     return (int)((y & (BLOCK_SIDE - 1)) * BLOCK_SIDE + (x & (BLOCK_SIDE - 1)));
 }
 
-static const square *block_holding(const tile_store *store, int64_t x, int64_t y) {
-    const square *b = relief_square_find(&store->blocks, block_of(x), block_of(y));
+static const sparse_cell *block_holding(const tile_store *store, int64_t x, int64_t y) {
+    const sparse_cell *b = relief_sparse_grid_find(&store->blocks, block_of(x), block_of(y));
     return b && b->value >> place_in_block(x, y) & 1 ? b : NULL;
 }
 
@@ -60,7 +60,7 @@ bool relief_store_holds(const tile_store *store, int64_t x, int64_t y) { return 
 
 relief_status relief_store_peek(const tile_store *store, int64_t x, int64_t y, int field, const uint8_t **values,
                                 relief_error *error) {
-    const square *b = block_holding(store, x, y);
+    const sparse_cell *b = block_holding(store, x, y);
     uint8_t *all;
     *values = NULL;
     if (!b) return RELIEF_OK;
@@ -80,8 +80,8 @@ relief_status relief_store_get(const tile_store *store, int64_t x, int64_t y, pa
 
 /* A tile that could be written only in part is not held. */
 relief_status relief_store_put(tile_store *store, const patch *p, relief_error *error) {
-    square *b;
-    TRY(relief_square_find_or_add(&store->blocks, block_of(p->at[0]), block_of(p->at[1]), &b, error));
+    sparse_cell *b;
+    TRY(relief_sparse_grid_find_or_add(&store->blocks, block_of(p->at[0]), block_of(p->at[1]), &b, error));
     int place = place_in_block(p->at[0], p->at[1]);
     b->value &= ~((uint64_t)1 << place);
     for (int field = 0; field < PATCH_FIELDS; field++) {

@@ -6,7 +6,7 @@
 #define RELIEF_MAP_STORE_H
 
 #include "base/scratch.h"
-#include "base/squares.h"
+#include "base/sparse_grid.h"
 #include "map/kernels/frame.h"
 
 enum { BLOCK_SIDE = 4, BLOCK_TILES = BLOCK_SIDE * BLOCK_SIDE, BLOCK_CELLS = BLOCK_TILES * TILE_CELLS };
@@ -21,7 +21,7 @@ static inline void *field_in_patch(const patch *p, int field) {
 }
 
 typedef struct tile_store {
-    square_set blocks; /* a block's value has a bit for each tile that it holds, row by row */
+    sparse_grid blocks; /* a block's value has a bit for each tile that it holds, row by row */
     struct page_cache *cache;
 } tile_store;
 
@@ -29,7 +29,7 @@ relief_status relief_store_create(tile_store *store, relief_error *error);
 void relief_store_destroy(tile_store *store);
 
 /* Lends a field of all a block's tiles, one tile after another, until the store is next used. */
-relief_status relief_store_field(const tile_store *store, const square *b, int field, bool will_change,
+relief_status relief_store_field(const tile_store *store, const sparse_cell *b, int field, bool will_change,
                                  uint8_t **values, relief_error *error);
 
 /* The same for reading one tile. `*values` is NULL if there is no such tile. */

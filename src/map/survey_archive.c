@@ -1,5 +1,5 @@
 /* Saving and loading a survey, a block at a time. */
-#include "base/keep.h"
+#include "base/serialise.h"
 #include "map/surveyor.h"
 
 void relief_keep_field(relief_archive *a, int field, void *values, size_t count) {
@@ -8,19 +8,19 @@ void relief_keep_field(relief_archive *a, int field, void *values, size_t count)
                                                     "ground",    "filled",   "reason",    "cost"};
     _Static_assert(PATCH_FIELDS == 14, "a new layer needs a name here, and is absent from older files");
     relief_value_type type = field < FLOAT_FIELDS ? RELIEF_VALUE_F32 : RELIEF_VALUE_U8;
-    keep_array(a, (relief_array){names[field], type, values, 1, count, 0, false});
+    serialise_array(a, (relief_array){names[field], type, values, 1, count, 0, false});
 }
 
 /* Loading works the bounds out anew, so that no cell can lie outside them. */
 static void keep_block(relief_survey *survey, relief_archive *a, size_t number) {
     tile_store *store = &survey->store;
-    square saved = a->is_loading ? (square){0} : *square_numbered(&store->blocks, number), *b = NULL;
+    sparse_cell saved = a->is_loading ? (sparse_cell){0} : *sparse_grid_cell(&store->blocks, number), *b = NULL;
     uint16_t tiles = (uint16_t)saved.value;
-    KEEP_ALL(a, "block.at", saved.at);
-    KEEP(a, "block.tiles", tiles);
-    if (!keep_checks(a, is_possible_tile(saved.at), "block")) return;
-    a->status = relief_square_find_or_add(&store->blocks, saved.at[0], saved.at[1], &b, a->error);
-    if (!keep_checks(a, square_count(&store->blocks) == number + 1, "block")) return;
+    SERIALISE_ALL(a, "block.at", saved.at);
+    SERIALISE(a, "block.tiles", tiles);
+    if (!serialise_check(a, is_possible_tile(saved.at), "block")) return;
+    a->status = relief_sparse_grid_find_or_add(&store->blocks, saved.at[0], saved.at[1], &b, a->error);
+    if (!serialise_check(a, sparse_grid_count(&store->blocks) == number + 1, "block")) return;
     b->value = tiles;
 
     uint8_t *values = NULL;
@@ -36,20 +36,22 @@ static void keep_block(relief_survey *survey, relief_archive *a, size_t number) 
 }
 
 relief_status relief_survey_archive(relief_survey *survey, relief_archive *archive) {
-    size_t blocks = keep_count(archive, "survey.blocks", square_count(&survey->store.blocks), MOST_SQUARES);
+    size_t blocks =
+        serialise_count(archive, "survey.blocks", sparse_grid_count(&survey->store.blocks), SPARSE_GRID_MAX_CELLS);
     for (size_t i = 0; i < blocks && archive->status == RELIEF_OK; i++)
         keep_block(survey, archive, i);
 
     /* They may be wider than the cells that are known now. */
     cell_bounds saved = survey->stored, *needed = &survey->stored;
-    KEEP_ALL(archive, "survey.low", saved.low);
-    KEEP_ALL(archive, "survey.high", saved.high);
+    SERIALISE_ALL(archive, "survey.low", saved.low);
+    SERIALISE_ALL(archive, "survey.high", saved.high);
     for (int k = 0; k < 2; k++) {
         bool is_empty = saved.low[k] == INT64_MAX && saved.high[k] == INT64_MIN && saved.low[0] > saved.high[0] &&
                         saved.low[1] > saved.high[1];
         bool is_sound =
             is_empty || (is_possible_tile(saved.low) && is_possible_tile(saved.high) && saved.low[k] <= saved.high[k]);
-        keep_checks(archive, is_sound && saved.low[k] <= needed->low[k] && saved.high[k] >= needed->high[k], "extent");
+        serialise_check(archive, is_sound && saved.low[k] <= needed->low[k] && saved.high[k] >= needed->high[k],
+                        "extent");
     }
     survey->stored = saved;
     return archive->status;

@@ -21,8 +21,8 @@ static const patch *captured_tile(const relief_survey *survey, int64_t x, int64_
 
 void relief_survey_regions(const relief_survey *survey, void (*visit)(relief_region region, void *context),
                            void *context) {
-    for (size_t i = 0; i < square_count(&survey->store.blocks); i++) {
-        const square *b = square_numbered(&survey->store.blocks, i);
+    for (size_t i = 0; i < sparse_grid_count(&survey->store.blocks); i++) {
+        const sparse_cell *b = sparse_grid_cell(&survey->store.blocks, i);
         for (uint64_t left = b->value; left; left &= left - 1) {
             int64_t x = b->at[0] * BLOCK_SIDE + lowest_bit(left) % BLOCK_SIDE;
             int64_t y = b->at[1] * BLOCK_SIDE + lowest_bit(left) / BLOCK_SIDE;

@@ -64,7 +64,7 @@ void relief_window_follow(relief_map *map, const double position[3]) {
     double cells[2];
     int64_t move[2];
     for (int axis = 0; axis < 2; axis++) {
-        cells[axis] = beyond_rounding(position[axis] / map->config.map.resolution, BASE_GRAIN);
+        cells[axis] = quantise(position[axis] / map->config.map.resolution, BASE_GRAIN);
         double off_centre = cells[axis] / TILE - 0.5 * f->tiles - (double)f->window.at[axis];
         /* Unlike llround, this takes a half the same way on both sides of the origin. */
         move[axis] = map->frames == 0 || fabs(off_centre) > SLIDE_AFTER ? (int64_t)ceil(off_centre - 0.5) : 0;

@@ -12,8 +12,8 @@ enum { RUN_UP = 3 }; /* moves on each side that the curve between two searches t
 
 static double greed(const search *s) { return s->ground->config->search.greed; }
 
-static void enqueue(buffer *queue, candidate c, budget *b) {
-    if (budget_append(b, queue, sizeof c)) rise_from(queue->data, queue->size / sizeof c - 1, c);
+static void enqueue(buffer *queue, heap_entry c, budget *b) {
+    if (budget_append(b, queue, sizeof c)) heap_sift_up(queue->data, queue->size / sizeof c - 1, c);
 }
 
 static bin bin_for(const search *s, stance at, int group) {
@@ -42,7 +42,7 @@ static void propose(search *s, int from, int index) {
             parent->cost + relief_curve_cost(s->ground, parent->at, &m->curve, (joints){parent->direction, 0});
         double priority = cost < INFINITY ? cost + greed(s) * remaining_from(s, at, parent) : INFINITY;
         if (priority == INFINITY) continue;
-        enqueue(&s->queues[level], (candidate){(float)priority, (float)cost, from, index}, s->budget);
+        enqueue(&s->queues[level], (heap_entry){(float)priority, (float)cost, from, index}, s->budget);
         return;
     }
 }
@@ -117,12 +117,12 @@ static void reach(search *s, node reached, int level) {
     if (by_curve <= reached.remaining)
         expand(s, index);
     else {
-        candidate later = {(float)(reached.cost + greed(s) * by_curve), reached.cost, index, NO_MOVE};
+        heap_entry later = {(float)(reached.cost + greed(s) * by_curve), reached.cost, index, NO_MOVE};
         enqueue(&s->queues[level], later, s->budget);
     }
 }
 
-static void take(search *s, candidate c, int queue) {
+static void take(search *s, heap_entry c, int queue) {
     const node *parent = node_at(s, c.node);
     const move *m = move_at(s, c.move);
     stance at = moved_by(parent->at, m->end);
@@ -163,8 +163,8 @@ static void plant_root(search *s) {
 /* An ending that costs no more than either search's best priority is within the greed's bound. */
 static bool is_finished(const search *s) {
     if (!has_ending(s)) return false;
-    return s->ending.priority <= first_priority(&s->queues[0]) ||
-           (s->partner->turns && s->ending.cost <= first_priority(&s->partner->queues[0]));
+    return s->ending.priority <= heap_min_priority(&s->queues[0]) ||
+           (s->partner->turns && s->ending.cost <= heap_min_priority(&s->partner->queues[0]));
 }
 
 search_state relief_search_step(search *s) {
@@ -176,7 +176,7 @@ search_state relief_search_step(search *s) {
         if (tried == LEVELS) return EXHAUSTED;
         queue = tried;
     }
-    candidate c = dequeue(&s->queues[queue]);
+    heap_entry c = heap_pop(&s->queues[queue]);
     if (c.move == NO_MOVE)
         expand(s, c.node);
     else

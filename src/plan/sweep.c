@@ -8,8 +8,8 @@
 
 static bool box_is_clear(const ground *g, stance at, double half_length, double half_width) {
     double scale = g->cells_a_metre;
-    turned_box box = box_at(at.x * scale, at.y * scale, at.c, at.s, (half_length + ROUNDING) * scale,
-                            (half_width + ROUNDING) * scale);
+    oriented_box box = box_at(at.x * scale, at.y * scale, at.c, at.s, (half_length + ROUNDING) * scale,
+                              (half_width + ROUNDING) * scale);
     if (!box_is_within(&box, g->width, g->height)) return false;
     for (int row = (int)(box.y - box.reach_y), top = (int)(box.y + box.reach_y); row <= top; row++) {
         double first, last;
@@ -51,7 +51,7 @@ static float lean_at(const ground *g, stance at, double to_the_left) {
 float relief_roll_at(const ground *g, stance at) {
     if (!g->terrain->normal_x) return 0;
     double side = 0.5 * g->config->robot.footprint[1];
-    return greater(fabsf(lean_at(g, at, 0)), 0.5f * fabsf(lean_at(g, at, side) + lean_at(g, at, -side)));
+    return max_float(fabsf(lean_at(g, at, 0)), 0.5f * fabsf(lean_at(g, at, side) + lean_at(g, at, -side)));
 }
 
 static bool stays_upright(const ground *g, stance at, arc a) {

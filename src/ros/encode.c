@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "base/plain_locale.h"
+#include "base/c_locale.h"
 #include "base/portable.h"
 #include "io/occupancy.h"
 
@@ -145,7 +145,7 @@ relief_status relief_encode_transform(packer *out, stamp at, const char *child, 
 
 relief_status relief_encode_diagnostics(packer *out, stamp at, bool is_well, const char *message,
                                         const diagnostic_value *values, int count, relief_error *error) {
-    USE_PLAIN_LOCALE;
+    USE_C_LOCALE;
     enum { OK = 0, ERROR = 2 };
     begin(out), put_header(out, at), put_count(out, 1), pack_number(out, is_well ? OK : ERROR, 1);
     put_string(out, "relief: map"), put_string(out, message), put_string(out, "relief"), put_count(out, (size_t)count);

@@ -2,8 +2,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/c_locale.h"
 #include "base/json.h"
-#include "base/plain_locale.h"
 #include "io/recordings/folder_source.h"
 #include "ros/bag_source.h"
 
@@ -193,7 +193,7 @@ static relief_status inspect_cloud(const char *path, json_t **report, relief_err
 
 relief_status relief_recording_inspect(const char *path, const relief_recording_options *options, char **json,
                                        relief_error *error) {
-    USE_PLAIN_LOCALE;
+    USE_C_LOCALE;
     bool is_bag;
     *json = NULL;
     TRY(relief_recording_kind(path, &is_bag, error));

@@ -85,7 +85,7 @@ static relief_status take_distortion(const camera_info *info, relief_sensor_conf
 /* The calibration is of the whole sensor: the image may be a region of it, with pixels binned. */
 relief_status relief_apply_camera_info(const camera_info *info, bool is_rectified, relief_sensor_config *camera,
                                        relief_error *error) {
-    uint32_t across = max_word(info->binning[0], 1), down = max_word(info->binning[1], 1);
+    uint32_t across = max_uint32(info->binning[0], 1), down = max_uint32(info->binning[1], 1);
     uint32_t width = (info->roi[3] ? info->roi[3] : info->width) / across,
              height = (info->roi[2] ? info->roi[2] : info->height) / down;
     if (width != (uint32_t)camera->width || height != (uint32_t)camera->height)

@@ -95,7 +95,7 @@ static void fit_sensors(sim_drive *drive, const double footprint[2]) {
     int camera = sim_add_camera(drive, CAMERA_WIDTH, CAMERA_HEIGHT, 0);
     double *mount = drive->rig.sensors[camera].config.mount;
     store_vector(vector_of(footprint[0] / 2, 0, 0.5 + footprint[1] / 2), mount);
-    store_rotation(composed(rotation_by(vector_of(0, 40 * DEGREE, 0)), rotation_from(mount + 3)), mount + 3);
+    store_rotation(composed(rotation_exp(vector_of(0, 40 * DEGREE, 0)), rotation_from(mount + 3)), mount + 3);
 }
 
 void sim_make_course(sim_course_kind kind, uint64_t seed, const double footprint[2], sim_course *course) {

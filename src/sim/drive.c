@@ -19,7 +19,7 @@ static relief_sensor_config *add_sensor(sim_drive *drive, relief_sensor_type typ
 
 int sim_add_camera(sim_drive *drive, int width, int height, double yaw) {
     relief_sensor_config *c = add_sensor(drive, RELIEF_SENSOR_DEPTH, "camera", (sim_sensor){.rate = 15});
-    rotation optical = {{-0.5, 0.5, -0.5}, 0.5}, turn = rotation_by(vector_of(0, 0, yaw));
+    rotation optical = {{-0.5, 0.5, -0.5}, 0.5}, turn = rotation_exp(vector_of(0, 0, yaw));
     store_vector(rotated(turn, vector_of(0.5, 0, 1)), c->mount);
     store_rotation(composed(turn, composed(small_rotation(vector_of(0, 20 * DEGREE, 0)), optical)), c->mount + 3);
     c->width = width, c->height = height;
@@ -72,7 +72,7 @@ relief_pose sim_true_pose(const sim_drive *drive, double time) {
     vector tilt = vector_of((floor_at(drive, x, y + half) - floor_at(drive, x, y - half)) / WHEELBASE,
                             (floor_at(drive, x - half, y) - floor_at(drive, x + half, y)) / WHEELBASE, 0);
     rotation facing =
-        composed(small_rotation(vector_of(0, 0, heading)), rotation_by(vector_of(0, 0, drive->turn_rate * time)));
+        composed(small_rotation(vector_of(0, 0, heading)), rotation_exp(vector_of(0, 0, drive->turn_rate * time)));
     relief_pose pose = {time, {x, y, floor_at(drive, x, y) + risen}, {0}};
     store_rotation(composed(small_rotation(tilt), facing), pose.orientation);
     return pose;

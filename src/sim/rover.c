@@ -60,8 +60,8 @@ void sim_move_rover(sim_rover *rover, const sim_world *world, const relief_contr
 relief_pose sim_rover_pose(const sim_rover *rover) {
     const relief_placement *at = &rover->state.at;
     relief_pose pose = {rover->state.time, {at->x, at->y, rover->height}, {0}};
-    rotation tilt = composed(rotation_by(vector_of(0, -rover->pitch, 0)), rotation_by(vector_of(-rover->roll, 0, 0)));
-    store_rotation(composed(rotation_by(vector_of(0, 0, at->yaw)), tilt), pose.orientation);
+    rotation tilt = composed(rotation_exp(vector_of(0, -rover->pitch, 0)), rotation_exp(vector_of(-rover->roll, 0, 0)));
+    store_rotation(composed(rotation_exp(vector_of(0, 0, at->yaw)), tilt), pose.orientation);
     return pose;
 }
 

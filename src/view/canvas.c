@@ -14,7 +14,7 @@ colour relief_blend(colour from, colour to, float share) {
 }
 
 colour relief_ramp(const colour *stops, int count, float share) {
-    float along = clamped(share, 0, 1) * (float)(count - 1);
+    float along = clamp_float(share, 0, 1) * (float)(count - 1);
     int stop = min_int((int)along, count - 2);
     return relief_blend(stops[stop], stops[stop + 1], along - (float)stop);
 }
@@ -36,10 +36,10 @@ void relief_canvas_fill(canvas *c, int x, int y, int width, int height, colour f
 static pixel_box pixels_near(const canvas *c, spot a, spot b, float reach) {
     float left = (float)c->clip.left, top = (float)c->clip.top, right = (float)c->clip.right,
           bottom = (float)c->clip.bottom;
-    return (pixel_box){(int)clamped(lesser(a.x, b.x) - reach, left, right),
-                       (int)clamped(lesser(a.y, b.y) - reach, top, bottom),
-                       (int)clamped(greater(a.x, b.x) + reach + 1, left, right),
-                       (int)clamped(greater(a.y, b.y) + reach + 1, top, bottom)};
+    return (pixel_box){(int)clamp_float(min_float(a.x, b.x) - reach, left, right),
+                       (int)clamp_float(min_float(a.y, b.y) - reach, top, bottom),
+                       (int)clamp_float(max_float(a.x, b.x) + reach + 1, left, right),
+                       (int)clamp_float(max_float(a.y, b.y) + reach + 1, top, bottom)};
 }
 
 static void tint(canvas *c, int column, int row, colour ink, float cover) {
@@ -54,13 +54,13 @@ void relief_canvas_line(canvas *c, spot from, spot to, float thickness, colour i
         float y = (float)row + 0.5f - from.y;
         pixel_box span = box;
         if (fabsf(dy) > 1) { /* a long slanting line touches little of its box */
-            spot above = {from.x + dx * clamped((y - reach) / dy, 0, 1), 0};
-            spot below = {from.x + dx * clamped((y + reach) / dy, 0, 1), 0};
+            spot above = {from.x + dx * clamp_float((y - reach) / dy, 0, 1), 0};
+            spot below = {from.x + dx * clamp_float((y + reach) / dy, 0, 1), 0};
             span = pixels_near(c, above, below, reach);
         }
         for (int column = span.left; column < span.right; column++) {
-            float x = (float)column + 0.5f - from.x, along = clamped((x * dx + y * dy) / length2, 0, 1);
-            tint(c, column, row, ink, lesser(reach - sqrtf(squared(x - along * dx) + squared(y - along * dy)), 1));
+            float x = (float)column + 0.5f - from.x, along = clamp_float((x * dx + y * dy) / length2, 0, 1);
+            tint(c, column, row, ink, min_float(reach - sqrtf(squared(x - along * dx) + squared(y - along * dy)), 1));
         }
     }
 }
@@ -70,8 +70,8 @@ void relief_canvas_ring(canvas *c, spot centre, float inner, float outer, colour
     for (int row = box.top; row < box.bottom; row++)
         for (int column = box.left; column < box.right; column++) {
             float distance = sqrtf(squared((float)column + 0.5f - centre.x) + squared((float)row + 0.5f - centre.y));
-            float hole = inner > 0 ? clamped(inner + 0.5f - distance, 0, 1) : 0;
-            tint(c, column, row, ink, opacity * (clamped(outer + 0.5f - distance, 0, 1) - hole));
+            float hole = inner > 0 ? clamp_float(inner + 0.5f - distance, 0, 1) : 0;
+            tint(c, column, row, ink, opacity * (clamp_float(outer + 0.5f - distance, 0, 1) - hole));
         }
 }
 

@@ -28,7 +28,7 @@ static plot_bounds bounds_of(const relief_fleet_scene *scene, const trails *t) {
 
 static void draw_waits(plot *p, const trail_point *trail, const trails *t, double radius, colour ink) {
     const double *last = NULL;
-    float pixels = clamped((float)(1.2 * radius * p->scale), 4, 11);
+    float pixels = clamp_float((float)(1.2 * radius * p->scale), 4, 11);
     for (const trail_point *point = trail; point < trail + t->rows * t->robots; point += t->robots) {
         if (!point->waited || (last && hypot(point->at[0] - last[0], point->at[1] - last[1]) < radius)) continue;
         last = point->at;
@@ -40,7 +40,7 @@ static void draw_waits(plot *p, const trail_point *trail, const trails *t, doubl
 static void draw_ends(plot *p, const relief_fleet_robot *r, const trail_point *last, colour ink) {
     relief_plot_ring(p, r->start[0], r->start[1], r->radius, 1.5f, ink);
     relief_plot_disc(p, last->at[0], last->at[1], r->radius, ink, 0.55f);
-    relief_plot_mark(p, r->goal[0], r->goal[1], MARK_CROSS, clamped((float)(r->radius * p->scale), 3, 10), INK);
+    relief_plot_mark(p, r->goal[0], r->goal[1], MARK_CROSS, clamp_float((float)(r->radius * p->scale), 3, 10), INK);
 }
 
 static void draw_legend(plot *p, const relief_fleet_scene *scene) {

@@ -35,7 +35,7 @@ static void widen_heights(relief_region region, void *context) {
     float heights[RELIEF_REGION_CELLS];
     relief_survey_read(d->survey, RELIEF_LAYER_ELEVATION, region, heights, NULL);
     for (int i = 0; i < RELIEF_REGION_CELLS; i++)
-        d->low = lesser(heights[i], d->low), d->high = greater(heights[i], d->high);
+        d->low = min_float(heights[i], d->low), d->high = max_float(heights[i], d->high);
 }
 
 static float height_share(const drawing *d, float height) { return (height - d->low) / (d->high - d->low); }
@@ -53,7 +53,7 @@ static void count_heights(relief_region region, void *context) {
 static void choose_heights(drawing *d) {
     d->low = INFINITY, d->high = -INFINITY;
     relief_survey_regions(d->survey, widen_heights, d);
-    d->high = greater(d->high, d->low + 0.1f);
+    d->high = max_float(d->high, d->low + 0.1f);
     relief_survey_regions(d->survey, count_heights, d);
     size_t total = 0, below = 0;
     for (int bin = 0; bin < HEIGHT_BINS; bin++)
@@ -63,12 +63,12 @@ static void choose_heights(drawing *d) {
         if (below <= total / 50) d->low = start + (float)bin * bin_height;
         if (below < total - total / 50) d->high = start + (float)(bin + 1) * bin_height;
     }
-    d->high = greater(d->high, d->low + 0.1f);
+    d->high = max_float(d->high, d->low + 0.1f);
 }
 
 /* Lit from the north-west. */
 static colour shaded(colour base, float normal_x, float normal_y, float strength) {
-    float light = clamped(EXAGGERATION * (normal_y - normal_x), -1, 1);
+    float light = clamp_float(EXAGGERATION * (normal_y - normal_x), -1, 1);
     if (isnan(normal_x)) return base;
     return relief_blend(base, light < 0 ? BLACK : WHITE, strength * (light < 0 ? -light : 0.6f * light));
 }
@@ -103,8 +103,8 @@ static void draw_route(const drawing *d, int panel, const relief_placement *rout
     for (size_t i = 0; i < length; i++) {
         double x = (route[i].x / resolution - (double)d->extent.column) * d->zoom;
         double y = ((double)(d->extent.row + d->extent.height) - route[i].y / resolution) * d->zoom;
-        spot next = {(float)panel_left(d, panel) + clamped((float)x, 0, (float)d->width),
-                     TITLE + clamped((float)y, 0, (float)d->height)};
+        spot next = {(float)panel_left(d, panel) + clamp_float((float)x, 0, (float)d->width),
+                     TITLE + clamp_float((float)y, 0, (float)d->height)};
         relief_canvas_line(d->canvas, i ? last : next, next, i ? 2.5f : 10, ROUTE);
         last = next;
     }

@@ -101,7 +101,7 @@ void relief_plot_free(plot *p) {
 }
 
 static void draw_mark(canvas *c, spot at, plot_mark mark, float pixels, colour ink) {
-    float r = pixels / 2, pen = clamped(pixels / 6, 1, 2.5f);
+    float r = pixels / 2, pen = clamp_float(pixels / 6, 1, 2.5f);
     spot left = {at.x - r, at.y}, right = {at.x + r, at.y}, top = {at.x, at.y - r}, bottom = {at.x, at.y + r};
     switch (mark) {
     case MARK_DOT:

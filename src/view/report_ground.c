@@ -20,7 +20,7 @@ ground_record relief_ground_record_start(void) {
 }
 
 void relief_ground_record_free(ground_record *g) {
-    relief_squares_free(&g->places), relief_timelines_free(&g->versions);
+    relief_sparse_grid_free(&g->places), relief_timelines_free(&g->versions);
 }
 
 static int within(int64_t value, int high) { return value < 0 ? 0 : value > high ? high : (int)value; }
@@ -48,9 +48,9 @@ static bool is_unknown(const uint8_t costs[CELLS]) {
 
 static relief_status keep_if_changed(ground_record *g, int64_t x, int64_t y, version *now, relief_error *error) {
     if (is_unknown(now->costs)) return RELIEF_OK;
-    square *place;
-    TRY(relief_square_find_or_add(&g->places, x, y, &place, error));
-    size_t list = number_of_square(&g->places, place);
+    sparse_cell *place;
+    TRY(relief_sparse_grid_find_or_add(&g->places, x, y, &place, error));
+    size_t list = sparse_grid_index(&g->places, place);
     const version *before = relief_timelines_last(&g->versions, list);
     if (before) {
         for (int i = 0; i < CELLS; i++)
@@ -88,9 +88,9 @@ relief_status relief_ground_record_add(ground_record *g, double time, const reli
 
 json_t *relief_ground_record_write(const ground_record *g, page *out) {
     for (int axis = 0; axis < 2; axis++) {
-        relief_page_open_column(out, square_count(&g->places), 0);
-        for (size_t i = 0; i < square_count(&g->places); i++)
-            relief_page_add_numbers(out, &(double){(double)square_numbered(&g->places, i)->at[axis]}, 1, 1);
+        relief_page_open_column(out, sparse_grid_count(&g->places), 0);
+        for (size_t i = 0; i < sparse_grid_count(&g->places); i++)
+            relief_page_add_numbers(out, &(double){(double)sparse_grid_cell(&g->places, i)->at[axis]}, 1, 1);
     }
     relief_timelines_write(&g->versions, 1, 0, out);
     relief_page_write_block(out, "squares");

@@ -4,13 +4,13 @@
 
 #include <relief/map.h>
 
-#include "base/squares.h"
+#include "base/sparse_grid.h"
 #include "view/report_timelines.h"
 
 typedef struct ground_record {
     double resolution, origin[2]; /* of the first grid */
     int shift;                    /* a cell here is 2^shift of the grid's along each side */
-    square_set places;
+    sparse_grid places;
     timelines versions; /* a list for each square, numbered like it */
 } ground_record;
 

@@ -3,7 +3,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
-#include "base/plain_locale.h"
+#include "base/c_locale.h"
 #include "view/report_ground.h"
 
 /* The page reads the fields of these rows in this order. */
@@ -87,7 +87,7 @@ static void keep(relief_playback *p, record kind, int number, const void *row) {
 }
 
 void relief_playback_fact(relief_playback *p, const char *name, const char *format, ...) {
-    USE_PLAIN_LOCALE;
+    USE_C_LOCALE;
     char *value;
     va_list arguments;
     va_start(arguments, format);

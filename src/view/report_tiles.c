@@ -109,7 +109,7 @@ static relief_status read_leaf(pyramid *p, int64_t x, int64_t y, tile *t) {
     return RELIEF_OK;
 }
 
-static float larger_known(float a, float b) { return greater(a, isnan(b) ? a : b); }
+static float larger_known(float a, float b) { return max_float(a, isnan(b) ? a : b); }
 
 static void merge_row(merge_rule rule, const float *restrict from, float *restrict to) {
     float sign = rule == SMALLEST ? -1 : 1;
@@ -134,7 +134,7 @@ static void merge_with_cost(const tile *restrict child, int from, tile *restrict
             reason = is_costliest ? its_reason : reason;
             highest = larger_known(highest, is_costliest ? height : NAN);
         }
-        float mean = sum / greater(count, 1);
+        float mean = sum / max_float(count, 1);
         parent->values[REASON][to + x] = reason;
         parent->values[ELEVATION][to + x] =
             (count == 0) | ((cost == RELIEF_COST_LETHAL) & !isnan(highest)) ? highest : mean;

@@ -57,7 +57,7 @@ TEST(a_wandering_attitude_error_is_taken_out) {
     while (render_frame(t)) {
         double time = t->frame.pose.time, *orientation = t->frame.pose.orientation;
         vector wander = scaled(vector_of(sin(2 * PI * time), sin(1.5 * PI * time), 0), 0.3 * DEGREE);
-        store_rotation(composed(rotation_by(wander), rotation_from(orientation)), orientation);
+        store_rotation(composed(rotation_exp(wander), rotation_from(orientation)), orientation);
         map_frame(t);
     }
     assert_ground_is_off_by(t, 0, 0.004);
@@ -68,9 +68,9 @@ static void assert_mount_is_found(const trip *t, double pitch_deg, double tolera
     relief_mount_estimate found;
     assert_ok(relief_map_mount(t->map, 0, &found, &error));
     assert_near(found.rotation_deg[1], pitch_deg, tolerance_deg);
-    rotation truth = composed(rotation_by(vector_of(0, pitch_deg * DEGREE, 0)),
+    rotation truth = composed(rotation_exp(vector_of(0, pitch_deg * DEGREE, 0)),
                               rotation_from(t->drive.rig.sensors[0].config.mount + 3));
-    assert_near(length_of(turn_of(composed(inverse_of(truth), rotation_from(found.mount + 3)))) / DEGREE, 0,
+    assert_near(length_of(rotation_log(composed(inverse_of(truth), rotation_from(found.mount + 3)))) / DEGREE, 0,
                 tolerance_deg);
 }
 

@@ -11,7 +11,7 @@ static const relief_layer LAYERS[] = {RELIEF_LAYER_ELEVATION, RELIEF_LAYER_INFLA
 static uint64_t digest_of(const relief_grid *heights, const relief_grid *costs, double time) {
     uint64_t hash = (uint64_t)(int64_t)(1e3 * (time + heights->origin[0] + costs->origin[0]));
     for (int i = 0; i < costs->width * costs->height; i++)
-        hash = (hash * 31 + bits_of(((const float *)heights->values)[i])) * 31 + ((const uint8_t *)costs->values)[i];
+        hash = (hash * 31 + float_bits(((const float *)heights->values)[i])) * 31 + ((const uint8_t *)costs->values)[i];
     return hash;
 }
 

@@ -55,10 +55,10 @@ TEST(a_long_timeline_keeps_its_ends_and_whole_moments_within_its_budget) {
 /* The newest cost of a cell, counted from the first grid's corner. */
 static int cost_kept(const ground_record *g, int column, int row) {
     enum { SIDE = 32 };
-    const square *place =
-        relief_square_find(&g->places, llrint(floor((double)column / SIDE)), llrint(floor((double)row / SIDE)));
+    const sparse_cell *place =
+        relief_sparse_grid_find(&g->places, llrint(floor((double)column / SIDE)), llrint(floor((double)row / SIDE)));
     if (!place) return RELIEF_COST_UNKNOWN;
-    const double *version = relief_timelines_last(&g->versions, number_of_square(&g->places, place));
+    const double *version = relief_timelines_last(&g->versions, sparse_grid_index(&g->places, place));
     return ((const uint8_t *)(version + 1))[(row & (SIDE - 1)) * SIDE + (column & (SIDE - 1))];
 }
 

@@ -80,7 +80,7 @@ PORTABLE void spread_along(const terrain_window *w, const float *from, float *to
         for (int k = -w->spread; k <= w->spread; k++) {
             const float *values = from + start + k * step;
             VECTORISED for (int i = 0; i < RUN; i++) run[i] =
-                greatest ? greater(run[i], values[i]) : run[i] + values[i];
+                greatest ? max_float(run[i], values[i]) : run[i] + values[i];
         }
         memcpy(to + start, run, sizeof run);
     }
@@ -99,7 +99,7 @@ static void describe_surface(terrain_window *w) {
     for (int k = NORMAL_X_PLANE; k < SPREAD_PLANES; k++)
         spread_along(w, w->planes[k], w->scratch, 1, false), spread_along(w, w->scratch, w->planes[k], side, false);
     VECTORISED for (int i = 0; i < cells; i++) {
-        float each = 1 / greater(w->planes[KNOWN_PLANE][i], 1);
+        float each = 1 / max_float(w->planes[KNOWN_PLANE][i], 1);
         w->surface[i] = packed_surface(w->planes[GRADE_PLANE][i], w->planes[NORMAL_X_PLANE][i] * each,
                                        w->planes[NORMAL_Y_PLANE][i] * each);
     }

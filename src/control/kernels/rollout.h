@@ -48,7 +48,8 @@ PORTABLE void draw_knot(const problem *p, lanes *l, int i, int rollout, int knot
 PORTABLE float between_knots(float before, float after, float share) { return before + share * (after - before); }
 
 PORTABLE drive_input within_limits(const problem *p, float speed, float steering) {
-    drive_input input = {clamped(speed, 0, p->route.speed_limit), clamped(steering, -p->model.lock, p->model.lock)};
+    drive_input input = {clamp_float(speed, 0, p->route.speed_limit),
+                         clamp_float(steering, -p->model.lock, p->model.lock)};
     return input;
 }
 
@@ -63,7 +64,7 @@ PORTABLE float hazard_cost(const problem *p, lanes *l, int i, motion m, stance o
     bool hits = blocked & (l->travelled[i] > l->grace[i]), tips = tipping > 1;
     l->crashed[i] = blend((hits & near) | tips, 1, l->crashed[i]);
 
-    float blindness = BLIND_COST * p->weights.pace * greater(1 - l->travelled[i] * (1 / p->sight), 0);
+    float blindness = BLIND_COST * p->weights.pace * max_float(1 - l->travelled[i] * (1 / p->sight), 0);
     float care = blend(blocked, blindness, 0) + blend(near, p->weights.near, 0);
     float cost = l->crashed[i] * (CRASH_COST * p->weights.pace) + p->weights.tilt * squared(squared(tipping)) +
                  (care + p->weights.terrain * on.grade) * squared(m.speed * (1 / p->model.top_speed));
@@ -99,20 +100,20 @@ PORTABLE void judge_route(const problem *p, lanes *l, int i) {
     stance on = stance_at(&p->ground, m);
     route_fix fix = fix_on(&p->route, m.x, m.y, l->progress[i]);
     float aligned = p->route.direction * (on.ahead_x * fix.along_x + on.ahead_y * fix.along_y);
-    float wanted = lesser(fix.speed, speed_on_grade(&p->model, on.grade)), speed = p->route.direction * m.speed;
-    float pace = greater(wanted - speed * aligned, 0) + SPEEDING_COST * greater(speed - wanted, 0);
-    float astray = straying(&p->model, fix.offset) + straying(&p->model, greater(fix.progress - p->route.length, 0)) +
+    float wanted = min_float(fix.speed, speed_on_grade(&p->model, on.grade)), speed = p->route.direction * m.speed;
+    float pace = max_float(wanted - speed * aligned, 0) + SPEEDING_COST * max_float(speed - wanted, 0);
+    float astray = straying(&p->model, fix.offset) + straying(&p->model, max_float(fix.progress - p->route.length, 0)) +
                    2 * (1 - aligned);
-    float finishing = clamped(1 - (p->route.length - fix.progress) * (1 / p->route.finish), 0, 1);
+    float finishing = clamp_float(1 - (p->route.length - fix.progress) * (1 / p->route.finish), 0, 1);
     float askew = fabsf(on.ahead_x * fix.along_y - on.ahead_y * fix.along_x);
     astray += FINISH_CARE * finishing * (astray + 2 * finishing * askew);
-    l->cost[i] += LEG_STEPS * (p->weights.pace * pace / greater(wanted, SLOW) + p->offset_weight * astray);
+    l->cost[i] += LEG_STEPS * (p->weights.pace * pace / max_float(wanted, SLOW) + p->offset_weight * astray);
     l->progress[i] = fix.progress, l->ahead_x[i] = on.ahead_x, l->ahead_y[i] = on.ahead_y;
 }
 
 PORTABLE float gap_to(const vehicle_model *model, float ahead, float left, float radius) {
-    return sqrtf(squared(greater(fabsf(ahead) - model->half_length, 0)) +
-                 squared(greater(fabsf(left) - model->half_width, 0))) -
+    return sqrtf(squared(max_float(fabsf(ahead) - model->half_length, 0)) +
+                 squared(max_float(fabsf(left) - model->half_width, 0))) -
            radius;
 }
 
@@ -122,11 +123,11 @@ PORTABLE void judge_mover(const problem *p, lanes *l, int i, moving_disc mover, 
     float dx = mover.x + mover.vx * time - l->x[i], dy = mover.y + mover.vy * time - l->y[i];
     float ahead = dx * c + dy * s, left = dy * c - dx * s;
     float per_speed2 = 1 / (squared(mover.vx) + squared(mover.vy) + 1e-6f);
-    float closest = clamped(-(dx * mover.vx + dy * mover.vy) * per_speed2, 0, MOVER_LEAD);
+    float closest = clamp_float(-(dx * mover.vx + dy * mover.vy) * per_speed2, 0, MOVER_LEAD);
     float gap = gap_to(&p->model, ahead, left, mover.radius);
     float soon = gap_to(&p->model, ahead + closest * (mover.vx * c + mover.vy * s),
                         left + closest * (mover.vy * c - mover.vx * s), mover.radius);
-    float crowding = squared(greater(1 - lesser(gap, soon) * (1 / p->mover_berth), 0));
+    float crowding = squared(max_float(1 - min_float(gap, soon) * (1 / p->mover_berth), 0));
     float cost = LEG_STEPS * p->weights.pace * (MOVER_COST * crowding + blend(gap < 0, CRASH_COST, 0));
     l->cost[i] += blend((gap < 0) & (time < p->stopping_time + LEG_STEPS * p->model.period), INFINITY, cost);
 }

@@ -9,18 +9,19 @@ enum { HEADINGS = 30, NORMAL_ONE = 2047 };
 
 PORTABLE int cell_under(const ground_table *ground, float x, float y) {
     float last = (float)(ground->side - 1);
-    return (int)clamped(y * ground->per_cell, 0, last) * ground->side + (int)clamped(x * ground->per_cell, 0, last);
+    return (int)clamp_float(y * ground->per_cell, 0, last) * ground->side +
+           (int)clamp_float(x * ground->per_cell, 0, last);
 }
 
 /* The bit is made as a power of two, since SSE2 cannot shift each lane by its own count. */
 PORTABLE uint32_t heading_bit(float turns) {
-    int heading = (int)nearest_whole(HEADINGS * (2 * turns - nearest_whole(2 * turns))) + HEADINGS / 2;
-    return (uint32_t)(int)float_of((uint32_t)(127 + heading) << 23);
+    int heading = (int)round_float(HEADINGS * (2 * turns - round_float(2 * turns))) + HEADINGS / 2;
+    return (uint32_t)(int)float_from_bits((uint32_t)(127 + heading) << 23);
 }
 
 PORTABLE uint32_t packed_surface(float grade, float normal_x, float normal_y) {
-    uint32_t x = (uint32_t)(int)nearest_whole(normal_x * NORMAL_ONE),
-             y = (uint32_t)(int)nearest_whole(normal_y * NORMAL_ONE);
+    uint32_t x = (uint32_t)(int)round_float(normal_x * NORMAL_ONE),
+             y = (uint32_t)(int)round_float(normal_y * NORMAL_ONE);
     return x << 20 | (y & 0xFFF) << 8 | (uint32_t)(int)grade;
 }
 
@@ -54,10 +55,10 @@ PORTABLE float curvature_of(const vehicle_model *model, float steering) {
 /* One period on. The wheels give what is asked, and cancel gravity, only as far as their traction reaches. */
 PORTABLE motion advanced(const vehicle_model *model, motion m, stance on, float speed, float steering) {
     float way = copysignf(1, m.speed + 1e-6f * speed), pull = GRAVITY * model->period * on.climb;
-    float most_loss = lesser(model->speed_loss, fabsf(m.speed) + model->speed_gain); /* past rest, it is a gain */
-    float asked = way * clamped(way * (speed - m.speed), -most_loss, model->speed_gain);
-    float gain = clamped(asked, -model->traction_step - pull, model->traction_step - pull);
-    float swing = clamped(steering - m.steering, -model->steering_step, model->steering_step);
+    float most_loss = min_float(model->speed_loss, fabsf(m.speed) + model->speed_gain); /* past rest, it is a gain */
+    float asked = way * clamp_float(way * (speed - m.speed), -most_loss, model->speed_gain);
+    float gain = clamp_float(asked, -model->traction_step - pull, model->traction_step - pull);
+    float swing = clamp_float(steering - m.steering, -model->steering_step, model->steering_step);
 
     float run = (m.speed + 0.5f * gain) * model->period, level_run = run * (1 - 0.5f * squared(on.climb));
     float half_turn = 0.5f * run * curvature_of(model, m.steering + 0.5f * swing);
@@ -72,7 +73,7 @@ PORTABLE motion advanced(const vehicle_model *model, motion m, stance on, float 
 PORTABLE float tipping_of(const vehicle_model *model, motion m, stance on) {
     float sideways = GRAVITY * on.lean - squared(m.speed) * curvature_of(model, m.steering);
     float tilt = squared(on.climb) + squared(on.lean), secant = 1 + tilt * (0.5f + 0.4f * tilt);
-    return greater(fabsf(on.lean) * (1 / model->side_limit), fabsf(sideways) * secant * model->per_transfer);
+    return max_float(fabsf(on.lean) * (1 / model->side_limit), fabsf(sideways) * secant * model->per_transfer);
 }
 
 PORTABLE float speed_on_grade(const vehicle_model *model, float grade) {

@@ -38,7 +38,7 @@ relief_status relief_bag_declare(bag_file *file, uint64_t channel, bytes name, b
     }
     if (topic == MOST_TOPICS) return REFUSE(error, "a bag may have at most %d topics", MOST_TOPICS);
     if (topic == count) TRY(relief_buffer_append(file->topics, &declared, sizeof declared, error));
-    TRY(relief_buffer_reach(&file->channels, (channel + 1) * sizeof topic, error));
+    TRY(relief_buffer_zero_extend(&file->channels, (channel + 1) * sizeof topic, error));
     ((int *)file->channels.data)[channel] = topic + 1;
     return RELIEF_OK;
 }

@@ -11,7 +11,7 @@ typedef char schema_name[LONGEST_NAME];
 static relief_status read_schema(bag_file *file, bytes *body, relief_error *error) {
     size_t id = take_u16(body);
     bytes name = take_counted(body);
-    TRY(relief_buffer_reach(&file->schemas, (id + 1) * sizeof(schema_name), error));
+    TRY(relief_buffer_zero_extend(&file->schemas, (id + 1) * sizeof(schema_name), error));
     relief_printable(name.data, name.size, ((schema_name *)file->schemas.data)[id], sizeof(schema_name));
     return RELIEF_OK;
 }

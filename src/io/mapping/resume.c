@@ -2,8 +2,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "base/keep.h"
 #include "base/portable.h"
+#include "base/serialise.h"
 #include "io/mapping/archive_file.h"
 #include "io/mapping/mapping.h"
 
@@ -18,7 +18,7 @@ static void keep_settings(relief_archive *a, const relief_setting *table, void *
         double numbers[MOST_NUMBERS];
         for (int i = 0; i < s->count; i++)
             numbers[i] = relief_setting_get(s, config, i);
-        keep_array(a, (relief_array){s->name, RELIEF_VALUE_F64, numbers, 1, s->count, 0, true});
+        serialise_array(a, (relief_array){s->name, RELIEF_VALUE_F64, numbers, 1, s->count, 0, true});
         for (int i = 0; i < s->count && a->is_loading && a->status == RELIEF_OK; i++)
             if (!isnan(numbers[i])) a->status = relief_setting_set(s, config, i, numbers[i], a->error);
     }
@@ -28,14 +28,14 @@ static void keep_rig(relief_archive *a, relief_rig *rig) {
     relief_robot *robot = &rig->config.robot;
     if (a->is_loading) rig->config = relief_map_default_config();
     keep_settings(a, relief_map_settings(), &rig->config);
-    robot->body_count = (int)keep_count(a, "robot.body", robot->body_count, RELIEF_MAX_BODY_BOXES);
-    KEEP_ROWS(a, "robot.body.min", robot->body->min[0], robot->body_count, 3, sizeof *robot->body);
-    KEEP_ROWS(a, "robot.body.max", robot->body->max[0], robot->body_count, 3, sizeof *robot->body);
-    rig->sensor_count = (int)keep_count(a, "sensors", rig->sensor_count, RELIEF_MAX_SENSORS);
+    robot->body_count = (int)serialise_count(a, "robot.body", robot->body_count, RELIEF_MAX_BODY_BOXES);
+    SERIALISE_ROWS(a, "robot.body.min", robot->body->min[0], robot->body_count, 3, sizeof *robot->body);
+    SERIALISE_ROWS(a, "robot.body.max", robot->body->max[0], robot->body_count, 3, sizeof *robot->body);
+    rig->sensor_count = (int)serialise_count(a, "sensors", rig->sensor_count, RELIEF_MAX_SENSORS);
     for (int i = 0; i < rig->sensor_count; i++) {
         char *name = rig->sensors[i].name;
-        size_t length = keep_count(a, "sensor.name.bytes", strlen(name), sizeof rig->sensors->name - 1);
-        KEEP_RUN(a, "sensor.name", *(uint8_t *)name, length);
+        size_t length = serialise_count(a, "sensor.name.bytes", strlen(name), sizeof rig->sensors->name - 1);
+        SERIALISE_RUN(a, "sensor.name", *(uint8_t *)name, length);
         if (a->is_loading) rig->sensors[i].config = relief_sensor_default_config(RELIEF_SENSOR_DEPTH);
         keep_settings(a, relief_sensor_settings(), &rig->sensors[i].config);
     }
@@ -43,39 +43,39 @@ static void keep_rig(relief_archive *a, relief_rig *rig) {
 
 /* A list of items of some doubles each. It grows only as they are read. */
 static void keep_list(relief_archive *a, const char *name, buffer *list, size_t item_bytes, size_t doubles) {
-    size_t count = keep_count(a, name, list->size / item_bytes, UINT32_MAX);
+    size_t count = serialise_count(a, name, list->size / item_bytes, UINT32_MAX);
     for (size_t done = 0; done < count && a->status == RELIEF_OK; done += LIST_RUN) {
         size_t run = count - done < LIST_RUN ? count - done : LIST_RUN;
         if (a->is_loading && (a->status = relief_buffer_resize(list, (done + run) * item_bytes, a->error))) return;
         double *items = (double *)((char *)list->data + done * item_bytes);
         if (a->is_loading) memset(items, 0, run * item_bytes);
-        KEEP_ROWS(a, name, *items, run, doubles, item_bytes);
+        SERIALISE_ROWS(a, name, *items, run, doubles, item_bytes);
     }
 }
 
 static void keep_drops(relief_archive *a, uint64_t *dropped, size_t rows, size_t row_bytes) {
     for (int cause = 0; cause < RELIEF_DROP_COUNT; cause++)
-        keep_array(a, (relief_array){relief_drop_label(cause).name, RELIEF_VALUE_U64, dropped + cause, rows, 1,
-                                     row_bytes, true});
+        serialise_array(a, (relief_array){relief_drop_label(cause).name, RELIEF_VALUE_U64, dropped + cause, rows, 1,
+                                          row_bytes, true});
 }
 
 /* Frame times are left out, so that the same input gives the same file. */
 static void keep_sensor_totals(relief_archive *a, relief_sensor_totals *totals, sensor_history *history) {
-    KEEP(a, "totals.frames", totals->frames);
-    KEEP(a, "totals.aligned_frames", totals->aligned_frames);
-    KEEP(a, "totals.returns", totals->returns);
-    KEEP(a, "totals.used", totals->used);
+    SERIALISE(a, "totals.frames", totals->frames);
+    SERIALISE(a, "totals.aligned_frames", totals->aligned_frames);
+    SERIALISE(a, "totals.returns", totals->returns);
+    SERIALISE(a, "totals.used", totals->used);
     keep_drops(a, totals->dropped, 1, 0);
 
-    history->halvings = (int)keep_count(a, "history.halvings", history->halvings, 30);
-    history->count = (int)keep_count(a, "history.rows", history->count, HISTORY_ROWS);
+    history->halvings = (int)serialise_count(a, "history.halvings", history->halvings, 30);
+    history->count = (int)serialise_count(a, "history.rows", history->count, HISTORY_ROWS);
     history_row *rows = history->rows;
-    KEEP_EACH(a, "history.time", rows, history->count, time);
-    KEEP_EACH(a, "history.x", rows, history->count, x);
-    KEEP_EACH(a, "history.y", rows, history->count, y);
-    KEEP_EACH(a, "history.height_error", rows, history->count, height_error);
-    KEEP_EACH(a, "history.frames", rows, history->count, frames);
-    KEEP_EACH(a, "history.returns", rows, history->count, returns);
+    SERIALISE_EACH(a, "history.time", rows, history->count, time);
+    SERIALISE_EACH(a, "history.x", rows, history->count, x);
+    SERIALISE_EACH(a, "history.y", rows, history->count, y);
+    SERIALISE_EACH(a, "history.height_error", rows, history->count, height_error);
+    SERIALISE_EACH(a, "history.frames", rows, history->count, frames);
+    SERIALISE_EACH(a, "history.returns", rows, history->count, returns);
     keep_drops(a, rows->dropped, history->count, sizeof *rows);
 }
 
@@ -91,14 +91,14 @@ typedef struct state {
 
 static void keep_mapping(relief_archive *a, state *s) {
     relief_mapping *m = s->mapping;
-    KEEP(a, "mapping.frames", m->totals.frames);
-    KEEP(a, "mapping.windows_dropped", m->totals.windows_dropped);
-    KEEP(a, "mapping.first_time", m->totals.first_time);
-    KEEP(a, "mapping.last_time", m->totals.last_time);
-    keep_array(a, (relief_array){"mapping.last_mark", RELIEF_VALUE_U32, &m->last_mark, 1, 1, 0, true});
-    KEEP(a, "mapping.seconds", m->totals.seconds);
-    KEEP(a, "mapping.metres", m->totals.metres);
-    KEEP(a, "mapping.height_error", m->totals.height_error);
+    SERIALISE(a, "mapping.frames", m->totals.frames);
+    SERIALISE(a, "mapping.windows_dropped", m->totals.windows_dropped);
+    SERIALISE(a, "mapping.first_time", m->totals.first_time);
+    SERIALISE(a, "mapping.last_time", m->totals.last_time);
+    serialise_array(a, (relief_array){"mapping.last_mark", RELIEF_VALUE_U32, &m->last_mark, 1, 1, 0, true});
+    SERIALISE(a, "mapping.seconds", m->totals.seconds);
+    SERIALISE(a, "mapping.metres", m->totals.metres);
+    SERIALISE(a, "mapping.height_error", m->totals.height_error);
     for (int i = 0; i < s->saved.sensor_count; i++) {
         int place = a->is_loading ? s->places[i] : i;
         if (place < 0)
@@ -163,7 +163,7 @@ static void keep_everything(relief_archive *a, void *context) {
     state *s = context;
     bool saved_whole = s->is_whole;
     keep_rig(a, &s->saved);
-    KEEP(a, "is_mapping", saved_whole);
+    SERIALISE(a, "is_mapping", saved_whole);
     if (a->is_loading && a->status == RELIEF_OK) a->status = make_room(s, saved_whole, a->error);
     if (a->status == RELIEF_OK && relief_map_archive(s->map, s->places, a) == RELIEF_OK && s->is_whole)
         keep_mapping(a, s);

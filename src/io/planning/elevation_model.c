@@ -38,8 +38,8 @@ static inline float step_along(const grading *g, const int at[2], int axis) {
     float own = height_beside(g, at, axis, 0);
     float behind = own - height_beside(g, at, axis, -1), ahead = height_beside(g, at, axis, 1) - own;
     if (isnan(behind) || isnan(ahead))
-        return greater(fabsf(isnan(behind) ? ahead : behind) - g->most_gradient * g->cell, 0);
-    return behind * ahead > 0 ? fabsf(ahead - behind) : greater(fabsf(ahead), fabsf(behind));
+        return max_float(fabsf(isnan(behind) ? ahead : behind) - g->most_gradient * g->cell, 0);
+    return behind * ahead > 0 ? fabsf(ahead - behind) : max_float(fabsf(ahead), fabsf(behind));
 }
 
 /* A cell that straddles a step holds a blend of both sides, which splits the step in two. So this is the rise across
@@ -50,7 +50,7 @@ static inline float split_step_along(const grading *g, const int at[2], int axis
     float before = height_beside(g, at, axis, -1), after = height_beside(g, at, axis, 1),
           up = copysignf(1, after - before);
     float beyond = fmaxf(up * (before - height_beside(g, at, axis, -2)), up * (height_beside(g, at, axis, 2) - after));
-    return fmaxf(fabsf(after - before) - 2 * greater(beyond, 0), 0);
+    return fmaxf(fabsf(after - before) - 2 * max_float(beyond, 0), 0);
 }
 
 static uint8_t grade(const grading *g, const int at[2], float *normal_x, float *normal_y) {
@@ -61,7 +61,7 @@ static uint8_t grade(const grading *g, const int at[2], float *normal_x, float *
     float slope = steepness / squared(g->most_gradient);
     float step = 0;
     for (int axis = 0; axis < 2; axis++)
-        step = greater(greater(step_along(g, at, axis), split_step_along(g, at, axis)), step);
+        step = max_float(max_float(step_along(g, at, axis), split_step_along(g, at, axis)), step);
     step = squared(step / g->most_step);
     if (!(slope < 1 && step < 1)) return RELIEF_COST_LETHAL;
     return (uint8_t)(RELIEF_COST_MAX_GRADED * (1 - squared(1 - step) * (1 - slope)) + 0.5f);

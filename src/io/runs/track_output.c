@@ -31,7 +31,7 @@ static relief_status write_picture(FILE *file, const void *picture, relief_error
 
 relief_status relief_track_log_save_picture(const relief_track_log *log, const char *title, const char *path,
                                             relief_error *error) {
-    USE_PLAIN_LOCALE;
+    USE_C_LOCALE;
     plot p;
     TRY(relief_draw_track(log, title, &p, error));
     relief_status status = relief_write_file(path, write_picture, &p.canvas, error);

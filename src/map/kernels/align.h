@@ -27,14 +27,14 @@ KERNEL tie_moments weigh_ties(const tie *ties, int count, height_plane fit, floa
         tie t = ties[i];
         float off = t.residual - height_on(fit, t.x, t.y), error2 = off * off * t.weight;
         float reach2 = 25 * misfit + 9 * tilt * tilt * (t.x * t.x + t.y * t.y) * t.weight;
-        float trust = squared(greater(1 - error2 / reach2, 0));
+        float trust = squared(max_float(1 - error2 / reach2, 0));
         double w = trust * t.weight, wx = w * t.x, wy = w * t.y;
         m.weight += w, m.x += wx, m.y += wy, m.residual += w * t.residual;
         m.xx += wx * t.x, m.xy += wx * t.y, m.yy += wy * t.y, m.xr += wx * t.residual, m.yr += wy * t.residual;
         m.agreeing += trust, m.misfit += trust * error2;
     }
     if (m.weight <= 0) return m;
-    m.misfit = greater(1.3f * m.misfit / m.agreeing, 1);
+    m.misfit = max_float(1.3f * m.misfit / m.agreeing, 1);
     m.x /= m.weight, m.y /= m.weight, m.residual /= m.weight;
     m.xx -= m.weight * m.x * m.x, m.xy -= m.weight * m.x * m.y, m.yy -= m.weight * m.y * m.y;
     m.xr -= m.weight * m.x * m.residual, m.yr -= m.weight * m.y * m.residual;
@@ -50,7 +50,7 @@ KERNEL height_plane plane_through(const tie_moments *m, float tilt_sigma) {
 }
 
 KERNEL bool is_explicable(float residual, float weight, float reach) {
-    return squared(greater(fabsf(residual) - reach, 0)) * weight < 25;
+    return squared(max_float(fabsf(residual) - reach, 0)) * weight < 25;
 }
 
 /* Keeps the ties that an error of the odometry could explain: the others see something that has moved.
@@ -139,7 +139,7 @@ KERNEL bool match_frame(const frame *f, drift_filter *filter, const mixture erro
         fit = plane_through(&m, tilt_sigma);
         misfit = round ? m.misfit : misfit;
     }
-    if (m.agreeing < greater(LEAST_AGREEMENT * (float)seen, 0.7f * LEAST_TIES)) return false;
+    if (m.agreeing < max_float(LEAST_AGREEMENT * (float)seen, 0.7f * LEAST_TIES)) return false;
     float distance = (float)sqrt(m.x * m.x + m.y * m.y);
     if (!is_explicable((float)m.residual, (float)m.weight / m.misfit, height_reach + 3 * tilt_sigma * distance))
         return false;

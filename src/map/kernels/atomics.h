@@ -36,7 +36,7 @@ KERNEL uint32_t shared_add(const frame *f, uint32_t *word, uint32_t value) {
 KERNEL void shared_max(const frame *f, uint32_t *word, uint32_t value) {
     uint32_t old = shared_read(word);
     if (!f->threaded)
-        *word = max_word(old, value);
+        *word = max_uint32(old, value);
     else
         while (old < value &&
                !__atomic_compare_exchange_n(word, &old, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {

@@ -38,7 +38,7 @@ KERNEL int rays_through(const frame *f, float x, float y, float z) {
 
     float width = f->resolution * s.columns_per_metre, height = f->voxel_height * s.rows_per_metre;
     int columns = min_int((int)(width + 1.2f), SIGHT_TAPS), rows = min_int((int)(height + 1.2f), SIGHT_TAPS), rays = 0;
-    float across = greater(width / (float)columns, 1), down = greater(height / (float)rows, 1);
+    float across = max_float(width / (float)columns, 1), down = max_float(height / (float)rows, 1);
     float left = s.column - 0.5f * across * (float)(columns - 1), first = s.row - 0.5f * down * (float)(rows - 1);
     uint32_t nearest = 0;
     for (int j = 0; j < rows; j++) {
@@ -46,7 +46,7 @@ KERNEL int rays_through(const frame *f, float x, float y, float z) {
             f->sight + clamp_int((int)(first + down * (float)j), 0, sensor->sight_height - 1) * sensor->sight_width;
         for (int i = 0; i < columns; i++) {
             uint32_t pixel = pixels[clamp_int((int)(left + across * (float)i), 0, sensor->sight_width - 1)];
-            nearest = max_word(pixel, nearest), rays += pixel != 0;
+            nearest = max_uint32(pixel, nearest), rays += pixel != 0;
         }
     }
     if (nearest > nearness_of(s.range + 0.8f * f->resolution + 2 * range_sigma(sensor, s.range))) return HIDDEN;
@@ -54,9 +54,9 @@ KERNEL int rays_through(const frame *f, float x, float y, float z) {
     if (!rays && sensor->is_camera) return SILENT;
 
     /* Far off, the pixels cover more than the voxel, and only a share of their rays pass through it. */
-    float covered = lesser(width * height / (float)(columns * rows), 1);
+    float covered = min_float(width * height / (float)(columns * rows), 1);
     float eighths = ONE_RAY * covered * (float)rays;
-    return (int)(is_open_air(f, &s, z) ? greater(eighths, ONE_RAY * lesser(0.3f * width * height, 2)) : eighths);
+    return (int)(is_open_air(f, &s, z) ? max_float(eighths, ONE_RAY * min_float(0.3f * width * height, 2)) : eighths);
 }
 
 KERNEL void wear_voxel(voxel_column *c, int k, int wear) {
@@ -118,7 +118,7 @@ KERNEL void sum_up_column(const frame *f, const voxel_column *c, int x, int y) {
     if (hanging) {
         /* Without ground under it, anything in the robot's way may reach all the way down. */
         float gap = voxel_level(f, c, lowest_bit(hanging)) - (ground > 0 ? ground : c->base);
-        if (gap < (ground > 0 ? lesser(STANDING_GAP, f->limits.height) : f->limits.height)) {
+        if (gap < (ground > 0 ? min_float(STANDING_GAP, f->limits.height) : f->limits.height)) {
             uint32_t standing = lowest_stack(hanging);
             top = voxel_level(f, c, highest_bit(standing)), hanging &= ~standing;
         }
@@ -152,7 +152,7 @@ KERNEL bool stands_proud(const frame *f, int cell) {
         int dx = k % 5 - 2, dy = k / 5 - 2;
         float height = surface[cell_index(f, dx, dy)],
               rise = rise_over(dx, dy, plane(f, TREAD_X)[cell], plane(f, TREAD_Y)[cell]);
-        lowest = lesser(height > 0 ? height - rise * f->resolution : INFINITY, lowest);
+        lowest = min_float(height > 0 ? height - rise * f->resolution : INFINITY, lowest);
     }
     return plane(f, GROUND)[cell] > lowest + 0.25f * f->limits.step && plane(f, WEIGHT)[cell] < 20 * WELL_KNOWN;
 }

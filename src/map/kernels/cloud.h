@@ -21,7 +21,7 @@ PORTABLE float seconds_of_point(const frame_input *input, const uint8_t *point) 
         memcpy(&value, point + input->time_offset, sizeof value);
     else {
         memcpy(&word, point + input->time_offset, sizeof word);
-        value = input->time_format == RELIEF_TIME_U32 ? (double)word : (double)float_of(word);
+        value = input->time_format == RELIEF_TIME_U32 ? (double)word : (double)float_from_bits(word);
     }
     return (float)(value * input->time_scale + input->time_shift);
 }
@@ -57,8 +57,8 @@ KERNEL void draw_sight(const frame *f, const return_span *span, int count) {
     uint32_t nearness[RETURN_SPAN];
     VECTORISED for (int i = 0; i < count; i++) {
         float x = span->x[i], y = span->y[i], z = span->z[i], range = sqrtf(x * x + y * y + z * z);
-        int row = (int)clamped(lidar_sight_row(z, range), 0, LIDAR_SIGHT - 1);
-        pixel[i] = row * LIDAR_SIGHT + (int)clamped(lidar_sight_column(x, y), 0, LIDAR_SIGHT - 1);
+        int row = (int)clamp_float(lidar_sight_row(z, range), 0, LIDAR_SIGHT - 1);
+        pixel[i] = row * LIDAR_SIGHT + (int)clamp_float(lidar_sight_column(x, y), 0, LIDAR_SIGHT - 1);
         nearness[i] = span->fate[i] != RELIEF_DROP_INVALID ? nearness_of(range) : 0;
     }
     for (int i = 0; i < count; i++)
@@ -98,7 +98,7 @@ KERNEL void sample_points(const frame *f, int band, int item) {
     const frame_input *input = &f->input;
     int first = item * RETURN_SPAN, count = min_int(RETURN_SPAN, input->count - first);
     const uint8_t *points = input->data + (size_t)first * input->stride;
-    fetch_ahead(points + count * input->stride, min_int(RETURN_SPAN, input->count - first - count) * input->stride);
+    prefetch_bytes(points + count * input->stride, min_int(RETURN_SPAN, input->count - first - count) * input->stride);
     return_span span;
     const size_t *at = input->xyz_offsets;
     /* The commonest layout is spelt out, so that it is read a vector at a time. */

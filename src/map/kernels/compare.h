@@ -39,7 +39,7 @@ KERNEL void summarise_cell(const frame *f, int x, int y) {
         do {
             s = next_sample(f, s);
             float height = gauged(gauge, s);
-            low = lesser(low, height), high = greater(high, height);
+            low = min_float(low, height), high = max_float(high, height);
             add_height(&sum, height, s->returns);
         } while (s->next);
         mean = mean_height(sum), reach = 0.5f * (high - low + fabsf(2 * mean - high - low)), returns = sum.returns;
@@ -112,7 +112,7 @@ KERNEL void compare_tile(const frame *f, int tile_x, int tile_y) {
 
     /* Cells that scatter more than their noise explains have something in them, and that does not average out. */
     float each = 1 / sums[TIE_WEIGHT], residual = sums[TIE_RESIDUAL] * each;
-    float excess = greater((sums[TIE_SQUARES] - 3 * sums[TIE_CELLS]) * each - residual * residual, 0);
+    float excess = max_float((sums[TIE_SQUARES] - 3 * sums[TIE_CELLS]) * each - residual * residual, 0);
     if (excess > squared(FLAT_REACH)) return;
     tie found = {x0 + sums[TIE_X] * each * f->resolution, y0 + sums[TIE_Y] * each * f->resolution, residual,
                  1 / (each + excess + squared(0.0005f))};

@@ -17,12 +17,12 @@ KERNEL const uint16_t *pixels_at(const frame *f, int row, int first, int count, 
     const uint8_t *start = f->input.data + (size_t)row * f->input.stride;
     size_t pixel_bytes = f->input.is_float_image ? sizeof(float) : sizeof(uint16_t);
     if (row + BLOCK_HEIGHT < f->sensor.height)
-        fetch_ahead(start + BLOCK_HEIGHT * f->input.stride + first * pixel_bytes, count * pixel_bytes);
+        prefetch_bytes(start + BLOCK_HEIGHT * f->input.stride + first * pixel_bytes, count * pixel_bytes);
     if (!f->input.is_float_image) return (const uint16_t *)start + first;
     const float *metres = (const float *)start + first;
     float units = 1 / f->input.depth_scale;
     VECTORISED for (int i = 0; i < count; i++) {
-        float pixel = lesser(metres[i] * units + 0.5f, NO_DEPTH);
+        float pixel = min_float(metres[i] * units + 0.5f, NO_DEPTH);
         scratch[i] = (uint16_t)(int)((metres[i] > 0) & (metres[i] < INFINITY) ? pixel : 0);
     }
     return scratch;
@@ -37,9 +37,9 @@ typedef struct depth_tolerance {
 KERNEL depth_tolerance tolerance_of(const frame *f) {
     const sensor_model *sensor = &f->sensor;
     float unit = f->input.depth_scale, per_metre = 2 * sensor->noise_quadratic + 1 / sensor->fy;
-    depth_tolerance t = {(uint16_t)lesser(4 * sensor->noise_constant / unit + 1, WIDEST_TOLERANCE),
-                         (uint16_t)(65536 * lesser(3 / sensor->fx, 0.3f)),
-                         (uint16_t)(65536 * lesser(65536 * per_metre * unit, 0.6f))};
+    depth_tolerance t = {(uint16_t)min_float(4 * sensor->noise_constant / unit + 1, WIDEST_TOLERANCE),
+                         (uint16_t)(65536 * min_float(3 / sensor->fx, 0.3f)),
+                         (uint16_t)(65536 * min_float(65536 * per_metre * unit, 0.6f))};
     return t;
 }
 
@@ -126,7 +126,7 @@ KERNEL void deproject_blocks(const frame *f, int row, int first, int count, cons
     float scale = f->input.depth_scale, half_row = 0.5f / f->sensor.fy;
     VECTORISED for (int i = 0; i < count; i++) {
         int nearest = blocks->nearest[i], kept = blocks->kept[i];
-        float front = (float)(nearest + 1) * scale, each = 1 / greater((float)kept, 1);
+        float front = (float)(nearest + 1) * scale, each = 1 / max_float((float)kept, 1);
         float z = front + (float)blocks->excess[i] * each * scale;
         span->x[i] = ray_x[i] * z;
         span->y[i] = (ray_y[i] + (float)blocks->sag[i] * each * half_row) * z;

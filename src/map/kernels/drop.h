@@ -13,11 +13,11 @@ KERNEL bool is_proven_drop(const frame *f, int cell) {
     UNROLLED for (int doubling = 0; doubling < 4; doubling++) {
         int across = f->spacing << doubling, up = across * f->stride;
         float fall = f->limits.gradient * f->resolution * (float)across, step = DROP_MARGIN * f->limits.step;
-        float straight = greater(greater(surface[across], surface[-across]), greater(surface[up], surface[-up]));
-        float diagonal = greater(greater(surface[up + across], surface[up - across]),
-                                 greater(surface[across - up], surface[-up - across]));
-        rim = greater(straight - greater(fall + 0.4f * step, step), rim);
-        rim = greater(diagonal - greater(1.4142f * fall + 0.4f * step, step), rim);
+        float straight = max_float(max_float(surface[across], surface[-across]), max_float(surface[up], surface[-up]));
+        float diagonal = max_float(max_float(surface[up + across], surface[up - across]),
+                                   max_float(surface[across - up], surface[-up - across]));
+        rim = max_float(straight - max_float(fall + 0.4f * step, step), rim);
+        rim = max_float(diagonal - max_float(1.4142f * fall + 0.4f * step, step), rim);
     }
     return (bound > 0) & (bound < rim);
 }
@@ -29,13 +29,13 @@ KERNEL void find_extremes(const frame *f, int tile_x, int tile_y) {
     UNROLLED for (int row = 0; row < TILE; row++) {
         int start = cell_index(f, tile_x * TILE, tile_y * TILE + row);
         ACROSS_TILE for (int i = 0; i < TILE; i++) {
-            highest[i] = max_word(highest[i], word_plane(f, SURFACE)[start + i]);
-            deepest[i] = max_word(deepest[i], 0 - word_plane(f, BOUND)[start + i]);
+            highest[i] = max_uint32(highest[i], word_plane(f, SURFACE)[start + i]);
+            deepest[i] = max_uint32(deepest[i], 0 - word_plane(f, BOUND)[start + i]);
         }
     }
-    ACROSS_TILE for (int i = 0; i < TILE; i++) high = max_word(high, highest[i]), deep = max_word(deep, deepest[i]);
+    ACROSS_TILE for (int i = 0; i < TILE; i++) high = max_uint32(high, highest[i]), deep = max_uint32(deep, deepest[i]);
     tile *t = tile_at(f, tile_x, tile_y);
-    t->highest = float_of(high), t->deepest = float_of(0 - deep);
+    t->highest = float_from_bits(high), t->deepest = float_from_bits(0 - deep);
 }
 
 KERNEL bool may_hold_drop(const frame *f, int tile_x, int tile_y) {
@@ -44,7 +44,7 @@ KERNEL bool may_hold_drop(const frame *f, int tile_x, int tile_y) {
     tile_box near = tiles_around(f, tile_x, tile_y, f->spacing);
     for (int y = near.y0; y < near.y1; y++)
         for (int x = near.x0; x < near.x1; x++)
-            rim = greater(tile_at(f, x, y)->highest, rim);
+            rim = max_float(tile_at(f, x, y)->highest, rim);
     return tile_at(f, tile_x, tile_y)->deepest < rim - DROP_MARGIN * f->limits.step;
 }
 

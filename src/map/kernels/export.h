@@ -25,7 +25,7 @@ KERNEL float layer_value(const frame *f, const export_source *source, relief_lay
     const float *at = source->window->cells + cell_index(f, x, y);
     ptrdiff_t planes = f->plane_cells;
     uint32_t grade = *(const uint32_t *)(at + GRADE * planes);
-    float top = at[TOP * planes], height = greater(at[SURFACE * planes], top), ceiling = at[CEILING * planes];
+    float top = at[TOP * planes], height = max_float(at[SURFACE * planes], top), ceiling = at[CEILING * planes];
     float gx = at[SLOPE_X * planes] - source->lean[0], gy = at[SLOPE_Y * planes] - source->lean[1];
     float up = 1 / sqrtf(1 + gx * gx + gy * gy), variance = at[VARIANCE * planes], bound = at[BOUND * planes], value;
     switch (layer) {

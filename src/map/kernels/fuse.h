@@ -28,7 +28,7 @@ KERNEL ground_tally tally_returns(const frame *f, int cell, cell_gauge gauge, fl
             tally.deep += s->returns;
             continue;
         }
-        tally.lowest = lesser(height, tally.lowest);
+        tally.lowest = min_float(height, tally.lowest);
     }
     return tally;
 }
@@ -73,7 +73,7 @@ KERNEL void fuse_cell(const frame *f, int x, int y) {
         height_variance(f, east, north, floor - eye_height(f), plane(f, TREAD_X)[cell], plane(f, TREAD_Y)[cell]);
     float gate = ground_gate(f, noise, ground.weight);
     cell_gauge gauge = gauge_at(f, cell, floor + lift);
-    ground_tally tally = tally_returns(f, cell, gauge, gate, 3 * f->limits.step + greater(floor - note->guide, 0));
+    ground_tally tally = tally_returns(f, cell, gauge, gate, 3 * f->limits.step + max_float(floor - note->guide, 0));
 
     if (tally.things) mark_voxels(f, x, y, gauge, floor, thing_height(f));
     if (tally.lowest < -thing_height(f) &&

@@ -14,7 +14,7 @@
 KERNEL float tread_rise(const float *surface, int along, float fitted) {
     UNROLLED for (int side = -1; side <= 1; side += 2) {
         float inner = surface[side * along], outer = surface[2 * side * along], rise = (float)side * (outer - inner);
-        fitted = (lesser(inner, outer) > 0) & (fabsf(rise) < fabsf(fitted)) ? rise : fitted;
+        fitted = (min_float(inner, outer) > 0) & (fabsf(rise) < fabsf(fitted)) ? rise : fitted;
     }
     return fitted;
 }
@@ -22,9 +22,9 @@ KERNEL float tread_rise(const float *surface, int along, float fitted) {
 /* Across cells of a metre, slopes rise by more than a step, and so does what the gentlest leaves of them. The median of
  * the three has no such bias, and still leaves a lone step out. */
 KERNEL float median_rise(const float *surface, int along, float fitted) {
-    float before = lesser(surface[-along], surface[-2 * along]) > 0 ? surface[-along] - surface[-2 * along] : fitted;
-    float after = lesser(surface[along], surface[2 * along]) > 0 ? surface[2 * along] - surface[along] : fitted;
-    return clamped(fitted, lesser(before, after), greater(before, after));
+    float before = min_float(surface[-along], surface[-2 * along]) > 0 ? surface[-along] - surface[-2 * along] : fitted;
+    float after = min_float(surface[along], surface[2 * along]) > 0 ? surface[2 * along] - surface[along] : fitted;
+    return clamp_float(fitted, min_float(before, after), max_float(before, after));
 }
 
 typedef float rise_rule(const float *surface, int along, float fitted);
@@ -41,15 +41,15 @@ KERNEL void measure_about(const frame *f, rise_rule *rise, int x, int y) {
         if (k == 4) continue;
         int dx = k % 3 - 1, dy = k / 3 - 1, to = cell_index(f, dx, dy);
         float off = blend(surface[to] > 0, surface[to] - own - rise_over(dx, dy, rise_x, rise_y), 0);
-        low = lesser(off, low), high = greater(off, high), top = greater(tops[to], top);
+        low = min_float(off, low), high = max_float(off, high), top = max_float(tops[to], top);
         sum += off, sum2 += off * off, count += surface[to] > 0;
     }
     /* A rival that many returns back is a step within the cell. */
     float within = fabsf(plane(f, RIVAL)[cell] - own), each = 1 / (float)count;
     within = plane(f, RIVAL_WEIGHT)[cell] > 0.3f * plane(f, WEIGHT)[cell] ? within : 0;
 
-    plane(f, STEP)[cell] = own > 0 ? greater(greater(high, top - own) - low, within) : 0;
-    plane(f, ROUGHNESS)[cell] = own > 0 ? sqrtf(greater(sum2 * each - squared(sum * each), 0)) : 0;
+    plane(f, STEP)[cell] = own > 0 ? max_float(max_float(high, top - own) - low, within) : 0;
+    plane(f, ROUGHNESS)[cell] = own > 0 ? sqrtf(max_float(sum2 * each - squared(sum * each), 0)) : 0;
     plane(f, TREAD_X)[cell] = rise_x * (1 / f->resolution), plane(f, TREAD_Y)[cell] = rise_y * (1 / f->resolution);
 }
 
@@ -66,15 +66,15 @@ KERNEL void grade_cell(const frame *f, int x, int y) {
         (squared(plane(f, SLOPE_X)[cell]) + squared(plane(f, SLOPE_Y)[cell])) * (1 / squared(limits->gradient));
     float step = squared(step_height * (1 / (STEP_MARGIN * limits->step)));
     float roughness = squared(plane(f, ROUGHNESS)[cell] * (1 / limits->roughness));
-    float worst = greater(greater(slope, step), roughness);
-    float ease = squared(1 - lesser(step, 1)) * (1 - lesser(slope, 1)) * (1 - lesser(roughness, 1));
+    float worst = max_float(max_float(slope, step), roughness);
+    float ease = squared(1 - min_float(step, 1)) * (1 - min_float(slope, 1)) * (1 - min_float(roughness, 1));
 
     uint32_t reason = blend_bits(worst == slope, RELIEF_REASON_SLOPE, RELIEF_REASON_ROUGHNESS);
     reason = blend_bits(worst == step, RELIEF_REASON_STEP, reason);
     reason = blend_bits(worst < NOTICEABLE, RELIEF_REASON_OPEN, reason);
-    bool has_height = greater(surface, top) > 0;
+    bool has_height = max_float(surface, top) > 0;
     bool obstacle = top - surface >= STEP_MARGIN * limits->step;
-    bool overhang = (ceiling > 0) & (ceiling - greater(surface, top) < limits->height);
+    bool overhang = (ceiling > 0) & (ceiling - max_float(surface, top) < limits->height);
     reason = blend_bits(overhang, RELIEF_REASON_OVERHANG, reason);
     reason = blend_bits(obstacle, RELIEF_REASON_OBSTACLE, reason);
     uint32_t cost = (uint32_t)(int)(RELIEF_COST_MAX_GRADED * (1 - ease) + 0.5f);

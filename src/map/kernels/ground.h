@@ -13,8 +13,8 @@ KERNEL float break_with_neighbours(const frame *f, int x, int y, float height) {
         UNROLLED for (int k = 0; k < 9; k++) {
             int dx = (k % 3 - 1) * reach, dy = (k / 3 - 1) * reach;
             float surface = plane(f, SURFACE)[cell + cell_index(f, dx, dy)];
-            least = lesser(blend(surface > 0, fabsf(height - surface + rise_over(dx, dy, rise_x, rise_y)), INFINITY),
-                           least);
+            least = min_float(blend(surface > 0, fabsf(height - surface + rise_over(dx, dy, rise_x, rise_y)), INFINITY),
+                              least);
         }
     }
     return least;
@@ -28,7 +28,7 @@ KERNEL float find_ground(const frame *f, int x, int y, const tile_note *note, fl
     float deepest = note->guide - note->tolerance - 2 * f->limits.step, lowest = INFINITY, plausible = INFINITY;
     for (const sample *s = first_sample(f, cell); is_sample(f, s); s = next_sample(f, s)) {
         float height = gauged(gauge, s);
-        lowest = lesser(height, lowest), plausible = lesser(height >= deepest ? height : INFINITY, plausible);
+        lowest = min_float(height, lowest), plausible = min_float(height >= deepest ? height : INFINITY, plausible);
     }
     float gap = break_with_neighbours(f, x, y, lowest);
     float tangent_at_eye = lowest - plane(f, TREAD_X)[cell] * from_eye(f, 0, cell_centre(x)) -
@@ -59,7 +59,7 @@ KERNEL bool is_lone_pit(const frame *f, int cell, float ground, float seen) {
     for (int k = 0; k < 9; k++) {
         float surface = plane(f, SURFACE)[cell + cell_index(f, k % 3 - 1, k / 3 - 1)];
         if (k != 4 && surface > 0)
-            rim = lesser(greater(surface, lowest), rim), lowest = lesser(surface, lowest), known++;
+            rim = min_float(max_float(surface, lowest), rim), lowest = min_float(surface, lowest), known++;
     }
     return known >= 4 && ground < rim - 0.5f * thing_height(f) && seen < rim + thing_height(f);
 }

@@ -12,7 +12,7 @@ enum { FULL_VOTE = 8, ENOUGH_VOTES = 2 * FULL_VOTE };
  * so then it must lie under the sensor. */
 KERNEL bool follows_ground(const frame *f, int tile_x, int tile_y) {
     float to_x = tile_centre(tile_x) - f->placed->eye[0], to_y = tile_centre(tile_y) - f->placed->eye[1];
-    int steps = (int)(greater(fabsf(to_x), fabsf(to_y)) / TILE) + 1;
+    int steps = (int)(max_float(fabsf(to_x), fabsf(to_y)) / TILE) + 1;
     float stride = sqrtf(to_x * to_x + to_y * to_y) * f->resolution / (float)steps, ground = 0, gap = 0;
     for (int k = steps - 1; k >= 0; k--) {
         float back = (float)k / (float)steps;
@@ -24,7 +24,7 @@ KERNEL bool follows_ground(const frame *f, int tile_x, int tile_y) {
         if (t->ground_cells >= LEAST_GROUND_CELLS)
             ground = t->level, gap = 0;
         else if (note->touched) {
-            float leap = greater(0.6f * f->limits.height, 1.5f * f->limits.gradient * stride);
+            float leap = max_float(0.6f * f->limits.height, 1.5f * f->limits.gradient * stride);
             bool follows = ground > 0 && gap < WIDEST_GAP ? note->lowest - ground < leap : note->lowest < eye_height(f);
             if (follows) ground = note->lowest, gap = 0;
         }

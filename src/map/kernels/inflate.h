@@ -53,10 +53,11 @@ PORTABLE void inflate_row(const inflation *job, int x0, int y, int count, uint16
     }
     const uint8_t *costs = job->cost + (size_t)y * job->width + x0;
     uint8_t *inflated = job->inflated + (size_t)y * job->width + x0;
-    float radius = job->radius, inscribed = job->inscribed, fade = 1 / greater(radius - inscribed, 1e-3f);
+    float radius = job->radius, inscribed = job->inscribed, fade = 1 / max_float(radius - inscribed, 1e-3f);
     VECTORISED for (int i = 0; i < count; i++) {
         float distance = sqrtf((float)nearest2[i]);
-        int cost = costs[i], added = (int)(RELIEF_COST_MAX_GRADED * squared(clamped((radius - distance) * fade, 0, 1)));
+        int cost = costs[i],
+            added = (int)(RELIEF_COST_MAX_GRADED * squared(clamp_float((radius - distance) * fade, 0, 1)));
         int near = cost == RELIEF_COST_LETHAL ? RELIEF_COST_LETHAL : RELIEF_COST_INSCRIBED;
         inflated[i] = (uint8_t)(distance <= inscribed ? near : max_int(cost, added));
     }

@@ -14,7 +14,7 @@ typedef struct estimate {
 
 KERNEL estimate merged(estimate a, float height, float weight) {
     estimate both = {a.height + (height - a.height) * weight / (a.weight + weight),
-                     lesser(a.weight + weight, MOST_WEIGHT)};
+                     min_float(a.weight + weight, MOST_WEIGHT)};
     return both;
 }
 
@@ -23,8 +23,8 @@ KERNEL float freshness_for(const frame *f, estimate ground) { return blend(groun
 /* Returns this near the ground's height count as ground. */
 KERNEL float ground_gate(const frame *f, float noise, float weight) {
     /* New ground starts at the lowest return, on a slope that is not known yet. */
-    float doubt = weight > 0 ? 1 / greater(weight, 1e-6f) : 2 * noise + squared(0.1f * f->resolution);
-    return lesser(GATE_SIGMAS * sqrtf(noise + doubt) + LEAST_GATE, 0.6f * thing_height(f));
+    float doubt = weight > 0 ? 1 / max_float(weight, 1e-6f) : 2 * noise + squared(0.1f * f->resolution);
+    return min_float(GATE_SIGMAS * sqrtf(noise + doubt) + LEAST_GATE, 0.6f * thing_height(f));
 }
 
 #endif

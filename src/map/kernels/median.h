@@ -18,11 +18,11 @@ KERNEL float weighted_quantile(const float *values, const int *weights, int coun
         ACROSS_TILE for (int i = 0; i < room; i++) below[i] += value <= values[i] ? weight : 0;
     }
     ACROSS_TILE for (int i = 0; i < room; i++) {
-        int rank = sortable((int)bits_of(values[i]));
+        int rank = sortable((int)float_bits(values[i]));
         int out = -(below[i] < needed);
         least = min_int(least, (rank & ~out) | (INT32_MAX & out));
     }
-    return float_of((uint32_t)sortable(least));
+    return float_from_bits((uint32_t)sortable(least));
 }
 
 enum { FEW_PICKS = 16 };

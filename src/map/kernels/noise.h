@@ -15,7 +15,7 @@ KERNEL float range_sigma(const sensor_model *sensor, float range) {
 KERNEL float height_variance(const frame *f, float x, float y, float z, float gradient_x, float gradient_y) {
     const float *forward = f->placed->axes[2];
     float range2 = x * x + y * y + z * z + 1e-6f, depth = forward[0] * x + forward[1] * y + forward[2] * z;
-    float measured2 = greater(depth * depth, (f->sensor.is_camera ? 0.1f : 1.0f) * range2);
+    float measured2 = max_float(depth * depth, (f->sensor.is_camera ? 0.1f : 1.0f) * range2);
     float sigma = f->sensor.noise_constant + f->sensor.noise_quadratic * measured2;
     /* Noise stretches a ray by a share of its length, and so lifts its end by that share of its drop to the ground. */
     float drop = z - gradient_x * x - gradient_y * y;
@@ -25,8 +25,8 @@ KERNEL float height_variance(const frame *f, float x, float y, float z, float gr
 /* What one frame's returns in a cell are worth, in independent returns. Neighbouring pixels share most of their noise,
  * and any number of returns share the frame's errors. */
 KERNEL float independent_returns(const frame *f, uint32_t returns) {
-    if (!f->sensor.is_camera) return lesser((float)returns, 6);
-    return lesser(sqrtf((float)returns / CAMERA_PIXELS_SHARING_NOISE), 2);
+    if (!f->sensor.is_camera) return min_float((float)returns, 6);
+    return min_float(sqrtf((float)returns / CAMERA_PIXELS_SHARING_NOISE), 2);
 }
 
 /* Heights are summed as integers, so that the order of a cell's samples does not matter. */

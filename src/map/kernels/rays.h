@@ -27,7 +27,7 @@ KERNEL void cast_ray(const frame *f, int x, int y, float height) {
     float bearing = (bearing_of(dx, dy) + 1) * RAY_BEARINGS,
           half_width = (float)(0.3 * RAY_BEARINGS / (2 * PI)) / cells;
     for (int k = (int)(bearing - half_width); k <= (int)(bearing + half_width); k++)
-        shared_max(f, f->descent + ring * RAY_BEARINGS + (k & (RAY_BEARINGS - 1)), bits_of(descent));
+        shared_max(f, f->descent + ring * RAY_BEARINGS + (k & (RAY_BEARINGS - 1)), float_bits(descent));
 }
 
 /* Among ground that a camera sees densely, a cell without a return needs explaining. */
@@ -47,7 +47,7 @@ KERNEL void look_through_ground(const frame *f, int x, int y) {
     if (!sight_from_eye(f, east, north, rise, &s)) return;
     uint32_t pixel = f->sight[(int)s.row * f->sensor.sight_width + (int)s.column];
     if (!pixel) return;
-    float beyond = float_of(~pixel) - 3 * range_sigma(&f->sensor, s.range) - s.range;
+    float beyond = float_from_bits(~pixel) - 3 * range_sigma(&f->sensor, s.range) - s.range;
     float drop = plane(f, TREAD_X)[cell] * east + plane(f, TREAD_Y)[cell] * north - rise,
           depth = drop * beyond / s.range;
     if (beyond <= 0 || depth < SEEN_UNDER) return;
@@ -63,7 +63,7 @@ KERNEL int bearing_spans(const frame *f) {
 KERNEL void sweep_rays(const frame *f, int item) {
     for (int ring = f->rings - 2; ring >= 0; ring--) {
         uint32_t *inner = f->descent + ring * RAY_BEARINGS + item * RETURN_SPAN, *outer = inner + RAY_BEARINGS;
-        VECTORISED for (int i = 0; i < RETURN_SPAN; i++) inner[i] = max_word(inner[i], outer[i]);
+        VECTORISED for (int i = 0; i < RETURN_SPAN; i++) inner[i] = max_uint32(inner[i], outer[i]);
     }
 }
 
@@ -92,15 +92,15 @@ KERNEL void bound_cell(const frame *f, int x, int y) {
     float dx = cell_centre(x) - f->placed->eye[0], dy = cell_centre(y) - f->placed->eye[1],
           cells = sqrtf(dx * dx + dy * dy);
     uint32_t descent = descent_over(f, dx, dy, cells);
-    float ray = eye_height(f) - (float_of(descent) - STEEPEST_RAY) * cells * f->resolution;
-    ray = blend(descent != 0, greater(ray, 1), INFINITY);
+    float ray = eye_height(f) - (float_from_bits(descent) - STEEPEST_RAY) * cells * f->resolution;
+    ray = blend(descent != 0, max_float(ray, 1), INFINITY);
 
     float ground = plane(f, GROUND)[cell], weight = plane(f, WEIGHT)[cell], bound = plane(f, BOUND)[cell];
     bool undercut = (ray < ground - thing_height(f)) & (cells < SHARP_RINGS);
     weight *= blend(undercut, blend(plane(f, EXPECTED)[cell] > 0, 0.25f, 0), 1);
     bool gone = undercut & (weight < LEAST_WEIGHT);
     ground = blend(gone, 0, ground);
-    bound = lesser(blend(bound > 0, bound, INFINITY), ray);
+    bound = min_float(blend(bound > 0, bound, INFINITY), ray);
     plane(f, GROUND)[cell] = ground;
     plane(f, WEIGHT)[cell] = blend(gone, 0, weight);
     plane(f, BOUND)[cell] = blend((ground > 0) | (bound == INFINITY), 0, bound);

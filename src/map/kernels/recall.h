@@ -56,8 +56,8 @@ KERNEL void restore_voxels(const frame *f, int x, int y, float floor, float low,
     voxel_column *c = column_at(f, x, y);
     rebase_column(f, c, floor);
     float quanta = 256 / f->voxel_height, most = 256 * COLUMN_VOXELS - 1;
-    int first = (int)clamped((low - c->base) * quanta, 0, most),
-        last = (int)clamped((high - c->base) * quanta, 0, most);
+    int first = (int)clamp_float((low - c->base) * quanta, 0, most),
+        last = (int)clamp_float((high - c->base) * quanta, 0, most);
     for (int k = first >> 8; k <= last >> 8; k++) {
         if (c->solid >> k & 1) continue;
         c->height[k] = (uint8_t)(k == last >> 8 ? last : max_int(first - 256 * k, 128)), c->evidence[k] = HIT_EVIDENCE;
@@ -83,15 +83,15 @@ KERNEL void join_cell(const frame *f, const export_source *source, const patch *
         now = merged(now, ground, 1 / (old->floats[RELIEF_LAYER_VARIANCE][place] + 1 / gap.weight + LEAST_VARIANCE));
         plane(f, GROUND)[cell] = now.height, plane(f, WEIGHT)[cell] = now.weight, plane(f, BOUND)[cell] = 0;
     } else if (was_unseen && elevation != elevation) {
-        bound = lesser(old->floats[RELIEF_LAYER_UPPER_BOUND][place] + to_raw, bound > 0 ? bound : INFINITY);
-        plane(f, BOUND)[cell] = bound < INFINITY ? greater(bound, 1) : 0;
+        bound = min_float(old->floats[RELIEF_LAYER_UPPER_BOUND][place] + to_raw, bound > 0 ? bound : INFINITY);
+        plane(f, BOUND)[cell] = bound < INFINITY ? max_float(bound, 1) : 0;
     }
 
-    float floor = now.height > 0 ? now.height : lesser(elevation - thing_height(f), level);
+    float floor = now.height > 0 ? now.height : min_float(elevation - thing_height(f), level);
     float ceiling = elevation + old->floats[RELIEF_LAYER_CLEARANCE][place];
     bool stood = patch_byte(old, RELIEF_LAYER_FILLED, place) == 0 && !(elevation < ground + 0.5f * thing_height(f));
     if (stood && was_unseen && floor > 0)
-        restore_voxels(f, x, y, floor, lesser(floor + thing_height(f), elevation), elevation);
+        restore_voxels(f, x, y, floor, min_float(floor + thing_height(f), elevation), elevation);
     if (ceiling < INFINITY && floor > 0 && (now.height > 0 || stood)) restore_voxels(f, x, y, floor, ceiling, ceiling);
 }
 

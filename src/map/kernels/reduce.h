@@ -81,7 +81,7 @@ KERNEL void keep_centroids(const frame *f, int band, const block_span *blocks, c
     float per_metre = 1 / f->resolution, middle = 1 << (CELL_BITS - 1);
     for (int i = 0; i < count; i++) {
         float at[3] = {span->x[i] * per_metre + middle, span->y[i] * per_metre + middle, span->z[i] * per_metre + 1};
-        bool inside = lesser(at[0], at[1]) >= 0 && greater(at[0], at[1]) < CELL_MASK && at[2] < 2 * MIDDLE_LEVEL;
+        bool inside = min_float(at[0], at[1]) >= 0 && max_float(at[0], at[1]) < CELL_MASK && at[2] < 2 * MIDDLE_LEVEL;
         int fate = fate_unless(span->fate[i], inside, RELIEF_DROP_OUTSIDE);
         if (fate != KEPT) {
             dropped[fate] += blocks->kept[i];

@@ -5,7 +5,7 @@
 #include "map/kernels/frame.h"
 
 /* A pixel holds 0 for no return, and otherwise a number that grows with nearness. */
-KERNEL uint32_t nearness_of(float range) { return ~bits_of(range); }
+KERNEL uint32_t nearness_of(float range) { return ~float_bits(range); }
 
 /* Rises from 0 to 1 once round the circle. Unevenly, but it needs no trigonometry. */
 KERNEL float bearing_of(float x, float y) {

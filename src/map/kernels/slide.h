@@ -40,7 +40,7 @@ KERNEL float relevelled(const frame *f, float height, int x, int y) {
     const frame_state *state = f->state;
     float change = height_on(state->relevel, (cell_centre(x) - state->datum.pivot[0]) * f->resolution,
                              (cell_centre(y) - state->datum.pivot[1]) * f->resolution);
-    return height > 0 ? greater(height - change, 1) : 0;
+    return height > 0 ? max_float(height - change, 1) : 0;
 }
 
 KERNEL void relevel_tile(const frame *f, tile *t, int tile_x, int tile_y) {

@@ -45,14 +45,14 @@ KERNEL void fit_slope(const frame *f, int x, int y) {
         z -= height, xz -= (float)i * height, yz -= (float)k * height;
     }
     int xy_count = (odd_counts + (1 << 19)) >> 20;
-    float each = 1 / greater((float)(counts & 0x3FF), 1);
+    float each = 1 / max_float((float)(counts & 0x3FF), 1);
     float sx = (float)(counts >> 20), sy = (float)(odd_counts - xy_count * (1 << 20));
     float xx = (float)(counts >> 10 & 0x3FF) - sx * sx * each, yy = (float)yy_count - sy * sy * each;
     float xy = (float)xy_count - sx * sy * each;
     xz -= sx * z * each, yz -= sy * z * each;
 
     /* The ridge fades out as the cells spread in both directions, so that it does not flatten a well-seen slope. */
-    float narrowest = (xx * yy - xy * xy) / (xx + yy + 1e-3f), ridge = greater(FIT_RIDGE * (12 - narrowest), 0);
+    float narrowest = (xx * yy - xy * xy) / (xx + yy + 1e-3f), ridge = max_float(FIT_RIDGE * (12 - narrowest), 0);
     xx += ridge, yy += ridge;
     float scale = 1 / ((xx * yy - xy * xy) * f->resolution * (float)f->spacing);
     float slope_x = (yy * xz - xy * yz) * scale, slope_y = (xx * yz - xy * xz) * scale;

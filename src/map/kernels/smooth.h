@@ -24,7 +24,7 @@ KERNEL pair_vote vote_of_pair(const frame *f, int cell, int dx, int dy) {
     float rise_x = 2 * f->resolution * plane(f, TREAD_X)[cell], rise_y = 2 * f->resolution * plane(f, TREAD_Y)[cell];
     float rise = rise_over(dx, dy, rise_x, rise_y);
     float off = heights[to] + heights[-to] - 2 * heights[0], edge = heights[to] - heights[-to] - rise;
-    float weight = lesser(2 * lesser(weights[to], weights[-to]), PAIR_WEIGHT_CAP);
+    float weight = min_float(2 * min_float(weights[to], weights[-to]), PAIR_WEIGHT_CAP);
     /* (off / 2)^2 < gate (1 / weight + 1 / own weight), which always holds in a hole. */
     bool agrees = weight * (off * off * weights[0] - 4 * PAIR_GATE2) <= 4 * PAIR_GATE2 * weights[0];
     weight = blend(agrees & (fabsf(edge) < blend(weights[0] > 0, PAIR_EDGE, FILL_EDGE)), weight, 0);
@@ -40,7 +40,7 @@ KERNEL void smooth_cell(const frame *f, int x, int y) {
         int dx = direction == 3 ? -1 : direction != 1, dy = direction != 0;
         pair_vote near = vote_of_pair(f, cell, dx, dy), far = vote_of_pair(f, cell, 2 * dx, 2 * dy);
         total += near.weight + far.weight, shift += near.shift + far.shift;
-        weakest = lesser(near.weight + far.weight, weakest), close += blend(near.weight > 0, 1, 0);
+        weakest = min_float(near.weight + far.weight, weakest), close += blend(near.weight > 0, 1, 0);
     }
     float variance = 1 / total, surface = own + 0.5f * shift * variance;
 

@@ -12,7 +12,7 @@ KERNEL uint32_t returns_needed(const frame *f, int x, int y) {
     if (!f->sensor.is_camera) return 2;
     float distance2 = squared(from_eye(f, 0, cell_centre(x))) + squared(from_eye(f, 1, cell_centre(y))) + 1;
     float least = f->sensor.block_width > 1 ? 9.0f : 2.0f;
-    return (uint32_t)greater(0.04f * squared(0.1f * f->sensor.fx) / distance2, least);
+    return (uint32_t)max_float(0.04f * squared(0.1f * f->sensor.fx) / distance2, least);
 }
 
 /* Whether this frame has enough returns between two heights, in the cell and those around it. */

@@ -72,7 +72,8 @@ KERNEL void mark_voxels(const frame *f, int x, int y, cell_gauge gauge, float fl
         c->height[k] = (uint8_t)height;
         float level = voxel_level(f, c, k);
         if (confirmed & bit ||
-            is_supported(f, x, y, greater(level - SUPPORT_REACH, floor + greater(0.9f * least, 0.4f * (level - floor))),
+            is_supported(f, x, y,
+                         max_float(level - SUPPORT_REACH, floor + max_float(0.9f * least, 0.4f * (level - floor))),
                          level + SUPPORT_REACH)) {
             c->solid |= bit;
             c->evidence[k] = (uint8_t)min_int(evidence + HIT_EVIDENCE, MOST_EVIDENCE);

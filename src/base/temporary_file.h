@@ -1,5 +1,5 @@
-#ifndef RELIEF_BASE_NAMELESS_H
-#define RELIEF_BASE_NAMELESS_H
+#ifndef RELIEF_BASE_TEMPORARY_FILE_H
+#define RELIEF_BASE_TEMPORARY_FILE_H
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,7 +12,7 @@
 #define HIDDEN_PREFIX ".relief-"
 
 /* A file on the disk of `folder` that vanishes when it is closed, however the process ends. -1 sets errno. */
-static inline int relief_open_nameless(const char *folder, mode_t mode) {
+static inline int relief_open_temporary(const char *folder, mode_t mode) {
     int descriptor = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
     if (descriptor >= 0 || errno != EOPNOTSUPP) return descriptor;
     char path[PATH_MAX + 64]; /* NFS and FAT need a name for a moment */
