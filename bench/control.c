@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
-#include "sim/arena.h"
-#include "sim/stopwatch.h"
+#include "sim/control_scene.h"
+#include "sim/frame_timer.h"
 
 enum { CYCLES = 200, ROUNDS = 3 };
 
@@ -39,7 +39,7 @@ static void keep_least(frame_time *least, uint64_t began) {
 }
 
 /* Every round is the same drive, so each cycle's least time is free of other programs' interruptions. */
-static const char *drive(const job *j, const relief_control_config *config, const sim_arena *arena, int cycles,
+static const char *drive(const job *j, const relief_control_config *config, const sim_control_scene *arena, int cycles,
                          frame_time *commands, frame_time *terrains) {
     static char hardware[256];
     relief_controller *controller;
@@ -50,7 +50,7 @@ static const char *drive(const job *j, const relief_control_config *config, cons
     for (int i = 0; i < j->movers; i++)
         movers[i] = (relief_mover){.x = i - 12, .y = 4, .vx = 0.5, .radius = 0.3};
     check(relief_controller_set_movers(controller, movers, (size_t)j->movers, &error));
-    check(relief_controller_set_path(controller, arena->path, ARENA_POSES, &error));
+    check(relief_controller_set_path(controller, arena->path, SIM_SCENE_POSES, &error));
 
     const relief_path_pose *start = arena->path;
     sim_rover rover = sim_place_rover(&arena->world, config, (relief_placement){start->x, start->y, start->yaw});
@@ -79,8 +79,8 @@ static void run(const job *j, const char *choice) {
     else
         return;
 
-    sim_arena arena;
-    check(sim_make_arena(1, j->cells, j->resolution, &arena, &error));
+    sim_control_scene arena;
+    check(sim_make_control_scene(1, j->cells, j->resolution, &arena, &error));
     frame_time commands[CYCLES] = {0}, terrains[CYCLES] = {0};
     int cycles = j->rollouts > 4096 ? CYCLES / 8 : CYCLES;
     const char *hardware = NULL;
@@ -89,8 +89,8 @@ static void run(const job *j, const char *choice) {
     sim_free_terrain(&arena.terrain);
 
     sensor_times command, terrain;
-    check(sim_sum_up_times(commands, (size_t)cycles, 0, &command, &error));
-    check(sim_sum_up_times(terrains, (size_t)cycles, 0, &terrain, &error));
+    check(sim_summarise_times(commands, (size_t)cycles, 0, &command, &error));
+    check(sim_summarise_times(terrains, (size_t)cycles, 0, &terrain, &error));
     if (!hardware)
         printf("| %s | not run: %s | | | |\n", j->name, error.message);
     else

@@ -4,7 +4,7 @@
 #include <sys/resource.h>
 
 #include "sim/drive.h"
-#include "sim/stopwatch.h"
+#include "sim/frame_timer.h"
 
 #define COURSE 40.0 /* metres after which the hazards repeat */
 
@@ -52,7 +52,7 @@ int main(void) {
             move_hazards_ahead(&drive.world, frame.pose.position[0]);
         }
         sensor_times image = {0}, scan = {0};
-        sim_sum_up_times(times, count, 0, &image, NULL), sim_sum_up_times(times, count, 1, &scan, NULL);
+        sim_summarise_times(times, count, 0, &image, NULL), sim_summarise_times(times, count, 1, &scan, NULL);
         struct rusage usage;
         getrusage(RUSAGE_SELF, &usage);
         printf("| %d | %.3f | %.3f | %.1f | %.1f | %.1f |\n", minute, image.median, scan.median,

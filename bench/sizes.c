@@ -5,7 +5,7 @@
 
 #include "base/clock.h"
 #include "sim/drive.h"
-#include "sim/stopwatch.h"
+#include "sim/frame_timer.h"
 
 enum { MOST_FRAMES = 256, ROUNDS = 3 };
 
@@ -89,7 +89,7 @@ static void time_queries(relief_map *map, const relief_frame *frame) {
 
 static void print_times(const frame_time *times, size_t count, int sensor) {
     sensor_times summary;
-    check(sim_sum_up_times(times, count, sensor, &summary, &error));
+    check(sim_summarise_times(times, count, sensor, &summary, &error));
     if (summary.frames)
         printf(" %.3f | %.3f |", summary.median, summary.p99);
     else

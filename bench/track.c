@@ -6,7 +6,7 @@
 
 #include "base/clock.h"
 #include "base/portable.h"
-#include "sim/voyage.h"
+#include "sim/target.h"
 
 enum { READINGS = 10000, ROUNDS = 15, SWEEPS = 40, WARM_SWEEPS = 10 };
 
@@ -60,13 +60,13 @@ static double time_batch(const relief_track_config *config, size_t tracks, doubl
 }
 
 int main(void) {
-    sim_voyage voyage = sim_demo_voyage();
-    voyage.unevenness = 0;
-    sim_sail(&voyage, READINGS, readings, truth);
+    sim_target voyage = sim_demo_target();
+    voyage.interval_jitter = 0;
+    sim_measure_target(&voyage, READINGS, readings, truth);
     relief_track_config config = relief_track_default_config();
     config.sigma_range = voyage.sigma_range, config.sigma_bearing = voyage.sigma_bearing;
 
-    printf("nanoseconds a reading, with %g%% of them wild\n", 100 * voyage.wild_share);
+    printf("nanoseconds a reading, with %g%% of them wild\n", 100 * voyage.outlier_share);
     for (int model = RELIEF_TRACK_IMM; model <= RELIEF_TRACK_EKF; model++) {
         config.model = model;
         printf("%-26s %7.1f\n", model == RELIEF_TRACK_IMM ? "imm, a step" : "ekf, a step",

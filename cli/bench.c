@@ -3,7 +3,7 @@
 
 #include "base/buffer.h"
 #include "cli.h"
-#include "sim/stopwatch.h"
+#include "sim/frame_timer.h"
 
 #define MOST_HELD_BYTES ((size_t)1 << 30) /* a longer recording is decoded and timed in batches */
 
@@ -90,7 +90,7 @@ static relief_status measure(bench *b, bool json, relief_error *error) {
 
     sensor_times times[RELIEF_MAX_SENSORS];
     for (int i = 0; i < info.rig->sensor_count; i++)
-        TRY(sim_sum_up_times(b->times.data, b->times.size / sizeof(frame_time), i, &times[i], error));
+        TRY(sim_summarise_times(b->times.data, b->times.size / sizeof(frame_time), i, &times[i], error));
     relief_frame_report last;
     TRY(relief_map_report(b->map, &last, error));
     if (json) return print_times(info.rig, times, &last, relief_map_describe(b->map), error);

@@ -45,36 +45,36 @@ static relief_status read_job(const arguments *given, job *j, relief_error *erro
 /* JSON has no infinity. */
 static json_t *rounded(double value) { return isfinite(value) ? json_real(round(value * 1e4) / 1e4) : json_null(); }
 
-static json_t *describe(const job *j, int seed, const sim_mission *m) {
-    const sim_verdict *v = &m->verdict;
+static json_t *describe(const job *j, int seed, const sim_episode *m) {
+    const sim_result *v = &m->result;
     return json_pack("{ss si ss so so so so so so so so so si si}", "course", course_names[j->course], "seed", seed,
                      "outcome", sim_outcome_name(v->outcome), "seconds", rounded(m->rover.state.time), "metres",
                      rounded(m->rover.travelled), "straight_metres", rounded(hypot(m->course.goal.x, m->course.goal.y)),
-                     "most_aside", rounded(v->most_aside), "goal_error", rounded(v->goal_error), "least_gap",
-                     rounded(v->least_gap), "least_walker_gap", rounded(v->least_walker_gap), "most_roll_deg",
-                     rounded(v->most_roll / DEGREE), "most_load_transfer", rounded(v->most_load_transfer), "plans",
-                     m->pilot.plans, "unsafe_cycles", v->unsafe_cycles);
+                     "most_aside", rounded(v->max_lateral_offset), "goal_error", rounded(v->goal_error), "least_gap",
+                     rounded(v->min_gap), "min_walker_gap", rounded(v->min_walker_gap), "most_roll_deg",
+                     rounded(v->max_roll / DEGREE), "most_load_transfer", rounded(v->max_load_transfer), "plans",
+                     m->navigator.plans, "unsafe_cycles", v->unsafe_cycles);
 }
 
-static void print_outcome(int seed, const sim_mission *m) {
-    const sim_verdict *v = &m->verdict;
+static void print_outcome(int seed, const sim_episode *m) {
+    const sim_result *v = &m->result;
     printf("Seed %d: %s after %.1f s and %.1f m; plans %d, most roll %.1f degrees", seed, sim_outcome_name(v->outcome),
-           m->rover.state.time, m->rover.travelled, m->pilot.plans, v->most_roll / DEGREE);
+           m->rover.state.time, m->rover.travelled, m->navigator.plans, v->max_roll / DEGREE);
     if (m->course.walker.box)
-        printf(", nearest hazard %.2f m, walker %.2f m\n", v->least_gap, v->least_walker_gap);
+        printf(", nearest hazard %.2f m, walker %.2f m\n", v->min_gap, v->min_walker_gap);
     else
-        printf(", at most %.3f m off straight\n", v->most_aside);
+        printf(", at most %.3f m off straight\n", v->max_lateral_offset);
     fflush(stdout);
 }
 
-static relief_status drive_to_the_end(job *j, int seed, sim_mission *m, drive_recorder *recorder, relief_error *error) {
+static relief_status drive_to_the_end(job *j, int seed, sim_episode *m, drive_recorder *recorder, relief_error *error) {
     const char *folder = j->given->output;
     if (folder) TRY(begin_recording(recorder, m, error));
-    while (m->verdict.outcome == SIM_UNDER_WAY) {
-        TRY(sim_mission_step(m, error));
+    while (m->result.outcome == SIM_RUNNING) {
+        TRY(sim_episode_step(m, error));
         if (folder) record_cycle(recorder, m);
     }
-    j->outcomes[m->verdict.outcome]++;
+    j->outcomes[m->result.outcome]++;
     json_t *result = describe(j, seed, m);
     if (json_array_append_new(j->results, result) != 0) return OUT_OF_MEMORY(error);
     if (!j->given->json) print_outcome(seed, m);
@@ -87,12 +87,12 @@ static relief_status drive_to_the_end(job *j, int seed, sim_mission *m, drive_re
 
 static relief_status drive_all(job *j, relief_error *error) {
     for (int seed = j->first_seed; seed < j->first_seed + j->runs; seed++) {
-        sim_mission *mission;
-        TRY(sim_mission_create(j->course, (uint64_t)seed, &j->config, &mission, error));
+        sim_episode *episode;
+        TRY(sim_episode_create(j->course, (uint64_t)seed, &j->config, &episode, error));
         drive_recorder recorder = {0};
         snprintf(recorder.title, sizeof recorder.title, "The %s course, seed %d", course_names[j->course], seed);
-        relief_status status = drive_to_the_end(j, seed, mission, &recorder, error);
-        end_recording(&recorder), sim_mission_destroy(mission);
+        relief_status status = drive_to_the_end(j, seed, episode, &recorder, error);
+        end_recording(&recorder), sim_episode_destroy(episode);
         TRY(status);
     }
     int arrived = j->outcomes[SIM_ARRIVED], contacts = j->outcomes[SIM_CONTACT], rollovers = j->outcomes[SIM_ROLLOVER];

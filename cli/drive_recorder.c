@@ -8,14 +8,14 @@ enum { ROVER, WALKER };
 enum { SPEED, STEERING, ROLL, PITCH, TRANSFER };
 enum { SHOWN_POSES = 256 };
 
-relief_status begin_recording(drive_recorder *r, const sim_mission *m, relief_error *error) {
+relief_status begin_recording(drive_recorder *r, const sim_episode *m, relief_error *error) {
     static const char *const lines[][3] = {{"Speed", "m/s", "speed"},
                                            {"Steering", "degrees", "steering"},
                                            {"Tilt", "degrees", "roll"},
                                            {"Tilt", "degrees", "pitch"},
                                            {"Load transfer", "share of lifting a side", "load transfer"}};
-    const double *footprint = m->pilot.config.robot.footprint;
-    if (!(r->samples = calloc((size_t)m->most_cycles, sizeof *r->samples))) return OUT_OF_MEMORY(error);
+    const double *footprint = m->navigator.config.robot.footprint;
+    if (!(r->samples = calloc((size_t)m->max_cycles, sizeof *r->samples))) return OUT_OF_MEMORY(error);
     TRY(relief_playback_create("Drive", r->title, &r->playback, error));
     relief_playback_actor(r->playback, "rover", (relief_outline){footprint[0], footprint[1], 0}, &m->course.goal);
     if (m->course.walker.box) relief_playback_actor(r->playback, "walker", (relief_outline){.radius = 0.25}, NULL);
@@ -24,32 +24,32 @@ relief_status begin_recording(drive_recorder *r, const sim_mission *m, relief_er
     return RELIEF_OK;
 }
 
-static void show_plan(drive_recorder *r, const sim_pilot *pilot, double time) {
+static void show_plan(drive_recorder *r, const sim_navigator *navigator, double time) {
     relief_placement shown[SHOWN_POSES];
     for (size_t i = 0; i < SHOWN_POSES; i++) {
-        const relief_path_pose *pose = &pilot->path[i * (pilot->path_count - 1) / (SHOWN_POSES - 1)];
+        const relief_path_pose *pose = &navigator->path[i * (navigator->path_count - 1) / (SHOWN_POSES - 1)];
         shown[i] = (relief_placement){pose->x, pose->y, pose->yaw};
     }
     relief_playback_path(r->playback, ROVER, time, RELIEF_PATH_PLANNED, shown, SHOWN_POSES);
-    r->plans_shown = pilot->plans;
+    r->plans_shown = navigator->plans;
 }
 
-void record_cycle(drive_recorder *r, const sim_mission *m) {
+void record_cycle(drive_recorder *r, const sim_episode *m) {
     const sim_rover *rover = &m->rover;
-    const relief_command *command = &m->pilot.command;
+    const relief_command *command = &m->navigator.command;
     const sim_box *box = m->course.walker.box;
     relief_placement walker = box ? sim_box_centre(box, 0) : (relief_placement){NAN, NAN, 0};
     r->samples[r->count++] = (relief_drive_sample){rover->state,         rover->roll,   rover->pitch,
                                                    rover->load_transfer, command->mode, {walker.x, walker.y}};
     double time = rover->state.time;
     if (m->has_new_map) {
-        relief_grid cost = relief_map_layer(m->pilot.map, RELIEF_LAYER_COST);
+        relief_grid cost = relief_map_layer(m->navigator.map, RELIEF_LAYER_COST);
         relief_playback_map(r->playback, time, &cost);
     }
-    if (m->pilot.plans > r->plans_shown) show_plan(r, &m->pilot, time);
+    if (m->navigator.plans > r->plans_shown) show_plan(r, &m->navigator, time);
     relief_playback_path(r->playback, ROVER, time, RELIEF_PATH_PREDICTED, command->prediction,
                          command->prediction_count);
-    relief_activity activity = m->verdict.outcome == SIM_ARRIVED ? RELIEF_ACTIVITY_ARRIVED
+    relief_activity activity = m->result.outcome == SIM_ARRIVED  ? RELIEF_ACTIVITY_ARRIVED
                                : fabs(rover->state.speed) < 0.05 ? RELIEF_ACTIVITY_WAITING
                                                                  : RELIEF_ACTIVITY_MOVING;
     relief_playback_move(r->playback, ROVER, time, rover->state.at, activity);
@@ -63,19 +63,19 @@ void record_cycle(drive_recorder *r, const sim_mission *m) {
         relief_playback_sample(r->playback, line, time, values[line]);
 }
 
-relief_status write_recording(drive_recorder *r, sim_mission *m, const char *summary, const char *folder,
+relief_status write_recording(drive_recorder *r, sim_episode *m, const char *summary, const char *folder,
                               relief_error *error) {
-    const sim_verdict *v = &m->verdict;
-    double gap = fmin(v->least_gap, v->least_walker_gap);
+    const sim_result *v = &m->result;
+    double gap = fmin(v->min_gap, v->min_walker_gap);
     relief_playback_fact(r->playback, "Outcome", "%s", sim_outcome_name(v->outcome));
     relief_playback_fact(r->playback, "Driven", "%.1f m in %.1f s", m->rover.travelled, m->rover.state.time);
     if (isfinite(gap)) relief_playback_fact(r->playback, "Closest call", "%.2f m", gap);
-    relief_playback_fact(r->playback, "Most roll", "%.1f degrees", v->most_roll / DEGREE);
-    relief_playback_fact(r->playback, "Plans", "%d", m->pilot.plans);
-    TRY(sim_pilot_recall(&m->pilot, error));
-    const double *footprint = m->pilot.config.robot.footprint;
+    relief_playback_fact(r->playback, "Most roll", "%.1f degrees", v->max_roll / DEGREE);
+    relief_playback_fact(r->playback, "Plans", "%d", m->navigator.plans);
+    TRY(sim_navigator_read_survey(&m->navigator, error));
+    const double *footprint = m->navigator.config.robot.footprint;
     relief_drive_log log = {
-        r->title, r->samples, r->count, {footprint[0], footprint[1]}, m->course.goal, m->pilot.terrain.cost,
+        r->title, r->samples, r->count, {footprint[0], footprint[1]}, m->course.goal, m->navigator.terrain.cost,
         summary,  r->playback};
     return relief_drive_log_write(&log, folder, error);
 }

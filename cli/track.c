@@ -3,7 +3,7 @@
 
 #include "base/portable.h"
 #include "cli.h"
-#include "sim/voyage.h"
+#include "sim/target.h"
 
 enum { DEMO_READINGS = 900 };
 #define DEMO_PICTURE "relief-track-demo.png"
@@ -24,7 +24,7 @@ static relief_status check_flags(const arguments *given, relief_error *error) {
 static relief_status read_config(const arguments *given, relief_track_config *config, relief_error *error) {
     *config = relief_track_default_config();
     if (!given->input)
-        config->sigma_range = sim_demo_voyage().sigma_range, config->sigma_bearing = sim_demo_voyage().sigma_bearing;
+        config->sigma_range = sim_demo_target().sigma_range, config->sigma_bearing = sim_demo_target().sigma_bearing;
     TRY(apply_settings(given, relief_track_settings(), config, error));
     double degrees = NAN;
     TRY(flag_numbers(given, "sigma-bearing-deg", 1, &degrees, error));
@@ -43,10 +43,10 @@ static relief_status read_log(const arguments *given, const relief_track_config 
         return flag_text(given, "truth") ? relief_track_log_read_truth(flag_text(given, "truth"), log, error)
                                          : RELIEF_OK;
     }
-    sim_voyage voyage = sim_demo_voyage();
+    sim_target voyage = sim_demo_target();
     voyage.sigma_range = config->sigma_range, voyage.sigma_bearing = config->sigma_bearing;
     TRY(relief_track_log_create(DEMO_READINGS, log, error));
-    sim_sail(&voyage, log->count, log->readings, log->truth);
+    sim_measure_target(&voyage, log->count, log->readings, log->truth);
     return RELIEF_OK;
 }
 

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "base/random.h"
-#include "sim/arena.h"
+#include "sim/control_scene.h"
 
 enum { SKIPPED = 77, CYCLES = 60, CYCLES_A_TERRAIN = 7 };
 
@@ -28,11 +28,11 @@ static uint64_t mixed(uint64_t hash, double value) {
 }
 
 /* The robot goes where the controller predicts, which keeps libm out of the hash. */
-static uint64_t hash_of_drive(relief_controller *controller, const sim_arena *arena) {
+static uint64_t hash_of_drive(relief_controller *controller, const sim_control_scene *arena) {
     const relief_path_pose *start = &arena->path[30];
     relief_vehicle_state state = {.at = {start->x, start->y, start->yaw}, .speed = 1.5};
     relief_mover walker = {.x = -3, .y = 5, .vy = -1, .radius = 0.3};
-    require(relief_controller_set_path(controller, arena->path, ARENA_POSES, &error) == RELIEF_OK, error.message);
+    require(relief_controller_set_path(controller, arena->path, SIM_SCENE_POSES, &error) == RELIEF_OK, error.message);
     require(relief_controller_set_movers(controller, &walker, 1, &error) == RELIEF_OK, error.message);
     uint64_t hash = 0;
     for (int cycle = 0; cycle < CYCLES; cycle++) {
@@ -56,8 +56,8 @@ int main(int count, char **words) {
         {RELIEF_BACKEND_CPU, RELIEF_SIMD_SSE2, 1},   {RELIEF_BACKEND_CPU, RELIEF_SIMD_AVX2, 2},
         {RELIEF_BACKEND_CPU, RELIEF_SIMD_AVX512, 1}, {RELIEF_BACKEND_CUDA, RELIEF_SIMD_AUTO, 1}};
     bool cuda_only = count > 1 && strcmp(words[1], "--cuda-only") == 0;
-    static sim_arena arena;
-    require(sim_make_arena(1, 400, 0.1, &arena, &error) == RELIEF_OK, error.message);
+    static sim_control_scene arena;
+    require(sim_make_control_scene(1, 400, 0.1, &arena, &error) == RELIEF_OK, error.message);
 
     uint64_t reference = 0;
     for (const variant *v = variants; v < variants + LENGTH(variants); v++) {

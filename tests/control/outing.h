@@ -2,7 +2,7 @@
 #ifndef RELIEF_TESTS_OUTING_H
 #define RELIEF_TESTS_OUTING_H
 
-#include "sim/arena.h"
+#include "sim/control_scene.h"
 #include "support.h"
 
 typedef struct outing {

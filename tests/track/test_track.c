@@ -1,7 +1,7 @@
 /* The tracker, against simulated truth and closed forms. */
 #include "support.h"
 
-#include "sim/voyage.h"
+#include "sim/target.h"
 #include "track/angles.h"
 
 enum { COUNT = 3000, SETTLING = 30 };
@@ -12,16 +12,16 @@ static double truth[COUNT][2];
 
 #define EACH_MODEL(model) for (int model = RELIEF_TRACK_IMM; model <= RELIEF_TRACK_EKF; model++)
 
-static relief_track_config sail(sim_voyage voyage, int model) {
-    sim_sail(&voyage, COUNT, readings, truth);
+static relief_track_config sail(sim_target voyage, int model) {
+    sim_measure_target(&voyage, COUNT, readings, truth);
     relief_track_config config = relief_track_default_config();
     config.model = model, config.sigma_range = voyage.sigma_range, config.sigma_bearing = voyage.sigma_bearing;
     return config;
 }
 
-static sim_voyage tame_voyage(void) {
-    sim_voyage voyage = sim_demo_voyage();
-    voyage.wild_share = 0;
+static sim_target tame_voyage(void) {
+    sim_target voyage = sim_demo_target();
+    voyage.outlier_share = 0;
     return voyage;
 }
 
@@ -67,7 +67,7 @@ TEST(its_trigonometry_agrees_with_libm) {
 }
 
 TEST(the_default_beats_the_best_tuned_textbook_filter_from_a_walker_to_a_drone) {
-    const sim_voyage voyages[] = {
+    const sim_target voyages[] = {
         {11, .speed = 0.8, 0.7, 8, 0.1, 0.3, 0.1, 0.02, 0.01},
         {12, .speed = 14, 0.3, 15, 0.1, 0.8, 1, 0.01, 0.01, .sensor_speed = 9},
         {13, .speed = 40, 0.8, 5, 0.04, 0, 2, 0.01, 0.01},
@@ -89,7 +89,7 @@ TEST(the_default_beats_the_best_tuned_textbook_filter_from_a_walker_to_a_drone) 
 
 TEST(turning_and_moving_the_world_turns_and_moves_the_track) {
     EACH_MODEL(model) {
-        relief_track_config config = sail(sim_demo_voyage(), model);
+        relief_track_config config = sail(sim_demo_target(), model);
         score before = run(&config, true);
         for (int i = 0; i < COUNT; i++) {
             relief_reading *r = &readings[i];
@@ -288,7 +288,7 @@ static void compare_batch(const relief_track_config *config, relief_track_batch 
 }
 
 TEST(a_batch_gives_the_bits_of_single_trackers_at_every_vector_width) {
-    relief_track_config config = sail(sim_demo_voyage(), RELIEF_TRACK_IMM);
+    relief_track_config config = sail(sim_demo_target(), RELIEF_TRACK_IMM);
     relief_track_batch *batch;
     assert_refused(relief_track_batch_create(&config, TRACKS, &batch, &error), "only the model ekf");
     config.model = RELIEF_TRACK_EKF;

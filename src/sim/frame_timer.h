@@ -1,6 +1,6 @@
 /* Times frames through a mapper, for `relief bench` and the programs in bench/. */
-#ifndef RELIEF_SIM_STOPWATCH_H
-#define RELIEF_SIM_STOPWATCH_H
+#ifndef RELIEF_SIM_FRAME_TIMER_H
+#define RELIEF_SIM_FRAME_TIMER_H
 
 #include <relief/rig.h>
 
@@ -17,7 +17,7 @@ typedef struct sensor_times {
     float median, p99, stages[RELIEF_STAGE_COUNT]; /* the stages' medians */
 } sensor_times;
 
-relief_status sim_sum_up_times(const frame_time *times, size_t count, int sensor, sensor_times *result,
-                               relief_error *error);
+relief_status sim_summarise_times(const frame_time *times, size_t count, int sensor, sensor_times *result,
+                                  relief_error *error);
 
 #endif

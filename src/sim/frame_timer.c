@@ -1,4 +1,4 @@
-#include "sim/stopwatch.h"
+#include "sim/frame_timer.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -30,8 +30,8 @@ static float quantile(float *values, size_t count, double share) {
     return count ? values[(size_t)ceil(share * (double)count) - 1] : 0;
 }
 
-relief_status sim_sum_up_times(const frame_time *times, size_t count, int sensor, sensor_times *result,
-                               relief_error *error) {
+relief_status sim_summarise_times(const frame_time *times, size_t count, int sensor, sensor_times *result,
+                                  relief_error *error) {
     float *values = malloc((count + 1) * sizeof *values);
     if (!values) return OUT_OF_MEMORY(error);
     for (int stage = 0; stage <= RELIEF_STAGE_COUNT; stage++) {

@@ -1,4 +1,4 @@
-#include "sim/lookout.h"
+#include "sim/mover_detector.h"
 
 #include "base/error.h"
 #include "base/portable.h"
@@ -36,10 +36,10 @@ static int find_clusters(relief_map *map, cluster *clusters) {
 }
 
 /* The nearest target that expects the cluster, or else a free one, or else NULL. */
-static sim_target *target_for(sim_lookout *lookout, const cluster *c, double time) {
-    sim_target *chosen = NULL, *unused = NULL;
+static sim_tracked_object *target_for(sim_mover_detector *detector, const cluster *c, double time) {
+    sim_tracked_object *chosen = NULL, *unused = NULL;
     double nearest = CLUSTER_RADIUS;
-    for (sim_target *t = lookout->targets; t < lookout->targets + RELIEF_MAX_MOVERS; t++) {
+    for (sim_tracked_object *t = detector->targets; t < detector->targets + RELIEF_MAX_MOVERS; t++) {
         const relief_estimate *e = &t->estimate;
         double off = hypot(e->x + e->vx * (time - e->time) - c->x, e->y + e->vy * (time - e->time) - c->y);
         if (t->sightings == 0)
@@ -50,7 +50,7 @@ static sim_target *target_for(sim_lookout *lookout, const cluster *c, double tim
     return chosen ? chosen : unused;
 }
 
-static relief_status add_sighting(sim_target *t, const cluster *c, const relief_vehicle_state *state,
+static relief_status add_sighting(sim_tracked_object *t, const cluster *c, const relief_vehicle_state *state,
                                   relief_error *error) {
     if (t->sightings++ == 0) {
         relief_track_config config = relief_track_default_config();
@@ -64,24 +64,25 @@ static relief_status add_sighting(sim_target *t, const cluster *c, const relief_
     return relief_tracker_add(t->tracker, &reading, &t->estimate, error);
 }
 
-relief_status sim_look_out(sim_lookout *lookout, relief_map *map, const relief_vehicle_state *state,
-                           relief_error *error) {
+relief_status sim_detect_movers(sim_mover_detector *detector, relief_map *map, const relief_vehicle_state *state,
+                                relief_error *error) {
     cluster clusters[MOST_CLUSTERS];
     for (int i = 0, count = find_clusters(map, clusters); i < count; i++) {
-        sim_target *t = target_for(lookout, &clusters[i], state->time);
+        sim_tracked_object *t = target_for(detector, &clusters[i], state->time);
         if (t) TRY(add_sighting(t, &clusters[i], state, error));
     }
-    lookout->mover_count = 0;
-    for (sim_target *t = lookout->targets; t < lookout->targets + RELIEF_MAX_MOVERS; t++) {
+    detector->mover_count = 0;
+    for (sim_tracked_object *t = detector->targets; t < detector->targets + RELIEF_MAX_MOVERS; t++) {
         const relief_estimate *e = &t->estimate;
         if (state->time - e->time > FORGET_AFTER) t->sightings = 0;
         if (t->sightings >= SURE_SIGHTINGS && hypot(e->vx, e->vy) > WALKING)
-            lookout->movers[lookout->mover_count++] = (relief_mover){e->time, e->x, e->y, e->vx, e->vy, PERSON_RADIUS};
+            detector->movers[detector->mover_count++] =
+                (relief_mover){e->time, e->x, e->y, e->vx, e->vy, PERSON_RADIUS};
     }
     return RELIEF_OK;
 }
 
-void sim_free_lookout(sim_lookout *lookout) {
+void sim_free_mover_detector(sim_mover_detector *detector) {
     for (int i = 0; i < RELIEF_MAX_MOVERS; i++)
-        relief_tracker_destroy(lookout->targets[i].tracker);
+        relief_tracker_destroy(detector->targets[i].tracker);
 }

@@ -1,4 +1,4 @@
-#include "sim/arena.h"
+#include "sim/control_scene.h"
 
 #include <stdlib.h>
 
@@ -48,7 +48,8 @@ void sim_free_terrain(relief_terrain *terrain) {
 
 static double path_y(double x) { return 1.2 * sim_wave(x / 25); }
 
-relief_status sim_make_arena(uint64_t seed, int cells, double resolution, sim_arena *arena, relief_error *error) {
+relief_status sim_make_control_scene(uint64_t seed, int cells, double resolution, sim_control_scene *arena,
+                                     relief_error *error) {
     uint64_t key = random_key(seed, 0), specks = random_key(seed, 1);
     arena->world = (sim_world){.grade = {0.05, 0.08}, .swell = 0.2};
     for (uint32_t i = 0; i < SIM_MAX_BOXES; i++) {
@@ -56,7 +57,7 @@ relief_status sim_make_arena(uint64_t seed, int cells, double resolution, sim_ar
         double aside = i == 0 ? 0.5 : random_within(key, 2 * i + 1, 3, 9) * (i % 2 ? 1.0 : -1.0);
         sim_add_box(&arena->world, x, path_y(x) + aside, 0.7, 0.5, -1, i % 4 == 3 ? 0.1 : 0.5);
     }
-    for (int i = 0; i < ARENA_POSES; i++) {
+    for (int i = 0; i < SIM_SCENE_POSES; i++) {
         double x = 0.1 * i - 14, yaw = DEGREE * degrees_of_gradient((float)(path_y(x + 0.5) - path_y(x - 0.5)));
         arena->path[i] = (relief_path_pose){.x = x, .y = path_y(x), .yaw = yaw, .speed = 2, .direction = 1};
     }

@@ -1,16 +1,16 @@
 /* A made-up map and path, on which the controller is timed and its back ends are compared. */
-#ifndef RELIEF_SIM_ARENA_H
-#define RELIEF_SIM_ARENA_H
+#ifndef RELIEF_SIM_CONTROL_SCENE_H
+#define RELIEF_SIM_CONTROL_SCENE_H
 
 #include "sim/rover.h"
 
-enum { ARENA_POSES = 400 };
+enum { SIM_SCENE_POSES = 400 };
 
-typedef struct sim_arena {
+typedef struct sim_control_scene {
     sim_world world;
     relief_terrain terrain;
-    relief_path_pose path[ARENA_POSES];
-} sim_arena;
+    relief_path_pose path[SIM_SCENE_POSES];
+} sim_control_scene;
 
 /* The exact terrain of a world, in a square about (0, 0): pits and boxes over 0.2 m high are lethal, and lower ones
  * graded by their height. Free it with sim_free_terrain. */
@@ -19,6 +19,7 @@ relief_status sim_true_terrain(const sim_world *world, int cells, double resolut
 void sim_free_terrain(relief_terrain *terrain);
 
 /* Rolling ground with rocks on and beside a winding path of 40 m, and unseen specks that grow denser away from it. */
-relief_status sim_make_arena(uint64_t seed, int cells, double resolution, sim_arena *arena, relief_error *error);
+relief_status sim_make_control_scene(uint64_t seed, int cells, double resolution, sim_control_scene *arena,
+                                     relief_error *error);
 
 #endif

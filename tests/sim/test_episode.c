@@ -1,5 +1,5 @@
-/* The closed loop's truth and its judge: a judge that saw nothing would pass any pilot. */
-#include "sim/mission.h"
+/* The closed loop's truth and its judge: a judge that saw nothing would pass any navigator. */
+#include "sim/episode.h"
 #include "support.h"
 
 TEST(gaps_match_closed_forms) {
@@ -42,16 +42,16 @@ TEST(rays_meet_the_mound_where_it_is) {
 static sim_outcome outcome_when_put(uint64_t seed, int feature) {
     relief_control_config config = relief_control_default_config();
     config.robot.mass_height = 2;
-    sim_mission *m;
-    assert_ok(sim_mission_create(SIM_HAZARDS, seed, &config, &m, &error));
+    sim_episode *m;
+    assert_ok(sim_episode_create(SIM_HAZARDS, seed, &config, &m, &error));
     const sim_world *world = &m->course.drive.world;
     relief_placement at = {world->mound.centre[0], world->mound.centre[1] + copysign(2.6, -world->grade[1]), 0};
     for (int i = 0; i < world->box_count; i++)
         if ((int)m->course.features[i] == feature) at = sim_box_centre(&world->boxes[i], 0);
     m->rover = sim_place_rover(world, &config, at);
-    assert_ok(sim_mission_step(m, &error));
-    sim_outcome outcome = m->verdict.outcome;
-    sim_mission_destroy(m);
+    assert_ok(sim_episode_step(m, &error));
+    sim_outcome outcome = m->result.outcome;
+    sim_episode_destroy(m);
     return outcome;
 }
 
