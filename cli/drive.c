@@ -51,7 +51,7 @@ static json_t *describe(const job *j, int seed, const sim_episode *m) {
                      "outcome", sim_outcome_name(v->outcome), "seconds", rounded(m->rover.state.time), "metres",
                      rounded(m->rover.travelled), "straight_metres", rounded(hypot(m->course.goal.x, m->course.goal.y)),
                      "most_aside", rounded(v->max_lateral_offset), "goal_error", rounded(v->goal_error), "least_gap",
-                     rounded(v->min_gap), "min_walker_gap", rounded(v->min_walker_gap), "most_roll_deg",
+                     rounded(v->min_gap), "least_walker_gap", rounded(v->min_walker_gap), "most_roll_deg",
                      rounded(v->max_roll / DEGREE), "most_load_transfer", rounded(v->max_load_transfer), "plans",
                      m->navigator.plans, "unsafe_cycles", v->unsafe_cycles);
 }
