@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "io/clouds/points.h"
+#include "formats/cloud/points.h"
 
 void relief_catalog_free(catalog *c) {
     for (int i = 0; i < topic_count(c); i++)

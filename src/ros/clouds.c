@@ -1,6 +1,6 @@
 /* PointCloud2 and Livox's CustomMsg, after their headers. */
 #include "base/portable.h"
-#include "io/clouds/points.h"
+#include "formats/cloud/points.h"
 #include "ros/messages.h"
 
 static void read_field(wire *w, point_layout *layout) {

@@ -4,7 +4,7 @@
 
 #include "base/c_locale.h"
 #include "base/portable.h"
-#include "io/occupancy.h"
+#include "formats/nav2/occupancy.h"
 
 #define USES(type, fields)                                                                                             \
     "================================================================================\nMSG: " type "\n" fields

@@ -4,7 +4,7 @@
 
 #include <relief/map.h>
 
-#include "io/packer.h"
+#include "formats/common/packer.h"
 
 typedef enum sent_kind { SENT_GRID_MAP, SENT_OCCUPANCY, SENT_TRANSFORMS, SENT_DIAGNOSTICS, SENT_KINDS } sent_kind;
 

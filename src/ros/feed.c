@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "formats/poses/pose_file.h"
+
 #define SORTING_SECONDS 0.3 /* by which one sensor's messages may lag another's */
 #define LONGEST_WAIT 10.0
 #define LONGEST_LIVE_WAIT 1.0

@@ -1,7 +1,7 @@
 /* Image and compressedDepth, after their headers. */
 #include <math.h>
 
-#include "io/recordings/formats.h"
+#include "formats/common/frame_formats.h"
 #include "ros/messages.h"
 
 static relief_status make_image(range_frame *f, size_t width, size_t height, size_t pixel, relief_error *error) {

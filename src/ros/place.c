@@ -1,6 +1,6 @@
 /* A frame's pose, from whichever source the wiring chose. */
 #include "base/rotation.h"
-#include "io/clouds/points.h"
+#include "formats/cloud/points.h"
 #include "ros/feed.h"
 
 static const pose_history *history_of(const feed *f) {

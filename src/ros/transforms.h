@@ -2,7 +2,7 @@
 #ifndef RELIEF_ROS_TRANSFORMS_H
 #define RELIEF_ROS_TRANSFORMS_H
 
-#include "io/recordings/poses.h"
+#include "poses/pose_history.h"
 #include "ros/messages.h"
 
 enum { MOST_FRAMES = 4096, NO_FRAME = -1 };

@@ -2,8 +2,8 @@
 #ifndef RELIEF_ROS_WIRE_H
 #define RELIEF_ROS_WIRE_H
 
-#include "io/bags/bag.h"
-#include "io/text.h"
+#include "formats/bag/bag.h"
+#include "formats/text/text.h"
 
 typedef struct wire {
     bytes rest;

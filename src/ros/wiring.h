@@ -2,7 +2,7 @@
 #ifndef RELIEF_ROS_WIRING_H
 #define RELIEF_ROS_WIRING_H
 
-#include "io/recordings/rig_file.h"
+#include "formats/rig/rig_file.h"
 #include "ros/catalog.h"
 
 typedef enum motion_source { FROM_TREE, FROM_TOPIC, FROM_FILE, STANDING_STILL } motion_source;

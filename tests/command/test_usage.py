@@ -85,6 +85,6 @@ def test_the_settings_as_json_are_those_of_the_page():
 
 def test_every_key_that_a_reader_names_is_listed():
     listed = {name for table in json.loads(relief("settings", "--json").stdout).values() for name in table}
-    for reader in ("recordings/rig_file.c", "runs/scenario_file.c"):
-        keys = set(re.findall(r'\{"([\w.]+)", read_', (ROOT / "src/io" / reader).read_text()))
+    for reader in ("formats/rig/rig_file.c", "jobs/fleet/scenario_file.c"):
+        keys = set(re.findall(r'\{"([\w.]+)", read_', (ROOT / "src" / reader).read_text()))
         assert keys and keys <= listed

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "io/bags/bag.h"
+#include "formats/bag/bag.h"
 #include "support.h"
 
 static const json_t *field_of(const json_t *record, const char *name) {

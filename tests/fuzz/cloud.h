@@ -4,8 +4,8 @@
 
 #include <relief/gridder.h>
 
+#include "formats/common/frame_formats.h"
 #include "fuzz.h"
-#include "io/recordings/formats.h"
 
 static inline void grid_points(const relief_cloud *cloud) {
     relief_map_config config = relief_map_default_config();

@@ -1,6 +1,6 @@
 #include "fuzz.h"
 
-#include "io/rasters/grey_image.h"
+#include "formats/common/grey_image.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     grey_image image = {0};

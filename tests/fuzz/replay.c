@@ -2,8 +2,8 @@
 #include <glob.h>
 #include <string.h>
 
+#include "files/paths.h"
 #include "fuzz.h"
-#include "io/paths.h"
 
 enum { CUTS = 32 };
 

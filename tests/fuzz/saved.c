@@ -4,8 +4,8 @@
 #include <relief/mapping.h>
 #include <zstd.h>
 
+#include "formats/common/bytes.h"
 #include "fuzz.h"
-#include "io/bytes.h"
 
 enum { ROOM = 1 << 20, HEADING = 12, CHECKSUM = 4 };
 

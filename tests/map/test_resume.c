@@ -5,7 +5,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "io/paths.h"
+#include "files/paths.h"
 #include "support.h"
 
 static char folder[] = "/tmp/relief-XXXXXX";

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "io/text.h"
+#include "formats/text/text.h"
 #include "ros/live/domain.h"
 #include "ros/live/raw_type.h"
 

@@ -2,7 +2,7 @@
 #ifndef RELIEF_ROS_BUS_H
 #define RELIEF_ROS_BUS_H
 
-#include "io/bags/bag.h"
+#include "formats/bag/bag.h"
 #include "ros/encode.h"
 
 typedef struct bus bus;

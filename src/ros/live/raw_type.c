@@ -4,7 +4,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "io/bytes.h"
+#include "formats/common/bytes.h"
 
 typedef struct raw_type {
     struct ddsi_sertype base;

@@ -1,0 +1,104 @@
+#include "jobs/mapping/mapping.h"
+
+#include <libdeflate.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define ROUTE_SPACING 0.05 /* metres between the places that are kept */
+
+relief_status relief_mapping_create(const relief_rig *rig, relief_mapping **mapping, relief_error *error) {
+    relief_mapping *made = *mapping = calloc(1, sizeof *made);
+    if (!made) return OUT_OF_MEMORY(error);
+    made->rig = *rig;
+    relief_geo_keys_local(&made->system);
+    relief_status status = relief_map_create_for_rig(rig, &made->map, error);
+    if (status == RELIEF_OK) status = relief_survey_create(made->map, &made->survey, error);
+    if (status != RELIEF_OK) relief_mapping_destroy(made), *mapping = NULL;
+    return status;
+}
+
+void relief_mapping_destroy(relief_mapping *mapping) {
+    if (!mapping) return;
+    relief_survey_destroy(mapping->survey);
+    relief_map_destroy(mapping->map);
+    relief_buffer_free(&mapping->route), relief_buffer_free(&mapping->drop_times);
+    free(mapping);
+}
+
+relief_status relief_mapping_add_sensor(relief_mapping *mapping, const char *name, const relief_sensor_config *config,
+                                        int *sensor, relief_error *error) {
+    relief_rig *rig = &mapping->rig;
+    if (strlen(name) >= sizeof rig->sensors->name) return REFUSE(error, "the sensor's name %.80s is too long", name);
+    TRY_AT(relief_map_add_sensor(mapping->map, config, sensor, error), error, "sensor %s", name);
+    memcpy(rig->sensors[*sensor].name, name, strlen(name) + 1);
+    rig->sensors[rig->sensor_count++].config = *config;
+    return RELIEF_OK;
+}
+
+static relief_status extend_route(relief_mapping *mapping, const relief_pose *pose, bool jumped, relief_error *error) {
+    relief_placement here = {pose->position[0], pose->position[1], 0};
+    if (mapping->route.size) {
+        const relief_placement *last = (relief_placement *)((char *)mapping->route.data + mapping->route.size) - 1;
+        double distance = hypot(here.x - last->x, here.y - last->y);
+        if (distance < ROUTE_SPACING) return RELIEF_OK;
+        if (!jumped) mapping->totals.metres += distance;
+    }
+    return relief_buffer_append(&mapping->route, &here, sizeof here, error);
+}
+
+static uint32_t mark_of(const relief_frame *frame) {
+    enum { SAMPLES = 64 };
+    const relief_depth_image *image = &frame->image;
+    const relief_cloud *cloud = &frame->cloud;
+    uint32_t mark = libdeflate_crc32(0, &frame->pose, sizeof frame->pose);
+    if (image->pixels && !image->on_device) {
+        size_t row = relief_frame_bytes(frame) / (size_t)image->height;
+        size_t middle = (image->row_bytes ? image->row_bytes : row) * (size_t)(image->height / 2);
+        return libdeflate_crc32(mark, (const char *)image->pixels + middle, row);
+    }
+    for (size_t i = 0; i < cloud->count && !cloud->on_device; i += cloud->count / SAMPLES + 1) {
+        const char *x = (const char *)cloud->points + i * cloud->point_bytes + cloud->xyz_offsets[0];
+        mark = libdeflate_crc32(mark, x, sizeof(float));
+    }
+    return mark;
+}
+
+bool relief_mapping_ends_with(const relief_mapping *mapping, const relief_frame *frame) {
+    return frame->pose.time == mapping->totals.last_time && mark_of(frame) == mapping->last_mark;
+}
+
+relief_status relief_mapping_add(relief_mapping *mapping, const relief_frame *frame, relief_error *error) {
+    if (mapping->is_cloud) return REFUSE(error, "the map of a whole cloud takes no frames");
+    relief_frame_report report;
+    TRY(relief_map_add_frame(mapping->map, frame, error));
+    TRY(relief_survey_drain(mapping->survey, error));
+    TRY(relief_map_report(mapping->map, &report, error));
+
+    relief_history_add(&mapping->history, frame, &report);
+    relief_mapping_totals *totals = &mapping->totals;
+    if (totals->frames++ == 0) totals->first_time = frame->pose.time;
+    totals->last_time = frame->pose.time, totals->seconds = totals->last_time - totals->first_time;
+    totals->height_error = report.height_error, mapping->last_mark = mark_of(frame);
+    totals->windows_dropped += report.window_dropped;
+    relief_sensor_totals *sensor = &totals->sensors[frame->sensor];
+    sensor->frames++, sensor->aligned_frames += report.aligned, sensor->returns += report.returns,
+        sensor->used += report.used;
+    for (int cause = 0; cause < RELIEF_DROP_COUNT; cause++)
+        sensor->dropped[cause] += report.dropped[cause];
+    if (report.window_dropped)
+        TRY(relief_buffer_append(&mapping->drop_times, &frame->pose.time, sizeof(double), error));
+    return extend_route(mapping, &frame->pose, report.window_dropped, error);
+}
+
+const relief_mapping_totals *relief_mapping_sum_up(const relief_mapping *mapping) { return &mapping->totals; }
+relief_map *relief_mapping_map(relief_mapping *mapping) { return mapping->map; }
+relief_survey *relief_mapping_survey(relief_mapping *mapping) { return mapping->survey; }
+const relief_rig *relief_mapping_rig(const relief_mapping *mapping) { return &mapping->rig; }
+
+void relief_mapping_set_title(relief_mapping *mapping, const char *title) {
+    size_t length = strnlen(title, sizeof mapping->title - 1);
+    while (length && (title[length] & 0xC0) == 0x80)
+        length--; /* not within a character */
+    snprintf(mapping->title, sizeof mapping->title, "%.*s", (int)length, title);
+}

@@ -1,0 +1,11 @@
+#include <relief/playback.h>
+
+#include "files/folder.h"
+
+static relief_status write_page(FILE *file, const void *playback, relief_error *error) {
+    return relief_playback_write(playback, file, error);
+}
+
+relief_status relief_playback_save(const relief_playback *playback, const char *path, relief_error *error) {
+    return relief_write_file(path, write_page, playback, error);
+}
