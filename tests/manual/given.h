@@ -6,7 +6,6 @@
 
 int report(const relief_error *error);
 void plan_on(const relief_grid *cost, const relief_pose *pose);
-void drive(size_t robot, const double *velocity);
 
 extern relief_error error;
 extern relief_map *map;
@@ -15,5 +14,3 @@ extern int camera;
 extern relief_depth_image image;
 extern relief_pose pose;
 extern relief_grid cost;
-extern relief_fleet_robot robots[12];
-extern double t, r, b;

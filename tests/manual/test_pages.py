@@ -1,4 +1,4 @@
-"""The manual's commands run, and its code compiles. Run these through scripts/check-manual.
+"""The manual's commands run, its code compiles, and its links lead somewhere. Run these through scripts/check-manual.
 
 A page's `sh` blocks run in order, with no network, in a scratch folder that holds `examples` and `build`. A line that
 starts with `scripts/` is only looked for, since CI runs those itself. Commands that need the user's own files, a
@@ -69,3 +69,17 @@ def test_code_compiles(page, tmp_path):
     (tmp_path / "fragments.c").write_text(f'#include "given.h"\nint shown(void) {{\n{body}\nreturn 0;\n}}\n')
     shutil.copy(Path(__file__).with_name("given.h"), tmp_path)
     run(f"{CC} -fsyntax-only fragments.c", tmp_path)
+
+
+def anchors(page):
+    """The fragment that links to each heading."""
+    headings = re.findall(r"^#+ (.*)", FENCED.sub("", page.read_text()), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda p: p.name)
+def test_links_lead_somewhere(page):
+    for path, fragment in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", FENCED.sub("", page.read_text())):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not fragment or fragment in anchors(target), f"{path}#{fragment}"
