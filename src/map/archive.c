@@ -2,9 +2,9 @@
 #include <stdlib.h>
 
 #include "base/serialise.h"
-#include "map/kernels/filter.h"
-#include "map/kernels/sight.h"
-#include "map/surveyor.h"
+#include "map/kernels/align/drift_filter.h"
+#include "map/kernels/reduce/range_image.h"
+#include "survey/survey.h"
 
 size_t relief_value_bytes(relief_value_type type) { return (const uint8_t[]){1, 1, 2, 4, 8, 4, 8, 4, 8}[type]; }
 
@@ -32,7 +32,7 @@ static void keep_pose(relief_archive *a, relief_pose *pose) {
 }
 
 static void keep_motion(relief_map *map, relief_archive *a) {
-    frame *f = &map->frame;
+    map_data *d = &map->data;
     SERIALISE(a, "mapper.frames", map->frames);
     SERIALISE(a, "mapper.seconds", map->seconds);
     keep_pose(a, &map->pose), keep_pose(a, &map->rest);
@@ -44,52 +44,33 @@ static void keep_motion(relief_map *map, relief_archive *a) {
             serialise_check(a, fabs((double)edges[k]) < INT32_MAX / 2.0, "view");
         *view = (tile_box){edges[0], edges[1], edges[2], edges[3]};
     }
-    SERIALISE_ALL(a, "window.tile", f->window.at);
-    if (serialise_check(a, is_possible_tile(f->window.at), "window"))
-        relief_window_place(f, f->window.at[0], f->window.at[1]);
+    SERIALISE_ALL(a, "window.tile", d->state.window.at);
+    if (serialise_check(a, is_possible_tile(d->state.window.at), "window"))
+        relief_window_place(d, d->state.window.at[0], d->state.window.at[1]);
 }
 
 static void keep_planes(relief_map *map, relief_archive *a) {
+#define SAVED_LAYER(constant, name, kind) {"cell." name, kind},
     static const struct {
         const char *name;
-        plane_name plane;
-    } planes[] = {{"cell.ground", GROUND},
-                  {"cell.weight", WEIGHT},
-                  {"cell.rival", RIVAL},
-                  {"cell.rival_weight", RIVAL_WEIGHT},
-                  {"cell.bound", BOUND},
-                  {"cell.top", TOP},
-                  {"cell.ceiling", CEILING},
-                  {"cell.surface", SURFACE},
-                  {"cell.variance", VARIANCE},
-                  {"cell.row_counts", ROW_COUNTS},
-                  {"cell.row_heights", ROW_HEIGHTS},
-                  {"cell.row_moments", ROW_MOMENTS},
-                  {"cell.slope_x", SLOPE_X},
-                  {"cell.slope_y", SLOPE_Y},
-                  {"cell.expected", EXPECTED},
-                  {"cell.tread_x", TREAD_X},
-                  {"cell.tread_y", TREAD_Y},
-                  {"cell.step", STEP},
-                  {"cell.roughness", ROUGHNESS},
-                  {"cell.grade", GRADE}};
-    _Static_assert(LENGTH(planes) == PLANE_COUNT, "a new plane must be kept too");
-    const frame *f = &map->frame;
-    size_t row_bytes = f->stride * sizeof(float), bytes = row_bytes * f->side;
+        layer_kind kind;
+    } planes[] = {CELL_LAYERS(SAVED_LAYER)};
+    const map_data *d = &map->data;
+    size_t row_bytes = d->model.stride * sizeof(float), bytes = row_bytes * d->model.side;
     for (int k = 0; k < LENGTH(planes); k++) {
-        plane_name name = planes[k].plane;
-        void *cells = borrow(map, a, plane(f, name), bytes);
-        relief_value_type type = name == ROW_COUNTS || name == GRADE ? RELIEF_VALUE_U32 : RELIEF_VALUE_F32;
-        serialise_array(a, (relief_array){planes[k].name, type, cells, f->side, f->side, row_bytes, false});
-        give_back(map, a, plane(f, name), cells, bytes);
+        cell_layer name = (cell_layer)k;
+        void *cells = borrow(map, a, layer_of(d, name), bytes);
+        relief_value_type type = planes[k].kind == WORD_LAYER ? RELIEF_VALUE_U32 : RELIEF_VALUE_F32;
+        serialise_array(a, (relief_array){planes[k].name, type, cells, d->model.side, d->model.side, row_bytes, false});
+        give_back(map, a, layer_of(d, name), cells, bytes);
     }
 }
 
 /* Tiles, columns and patches go in the ring's order, which follows from the window's place alone. */
 static void keep_tiles(relief_map *map, relief_archive *a) {
-    const frame *f = &map->frame;
-    size_t count = (size_t)f->tiles * f->tiles;
-    tile *tiles = borrow(map, a, f->tile_ring, count * sizeof(tile));
+    const map_data *d = &map->data;
+    size_t count = (size_t)d->model.tiles * d->model.tiles;
+    tile *tiles = borrow(map, a, d->state.tiles, count * sizeof(tile));
     if (!tiles) return;
     SERIALISE_EACH(a, "tile.used", tiles, count, used);
     SERIALISE_EACH(a, "tile.columns", tiles, count, columns);
@@ -98,13 +79,13 @@ static void keep_tiles(relief_map *map, relief_archive *a) {
     SERIALISE_EACH(a, "tile.highest", tiles, count, highest);
     SERIALISE_EACH(a, "tile.deepest", tiles, count, deepest);
     SERIALISE_EACH(a, "tile.vacated_at", tiles, count, vacated_at);
-    give_back(map, a, f->tile_ring, tiles, count * sizeof(tile));
+    give_back(map, a, d->state.tiles, tiles, count * sizeof(tile));
 }
 
 static void keep_columns(relief_map *map, relief_archive *a) {
-    const frame *f = &map->frame;
-    size_t count = (size_t)f->side * f->side;
-    voxel_column *columns = borrow(map, a, f->column_ring, count * sizeof *columns);
+    const map_data *d = &map->data;
+    size_t count = (size_t)d->model.side * d->model.side;
+    voxel_column *columns = borrow(map, a, d->state.columns, count * sizeof *columns);
     if (!columns) return;
     SERIALISE_EACH(a, "column.base", columns, count, base);
     SERIALISE_EACH(a, "column.occupied", columns, count, occupied);
@@ -116,16 +97,17 @@ static void keep_columns(relief_map *map, relief_archive *a) {
     SERIALISE_EACH(a, "column.worn", columns, count, worn);
     SERIALISE_ROWS(a, "column.height", columns->height[0], count, COLUMN_VOXELS, sizeof *columns);
     SERIALISE_ROWS(a, "column.evidence", columns->evidence[0], count, COLUMN_VOXELS, sizeof *columns);
-    give_back(map, a, f->column_ring, columns, count * sizeof *columns);
+    give_back(map, a, d->state.columns, columns, count * sizeof *columns);
 }
 
-static void keep_patches(frame *f, relief_archive *a) {
-    for (patch *p = f->patch_ring; p < f->patch_ring + f->tiles * f->tiles && a->status == RELIEF_OK; p++) {
+static void keep_patches(map_data *d, relief_archive *a) {
+    for (patch *p = d->state.patches; p < d->state.patches + d->model.tiles * d->model.tiles && a->status == RELIEF_OK;
+         p++) {
         bool is_held = p->state >= REMEMBERED, is_joined = p->state == JOINED;
         SERIALISE(a, "patch.is_held", is_held);
         if (!is_held) continue;
         SERIALISE(a, "patch.is_joined", is_joined);
-        p->state = is_joined ? JOINED : REMEMBERED, f->recalling = true;
+        p->state = is_joined ? JOINED : REMEMBERED, d->state.has_remembered_tiles = true;
         for (int field = 0; field < PATCH_FIELDS; field++)
             relief_keep_field(a, field, field_in_patch(p, field), TILE_CELLS);
     }
@@ -144,7 +126,7 @@ static void keep_sensor(relief_map *map, relief_archive *a, drift_filter *filter
     SERIALISE(a, "sensor.wobble.echo", w->echo);
     SERIALISE_ALL(a, "sensor.wobble.last", w->last);
 
-    uint32_t rows[LIDAR_SIGHT] = {0}, *working = s->model.rows_sampled;
+    uint32_t rows[LIDAR_IMAGE_SIZE] = {0}, *working = s->model.rows_sampled;
     if (working && a->status == RELIEF_OK) a->status = relief_map_fetch(map, rows, working, sizeof rows, a->error);
     SERIALISE_ALL(a, "sensor.rows_sampled", rows);
     if (working && a->status == RELIEF_OK) a->status = relief_map_fetch(map, working, rows, sizeof rows, a->error);
@@ -161,13 +143,13 @@ static void keep_states(relief_archive *a, const char *name, double *values, con
 }
 
 static void keep_filter(relief_map *map, relief_archive *a, drift_filter *filter, const int *places) {
-    int sensors = (int)serialise_count(a, "mapper.sensors", map->frame.sensor_count, RELIEF_MAX_SENSORS);
+    int sensors = (int)serialise_count(a, "mapper.sensors", map->data.model.sensor_count, RELIEF_MAX_SENSORS);
     int states[MAX_STATES], count = first_mount_state(sensors);
     for (int k = 0; k < MOUNTS; k++)
         states[k] = k;
     for (int i = 0; i < sensors; i++) {
         int place = places ? places[i] : i;
-        if (!serialise_check(a, place < map->frame.sensor_count, "number of sensors")) return;
+        if (!serialise_check(a, place < map->data.model.sensor_count, "number of sensors")) return;
         keep_sensor(map, a, filter, place);
         for (int k = 0; k < MOUNT_STATES; k++)
             states[first_mount_state(i) + k] = place < 0 ? -1 : first_mount_state(place) + k;
@@ -185,17 +167,17 @@ static void keep_filter(relief_map *map, relief_archive *a, drift_filter *filter
 }
 
 static void keep_state(relief_map *map, relief_archive *a, const int *places) {
-    frame_state *state = borrow(map, a, map->frame.state, sizeof *state);
+    global_state *state = borrow(map, a, map->data.state.global, sizeof *state);
     if (!state) return;
     keep_filter(map, a, &state->filter, places);
     SERIALISE(a, "datum.offset", state->datum.offset);
     SERIALISE_ALL(a, "datum.lean", state->datum.lean);
     SERIALISE_ALL(a, "datum.pivot", state->datum.pivot);
-    SERIALISE(a, "height_error", state->tally.height_error);
-    SERIALISE_ALL(a, "recollection.gaps", state->recollection.gaps);
-    SERIALISE(a, "recollection.compared", state->recollection.compared);
-    SERIALISE(a, "recollection.doubted", state->recollection.doubted);
-    give_back(map, a, map->frame.state, state, sizeof *state);
+    SERIALISE(a, "height_error", state->height_error);
+    SERIALISE_ALL(a, "recollection.gaps", state->revisit_gaps.gaps);
+    SERIALISE(a, "recollection.compared", state->revisit_gaps.compared);
+    SERIALISE(a, "recollection.doubted", state->revisit_gaps.doubted);
+    give_back(map, a, map->data.state.global, state, sizeof *state);
 }
 
 relief_status relief_map_archive(relief_map *map, const int *places, relief_archive *archive) {
@@ -205,7 +187,7 @@ relief_status relief_map_archive(relief_map *map, const int *places, relief_arch
     keep_motion(map, archive);
     keep_state(map, archive, archive->is_loading ? places : NULL);
     keep_planes(map, archive), keep_tiles(map, archive), keep_columns(map, archive);
-    keep_patches(&map->frame, archive);
-    if (archive->is_loading) relief_layers_forget(map), map->backend->frame_is_stale = true;
+    keep_patches(&map->data, archive);
+    if (archive->is_loading) relief_layers_forget(map), map->backend->data_is_stale = true;
     return archive->status;
 }

@@ -3,7 +3,7 @@
 #ifndef RELIEF_MAP_BACKEND_H
 #define RELIEF_MAP_BACKEND_H
 
-#include "map/kernels/readout.h"
+#include "map/kernels/output/readout.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -22,8 +22,8 @@ typedef struct backend_calls {
     void (*copy)(backend *self, void *to, const void *from, size_t bytes);
     void (*zero)(backend *self, void *memory, size_t bytes);
     bool (*reserve_input)(backend *self, size_t bytes); /* of a frame, once packed */
-    void (*run_frame)(backend *self, const frame *f, bool input_on_device);
-    void (*read_out)(backend *self, const frame *f, const readout *request);
+    void (*run_frame)(backend *self, const map_data *d, bool input_on_device);
+    void (*read_out)(backend *self, const map_data *d, const readout *request);
     relief_status (*failure)(backend *self, relief_error *error); /* so far; it does not wait */
     relief_status (*finish)(backend *self, relief_error *error);
     void (*destroy)(backend *self);
@@ -33,14 +33,14 @@ struct backend {
     const backend_calls *calls;
     const char *hardware;
     bool is_device;
-    bool frame_is_stale;  /* a device must fetch the frame's description again before it reads anything out */
+    bool data_is_stale;   /* a device must fetch the frame's description again before it reads anything out */
     size_t staging_bytes; /* that it holds for uploads, on the host and on the device alike */
 };
 
 enum { PACKED_POINT_BYTES = 16 };
 
 relief_status relief_cpu_open(const relief_map_config *config, backend **opened, relief_error *error);
-void relief_cpu_derive(backend *self, const frame *f); /* the last stages alone, for the tiles marked as changed */
+void relief_cpu_derive(backend *self, const map_data *d); /* the last stages alone, for the tiles marked as changed */
 relief_status relief_cuda_open(const relief_map_config *config, backend **opened, relief_error *error);
 
 #ifdef __cplusplus

@@ -22,7 +22,7 @@ static relief_status check_pose(const relief_pose *pose, relief_error *error) {
 
 static relief_status check_call(const relief_map *map, int index, relief_sensor_type type, bool on_device,
                                 const relief_pose *pose, relief_error *error) {
-    if (index < 0 || index >= map->frame.sensor_count || map->sensors[index].config.type != type)
+    if (index < 0 || index >= map->data.model.sensor_count || map->sensors[index].config.type != type)
         return REFUSE(error, "sensor %d is not a %s of this mapper", index,
                       type == RELIEF_SENSOR_DEPTH ? "camera" : "lidar");
     if (on_device && !map->backend->is_device) return REFUSE(error, "a frame in device memory needs the CUDA back end");
@@ -61,11 +61,11 @@ static void choose_mount_axes(sensor_model *model, rotation attitude) {
 }
 
 /* The tiles under a camera's frustum, or within a lidar's range, and those under the robot. */
-static void find_view(frame *f, const sensor *s) {
-    double range = s->model.max_range / f->resolution, margin = range, low[2] = {0, 0}, high[2] = {0, 0};
+static void find_view(map_data *d, const sensor *s) {
+    double range = s->model.max_range / d->model.resolution, margin = range, low[2] = {0, 0}, high[2] = {0, 0};
     double reach = range;
     if (s->model.is_camera) {
-        rotation facing = composed(f->attitude, s->model.facing);
+        rotation facing = composed(d->frame.attitude, s->model.facing);
         margin = VIEW_MARGIN * range, reach = range * sqrtf(1 + s->model.widest_ray);
         for (int corner = 0; corner < 4; corner++) {
             vector ray =
@@ -75,50 +75,52 @@ static void find_view(frame *f, const sensor *s) {
             low[1] = fmin(low[1], ray.y), high[1] = fmax(high[1], ray.y);
         }
     }
-    vector eye = plus(f->base, scaled(rotated(f->attitude, s->model.position), 1 / f->resolution));
-    double robot = 0.5 * hypotf(f->robot.footprint[0], f->robot.footprint[1]) / f->resolution + 1;
-    double edges[4] = {fmin(eye.x + low[0] - margin, f->base.x - robot),
-                       fmin(eye.y + low[1] - margin, f->base.y - robot),
-                       fmax(eye.x + high[0] + margin, f->base.x + robot) + TILE,
-                       fmax(eye.y + high[1] + margin, f->base.y + robot) + TILE};
+    vector eye = plus(d->frame.base, scaled(rotated(d->frame.attitude, s->model.position), 1 / d->model.resolution));
+    double robot = 0.5 * hypotf(d->model.robot.footprint[0], d->model.robot.footprint[1]) / d->model.resolution + 1;
+    double edges[4] = {fmin(eye.x + low[0] - margin, d->frame.base.x - robot),
+                       fmin(eye.y + low[1] - margin, d->frame.base.y - robot),
+                       fmax(eye.x + high[0] + margin, d->frame.base.x + robot) + TILE,
+                       fmax(eye.y + high[1] + margin, d->frame.base.y + robot) + TILE};
     int tiles[4];
     for (int k = 0; k < 4; k++)
-        tiles[k] = (int)fmin(fmax(edges[k], 0), f->side) / TILE;
-    f->view = (tile_box){tiles[0], tiles[1], tiles[2], tiles[3]};
-    f->rings = (int)fmin(reach + 2, RAY_RINGS - 1);
+        tiles[k] = (int)fmin(fmax(edges[k], 0), d->model.side) / TILE;
+    d->frame.view = (tile_box){tiles[0], tiles[1], tiles[2], tiles[3]};
+    d->frame.ray_rings = (int)fmin(reach + 2, RAY_RINGS - 1);
 }
 
 /* What has just left the view may still fade, so the tiles of this second's views and the last's stay in work. */
 static void keep_recent_views(relief_map *map) {
-    frame *f = &map->frame;
+    map_data *d = &map->data;
     tile_box *recent = map->recent_views;
     for (int k = 0; k < 2; k++) {
-        int x = (int)(f->window_before.at[0] - f->window.at[0]), y = (int)(f->window_before.at[1] - f->window.at[1]);
-        bool stays = map->frames > 0 && abs(x) < f->tiles && abs(y) < f->tiles && !f->motion.restart;
+        int x = (int)(d->frame.window_before.at[0] - d->state.window.at[0]),
+            y = (int)(d->frame.window_before.at[1] - d->state.window.at[1]);
+        bool stays = map->frames > 0 && abs(x) < d->model.tiles && abs(y) < d->model.tiles && !d->frame.motion.restart;
         recent[k] =
-            stays ? (tile_box){recent[k].x0 + x, recent[k].y0 + y, recent[k].x1 + x, recent[k].y1 + y} : f->view;
+            stays ? (tile_box){recent[k].x0 + x, recent[k].y0 + y, recent[k].x1 + x, recent[k].y1 + y} : d->frame.view;
     }
-    if (floor(map->seconds) != floor(map->seconds - f->motion.seconds)) recent[1] = recent[0], recent[0] = f->view;
-    recent[0] = box_around(recent[0], f->view);
-    f->recent = box_grown(f, box_around(recent[0], recent[1]), 0);
+    if (floor(map->seconds) != floor(map->seconds - d->frame.motion.seconds))
+        recent[1] = recent[0], recent[0] = d->frame.view;
+    recent[0] = box_around(recent[0], d->frame.view);
+    d->frame.recent = box_grown(d, box_around(recent[0], recent[1]), 0);
 }
 
 static void run_frame(relief_map *map, int index, const relief_pose *pose, bool on_device) {
-    frame *f = &map->frame;
+    map_data *d = &map->data;
     sensor *s = &map->sensors[index];
-    f->motion = motion_to(map, pose);
-    map->seconds += f->motion.seconds;
-    f->motion.freshness = freshness_at(map, pose);
-    f->clock = (uint32_t)(uint64_t)fmod(1000 * map->seconds + 1, 0x1p32);
-    f->attitude = rotation_from(pose->orientation);
+    d->frame.motion = motion_to(map, pose);
+    map->seconds += d->frame.motion.seconds;
+    d->frame.motion.freshness = freshness_at(map, pose);
+    d->frame.clock = (uint32_t)(uint64_t)fmod(1000 * map->seconds + 1, 0x1p32);
+    d->frame.attitude = rotation_from(pose->orientation);
     relief_window_follow(map, pose->position);
-    f->turn = s->frames;
-    if (s->frames == 0) choose_mount_axes(&s->model, f->attitude);
-    f->sensor = s->model;
-    find_view(f, s);
+    d->frame.number = s->frames;
+    if (s->frames == 0) choose_mount_axes(&s->model, d->frame.attitude);
+    d->frame.sensor = s->model;
+    find_view(d, s);
     keep_recent_views(map);
 
-    map->backend->calls->run_frame(map->backend, f, on_device);
+    map->backend->calls->run_frame(map->backend, d, on_device);
     s->frames++, map->pose = *pose, map->frames++;
     relief_layers_expire(map);
 }
@@ -138,13 +140,13 @@ relief_status relief_map_add_depth(relief_map *map, int camera, const relief_dep
     if (!image->pixels || stride < pixel * m->width || ((uintptr_t)image->pixels | stride) % pixel)
         return REFUSE(error, "the image's rows are missing, too short or misaligned");
 
-    map->frame.input = (frame_input){
+    map->data.frame.input = (frame_input){
         .data = image->pixels,
         .stride = stride,
         .is_float_image = is_float,
         .depth_scale = is_float ? max_float(FINEST_FLOAT_DEPTH, 2 * m->max_range / UINT16_MAX) : s->config.depth_scale};
     map->returns = (uint32_t)(m->width * m->height);
-    map->unread_pixels = map->returns - m->sight_width * m->block_width * m->sight_height * m->block_height;
+    map->unread_pixels = map->returns - m->image_columns * m->block_width * m->image_rows * m->block_height;
     run_frame(map, camera, pose, image->on_device);
     return map->backend->calls->failure(map->backend, error);
 }
@@ -189,7 +191,7 @@ relief_status relief_map_add_cloud(relief_map *map, int lidar, const relief_clou
     if (cloud->count && cloud->time.format != RELIEF_TIME_NONE)
         TRY(describe_sweep(&map->sensors[lidar].model, cloud, pose, &input, error));
 
-    map->frame.input = input;
+    map->data.frame.input = input;
     map->returns = (uint32_t)cloud->count, map->unread_pixels = 0;
     run_frame(map, lidar, pose, cloud->on_device);
     return map->backend->calls->failure(map->backend, error);

@@ -36,7 +36,7 @@ relief_label relief_reason_label(relief_reason reason) {
 }
 
 size_t relief_layer_bytes(const relief_map *map, relief_layer layer) {
-    return (size_t)map->frame.side * map->frame.side * relief_layer_describe(layer).value_bytes;
+    return (size_t)map->data.model.side * map->data.model.side * relief_layer_describe(layer).value_bytes;
 }
 
 bool relief_layers_create(relief_map *map) {
@@ -58,7 +58,7 @@ static bool follows_datum(int layer) {
 }
 
 void relief_layers_expire(relief_map *map) {
-    bool moved = map->frame.slid || map->frame.motion.restart || map->frame.recalling;
+    bool moved = map->data.frame.slid || map->data.frame.motion.restart || map->data.state.has_remembered_tiles;
     for (int layer = 0; layer < RELIEF_LAYER_COUNT; layer++) {
         layer_copy *copy = &map->layers[layer];
         copy->working_is_current = copy->visible_is_current = false;
@@ -75,9 +75,9 @@ static void export_layer(relief_map *map, relief_layer layer) {
     layer_copy *copy = &map->layers[layer];
     readout request = {.kind = READ_LAYER, .layer = layer, .whole = !copy->in_place, .out = copy->working};
     if (copy->working_is_current) return;
-    map->backend->calls->read_out(map->backend, &map->frame, &request);
+    map->backend->calls->read_out(map->backend, &map->data, &request);
     request.kind = RECALL_LAYER;
-    if (map->frame.recalling) map->backend->calls->read_out(map->backend, &map->frame, &request);
+    if (map->data.state.has_remembered_tiles) map->backend->calls->read_out(map->backend, &map->data, &request);
     copy->working_is_current = copy->in_place = true;
 }
 
@@ -85,11 +85,11 @@ static void inflate_cost(relief_map *map) {
     layer_copy *copy = &map->layers[RELIEF_LAYER_INFLATED_COST];
     if (copy->working_is_current) return;
     export_layer(map, RELIEF_LAYER_COST);
-    readout request = {.inflation = inflation_for(&map->config, map->frame.side, map->frame.side)};
+    readout request = {.inflation = inflation_for(&map->config, map->data.model.side, map->data.model.side)};
     request.inflation.cost = map->layers[RELIEF_LAYER_COST].working;
     request.inflation.along_rows = map->lethal_distances, request.inflation.inflated = copy->working;
     for (request.kind = MEASURE_ROWS; request.kind <= INFLATE_ROWS; request.kind++)
-        map->backend->calls->read_out(map->backend, &map->frame, &request);
+        map->backend->calls->read_out(map->backend, &map->data, &request);
     copy->working_is_current = true;
 }
 
@@ -101,14 +101,14 @@ relief_grid relief_map_device_layer(relief_map *map, relief_layer layer) {
         export_layer(map, layer);
     if (map->backend->calls->failure(map->backend, NULL) != RELIEF_OK) return (relief_grid){0};
 
-    const frame *f = &map->frame;
+    const map_data *d = &map->data;
     double resolution = map->config.map.resolution;
     return (relief_grid){
         map->layers[layer].working,
-        f->side,
-        f->side,
+        d->model.side,
+        d->model.side,
         resolution,
-        {(double)(f->window.at[0] * TILE) * resolution, (double)(f->window.at[1] * TILE) * resolution}};
+        {(double)(d->state.window.at[0] * TILE) * resolution, (double)(d->state.window.at[1] * TILE) * resolution}};
 }
 
 relief_grid relief_map_layer(relief_map *map, relief_layer layer) {

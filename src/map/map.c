@@ -5,19 +5,20 @@
 
 #define STENCIL_CELL 0.1 /* metres; finer maps spread their wider stencils to keep to this scale */
 
-frame relief_frame_for(const relief_map_config *config) {
+map_data relief_map_data_for(const relief_map_config *config) {
     const relief_robot *robot = &config->robot;
     int tiles = (int)ceil(config->map.size / config->map.resolution / TILE - 1e-6);
-    return (frame){
-        .side = tiles * TILE,
-        .tiles = tiles,
-        .spacing = clamp_int((int)(STENCIL_CELL / config->map.resolution + 1e-6), 1, 4),
-        .resolution = (float)config->map.resolution,
-        .voxel_height = max_float(0.1f, 2 * robot->height / COLUMN_VOXELS),
-        .limits = {robot->height, robot->max_step, (float)tan(robot->max_slope_deg * DEGREE), robot->max_roughness},
-        .robot = *robot,
-        .threaded = config->compute.threads > 1,
-    };
+    return (map_data){
+        .model = {
+            .side = tiles * TILE,
+            .tiles = tiles,
+            .spacing = clamp_int((int)(STENCIL_CELL / config->map.resolution + 1e-6), 1, 4),
+            .resolution = (float)config->map.resolution,
+            .voxel_height = max_float(0.1f, 2 * robot->height / COLUMN_VOXELS),
+            .limits = {robot->height, robot->max_step, (float)tan(robot->max_slope_deg * DEGREE), robot->max_roughness},
+            .robot = *robot,
+            .threaded = config->compute.threads > 1,
+        }};
 }
 
 relief_status relief_map_create(const relief_map_config *config, relief_map **map, relief_error *error) {
@@ -30,16 +31,17 @@ relief_status relief_map_create(const relief_map_config *config, relief_map **ma
         opened->calls->destroy(opened);
         return OUT_OF_MEMORY(error);
     }
-    made->config = *config, made->backend = opened, made->frame = relief_frame_for(config);
+    made->config = *config, made->backend = opened, made->data = relief_map_data_for(config);
 
-    frame *f = &made->frame;
-    if (!relief_map_reserve(made, &f->state, sizeof *f->state, WORKING_MEMORY) ||
-        !relief_map_reserve(made, &f->descent, sizeof(uint32_t[RAY_RINGS][RAY_BEARINGS]), WORKING_MEMORY) ||
+    map_data *d = &made->data;
+    if (!relief_map_reserve(made, &d->scratch.placement, sizeof *d->scratch.placement, WORKING_MEMORY) ||
+        !relief_map_reserve(made, &d->scratch.counters, sizeof *d->scratch.counters, WORKING_MEMORY) ||
+        !relief_map_reserve(made, &d->state.global, sizeof *d->state.global, WORKING_MEMORY) ||
+        !relief_map_reserve(made, &d->scratch.ray_slopes, sizeof(uint32_t[RAY_RINGS][RAY_BEARINGS]), WORKING_MEMORY) ||
         !relief_window_create(made) || !relief_layers_create(made)) {
         relief_map_destroy(made);
         return OUT_OF_MEMORY(error);
     }
-    f->placed = &f->state->placed;
     *map = made;
     return RELIEF_OK;
 }

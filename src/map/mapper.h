@@ -26,12 +26,12 @@ typedef struct block {
     memory_kind kind;
 } block;
 
-enum { MAX_BLOCKS = 24 + 2 * RELIEF_LAYER_COUNT + 2 * RELIEF_MAX_SENSORS };
+enum { MAX_BLOCKS = 32 + 2 * RELIEF_LAYER_COUNT + 2 * RELIEF_MAX_SENSORS };
 
 struct relief_map {
     relief_map_config config;
     backend *backend;
-    frame frame;
+    map_data data;
     float *home;            /* where the window's first cell lies when the planes are centred in their memory */
     relief_pose pose, rest; /* the newest, and where the robot last came to rest */
     double seconds;         /* from frame to frame, added up; it never runs backwards */
@@ -46,7 +46,7 @@ struct relief_map {
 };
 
 /* map.c */
-frame relief_frame_for(const relief_map_config *config);
+map_data relief_map_data_for(const relief_map_config *config);
 
 /* memory.c */
 
@@ -59,9 +59,9 @@ void relief_map_release_all(relief_map *map);
 relief_status relief_map_fetch(relief_map *map, void *to, const void *from, size_t bytes, relief_error *error);
 
 /* window.c */
-size_t relief_window_lay_out(frame *f); /* gives the cells of margin that the first plane needs before it */
+size_t relief_window_lay_out(map_data *d); /* gives the cells of margin that the first plane needs before it */
 bool relief_window_create(relief_map *map);
-void relief_window_place(frame *f, int64_t tile_x, int64_t tile_y);
+void relief_window_place(map_data *d, int64_t tile_x, int64_t tile_y);
 void relief_window_follow(relief_map *map, const double position[3]);
 
 /* layers.c */

@@ -33,7 +33,7 @@ relief_map_info relief_map_describe(const relief_map *map) {
     relief_map_info info = {.memory_bytes = sizeof *map + staging,
                             .device_bytes = staging,
                             .hardware = map->backend->hardware,
-                            .cells = map->frame.side,
+                            .cells = map->data.model.side,
                             .resolution = map->config.map.resolution};
     for (const block *b = map->blocks; b < map->blocks + MAX_BLOCKS; b++) {
         if (map->backend->is_device && b->kind == WORKING_MEMORY)

@@ -18,18 +18,20 @@ relief_label relief_drop_label(relief_drop cause) {
 
 relief_status relief_map_report(relief_map *map, relief_frame_report *report, relief_error *error) {
     static const char *const stage_names[PHASE_COUNT] = {"place", "reduce", "align", "fuse", "clear", "derive"};
-    frame_tally tally;
-    TRY(relief_map_fetch(map, &tally, &map->frame.state->tally, sizeof tally, error));
+    frame_counters tally;
+    TRY(relief_map_fetch(map, &tally, map->data.scratch.counters, sizeof tally, error));
+    double height_error;
+    TRY(relief_map_fetch(map, &height_error, &map->data.state.global->height_error, sizeof height_error, error));
     tally.bands->dropped[RELIEF_DROP_INVALID] += map->unread_pixels;
 
     *report = (relief_frame_report){.returns = map->returns,
                                     .used = map->returns,
                                     .aligned = tally.aligned,
-                                    .window_dropped = map->frame.motion.restart,
-                                    .height_error = tally.height_error,
+                                    .window_dropped = map->data.frame.motion.restart,
+                                    .height_error = height_error,
                                     .tilt_error = {tally.tilt_error[0], tally.tilt_error[1]}};
     for (int cause = 0; cause < RELIEF_DROP_COUNT; cause++)
-        for (const band_tally *band = tally.bands; band < tally.bands + BANDS; band++)
+        for (const band_counters *band = tally.bands; band < tally.bands + BANDS; band++)
             report->dropped[cause] += band->dropped[cause], report->used -= band->dropped[cause];
     for (int i = 0; i < PHASE_COUNT; i++) {
         report->stages[i].name = stage_names[i];

@@ -17,7 +17,7 @@ relief_status relief_map_create_for_rig(const relief_rig *rig, relief_map **map,
 }
 
 void relief_map_rig(const relief_map *map, relief_rig *rig) {
-    *rig = (relief_rig){.config = map->config, .sensor_count = map->frame.sensor_count};
+    *rig = (relief_rig){.config = map->config, .sensor_count = map->data.model.sensor_count};
     for (int i = 0; i < rig->sensor_count; i++)
         rig->sensors[i].config = map->sensors[i].config;
 }

@@ -1,8 +1,8 @@
 /* Adding sensors, and reporting their corrected mounts. */
 #include <stdlib.h>
 
-#include "map/kernels/filter.h"
-#include "map/kernels/sight.h"
+#include "map/kernels/align/drift_filter.h"
+#include "map/kernels/reduce/range_image.h"
 #include "map/mapper.h"
 
 #define WIDEST_BLOCK 1.5f /* cells that a block may span at the camera's full range */
@@ -32,8 +32,8 @@ static bool undistort(const float k[5], float seen_x, float seen_y, float *x, fl
 /* `rays` takes every block's x, then every block's y. A block without a ray gets NaN, and its pixels are dropped. */
 static void trace_rays(sensor *camera, float *rays, size_t blocks) {
     sensor_model *m = &camera->model;
-    for (int row = 0, i = 0; row < m->sight_height; row++)
-        for (int column = 0; column < m->sight_width; column++, i++) {
+    for (int row = 0, i = 0; row < m->image_rows; row++)
+        for (int column = 0; column < m->image_columns; column++, i++) {
             float u = ((float)column + 0.5f) * (float)m->block_width - 0.5f, ray[2];
             float v = ((float)row + 0.5f) * (float)m->block_height - 0.5f;
             if (!undistort(m->distortion, (u - m->cx) / m->fx, (v - m->cy) / m->fy, &ray[0], &ray[1]))
@@ -47,37 +47,38 @@ static void trace_rays(sensor *camera, float *rays, size_t blocks) {
 }
 
 static bool reserve_samples(relief_map *map, size_t count) {
-    return relief_map_reserve(map, &map->frame.samples, (count + 1) * sizeof(sample), WORKING_MEMORY);
+    return relief_map_reserve(map, &map->data.scratch.samples, (count + 1) * sizeof(sample), WORKING_MEMORY);
 }
 
 /* The centroid reducer needs all of a voxel's pixels in one table, so it has one band. */
 static bool reserve_bands(relief_map *map, sensor_model *m) {
     m->bands = m->keeps_centroids ? 1 : BANDS;
-    m->band_rows = divide_up(m->sight_height, m->bands), m->band_blocks = m->band_rows * m->sight_width;
+    m->band_rows = divide_up(m->image_rows, m->bands), m->band_blocks = m->band_rows * m->image_columns;
     for (m->slot_bits = 1; 1 << m->slot_bits <= m->band_blocks + m->band_blocks / 8;)
         m->slot_bits++;
     size_t blocks = (size_t)m->bands * m->band_blocks, slots = (size_t)m->bands << m->slot_bits;
     return reserve_samples(map, 2 * blocks) &&
-           relief_map_reserve(map, &map->frame.slots, slots * sizeof(voxel_slot), WORKING_MEMORY) &&
-           relief_map_reserve(map, &map->frame.slot_keys, slots * sizeof(uint32_t), WORKING_MEMORY) &&
-           relief_map_reserve(map, &map->frame.slots_taken, blocks * sizeof(uint32_t), WORKING_MEMORY);
+           relief_map_reserve(map, &map->data.scratch.slots, slots * sizeof(voxel_slot), WORKING_MEMORY) &&
+           relief_map_reserve(map, &map->data.scratch.slot_keys, slots * sizeof(uint32_t), WORKING_MEMORY) &&
+           relief_map_reserve(map, &map->data.scratch.slots_taken, blocks * sizeof(uint32_t), WORKING_MEMORY);
 }
 
 static relief_status prepare_camera(relief_map *map, sensor *camera, relief_error *error) {
     const relief_sensor_config *c = &camera->config;
     sensor_model *m = &camera->model;
-    bool coarse =
-        BLOCK_WIDTH * c->max_range > WIDEST_BLOCK * c->intrinsics.fx * map->frame.resolution || c->width < BLOCK_WIDTH;
+    bool coarse = BLOCK_WIDTH * c->max_range > WIDEST_BLOCK * c->intrinsics.fx * map->data.model.resolution ||
+                  c->width < BLOCK_WIDTH;
     m->keeps_centroids = c->reducer == RELIEF_REDUCER_CENTROID;
     m->width = c->width, m->height = c->height;
     m->block_width = coarse ? 1 : BLOCK_WIDTH, m->block_height = coarse ? 1 : BLOCK_HEIGHT;
-    m->sight_width = m->width / m->block_width, m->sight_height = m->height / m->block_height;
+    m->image_columns = m->width / m->block_width, m->image_rows = m->height / m->block_height;
     m->fx = c->intrinsics.fx, m->fy = c->intrinsics.fy, m->cx = c->intrinsics.cx, m->cy = c->intrinsics.cy;
     memcpy(m->distortion, c->distortion, sizeof m->distortion);
 
-    frame *f = &map->frame;
-    size_t blocks = (size_t)m->sight_width * m->sight_height, pixels = (size_t)m->width * m->height;
-    if (!reserve_bands(map, m) || !relief_map_reserve(map, &f->sight, blocks * sizeof *f->sight, WORKING_MEMORY) ||
+    map_data *d = &map->data;
+    size_t blocks = (size_t)m->image_columns * m->image_rows, pixels = (size_t)m->width * m->height;
+    if (!reserve_bands(map, m) ||
+        !relief_map_reserve(map, &d->scratch.range_image, blocks * sizeof *d->scratch.range_image, WORKING_MEMORY) ||
         !map->backend->calls->reserve_input(map->backend, pixels * sizeof(float)))
         return OUT_OF_MEMORY(error);
 
@@ -95,10 +96,11 @@ static relief_status prepare_camera(relief_map *map, sensor *camera, relief_erro
 }
 
 static relief_status prepare_lidar(relief_map *map, sensor_model *m, relief_error *error) {
-    m->sight_width = m->sight_height = LIDAR_SIGHT, m->bands = 1;
+    m->image_columns = m->image_rows = LIDAR_IMAGE_SIZE, m->bands = 1;
     TRY(relief_map_reserve_points(map, DEFAULT_POINT_ROOM, error));
-    if (!relief_map_reserve(map, &map->frame.sight, sizeof(uint32_t[LIDAR_SIGHT + 1][LIDAR_SIGHT]), WORKING_MEMORY) ||
-        !relief_map_reserve(map, &m->rows_sampled, sizeof(uint32_t[LIDAR_SIGHT]), WORKING_MEMORY))
+    if (!relief_map_reserve(map, &map->data.scratch.range_image,
+                            sizeof(uint32_t[LIDAR_IMAGE_SIZE + 1][LIDAR_IMAGE_SIZE]), WORKING_MEMORY) ||
+        !relief_map_reserve(map, &m->rows_sampled, sizeof(uint32_t[LIDAR_IMAGE_SIZE]), WORKING_MEMORY))
         return OUT_OF_MEMORY(error);
     return RELIEF_OK;
 }
@@ -107,7 +109,7 @@ static relief_status prepare_lidar(relief_map *map, sensor_model *m, relief_erro
  * all round and is bolted flat. */
 static int choose_anchor(const relief_map *map) {
     int anchor = 0;
-    for (int i = map->frame.sensor_count - 1; i >= 0; i--) {
+    for (int i = map->data.model.sensor_count - 1; i >= 0; i--) {
         if (map->sensors[i].model.mount_sigma == 0) return -1;
         if (!map->sensors[i].model.is_camera) anchor = i;
     }
@@ -117,13 +119,13 @@ static int choose_anchor(const relief_map *map) {
 relief_status relief_map_add_sensor(relief_map *map, const relief_sensor_config *config, int *index,
                                     relief_error *error) {
     TRY(relief_sensor_check_config(config, error));
-    frame *f = &map->frame;
-    if (f->sensor_count == RELIEF_MAX_SENSORS)
+    map_data *d = &map->data;
+    if (d->model.sensor_count == RELIEF_MAX_SENSORS)
         return REFUSE(error, "a mapper takes at most %d sensors", RELIEF_MAX_SENSORS);
 
-    sensor *added = &map->sensors[f->sensor_count];
+    sensor *added = &map->sensors[d->model.sensor_count];
     *added = (sensor){.config = *config,
-                      .model = {.index = f->sensor_count,
+                      .model = {.index = d->model.sensor_count,
                                 .is_camera = config->type == RELIEF_SENSOR_DEPTH,
                                 .position = vector_from(config->mount),
                                 .facing = rotation_from(config->mount + 3),
@@ -134,8 +136,8 @@ relief_status relief_map_add_sensor(relief_map *map, const relief_sensor_config 
                                 .noise_quadratic = config->noise.quadratic,
                                 .noise_angular = (float)(config->noise.angular_deg * DEGREE)}};
     TRY(added->model.is_camera ? prepare_camera(map, added, error) : prepare_lidar(map, &added->model, error));
-    *index = f->sensor_count++;
-    f->anchor = choose_anchor(map);
+    *index = d->model.sensor_count++;
+    d->model.anchor = choose_anchor(map);
     return RELIEF_OK;
 }
 
@@ -150,9 +152,9 @@ relief_status relief_map_reserve_points(relief_map *map, size_t points, relief_e
 }
 
 relief_status relief_map_mount(relief_map *map, int index, relief_mount_estimate *estimate, relief_error *error) {
-    if (index < 0 || index >= map->frame.sensor_count) return REFUSE(error, "there is no sensor %d", index);
+    if (index < 0 || index >= map->data.model.sensor_count) return REFUSE(error, "there is no sensor %d", index);
     double states[MAX_STATES];
-    TRY(relief_map_fetch(map, states, map->frame.state->filter.estimate, sizeof states, error));
+    TRY(relief_map_fetch(map, states, map->data.state.global->filter.estimate, sizeof states, error));
     const sensor_model *model = &map->sensors[index].model;
     vector correction = mount_correction(model, states);
     store_vector(model->position, estimate->mount);

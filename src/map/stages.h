@@ -14,33 +14,33 @@
     STAGE(over_loose, REDUCE, link_sample, slots_in_band)
 
 #define REDUCING_CLOUD(STAGE)                                                                                          \
-    STAGE(over_bands, REDUCE, wipe_sight, sight_spans)                                                                 \
+    STAGE(over_bands, REDUCE, clear_range_image, range_image_spans)                                                    \
     STAGE(over_bands, REDUCE, sample_points, point_spans)                                                              \
-    STAGE(over_bands, REDUCE, note_coverage, sight_rows)
+    STAGE(over_bands, REDUCE, record_coverage, range_image_rows)
 
 #define DERIVING(STAGE, measuring)                                                                                     \
-    STAGE(over_tiles, DERIVE, spread_change, tiles_at_work)                                                            \
+    STAGE(over_tiles, DERIVE, spread_change, active_tiles)                                                             \
     STAGE(over_areas, DERIVE, smooth_cell, is_near_change)                                                             \
     STAGE(over_areas, DERIVE, sum_row, is_near_change)                                                                 \
     STAGE(over_areas, DERIVE, fit_slope, is_near_change)                                                               \
     STAGE(over_areas, DERIVE, measuring, is_near_change)                                                               \
     STAGE(over_areas, DERIVE, grade_cell, is_near_change)                                                              \
-    STAGE(over_tiles, DERIVE, find_extremes, tiles_at_work)                                                            \
+    STAGE(over_tiles, DERIVE, find_extremes, active_tiles)                                                             \
     STAGE(over_areas, DERIVE, mark_drop, may_hold_drop)                                                                \
-    STAGE(over_tiles, DERIVE, finish_tile, tiles_at_work)
+    STAGE(over_tiles, DERIVE, finish_tile, active_tiles)
 
 #define MAPPING(STAGE, ONCE)                                                                                           \
     STAGE(over_tiles, ALIGN, find_touched, tiles_in_view)                                                              \
     STAGE(over_cells, ALIGN, summarise_cell, touched_cells)                                                            \
     STAGE(over_tiles, ALIGN, compare_tile, tiles_in_view)                                                              \
     ONCE(ALIGN, align_frame)                                                                                           \
-    STAGE(over_tiles, ALIGN, settle_tile, tiles_at_work)                                                               \
+    STAGE(over_tiles, ALIGN, settle_tile, active_tiles)                                                                \
                                                                                                                        \
-    STAGE(over_tiles, FUSE, cast_vote, tiles_at_work)                                                                  \
-    STAGE(over_areas, FUSE, fuse_plain_cell, is_touched)                                                               \
-    STAGE(over_tiles, FUSE, guide_tile, tiles_in_view)                                                                 \
-    STAGE(over_cells, FUSE, fuse_cell, unusual_cells)                                                                  \
-    STAGE(over_cells, FUSE, cast_plain_ray, plain_cells_in_turn)                                                       \
+    STAGE(over_tiles, FUSE, cast_vote, active_tiles)                                                                   \
+    STAGE(over_areas, FUSE, fuse_known_ground, is_touched)                                                             \
+    STAGE(over_tiles, FUSE, find_ground_prior, tiles_in_view)                                                          \
+    STAGE(over_cells, FUSE, fuse_cell, slow_path_cells)                                                                \
+    STAGE(over_cells, FUSE, cast_fast_path_ray, fast_path_cells_in_turn)                                               \
     STAGE(over_tiles, FUSE, assume_footprint, tiles_under_robot)                                                       \
                                                                                                                        \
     STAGE(over_cells, CLEAR, clear_column, occupied_cells)                                                             \
@@ -48,11 +48,11 @@
     STAGE(over_items, CLEAR, sweep_rays, bearing_spans)                                                                \
     STAGE(over_tiles, CLEAR, find_swept_tile, tiles_in_view)                                                           \
     STAGE(over_areas, CLEAR, bound_cell, is_swept)                                                                     \
-    STAGE(over_items, CLEAR, wipe_rays, ray_spans)                                                                     \
+    STAGE(over_items, CLEAR, clear_ray_table, ray_spans)                                                               \
                                                                                                                        \
-    STAGE(over_tiles, DERIVE, join_tile, tiles_if_recalling)                                                           \
+    STAGE(over_tiles, DERIVE, join_tile, tiles_if_remembered)                                                          \
     ONCE(DERIVE, close_loop)                                                                                           \
-    DERIVING(STAGE, measure_relief)
+    DERIVING(STAGE, measure_step)
 
 #define EVERY_STAGE(STAGE, ONCE) PLACING(STAGE, ONCE) REDUCING_DEPTH(STAGE) REDUCING_CLOUD(STAGE) MAPPING(STAGE, ONCE)
 

@@ -10,77 +10,78 @@
 #define BASE_GRAIN 0x1p-10 /* cells */
 #define SLIDE_AFTER 0.6 /* tiles off centre; over a half, so that a robot on a tile's edge does not make it flutter */
 
-size_t relief_window_lay_out(frame *f) {
-    int halo = TILE * f->spacing;
-    f->stride = f->side + halo;
-    size_t margin = (size_t)halo * (f->stride + 1);
-    f->plane_cells =
-        (ptrdiff_t)(margin + (size_t)f->side * f->stride + TILE); /* whole cache lines, at the default size */
+size_t relief_window_lay_out(map_data *d) {
+    int halo = TILE * d->model.spacing;
+    d->model.stride = d->model.side + halo;
+    size_t margin = (size_t)halo * (d->model.stride + 1);
+    d->model.layer_cells = (ptrdiff_t)(margin + (size_t)d->model.side * d->model.stride +
+                                       TILE); /* whole cache lines, at the default size */
     return margin;
 }
 
 bool relief_window_create(relief_map *map) {
-    frame *f = &map->frame;
-    size_t margin = relief_window_lay_out(f), cells = (size_t)f->side * f->side, tiles = cells / TILE_CELLS;
-    size_t rows = (size_t)f->side * f->stride;
+    map_data *d = &map->data;
+    size_t margin = relief_window_lay_out(d), cells = (size_t)d->model.side * d->model.side, tiles = cells / TILE_CELLS;
+    size_t rows = (size_t)d->model.side * d->model.stride;
     float *strip = NULL;
     uint32_t *heads = NULL;
-    if (!relief_map_reserve(map, &strip, (margin + (PLANE_COUNT + 2) * f->plane_cells) * sizeof *strip,
+    if (!relief_map_reserve(map, &strip, (margin + (CELL_LAYER_COUNT + 2) * d->model.layer_cells) * sizeof *strip,
                             WORKING_MEMORY) ||
-        !relief_map_reserve(map, &heads, (margin + f->plane_cells) * sizeof *heads, WORKING_MEMORY))
+        !relief_map_reserve(map, &heads, (margin + d->model.layer_cells) * sizeof *heads, WORKING_MEMORY))
         return false;
-    f->window.cells = map->home = strip + margin + f->plane_cells;
-    f->heads = heads + margin;
-    return relief_map_reserve(map, &f->seen_height, rows * sizeof(float), WORKING_MEMORY) &&
-           relief_map_reserve(map, &f->seen_reach, rows * sizeof(float), WORKING_MEMORY) &&
-           relief_map_reserve(map, &f->seen_share, rows * sizeof(float), WORKING_MEMORY) &&
-           relief_map_reserve(map, &f->tile_ring, tiles * sizeof(tile), WORKING_MEMORY) &&
-           relief_map_reserve(map, &f->column_ring, cells * sizeof(voxel_column), WORKING_MEMORY) &&
-           relief_map_reserve(map, &f->notes, tiles * sizeof(tile_note), WORKING_MEMORY) &&
-           relief_map_reserve(map, &f->ties, tiles * sizeof(tie), WORKING_MEMORY) &&
-           relief_map_reserve(map, &f->patch_ring, tiles * sizeof(patch), VISIBLE_MEMORY);
+    d->state.window.cells = map->home = strip + margin + d->model.layer_cells;
+    d->scratch.sample_lists = heads + margin;
+    return relief_map_reserve(map, &d->scratch.measured_height, rows * sizeof(float), WORKING_MEMORY) &&
+           relief_map_reserve(map, &d->scratch.measured_spread, rows * sizeof(float), WORKING_MEMORY) &&
+           relief_map_reserve(map, &d->scratch.measured_count, rows * sizeof(float), WORKING_MEMORY) &&
+           relief_map_reserve(map, &d->state.tiles, tiles * sizeof(tile), WORKING_MEMORY) &&
+           relief_map_reserve(map, &d->state.columns, cells * sizeof(voxel_column), WORKING_MEMORY) &&
+           relief_map_reserve(map, &d->scratch.tile_updates, tiles * sizeof(tile_update), WORKING_MEMORY) &&
+           relief_map_reserve(map, &d->scratch.residuals, tiles * sizeof(tile_residual), WORKING_MEMORY) &&
+           relief_map_reserve(map, &d->state.patches, tiles * sizeof(patch), VISIBLE_MEMORY);
 }
 
 /* The planes move by more than their own length, so no copy overlaps itself. */
 static void move_planes(relief_map *map, ptrdiff_t by) {
     backend *b = map->backend;
-    frame *f = &map->frame;
-    for (int i = 0; i < PLANE_COUNT; i++) {
-        float *from = plane(f, by < 0 ? i : PLANE_COUNT - 1 - i);
-        b->calls->copy(b, from + by, from, f->plane_cells * sizeof(float));
+    map_data *d = &map->data;
+    for (int i = 0; i < CELL_LAYER_COUNT; i++) {
+        float *from = layer_of(d, by < 0 ? i : CELL_LAYER_COUNT - 1 - i);
+        b->calls->copy(b, from + by, from, d->model.layer_cells * sizeof(float));
     }
-    b->calls->zero(b, by < 0 ? plane(f, PLANE_COUNT) + by : f->window.cells, labs(by) * sizeof(float));
-    f->window.cells += by;
+    b->calls->zero(b, by < 0 ? layer_of(d, CELL_LAYER_COUNT) + by : d->state.window.cells, labs(by) * sizeof(float));
+    d->state.window.cells += by;
 }
 
-void relief_window_place(frame *f, int64_t tile_x, int64_t tile_y) {
-    f->window.at[0] = tile_x, f->window.at[1] = tile_y;
+void relief_window_place(map_data *d, int64_t tile_x, int64_t tile_y) {
+    d->state.window.at[0] = tile_x, d->state.window.at[1] = tile_y;
     for (int axis = 0; axis < 2; axis++)
-        f->window.turn[axis] = (int)((f->window.at[axis] % f->tiles + f->tiles) % f->tiles);
+        d->state.window.turn[axis] =
+            (int)((d->state.window.at[axis] % d->model.tiles + d->model.tiles) % d->model.tiles);
 }
 
 void relief_window_follow(relief_map *map, const double position[3]) {
-    frame *f = &map->frame;
+    map_data *d = &map->data;
     double cells[2];
     int64_t move[2];
     for (int axis = 0; axis < 2; axis++) {
         cells[axis] = quantise(position[axis] / map->config.map.resolution, BASE_GRAIN);
-        double off_centre = cells[axis] / TILE - 0.5 * f->tiles - (double)f->window.at[axis];
+        double off_centre = cells[axis] / TILE - 0.5 * d->model.tiles - (double)d->state.window.at[axis];
         /* Unlike llround, this takes a half the same way on both sides of the origin. */
         move[axis] = map->frames == 0 || fabs(off_centre) > SLIDE_AFTER ? (int64_t)ceil(off_centre - 0.5) : 0;
     }
-    if (llabs(move[0]) >= f->tiles || llabs(move[1]) >= f->tiles)
-        f->window_before = f->window; /* nothing stays */
+    if (llabs(move[0]) >= d->model.tiles || llabs(move[1]) >= d->model.tiles)
+        d->frame.window_before = d->state.window; /* nothing stays */
     else {
-        ptrdiff_t shift = cell_index(f, (int)move[0] * TILE, (int)move[1] * TILE);
-        ptrdiff_t astray = f->window.cells - map->home + shift;
-        if (labs(astray) > f->plane_cells) move_planes(map, -astray);
-        f->window_before = f->window;
-        f->window.cells += shift;
+        ptrdiff_t shift = cell_index(d, (int)move[0] * TILE, (int)move[1] * TILE);
+        ptrdiff_t astray = d->state.window.cells - map->home + shift;
+        if (labs(astray) > d->model.layer_cells) move_planes(map, -astray);
+        d->frame.window_before = d->state.window;
+        d->state.window.cells += shift;
     }
-    relief_window_place(f, f->window.at[0] + move[0], f->window.at[1] + move[1]);
-    f->slid = move[0] || move[1];
-    map->slides += f->slid || f->motion.restart;
-    f->base =
-        vector_of(cells[0] - (double)f->window.at[0] * TILE, cells[1] - (double)f->window.at[1] * TILE, position[2]);
+    relief_window_place(d, d->state.window.at[0] + move[0], d->state.window.at[1] + move[1]);
+    d->frame.slid = move[0] || move[1];
+    map->slides += d->frame.slid || d->frame.motion.restart;
+    d->frame.base = vector_of(cells[0] - (double)d->state.window.at[0] * TILE,
+                              cells[1] - (double)d->state.window.at[1] * TILE, position[2]);
 }

@@ -2,7 +2,7 @@
 #include <sys/mman.h>
 
 #include "cuda_runtime.h"
-#include "map/kernels/readout.h"
+#include "map/kernels/output/readout.h"
 
 enum { MOST_TASKS = 256, MOST_ALLOCATIONS = 256, MOST_THREADS = 4096, RUBBISH = 0xA5 };
 
@@ -13,7 +13,7 @@ typedef struct task {
     size_t bytes;
     int value;
     dim3 grid, block;
-    const frame *frame;
+    const map_data *data;
     readout request;
 } task;
 
@@ -58,9 +58,9 @@ static void run_threads(const task *t) {
     for (unsigned i = 0; i < threads; i++) {
         blockIdx.x = order[i] / blockDim.x, threadIdx.x = order[i] % blockDim.x;
         if (t->kind == STAGE)
-            ((void (*)(const frame *))t->from)(t->frame);
+            ((void (*)(const map_data *))t->from)(t->data);
         else
-            ((void (*)(const frame *, readout))t->from)(t->frame, t->request);
+            ((void (*)(const map_data *, readout))t->from)(t->data, t->request);
     }
 }
 
@@ -150,7 +150,7 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) { return free(event), cudaSucces
 cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments, size_t shared,
                              cudaStream_t stream) {
     task t = {.kind = stream->capture ? STAGE : READ, .from = kernel, .grid = grid, .block = block};
-    memcpy(&t.frame, arguments[0], sizeof(void *));
+    memcpy(&t.data, arguments[0], sizeof(void *));
     if (t.kind == READ) t.request = *(const readout *)arguments[1];
     return (void)shared, enqueue(stream, t);
 }

@@ -27,20 +27,20 @@ static void zero(backend *self, void *memory, size_t bytes) { (void)self, memset
 static bool reserve_input(backend *self, size_t bytes) { return (void)self, (void)bytes, true; }
 static relief_status never_fails(backend *self, relief_error *error) { return (void)self, (void)error, RELIEF_OK; }
 
-static void run_frame(backend *self, const frame *f, bool input_on_device) {
+static void run_frame(backend *self, const map_data *d, bool input_on_device) {
     (void)input_on_device;
     cpu_backend *cpu = (cpu_backend *)self;
-    cpu->stages->run_frame(cpu->pool, f);
+    cpu->stages->run_frame(cpu->pool, d);
 }
 
-static void read_out(backend *self, const frame *f, const readout *request) {
+static void read_out(backend *self, const map_data *d, const readout *request) {
     cpu_backend *cpu = (cpu_backend *)self;
-    cpu->stages->read_out(cpu->pool, f, request);
+    cpu->stages->read_out(cpu->pool, d, request);
 }
 
-void relief_cpu_derive(backend *self, const frame *f) {
+void relief_cpu_derive(backend *self, const map_data *d) {
     cpu_backend *cpu = (cpu_backend *)self;
-    cpu->stages->derive(cpu->pool, f);
+    cpu->stages->derive(cpu->pool, d);
 }
 
 static void destroy(backend *self) {

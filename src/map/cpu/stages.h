@@ -4,12 +4,12 @@
 
 #include "base/pool.h"
 #include "base/simd.h"
-#include "map/kernels/readout.h"
+#include "map/kernels/output/readout.h"
 
 typedef struct cpu_stages {
-    void (*run_frame)(thread_pool *pool, const frame *f);
-    void (*derive)(thread_pool *pool, const frame *f);
-    void (*read_out)(thread_pool *pool, const frame *f, const readout *request);
+    void (*run_frame)(thread_pool *pool, const map_data *d);
+    void (*derive)(thread_pool *pool, const map_data *d);
+    void (*read_out)(thread_pool *pool, const map_data *d, const readout *request);
 } cpu_stages;
 
 extern const cpu_stages SIMD_BUILDS(relief_stages);

@@ -21,7 +21,7 @@ typedef struct cuda_backend {
     char name[256];
 } cuda_backend;
 
-static const size_t INPUT_OFFSET = (sizeof(frame) / UPLOAD_ALIGNMENT + 1) * UPLOAD_ALIGNMENT;
+static const size_t INPUT_OFFSET = (sizeof(map_data) / UPLOAD_ALIGNMENT + 1) * UPLOAD_ALIGNMENT;
 
 static cuda_backend *gpu_of(backend *self) { return (cuda_backend *)self; }
 
@@ -102,7 +102,7 @@ static bool reserve_input(backend *self, size_t input_bytes) {
     release(self, taken ? gpu->staged : staged, VISIBLE_MEMORY);
     release(self, taken ? gpu->on_device : on_device, WORKING_MEMORY);
     if (!taken) return false;
-    gpu->staged = staged, gpu->on_device = on_device, self->staging_bytes = bytes, self->frame_is_stale = true;
+    gpu->staged = staged, gpu->on_device = on_device, self->staging_bytes = bytes, self->data_is_stale = true;
     record_graph(gpu, false), record_graph(gpu, true);
     return true;
 }
@@ -132,31 +132,31 @@ static size_t pack_cloud(frame_input *input, uint8_t *packed) {
     return (size_t)input->count * PACKED_POINT_BYTES;
 }
 
-static void upload(cuda_backend *gpu, const frame *f, bool with_input) {
+static void upload(cuda_backend *gpu, const map_data *d, bool with_input) {
     succeeded(gpu, cudaEventSynchronize(gpu->uploaded));
-    frame *staged = (frame *)gpu->staged;
-    *staged = *f, gpu->base.frame_is_stale = false;
+    map_data *staged = (map_data *)gpu->staged;
+    *staged = *d, gpu->base.data_is_stale = false;
     size_t bytes = INPUT_OFFSET;
     if (with_input) {
         uint8_t *packed = gpu->staged + INPUT_OFFSET;
-        bytes +=
-            f->sensor.is_camera ? pack_image(&staged->input, &f->sensor, packed) : pack_cloud(&staged->input, packed);
-        staged->input.data = gpu->on_device + INPUT_OFFSET;
+        bytes += d->frame.sensor.is_camera ? pack_image(&staged->frame.input, &d->frame.sensor, packed)
+                                           : pack_cloud(&staged->frame.input, packed);
+        staged->frame.input.data = gpu->on_device + INPUT_OFFSET;
     }
     copy(&gpu->base, gpu->on_device, gpu->staged, bytes);
     succeeded(gpu, cudaEventRecord(gpu->uploaded, gpu->stream));
 }
 
-static void run_frame(backend *self, const frame *f, bool input_on_device) {
+static void run_frame(backend *self, const map_data *d, bool input_on_device) {
     cuda_backend *gpu = gpu_of(self);
     if (gpu->failure != cudaSuccess) return;
-    upload(gpu, f, !input_on_device);
-    succeeded(gpu, cudaGraphLaunch(gpu->graphs[f->sensor.is_camera], gpu->stream));
+    upload(gpu, d, !input_on_device);
+    succeeded(gpu, cudaGraphLaunch(gpu->graphs[d->frame.sensor.is_camera], gpu->stream));
 }
 
-static void read_out(backend *self, const frame *f, const readout *request) {
+static void read_out(backend *self, const map_data *d, const readout *request) {
     cuda_backend *gpu = gpu_of(self);
-    if (self->frame_is_stale) upload(gpu, f, false);
+    if (self->data_is_stale) upload(gpu, d, false);
     const void *entry =
         request->kind == READ_PATCHES ? (const void *)read_patches_entry : (const void *)read_cells_entry;
     launch(gpu, entry, false, gpu->stream, request);

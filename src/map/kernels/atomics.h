@@ -3,7 +3,7 @@
 #ifndef RELIEF_KERNELS_ATOMICS_H
 #define RELIEF_KERNELS_ATOMICS_H
 
-#include "map/kernels/frame.h"
+#include "map/kernels/data.h"
 
 #ifdef __CUDACC__
 
@@ -11,10 +11,10 @@ typedef unsigned long long cuda_word;
 
 KERNEL uint32_t shared_read(const uint32_t *word) { return *(const volatile uint32_t *)word; }
 KERNEL uint64_t shared_read_wide(const uint64_t *word) { return *(const volatile uint64_t *)word; }
-KERNEL uint32_t shared_add(const frame *, uint32_t *word, uint32_t value) { return atomicAdd(word, value); }
-KERNEL void shared_max(const frame *, uint32_t *word, uint32_t value) { atomicMax(word, value); }
-KERNEL void shared_set_bits(const frame *, uint64_t *word, uint64_t bits) { atomicOr((cuda_word *)word, bits); }
-KERNEL void shared_clear_bits(const frame *, uint64_t *word, uint64_t bits) { atomicAnd((cuda_word *)word, ~bits); }
+KERNEL uint32_t shared_add(const map_data *, uint32_t *word, uint32_t value) { return atomicAdd(word, value); }
+KERNEL void shared_max(const map_data *, uint32_t *word, uint32_t value) { atomicMax(word, value); }
+KERNEL void shared_set_bits(const map_data *, uint64_t *word, uint64_t bits) { atomicOr((cuda_word *)word, bits); }
+KERNEL void shared_clear_bits(const map_data *, uint64_t *word, uint64_t bits) { atomicAnd((cuda_word *)word, ~bits); }
 
 KERNEL uint32_t band_swap(uint32_t *word, uint32_t value) { return atomicExch(word, value); }
 KERNEL uint32_t band_claim(uint32_t *word, uint32_t value) { return atomicCAS(word, 0, value); }
@@ -28,14 +28,14 @@ KERNEL void band_min_signed(uint64_t *word, uint64_t value) { atomicMin((long lo
 KERNEL uint32_t shared_read(const uint32_t *word) { return __atomic_load_n(word, __ATOMIC_RELAXED); }
 KERNEL uint64_t shared_read_wide(const uint64_t *word) { return __atomic_load_n(word, __ATOMIC_RELAXED); }
 
-KERNEL uint32_t shared_add(const frame *f, uint32_t *word, uint32_t value) {
-    if (f->threaded) return __atomic_fetch_add(word, value, __ATOMIC_RELAXED);
+KERNEL uint32_t shared_add(const map_data *d, uint32_t *word, uint32_t value) {
+    if (d->model.threaded) return __atomic_fetch_add(word, value, __ATOMIC_RELAXED);
     return (*word += value) - value;
 }
 
-KERNEL void shared_max(const frame *f, uint32_t *word, uint32_t value) {
+KERNEL void shared_max(const map_data *d, uint32_t *word, uint32_t value) {
     uint32_t old = shared_read(word);
-    if (!f->threaded)
+    if (!d->model.threaded)
         *word = max_uint32(old, value);
     else
         while (old < value &&
@@ -43,15 +43,15 @@ KERNEL void shared_max(const frame *f, uint32_t *word, uint32_t value) {
         }
 }
 
-KERNEL void shared_set_bits(const frame *f, uint64_t *word, uint64_t bits) {
-    if (f->threaded)
+KERNEL void shared_set_bits(const map_data *d, uint64_t *word, uint64_t bits) {
+    if (d->model.threaded)
         __atomic_fetch_or(word, bits, __ATOMIC_RELAXED);
     else
         *word |= bits;
 }
 
-KERNEL void shared_clear_bits(const frame *f, uint64_t *word, uint64_t bits) {
-    if (f->threaded)
+KERNEL void shared_clear_bits(const map_data *d, uint64_t *word, uint64_t bits) {
+    if (d->model.threaded)
         __atomic_fetch_and(word, ~bits, __ATOMIC_RELAXED);
     else
         *word &= ~bits;
@@ -77,12 +77,12 @@ KERNEL void band_min_signed(uint64_t *word, uint64_t value) { *word = (int64_t)*
 
 #endif
 
-KERNEL void note_change(const frame *f, int x, int y, uint32_t change) {
-    shared_max(f, &note_at(f, tile_of(x), tile_of(y))->changes, change | CHANGED);
+KERNEL void mark_changed(const map_data *d, int x, int y, uint32_t change) {
+    shared_max(d, &update_at(d, tile_of(x), tile_of(y))->changes, change | CHANGED);
 }
 
-KERNEL void count_dropped(const frame *f, int band, relief_drop cause, uint32_t returns) {
-    if (returns) shared_add(f, &f->state->tally.bands[band & (BANDS - 1)].dropped[cause], returns);
+KERNEL void count_dropped(const map_data *d, int band, relief_drop cause, uint32_t returns) {
+    if (returns) shared_add(d, &d->scratch.counters->bands[band & (BANDS - 1)].dropped[cause], returns);
 }
 
 #endif

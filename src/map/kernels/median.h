@@ -1,7 +1,7 @@
 #ifndef RELIEF_KERNELS_MEDIAN_H
 #define RELIEF_KERNELS_MEDIAN_H
 
-#include "map/kernels/frame.h"
+#include "map/kernels/data.h"
 
 /* Turns a float's bits into an integer that sorts as the float does, and back. */
 KERNEL int sortable(int bits) { return bits ^ (bits >> 31 & INT32_MAX); }

@@ -1,0 +1,137 @@
+/* From a lidar's points to samples. A scan has about as many points as voxels, so each point is its own sample,
+ * and the mean of a voxel is taken when its cell is fused. */
+#ifndef RELIEF_KERNELS_REDUCE_CLOUD_H
+#define RELIEF_KERNELS_REDUCE_CLOUD_H
+
+#include "map/kernels/reduce/range_image.h"
+#include "map/kernels/reduce/returns.h"
+
+#define LONGEST_SWEEP 1.0f /* seconds from the frame's pose */
+
+PORTABLE float float_at(const uint8_t *bytes) {
+    float value;
+    memcpy(&value, bytes, sizeof value);
+    return value;
+}
+
+PORTABLE float seconds_of_point(const frame_input *input, const uint8_t *point) {
+    double value;
+    uint32_t word;
+    if (input->time_format == RELIEF_TIME_F64)
+        memcpy(&value, point + input->time_offset, sizeof value);
+    else {
+        memcpy(&word, point + input->time_offset, sizeof word);
+        value = input->time_format == RELIEF_TIME_U32 ? (double)word : (double)float_from_bits(word);
+    }
+    return (float)(value * input->time_scale + input->time_shift);
+}
+
+/* Moves each point to where the lidar would have seen it at the frame's time; the turn is taken to second order. */
+KERNEL void deskew(const frame_input *input, const uint8_t *points, return_span *span, int count) {
+    float seconds[RETURN_SPAN];
+    for (int i = 0; i < count; i++)
+        seconds[i] = seconds_of_point(input, points + (size_t)i * input->stride);
+    const float *w = input->spin, *v = input->velocity;
+    VECTORISED for (int i = 0; i < count; i++) {
+        float x = span->x[i], y = span->y[i], z = span->z[i], t = seconds[i], half = 0.5f * t;
+        float dx = w[1] * z - w[2] * y, dy = w[2] * x - w[0] * z, dz = w[0] * y - w[1] * x;
+        span->x[i] = x + t * (v[0] + dx + half * (w[1] * dz - w[2] * dy));
+        span->y[i] = y + t * (v[1] + dy + half * (w[2] * dx - w[0] * dz));
+        span->z[i] = z + t * (v[2] + dz + half * (w[0] * dy - w[1] * dx));
+        span->status[i] = fabsf(t) <= LONGEST_SWEEP ? span->status[i] : (int)RELIEF_DROP_INVALID;
+    }
+}
+
+KERNEL int range_image_spans(const map_data *d, int band) {
+    return (void)band, d->frame.sensor.image_columns * (d->frame.sensor.image_rows + 1) / RETURN_SPAN;
+}
+
+KERNEL void clear_range_image(const map_data *d, int band, int item) {
+    (void)band;
+    memset(d->scratch.range_image + item * RETURN_SPAN, 0, RETURN_SPAN * sizeof(uint32_t));
+}
+
+/* Every real return hides what lies behind it, even one that is not mapped. */
+KERNEL void draw_range_image(const map_data *d, const return_span *span, int count) {
+    int pixel[RETURN_SPAN];
+    uint32_t nearness[RETURN_SPAN];
+    VECTORISED for (int i = 0; i < count; i++) {
+        float x = span->x[i], y = span->y[i], z = span->z[i], range = sqrtf(x * x + y * y + z * z);
+        int row = (int)clamp_float(lidar_image_row(z, range), 0, LIDAR_IMAGE_SIZE - 1);
+        pixel[i] = row * LIDAR_IMAGE_SIZE + (int)clamp_float(lidar_image_column(x, y), 0, LIDAR_IMAGE_SIZE - 1);
+        nearness[i] = span->status[i] != RELIEF_DROP_INVALID ? inverse_order_of(range) : 0;
+    }
+    for (int i = 0; i < count; i++)
+        shared_max(d, d->scratch.range_image + pixel[i], nearness[i]);
+}
+
+KERNEL int range_image_rows(const map_data *d, int band) { return (void)band, d->frame.sensor.image_rows; }
+
+/* Notes which rows and sectors the lidar has rays in, so that silence there can mean open air. */
+KERNEL void record_coverage(const map_data *d, int band, int row) {
+    (void)band;
+    const uint32_t *pixels = d->scratch.range_image + row * LIDAR_IMAGE_SIZE;
+    uint32_t any = 0;
+    VECTORISED for (int column = 0; column < LIDAR_IMAGE_SIZE; column++) any |= pixels[column];
+    d->frame.sensor.rows_sampled[row] |= any;
+    if (!any) return;
+    for (int sector = 0; sector < LIDAR_SECTORS; sector++) {
+        enum { WIDTH = LIDAR_IMAGE_SIZE / LIDAR_SECTORS };
+        uint32_t *sampled = lidar_sectors_sampled(d) + sector;
+        if (shared_read(sampled)) continue;
+        any = 0;
+        for (int column = 0; column < WIDTH; column++)
+            any |= pixels[sector * WIDTH + column];
+        shared_max(d, sampled, any != 0);
+    }
+}
+
+KERNEL void read_points(const uint8_t *points, size_t stride, size_t x, size_t y, size_t z, int count,
+                        return_span *span) {
+    for (int i = 0; i < count; i++, points += stride)
+        span->x[i] = float_at(points + x), span->y[i] = float_at(points + y), span->z[i] = float_at(points + z);
+}
+
+KERNEL int point_spans(const map_data *d, int band) { return (void)band, divide_up(d->frame.input.count, RETURN_SPAN); }
+
+KERNEL void sample_points(const map_data *d, int band, int item) {
+    const frame_input *input = &d->frame.input;
+    int first = item * RETURN_SPAN, count = min_int(RETURN_SPAN, input->count - first);
+    const uint8_t *points = input->data + (size_t)first * input->stride;
+    prefetch_bytes(points + count * input->stride, min_int(RETURN_SPAN, input->count - first - count) * input->stride);
+    return_span span;
+    const size_t *at = input->xyz_offsets;
+    /* The commonest layout is spelt out, so that it is read a vector at a time. */
+    if (input->stride == 16 && at[0] == 0 && at[1] == 4 && at[2] == 8)
+        read_points(points, 16, 0, 4, 8, count, &span);
+    else
+        read_points(points, input->stride, at[0], at[1], at[2], count, &span);
+    VECTORISED for (int i = 0; i < count; i++) {
+        float range = sqrtf(span.x[i] * span.x[i] + span.y[i] * span.y[i] + span.z[i] * span.z[i]);
+        span.status[i] =
+            (range > 0) & (range < INFINITY) ? status_at_range(&d->frame.sensor, range) : (int)RELIEF_DROP_INVALID;
+    }
+    mask_body(d, &span, count);
+    if (input->time_format != RELIEF_TIME_NONE) deskew(input, points, &span, count);
+    draw_range_image(d, &span, count);
+
+    int x[RETURN_SPAN], y[RETURN_SPAN], kept[RETURN_SPAN], kept_count = 0;
+    float rise[RETURN_SPAN], eye = d->scratch.placement->origin[2];
+    window_transform l = window_transform_of(d);
+    VECTORISED for (int i = 0; i < count; i++) span.status[i] = status_unless(
+        span.status[i], locate(&l, span.x[i], span.y[i], span.z[i], &x[i], &y[i], &rise[i]), RELIEF_DROP_OUTSIDE);
+    for (int cause = 0; cause <= RELIEF_DROP_OUTSIDE; cause++) {
+        uint32_t returns = 0;
+        VECTORISED for (int i = 0; i < count; i++) returns += span.status[i] == cause;
+        count_dropped(d, band, (relief_drop)cause, returns);
+    }
+    for (int i = 0; i < count; i++)
+        kept[kept_count] = i, kept_count += span.status[i] == KEPT;
+    for (int k = 0; k < kept_count; k++) {
+        int i = kept[k];
+        sample s = {eye + rise[i], 0, 1, (uint8_t)x[i], (uint8_t)y[i]};
+        add_sample(d, (uint32_t)(first + k), x[i] >> 8, y[i] >> 8, s);
+    }
+}
+
+#endif

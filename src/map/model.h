@@ -1,0 +1,73 @@
+/* What is fixed once a mapper and its sensors are created. No frame changes any of it.
+ *
+ * Kernels work in window coordinates: x and y count cells from the window's corner. They store "raw" heights, which are
+ * metres above a floating datum. The datum keeps them positive, so that zero can mean "nothing here" in every layer. */
+#ifndef RELIEF_MAP_MODEL_H
+#define RELIEF_MAP_MODEL_H
+
+#include <relief/map.h>
+
+#include "base/rotation.h"
+#include "map/thresholds.h"
+
+enum {
+    TILE = 8, /* Cells along a tile's side, so that its cells fit one 64-bit mask. */
+    TILE_CELLS = TILE * TILE,
+    CELL_BITS = 11,         /* Bits of a column or row number. */
+    COLUMN_VOXELS = 32,     /* Voxels over each cell, so that they fit one 32-bit mask. */
+    RAY_BEARINGS = 256,     /* Columns of the polar table of rays. */
+    RAY_RINGS = 128,        /* Rows of that table, one for each cell of distance. */
+    LIDAR_IMAGE_SIZE = 256, /* Rows and columns of a lidar's range image. */
+    BANDS = 8,              /* A depth image is cut into this many bands of rows, and each is reduced on its own. */
+    BLOCK_WIDTH = 4,        /* A depth image is read in blocks of this many pixels. */
+    BLOCK_HEIGHT = 2
+};
+
+/* Metres. The datum keeps the robot near this raw height. */
+#define HOME_HEIGHT 100.0f
+
+typedef struct terrain_limits {
+    float height;    /* Metres of headroom that the robot needs. */
+    float step;      /* Metres. */
+    float gradient;  /* Rise over run. */
+    float roughness; /* Metres. */
+} terrain_limits;
+
+typedef struct sensor_model {
+    int index;
+    bool is_camera;
+    vector position;      /* Metres, in the base frame. */
+    rotation facing;      /* From the sensor's frame to the base's. */
+    vector mount_axes[2]; /* The axes of the base that the mount's errors turn about. */
+    double mount_sigma;   /* Radians. */
+    float min_range, max_range;
+    float noise_constant, noise_quadratic, noise_angular;
+    int image_columns, image_rows; /* The size of its range image. */
+    uint32_t *rows_sampled;        /* For a lidar: the rows of its range image that ever had a return. */
+
+    /* A camera works on blocks of pixels, and each block is one pixel of its range image. */
+    bool keeps_centroids;
+    int width, height, block_width, block_height;
+    int bands;
+    int band_rows, band_blocks, slot_bits; /* For each band: its rows, its blocks, and its hash table's size. */
+    float fx, fy, cx, cy, distortion[5];
+    float widest_ray;     /* The largest x * x + y * y of any block's ray. */
+    float *ray_x, *ray_y; /* Each block's ray, at z = 1. */
+} sensor_model;
+
+typedef struct map_model {
+    int side;              /* Cells along the window. */
+    int tiles;             /* Tiles along the window. */
+    int stride;            /* Cells from one row of a layer to the next. */
+    ptrdiff_t layer_cells; /* Cells from one layer to the next. */
+    int spacing;           /* Cells between the taps of the wider stencils, which keeps their size in metres. */
+    float resolution;      /* Metres a cell. */
+    float voxel_height;    /* Metres. */
+    terrain_limits limits;
+    relief_robot robot;
+    bool threaded; /* Updates of shared words must be atomic. */
+    int sensor_count;
+    int anchor; /* The sensor whose mount is trusted until the data refutes it, or -1. */
+} map_model;
+
+#endif

@@ -1,0 +1,141 @@
+/* What lasts for one frame, and is not saved: the host's description of the frame, and the stages' working memory. */
+#ifndef RELIEF_MAP_SCRATCH_H
+#define RELIEF_MAP_SCRATCH_H
+
+#include "map/state.h"
+
+typedef struct tile_box {
+    int x0, y0, x1, y1; /* the ends are excluded */
+} tile_box;
+
+typedef struct height_plane {
+    float height, x, y; /* at some origin, and its gradient */
+} height_plane;
+
+/* ---- What the host says of the frame ---- */
+
+typedef struct frame_input {
+    const uint8_t *data;
+    size_t stride; /* bytes of a row or a point */
+    int count;     /* of points */
+    bool is_float_image;
+    float depth_scale;
+    size_t xyz_offsets[3], time_offset;
+    relief_time_format time_format;
+    double time_scale, time_shift;
+    float spin[3], velocity[3]; /* of the lidar, in its own frame */
+} frame_input;
+
+/* How the odometry says that the base has moved since the last frame. */
+typedef struct frame_motion {
+    vector step;
+    double angle, seconds;
+    float freshness;  /* 1 while it moves; it fades while it stands, since the same view repeats the same errors */
+    bool first;       /* of all frames */
+    bool restart;     /* the window is to be emptied */
+    bool height_jump; /* and that is because of the height alone */
+} frame_motion;
+
+typedef struct frame_description {
+    sensor_model sensor;
+    frame_input input;
+    uint64_t number; /* How many frames this sensor has given before. */
+    uint32_t clock;  /* Milliseconds. It starts at 1, and wraps. */
+    vector base;     /* Cells, cells, and metres of the odometry's height. */
+    rotation attitude;
+    frame_motion motion;
+    window window_before; /* Where the window lay before this frame. */
+    bool slid;
+    tile_box view;   /* The tiles that the sensor can reach. */
+    tile_box recent; /* The tiles that any sensor could reach in the last second or two. */
+    int ray_rings;   /* The rings of the table of rays that the sensor can reach. */
+} frame_description;
+
+/* ---- Working memory. A frame leaves it zeroed where the next one relies on that. ---- */
+
+/* A lidar's point, or a camera's pixels in one voxel. The samples of a cell form a list. */
+typedef struct sample {
+    float z;
+    uint32_t next;
+    uint16_t returns;
+    uint8_t x, y; /* within the cell, in 256ths */
+} sample;
+
+typedef struct voxel_slot {
+    uint64_t heights, places; /* packed sums: see reduce.h */
+} voxel_slot;
+
+/* How far the frame lies above the map, at a place given in metres from the sensor. */
+typedef struct tile_residual {
+    float x, y, residual, weight;
+} tile_residual;
+
+#define NO_NOVELTY (-1.0f) /* the tile was not compared */
+enum { CHANGED = 1, VACATED = 2 };
+
+/* What the current frame has found out about a tile. */
+typedef struct tile_update {
+    uint64_t touched;   /* the cells that have samples */
+    uint64_t slow_path; /* those that hold more than known ground */
+    tile_residual tile_residual;
+    float lowest;  /* the median of the touched cells' lowest returns */
+    float novelty; /* the share of the tile's knowledge that this frame brings */
+    float vote;    /* for the height of the ground hereabouts */
+    int vote_weight;
+    float prior, tolerance; /* where new ground is expected, and how far above that it may lie */
+    uint32_t changes;       /* CHANGED and VACATED */
+    float gap;              /* how far its ground lies above that of an earlier visit */
+    bool swept, derive, has_gap;
+} tile_update;
+
+typedef enum phase { PLACE, REDUCE, ALIGN, FUSE, CLEAR, DERIVE, PHASE_COUNT } phase;
+
+/* Counters for one band of an image or the window, in a cache line of their own. */
+typedef struct band_counters {
+    uint32_t dropped[RELIEF_DROP_COUNT], slots;
+    uint32_t padding[15 - RELIEF_DROP_COUNT];
+} band_counters;
+
+typedef struct frame_counters {
+    band_counters bands[BANDS];
+    bool aligned;
+    double tilt_error[2];
+    int phases_begun;
+    uint64_t phase_began[PHASE_COUNT + 1]; /* nanoseconds */
+} frame_counters;
+
+/* Only the stages that run once change this. */
+typedef struct sensor_placement {
+    float axes[3][3];        /* the sensor's x, y and z in the window's frame, row by row */
+    float origin[3];         /* the sensor's origin: cells, cells, raw height before `correction` */
+    float base_height;       /* raw, after `correction` */
+    height_plane correction; /* to take off this frame's samples; its origin is the eye */
+    float height_slack;      /* the most that the odometry's height can be off */
+    tile_box active;         /* The tiles that this frame may change. */
+    bool relevelling;
+    height_plane relevel; /* To take off the whole window. Its origin is the datum's pivot. */
+} sensor_placement;
+
+/* The pointers lead to the back end's memory. */
+typedef struct map_scratch {
+    sensor_placement *placement;
+    frame_counters *counters;
+    tile_update *tile_updates;
+    tile_residual *residuals;
+
+    /* These are indexed like the layers. */
+    uint32_t *sample_lists; /* The first of each cell's samples. */
+    float *measured_height; /* The mean of a cell's samples, or the lowest if they spread too far. */
+    float *measured_spread; /* How far they stray from their mean. */
+    float *measured_count;  /* What they are worth, in independent returns. It is 0 once they are fused. */
+
+    uint32_t *ray_slopes; /* For each ring and bearing, the steepest ray that passes there. */
+
+    /* These are sized for the largest sensor. */
+    sample *samples;
+    voxel_slot *slots; /* A hash table for each band. */
+    uint32_t *slot_keys, *slots_taken;
+    uint32_t *range_image;
+} map_scratch;
+
+#endif

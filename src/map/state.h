@@ -1,0 +1,106 @@
+/* What lasts from frame to frame, and is saved. */
+#ifndef RELIEF_MAP_STATE_H
+#define RELIEF_MAP_STATE_H
+
+#include "map/layers.h"
+#include "map/model.h"
+
+/* ---- The window ---- */
+
+/* The voxels over one cell. Bit k of a mask is the voxel that starts k voxel heights above `base`. */
+typedef struct voxel_column {
+    float base;
+    uint32_t occupied, solid;        /* a voxel is solid once a second return has confirmed it */
+    uint32_t hit;                    /* in this frame */
+    uint32_t last_hit;               /* the clock, when something was last seen in the robot's way */
+    uint16_t dwell;                  /* milliseconds that it had been there by then */
+    bool arrived, worn;              /* it came onto known ground; a part of it has since gone missing */
+    uint8_t height[COLUMN_VOXELS];   /* of the returns, in 256ths of a voxel */
+    uint8_t evidence[COLUMN_VOXELS]; /* left for rays to wear away */
+} voxel_column;
+
+typedef struct tile {
+    uint64_t columns;       /* the cells that have occupied voxels */
+    float level;            /* the mean height of its ground */
+    float highest, deepest; /* of its surface, and of its bounds */
+    int ground_cells;       /* that `level` is the mean of */
+    uint32_t stale_layers;  /* that have changed here since they were exported */
+    uint32_t vacated_at;    /* the clock, when something tall last left a cell hereabouts; 0 for never */
+    bool used;
+} tile;
+
+typedef struct window {
+    float *cells;  /* cell (0, 0) of the first plane */
+    int turn[2];   /* where tile (0, 0) lies in the ring of tiles and columns */
+    int64_t at[2]; /* and where it lies in the odometry frame, in tiles */
+} window;
+
+typedef enum patch_state {
+    NO_PATCH,
+    EXPORTED,   /* for the survey to take */
+    REMEMBERED, /* from an earlier visit; it shows through wherever the window's tile is unknown */
+    JOINED      /* and has since been fused into that tile */
+} patch_state;
+
+/* A tile on its way to or from the survey. After its float layers comes the ground, which may lie under a thing. */
+enum { FLOAT_LAYERS = RELIEF_LAYER_FILLED, STORED_LAYERS = RELIEF_LAYER_INFLATED_COST, PATCH_GROUND = FLOAT_LAYERS };
+typedef struct patch {
+    int64_t at[2];
+    uint32_t state;
+    float floats[FLOAT_LAYERS + 1][TILE_CELLS];
+    uint8_t bytes[STORED_LAYERS - FLOAT_LAYERS][TILE_CELLS];
+} patch;
+
+/* ---- What holds for the whole map ---- */
+
+enum { MAX_STATES = 7 + 3 * RELIEF_MAX_SENSORS };
+
+/* Turns raw heights into the odometry's: add `offset`, and take off `lean` for every metre from `pivot`. */
+typedef struct datum {
+    double offset;
+    float lean[2], pivot[2];
+} datum;
+
+/* How a sensor's frames tilt against the map in ways that no state explains. All are running means. */
+typedef struct wobble {
+    double variance;
+    double power, echo, last[2]; /* a surprise times itself, and times the one before; and the newest */
+} wobble;
+
+typedef struct drift_filter {
+    double estimate[MAX_STATES]; /* what is applied: `mean`, but with the anchor's mount taken as right */
+    double mean[MAX_STATES], covariance[MAX_STATES][MAX_STATES];
+    double rise_slack, travel_slack, tilt_slack; /* the most that the odometry's errors can have changed */
+    double slipped, travelled; /* metres, fading: the odometry's travel along the base's upright axis, and in all */
+    wobble wobbles[RELIEF_MAX_SENSORS];
+    int states;
+    bool anchor_doubted[2];
+} drift_filter;
+
+/* How the ground compares with that of earlier visits. */
+enum { RECENT_GAPS = 16 };
+typedef struct revisit_gaps {
+    float gaps[RECENT_GAPS]; /* of the last tiles compared, as a ring */
+    uint32_t compared;
+    bool doubted; /* the earlier visit may have been to another floor, or in another frame */
+} revisit_gaps;
+
+/* Only the stages that run once change this. */
+typedef struct global_state {
+    datum datum;
+    double height_error; /* Metres that the odometry has gained since the first frame. */
+    revisit_gaps revisit_gaps;
+    drift_filter filter;
+} global_state;
+
+/* The pointers lead to the back end's memory. */
+typedef struct map_state {
+    window window;
+    tile *tiles;           /* A ring, so that sliding moves none of them. */
+    voxel_column *columns; /* In the same ring, a tile's cells together. */
+    patch *patches;        /* In the same ring. */
+    global_state *global;
+    bool has_remembered_tiles; /* The survey has handed back some of the window's tiles. */
+} map_state;
+
+#endif

@@ -1,0 +1,45 @@
+/* Where a survey's tiles lie: in a scratch file, behind a cache of fixed size.
+ *
+ * Tiles go in blocks of 4 x 4. A block has a page for each float layer and one for the three layers of bytes, so that
+ * reading one layer reads no other. */
+#ifndef RELIEF_SURVEY_STORE_H
+#define RELIEF_SURVEY_STORE_H
+
+#include "base/scratch.h"
+#include "base/sparse_grid.h"
+#include "map/kernels/data.h"
+
+enum { BLOCK_SIDE = 4, BLOCK_TILES = BLOCK_SIDE * BLOCK_SIDE, BLOCK_CELLS = BLOCK_TILES * TILE_CELLS };
+
+/* The columns of a patch: its floats, and then its bytes. */
+enum { FLOAT_FIELDS = FLOAT_LAYERS + 1, PATCH_FIELDS = STORED_LAYERS + 1 };
+
+static inline int field_of_layer(relief_layer layer) { return (int)layer + ((int)layer >= FLOAT_LAYERS); }
+static inline size_t field_bytes(int field) { return field < FLOAT_FIELDS ? sizeof(float) : 1; }
+static inline void *field_in_patch(const patch *p, int field) {
+    return field < FLOAT_FIELDS ? (void *)p->floats[field] : (void *)p->bytes[field - FLOAT_FIELDS];
+}
+
+typedef struct tile_store {
+    sparse_grid blocks; /* a block's value has a bit for each tile that it holds, row by row */
+    struct page_cache *cache;
+} tile_store;
+
+relief_status relief_store_create(tile_store *store, relief_error *error);
+void relief_store_destroy(tile_store *store);
+
+/* Lends a field of all a block's tiles, one tile after another, until the store is next used. */
+relief_status relief_store_field(const tile_store *store, const sparse_cell *b, int field, bool will_change,
+                                 uint8_t **values, relief_error *error);
+
+/* The same for reading one tile. `*values` is NULL if there is no such tile. */
+relief_status relief_store_peek(const tile_store *store, int64_t x, int64_t y, int field, const uint8_t **values,
+                                relief_error *error);
+
+bool relief_store_holds(const tile_store *store, int64_t x, int64_t y);
+relief_status relief_store_put(tile_store *store, const patch *p, relief_error *error);
+
+/* Fills in the fields of a tile that the store holds. */
+relief_status relief_store_get(const tile_store *store, int64_t x, int64_t y, patch *p, relief_error *error);
+
+#endif

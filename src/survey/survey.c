@@ -1,0 +1,103 @@
+/* The traffic between a mapper's window and its survey. */
+#include <stdlib.h>
+
+#include "survey/survey.h"
+
+relief_status relief_survey_create(relief_map *map, relief_survey **survey, relief_error *error) {
+    relief_survey *made = *survey = malloc(sizeof *made);
+    if (!made) return OUT_OF_MEMORY(error);
+    *made = (relief_survey){.map = map,
+                            .slides = map->slides,
+                            .stored = {{INT64_MAX, INT64_MAX}, {INT64_MIN, INT64_MIN}},
+                            .failure = calloc(1, sizeof *made->failure)};
+    relief_status status = made->failure ? relief_store_create(&made->store, error) : OUT_OF_MEMORY(error);
+    if (status != RELIEF_OK) relief_survey_destroy(made), *survey = NULL;
+    return status;
+}
+
+void relief_survey_destroy(relief_survey *survey) {
+    if (!survey) return;
+    backend *owner = survey->map->backend;
+    if (survey->captured) owner->calls->release(owner, survey->captured, VISIBLE_MEMORY);
+    relief_store_destroy(&survey->store);
+    free(survey->failure), free(survey);
+}
+
+void relief_extend_bounds(cell_bounds *bounds, const int64_t tile_place[2], const uint8_t costs[TILE_CELLS]) {
+    for (int place = 0; place < TILE_CELLS; place++) {
+        if (costs[place] == RELIEF_COST_UNKNOWN) continue;
+        int64_t at[2] = {tile_place[0] * TILE + place % TILE, tile_place[1] * TILE + place / TILE};
+        for (int k = 0; k < 2; k++) {
+            if (at[k] < bounds->low[k]) bounds->low[k] = at[k];
+            if (at[k] > bounds->high[k]) bounds->high[k] = at[k];
+        }
+    }
+}
+
+/* Takes the patch into the bounds, unless it neither knows nor bounds a cell, and replaces nothing. */
+static bool admits(const relief_survey *survey, cell_bounds *bounds, const patch *p) {
+    bool matters = relief_store_holds(&survey->store, p->at[0], p->at[1]);
+    for (int place = 0; place < TILE_CELLS; place++)
+        matters |= !isnan(p->floats[RELIEF_LAYER_UPPER_BOUND][place]);
+    if (matters) relief_extend_bounds(bounds, p->at, field_in_patch(p, field_of_layer(RELIEF_LAYER_COST)));
+    return matters;
+}
+
+relief_status relief_survey_keep(relief_survey *survey, const patch *p, relief_error *error) {
+    survey->is_captured = false;
+    return admits(survey, &survey->stored, p) ? relief_store_put(&survey->store, p, error) : RELIEF_OK;
+}
+
+/* A tile that enters the window has the place in the ring of one that has left, and uses the same patch. */
+static relief_status exchange_patch(relief_survey *survey, int tile_x, int tile_y, relief_error *error) {
+    map_data *d = &survey->map->data;
+    patch *p = patch_in(d, &d->state.window, tile_x, tile_y);
+    if (p->state == EXPORTED) {
+        TRY(relief_survey_keep(survey, p, error));
+        p->state = NO_PATCH;
+    }
+    int64_t x = d->state.window.at[0] + tile_x, y = d->state.window.at[1] + tile_y;
+    bool entered = d->frame.motion.restart ||
+                   (uint64_t)(x - d->frame.window_before.at[0]) >= (uint64_t)d->model.tiles ||
+                   (uint64_t)(y - d->frame.window_before.at[1]) >= (uint64_t)d->model.tiles;
+    if (entered && relief_store_holds(&survey->store, x, y)) {
+        TRY(relief_store_get(&survey->store, x, y, p, error));
+        p->state = REMEMBERED;
+    }
+    d->state.has_remembered_tiles |= p->state >= REMEMBERED;
+    return RELIEF_OK;
+}
+
+relief_status relief_survey_drain(relief_survey *survey, relief_error *error) {
+    relief_map *map = survey->map;
+    map_data *d = &map->data;
+    uint64_t slides = map->slides - survey->slides;
+    if (slides == 0) return RELIEF_OK;
+    survey->slides = map->slides, survey->is_captured = false;
+    TRY(map->backend->calls->finish(map->backend, error));
+    d->state.has_remembered_tiles = false;
+    relief_layers_forget(map);
+    for (int y = 0; y < d->model.tiles; y++)
+        for (int x = 0; x < d->model.tiles; x++)
+            TRY(exchange_patch(survey, x, y, error));
+    bool is_timely = slides == 1 && (d->frame.slid || d->frame.motion.restart);
+    return is_timely ? RELIEF_OK : REFUSE(error, "cells were lost: drain the survey after every frame");
+}
+
+relief_status relief_survey_capture(relief_survey *survey, relief_error *error) {
+    TRY(relief_survey_drain(survey, error));
+    relief_map *map = survey->map;
+    const map_data *d = &map->data;
+    size_t tiles = (size_t)d->model.tiles * d->model.tiles;
+    if (!survey->captured)
+        survey->captured = map->backend->calls->allocate(map->backend, tiles * sizeof(patch), VISIBLE_MEMORY);
+    if (!survey->captured) return OUT_OF_MEMORY(error);
+    map->backend->calls->read_out(map->backend, d, &(readout){.kind = READ_PATCHES, .out = survey->captured});
+    TRY(relief_map_fetch(map, &survey->height_error, &d->state.global->height_error, sizeof(double), error));
+
+    survey->all = survey->stored, survey->is_captured = true, survey->failure->status = RELIEF_OK;
+    memcpy(survey->captured_at, d->state.window.at, sizeof survey->captured_at);
+    for (patch *p = survey->captured; p < survey->captured + tiles; p++)
+        if (p->state == EXPORTED && !admits(survey, &survey->all, p)) p->state = NO_PATCH;
+    return RELIEF_OK;
+}
