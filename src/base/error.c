@@ -1,3 +1,4 @@
+/* Formats error messages. Every function accepts a NULL error, and then does nothing. */
 #include "base/error.h"
 
 #include <stdarg.h>
@@ -14,7 +15,8 @@ void relief_error_set(relief_error *error, const char *format, ...) {
 
 void relief_error_prefix(relief_error *error, const char *format, ...) {
     if (!error) return;
-    relief_error cause = *error, context;
+    relief_error cause = *error;
+    relief_error context;
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(context.message, sizeof context.message, format, arguments);

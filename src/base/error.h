@@ -21,26 +21,30 @@ void relief_error_append(relief_error *error, const char *format, ...) __attribu
 }
 #endif
 
-/* Macros, so that readers and analysers see which status comes back. */
+/* Each of these sets the message and yields a status. They are macros so that static analysers can see the status. */
 #define FAIL(error, status, ...) (relief_error_set(error, __VA_ARGS__), status)
 #define REFUSE(error, ...) FAIL(error, RELIEF_BAD_INPUT, __VA_ARGS__)
 #define OUT_OF_MEMORY(error) FAIL(error, RELIEF_NO_MEMORY, "out of memory")
 
-/* After another library has failed, and only errno tells bad input from a lack of memory. Clear errno before the call.
- */
+/* Use this after a call to another library has failed, when only errno can tell bad input from a lack of memory.
+ * Clear errno before that call. */
 #define REFUSE_IF_NOT_MEMORY(error, ...) (errno == ENOMEM ? OUT_OF_MEMORY(error) : REFUSE(error, __VA_ARGS__))
 
+/* Returns from the calling function if `call` fails. */
 #define TRY(call)                                                                                                      \
     do {                                                                                                               \
         relief_status tried = (call);                                                                                  \
         if (tried != RELIEF_OK) return tried;                                                                          \
     } while (0)
 
-/* Passes a status on, with a place put before a failure's message. */
+/* Like TRY, and also puts a formatted location in front of the error message. */
 #define TRY_AT(call, error, ...)                                                                                       \
     do {                                                                                                               \
         relief_status tried = (call);                                                                                  \
-        if (tried != RELIEF_OK) return relief_error_prefix(error, __VA_ARGS__), tried;                                 \
+        if (tried != RELIEF_OK) {                                                                                      \
+            relief_error_prefix(error, __VA_ARGS__);                                                                   \
+            return tried;                                                                                              \
+        }                                                                                                              \
     } while (0)
 
 #endif

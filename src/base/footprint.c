@@ -1,9 +1,12 @@
-/* The cost under a rectangle, standing or swept along a path. */
-
+/* The worst cost under a rectangular footprint, at one pose or swept along a path. */
 #include "base/box.h"
 #include "base/cost.h"
 
-static int cell_within(double at, int cells) { return (int)clamp_double(at, 0, cells); }
+/* A sweep is checked every half cell. The second limit bounds the work for a path that leads far off the grid. */
+#define STEPS_PER_CELL 2
+#define MAX_STEPS_PER_GRID_CELL 4.0 /* times the grid's width plus its height */
+
+static int clamp_to_cells(double coordinate, int cells) { return (int)clamp_double(coordinate, 0, cells); }
 
 uint8_t relief_footprint_cost(const relief_grid *cost, double length, double width, relief_placement at) {
     if (!cost->values || !isfinite(at.x + at.y + at.yaw + length + width)) return RELIEF_COST_UNKNOWN;
@@ -11,30 +14,41 @@ uint8_t relief_footprint_cost(const relief_grid *cost, double length, double wid
     oriented_box box = box_at((at.x - cost->origin[0]) * scale, (at.y - cost->origin[1]) * scale, cos(at.yaw),
                               sin(at.yaw), 0.5 * fabs(length) * scale, 0.5 * fabs(width) * scale);
     uint8_t worst = box_is_within(&box, cost->width, cost->height) ? 0 : severity(RELIEF_COST_UNKNOWN);
-    for (int row = cell_within(box.y - box.reach_y, cost->height); row < cost->height && row <= box.y + box.reach_y;
-         row++) {
-        double first, last;
+    int first_row = clamp_to_cells(box.y - box.reach_y, cost->height);
+    for (int row = first_row; row < cost->height && row <= box.y + box.reach_y; row++) {
+        double first;
+        double last;
         box_span(&box, row, &first, &last);
         const uint8_t *costs = (const uint8_t *)cost->values + (size_t)row * cost->width;
-        for (int x = cell_within(first, cost->width), end = cell_within(last + 1, cost->width); x < end; x++)
+        int end = clamp_to_cells(last + 1, cost->width);
+        for (int x = clamp_to_cells(first, cost->width); x < end; x++)
             worst = severity(costs[x]) > worst ? severity(costs[x]) : worst;
     }
     return severity(worst);
 }
 
-/* Each step's rectangle is grown by how far any of its points moves in half a step, so nothing slips between two. */
+/* The rectangle at each step is enlarged by the furthest that any of its points moves in half a step. So no obstacle
+ * can slip through between two steps. */
 static uint8_t swept_cost(const relief_grid *cost, double length, double width, relief_placement from,
                           relief_placement to) {
-    double dx = to.x - from.x, dy = to.y - from.y, turn = remainder(to.yaw - from.yaw, 2 * PI);
-    double swing = 0.5 * fabs(turn) * hypot(length, width), travel = hypot(dx, dy) + swing;
+    double dx = to.x - from.x;
+    double dy = to.y - from.y;
+    double turn = remainder(to.yaw - from.yaw, 2 * PI);
+    double corner_arc = 0.5 * fabs(turn) * hypot(length, width);
+    double travel = hypot(dx, dy) + corner_arc;
     if (!isfinite(travel)) return RELIEF_COST_UNKNOWN;
-    int steps = (int)min_double(2 * travel / cost->resolution, 4.0 * (cost->width + cost->height)) + 1;
+    double max_steps = MAX_STEPS_PER_GRID_CELL * (cost->width + cost->height);
+    int steps = (int)min_double(STEPS_PER_CELL * travel / cost->resolution, max_steps) + 1;
     uint8_t worst = 0;
     for (int step = 0; step < steps && worst != RELIEF_COST_LETHAL; step++) {
-        double share = (step + 0.5) / steps, yaw = from.yaw + share * turn, c = cos(yaw), s = sin(yaw);
-        double longer = (fabs(c * dx + s * dy) + swing) / steps, wider = (fabs(c * dy - s * dx) + swing) / steps;
-        relief_placement at = {from.x + share * dx, from.y + share * dy, yaw};
-        worst = worse_of(worst, relief_footprint_cost(cost, length + longer, width + wider, at));
+        double fraction = (step + 0.5) / steps;
+        double yaw = from.yaw + fraction * turn;
+        double cosine = cos(yaw);
+        double sine = sin(yaw);
+        double extra_length = (fabs(cosine * dx + sine * dy) + corner_arc) / steps;
+        double extra_width = (fabs(cosine * dy - sine * dx) + corner_arc) / steps;
+        relief_placement at = {from.x + fraction * dx, from.y + fraction * dy, yaw};
+        worst = worse_of(worst, relief_footprint_cost(cost, length + extra_length, width + extra_width, at));
     }
     return worst;
 }

@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 
-/* Without a driver the probe fails in its own way, and not with "no device". So every failure means unavailable. */
+/* A missing driver gives a different CUDA error from a missing device, so every error here means "unavailable". */
 static inline relief_status probe_gpu(struct cudaDeviceProp *properties, relief_error *error) {
     int device;
     cudaError_t probe = cudaGetDevice(&device);

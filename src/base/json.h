@@ -1,5 +1,5 @@
-/* Building JSON, for librelief-io and the command. A value is NULL after any lack of memory, which then fails all that
- * is built on it, so a writer checks once, at its end. */
+/* Helpers for building JSON with Jansson, for librelief-io and the command. When memory runs out a value becomes NULL,
+ * and so does every value that is built from it. So a writer needs to check only its final value. */
 #ifndef RELIEF_BASE_JSON_H
 #define RELIEF_BASE_JSON_H
 
@@ -7,24 +7,28 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* These two take over both values. */
+/* These two take ownership of both JSON arguments, and return the container or NULL. */
 static inline json_t *with_item(json_t *list, json_t *item) {
-    return json_array_append_new(list, item) == 0 ? list : (json_decref(list), NULL);
+    if (json_array_append_new(list, item) == 0) return list;
+    json_decref(list);
+    return NULL;
 }
 
 static inline json_t *with_member(json_t *object, const char *name, json_t *value) {
-    return json_object_set_new(object, name, value) == 0 ? object : (json_decref(object), NULL);
+    if (json_object_set_new(object, name, value) == 0) return object;
+    json_decref(object);
+    return NULL;
 }
 
-/* If the text is not UTF-8, as a path may not be, its bytes beyond ASCII become question marks. */
+/* JSON must be UTF-8, but a path need not be. In such a text, every byte beyond ASCII becomes a question mark. */
 static inline json_t *json_of_text(const char *text) {
     json_t *string = json_string(text);
-    char *plain = string ? NULL : strdup(text);
-    if (!plain) return string;
-    for (char *c = plain; *c; c++)
+    char *ascii = string ? NULL : strdup(text);
+    if (!ascii) return string;
+    for (char *c = ascii; *c; c++)
         if (*c & 0x80) *c = '?';
-    string = json_string(plain);
-    free(plain);
+    string = json_string(ascii);
+    free(ascii);
     return string;
 }
 

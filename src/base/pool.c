@@ -1,3 +1,4 @@
+/* The thread pool. Each worker has one slot, in which the caller offers it a part of the current job. */
 #include "base/pool.h"
 
 #include <pthread.h>
@@ -9,7 +10,11 @@
 #include "base/clock.h"
 #include "base/error.h"
 
-enum { CACHE_LINE = 64, SPIN_NANOSECONDS = 200000, SPINS_BEFORE_YIELD = 2000 };
+enum {
+    CACHE_LINE = 64,           /* bytes; each worker has its own line, so that spinning does not slow the others */
+    SPIN_NANOSECONDS = 200000, /* longer than the gaps between the jobs of one frame, so no worker sleeps within it */
+    SPINS_BEFORE_YIELD = 2000, /* after this many, the awaited worker may be waiting for the caller's core */
+};
 enum { PART_DONE, PART_OFFERED, PART_TAKEN };
 
 typedef struct worker {
@@ -22,15 +27,16 @@ typedef struct worker {
 } worker;
 
 struct thread_pool {
-    int threads, started;
+    int threads;
+    int started; /* threads that are running, including the caller */
     atomic_int sleepers;
     atomic_bool stopping;
     pthread_mutex_t lock;
     pthread_cond_t wake;
-    worker workers[]; /* the first stands for the caller */
+    worker workers[]; /* workers[0] is the calling thread */
 };
 
-static void relax(void) {
+static void cpu_relax(void) {
 #ifdef __x86_64__
     __builtin_ia32_pause();
 #else
@@ -46,27 +52,29 @@ static void do_part_if_offered(worker *owner) {
     atomic_store_explicit(&owner->part_state, PART_DONE, memory_order_release);
 }
 
-static bool is_wanted(worker *self) {
+/* Stopping counts as work, because the worker must wake up for it. */
+static bool has_work(worker *self) {
     return atomic_load(&self->part_state) == PART_OFFERED || atomic_load(&self->pool->stopping);
 }
 
-static void wait_until_wanted(worker *self) {
+static void wait_for_work(worker *self) {
     thread_pool *pool = self->pool;
-    for (uint64_t began = nanoseconds_now(); nanoseconds_now() - began < SPIN_NANOSECONDS; relax())
-        if (is_wanted(self)) return;
+    for (uint64_t start = nanoseconds_now(); nanoseconds_now() - start < SPIN_NANOSECONDS; cpu_relax())
+        if (has_work(self)) return;
 
     pthread_mutex_lock(&pool->lock);
     atomic_fetch_add(&pool->sleepers, 1);
-    /* Any wake-up ends the sleep: the part may be gone by now, but the rest of the burst is still to come. */
-    if (!is_wanted(self)) pthread_cond_wait(&pool->wake, &pool->lock);
+    /* There is no loop round this wait. The caller may have taken this part already, but more jobs are about to come.
+     */
+    if (!has_work(self)) pthread_cond_wait(&pool->wake, &pool->lock);
     atomic_fetch_sub(&pool->sleepers, 1);
     pthread_mutex_unlock(&pool->lock);
 }
 
-static void *work(void *argument) {
+static void *worker_main(void *argument) {
     worker *self = argument;
     while (!atomic_load(&self->pool->stopping)) {
-        wait_until_wanted(self);
+        wait_for_work(self);
         do_part_if_offered(self);
     }
     return NULL;
@@ -80,22 +88,23 @@ static void wake_all(thread_pool *pool) {
 
 relief_status relief_pool_create(int threads, thread_pool **pool, relief_error *error) {
     size_t bytes = sizeof(thread_pool) + (size_t)threads * sizeof(worker);
-    thread_pool *made = aligned_alloc(CACHE_LINE, bytes);
-    if (!made) return OUT_OF_MEMORY(error);
-    memset(made, 0, bytes);
-    made->threads = threads;
-    pthread_mutex_init(&made->lock, NULL);
-    pthread_cond_init(&made->wake, NULL);
+    thread_pool *created = aligned_alloc(CACHE_LINE, bytes);
+    if (!created) return OUT_OF_MEMORY(error);
+    memset(created, 0, bytes);
+    created->threads = threads;
+    pthread_mutex_init(&created->lock, NULL);
+    pthread_cond_init(&created->wake, NULL);
 
-    for (made->started = 1; made->started < threads; made->started++) {
-        worker *next = &made->workers[made->started];
-        next->part = made->started, next->pool = made;
-        if (pthread_create(&next->thread, NULL, work, next) != 0) {
-            relief_pool_destroy(made);
+    for (created->started = 1; created->started < threads; created->started++) {
+        worker *next = &created->workers[created->started];
+        next->part = created->started;
+        next->pool = created;
+        if (pthread_create(&next->thread, NULL, worker_main, next) != 0) {
+            relief_pool_destroy(created);
             return FAIL(error, RELIEF_NO_MEMORY, "could not start %d threads", threads);
         }
     }
-    *pool = made;
+    *pool = created;
     return RELIEF_OK;
 }
 
@@ -112,7 +121,8 @@ void relief_pool_destroy(thread_pool *pool) {
 
 void relief_pool_run(thread_pool *pool, pool_job *job, const void *context) {
     for (int i = 1; i < pool->threads; i++) {
-        pool->workers[i].job = job, pool->workers[i].context = context;
+        pool->workers[i].job = job;
+        pool->workers[i].context = context;
         atomic_store(&pool->workers[i].part_state, PART_OFFERED);
     }
     if (atomic_load(&pool->sleepers) > 0) wake_all(pool);
@@ -123,7 +133,7 @@ void relief_pool_run(thread_pool *pool, pool_job *job, const void *context) {
     for (int i = 1; i < pool->threads; i++)
         for (int spins = 0; atomic_load(&pool->workers[i].part_state) != PART_DONE; spins++) {
             if (spins < SPINS_BEFORE_YIELD)
-                relax();
+                cpu_relax();
             else
                 sched_yield();
         }

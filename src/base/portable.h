@@ -8,7 +8,9 @@
 #include <stdint.h>
 #include <string.h>
 
-/* A VECTORISED loop promises that its rounds are independent. So it may not declare an array: they would share it. */
+/* VECTORISED promises that the iterations of a loop are independent. Such a loop must not declare an array, because the
+ * vector lanes would share it. ACROSS_TILE marks a short loop that must become one vector, so it is not unrolled first.
+ */
 #ifdef __CUDACC__
 #define PORTABLE static __host__ __device__ __forceinline__
 #define UNROLLED _Pragma("unroll")
@@ -26,7 +28,7 @@
 #else
 #define VECTORISED _Pragma("GCC ivdep")
 #endif
-#define ACROSS_TILE _Pragma("GCC unroll 1") /* a short loop that must become one vector, and not be unrolled first */
+#define ACROSS_TILE _Pragma("GCC unroll 1")
 #endif
 
 #define PI 3.14159265358979323846
@@ -48,7 +50,7 @@ PORTABLE uint32_t max_uint32(uint32_t a, uint32_t b) { return a > b ? a : b; }
 PORTABLE int clamp_int(int value, int low, int high) { return min_int(max_int(value, low), high); }
 PORTABLE int divide_up(int value, int by) { return (value + by - 1) / by; }
 
-/* To within a half turn of 0. The sum has no room for a fraction, so the processor rounds it to whole turns. */
+/* Wraps radians to [-pi, pi]. The sum is too large to hold a fraction, so the processor rounds it to whole turns. */
 PORTABLE double wrapped_angle(double angle) { return angle - 2 * PI * ((angle * (0.5 / PI) + 0x1.8p52) - 0x1.8p52); }
 
 /* Positive floats sort like their bits, which lets integer atomics work on them. */
@@ -70,6 +72,7 @@ PORTABLE float blend(bool condition, float a, float b) {
     return float_from_bits(blend_bits(condition, float_bits(a), float_bits(b)));
 }
 
+/* The index of the lowest bit that is set. `bits` must not be 0. */
 PORTABLE int lowest_bit(uint64_t bits) {
 #ifdef __CUDA_ARCH__
     return __ffsll((long long)bits) - 1;
@@ -86,7 +89,7 @@ PORTABLE int count_bits(uint64_t bits) {
 #endif
 }
 
-/* A frame comes from main memory, so a CPU asks for the next part of it while it works on this one. */
+/* Asks a CPU to load memory into its cache, one line of 64 bytes at a time. On a GPU this does nothing. */
 PORTABLE void prefetch_bytes(const void *start, size_t size) {
 #ifndef __CUDACC__
     for (size_t at = 0; at < size; at += 64)
@@ -94,10 +97,12 @@ PORTABLE void prefetch_bytes(const void *start, size_t size) {
 #endif
 }
 
-/* The angle of a gradient that is not negative, to 0.0001 degrees: halve the angle twice, then use its series. */
+/* atan(gradient) in degrees, accurate to 0.0001, for a gradient that is not negative. It halves the angle twice, and
+ * then sums the Taylor series. */
 PORTABLE float degrees_of_gradient(float gradient) {
     float half = gradient / (1 + sqrtf(1 + gradient * gradient));
-    float t = half / (1 + sqrtf(1 + half * half)), s = t * t;
+    float t = half / (1 + sqrtf(1 + half * half));
+    float s = t * t;
     return (float)(4 / DEGREE) * t * (1 - s * (1.0f / 3 - s * (1.0f / 5 - s * (1.0f / 7 - s * (1.0f / 9 - s / 11)))));
 }
 

@@ -4,13 +4,13 @@
  *     uint64_t key = random_key(seed, step);
  *     for (uint32_t i = 0; i < count; i++) x[i] += sigma * random_gaussians(key, i).first;
  *
- * Use a counter once under a key: a uniform and a Gaussian number with the same counter are not independent. */
+ * Use each counter only once with a key. A uniform and a Gaussian number from the same counter are not independent. */
 #ifndef RELIEF_BASE_RANDOM_H
 #define RELIEF_BASE_RANDOM_H
 
 #include "base/elementary.h"
 
-/* SplitMix64's step and mixer. */
+/* These two are the increment and the mixing function of the SplitMix64 generator. */
 PORTABLE uint64_t random_step(uint64_t word, uint64_t steps) { return word + (steps + 1) * 0x9E3779B97F4A7C15u; }
 
 PORTABLE uint64_t random_mix(uint64_t word) {
@@ -19,12 +19,12 @@ PORTABLE uint64_t random_mix(uint64_t word) {
     return word ^ word >> 31;
 }
 
-/* The key of one of a seed's streams. A key may serve as a seed in turn. */
+/* Derives the key of an independent stream from a seed. A key can itself be the seed of further streams. */
 PORTABLE uint64_t random_key(uint64_t seed, uint64_t stream) {
     return random_mix(random_step(random_mix(seed), stream));
 }
 
-/* In 32-bit arithmetic, which every vector unit has. The shifts and multipliers are those of Wellons's triple32. */
+/* This uses 32-bit arithmetic, which every vector unit has. The constants are those of Wellons's hash triple32. */
 PORTABLE uint32_t random_bits(uint64_t key, uint32_t counter) {
     uint32_t bits = counter + (uint32_t)key;
     bits = (bits ^ bits >> 17) * 0xED5AD4BBu + (uint32_t)(key >> 32);
@@ -33,7 +33,7 @@ PORTABLE uint32_t random_bits(uint64_t key, uint32_t counter) {
     return bits ^ bits >> 14;
 }
 
-/* From 0 up to, but never, 1, in steps of 2^-24. */
+/* Uniform on [0, 1), in steps of 2^-24. */
 PORTABLE float random_uniform(uint64_t key, uint32_t counter) {
     return (float)(int32_t)(random_bits(key, counter) >> 8) * 0x1p-24f;
 }
@@ -42,7 +42,7 @@ PORTABLE float random_within(uint64_t key, uint32_t counter, float low, float hi
     return low + (high - low) * random_uniform(key, counter);
 }
 
-/* From 0 to count - 1. */
+/* A uniform integer from 0 to count - 1. */
 PORTABLE uint32_t random_below(uint64_t key, uint32_t counter, uint32_t count) {
     return (uint32_t)((uint64_t)random_bits(key, counter) * count >> 32);
 }
@@ -51,9 +51,10 @@ typedef struct gaussian_pair {
     float first, second;
 } gaussian_pair;
 
-/* Two independent standard normal numbers, by Box and Muller's method. The tails end at 5.77. */
+/* Two independent standard normal numbers, by the Box-Muller transform. Neither can exceed 5.77. */
 PORTABLE gaussian_pair random_gaussians(uint64_t key, uint32_t counter) {
-    float radius = sqrtf(-2 * logarithm(1 - random_uniform(key, counter))), turns = random_uniform(~key, counter);
+    float radius = sqrtf(-2 * logarithm(1 - random_uniform(key, counter)));
+    float turns = random_uniform(~key, counter);
     gaussian_pair pair = {radius * sine_of_turns(turns), radius * cosine_of_turns(turns)};
     return pair;
 }

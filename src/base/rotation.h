@@ -8,6 +8,7 @@ typedef struct vector {
     double x, y, z;
 } vector;
 
+/* A unit quaternion. */
 typedef struct rotation {
     vector axis; /* scaled by the sine of half the angle */
     double w;
@@ -38,7 +39,7 @@ PORTABLE rotation normalised(vector axis, double w) {
 
 PORTABLE rotation rotation_from(const double xyzw[4]) { return normalised(vector_from(xyzw), xyzw[3]); }
 
-/* For a rotation vector of a few degrees at most; it needs no trigonometry. */
+/* Approximates rotation_exp without trigonometry. The rotation vector must be a few degrees at most. */
 PORTABLE rotation small_rotation(vector turn) { return normalised(scaled(turn, 0.5), 1); }
 
 PORTABLE rotation inverse_of(rotation r) {
@@ -58,23 +59,34 @@ PORTABLE vector rotated(rotation r, vector v) {
     return plus(plus(v, scaled(twice, r.w)), cross(r.axis, twice));
 }
 
-static inline void store_vector(vector v, double xyz[3]) { xyz[0] = v.x, xyz[1] = v.y, xyz[2] = v.z; }
-static inline void store_rotation(rotation r, double xyzw[4]) { store_vector(r.axis, xyzw), xyzw[3] = r.w; }
+static inline void store_vector(vector v, double xyz[3]) {
+    xyz[0] = v.x;
+    xyz[1] = v.y;
+    xyz[2] = v.z;
+}
+static inline void store_rotation(rotation r, double xyzw[4]) {
+    store_vector(r.axis, xyzw);
+    xyzw[3] = r.w;
+}
 
+/* The exponential map: turns a rotation vector (the axis times the angle in radians) into a rotation. */
 static inline rotation rotation_exp(vector turn) {
     double angle = length_of(turn);
     return normalised(scaled(turn, angle > 0 ? sin(angle / 2) / angle : 0), cos(angle / 2));
 }
 
-/* The rotation vector, the short way round. */
+/* The logarithmic map, which is the inverse of rotation_exp. The angle of the result is at most pi. */
 static inline vector rotation_log(rotation r) {
     double sine = length_of(r.axis);
     return scaled(r.axis, sine > 0 ? copysign(2 * atan2(sine, fabs(r.w)) / sine, r.w) : 0);
 }
 
-/* Rounding in a file is tolerated; four numbers that are something else are not. */
+/* A squared norm may differ from 1 by this much. That accepts a quaternion written with two decimals, and rejects
+ * most columns that hold something else. */
+#define UNIT_QUATERNION_TOLERANCE 0.05
+
 static inline bool is_unit_quaternion(const double xyzw[4]) {
-    return fabs(dot(vector_from(xyzw), vector_from(xyzw)) + xyzw[3] * xyzw[3] - 1) < 0.05;
+    return fabs(dot(vector_from(xyzw), vector_from(xyzw)) + xyzw[3] * xyzw[3] - 1) < UNIT_QUATERNION_TOLERANCE;
 }
 
 #endif

@@ -1,3 +1,4 @@
+/* Chooses a folder for a scratch file, and reads and writes that file. */
 #include "base/scratch.h"
 
 #include <linux/magic.h>
@@ -10,21 +11,25 @@
 #include "base/temporary_file.h"
 
 static bool is_on_disk(const char *folder) {
-    struct statfs facts;
-    return statfs(folder, &facts) == 0 && facts.f_type != TMPFS_MAGIC && facts.f_type != RAMFS_MAGIC;
+    struct statfs info;
+    return statfs(folder, &info) == 0 && info.f_type != TMPFS_MAGIC && info.f_type != RAMFS_MAGIC;
 }
 
-/* A folder in memory is taken only on a machine that has no other. */
+static bool try_folder(scratch_file *file, const char *folder) {
+    file->descriptor = relief_open_temporary(folder, 0600);
+    if (file->descriptor < 0) return false;
+    snprintf(file->folder, sizeof file->folder, "%s", folder);
+    file->is_open = true;
+    return true;
+}
+
+/* A file in tmpfs would save no memory, so such a folder is used only if no folder on a disk can be written. */
 static relief_status open_scratch(scratch_file *file, relief_error *error) {
     const char *folders[] = {secure_getenv("TMPDIR"), "/var/tmp", "/tmp", secure_getenv("HOME"), "."};
-    for (int k = 0; k < 2 * LENGTH(folders); k++) {
-        const char *folder = folders[k % LENGTH(folders)];
-        if (!folder || (k < LENGTH(folders) && !is_on_disk(folder))) continue;
-        if ((file->descriptor = relief_open_temporary(folder, 0600)) < 0) continue;
-        snprintf(file->folder, sizeof file->folder, "%s", folder);
-        file->is_open = true;
-        return RELIEF_OK;
-    }
+    for (int i = 0; i < LENGTH(folders); i++)
+        if (folders[i] && is_on_disk(folders[i]) && try_folder(file, folders[i])) return RELIEF_OK;
+    for (int i = 0; i < LENGTH(folders); i++)
+        if (folders[i] && try_folder(file, folders[i])) return RELIEF_OK;
     return FAIL(error, RELIEF_WRITE_FAILED, "a scratch file is needed: set TMPDIR to a folder that can be written");
 }
 

@@ -1,5 +1,6 @@
-/* One list of fields serves both saving and loading. Each field goes by its name and type, so no struct's layout
- * reaches a file. docs/large-maps.md says how the list may change. */
+/* Saves fields to an archive, or loads them from it. The same code does both, so the two cannot drift apart. Each field
+ * is stored with its name and type, so a file does not depend on the layout of a struct. docs/large-maps.md says how
+ * the list may change. */
 #ifndef RELIEF_BASE_SERIALISE_H
 #define RELIEF_BASE_SERIALISE_H
 
@@ -7,8 +8,9 @@
 
 #include "base/error.h"
 
-static inline void serialise_array(relief_archive *a, relief_array array) {
-    if (a->status == RELIEF_OK) a->status = a->exchange(a, &array);
+/* Does nothing after a failure, so a caller needs to check the status only once, at the end. */
+static inline void serialise_array(relief_archive *archive, relief_array array) {
+    if (archive->status == RELIEF_OK) archive->status = archive->exchange(archive, &array);
 }
 
 /* clang-format off */
@@ -18,26 +20,28 @@ static inline void serialise_array(relief_archive *a, relief_array array) {
     double: RELIEF_VALUE_F64)
 /* clang-format on */
 
-#define SERIALISE_ROWS(a, name, first, rows, columns, row_bytes)                                                       \
-    serialise_array(a, (relief_array){name, TYPE_OF(first), &(first), rows, columns, row_bytes, false})
-#define SERIALISE_RUN(a, name, first, count) SERIALISE_ROWS(a, name, first, 1, count, 0)
-#define SERIALISE(a, name, value) SERIALISE_RUN(a, name, value, 1)
-#define SERIALISE_ALL(a, name, array) SERIALISE_RUN(a, name, (array)[0], sizeof(array) / sizeof *(array))
+/* These take a matrix, `count` values in a row, a single value, and a whole C array. `first` is the first element. */
+#define SERIALISE_ROWS(archive, name, first, rows, columns, row_bytes)                                                 \
+    serialise_array(archive, (relief_array){name, TYPE_OF(first), &(first), rows, columns, row_bytes, false})
+#define SERIALISE_RUN(archive, name, first, count) SERIALISE_ROWS(archive, name, first, 1, count, 0)
+#define SERIALISE(archive, name, value) SERIALISE_RUN(archive, name, value, 1)
+#define SERIALISE_ALL(archive, name, array) SERIALISE_RUN(archive, name, (array)[0], sizeof(array) / sizeof *(array))
 
-/* A member of each of `count` structs. */
-#define SERIALISE_EACH(a, name, structs, count, member)                                                                \
-    SERIALISE_ROWS(a, name, (structs)->member, count, 1, sizeof *(structs))
+/* This takes one member from each struct in an array of `count` structs. */
+#define SERIALISE_EACH(archive, name, structs, count, member)                                                          \
+    SERIALISE_ROWS(archive, name, (structs)->member, count, 1, sizeof *(structs))
 
-/* Fails the archive unless what it has loaded is sound. True if all is still well. */
-static inline bool serialise_check(relief_archive *a, bool sound, const char *name) {
-    if (a->status == RELIEF_OK && a->is_loading && !sound) a->status = REFUSE(a->error, "its %s is impossible", name);
-    return a->status == RELIEF_OK;
+/* While loading, fails the archive unless `is_valid`. Returns true if the archive has not failed. */
+static inline bool serialise_check(relief_archive *archive, bool is_valid, const char *name) {
+    if (archive->status == RELIEF_OK && archive->is_loading && !is_valid)
+        archive->status = REFUSE(archive->error, "its %s is impossible", name);
+    return archive->status == RELIEF_OK;
 }
 
-/* Gives the count, or 0 after a failure. */
-static inline size_t serialise_count(relief_archive *a, const char *name, uint64_t count, uint64_t most) {
-    SERIALISE(a, name, count);
-    return serialise_check(a, count <= most, name) ? count : 0;
+/* Saves or loads a count, and checks it against a limit. Returns the count, or 0 after a failure. */
+static inline size_t serialise_count(relief_archive *archive, const char *name, uint64_t count, uint64_t limit) {
+    SERIALISE(archive, name, count);
+    return serialise_check(archive, count <= limit, name) ? count : 0;
 }
 
 #endif

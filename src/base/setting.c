@@ -1,3 +1,4 @@
+/* Reads, writes and checks a field of a configuration struct through its row in a table of settings. */
 #include "base/setting.h"
 
 #include <math.h>
@@ -11,7 +12,7 @@ double relief_setting_get(const relief_setting *setting, const void *config, int
 
 relief_status relief_setting_set(const relief_setting *setting, void *config, int index, double value,
                                  relief_error *error) {
-    /* Compared as floats, so that a limit such as 0.02 is itself within the limits. */
+    /* The comparison is in single precision. Otherwise a float field that equals a limit such as 0.02 could fail it. */
     if (!((float)value >= (float)setting->low && (float)value <= (float)setting->high))
         return REFUSE(error, "%s is %g, but must be from %g to %g%s%s", setting->name, value, setting->low,
                       setting->high, *setting->unit ? " " : "", setting->unit);
@@ -28,7 +29,7 @@ relief_status relief_setting_set(const relief_setting *setting, void *config, in
     return RELIEF_OK;
 }
 
-/* Setting each value again applies its limits. */
+/* Each value is copied into `defaults` by relief_setting_set, which checks its limits. */
 relief_status relief_check_limits(const relief_setting *table, const void *config, void *defaults,
                                   relief_error *error) {
     for (const relief_setting *setting = table; setting->name; setting++)

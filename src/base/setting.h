@@ -1,10 +1,10 @@
-/* Writing a table of settings, and checking a whole configuration against it. */
+/* Macros for the rows of a table of settings, and a check of a whole configuration against such a table. */
 #ifndef RELIEF_BASE_SETTING_H
 #define RELIEF_BASE_SETTING_H
 
 #include "base/error.h"
 
-/* Define CONFIG as the struct that the fields belong to. */
+/* Before using these macros, define CONFIG as the struct that holds the fields. */
 #define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define NUMBERS(field, type, count, low, high, unit, help)                                                             \
     { #field, offsetof(CONFIG, field), RELIEF_SETTING_##type, count, low, high, unit, help, NULL }
@@ -17,7 +17,7 @@
     CHOICE(compute.simd, RELIEF_SIMD_NEON, "the CPU's vector instructions",                                            \
            NAMES("auto", "sse2", "avx2", "avx512", "neon"))
 
-/* A value whose default is NaN, for "not given", may stay so. `defaults` is overwritten. */
+/* A default of NaN means "not given", and such a value may remain NaN. This overwrites `defaults`. */
 relief_status relief_check_limits(const relief_setting *table, const void *config, void *defaults, relief_error *error);
 
 #endif

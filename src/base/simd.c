@@ -1,3 +1,4 @@
+/* Asks the processor which vector instruction sets it has, and picks one. */
 #include "base/simd.h"
 
 #include "base/error.h"
@@ -12,7 +13,7 @@ relief_status relief_simd_choose(relief_simd wanted, simd_choice *choice, relief
     const struct {
         const char *name;
         relief_simd simd;
-        bool runs_here;
+        bool is_supported;
     } widest_first[] = {
 #ifdef __x86_64__
         {"AVX-512", RELIEF_SIMD_AVX512, avx512},
@@ -22,8 +23,11 @@ relief_status relief_simd_choose(relief_simd wanted, simd_choice *choice, relief
         {"NEON", RELIEF_SIMD_NEON, true},
 #endif
     };
-    for (int i = 0; i < LENGTH(widest_first); i++)
-        if (widest_first[i].runs_here && (wanted == RELIEF_SIMD_AUTO || wanted == widest_first[i].simd))
-            return *choice = (simd_choice){i, widest_first[i].name}, RELIEF_OK;
+    for (int i = 0; i < LENGTH(widest_first); i++) {
+        bool is_wanted = wanted == RELIEF_SIMD_AUTO || wanted == widest_first[i].simd;
+        if (!is_wanted || !widest_first[i].is_supported) continue;
+        *choice = (simd_choice){i, widest_first[i].name};
+        return RELIEF_OK;
+    }
     return FAIL(error, RELIEF_UNAVAILABLE, "this processor lacks the instructions that compute.simd asks for");
 }

@@ -4,8 +4,8 @@
 
 #include <relief/base.h>
 
-/* Each build defines a table named SIMD_NAME(name). SIMD_BUILDS(name) lists all of them, and SIMD_BUILDS(&name) their
- * addresses, in the order that relief_simd_choose counts in. */
+/* Each build defines a table named SIMD_NAME(name). SIMD_BUILDS(name) lists all of those tables, and
+ * SIMD_BUILDS(&name) lists their addresses. */
 #define SIMD_JOIN(name, variant) name##_##variant
 #define SIMD_EXPAND(name, variant) SIMD_JOIN(name, variant)
 #define SIMD_NAME(name) SIMD_EXPAND(name, SIMD_VARIANT)
@@ -16,7 +16,7 @@
 #endif
 
 typedef struct simd_choice {
-    int build;
+    int build; /* an index into the list that SIMD_BUILDS gives */
     const char *name;
 } simd_choice;
 

@@ -1,4 +1,4 @@
-/* Whether a text is one of some words, in any letter case. */
+/* Tests whether a text equals one of a list of words. Letter case is ignored. */
 #ifndef RELIEF_BASE_WORDS_H
 #define RELIEF_BASE_WORDS_H
 
@@ -6,6 +6,7 @@
 #include <stddef.h>
 #include <strings.h>
 
+/* `names` ends with NULL. */
 static inline bool is_one_of(const char *text, const char *const *names) {
     while (*names && strcasecmp(text, *names) != 0)
         names++;
