@@ -13,8 +13,8 @@ relief_status relief_chunk_bench_create(chunk_bench *bench, relief_error *error)
     config.map.size = CHUNK_SIDE * config.map.resolution;
     TRY(relief_cpu_open(&config, &bench->cpu, error));
     map_data *d = &bench->data;
-    *d = relief_map_data_for(&config);
-    size_t margin = relief_window_lay_out(d), cells = margin + d->model.layer_cells,
+    d->model = relief_map_model(&config);
+    size_t margin = (size_t)d->model.border_cells, cells = margin + d->model.layer_cells,
            tiles = (size_t)d->model.tiles * d->model.tiles;
     d->state.global = &bench->state, d->scratch.placement = &bench->placement, d->scratch.counters = &bench->counters;
     d->state.tiles = calloc(tiles, sizeof(tile)), d->scratch.tile_updates = calloc(tiles, sizeof(tile_update));

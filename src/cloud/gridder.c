@@ -20,7 +20,7 @@ struct relief_gridder {
 
 bool relief_point_is_valid(const relief_point *point) {
     const double *p = point->position;
-    return fabs(p[0]) < FURTHEST_POSITION && fabs(p[1]) < FURTHEST_POSITION && fabs(p[2]) < HIGHEST_POINT &&
+    return fabs(p[0]) < MAX_POSITION && fabs(p[1]) < MAX_POSITION && fabs(p[2]) < HIGHEST_POINT &&
            (p[0] != 0 || p[1] != 0 || p[2] != 0);
 }
 

@@ -1,41 +1,51 @@
-/* Everything that a mapper carries from one frame to the next. */
+/* Saves or loads everything that a mapper carries from one frame to the next. One list of arrays serves both. */
 #include <stdlib.h>
 
 #include "base/serialise.h"
 #include "map/kernels/align/drift_filter.h"
-#include "map/kernels/reduce/range_image.h"
-#include "survey/survey.h"
+#include "map/memory.h"
+#include "map/output.h"
+#include "map/patch_fields.h"
+#include "map/window.h"
 
-size_t relief_value_bytes(relief_value_type type) { return (const uint8_t[]){1, 1, 2, 4, 8, 4, 8, 4, 8}[type]; }
+size_t relief_value_bytes(relief_value_type type) {
+    static const uint8_t bytes[] = {[RELIEF_VALUE_BOOL] = 1, [RELIEF_VALUE_U8] = 1,  [RELIEF_VALUE_U16] = 2,
+                                    [RELIEF_VALUE_U32] = 4,  [RELIEF_VALUE_U64] = 8, [RELIEF_VALUE_I32] = 4,
+                                    [RELIEF_VALUE_I64] = 8,  [RELIEF_VALUE_F32] = 4, [RELIEF_VALUE_F64] = 8};
+    return bytes[type];
+}
 
-/* The host cannot touch a GPU's working memory, so it works on a copy. NULL after a failure. */
-static void *borrow(relief_map *map, relief_archive *a, void *working, size_t bytes) {
+/* The host cannot touch a GPU's working memory, so it works on a copy. Gives NULL after a failure. */
+static void *host_copy(relief_map *map, relief_archive *a, void *working, size_t bytes) {
     if (a->status != RELIEF_OK) return NULL;
     if (!map->backend->is_device) return working;
     void *copy = malloc(bytes);
-    a->status = copy ? relief_map_fetch(map, copy, working, bytes, a->error) : OUT_OF_MEMORY(a->error);
-    if (a->status != RELIEF_OK) free(copy), copy = NULL;
-    return copy;
+    a->status = copy ? relief_map_copy(map, copy, working, bytes, a->error) : OUT_OF_MEMORY(a->error);
+    if (a->status == RELIEF_OK) return copy;
+    free(copy);
+    return NULL;
 }
 
-static void give_back(relief_map *map, relief_archive *a, void *working, void *copy, size_t bytes) {
+/* Ends the use of a host_copy. */
+static void write_back(relief_map *map, relief_archive *a, void *working, void *copy, size_t bytes) {
     if (!map->backend->is_device) return;
-    if (a->is_loading && a->status == RELIEF_OK) a->status = relief_map_fetch(map, working, copy, bytes, a->error);
+    if (a->is_loading && a->status == RELIEF_OK) a->status = relief_map_copy(map, working, copy, bytes, a->error);
     free(copy);
 }
 
-static void keep_pose(relief_archive *a, relief_pose *pose) {
+static void exchange_pose(relief_archive *a, relief_pose *pose) {
     SERIALISE(a, "pose.time", pose->time);
     SERIALISE_ALL(a, "pose.position", pose->position);
     SERIALISE_ALL(a, "pose.orientation", pose->orientation);
-    serialise_check(a, isfinite(pose->time) && length_of(vector_from(pose->position)) < FURTHEST_POSITION, "pose");
+    serialise_check(a, isfinite(pose->time) && length_of(vector_from(pose->position)) < MAX_POSITION, "pose");
 }
 
-static void keep_motion(relief_map *map, relief_archive *a) {
+static void exchange_motion(relief_map *map, relief_archive *a) {
     map_data *d = &map->data;
     SERIALISE(a, "mapper.frames", map->frames);
     SERIALISE(a, "mapper.seconds", map->seconds);
-    keep_pose(a, &map->pose), keep_pose(a, &map->rest);
+    exchange_pose(a, &map->pose);
+    exchange_pose(a, &map->rest_pose);
     serialise_check(a, map->seconds >= 0 && (!map->frames || is_unit_quaternion(map->pose.orientation)), "motion");
     for (tile_box *view = map->recent_views; view < map->recent_views + LENGTH(map->recent_views); view++) {
         int edges[] = {view->x0, view->y0, view->x1, view->y1};
@@ -49,28 +59,29 @@ static void keep_motion(relief_map *map, relief_archive *a) {
         relief_window_place(d, d->state.window.at[0], d->state.window.at[1]);
 }
 
-static void keep_planes(relief_map *map, relief_archive *a) {
+static void exchange_layers(relief_map *map, relief_archive *a) {
 #define SAVED_LAYER(constant, name, kind) {"cell." name, kind},
     static const struct {
         const char *name;
         layer_kind kind;
-    } planes[] = {CELL_LAYERS(SAVED_LAYER)};
+    } layers[] = {CELL_LAYERS(SAVED_LAYER)};
     const map_data *d = &map->data;
-    size_t row_bytes = d->model.stride * sizeof(float), bytes = row_bytes * d->model.side;
-    for (int k = 0; k < LENGTH(planes); k++) {
+    size_t row_bytes = d->model.stride * sizeof(float);
+    size_t bytes = row_bytes * d->model.side;
+    for (int k = 0; k < LENGTH(layers); k++) {
         cell_layer name = (cell_layer)k;
-        void *cells = borrow(map, a, layer_of(d, name), bytes);
-        relief_value_type type = planes[k].kind == WORD_LAYER ? RELIEF_VALUE_U32 : RELIEF_VALUE_F32;
-        serialise_array(a, (relief_array){planes[k].name, type, cells, d->model.side, d->model.side, row_bytes, false});
-        give_back(map, a, layer_of(d, name), cells, bytes);
+        void *cells = host_copy(map, a, layer_of(d, name), bytes);
+        relief_value_type type = layers[k].kind == WORD_LAYER ? RELIEF_VALUE_U32 : RELIEF_VALUE_F32;
+        serialise_array(a, (relief_array){layers[k].name, type, cells, d->model.side, d->model.side, row_bytes, false});
+        write_back(map, a, layer_of(d, name), cells, bytes);
     }
 }
 
-/* Tiles, columns and patches go in the ring's order, which follows from the window's place alone. */
-static void keep_tiles(relief_map *map, relief_archive *a) {
+/* Tiles, columns and patches go in the order of their ring buffers, which follows from the window's place alone. */
+static void exchange_tiles(relief_map *map, relief_archive *a) {
     const map_data *d = &map->data;
     size_t count = (size_t)d->model.tiles * d->model.tiles;
-    tile *tiles = borrow(map, a, d->state.tiles, count * sizeof(tile));
+    tile *tiles = host_copy(map, a, d->state.tiles, count * sizeof(tile));
     if (!tiles) return;
     SERIALISE_EACH(a, "tile.used", tiles, count, used);
     SERIALISE_EACH(a, "tile.columns", tiles, count, columns);
@@ -79,13 +90,13 @@ static void keep_tiles(relief_map *map, relief_archive *a) {
     SERIALISE_EACH(a, "tile.highest", tiles, count, highest);
     SERIALISE_EACH(a, "tile.deepest", tiles, count, deepest);
     SERIALISE_EACH(a, "tile.vacated_at", tiles, count, vacated_at);
-    give_back(map, a, d->state.tiles, tiles, count * sizeof(tile));
+    write_back(map, a, d->state.tiles, tiles, count * sizeof(tile));
 }
 
-static void keep_columns(relief_map *map, relief_archive *a) {
+static void exchange_columns(relief_map *map, relief_archive *a) {
     const map_data *d = &map->data;
     size_t count = (size_t)d->model.side * d->model.side;
-    voxel_column *columns = borrow(map, a, d->state.columns, count * sizeof *columns);
+    voxel_column *columns = host_copy(map, a, d->state.columns, count * sizeof *columns);
     if (!columns) return;
     SERIALISE_EACH(a, "column.base", columns, count, base);
     SERIALISE_EACH(a, "column.occupied", columns, count, occupied);
@@ -97,26 +108,30 @@ static void keep_columns(relief_map *map, relief_archive *a) {
     SERIALISE_EACH(a, "column.worn", columns, count, worn);
     SERIALISE_ROWS(a, "column.height", columns->height[0], count, COLUMN_VOXELS, sizeof *columns);
     SERIALISE_ROWS(a, "column.evidence", columns->evidence[0], count, COLUMN_VOXELS, sizeof *columns);
-    give_back(map, a, d->state.columns, columns, count * sizeof *columns);
+    write_back(map, a, d->state.columns, columns, count * sizeof *columns);
 }
 
-static void keep_patches(map_data *d, relief_archive *a) {
-    for (patch *p = d->state.patches; p < d->state.patches + d->model.tiles * d->model.tiles && a->status == RELIEF_OK;
-         p++) {
-        bool is_held = p->state >= REMEMBERED, is_joined = p->state == JOINED;
+static void exchange_patches(map_data *d, relief_archive *a) {
+    for (int i = 0; i < d->model.tiles * d->model.tiles && a->status == RELIEF_OK; i++) {
+        patch *p = &d->state.patches[i];
+        bool is_held = p->state >= REMEMBERED;
+        bool is_joined = p->state == JOINED;
         SERIALISE(a, "patch.is_held", is_held);
         if (!is_held) continue;
         SERIALISE(a, "patch.is_joined", is_joined);
-        p->state = is_joined ? JOINED : REMEMBERED, d->state.has_remembered_tiles = true;
+        p->state = is_joined ? JOINED : REMEMBERED;
+        d->state.has_remembered_tiles = true;
         for (int field = 0; field < PATCH_FIELDS; field++)
-            relief_keep_field(a, field, field_in_patch(p, field), TILE_CELLS);
+            relief_patch_exchange_field(a, field, field_in_patch(p, field), TILE_CELLS);
     }
 }
 
-/* A sensor that this mapper lacks is loaded all the same, and dropped. */
-static void keep_sensor(relief_map *map, relief_archive *a, drift_filter *filter, int place) {
-    sensor lacking = {0}, *s = place < 0 ? &lacking : &map->sensors[place];
-    wobble unused = {0}, *w = place < 0 ? &unused : &filter->wobbles[place];
+/* `place` is the sensor's number in this mapper. If it is -1, the saved values are read and dropped. */
+static void exchange_sensor(relief_map *map, relief_archive *a, drift_filter *filter, int place) {
+    map_sensor dropped_sensor = {0};
+    wobble dropped_wobble = {0};
+    map_sensor *s = place < 0 ? &dropped_sensor : &map->sensors[place];
+    wobble *w = place < 0 ? &dropped_wobble : &filter->wobbles[place];
     SERIALISE(a, "sensor.frames", s->frames);
     SERIALISE_EACH(a, "sensor.mount_axes.x", s->model.mount_axes, 2, x);
     SERIALISE_EACH(a, "sensor.mount_axes.y", s->model.mount_axes, 2, y);
@@ -126,14 +141,15 @@ static void keep_sensor(relief_map *map, relief_archive *a, drift_filter *filter
     SERIALISE(a, "sensor.wobble.echo", w->echo);
     SERIALISE_ALL(a, "sensor.wobble.last", w->last);
 
-    uint32_t rows[LIDAR_IMAGE_SIZE] = {0}, *working = s->model.rows_sampled;
-    if (working && a->status == RELIEF_OK) a->status = relief_map_fetch(map, rows, working, sizeof rows, a->error);
+    uint32_t rows[LIDAR_IMAGE_SIZE] = {0};
+    uint32_t *working = s->model.rows_sampled;
+    if (working && a->status == RELIEF_OK) a->status = relief_map_copy(map, rows, working, sizeof rows, a->error);
     SERIALISE_ALL(a, "sensor.rows_sampled", rows);
-    if (working && a->status == RELIEF_OK) a->status = relief_map_fetch(map, working, rows, sizeof rows, a->error);
+    if (working && a->status == RELIEF_OK) a->status = relief_map_copy(map, working, rows, sizeof rows, a->error);
 }
 
 /* `states` gives each saved state's number in this filter, or -1. */
-static void keep_states(relief_archive *a, const char *name, double *values, const int *states, int count) {
+static void exchange_filter_states(relief_archive *a, const char *name, double *values, const int *states, int count) {
     double saved[MAX_STATES];
     for (int k = 0; k < count; k++)
         saved[k] = values && states[k] >= 0 ? values[states[k]] : 0;
@@ -142,22 +158,24 @@ static void keep_states(relief_archive *a, const char *name, double *values, con
         if (values && states[k] >= 0) values[states[k]] = saved[k];
 }
 
-static void keep_filter(relief_map *map, relief_archive *a, drift_filter *filter, const int *places) {
+static void exchange_filter(relief_map *map, relief_archive *a, drift_filter *filter, const int *places) {
     int sensors = (int)serialise_count(a, "mapper.sensors", map->data.model.sensor_count, RELIEF_MAX_SENSORS);
-    int states[MAX_STATES], count = first_mount_state(sensors);
+    int states[MAX_STATES];
+    int count = first_mount_state(sensors);
     for (int k = 0; k < MOUNTS; k++)
         states[k] = k;
     for (int i = 0; i < sensors; i++) {
         int place = places ? places[i] : i;
         if (!serialise_check(a, place < map->data.model.sensor_count, "number of sensors")) return;
-        keep_sensor(map, a, filter, place);
+        exchange_sensor(map, a, filter, place);
         for (int k = 0; k < MOUNT_STATES; k++)
             states[first_mount_state(i) + k] = place < 0 ? -1 : first_mount_state(place) + k;
     }
-    keep_states(a, "filter.estimate", filter->estimate, states, count);
-    keep_states(a, "filter.mean", filter->mean, states, count);
+    exchange_filter_states(a, "filter.estimate", filter->estimate, states, count);
+    exchange_filter_states(a, "filter.mean", filter->mean, states, count);
     for (int k = 0; k < count; k++)
-        keep_states(a, "filter.covariance", states[k] < 0 ? NULL : filter->covariance[states[k]], states, count);
+        exchange_filter_states(a, "filter.covariance", states[k] < 0 ? NULL : filter->covariance[states[k]], states,
+                               count);
     SERIALISE(a, "filter.rise_slack", filter->rise_slack);
     SERIALISE(a, "filter.travel_slack", filter->travel_slack);
     SERIALISE(a, "filter.tilt_slack", filter->tilt_slack);
@@ -166,10 +184,10 @@ static void keep_filter(relief_map *map, relief_archive *a, drift_filter *filter
     SERIALISE_ALL(a, "filter.anchor_doubted", filter->anchor_doubted);
 }
 
-static void keep_state(relief_map *map, relief_archive *a, const int *places) {
-    global_state *state = borrow(map, a, map->data.state.global, sizeof *state);
+static void exchange_global_state(relief_map *map, relief_archive *a, const int *places) {
+    global_state *state = host_copy(map, a, map->data.state.global, sizeof *state);
     if (!state) return;
-    keep_filter(map, a, &state->filter, places);
+    exchange_filter(map, a, &state->filter, places);
     SERIALISE(a, "datum.offset", state->datum.offset);
     SERIALISE_ALL(a, "datum.lean", state->datum.lean);
     SERIALISE_ALL(a, "datum.pivot", state->datum.pivot);
@@ -177,17 +195,24 @@ static void keep_state(relief_map *map, relief_archive *a, const int *places) {
     SERIALISE_ALL(a, "recollection.gaps", state->revisit_gaps.gaps);
     SERIALISE(a, "recollection.compared", state->revisit_gaps.compared);
     SERIALISE(a, "recollection.doubted", state->revisit_gaps.doubted);
-    give_back(map, a, map->data.state.global, state, sizeof *state);
+    write_back(map, a, map->data.state.global, state, sizeof *state);
 }
 
 relief_status relief_map_archive(relief_map *map, const int *places, relief_archive *archive) {
     if (archive->status != RELIEF_OK) return archive->status;
-    if (archive->is_loading && map->frames)
-        return archive->status = REFUSE(archive->error, "a mapper that has had frames cannot be loaded into");
-    keep_motion(map, archive);
-    keep_state(map, archive, archive->is_loading ? places : NULL);
-    keep_planes(map, archive), keep_tiles(map, archive), keep_columns(map, archive);
-    keep_patches(&map->data, archive);
-    if (archive->is_loading) relief_layers_forget(map), map->backend->data_is_stale = true;
+    if (archive->is_loading && map->frames) {
+        archive->status = REFUSE(archive->error, "a mapper that has had frames cannot be loaded into");
+        return archive->status;
+    }
+    exchange_motion(map, archive);
+    exchange_global_state(map, archive, archive->is_loading ? places : NULL);
+    exchange_layers(map, archive);
+    exchange_tiles(map, archive);
+    exchange_columns(map, archive);
+    exchange_patches(&map->data, archive);
+    if (archive->is_loading) {
+        relief_outputs_reset(map);
+        map->backend->data_is_stale = true;
+    }
     return archive->status;
 }

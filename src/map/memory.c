@@ -1,29 +1,35 @@
-/* The mapper's memory, kept in one list so that it can be counted and released. */
-#include "map/mapper.h"
+#include "map/memory.h"
 
 bool relief_map_reserve(relief_map *map, void *address, size_t bytes, memory_kind kind) {
     void *memory;
     memcpy(&memory, address, sizeof memory);
-    block *b = map->blocks;
-    while (b->memory != memory)
-        b++; /* a null pointer finds a free entry */
-    if (b->bytes >= bytes) return true;
+    /* A null pointer finds a free entry. */
+    memory_block *block = map->blocks;
+    while (block->memory != memory)
+        block++;
+    if (block->bytes >= bytes) return true;
 
     backend *owner = map->backend;
     memory = owner->calls->allocate(owner, bytes, kind);
     if (!memory) return false;
-    if (b->memory) owner->calls->release(owner, b->memory, b->kind);
-    *b = (block){memory, bytes, kind};
+    if (block->memory) owner->calls->release(owner, block->memory, block->kind);
+    *block = (memory_block){memory, bytes, kind};
     memcpy(address, &memory, sizeof memory);
     return true;
 }
 
 void relief_map_release_all(relief_map *map) {
-    for (const block *b = map->blocks; b < map->blocks + MAX_BLOCKS; b++)
-        if (b->memory) map->backend->calls->release(map->backend, b->memory, b->kind);
+    for (const memory_block *block = map->blocks; block < map->blocks + MAX_BLOCKS; block++)
+        if (block->memory) map->backend->calls->release(map->backend, block->memory, block->kind);
 }
 
-relief_status relief_map_fetch(relief_map *map, void *to, const void *from, size_t bytes, relief_error *error) {
+const memory_block *relief_map_block_of(const relief_map *map, const void *memory) {
+    for (const memory_block *block = map->blocks; block < map->blocks + MAX_BLOCKS; block++)
+        if ((uintptr_t)memory - (uintptr_t)block->memory < block->bytes) return block;
+    return NULL;
+}
+
+relief_status relief_map_copy(relief_map *map, void *to, const void *from, size_t bytes, relief_error *error) {
     map->backend->calls->copy(map->backend, to, from, bytes);
     return map->backend->calls->finish(map->backend, error);
 }
@@ -35,11 +41,11 @@ relief_map_info relief_map_describe(const relief_map *map) {
                             .hardware = map->backend->hardware,
                             .cells = map->data.model.side,
                             .resolution = map->config.map.resolution};
-    for (const block *b = map->blocks; b < map->blocks + MAX_BLOCKS; b++) {
-        if (map->backend->is_device && b->kind == WORKING_MEMORY)
-            info.device_bytes += b->bytes;
+    for (const memory_block *block = map->blocks; block < map->blocks + MAX_BLOCKS; block++) {
+        if (map->backend->is_device && block->kind == WORKING_MEMORY)
+            info.device_bytes += block->bytes;
         else
-            info.memory_bytes += b->bytes;
+            info.memory_bytes += block->bytes;
     }
     return info;
 }

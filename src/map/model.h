@@ -60,6 +60,7 @@ typedef struct map_model {
     int tiles;             /* Tiles along the window. */
     int stride;            /* Cells from one row of a layer to the next. */
     ptrdiff_t layer_cells; /* Cells from one layer to the next. */
+    int border_cells;      /* The zeros before a layer's first cell, which stencils may read. */
     int spacing;           /* Cells between the taps of the wider stencils, which keeps their size in metres. */
     float resolution;      /* Metres a cell. */
     float voxel_height;    /* Metres. */
@@ -69,5 +70,8 @@ typedef struct map_model {
     int sensor_count;
     int anchor; /* The sensor whose mount is trusted until the data refutes it, or -1. */
 } map_model;
+
+/* The model of a mapper that has no sensors yet. */
+map_model relief_map_model(const relief_map_config *config);
 
 #endif

@@ -1,5 +1,6 @@
-/* What became of a frame, and the names for it. */
-#include "map/mapper.h"
+/* What the mapper reports: what became of the newest frame, and how it has corrected the mounts. */
+#include "map/kernels/align/drift_filter.h"
+#include "map/memory.h"
 
 relief_label relief_drop_label(relief_drop cause) {
     static const relief_label labels[RELIEF_DROP_COUNT] = {
@@ -17,25 +18,39 @@ relief_label relief_drop_label(relief_drop cause) {
 }
 
 relief_status relief_map_report(relief_map *map, relief_frame_report *report, relief_error *error) {
-    static const char *const stage_names[PHASE_COUNT] = {"place", "reduce", "align", "fuse", "clear", "derive"};
-    frame_counters tally;
-    TRY(relief_map_fetch(map, &tally, map->data.scratch.counters, sizeof tally, error));
+    static const char *const phase_names[PHASE_COUNT] = {"place", "reduce", "align", "fuse", "clear", "derive"};
+    frame_counters counters;
+    TRY(relief_map_copy(map, &counters, map->data.scratch.counters, sizeof counters, error));
     double height_error;
-    TRY(relief_map_fetch(map, &height_error, &map->data.state.global->height_error, sizeof height_error, error));
-    tally.bands->dropped[RELIEF_DROP_INVALID] += map->unread_pixels;
+    TRY(relief_map_copy(map, &height_error, &map->data.state.global->height_error, sizeof height_error, error));
 
     *report = (relief_frame_report){.returns = map->returns,
                                     .used = map->returns,
-                                    .aligned = tally.aligned,
+                                    .dropped[RELIEF_DROP_INVALID] = map->unread_pixels,
+                                    .aligned = counters.aligned,
                                     .window_dropped = map->data.frame.motion.restart,
                                     .height_error = height_error,
-                                    .tilt_error = {tally.tilt_error[0], tally.tilt_error[1]}};
-    for (int cause = 0; cause < RELIEF_DROP_COUNT; cause++)
-        for (const band_counters *band = tally.bands; band < tally.bands + BANDS; band++)
-            report->dropped[cause] += band->dropped[cause], report->used -= band->dropped[cause];
-    for (int i = 0; i < PHASE_COUNT; i++) {
-        report->stages[i].name = stage_names[i];
-        report->stages[i].milliseconds = 1e-6f * (float)(tally.phase_began[i + 1] - tally.phase_began[i]);
+                                    .tilt_error = {counters.tilt_error[0], counters.tilt_error[1]}};
+    for (int cause = 0; cause < RELIEF_DROP_COUNT; cause++) {
+        for (int band = 0; band < BANDS; band++)
+            report->dropped[cause] += counters.bands[band].dropped[cause];
+        report->used -= report->dropped[cause];
     }
+    for (int i = 0; i < PHASE_COUNT; i++) {
+        report->stages[i].name = phase_names[i];
+        report->stages[i].milliseconds = 1e-6f * (float)(counters.phase_began[i + 1] - counters.phase_began[i]);
+    }
+    return RELIEF_OK;
+}
+
+relief_status relief_map_mount(relief_map *map, int index, relief_mount_estimate *estimate, relief_error *error) {
+    if (index < 0 || index >= map->data.model.sensor_count) return REFUSE(error, "there is no sensor %d", index);
+    double states[MAX_STATES];
+    TRY(relief_map_copy(map, states, map->data.state.global->filter.estimate, sizeof states, error));
+    const sensor_model *model = &map->sensors[index].model;
+    vector correction = mount_correction(model, states);
+    store_vector(model->position, estimate->mount);
+    store_rotation(composed(small_rotation(correction), model->facing), estimate->mount + 3);
+    store_vector(scaled(correction, 1 / DEGREE), estimate->rotation_deg);
     return RELIEF_OK;
 }

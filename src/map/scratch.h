@@ -5,35 +5,35 @@
 #include "map/state.h"
 
 typedef struct tile_box {
-    int x0, y0, x1, y1; /* the ends are excluded */
+    int x0, y0, x1, y1; /* The ends x1 and y1 are excluded. */
 } tile_box;
 
 typedef struct height_plane {
-    float height, x, y; /* at some origin, and its gradient */
+    float height, x, y; /* The height at some origin, and the gradient. */
 } height_plane;
 
 /* ---- What the host says of the frame ---- */
 
 typedef struct frame_input {
     const uint8_t *data;
-    size_t stride; /* bytes of a row or a point */
-    int count;     /* of points */
+    size_t stride; /* Bytes from one row or point to the next. */
+    int count;     /* The number of points. */
     bool is_float_image;
     float depth_scale;
     size_t xyz_offsets[3], time_offset;
     relief_time_format time_format;
     double time_scale, time_shift;
-    float spin[3], velocity[3]; /* of the lidar, in its own frame */
+    float spin[3], velocity[3]; /* The lidar's motion during the sweep, in its own frame. */
 } frame_input;
 
 /* How the odometry says that the base has moved since the last frame. */
 typedef struct frame_motion {
     vector step;
     double angle, seconds;
-    float freshness;  /* 1 while it moves; it fades while it stands, since the same view repeats the same errors */
-    bool first;       /* of all frames */
-    bool restart;     /* the window is to be emptied */
-    bool height_jump; /* and that is because of the height alone */
+    float freshness;  /* It is 1 in motion, and fades at rest, since the same view repeats the same errors. */
+    bool first;       /* This is the first frame of any sensor. */
+    bool restart;     /* The pose has jumped, so the window is emptied. */
+    bool height_jump; /* Only its height has jumped. */
 } frame_motion;
 
 typedef struct frame_description {
@@ -58,11 +58,11 @@ typedef struct sample {
     float z;
     uint32_t next;
     uint16_t returns;
-    uint8_t x, y; /* within the cell, in 256ths */
+    uint8_t x, y; /* The place within the cell, in 256ths. */
 } sample;
 
 typedef struct voxel_slot {
-    uint64_t heights, places; /* packed sums: see reduce.h */
+    uint64_t heights, places; /* Packed sums, which reduce/voxel_filter.h describes. */
 } voxel_slot;
 
 /* How far the frame lies above the map, at a place given in metres from the sensor. */
@@ -70,21 +70,21 @@ typedef struct tile_residual {
     float x, y, residual, weight;
 } tile_residual;
 
-#define NO_NOVELTY (-1.0f) /* the tile was not compared */
+#define NO_NOVELTY (-1.0f) /* The tile was not compared with the map. */
 enum { CHANGED = 1, VACATED = 2 };
 
 /* What the current frame has found out about a tile. */
 typedef struct tile_update {
-    uint64_t touched;   /* the cells that have samples */
-    uint64_t slow_path; /* those that hold more than known ground */
+    uint64_t touched;   /* A bit for each cell that has samples. */
+    uint64_t slow_path; /* The touched cells that hold more than known ground. */
     tile_residual tile_residual;
-    float lowest;  /* the median of the touched cells' lowest returns */
-    float novelty; /* the share of the tile's knowledge that this frame brings */
-    float vote;    /* for the height of the ground hereabouts */
+    float lowest;  /* The median of the touched cells' lowest returns. */
+    float novelty; /* The share of the tile's information that this frame brings. */
+    float vote;    /* The height that the tile suggests for the ground nearby. */
     int vote_weight;
-    float prior, tolerance; /* where new ground is expected, and how far above that it may lie */
-    uint32_t changes;       /* CHANGED and VACATED */
-    float gap;              /* how far its ground lies above that of an earlier visit */
+    float prior, tolerance; /* Where new ground is expected, and how far above that it may lie. */
+    uint32_t changes;       /* The flags CHANGED and VACATED. */
+    float gap;              /* How far its ground lies above that of an earlier visit. */
     bool swept, derive, has_gap;
 } tile_update;
 
@@ -101,22 +101,22 @@ typedef struct frame_counters {
     bool aligned;
     double tilt_error[2];
     int phases_begun;
-    uint64_t phase_began[PHASE_COUNT + 1]; /* nanoseconds */
+    uint64_t phase_began[PHASE_COUNT + 1]; /* Nanoseconds. */
 } frame_counters;
 
 /* Only the stages that run once change this. */
 typedef struct sensor_placement {
-    float axes[3][3];        /* the sensor's x, y and z in the window's frame, row by row */
-    float origin[3];         /* the sensor's origin: cells, cells, raw height before `correction` */
-    float base_height;       /* raw, after `correction` */
-    height_plane correction; /* to take off this frame's samples; its origin is the eye */
-    float height_slack;      /* the most that the odometry's height can be off */
+    float axes[3][3];        /* The sensor's x, y and z axes in the window's frame, row by row. */
+    float origin[3];         /* Cells, cells, and the raw height before `correction`. */
+    float base_height;       /* The raw height of the base, after `correction`. */
+    height_plane correction; /* To take off this frame's samples. Its origin is the sensor. */
+    float height_slack;      /* The most that the odometry's height can be off, in metres. */
     tile_box active;         /* The tiles that this frame may change. */
     bool relevelling;
     height_plane relevel; /* To take off the whole window. Its origin is the datum's pivot. */
 } sensor_placement;
 
-/* The pointers lead to the back end's memory. */
+/* The pointers lead to the back end's memory. Each has a row in buffers.h. */
 typedef struct map_scratch {
     sensor_placement *placement;
     frame_counters *counters;

@@ -3,6 +3,7 @@
 #include "base/setting.h"
 #include "map/mapper.h"
 
+/* A cell's column must fit its bits, and the robot's tile needs a neighbour on each side. */
 enum { MAX_WINDOW_CELLS = 1 << CELL_BITS, MIN_WINDOW_CELLS = 3 * TILE };
 
 relief_map_config relief_map_default_config(void) {
@@ -15,14 +16,14 @@ relief_map_config relief_map_default_config(void) {
 }
 
 relief_sensor_config relief_sensor_default_config(relief_sensor_type type) {
-    bool camera = type == RELIEF_SENSOR_DEPTH;
+    bool is_camera = type == RELIEF_SENSOR_DEPTH;
     return (relief_sensor_config){
         .type = type,
         .mount = {0, 0, 0, 0, 0, 0, 1},
         .mount_sigma_deg = 2,
         .min_range = 0.3f,
-        .max_range = camera ? 5.5f : 100,
-        .noise = {.constant = camera ? 0.001f : 0.02f, .quadratic = camera ? 0.002f : 0, .angular_deg = 0.02f},
+        .max_range = is_camera ? 5.5f : 100,
+        .noise = {.constant = is_camera ? 0.001f : 0.02f, .quadratic = is_camera ? 0.002f : 0, .angular_deg = 0.02f},
         .intrinsics = {NAN, NAN, NAN, NAN},
         .depth_scale = 0.001f,
     };
@@ -80,18 +81,21 @@ static relief_status check_body(const relief_robot *robot, relief_error *error) 
     if (robot->body_count < 0 || robot->body_count > RELIEF_MAX_BODY_BOXES)
         return REFUSE(error, "robot.body has %d boxes, but may have at most %d", robot->body_count,
                       RELIEF_MAX_BODY_BOXES);
-    for (int box = 0; box < robot->body_count; box++)
+    for (int i = 0; i < robot->body_count; i++) {
+        const relief_box *box = &robot->body[i];
         for (int axis = 0; axis < 3; axis++)
-            if (!(robot->body[box].min[axis] < robot->body[box].max[axis]))
-                return REFUSE(error, "box %d of robot.body has a min that is not below its max in %c", box + 1,
+            if (!(box->min[axis] < box->max[axis]))
+                return REFUSE(error, "box %d of robot.body has a min that is not below its max in %c", i + 1,
                               "xyz"[axis]);
+    }
     return RELIEF_OK;
 }
 
 relief_status relief_map_check_config(const relief_map_config *config, relief_error *error) {
     relief_map_config defaults = relief_map_default_config();
     TRY(relief_check_limits(map_settings, config, &defaults, error));
-    double cells = config->map.size / config->map.resolution, reach = config->inflation.radius / config->map.resolution;
+    double cells = config->map.size / config->map.resolution;
+    double reach = config->inflation.radius / config->map.resolution;
     if (cells < MIN_WINDOW_CELLS || cells > MAX_WINDOW_CELLS)
         return REFUSE(error, "map.size over map.resolution is %.0f cells, but must be from %d to %d", cells,
                       MIN_WINDOW_CELLS, MAX_WINDOW_CELLS);

@@ -3,7 +3,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "map/mapper.h"
+#include "map/output.h"
 
 enum { VIEWS = 3, UNREAD = 4 };
 

@@ -10,36 +10,37 @@
 /* The voxels over one cell. Bit k of a mask is the voxel that starts k voxel heights above `base`. */
 typedef struct voxel_column {
     float base;
-    uint32_t occupied, solid;        /* a voxel is solid once a second return has confirmed it */
-    uint32_t hit;                    /* in this frame */
+    uint32_t occupied, solid;        /* A voxel is solid once a second return has confirmed it. */
+    uint32_t hit;                    /* The voxels that had a return in this frame. */
     uint32_t last_hit;               /* the clock, when something was last seen in the robot's way */
     uint16_t dwell;                  /* milliseconds that it had been there by then */
     bool arrived, worn;              /* it came onto known ground; a part of it has since gone missing */
-    uint8_t height[COLUMN_VOXELS];   /* of the returns, in 256ths of a voxel */
-    uint8_t evidence[COLUMN_VOXELS]; /* left for rays to wear away */
+    uint8_t height[COLUMN_VOXELS];   /* The height of the returns, in 256ths of a voxel. */
+    uint8_t evidence[COLUMN_VOXELS]; /* What passing rays must use up before the voxel is free. */
 } voxel_column;
 
+/* A square of TILE x TILE cells. */
 typedef struct tile {
-    uint64_t columns;       /* the cells that have occupied voxels */
-    float level;            /* the mean height of its ground */
-    float highest, deepest; /* of its surface, and of its bounds */
-    int ground_cells;       /* that `level` is the mean of */
-    uint32_t stale_layers;  /* that have changed here since they were exported */
+    uint64_t columns;       /* A bit for each cell that has occupied voxels. */
+    float level;            /* The mean height of its ground. */
+    float highest, deepest; /* Its highest surface, and its lowest upper bound. */
+    int ground_cells;       /* How many cells have ground. */
+    uint32_t stale_layers;  /* A bit for each public layer that has changed since it was exported. */
     uint32_t vacated_at;    /* the clock, when something tall last left a cell hereabouts; 0 for never */
     bool used;
 } tile;
 
 typedef struct window {
-    float *cells;  /* cell (0, 0) of the first plane */
-    int turn[2];   /* where tile (0, 0) lies in the ring of tiles and columns */
-    int64_t at[2]; /* and where it lies in the odometry frame, in tiles */
+    float *cells;  /* Cell (0, 0) of the first layer. */
+    int turn[2];   /* Where tile (0, 0) lies in the ring buffers of tiles, columns and patches. */
+    int64_t at[2]; /* Where it lies in the odometry frame, in tiles. */
 } window;
 
 typedef enum patch_state {
     NO_PATCH,
-    EXPORTED,   /* for the survey to take */
-    REMEMBERED, /* from an earlier visit; it shows through wherever the window's tile is unknown */
-    JOINED      /* and has since been fused into that tile */
+    EXPORTED,   /* It has left the window, and waits for the survey to take it. */
+    REMEMBERED, /* It is from an earlier visit, and shows wherever the window's tile is unknown. */
+    JOINED      /* It is from an earlier visit, and has been fused into the window's tile. */
 } patch_state;
 
 /* A tile on its way to or from the survey. After its float layers comes the ground, which may lie under a thing. */
@@ -55,7 +56,7 @@ typedef struct patch {
 
 enum { MAX_STATES = 7 + 3 * RELIEF_MAX_SENSORS };
 
-/* Turns raw heights into the odometry's: add `offset`, and take off `lean` for every metre from `pivot`. */
+/* To turn a raw height into the odometry's, add `offset`, and subtract `lean` for every metre from `pivot`. */
 typedef struct datum {
     double offset;
     float lean[2], pivot[2];
@@ -64,14 +65,14 @@ typedef struct datum {
 /* How a sensor's frames tilt against the map in ways that no state explains. All are running means. */
 typedef struct wobble {
     double variance;
-    double power, echo, last[2]; /* a surprise times itself, and times the one before; and the newest */
+    double power, echo, last[2]; /* The innovation squared, and times the one before; the newest innovation. */
 } wobble;
 
 typedef struct drift_filter {
-    double estimate[MAX_STATES]; /* what is applied: `mean`, but with the anchor's mount taken as right */
+    double estimate[MAX_STATES]; /* What is applied: `mean`, but with the anchor's mount taken as right. */
     double mean[MAX_STATES], covariance[MAX_STATES][MAX_STATES];
-    double rise_slack, travel_slack, tilt_slack; /* the most that the odometry's errors can have changed */
-    double slipped, travelled; /* metres, fading: the odometry's travel along the base's upright axis, and in all */
+    double rise_slack, travel_slack, tilt_slack; /* The most that the odometry's errors can have changed. */
+    double slipped, travelled; /* Fading sums of metres travelled: along the base's upright axis, and in all. */
     wobble wobbles[RELIEF_MAX_SENSORS];
     int states;
     bool anchor_doubted[2];
@@ -80,9 +81,9 @@ typedef struct drift_filter {
 /* How the ground compares with that of earlier visits. */
 enum { RECENT_GAPS = 16 };
 typedef struct revisit_gaps {
-    float gaps[RECENT_GAPS]; /* of the last tiles compared, as a ring */
+    float gaps[RECENT_GAPS]; /* Metres, for the last tiles that were compared. It is a ring buffer. */
     uint32_t compared;
-    bool doubted; /* the earlier visit may have been to another floor, or in another frame */
+    bool doubted; /* The earlier visit may have been to another floor, or in another frame. */
 } revisit_gaps;
 
 /* Only the stages that run once change this. */
@@ -93,7 +94,7 @@ typedef struct global_state {
     drift_filter filter;
 } global_state;
 
-/* The pointers lead to the back end's memory. */
+/* The pointers lead to the back end's memory. Each has a row in buffers.h. */
 typedef struct map_state {
     window window;
     tile *tiles;           /* A ring, so that sliding moves none of them. */

@@ -4,7 +4,53 @@
 
 /* ---- Poses and the window ---- */
 
+/* Metres from the origin. No frame on Earth needs more, and cell numbers stay far from overflowing. */
+#define MAX_POSITION 1e9
+
+/* Metres a second. Field robots are slower, so a pose that moves faster has jumped. */
+#define MAX_BASE_SPEED 15.0
+
+/* Radians a second. A pose that turns faster than about once a second has jumped. */
+#define MAX_BASE_TURN_RATE 6.0
+
+/* Radians. A localiser may correct the attitude by this much at once, and the window is still worth keeping. */
+#define MAX_TURN_JUMP 0.5
+
+/* Metres. A base that stays this near one place stands still, since odometry jitters by less. */
+#define STILL_DISTANCE 0.03
+
+/* Radians. A base that turns less than this stands still, since its rays then meet the same cells. */
+#define STILL_ANGLE (1 * DEGREE)
+
+/* Seconds. After a stop, frames keep their full weight this long, which is enough to average out their noise. */
+#define FRESH_SECONDS 2.0
+
+/* A share of a camera's range. The view is this much wider than the frustum, for errors of the mount and attitude. */
+#define VIEW_MARGIN 0.12
+
+/* Cells. The base's position is rounded to this, so that a map does not depend on how far away the origin lies. */
+#define POSITION_QUANTUM 0x1p-10
+
+/* Tiles off centre. It is over a half, so that a robot on a tile's edge does not slide the window back and forth. */
+#define SLIDE_DISTANCE 0.6
+
+/* Metres. Slopes and drops are measured at this scale, so finer maps spread the taps of their wider stencils. */
+#define STENCIL_SCALE 0.1
+
+/* Cells between taps. A wider spacing would need a wider border round each layer, for little gain. */
+#define MAX_STENCIL_SPACING 4
+
+/* Metres. Thinner voxels would be no thicker than the sensors' noise, and a column would end too low. */
+#define MIN_VOXEL_HEIGHT 0.1f
+
 /* ---- Reducing a frame ---- */
+
+/* Metres a unit, when a float image becomes a 16-bit one. A finer unit would be far below any camera's noise. */
+#define MIN_FLOAT_DEPTH_UNIT 2.5e-4f
+
+/* Cells that a block of pixels may span at full range. Wider blocks would leave holes, so pixels are then used singly.
+ */
+#define MAX_BLOCK_SPAN 1.5f
 
 /* ---- Aligning a frame with the map ---- */
 

@@ -2,15 +2,6 @@
 #include "base/serialise.h"
 #include "survey/survey.h"
 
-void relief_keep_field(relief_archive *a, int field, void *values, size_t count) {
-    static const char *const names[PATCH_FIELDS] = {"elevation", "variance", "normal_x",  "normal_y",  "normal_z",
-                                                    "slope",     "step",     "roughness", "clearance", "upper_bound",
-                                                    "ground",    "filled",   "reason",    "cost"};
-    _Static_assert(PATCH_FIELDS == 14, "a new layer needs a name here, and is absent from older files");
-    relief_value_type type = field < FLOAT_FIELDS ? RELIEF_VALUE_F32 : RELIEF_VALUE_U8;
-    serialise_array(a, (relief_array){names[field], type, values, 1, count, 0, false});
-}
-
 /* Loading works the bounds out anew, so that no cell can lie outside them. */
 static void keep_block(relief_survey *survey, relief_archive *a, size_t number) {
     tile_store *store = &survey->store;
@@ -26,7 +17,7 @@ static void keep_block(relief_survey *survey, relief_archive *a, size_t number) 
     uint8_t *values = NULL;
     for (int field = 0; field < PATCH_FIELDS && a->status == RELIEF_OK; field++) {
         a->status = relief_store_field(store, b, field, a->is_loading, &values, a->error);
-        relief_keep_field(a, field, values, BLOCK_CELLS);
+        relief_patch_exchange_field(a, field, values, BLOCK_CELLS);
     }
     _Static_assert(RELIEF_LAYER_COST == STORED_LAYERS - 1, "the last field is the cost");
     for (int k = 0; k < BLOCK_TILES && a->is_loading && a->status == RELIEF_OK; k++) {

@@ -7,18 +7,9 @@
 
 #include "base/scratch.h"
 #include "base/sparse_grid.h"
-#include "map/kernels/data.h"
+#include "map/patch_fields.h"
 
 enum { BLOCK_SIDE = 4, BLOCK_TILES = BLOCK_SIDE * BLOCK_SIDE, BLOCK_CELLS = BLOCK_TILES * TILE_CELLS };
-
-/* The columns of a patch: its floats, and then its bytes. */
-enum { FLOAT_FIELDS = FLOAT_LAYERS + 1, PATCH_FIELDS = STORED_LAYERS + 1 };
-
-static inline int field_of_layer(relief_layer layer) { return (int)layer + ((int)layer >= FLOAT_LAYERS); }
-static inline size_t field_bytes(int field) { return field < FLOAT_FIELDS ? sizeof(float) : 1; }
-static inline void *field_in_patch(const patch *p, int field) {
-    return field < FLOAT_FIELDS ? (void *)p->floats[field] : (void *)p->bytes[field - FLOAT_FIELDS];
-}
 
 typedef struct tile_store {
     sparse_grid blocks; /* a block's value has a bit for each tile that it holds, row by row */

@@ -1,6 +1,8 @@
 /* The traffic between a mapper's window and its survey. */
 #include <stdlib.h>
 
+#include "map/memory.h"
+#include "map/output.h"
 #include "survey/survey.h"
 
 relief_status relief_survey_create(relief_map *map, relief_survey **survey, relief_error *error) {
@@ -76,7 +78,7 @@ relief_status relief_survey_drain(relief_survey *survey, relief_error *error) {
     survey->slides = map->slides, survey->is_captured = false;
     TRY(map->backend->calls->finish(map->backend, error));
     d->state.has_remembered_tiles = false;
-    relief_layers_forget(map);
+    relief_outputs_reset(map);
     for (int y = 0; y < d->model.tiles; y++)
         for (int x = 0; x < d->model.tiles; x++)
             TRY(exchange_patch(survey, x, y, error));
@@ -93,7 +95,7 @@ relief_status relief_survey_capture(relief_survey *survey, relief_error *error) 
         survey->captured = map->backend->calls->allocate(map->backend, tiles * sizeof(patch), VISIBLE_MEMORY);
     if (!survey->captured) return OUT_OF_MEMORY(error);
     map->backend->calls->read_out(map->backend, d, &(readout){.kind = READ_PATCHES, .out = survey->captured});
-    TRY(relief_map_fetch(map, &survey->height_error, &d->state.global->height_error, sizeof(double), error));
+    TRY(relief_map_copy(map, &survey->height_error, &d->state.global->height_error, sizeof(double), error));
 
     survey->all = survey->stored, survey->is_captured = true, survey->failure->status = RELIEF_OK;
     memcpy(survey->captured_at, d->state.window.at, sizeof survey->captured_at);

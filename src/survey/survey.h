@@ -35,12 +35,6 @@ struct relief_survey {
 
 void relief_extend_bounds(cell_bounds *bounds, const int64_t tile_place[2], const uint8_t costs[TILE_CELLS]);
 
-/* Saves or loads `count` values of one of a patch's fields. */
-void relief_keep_field(relief_archive *a, int field, void *values, size_t count);
-
-/* No pose leads further, even with the finest cells. It holds for cells and blocks too. */
-static inline bool is_possible_tile(const int64_t at[2]) { return fabs((double)at[0]) + fabs((double)at[1]) < 1e12; }
-
 /* Puts a tile in the place of any that was there. */
 relief_status relief_survey_keep(relief_survey *survey, const patch *p, relief_error *error);
 

@@ -1,5 +1,6 @@
-/* The table of layers, and lending them. A layer is put in the user's layout when it is asked for. */
-#include "map/mapper.h"
+#include "map/output.h"
+
+#include "map/memory.h"
 
 relief_layer_info relief_layer_describe(relief_layer layer) {
     static const relief_layer_info layers[RELIEF_LAYER_COUNT] = {
@@ -39,9 +40,9 @@ size_t relief_layer_bytes(const relief_map *map, relief_layer layer) {
     return (size_t)map->data.model.side * map->data.model.side * relief_layer_describe(layer).value_bytes;
 }
 
-bool relief_layers_create(relief_map *map) {
+bool relief_outputs_create(relief_map *map) {
     for (int layer = 0; layer < RELIEF_LAYER_COUNT; layer++) {
-        layer_copy *copy = &map->layers[layer];
+        output_layer *copy = &map->outputs[layer];
         if (!relief_map_reserve(map, &copy->working, relief_layer_bytes(map, layer), WORKING_MEMORY)) return false;
         if (!map->backend->is_device)
             copy->visible = copy->working;
@@ -57,36 +58,36 @@ static bool follows_datum(int layer) {
            (layer >= RELIEF_LAYER_NORMAL_X && layer <= RELIEF_LAYER_SLOPE);
 }
 
-void relief_layers_expire(relief_map *map) {
+void relief_outputs_expire(relief_map *map) {
     bool moved = map->data.frame.slid || map->data.frame.motion.restart || map->data.state.has_remembered_tiles;
     for (int layer = 0; layer < RELIEF_LAYER_COUNT; layer++) {
-        layer_copy *copy = &map->layers[layer];
+        output_layer *copy = &map->outputs[layer];
         copy->working_is_current = copy->visible_is_current = false;
-        copy->in_place &= !moved && !follows_datum(layer);
+        copy->can_update &= !moved && !follows_datum(layer);
     }
 }
 
-void relief_layers_forget(relief_map *map) {
-    for (layer_copy *copy = map->layers; copy < map->layers + RELIEF_LAYER_COUNT; copy++)
-        copy->working_is_current = copy->visible_is_current = copy->in_place = false;
+void relief_outputs_reset(relief_map *map) {
+    for (output_layer *copy = map->outputs; copy < map->outputs + RELIEF_LAYER_COUNT; copy++)
+        copy->working_is_current = copy->visible_is_current = copy->can_update = false;
 }
 
 static void export_layer(relief_map *map, relief_layer layer) {
-    layer_copy *copy = &map->layers[layer];
-    readout request = {.kind = READ_LAYER, .layer = layer, .whole = !copy->in_place, .out = copy->working};
+    output_layer *copy = &map->outputs[layer];
+    readout request = {.kind = READ_LAYER, .layer = layer, .whole = !copy->can_update, .out = copy->working};
     if (copy->working_is_current) return;
     map->backend->calls->read_out(map->backend, &map->data, &request);
     request.kind = RECALL_LAYER;
     if (map->data.state.has_remembered_tiles) map->backend->calls->read_out(map->backend, &map->data, &request);
-    copy->working_is_current = copy->in_place = true;
+    copy->working_is_current = copy->can_update = true;
 }
 
 static void inflate_cost(relief_map *map) {
-    layer_copy *copy = &map->layers[RELIEF_LAYER_INFLATED_COST];
+    output_layer *copy = &map->outputs[RELIEF_LAYER_INFLATED_COST];
     if (copy->working_is_current) return;
     export_layer(map, RELIEF_LAYER_COST);
     readout request = {.inflation = inflation_for(&map->config, map->data.model.side, map->data.model.side)};
-    request.inflation.cost = map->layers[RELIEF_LAYER_COST].working;
+    request.inflation.cost = map->outputs[RELIEF_LAYER_COST].working;
     request.inflation.along_rows = map->lethal_distances, request.inflation.inflated = copy->working;
     for (request.kind = MEASURE_ROWS; request.kind <= INFLATE_ROWS; request.kind++)
         map->backend->calls->read_out(map->backend, &map->data, &request);
@@ -104,7 +105,7 @@ relief_grid relief_map_device_layer(relief_map *map, relief_layer layer) {
     const map_data *d = &map->data;
     double resolution = map->config.map.resolution;
     return (relief_grid){
-        map->layers[layer].working,
+        map->outputs[layer].working,
         d->model.side,
         d->model.side,
         resolution,
@@ -114,9 +115,9 @@ relief_grid relief_map_device_layer(relief_map *map, relief_layer layer) {
 relief_grid relief_map_layer(relief_map *map, relief_layer layer) {
     relief_grid grid = relief_map_device_layer(map, layer);
     if (!grid.values || !map->backend->is_device) return grid;
-    layer_copy *copy = &map->layers[layer];
+    output_layer *copy = &map->outputs[layer];
     if (!copy->visible_is_current &&
-        relief_map_fetch(map, copy->visible, copy->working, relief_layer_bytes(map, layer), NULL) != RELIEF_OK)
+        relief_map_copy(map, copy->visible, copy->working, relief_layer_bytes(map, layer), NULL) != RELIEF_OK)
         return (relief_grid){0};
     copy->visible_is_current = true;
     grid.values = copy->visible;

@@ -1,0 +1,121 @@
+#include "map/camera.h"
+
+#include <stdlib.h>
+
+#include "map/buffers.h"
+#include "map/kernels/reduce/range_image.h"
+#include "map/memory.h"
+
+/* Newton's method. The step for its derivatives and its tolerance are distances in the plane at z = 1. */
+enum { UNDISTORT_ITERATIONS = 20 };
+#define UNDISTORT_STEP 1e-3f
+#define UNDISTORT_TOLERANCE 1e-5f
+
+/* Finds the ray that the lens bends to `seen`. False where the lens model folds over and gives no ray. */
+static bool undistort(const float distortion[5], const float seen[2], float ray[2]) {
+    ray[0] = seen[0];
+    ray[1] = seen[1];
+    for (int iteration = 0; iteration < UNDISTORT_ITERATIONS; iteration++) {
+        float at[2];
+        float along_x[2];
+        float along_y[2];
+        float miss[2];
+        distort(distortion, ray[0], ray[1], &at[0], &at[1]);
+        distort(distortion, ray[0] + UNDISTORT_STEP, ray[1], &along_x[0], &along_x[1]);
+        distort(distortion, ray[0], ray[1] + UNDISTORT_STEP, &along_y[0], &along_y[1]);
+        for (int k = 0; k < 2; k++) {
+            miss[k] = seen[k] - at[k];
+            along_x[k] -= at[k];
+            along_y[k] -= at[k];
+        }
+        float determinant = along_x[0] * along_y[1] - along_y[0] * along_x[1];
+        if (!(determinant > 0 && along_x[0] > 0)) return false;
+        if (fabsf(miss[0]) + fabsf(miss[1]) < UNDISTORT_TOLERANCE) return true;
+        ray[0] += UNDISTORT_STEP * (along_y[1] * miss[0] - along_y[0] * miss[1]) / determinant;
+        ray[1] += UNDISTORT_STEP * (along_x[0] * miss[1] - along_x[1] * miss[0]) / determinant;
+    }
+    return false;
+}
+
+/* A block without a ray gets NaN, and its pixels are dropped. */
+static void trace_rays(map_sensor *camera, float *rays_x, float *rays_y) {
+    sensor_model *model = &camera->model;
+    for (int row = 0; row < model->image_rows; row++) {
+        for (int column = 0; column < model->image_columns; column++) {
+            float u = ((float)column + 0.5f) * (float)model->block_width - 0.5f;
+            float v = ((float)row + 0.5f) * (float)model->block_height - 0.5f;
+            float seen[2] = {(u - model->cx) / model->fx, (v - model->cy) / model->fy};
+            float ray[2];
+            if (!undistort(model->distortion, seen, ray)) ray[0] = ray[1] = NAN;
+            rays_x[row * model->image_columns + column] = ray[0];
+            rays_y[row * model->image_columns + column] = ray[1];
+            model->widest_ray = max_float(ray[0] * ray[0] + ray[1] * ray[1], model->widest_ray);
+            for (int k = 0; k < 2; k++) {
+                camera->ray_low[k] = min_float(ray[k], camera->ray_low[k]);
+                camera->ray_high[k] = max_float(ray[k], camera->ray_high[k]);
+            }
+        }
+    }
+}
+
+static relief_status upload_rays(relief_map *map, map_sensor *camera, relief_error *error) {
+    sensor_model *model = &camera->model;
+    size_t blocks = (size_t)model->image_columns * model->image_rows;
+    size_t bytes = 2 * blocks * sizeof(float);
+    if (!relief_map_reserve(map, &model->ray_x, bytes, WORKING_MEMORY)) return OUT_OF_MEMORY(error);
+    model->ray_y = model->ray_x + blocks;
+
+    float *rays = malloc(bytes);
+    if (!rays) return OUT_OF_MEMORY(error);
+    trace_rays(camera, rays, rays + blocks);
+    relief_status status = relief_map_copy(map, model->ray_x, rays, bytes, error);
+    free(rays);
+    return status;
+}
+
+/* Cuts the image into blocks of pixels, and the blocks into bands of rows. */
+static void divide_image(sensor_model *model, float resolution) {
+    bool is_coarse =
+        BLOCK_WIDTH * model->max_range > MAX_BLOCK_SPAN * model->fx * resolution || model->width < BLOCK_WIDTH;
+    model->block_width = is_coarse ? 1 : BLOCK_WIDTH;
+    model->block_height = is_coarse ? 1 : BLOCK_HEIGHT;
+    model->image_columns = model->width / model->block_width;
+    model->image_rows = model->height / model->block_height;
+
+    /* The centroid reducer needs all of a voxel's pixels in one hash table, so it has one band. */
+    model->bands = model->keeps_centroids ? 1 : BANDS;
+    model->band_rows = divide_up(model->image_rows, model->bands);
+    model->band_blocks = model->band_rows * model->image_columns;
+
+    /* A table has free slots even if every block falls into a voxel of its own. */
+    model->slot_bits = 1;
+    while (1 << model->slot_bits <= model->band_blocks + model->band_blocks / 8)
+        model->slot_bits++;
+}
+
+static bool reserve_memory(relief_map *map, const sensor_model *model) {
+    size_t blocks = (size_t)model->bands * model->band_blocks;
+    size_t slots = (size_t)model->bands << model->slot_bits;
+    size_t pixels = (size_t)model->width * model->height;
+    /* Each block gives at most one sample, which is stored unlinked and then linked. Sample 0 ends the lists. */
+    return relief_map_grow_buffer(map, SAMPLES, 2 * blocks + 1) && relief_map_grow_buffer(map, SLOTS, slots) &&
+           relief_map_grow_buffer(map, SLOT_KEYS, slots) && relief_map_grow_buffer(map, SLOTS_TAKEN, blocks) &&
+           relief_map_grow_buffer(map, RANGE_IMAGE, (size_t)model->image_columns * model->image_rows) &&
+           map->backend->calls->reserve_input(map->backend, pixels * sizeof(float));
+}
+
+relief_status relief_camera_prepare(relief_map *map, map_sensor *camera, relief_error *error) {
+    const relief_sensor_config *config = &camera->config;
+    sensor_model *model = &camera->model;
+    model->keeps_centroids = config->reducer == RELIEF_REDUCER_CENTROID;
+    model->width = config->width;
+    model->height = config->height;
+    model->fx = config->intrinsics.fx;
+    model->fy = config->intrinsics.fy;
+    model->cx = config->intrinsics.cx;
+    model->cy = config->intrinsics.cy;
+    memcpy(model->distortion, config->distortion, sizeof model->distortion);
+    divide_image(model, map->data.model.resolution);
+    if (!reserve_memory(map, model)) return OUT_OF_MEMORY(error);
+    return upload_rays(map, camera, error);
+}

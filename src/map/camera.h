@@ -1,0 +1,9 @@
+/* Prepares a depth camera: how its image is cut up, the ray of each block of pixels, and its memory. */
+#ifndef RELIEF_MAP_CAMERA_H
+#define RELIEF_MAP_CAMERA_H
+
+#include "map/mapper.h"
+
+relief_status relief_camera_prepare(relief_map *map, map_sensor *camera, relief_error *error);
+
+#endif

@@ -1,0 +1,111 @@
+/* Checks the images, scans and poses that the user hands in. */
+#include "base/pose.h"
+#include "map/frame.h"
+
+static relief_status check_pose(const relief_pose *pose, relief_error *error) {
+    if (!isfinite(pose->time) || !(length_of(vector_from(pose->position)) < MAX_POSITION))
+        return REFUSE(error, "the pose's time or position is not a usable number");
+    if (!is_unit_quaternion(pose->orientation)) return REFUSE(error, "the pose's orientation is not a unit quaternion");
+    return RELIEF_OK;
+}
+
+static relief_status check_call(const relief_map *map, int index, relief_sensor_type type, bool on_device,
+                                const relief_pose *pose, relief_error *error) {
+    if (index < 0 || index >= map->data.model.sensor_count || map->sensors[index].config.type != type)
+        return REFUSE(error, "sensor %d is not a %s of this mapper", index,
+                      type == RELIEF_SENSOR_DEPTH ? "camera" : "lidar");
+    if (on_device && !map->backend->is_device) return REFUSE(error, "a frame in device memory needs the CUDA back end");
+    return check_pose(pose, error);
+}
+
+static relief_status describe_image(const map_sensor *camera, const relief_depth_image *image, frame_input *input,
+                                    relief_error *error) {
+    const sensor_model *model = &camera->model;
+    if (image->width != model->width || image->height != model->height)
+        return REFUSE(error, "the image is %d x %d pixels, but the camera's are %d x %d", image->width, image->height,
+                      model->width, model->height);
+    bool is_float = image->format == RELIEF_DEPTH_F32;
+    if (!is_float && image->format != RELIEF_DEPTH_U16) return REFUSE(error, "the image's format is unknown");
+    size_t pixel_bytes = is_float ? sizeof(float) : sizeof(uint16_t);
+    size_t packed_row_bytes = pixel_bytes * model->width;
+    size_t stride = image->row_bytes ? image->row_bytes : packed_row_bytes;
+    if (!image->pixels || stride < packed_row_bytes || ((uintptr_t)image->pixels | stride) % pixel_bytes)
+        return REFUSE(error, "the image's rows are missing, too short or misaligned");
+
+    /* Kernels turn floats into 16 bits. The unit leaves room for twice the range, since far returns still clear. */
+    float float_scale = max_float(MIN_FLOAT_DEPTH_UNIT, 2 * model->max_range / UINT16_MAX);
+    *input = (frame_input){.data = image->pixels,
+                           .stride = stride,
+                           .is_float_image = is_float,
+                           .depth_scale = is_float ? float_scale : camera->config.depth_scale};
+    return RELIEF_OK;
+}
+
+relief_status relief_map_add_depth(relief_map *map, int camera, const relief_depth_image *image,
+                                   const relief_pose *pose, relief_error *error) {
+    TRY(check_call(map, camera, RELIEF_SENSOR_DEPTH, image->on_device, pose, error));
+    frame_input input;
+    TRY(describe_image(&map->sensors[camera], image, &input, error));
+
+    const sensor_model *model = &map->sensors[camera].model;
+    int read_pixels = model->image_columns * model->block_width * model->image_rows * model->block_height;
+    map->returns = (uint32_t)(model->width * model->height);
+    map->unread_pixels = map->returns - read_pixels;
+    return relief_map_run_frame(map, camera, &input, pose, image->on_device, error);
+}
+
+/* Works out the lidar's spin and velocity during the sweep, in its own frame. */
+static relief_status describe_sweep(const sensor_model *lidar, const relief_cloud *cloud, const relief_pose *pose,
+                                    frame_input *input, relief_error *error) {
+    const relief_pose *other = &cloud->time.other_pose;
+    size_t time_bytes = cloud->time.format == RELIEF_TIME_F64 ? sizeof(double) : sizeof(float);
+    if (cloud->time.format > RELIEF_TIME_F64 || cloud->time.offset > cloud->point_bytes - time_bytes)
+        return REFUSE(error, "the points' time has an unknown format, or lies outside a point");
+    TRY(check_pose(other, error));
+    if (other->time == pose->time) return REFUSE(error, "deskewing needs a second pose, at another time");
+
+    double rate = 1 / (other->time - pose->time);
+    vector spin = scaled(rotation_log(rotation_between(pose, other)), rate);
+    vector move = rotated(inverse_of(rotation_from(pose->orientation)), translation_between(pose, other));
+    vector velocity = plus(scaled(move, rate), cross(spin, lidar->position));
+    spin = rotated(inverse_of(lidar->facing), spin);
+    velocity = rotated(inverse_of(lidar->facing), velocity);
+    for (int k = 0; k < 3; k++) {
+        input->spin[k] = (float)dot(spin, unit_axis(k));
+        input->velocity[k] = (float)dot(velocity, unit_axis(k));
+    }
+    input->time_format = cloud->time.format;
+    input->time_offset = cloud->time.offset;
+    input->time_scale = cloud->time.scale;
+    input->time_shift = cloud->time.shift;
+    return RELIEF_OK;
+}
+
+static relief_status describe_points(const relief_cloud *cloud, frame_input *input, relief_error *error) {
+    if (!cloud->points) return REFUSE(error, "the scan's points are missing");
+    const size_t *offsets = cloud->xyz_offsets;
+    bool has_offsets = offsets[0] || offsets[1] || offsets[2];
+    for (size_t k = 0; k < 3; k++) {
+        input->xyz_offsets[k] = has_offsets ? offsets[k] : k * sizeof(float);
+        if (cloud->point_bytes < 3 * sizeof(float) || input->xyz_offsets[k] > cloud->point_bytes - sizeof(float))
+            return REFUSE(error, "a point of %zu bytes does not hold its x, y and z", cloud->point_bytes);
+    }
+    return RELIEF_OK;
+}
+
+relief_status relief_map_add_cloud(relief_map *map, int lidar, const relief_cloud *cloud, const relief_pose *pose,
+                                   relief_error *error) {
+    TRY(check_call(map, lidar, RELIEF_SENSOR_LIDAR, cloud->on_device, pose, error));
+    if (cloud->count > map->point_capacity)
+        return REFUSE(error, "the scan has %zu points, but there is room for %zu: call relief_map_reserve_points",
+                      cloud->count, map->point_capacity);
+
+    frame_input input = {.data = cloud->points, .stride = cloud->point_bytes, .count = (int)cloud->count};
+    if (cloud->count) TRY(describe_points(cloud, &input, error));
+    if (cloud->count && cloud->time.format != RELIEF_TIME_NONE)
+        TRY(describe_sweep(&map->sensors[lidar].model, cloud, pose, &input, error));
+
+    map->returns = (uint32_t)cloud->count;
+    map->unread_pixels = 0;
+    return relief_map_run_frame(map, lidar, &input, pose, cloud->on_device, error);
+}

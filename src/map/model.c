@@ -1,0 +1,29 @@
+/* Works out the model from the user's settings. */
+#include "map/model.h"
+
+/* Keeps a quotient that should be a whole number from being rounded to the next one. */
+#define QUOTIENT_TOLERANCE 1e-6
+
+map_model relief_map_model(const relief_map_config *config) {
+    const relief_robot *robot = &config->robot;
+    int tiles = (int)ceil(config->map.size / config->map.resolution / TILE - QUOTIENT_TOLERANCE);
+    int spacing = (int)(STENCIL_SCALE / config->map.resolution + QUOTIENT_TOLERANCE);
+    map_model model = {
+        .side = tiles * TILE,
+        .tiles = tiles,
+        .spacing = clamp_int(spacing, 1, MAX_STENCIL_SPACING),
+        .resolution = (float)config->map.resolution,
+        .voxel_height = max_float(MIN_VOXEL_HEIGHT, 2 * robot->height / COLUMN_VOXELS),
+        .limits = {robot->height, robot->max_step, (float)tan(robot->max_slope_deg * DEGREE), robot->max_roughness},
+        .robot = *robot,
+        .threaded = config->compute.threads > 1,
+    };
+
+    /* The zeros between rows and between layers are as wide as the widest stencil reaches. */
+    int reach = TILE * model.spacing;
+    model.stride = model.side + reach;
+    model.border_cells = reach * (model.stride + 1);
+    /* The extra cells make a layer a whole number of cache lines, at the default size. */
+    model.layer_cells = model.border_cells + (ptrdiff_t)model.side * model.stride + TILE;
+    return model;
+}
