@@ -26,8 +26,8 @@ static inline sparse_cell *sparse_grid_cell(const sparse_grid *grid, size_t inde
     return (sparse_cell *)grid->cells.data + index;
 }
 
-static inline size_t sparse_grid_index(const sparse_grid *grid, const sparse_cell *cell) {
-    return (size_t)(cell - sparse_grid_cell(grid, 0));
+static inline size_t sparse_grid_index(const sparse_grid *grid, const sparse_cell *entry) {
+    return (size_t)(entry - sparse_grid_cell(grid, 0));
 }
 
 static inline size_t sparse_grid_bytes(const sparse_grid *grid) {
