@@ -1,0 +1,1 @@
+"""Long drives through a seeded outdoor world, recorded with exact truth."""
