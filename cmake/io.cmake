@@ -11,7 +11,7 @@ if(RELIEF_DDS)
   pkg_check_modules(dds IMPORTED_TARGET CycloneDDS>=0.10 CycloneDDS<0.11)
 endif()
 if(RELIEF_DDS AND dds_FOUND)
-  file(GLOB live_sources CONFIGURE_DEPENDS src/ros/live/*.c src/jobs/node/*.c)
+  file(GLOB live_sources CONFIGURE_DEPENDS src/ros/dds/*.c src/jobs/node/*.c)
   list(FILTER live_sources EXCLUDE REGEX "/absent.c$")
   list(APPEND io_dependencies PkgConfig::dds)
   list(APPEND io_link_flags ${dds_LDFLAGS})
@@ -35,7 +35,7 @@ endif()
 
 file(GLOB_RECURSE io_sources CONFIGURE_DEPENDS
      src/files/*.c src/poses/*.c src/formats/*.c src/ros/*.c src/view/*.c src/jobs/*.c)
-list(FILTER io_sources EXCLUDE REGEX "/src/(ros/live|jobs/node)/")
+list(FILTER io_sources EXCLUDE REGEX "/src/(ros/dds|jobs/node)/")
 add_library(relief_io STATIC ${io_sources} ${live_sources} ${PROJECT_BINARY_DIR}/report_assets.c)
 set_target_properties(relief_io PROPERTIES OUTPUT_NAME relief-io)
 target_link_libraries(relief_io PUBLIC relief_core "$<BUILD_INTERFACE:${io_dependencies}>"

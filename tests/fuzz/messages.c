@@ -1,7 +1,7 @@
 /* One ROS message. The first byte picks its type and serialisation. */
 #include "base/portable.h"
 #include "fuzz.h"
-#include "ros/catalog.h"
+#include "ros/discovery/topic_cache.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static const char *const types[] = {
@@ -9,18 +9,18 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         "sensor_msgs/CameraInfo",  "tf2_msgs/TFMessage",         "nav_msgs/Odometry", "geometry_msgs/PoseStamped"};
     bytes message = bytes_of(data, size);
     int choice = take_u8(&message);
-    catalog heard = {0};
-    if (relief_catalog_add(&heard, "/compressedDepth", types[choice / 2 % LENGTH(types)],
-                           choice % 2 ? WIRE_CDR : WIRE_ROS1, NULL))
+    topic_cache cache = {0};
+    if (relief_topics_add(&cache, "/compressedDepth", types[choice / 2 % LENGTH(types)],
+                          choice % 2 ? WIRE_CDR : WIRE_ROS1, NULL))
         abort();
-    if (relief_catalog_hear(&heard, 0, message, NULL) == RELIEF_OK) {
-        const heard_topic *t = topic_at(&heard, 0);
+    if (relief_topics_receive(&cache, 0, message, NULL) == RELIEF_OK) {
+        const cached_topic *t = topic_at(&cache, 0);
         relief_sensor_config camera = {.width = 4, .height = 3};
         relief_apply_camera_info(&t->camera, size % 2, &camera, NULL);
         relief_pose pose;
-        for (int i = 1; i < frame_count(&heard.tree); i++)
-            relief_tree_look_up(&heard.tree, i, i - 1, 100, AT_THE_TIME, &pose);
+        for (int i = 1; i < tf_frame_count(&cache.tree); i++)
+            relief_tf_lookup(&cache.tree, i, i - 1, 100, TF_AT_TIME, &pose);
     }
-    relief_catalog_free(&heard);
+    relief_topics_free(&cache);
     return 0;
 }

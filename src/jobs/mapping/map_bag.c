@@ -7,9 +7,11 @@
 #include "files/folder.h"
 #include "formats/bag/bag.h"
 #include "formats/mcap/mcap.h"
-#include "ros/encode.h"
+#include "ros/messages/cdr_writer.h"
+#include "ros/messages/encode.h"
+#include "ros/messages/output_topics.h"
 
-enum { CHANNELS = SENT_DIAGNOSTICS, U16 = 2, U32 = 4, U64 = 8 };
+enum { CHANNELS = OUTPUT_DIAGNOSTICS, U16 = 2, U32 = 4, U64 = 8 };
 
 struct relief_map_bag {
     output_folder out;
@@ -33,13 +35,13 @@ static void end_record(packer *p, size_t start) {
 static void declare_channels(packer *p) {
     for (int i = 0; i < CHANNELS; i++) {
         size_t start = begin_record(p, MCAP_SCHEMA);
-        pack_number(p, i + 1, U16), pack_text(p, relief_sent_topics[i].type), pack_text(p, "ros2msg");
-        pack_text(p, relief_sent_topics[i].definition), end_record(p, start);
+        pack_number(p, i + 1, U16), pack_text(p, relief_output_topics[i].type), pack_text(p, "ros2msg");
+        pack_text(p, relief_output_topics[i].definition), end_record(p, start);
     }
     for (int i = 0; i < CHANNELS; i++) {
         const char *key = "offered_qos_profiles";
         size_t start = begin_record(p, MCAP_CHANNEL);
-        pack_number(p, i + 1, U16), pack_number(p, i + 1, U16), pack_text(p, relief_sent_topics[i].name),
+        pack_number(p, i + 1, U16), pack_number(p, i + 1, U16), pack_text(p, relief_output_topics[i].name),
             pack_text(p, "cdr");
         pack_number(p, strlen(key) + 2 * U32, U32), pack_text(p, key), pack_text(p, ""), end_record(p, start);
     }
@@ -79,17 +81,17 @@ void relief_map_bag_destroy(relief_map_bag *bag) {
 
 static relief_status fill_chunk(relief_map_bag *bag, relief_map *map, const relief_pose *pose, size_t offsets[CHANNELS],
                                 relief_error *error) {
-    stamp at = {pose->time, bag->frame};
+    output_header at = {pose->time, bag->frame};
     packer *chunk = &bag->chunk, *message = &bag->message;
     chunk->data.size = 0;
     for (int i = 0; i < CHANNELS; i++) {
-        TRY(i == SENT_GRID_MAP    ? relief_encode_grid_map(message, map, at, error)
-            : i == SENT_OCCUPANCY ? relief_encode_occupancy(message, map, at, pose->position[2], error)
-                                  : relief_encode_transform(message, at, "relief_base", pose, error));
+        TRY(i == OUTPUT_GRID_MAP    ? relief_encode_grid_map(message, map, at, error)
+            : i == OUTPUT_OCCUPANCY ? relief_encode_occupancy(message, map, at, pose->position[2], error)
+                                    : relief_encode_transform(message, at, "relief_base", pose, error));
         offsets[i] = chunk->data.size;
         size_t start = begin_record(chunk, MCAP_MESSAGE);
         pack_number(chunk, i + 1, U16), pack_number(chunk, bag->chunks, U32);
-        pack_number(chunk, relief_nanoseconds(at.time), U64), pack_number(chunk, relief_nanoseconds(at.time), U64);
+        pack_number(chunk, stamp_nanoseconds(at.stamp), U64), pack_number(chunk, stamp_nanoseconds(at.stamp), U64);
         pack_bytes(chunk, message->data.data, message->data.size), end_record(chunk, start);
     }
     TRY(pack_check(chunk, error));
@@ -102,7 +104,7 @@ relief_status relief_map_bag_add(relief_map_bag *bag, relief_map *map, const rel
     if (!bag->out.file) return REFUSE(error, "the bag has been closed");
     size_t offsets[CHANNELS];
     TRY(fill_chunk(bag, map, pose, offsets, error));
-    uint64_t time = relief_nanoseconds(pose->time);
+    uint64_t time = stamp_nanoseconds(pose->time);
     const buffer *plain = &bag->chunk.data;
     packer *p = &bag->records, *index = &bag->index;
     size_t start = begin_record(p, MCAP_CHUNK);

@@ -1,22 +1,29 @@
-/* The node of a build without Cyclone DDS. */
+/* The node's functions in a build without Cyclone DDS. */
 #include <relief/node.h>
 
 #include "base/error.h"
 
-relief_status relief_node_spin(relief_node *node, relief_error *error) {
-    (void)node;
+static relief_status unavailable(relief_error *error) {
     return FAIL(error, RELIEF_UNAVAILABLE,
                 "this build has no ROS 2 node: install cyclonedds-dev 0.10, and build again");
 }
 
 relief_status relief_node_create(const relief_recording_options *options, const char *saved_state, relief_node **node,
                                  relief_error *error) {
-    (void)options, (void)saved_state;
-    return relief_node_spin(*node = NULL, error);
+    (void)options;
+    (void)saved_state;
+    *node = NULL;
+    return unavailable(error);
+}
+
+relief_status relief_node_spin(relief_node *node, relief_error *error) {
+    (void)node;
+    return unavailable(error);
 }
 
 void relief_node_destroy(relief_node *node) { (void)node; }
 
 relief_node_info relief_node_describe(const relief_node *node) {
-    return (void)node, (relief_node_info){.problem = "", .notes = ""};
+    (void)node;
+    return (relief_node_info){.problem = "", .notes = ""};
 }

@@ -2,12 +2,13 @@
 #define RELIEF_JOBS_RECORDING_BAG_SOURCE_H
 
 #include "jobs/recording/source.h"
-#include "ros/feed.h"
+#include "ros/discovery/discover.h"
+#include "ros/sync/synchronizer.h"
 
 typedef struct bag_source {
     source base;
     bag_reader *bag;
-    feed feed;
+    synchronizer sync;
     double now; /* when the newest message was recorded */
     double first_time, until;
     size_t frames, damaged_messages;

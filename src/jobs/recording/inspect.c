@@ -85,11 +85,11 @@ static json_t *describe_all(json_t *streams, json_t *links, const rig_file *rig,
 }
 
 static json_t *describe_topic(const bag_source *s, const bag_topic *topic, int number, const tally *count) {
-    const heard_topic *t = topic_at(&s->feed.catalog, number);
-    const rig_file *rig = &s->feed.wiring.file;
+    const cached_topic *t = topic_at(&s->sync.topics, number);
+    const rig_file *rig = &s->sync.rig.file;
     const char *sensor = "";
     for (int i = 0; i < rig->rig.sensor_count; i++)
-        if (relief_catalog_find(&s->feed.catalog, rig->sensors[i].topic) == number) sensor = rig->rig.sensors[i].name;
+        if (relief_topics_find(&s->sync.topics, rig->sensors[i].topic) == number) sensor = rig->rig.sensors[i].name;
     json_t *stream = describe_stream(topic->name, topic->type, count, sensor);
     stream = with_member(stream, "frame", text_or_null(t->header.frame));
     if (t->returns)
@@ -97,12 +97,12 @@ static json_t *describe_topic(const bag_source *s, const bag_topic *topic, int n
     return stream;
 }
 
-static json_t *describe_links(const frame_tree *tree) {
+static json_t *describe_links(const tf_tree *tree) {
     json_t *links = json_array();
-    for (int i = 0; i < frame_count(tree); i++) {
-        const tree_frame *f = frame_at(tree, i);
+    for (int i = 0; i < tf_frame_count(tree); i++) {
+        const tf_frame *f = tf_frame_at(tree, i);
         if (f->parent != NO_FRAME)
-            links = with_item(links, json_pack("{ss ss sb sI}", "parent", frame_at(tree, f->parent)->name, "child",
+            links = with_item(links, json_pack("{ss ss sb sI}", "parent", tf_frame_at(tree, f->parent)->name, "child",
                                                f->name, "static", f->is_static, "messages", (json_int_t)f->messages));
     }
     return links;
@@ -137,9 +137,9 @@ static relief_status inspect_bag(bag_source *s, const char *path, const relief_r
         json_t *streams = json_array();
         for (int i = 0; i < count; i++)
             streams = with_item(streams, describe_topic(s, &topics[i], i, &counts[i]));
-        const wiring *w = &s->feed.wiring;
+        const discovered_rig *w = &s->sync.rig;
         *report =
-            describe_all(streams, describe_links(&s->feed.catalog.tree), &w->file, w->notes.message, problem.message);
+            describe_all(streams, describe_links(&s->sync.topics.tree), &w->file, w->notes.message, problem.message);
     }
     free(counts);
     return status;

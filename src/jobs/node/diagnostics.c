@@ -1,0 +1,106 @@
+/* Works out why no map is coming out, and publishes the reason. */
+#include "jobs/node/diagnostics.h"
+
+#include <math.h>
+#include <time.h>
+
+#include "base/portable.h"
+#include "jobs/mapping/drops.h"
+#include "ros/messages/encode.h"
+
+/* Seconds without a map that count as a problem. A sensor at 1 Hz stays just below this. */
+#define SILENCE_TIMEOUT 1.2
+
+/* Seconds between two messages. Aggregators expect at least one a second. */
+#define DIAGNOSTICS_PERIOD 0.5
+
+static const cached_topic *find_silent_sensor_topic(const topic_cache *topics) {
+    for (int i = 0; i < topic_count(topics); i++) {
+        const cached_topic *topic = topic_at(topics, i);
+        if (is_range_kind(topic->kind) && !topic->has_message) return topic;
+    }
+    return NULL;
+}
+
+static void explain_missing_rig(const relief_node *node, relief_error *reason) {
+    const cached_topic *silent = find_silent_sensor_topic(&node->sync.topics);
+    if (!node->publishers)
+        relief_error_set(reason, "nothing is published in ROS domain %d; check ROS_DOMAIN_ID and ROS_LOCALHOST_ONLY",
+                         relief_participant_domain_id(node->participant));
+    else if (silent && !rig_sensor_count(&node->candidate))
+        relief_error_set(reason,
+                         "%s has a publisher, but no message has arrived whole with data in it; large ones need a "
+                         "larger net.core.rmem_max",
+                         silent->name);
+    else
+        *reason = node->discovery_error;
+}
+
+static void explain_unused_returns(const relief_node *node, relief_error *reason) {
+    relief_frame_report report = {0};
+    relief_map_report(relief_mapping_map(node->mapping), &report, NULL);
+    uint64_t dropped[RELIEF_DROP_COUNT];
+    for (int k = 0; k < RELIEF_DROP_COUNT; k++)
+        dropped[k] = report.dropped[k];
+    relief_drop cause = leading_drop(dropped);
+    relief_error_set(reason, "no return is used: %u of the %u on %s %s", report.dropped[cause], report.returns,
+                     node->sync.rig.file.sensors[node->last_sensor].topic, relief_drop_label(cause).meaning);
+}
+
+static void explain_missing_poses(const synchronizer *sync, relief_error *reason) {
+    double stamp = sync->queued ? sync->queue[sync->queued - 1]->range.header.stamp : sync->last_stamp_without_pose;
+    relief_error_set(reason, "the frames have no pose: their stamps are at %.3f s, and the newest pose is of %.3f s",
+                     stamp, relief_sync_pose_span(sync).latest);
+}
+
+static void explain_missing_frames(const discovered_rig *rig, relief_error *reason) {
+    relief_error_set(reason, "no frame has arrived on");
+    for (int i = 0; i < rig_sensor_count(rig); i++)
+        relief_error_append(reason, " %s", rig->file.sensors[i].topic);
+}
+
+/* The furthest stage that a frame has recently reached shows where frames get stuck. */
+static void explain(const relief_node *node, double now, relief_error *reason) {
+    if (now - node->damaged_at < SILENCE_TIMEOUT)
+        *reason = node->last_damage;
+    else if (!node->sync.has_rig)
+        explain_missing_rig(node, reason);
+    else if (now - node->mapped_at < SILENCE_TIMEOUT)
+        explain_unused_returns(node, reason);
+    else if (now - node->received_at < SILENCE_TIMEOUT)
+        explain_missing_poses(&node->sync, reason);
+    else
+        explain_missing_frames(&node->sync.rig, reason);
+}
+
+static double wall_clock_seconds(void) {
+    struct timespec clock;
+    clock_gettime(CLOCK_REALTIME, &clock);
+    return (double)clock.tv_sec + 1e-9 * (double)clock.tv_nsec;
+}
+
+static relief_status publish_status(relief_node *node, relief_error *error) {
+    double frames = node->mapping ? (double)relief_mapping_sum_up(node->mapping)->frames : 0;
+    const diagnostic_value values[] = {{"frames", frames},
+                                       {"dropped", (double)node_dropped_frames(node)},
+                                       {"without_pose", (double)node->sync.without_pose},
+                                       {"damaged", (double)node->damaged},
+                                       {"delay_ms", round(1e5 * node->delay) / 100}};
+    bool is_ok = !*node->problem.message;
+    const char *message = node->problem.message;
+    if (is_ok) message = node->used_at > node->started_at ? "mapping" : "starting";
+    output_header header = {wall_clock_seconds(), ""};
+    TRY(relief_encode_diagnostics(&node->message, header, is_ok, message, values, LENGTH(values), error));
+    relief_participant_publish(node->participant, OUTPUT_DIAGNOSTICS, &node->message);
+    return RELIEF_OK;
+}
+
+relief_status relief_node_update_diagnostics(relief_node *node, double now, relief_error *error) {
+    bool was_ok = !*node->problem.message;
+    *node->problem.message = '\0';
+    if (now - fmax(node->used_at, node->started_at) > SILENCE_TIMEOUT) explain(node, now, &node->problem);
+    bool is_ok = !*node->problem.message;
+    if (now < node->next_diagnostics_at && is_ok == was_ok) return RELIEF_OK;
+    node->next_diagnostics_at = now + DIAGNOSTICS_PERIOD;
+    return publish_status(node, error);
+}

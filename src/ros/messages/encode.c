@@ -1,0 +1,136 @@
+/* Encodes GridMap, OccupancyGrid, TFMessage and DiagnosticArray. */
+#include "ros/messages/encode.h"
+
+#include <stdio.h>
+
+#include "base/c_locale.h"
+#include "base/portable.h"
+#include "formats/nav2/occupancy.h"
+#include "ros/messages/cdr_writer.h"
+
+static const relief_layer GRID_MAP_LAYERS[] = {RELIEF_LAYER_ELEVATION, RELIEF_LAYER_VARIANCE,  RELIEF_LAYER_SLOPE,
+                                               RELIEF_LAYER_STEP,      RELIEF_LAYER_ROUGHNESS, RELIEF_LAYER_COST};
+
+static void write_header(packer *out, output_header header) {
+    cdr_time(out, header.stamp);
+    cdr_string(out, *header.frame ? header.frame : "odom");
+}
+
+static void write_level_pose(packer *out, double x, double y, double z) {
+    cdr_pose(out, &(relief_pose){.position = {x, y, z}, .orientation = {0, 0, 0, 1}});
+}
+
+/* A layer is missing if the last frame failed, and then the map's report gives the cause. */
+static relief_status get_layer(relief_map *map, relief_layer layer, relief_grid *grid, relief_error *error) {
+    *grid = relief_map_layer(map, layer);
+    if (grid->values) return RELIEF_OK;
+    relief_frame_report report;
+    TRY(relief_map_report(map, &report, error));
+    return OUT_OF_MEMORY(error);
+}
+
+static void write_dimension(packer *out, const char *label, size_t size, size_t stride) {
+    cdr_string(out, label);
+    cdr_u32(out, size);
+    cdr_u32(out, stride);
+}
+
+/* A GridMap's matrix is column-major, with rows along -x and columns along -y. That is Relief's order, reversed. */
+static void write_matrix(packer *out, relief_layer layer, const relief_grid *grid) {
+    size_t cells = (size_t)grid->width * (size_t)grid->height;
+    cdr_u32(out, 2); /* dimensions */
+    write_dimension(out, "column_index", (size_t)grid->height, cells);
+    write_dimension(out, "row_index", (size_t)grid->width, (size_t)grid->width);
+    cdr_u32(out, 0); /* data_offset */
+    cdr_u32(out, cells);
+    float *matrix = pack_room(out, cells * sizeof *matrix);
+    if (!matrix) return;
+    if (relief_layer_describe(layer).value_bytes == sizeof(float)) {
+        const float *values = grid->values;
+        for (size_t i = 0; i < cells; i++)
+            matrix[cells - 1 - i] = values[i];
+    } else {
+        const uint8_t *costs = grid->values;
+        for (size_t i = 0; i < cells; i++)
+            matrix[cells - 1 - i] = costs[i] == RELIEF_COST_UNKNOWN ? NAN : (float)costs[i];
+    }
+}
+
+relief_status relief_encode_grid_map(packer *out, relief_map *map, output_header header, relief_error *error) {
+    relief_grid grid;
+    TRY(get_layer(map, RELIEF_LAYER_COST, &grid, error));
+    double length_x = grid.width * grid.resolution;
+    double length_y = grid.height * grid.resolution;
+    cdr_begin(out);
+    write_header(out, header);
+    cdr_f64(out, grid.resolution);
+    cdr_f64(out, length_x);
+    cdr_f64(out, length_y);
+    write_level_pose(out, grid.origin[0] + length_x / 2, grid.origin[1] + length_y / 2, 0);
+
+    cdr_u32(out, LENGTH(GRID_MAP_LAYERS));
+    for (int i = 0; i < LENGTH(GRID_MAP_LAYERS); i++)
+        cdr_string(out, relief_layer_describe(GRID_MAP_LAYERS[i]).name);
+    cdr_u32(out, 1); /* basic_layers */
+    cdr_string(out, relief_layer_describe(RELIEF_LAYER_ELEVATION).name);
+
+    cdr_u32(out, LENGTH(GRID_MAP_LAYERS));
+    for (int i = 0; i < LENGTH(GRID_MAP_LAYERS); i++) {
+        TRY(get_layer(map, GRID_MAP_LAYERS[i], &grid, error));
+        write_matrix(out, GRID_MAP_LAYERS[i], &grid);
+    }
+    cdr_u32(out, 0); /* outer_start_index and inner_start_index, of 16 bits each */
+    return cdr_finish(out, error);
+}
+
+relief_status relief_encode_occupancy(packer *out, relief_map *map, output_header header, double height,
+                                      relief_error *error) {
+    relief_grid grid;
+    TRY(get_layer(map, RELIEF_LAYER_COST, &grid, error));
+    cdr_begin(out);
+    write_header(out, header);
+    cdr_time(out, header.stamp); /* map_load_time */
+    cdr_f32(out, (float)grid.resolution);
+    cdr_u32(out, (size_t)grid.width);
+    cdr_u32(out, (size_t)grid.height);
+    write_level_pose(out, grid.origin[0], grid.origin[1], height);
+
+    size_t cells = (size_t)grid.width * (size_t)grid.height;
+    cdr_u32(out, cells);
+    const uint8_t *costs = grid.values;
+    uint8_t *values = pack_room(out, cells);
+    for (size_t i = 0; values && i < cells; i++)
+        values[i] = occupancy_of(costs[i]);
+    return cdr_finish(out, error);
+}
+
+relief_status relief_encode_transform(packer *out, output_header header, const char *child_frame,
+                                      const relief_pose *pose, relief_error *error) {
+    cdr_begin(out);
+    cdr_u32(out, 1); /* transforms */
+    write_header(out, header);
+    cdr_string(out, child_frame);
+    cdr_pose(out, pose);
+    return cdr_finish(out, error);
+}
+
+relief_status relief_encode_diagnostics(packer *out, output_header header, bool is_ok, const char *message,
+                                        const diagnostic_value *values, int count, relief_error *error) {
+    USE_C_LOCALE;
+    enum { LEVEL_OK = 0, LEVEL_ERROR = 2 };
+    cdr_begin(out);
+    write_header(out, header);
+    cdr_u32(out, 1); /* statuses */
+    pack_number(out, is_ok ? LEVEL_OK : LEVEL_ERROR, 1);
+    cdr_string(out, "relief: map"); /* name */
+    cdr_string(out, message);
+    cdr_string(out, "relief"); /* hardware_id */
+    cdr_u32(out, (size_t)count);
+    for (int i = 0; i < count; i++) {
+        char text[32];
+        snprintf(text, sizeof text, "%.10g", values[i].value);
+        cdr_string(out, values[i].key);
+        cdr_string(out, text);
+    }
+    return cdr_finish(out, error);
+}

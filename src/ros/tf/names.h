@@ -1,0 +1,35 @@
+/* What the names of topics and frames tell. REP 105 gives the usual names of frames. */
+#ifndef RELIEF_ROS_TF_NAMES_H
+#define RELIEF_ROS_TF_NAMES_H
+
+#include <string.h>
+
+#include "formats/text/text.h"
+
+static inline bool same_name(const char *a, const char *b) { return strcmp(a, b) == 0; }
+
+/* Letter case is ignored. */
+static inline bool name_contains(const char *name, const char *word) { return strcasestr(name, word) != NULL; }
+
+/* `words` ends with NULL. */
+static inline bool name_contains_any(const char *name, const char *const *words) {
+    for (; *words; words++)
+        if (name_contains(name, *words)) return true;
+    return false;
+}
+
+static inline const char *without_leading_slash(const char *name) { return *name == '/' ? name + 1 : name; }
+
+/* Any namespace may stand before the name. */
+static inline bool is_base_name(const char *frame) {
+    return same_name(basename(frame), "base_link") || same_name(basename(frame), "base_footprint");
+}
+
+static inline bool is_world_name(const char *frame) {
+    return name_contains(basename(frame), "odom") || relief_has_suffix(frame, "map") ||
+           relief_has_suffix(frame, "world");
+}
+
+static inline bool is_optical_name(const char *frame) { return name_contains(frame, "optical"); }
+
+#endif
