@@ -4,6 +4,7 @@ With no area it runs the quick part, which has no limits on time. The exit statu
 """
 
 import argparse
+import shutil
 import sys
 from pathlib import Path
 from typing import Protocol
@@ -63,6 +64,8 @@ def make_parser() -> argparse.ArgumentParser:
 def main() -> int:
     parser = make_parser()
     arguments = parser.parse_args()
+    if not shutil.which(arguments.relief):
+        parser.error(f"there is no program {arguments.relief}")
     options = Options(arguments.relief, arguments.cache, arguments.seeds, bool(arguments.area), arguments.keep)
     chosen = {arguments.area: arguments.names} if arguments.area else QUICK
 
