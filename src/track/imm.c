@@ -1,186 +1,227 @@
-/* The interacting multiple-model filter (Blom and Bar-Shalom, 1988). */
-#include "base/elementary.h"
-#include "track/belief.h"
+/* The IMM filter: its table of motion modes, the mixing between them, and their predict and update steps. */
+#include "track/imm.h"
 
-typedef struct way_of_moving {
-    double entry;                 /* its chance of being the next, when any mode ends */
-    double seconds;               /* how long it lasts on average */
-    double jostle;                /* m^2/s^3: white acceleration at any speed */
-    double swerve, surge;         /* 1/s: more of it across the path and along it, times the speed squared */
-    double turn_rate, turn_sigma; /* rad/s: the mean and standard deviation that it begins with */
-    double turn_drift;            /* rad^2/s^3: white noise in that rate */
-} way_of_moving;
+typedef struct motion_mode {
+    double entry;        /* the probability that this mode comes next, when any mode ends */
+    double sojourn;      /* seconds that it lasts on average */
+    double noise;        /* m^2/s^3: the density of white acceleration, at any speed */
+    double lateral;      /* 1/s: times the squared speed, this is more acceleration noise across the path */
+    double longitudinal; /* 1/s: the same, along the path */
+    double turn_rate;    /* rad/s: the mean turn rate when the mode begins */
+    double turn_sigma;   /* rad/s: the standard deviation of that rate; 0 for a mode that does not turn */
+    double turn_noise;   /* rad^2/s^3: the density of white noise in the turn rate */
+} motion_mode;
 
-/* Most of the noise grows with speed, so one table serves a walker and an aircraft. The figures are rounded from a fit
- * to simulated vehicles of many kinds. */
+/* Most of the noise grows with speed, so one table serves both a walker and an aircraft. The figures are rounded from a
+ * fit to simulated vehicles of many kinds. Each right turn must directly follow its left turn. */
 // clang-format off
-static const way_of_moving ways[MODES] = {
-    /* entry  seconds  jostle  swerve  surge  turn_rate  turn_sigma  turn_drift */
-    {0.41,    20,      1e-6,   3e-7,   3e-7,  0,         0,          0},     /* cruising */
-    {0.16,    10,      5e-5,   1e-5,   3e-5,  0.38,      0.17,       2e-5},  /* a steady turn to the left */
-    {0.16,    10,      5e-5,   1e-5,   3e-5,  -0.38,     0.17,       2e-5},  /* and to the right */
-    {0.075,   8,       0.1,    2e-4,   2e-3,  0.8,       0.4,        2e-3},  /* a hard turn to the left */
-    {0.075,   8,       0.1,    2e-4,   2e-3,  -0.8,      0.4,        2e-3},  /* and to the right */
-    {0.085,   6,       1e-3,   2e-5,   0.02,  0,         0,          0},     /* changing speed */
-    {0.03,    16,      1,      5e-3,   0.1,   0,         0,          0},     /* stopping and starting */
-    {0.005,   4,       30,     0.4,    0.4,   0,         0,          0},     /* dodging */
+static const motion_mode motion_modes[MODES] = {
+    /* entry  sojourn  noise  lateral  longitudinal  turn_rate  turn_sigma  turn_noise */
+    {0.41,    20,      1e-6,  3e-7,    3e-7,         0,         0,          0},     /* cruising */
+    {0.16,    10,      5e-5,  1e-5,    3e-5,         0.38,      0.17,       2e-5},  /* a steady left turn */
+    {0.16,    10,      5e-5,  1e-5,    3e-5,         -0.38,     0.17,       2e-5},  /* a steady right turn */
+    {0.075,   8,       0.1,   2e-4,    2e-3,         0.8,       0.4,        2e-3},  /* a hard left turn */
+    {0.075,   8,       0.1,   2e-4,    2e-3,         -0.8,      0.4,        2e-3},  /* a hard right turn */
+    {0.085,   6,       1e-3,  2e-5,    0.02,         0,         0,          0},     /* changing speed */
+    {0.03,    16,      1,     5e-3,    0.1,          0,         0,          0},     /* stopping and starting */
+    {0.005,   4,       30,    0.4,     0.4,          0,         0,          0},     /* dodging */
 };
 // clang-format on
 
-#define BRISK_INTERVAL 0.3 /* seconds between readings at which the table runs at half speed */
-#define INSTANT 1e-12      /* seconds: readings this close share a time */
-#define LEAST_WEIGHT 1e-30 /* so that no mode dies out, and no product of two underflows */
+#define HALF_RATE_INTERVAL 0.3 /* seconds between readings at which the table's clock runs at half speed */
+#define INTERVAL_GAIN 0.1      /* the usual interval is a moving average over about ten readings */
+#define MAX_INTERVAL_RATIO 4   /* a longer gap counts as this many usual intervals, so that a dropout changes little */
+#define MIN_DT 1e-12           /* seconds; readings that are closer than this have the same time */
+#define SMALL_TURN 1e-3        /* radians; below this the exact formulas lose digits, so their series are used */
 
-static bool turns(int mode) { return ways[mode].turn_sigma > 0; }
-static double share_of_time(int mode) { return ways[mode].entry * ways[mode].seconds; }
+static bool is_turning(int mode) { return motion_modes[mode].turn_sigma > 0; }
 
-/* How fast the table's clock runs. A vehicle that is read seldom, like a ship, is taken to manoeuvre slowly. */
-static double tempo_of(const belief *b) { return BRISK_INTERVAL / (BRISK_INTERVAL + b->interval); }
+/* This is proportional to the fraction of the time that a target spends in the mode. */
+static double stationary_weight(int mode) { return motion_modes[mode].entry * motion_modes[mode].sojourn; }
 
-int relief_mode_parts(int mode) { return turns(mode) ? TURNING_PARTS : STRAIGHT_PARTS; }
-int relief_mode_reversed(int mode) { return mode + (ways[mode].turn_rate > 0) - (ways[mode].turn_rate < 0); }
+/* The rate of the table's clock. A target that is read seldom, such as a ship, is assumed to manoeuvre slowly. */
+static double time_scale_of(const belief *track) { return HALF_RATE_INTERVAL / (HALF_RATE_INTERVAL + track->interval); }
 
-double relief_mode_prior(const belief *b, int mode) {
-    return share_of_time(mode) / (turns(mode) ? tempo_of(b) * ways[mode].turn_sigma : 1);
+int relief_imm_mode_dims(int mode) { return is_turning(mode) ? CT_DIMS : CV_DIMS; }
+
+int relief_imm_reversed_mode(int mode) {
+    return mode + (motion_modes[mode].turn_rate > 0) - (motion_modes[mode].turn_rate < 0);
 }
 
-double relief_reweigh(double *weights, const double *squared_sigmas, int count) {
-    double least = INFINITY, sum = 0;
-    for (int m = 0; m < count; m++)
-        least = min_double(squared_sigmas[m], least);
-    for (int m = 0; m < count; m++)
-        weights[m] *= exponential((float)max_double((least - squared_sigmas[m]) / 2, -80));
-    for (int m = 0; m < count; m++)
-        sum += weights[m];
-    for (int m = 0; m < count; m++)
-        weights[m] = max_double(weights[m] / sum, LEAST_WEIGHT);
-    return least - 2 * logarithm((float)max_double(sum, LEAST_WEIGHT));
+double relief_imm_mode_prior(const belief *track, int mode) {
+    return stationary_weight(mode) / (is_turning(mode) ? time_scale_of(track) * motion_modes[mode].turn_sigma : 1);
 }
 
-static void begin_turn(gaussian *g, int mode, double tempo) {
-    double sigma = tempo * ways[mode].turn_sigma;
-    g->mean[TURN_RATE] = tempo * ways[mode].turn_rate, g->cov[TURN_RATE][TURN_RATE] = sigma * sigma;
+static void reset_turn_rate(gaussian *state, int mode, double time_scale) {
+    double sigma = time_scale * motion_modes[mode].turn_sigma;
+    state->mean[TURN_RATE] = time_scale * motion_modes[mode].turn_rate;
+    state->cov[TURN_RATE][TURN_RATE] = sigma * sigma;
 }
 
-static void begin_all_turns(belief *b) {
+static void reset_turn_rates(belief *track) {
     for (int m = 0; m < MODES; m++)
-        begin_turn(&b->given[m], m, tempo_of(b));
+        reset_turn_rate(&track->states[m], m, time_scale_of(track));
 }
 
-void relief_imm_start(belief *b) {
+void relief_imm_start(belief *track) {
     double total = 0;
     for (int m = 0; m < MODES; m++)
-        total += share_of_time(m);
-    for (int m = 0; m < MODES; m++)
-        b->given[m] = b->given[0], b->weights[m] = share_of_time(m) / total;
-    b->modes = MODES, b->interval = 0;
-    begin_all_turns(b);
+        total += stationary_weight(m);
+    for (int m = 0; m < MODES; m++) {
+        track->states[m] = track->states[0];
+        track->weights[m] = stationary_weight(m) / total;
+    }
+    track->modes = MODES;
+    track->interval = 0;
+    reset_turn_rates(track);
 }
 
-/* Which mode comes next does not depend on which has ended. So all that ends goes into one pool, and each mode is
- * mixed with that alone, and not with every other. */
-static void interact(belief *b, double dt, double tempo) {
-    double ending[MODES], ended = 0;
+/* The IMM's mixing step. The next mode does not depend on the one that has ended. So the probability that leaves each
+ * mode goes into one pool, and each mode mixes with that pool alone. The cost is linear in the number of modes. */
+static void mix_modes(belief *track, double dt, double time_scale) {
+    double leaving[MODES];
+    double pool_weight = 0;
     for (int m = 0; m < MODES; m++) {
-        double odds = tempo * dt / ways[m].seconds;
-        b->weights[m] /= 1 + odds;
-        ended += ending[m] = b->weights[m] * odds;
+        double odds_of_leaving = time_scale * dt / motion_modes[m].sojourn;
+        track->weights[m] /= 1 + odds_of_leaving;
+        leaving[m] = track->weights[m] * odds_of_leaving;
+        pool_weight += leaving[m];
     }
     for (int m = 0; m < MODES; m++)
-        ending[m] /= ended;
+        leaving[m] /= pool_weight;
+
+    enum { OWN, POOL };
     gaussian pair[2];
-    pair[1] = merged(b->given, ending, MODES, STRAIGHT_PARTS);
+    pair[POOL] = moment_match(track->states, leaving, MODES, CV_DIMS);
     for (int m = 0; m < MODES; m++) {
-        double beginning = ended * ways[m].entry, total = b->weights[m] + beginning;
-        double shares[2] = {b->weights[m] / total, beginning / total};
-        pair[0] = b->given[m];
-        begin_turn(&pair[1], m, tempo);
-        b->given[m] = turns(m) ? merged(pair, shares, 2, TURNING_PARTS) : merged(pair, shares, 2, STRAIGHT_PARTS);
-        b->weights[m] = total;
+        double entering = pool_weight * motion_modes[m].entry;
+        double total = track->weights[m] + entering;
+        double weights[2] = {[OWN] = track->weights[m] / total, [POOL] = entering / total};
+        pair[OWN] = track->states[m];
+        reset_turn_rate(&pair[POOL], m, time_scale);
+        /* Two calls, so that each is compiled for a constant size. */
+        track->states[m] =
+            is_turning(m) ? moment_match(pair, weights, 2, CT_DIMS) : moment_match(pair, weights, 2, CV_DIMS);
+        track->weights[m] = total;
     }
 }
 
-static void move_turning(gaussian *g, double dt) {
-    double vx = g->mean[VX], vy = g->mean[VY], angle = g->mean[TURN_RATE] * dt;
-    unit_vector u = towards(angle);
-    /* The chord ahead and aside, for each metre along the arc, and how each changes with the angle. */
-    bool slight = fabs(angle) < 1e-3;
-    double ahead = slight ? 1 - angle * angle / 6 : u.y / angle, aside = slight ? angle / 2 : (1 - u.x) / angle;
-    double d_ahead = slight ? -angle / 3 : (u.x - ahead) / angle, d_aside = slight ? 0.5 : (u.y - aside) / angle;
-    g->mean[X] += dt * (ahead * vx - aside * vy), g->mean[Y] += dt * (aside * vx + ahead * vy);
-    g->mean[VX] = u.x * vx - u.y * vy, g->mean[VY] = u.y * vx + u.x * vy;
+/* The chord of an arc of unit length, and its derivatives by the angle that the arc turns through. */
+typedef struct chord {
+    double ahead, left;
+    double d_ahead, d_left;
+} chord;
 
-    /* The Jacobian's columns for vx, vy and the turn rate. */
-    const double by[TURN_RATE][3] = {{dt * ahead, -dt * aside, dt * dt * (d_ahead * vx - d_aside * vy)},
-                                     {dt * aside, dt * ahead, dt * dt * (d_aside * vx + d_ahead * vy)},
-                                     {u.x, -u.y, -dt * g->mean[VY]},
-                                     {u.y, u.x, dt * g->mean[VX]}};
-    double half[TURN_RATE][TURNING_PARTS];
-    EACH_PART(i, 0, TURN_RATE)
-    EACH_PART(j, 0, TURNING_PARTS)
-    half[i][j] = (i < VX ? g->cov[i][j] : 0) + by[i][0] * g->cov[VX][j] + by[i][1] * g->cov[VY][j] +
-                 by[i][2] * g->cov[TURN_RATE][j];
-    EACH_PART(i, 0, TURN_RATE) {
-        set_covariance(g, i, TURN_RATE, half[i][TURN_RATE]);
-        EACH_PART(j, i, TURN_RATE)
-        set_covariance(g, i, j,
-                       (j < VX ? half[i][j] : 0) + by[j][0] * half[i][VX] + by[j][1] * half[i][VY] +
-                           by[j][2] * half[i][TURN_RATE]);
+static chord chord_of(double angle, unit_vector turn) {
+    if (fabs(angle) < SMALL_TURN) return (chord){1 - angle * angle / 6, angle / 2, -angle / 3, 0.5};
+    double ahead = turn.y / angle;
+    double left = (1 - turn.x) / angle;
+    return (chord){ahead, left, (turn.x - ahead) / angle, (turn.y - left) / angle};
+}
+
+/* Moves the state along a circle, at constant speed and turn rate: x = f(x), and P = F P F'. */
+static void predict_ct(gaussian *state, double dt) {
+    double vx = state->mean[VX];
+    double vy = state->mean[VY];
+    double angle = state->mean[TURN_RATE] * dt;
+    unit_vector turn = unit_vector_at(angle);
+    chord arc = chord_of(angle, turn);
+    state->mean[X] += dt * (arc.ahead * vx - arc.left * vy);
+    state->mean[Y] += dt * (arc.left * vx + arc.ahead * vy);
+    state->mean[VX] = turn.x * vx - turn.y * vy;
+    state->mean[VY] = turn.y * vx + turn.x * vy;
+
+    /* These are the columns of the Jacobian F for vx, vy and the turn rate. The rest of F is the identity. */
+    const double jacobian[CV_DIMS][3] = {
+        {dt * arc.ahead, -dt * arc.left, dt * dt * (arc.d_ahead * vx - arc.d_left * vy)},
+        {dt * arc.left, dt * arc.ahead, dt * dt * (arc.d_left * vx + arc.d_ahead * vy)},
+        {turn.x, -turn.y, -dt * state->mean[VY]},
+        {turn.y, turn.x, dt * state->mean[VX]}};
+    double product[CV_DIMS][CT_DIMS]; /* F P */
+    FOR_DIMS (i, 0, CV_DIMS) {
+        FOR_DIMS (j, 0, CT_DIMS) {
+            product[i][j] = (i < POSITION_DIMS ? state->cov[i][j] : 0) + jacobian[i][0] * state->cov[VX][j] +
+                            jacobian[i][1] * state->cov[VY][j] + jacobian[i][2] * state->cov[TURN_RATE][j];
+        }
+    }
+    FOR_DIMS (i, 0, CV_DIMS) {
+        set_covariance(state, i, TURN_RATE, product[i][TURN_RATE]);
+        FOR_DIMS (j, i, CV_DIMS) {
+            double value = (j < POSITION_DIMS ? product[i][j] : 0) + jacobian[j][0] * product[i][VX] +
+                           jacobian[j][1] * product[i][VY] + jacobian[j][2] * product[i][TURN_RATE];
+            set_covariance(state, i, j, value);
+        }
     }
 }
 
-void relief_imm_predict(belief *b, double dt) {
-    if (dt < INSTANT) return;
-    if (b->interval > 0)
-        b->interval += 0.1 * (min_double(dt, 4 * b->interval) - b->interval); /* a gap counts little */
-    else
-        b->interval = dt, begin_all_turns(b);
-    double tempo = tempo_of(b);
-    interact(b, dt, tempo);
+static void update_interval(belief *track, double dt) {
+    if (track->interval > 0) {
+        track->interval += INTERVAL_GAIN * (min_double(dt, MAX_INTERVAL_RATIO * track->interval) - track->interval);
+    } else {
+        track->interval = dt;
+        reset_turn_rates(track);
+    }
+}
+
+void relief_imm_predict(belief *track, double dt) {
+    if (dt < MIN_DT) return;
+    update_interval(track, dt);
+    double time_scale = time_scale_of(track);
+    mix_modes(track, dt, time_scale);
     for (int m = 0; m < MODES; m++) {
-        gaussian *g = &b->given[m];
-        if (turns(m))
-            move_turning(g, dt);
+        const motion_mode *mode = &motion_modes[m];
+        gaussian *state = &track->states[m];
+        if (is_turning(m))
+            predict_ct(state, dt);
         else
-            move_straight(g, dt);
-        spread density = spread_along(g->mean[VX], g->mean[VY], tempo * ways[m].surge, tempo * ways[m].swerve);
-        double jostle = tempo * tempo * ways[m].jostle;
-        add_acceleration(g, (spread){density.xx + jostle, density.xy, density.yy + jostle}, dt);
-        g->cov[TURN_RATE][TURN_RATE] += tempo * tempo * tempo * ways[m].turn_drift * dt;
+            predict_cv(state, dt);
+        symmetric2 density = oriented_covariance(state->mean[VX], state->mean[VY], time_scale * mode->longitudinal,
+                                                 time_scale * mode->lateral);
+        double isotropic = time_scale * time_scale * mode->noise;
+        add_process_noise(state, (symmetric2){density.xx + isotropic, density.xy, density.yy + isotropic}, dt);
+        state->cov[TURN_RATE][TURN_RATE] += time_scale * time_scale * time_scale * mode->turn_noise * dt;
     }
 }
 
-/* Straightened at the prediction or at the reading: whichever knows the bearing better. */
-static fix best_fix(const belief *b, const tuning *t, const relief_reading *r) {
-    gaussian all = merged(b->given, b->weights, MODES, VX);
-    double x = all.mean[X] - r->sensor_x, y = all.mean[Y] - r->sensor_y, square = x * x + y * y;
+/* Linearises at the prediction or at the reading, whichever has the more certain bearing. */
+static measurement linearise(const belief *track, const filter_params *params, const relief_reading *reading) {
+    gaussian predicted = moment_match(track->states, track->weights, MODES, POSITION_DIMS);
+    double x = predicted.mean[X] - reading->sensor_x;
+    double y = predicted.mean[Y] - reading->sensor_y;
+    double range2 = x * x + y * y;
     double bearing_variance =
-        (all.cov[X][X] * y * y - 2 * all.cov[X][Y] * x * y + all.cov[Y][Y] * x * x) / (square * square);
-    if (!has_bearing(&all, r) || bearing_variance > t->bearing_variance)
-        return fix_at_reading(r, t->range_variance, t->bearing_variance);
-    return fix_at_prediction(&all, r, t->range_variance + variance_of_curve(square, bearing_variance),
-                             t->bearing_variance);
+        (predicted.cov[X][X] * y * y - 2 * predicted.cov[X][Y] * x * y + predicted.cov[Y][Y] * x * x) /
+        (range2 * range2);
+    if (!has_bearing(&predicted, reading) || bearing_variance > params->bearing_variance)
+        return linearise_at_reading(reading, params->range_variance, params->bearing_variance);
+    double range_variance = params->range_variance + linearisation_variance(range2, bearing_variance);
+    return linearise_at_prediction(&predicted, reading, range_variance, params->bearing_variance);
 }
 
-/* The gate is on the density of the whole mixture, against its peak. For one Gaussian that is the usual gate. */
-bool relief_imm_correct(belief *b, const tuning *t, const relief_reading *reading) {
-    fix f = best_fix(b, t, reading);
-    surprise each[MODES];
-    double weights[MODES], squared_sigmas[MODES], peak = 0;
+/* The gate compares the likelihood of the whole mixture with its peak. For one Gaussian that is the usual gate. */
+bool relief_imm_update(belief *track, const filter_params *params, const relief_reading *reading) {
+    measurement measured = linearise(track, params, reading);
+    innovation residuals[MODES];
+    double weights[MODES];
+    double mahalanobis2[MODES];
+    double peak = 0;
     for (int m = 0; m < MODES; m++) {
-        each[m] = surprise_at(&b->given[m], f);
-        squared_sigmas[m] = each[m].squared_sigmas;
-        peak += weights[m] = b->weights[m] * sqrt(each[m].concentration);
+        residuals[m] = innovation_of(&track->states[m], measured);
+        mahalanobis2[m] = residuals[m].mahalanobis2;
+        weights[m] = track->weights[m] * sqrt(residuals[m].determinant);
+        peak += weights[m];
     }
+    if (!isfinite(peak)) return false;
     for (int m = 0; m < MODES; m++)
         weights[m] /= peak;
-    if (!isfinite(peak) || !(relief_reweigh(weights, squared_sigmas, MODES) <= t->squared_gate)) return false;
+    if (!(apply_likelihoods(weights, mahalanobis2, MODES) <= params->gate2)) return false;
+
     for (int m = 0; m < MODES; m++) {
-        b->weights[m] = weights[m];
-        if (turns(m))
-            correct(&b->given[m], f, each[m], TURNING_PARTS);
+        track->weights[m] = weights[m];
+        if (is_turning(m))
+            kalman_update(&track->states[m], measured, residuals[m], CT_DIMS);
         else
-            correct(&b->given[m], f, each[m], STRAIGHT_PARTS);
+            kalman_update(&track->states[m], measured, residuals[m], CV_DIMS);
     }
     return true;
 }

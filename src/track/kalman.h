@@ -1,104 +1,144 @@
-/* The Kalman filter's two steps, for a state whose position is measured. `parts` is how much of the state is in use.
- * It is a constant wherever these are inlined, so their loops unroll and a loop over tracks can vectorise. */
+/* The Kalman filter's predict and update steps, for a state whose position is measured.
+ *
+ * A parameter `dims` says how many elements of the state are in use. It is a constant wherever these functions are
+ * inlined. So their loops unroll, and a loop over many tracks can vectorise. */
 #ifndef RELIEF_TRACK_KALMAN_H
 #define RELIEF_TRACK_KALMAN_H
 
 #include "base/portable.h"
 
+/* The elements of the state, in metres, m/s and rad/s. */
 enum { X, Y, VX, VY, TURN_RATE };
-enum { STRAIGHT_PARTS = 4, TURNING_PARTS = 5 };
+
+/* How many of them hold the position, a constant-velocity (CV) model, and a coordinated-turn (CT) model. */
+enum { POSITION_DIMS = 2, CV_DIMS = 4, CT_DIMS = 5 };
+
+/* A larger variance can only come from a filter that has diverged. Products of four such variances are still finite. */
+#define MAX_VARIANCE 1e70
 
 typedef struct gaussian {
-    double mean[TURNING_PARTS], cov[TURNING_PARTS][TURNING_PARTS];
+    double mean[CT_DIMS];
+    double cov[CT_DIMS][CT_DIMS];
 } gaussian;
 
 /* A symmetric 2 x 2 matrix. */
-typedef struct spread {
+typedef struct symmetric2 {
     double xx, xy, yy;
-} spread;
+} symmetric2;
 
-/* A reading, restated as a position with Gaussian noise. */
-typedef struct fix {
+/* A measured position with Gaussian noise. */
+typedef struct measurement {
     double x, y;
-    spread noise;
-} fix;
+    symmetric2 noise; /* the covariance R */
+} measurement;
 
-#define EACH_PART(i, first, parts) UNROLLED for (int i = first; i < (parts); i++)
+/* The difference between a measurement and the prediction. */
+typedef struct innovation {
+    double x, y;
+    symmetric2 information; /* the inverse of the innovation covariance S */
+    double determinant;     /* of `information` */
+    double mahalanobis2;    /* the squared Mahalanobis distance, or normalised innovation squared */
+} innovation;
 
-PORTABLE void set_covariance(gaussian *g, int i, int j, double value) { g->cov[i][j] = g->cov[j][i] = value; }
-PORTABLE double determinant(spread s) { return s.xx * s.yy - s.xy * s.xy; }
+/* An unrolled loop over the state's elements from `first` up to, but not including, `end`. */
+#define FOR_DIMS(i, first, end) UNROLLED for (int i = first; i < (end); i++)
 
-PORTABLE void copy_straight(gaussian *to, const gaussian *from) {
-    EACH_PART(i, 0, STRAIGHT_PARTS) {
+PORTABLE void set_covariance(gaussian *state, int i, int j, double value) {
+    state->cov[j][i] = value;
+    state->cov[i][j] = value;
+}
+
+PORTABLE double determinant(symmetric2 matrix) { return matrix.xx * matrix.yy - matrix.xy * matrix.xy; }
+
+PORTABLE void copy_cv_state(gaussian *to, const gaussian *from) {
+    FOR_DIMS (i, 0, CV_DIMS) {
         to->mean[i] = from->mean[i];
-        EACH_PART(j, i, STRAIGHT_PARTS) set_covariance(to, i, j, from->cov[i][j]);
+        FOR_DIMS (j, i, CV_DIMS) {
+            set_covariance(to, i, j, from->cov[i][j]);
+        }
     }
 }
 
-/* Rounding can ruin a covariance whose sizes differ by some sixteen orders. This is false once it has. */
-PORTABLE bool is_intact(const gaussian *g) {
-    bool intact = true;
-    EACH_PART(i, 0, STRAIGHT_PARTS) intact &= (g->cov[i][i] >= 0) & (g->cov[i][i] < 1e70);
-    return intact;
+/* Rounding can ruin a covariance whose elements differ by about sixteen orders of magnitude. This detects that. */
+PORTABLE bool has_valid_covariance(const gaussian *state) {
+    bool is_valid = true;
+    FOR_DIMS (i, 0, CV_DIMS) {
+        is_valid &= (state->cov[i][i] >= 0) & (state->cov[i][i] < MAX_VARIANCE);
+    }
+    return is_valid;
 }
 
-/* `along` in the direction (x, y), and `across` at a right angle to it; both are multiplied by its squared length. */
-PORTABLE spread spread_along(double x, double y, double along, double across) {
-    return (spread){along * (x * x) + across * (y * y), (along - across) * (x * y), along * (y * y) + across * (x * x)};
+/* The covariance with variance `along` in the direction (x, y), and variance `across` at a right angle to it. Both are
+ * multiplied by the squared length of (x, y). */
+PORTABLE symmetric2 oriented_covariance(double x, double y, double along, double across) {
+    return (symmetric2){along * (x * x) + across * (y * y), (along - across) * (x * y),
+                        along * (y * y) + across * (x * x)};
 }
 
-/* What white acceleration of this density does in `dt`. */
-PORTABLE void add_acceleration(gaussian *g, spread density, double dt) {
-    double position = dt * dt * dt * (1.0 / 3), both = dt * dt / 2;
-    EACH_PART(i, 0, 2) EACH_PART(j, 0, 2) {
-        double q = i != j ? density.xy : i == X ? density.xx : density.yy;
-        g->cov[X + i][X + j] += q * position, g->cov[VX + i][VX + j] += q * dt;
-        set_covariance(g, X + i, VX + j, g->cov[X + i][VX + j] + q * both);
+/* Adds the process noise Q of continuous white acceleration over `dt` seconds. Its density is in m^2/s^3. */
+PORTABLE void add_process_noise(gaussian *state, symmetric2 density, double dt) {
+    const double elements[2][2] = {{density.xx, density.xy}, {density.xy, density.yy}};
+    double position_gain = dt * dt * dt * (1.0 / 3);
+    double cross_gain = dt * dt / 2;
+    FOR_DIMS (i, 0, 2) {
+        FOR_DIMS (j, 0, 2) {
+            double q = elements[i][j];
+            state->cov[X + i][X + j] += q * position_gain;
+            state->cov[VX + i][VX + j] += q * dt;
+            set_covariance(state, X + i, VX + j, state->cov[X + i][VX + j] + q * cross_gain);
+        }
     }
 }
 
-PORTABLE void move_straight(gaussian *g, double dt) {
-    EACH_PART(i, 0, 2) {
-        g->mean[X + i] += dt * g->mean[VX + i];
-        EACH_PART(j, i, 2)
-        set_covariance(g, X + i, X + j,
-                       g->cov[X + i][X + j] +
-                           dt * ((g->cov[X + i][VX + j] + g->cov[X + j][VX + i]) + dt * g->cov[VX + i][VX + j]));
+/* Moves the state at constant velocity: x = F x, and P = F P F'. */
+PORTABLE void predict_cv(gaussian *state, double dt) {
+    FOR_DIMS (i, 0, 2) {
+        state->mean[X + i] += dt * state->mean[VX + i];
+        FOR_DIMS (j, i, 2) {
+            double rate = (state->cov[X + i][VX + j] + state->cov[X + j][VX + i]) + dt * state->cov[VX + i][VX + j];
+            set_covariance(state, X + i, X + j, state->cov[X + i][X + j] + dt * rate);
+        }
     }
-    EACH_PART(i, 0, 2)
-    EACH_PART(j, 0, 2) set_covariance(g, X + i, VX + j, g->cov[X + i][VX + j] + dt * g->cov[VX + i][VX + j]);
+    FOR_DIMS (i, 0, 2) {
+        FOR_DIMS (j, 0, 2) {
+            set_covariance(state, X + i, VX + j, state->cov[X + i][VX + j] + dt * state->cov[VX + i][VX + j]);
+        }
+    }
 }
 
-/* How a fix differs from a prediction. */
-typedef struct surprise {
-    double x, y;
-    spread weight;        /* the inverse of its covariance */
-    double concentration; /* the determinant of that */
-    double squared_sigmas;
-} surprise;
-
-PORTABLE surprise surprise_at(const gaussian *g, fix f) {
-    spread sum = {g->cov[X][X] + f.noise.xx, g->cov[X][Y] + f.noise.xy, g->cov[Y][Y] + f.noise.yy};
-    double x = f.x - g->mean[X], y = f.y - g->mean[Y], scale = 1 / determinant(sum);
-    return (surprise){x,
-                      y,
-                      {scale * sum.yy, scale * -sum.xy, scale * sum.xx},
-                      scale,
-                      scale * (sum.yy * x * x - 2 * sum.xy * x * y + sum.xx * y * y)};
+PORTABLE innovation innovation_of(const gaussian *state, measurement measured) {
+    symmetric2 cov = {state->cov[X][X] + measured.noise.xx, state->cov[X][Y] + measured.noise.xy,
+                      state->cov[Y][Y] + measured.noise.yy};
+    double x = measured.x - state->mean[X];
+    double y = measured.y - state->mean[Y];
+    double scale = 1 / determinant(cov);
+    return (innovation){.x = x,
+                        .y = y,
+                        .information = {scale * cov.yy, scale * -cov.xy, scale * cov.xx},
+                        .determinant = scale,
+                        .mahalanobis2 = scale * (cov.yy * x * x - 2 * cov.xy * x * y + cov.xx * y * y)};
 }
 
-PORTABLE void correct(gaussian *g, fix f, surprise s, int parts) {
-    double with_x[TURNING_PARTS], with_y[TURNING_PARTS];
-    EACH_PART(i, 0, parts) with_x[i] = g->cov[X][i], with_y[i] = g->cov[Y][i];
-    EACH_PART(j, 0, parts) {
-        double gain_x = with_x[j] * s.weight.xx + with_y[j] * s.weight.xy;
-        double gain_y = with_x[j] * s.weight.xy + with_y[j] * s.weight.yy;
-        g->mean[j] += gain_x * s.x + gain_y * s.y;
-        /* For position, P - K H P equals K R. That takes no difference, so a long gap does not cancel it to nothing. */
-        set_covariance(g, X, j, gain_x * f.noise.xx + gain_y * f.noise.xy);
-        if (j >= Y) set_covariance(g, Y, j, gain_x * f.noise.xy + gain_y * f.noise.yy);
-        EACH_PART(i, VX, parts)
-        if (i <= j) set_covariance(g, i, j, g->cov[i][j] - (gain_x * with_x[i] + gain_y * with_y[i]));
+PORTABLE void kalman_update(gaussian *state, measurement measured, innovation residual, int dims) {
+    double cov_with_x[CT_DIMS];
+    double cov_with_y[CT_DIMS];
+    FOR_DIMS (i, 0, dims) {
+        cov_with_x[i] = state->cov[X][i];
+        cov_with_y[i] = state->cov[Y][i];
+    }
+    FOR_DIMS (j, 0, dims) {
+        double gain_x = cov_with_x[j] * residual.information.xx + cov_with_y[j] * residual.information.xy;
+        double gain_y = cov_with_x[j] * residual.information.xy + cov_with_y[j] * residual.information.yy;
+        state->mean[j] += gain_x * residual.x + gain_y * residual.y;
+
+        /* In the position's rows, P - K H P equals K R. That form has no subtraction, so it stays accurate when P is
+         * huge after a long gap. */
+        set_covariance(state, X, j, gain_x * measured.noise.xx + gain_y * measured.noise.xy);
+        if (j >= Y) set_covariance(state, Y, j, gain_x * measured.noise.xy + gain_y * measured.noise.yy);
+        FOR_DIMS (i, VX, dims) {
+            double reduction = gain_x * cov_with_x[i] + gain_y * cov_with_y[i];
+            if (i <= j) set_covariance(state, i, j, state->cov[i][j] - reduction);
+        }
     }
 }
 

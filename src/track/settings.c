@@ -1,6 +1,8 @@
 /* The tracker's settings: their defaults, limits and help. */
+#include <math.h>
+#include <relief/track.h>
+
 #include "base/setting.h"
-#include "track/tracker.h"
 
 relief_track_config relief_track_default_config(void) {
     return (relief_track_config){
@@ -22,22 +24,3 @@ static const relief_setting track_settings[] = {
 };
 
 const relief_setting *relief_track_settings(void) { return track_settings; }
-
-relief_status relief_tracker_prepare(relief_tracker *tracker, const relief_track_config *config, relief_error *error) {
-    static const track_stages *const builds[] = {SIMD_BUILDS(&relief_track_stages)};
-    simd_choice simd;
-    relief_track_config defaults = relief_track_default_config();
-    TRY(relief_check_limits(track_settings, config, &defaults, error));
-    if (isnan(config->sigma_range) || isnan(config->sigma_bearing))
-        return REFUSE(error, "the tracker needs sigma_range and sigma_bearing: the noise of its sensor");
-    TRY(relief_simd_choose(config->compute.simd, &simd, error));
-    *tracker = (relief_tracker){.stages = builds[simd.build],
-                                .tuning = {.model = config->model,
-                                           .range_variance = config->sigma_range * config->sigma_range,
-                                           .bearing_variance = config->sigma_bearing * config->sigma_bearing,
-                                           .speed_variance = config->sigma_speed * config->sigma_speed,
-                                           .process_noise = config->process_noise,
-                                           .squared_gate = config->gate > 0 ? config->gate * config->gate : INFINITY,
-                                           .lost_after = (size_t)config->lost_after}};
-    return RELIEF_OK;
-}

@@ -1,4 +1,4 @@
-/* A tracker's inside, for the smoother and the batch. */
+/* The inside of a tracker, which the smoother and the batch also use. */
 #ifndef RELIEF_TRACK_TRACKER_H
 #define RELIEF_TRACK_TRACKER_H
 
@@ -6,21 +6,23 @@
 #include "track/belief.h"
 #include "track/cpu/stages.h"
 
-/* Wild readings feed a rival track. If they agree with each other, it is the track that was wrong. */
+/* Outliers, which the public API calls wild readings, feed a tentative track. If they agree with each other, then the
+ * main track was wrong, and the tentative one replaces it. */
 struct relief_tracker {
     const track_stages *stages;
-    tuning tuning;
-    size_t wild; /* readings in a row that the track has refused; the rival means nothing while this is 0 */
-    belief track, rival;
+    filter_params params;
+    size_t outliers; /* readings in a row that `track` has rejected */
+    belief track;
+    belief tentative; /* has no meaning while `outliers` is 0 */
 };
 
-/* Checks the settings, and readies a tracker that has not started. */
-relief_status relief_tracker_prepare(relief_tracker *tracker, const relief_track_config *config, relief_error *error);
+/* Checks the settings, and initialises a tracker that has not started. */
+relief_status relief_tracker_init(relief_tracker *tracker, const relief_track_config *config, relief_error *error);
 
-/* These two trust their arguments. */
+/* These two do not check their arguments. */
 relief_reading_use relief_tracker_step(relief_tracker *tracker, const relief_reading *reading);
-void relief_belief_predict(belief *b, const tuning *t, double time);
+void relief_belief_predict(belief *track, const filter_params *params, double time);
 
-void relief_belief_describe(const belief *b, relief_reading_use use, relief_estimate *estimate);
+void relief_belief_to_estimate(const belief *track, relief_reading_use use, relief_estimate *estimate);
 
 #endif

@@ -13,8 +13,8 @@ TRACKS = Path(__file__).resolve().parents[3] / "shared/data/tracks"
 SIGMAS = ["--sigma-range", "0.5", "--sigma-bearing", "0.01"]
 
 
-def relief_track(*words, cwd=None):
-    command = [os.environ["RELIEF"], "track", *map(str, words)]
+def relief_track(*arguments, cwd=None):
+    command = [os.environ["RELIEF"], "track", *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, cwd=cwd)
 
 
@@ -22,7 +22,7 @@ def wrap(angle):
     return (angle + np.pi) % (2 * np.pi) - np.pi
 
 
-def voyage(count=300):
+def simulated_log(count=300):
     """Rows of t, range, bearing, sensor x, y and yaw, and true x and y. The bearing wraps several times."""
     rng = np.random.default_rng(5)
     t = np.cumsum(rng.uniform(0.05, 0.2, count))
@@ -36,9 +36,9 @@ def text_of(rows, header="t,range,bearing,sensor_x,sensor_y,sensor_yaw"):
     return header + "\n" + "".join(",".join(f"{value:.17g}" for value in row) + "\n" for row in rows)
 
 
-def track(folder, text, *words):
+def track(folder, text, *arguments):
     (folder / "in.csv").write_bytes(text.encode())
-    done = relief_track(folder / "in.csv", *SIGMAS, "-o", folder / "out.csv", "--json", *words)
+    done = relief_track(folder / "in.csv", *SIGMAS, "-o", folder / "out.csv", "--json", *arguments)
     assert done.returncode == 0, done.stderr
     assert (folder / "out.csv").read_text().startswith("t,x,y,vx,vy,var_x,cov_xy,var_y\n")
     return np.loadtxt(folder / "out.csv", delimiter=",", skiprows=1, ndmin=2), json.loads(done.stdout)
@@ -50,7 +50,7 @@ def row_of(x, p):
 
 def test_the_textbook_filter_and_its_smoother_agree_with_filterpy(tmp_path):
     kalman, common = pytest.importorskip("filterpy.kalman"), pytest.importorskip("filterpy.common")
-    rows = voyage()[:, :6]
+    rows = simulated_log()[:, :6]
     ours, _ = track(tmp_path, text_of(rows), "--model", "ekf")
 
     def reading_of(x, sensor):
@@ -77,34 +77,34 @@ def test_the_textbook_filter_and_its_smoother_agree_with_filterpy(tmp_path):
     assert (ours[:, 0] == rows[:, 0]).all()
     assert abs(ours[:, 1:] - [row_of(x, p) for x, p, _, _ in steps]).max() < 1e-9
 
-    # The backward pass straightens each reading at its own prediction, so this agreement is close but not exact.
+    # The backward pass linearises each reading at its own prediction, so this agreement is close but not exact.
     xs, ps, _, _ = kalman.KalmanFilter(4, 2).rts_smoother(*map(np.array, zip(*steps)))
     smoothed, _ = track(tmp_path, text_of(rows), "--model", "ekf", "--smooth")
     assert np.sqrt(((smoothed[:, 1:] - [row_of(x, p) for x, p in zip(xs, ps)]) ** 2).mean(axis=0)).max() < 0.01
 
 
-@pytest.mark.parametrize("words", [[], ["--smooth"], ["--model", "ekf"]])
+@pytest.mark.parametrize("arguments", [[], ["--smooth"], ["--model", "ekf"]])
 @pytest.mark.parametrize(
-    "name, sigma_range, sigma_bearing, most_of_raw",
+    "name, sigma_range, sigma_bearing, max_error_ratio",
     [
         ("obj_pose-laser-radar-synthetic-input", 0.3, 0.03, 0.8),
         ("sample-laser-radar-measurement-data-1", 0.1, 0.001, np.inf),
         ("sample-laser-radar-measurement-data-2", 0.2, 0.002, np.inf),
     ],
 )
-def test_radar_logs(tmp_path, name, sigma_range, sigma_bearing, most_of_raw, words):
+def test_radar_logs(tmp_path, name, sigma_range, sigma_bearing, max_error_ratio, arguments):
     if not TRACKS.exists():
         pytest.skip("../shared/data/tracks is not there")
     lines = (TRACKS / f"{name}.txt").read_text().splitlines()
     r, bearing, _, microseconds, x, y = np.array([line.split()[1:7] for line in lines if line[0] == "R"], float).T
     text = text_of(np.c_[microseconds / 1e6, r, bearing], "t,range,bearing")
-    ours, _ = track(tmp_path, text, "--sigma-range", sigma_range, "--sigma-bearing", sigma_bearing, *words)
+    ours, _ = track(tmp_path, text, "--sigma-range", sigma_range, "--sigma-bearing", sigma_bearing, *arguments)
     assert len(ours) == len(r) and np.isfinite(ours).all()
     raw = np.hypot(r * np.cos(bearing) - x, r * np.sin(bearing) - y)
-    assert np.linalg.norm(np.hypot(ours[:, 1] - x, ours[:, 2] - y)) < most_of_raw * np.linalg.norm(raw)
+    assert np.linalg.norm(np.hypot(ours[:, 1] - x, ours[:, 2] - y)) < max_error_ratio * np.linalg.norm(raw)
 
 
-ROWS = voyage(20)[:, :6]
+ROWS = simulated_log(20)[:, :6]
 CLEAN = text_of(ROWS)
 IN_DEGREES = ROWS * [1, 1, 180 / np.pi, 1, 1, 180 / np.pi]
 SAVED = {
@@ -129,8 +129,8 @@ SAVED = {
 
 @pytest.mark.parametrize("form", SAVED)
 def test_files_as_people_save_them(tmp_path, form):
-    text, words = SAVED[form]
-    assert abs(track(tmp_path, text, *words)[0] - track(tmp_path, CLEAN)[0]).max() < 1e-4
+    text, arguments = SAVED[form]
+    assert abs(track(tmp_path, text, *arguments)[0] - track(tmp_path, CLEAN)[0]).max() < 1e-4
 
 
 @pytest.mark.parametrize(
@@ -162,7 +162,7 @@ def test_bad_input_is_named_and_nothing_is_lost(tmp_path, text, message):
 
 
 @pytest.mark.parametrize(
-    "words, message",
+    "arguments, message",
     [
         (["in.csv", "-o", "out.csv"], "needs --sigma-range"),
         (["in.csv", *SIGMAS], "needs --output"),
@@ -172,23 +172,23 @@ def test_bad_input_is_named_and_nothing_is_lost(tmp_path, text, message):
         (["--demo", "--truth", "in.csv"], "--truth needs a file of readings"),
     ],
 )
-def test_bad_arguments(tmp_path, words, message):
+def test_bad_arguments(tmp_path, arguments, message):
     (tmp_path / "in.csv").write_text(CLEAN)
-    done = relief_track(*words, cwd=tmp_path)
+    done = relief_track(*arguments, cwd=tmp_path)
     assert done.returncode == 2 and message in done.stderr
     assert os.listdir(tmp_path) == ["in.csv"] and (tmp_path / "in.csv").read_text() == CLEAN
 
 
 def test_the_truth_may_be_columns_or_a_file_with_its_own_times(tmp_path):
-    rows = voyage()
-    ours, said = track(tmp_path, text_of(rows, CLEAN.split()[0] + ",true_x,true_y"))
-    misses = np.hypot(*(ours[:, 1:3] - rows[:, 6:]).T)
-    assert said["readings"] == len(rows) and said["error_m"] == pytest.approx(np.sqrt((misses**2).mean()))
+    rows = simulated_log()
+    ours, summary = track(tmp_path, text_of(rows, CLEAN.split()[0] + ",true_x,true_y"))
+    errors = np.hypot(*(ours[:, 1:3] - rows[:, 6:]).T)
+    assert summary["readings"] == len(rows) and summary["error_m"] == pytest.approx(np.sqrt((errors**2).mean()))
 
     t = np.arange(10, 20.001, 0.01)
     (tmp_path / "gps.csv").write_text(text_of(np.c_[t, 80 * np.cos(t / 12 + 2), 80 * np.sin(t / 12 + 2)], "t,x,y"))
-    _, said = track(tmp_path, text_of(rows[:, :6]), "--truth", tmp_path / "gps.csv")
-    assert said["error_m"] == pytest.approx(np.sqrt((misses[abs(rows[:, 0] - 15) <= 5] ** 2).mean()), abs=1e-4)
+    _, summary = track(tmp_path, text_of(rows[:, :6]), "--truth", tmp_path / "gps.csv")
+    assert summary["error_m"] == pytest.approx(np.sqrt((errors[abs(rows[:, 0] - 15) <= 5] ** 2).mean()), abs=1e-4)
     assert track(tmp_path, CLEAN)[1]["error_m"] is None
 
 
@@ -207,6 +207,6 @@ def test_the_picture_shows_the_track_where_it_is_at_equal_scales(tmp_path):
 def test_the_demo_needs_no_data(tmp_path):
     assert relief_track("--demo", cwd=tmp_path).returncode == 0
     assert Image.open(tmp_path / "relief-track-demo.png").width > 600
-    said = json.loads(relief_track("--demo", "--json", "--html", "page.html", cwd=tmp_path).stdout)
-    assert said["wild"] > 0 and said["error_m"] < said["reading_error_m"] / 3
+    summary = json.loads(relief_track("--demo", "--json", "--html", "page.html", cwd=tmp_path).stdout)
+    assert summary["wild"] > 0 and summary["error_m"] < summary["reading_error_m"] / 3
     assert (tmp_path / "page.html").read_text().startswith("<!doctype html>")

@@ -1,52 +1,64 @@
-/* The textbook filter's usual step, and a batch's loops over it. They are built once for each vector instruction set.
- */
+/* The EKF's fast path, for one track and for a block of tracks. It is built once for each vector instruction set. */
 #ifndef RELIEF_TRACK_CPU_STAGES_H
 #define RELIEF_TRACK_CPU_STAGES_H
 
 #include "base/simd.h"
 #include "track/ekf.h"
 
-enum { LANES = 32, TRIANGLE = STRAIGHT_PARTS * (STRAIGHT_PARTS + 1) / 2 };
+enum {
+    LANES = 32,                                /* tracks in a block: four of the widest vectors */
+    COV_ELEMENTS = CV_DIMS * (CV_DIMS + 1) / 2 /* only the lower triangle of a covariance is stored */
+};
 
-/* Tracks side by side. Each stays at the time of its last reading. */
+/* Tracks as a struct of arrays, with one lane for each. A track stays at the time of its last reading.
+ * The last two arrays hold integers as doubles, because SSE2 cannot select integers by comparing doubles. */
 typedef struct track_block {
     _Alignas(64) double time[LANES]; /* NaN until the track starts */
-    double mean[STRAIGHT_PARTS][LANES], cov[TRIANGLE][LANES];
-    double wild[LANES], use[LANES]; /* whole numbers; SSE2 cannot choose among integers by comparing doubles */
+    double mean[CV_DIMS][LANES];
+    double cov[COV_ELEMENTS][LANES];
+    double outliers[LANES]; /* rejected readings in a row */
+    double use[LANES];      /* a relief_reading_use */
 } track_block;
 
+PORTABLE int triangle_index(int row, int column) { return row * (row + 1) / 2 + column; }
+
 PORTABLE gaussian read_lane(const track_block *block, int lane) {
-    gaussian g;
-    EACH_PART(i, 0, STRAIGHT_PARTS) {
-        g.mean[i] = block->mean[i][lane];
-        EACH_PART(j, 0, i + 1) set_covariance(&g, i, j, block->cov[i * (i + 1) / 2 + j][lane]);
+    gaussian state;
+    FOR_DIMS (i, 0, CV_DIMS) {
+        state.mean[i] = block->mean[i][lane];
+        FOR_DIMS (j, 0, i + 1) {
+            set_covariance(&state, i, j, block->cov[triangle_index(i, j)][lane]);
+        }
     }
-    return g;
+    return state;
 }
 
-PORTABLE void write_lane_if(bool wanted, track_block *block, int lane, const gaussian *g) {
-    EACH_PART(i, 0, STRAIGHT_PARTS) {
-        block->mean[i][lane] = wanted ? g->mean[i] : block->mean[i][lane];
-        EACH_PART(j, 0, i + 1) {
-            double *kept = &block->cov[i * (i + 1) / 2 + j][lane];
-            *kept = wanted ? g->cov[i][j] : *kept;
+/* This selects instead of branching, so that a loop over lanes vectorises. */
+PORTABLE void write_lane_if(bool condition, track_block *block, int lane, const gaussian *state) {
+    FOR_DIMS (i, 0, CV_DIMS) {
+        block->mean[i][lane] = condition ? state->mean[i] : block->mean[i][lane];
+        FOR_DIMS (j, 0, i + 1) {
+            double *stored = &block->cov[triangle_index(i, j)][lane];
+            *stored = condition ? state->cov[i][j] : *stored;
         }
     }
 }
 
-PORTABLE relief_reading reading_of(const relief_sweep *s, double range, double bearing) {
-    return (relief_reading){s->time, range, bearing, s->sensor_x, s->sensor_y, s->sensor_yaw};
+PORTABLE relief_reading reading_of(const relief_sweep *sweep, double range, double bearing) {
+    return (relief_reading){sweep->time, range, bearing, sweep->sensor_x, sweep->sensor_y, sweep->sensor_yaw};
 }
 
 typedef struct track_stages {
-    /* False, with nothing changed, if the reading is not usual. */
-    bool (*step_one)(gaussian *g, const tuning *t, const relief_reading *reading, double dt, relief_estimate *estimate);
+    /* Returns false, and changes nothing, if the reading needs the general path. `estimate` may be NULL. */
+    bool (*step_one)(gaussian *state, const filter_params *params, const relief_reading *reading, double dt,
+                     relief_estimate *estimate);
 
-    bool (*all_sound)(const relief_sweep *sweep, size_t tracks);
+    /* True if every range is NaN, or is valid together with its bearing. */
+    bool (*all_valid)(const relief_sweep *sweep, size_t tracks);
 
-    /* Steps the tracks whose readings are usual. Those that need other care are left as they were, and
-     * marked RELIEF_READING_WILD. True if there are any. */
-    bool (*step_block)(track_block *block, const tuning *t, const relief_sweep *sweep);
+    /* Steps the tracks whose readings are ordinary. A track that needs the general path is left unchanged, and is
+     * marked RELIEF_READING_WILD. Returns true if there is any such track. */
+    bool (*step_block)(track_block *block, const filter_params *params, const relief_sweep *sweep);
 } track_stages;
 
 extern const track_stages SIMD_BUILDS(relief_track_stages);
