@@ -1,141 +1,163 @@
-/* A fleet's life: creating it, asking it, and telling it. */
-#include "fleet/fleet.h"
-
+/* The fleet's public calls, except those that step it: creation, queries, and new positions and goals. */
 #include <stdlib.h>
 
+#include "fleet/checks.h"
+#include "fleet/deadlock.h"
 #include "fleet/route_field.h"
+#include "fleet/route_following.h"
 
-#define WIDEST_MARGIN 1000.0
+#define MAX_MARGIN 1000.0 /* metres; a position that is less certain than this is of no use */
 
-static robot robot_from(const relief_fleet_config *c, const relief_fleet_robot *given) {
-    robot r = {
-        .body = {.at = vec_of(given->start), .radius = given->radius, .priority = given->priority},
-        .goal = vec_of(given->goal),
+/* In radii. A swap asks for the clearance this far from a robot's centre, which is the furthest that any part does. */
+#define OBSTACLE_QUERY_RADII 3
+
+static robot robot_from(const relief_fleet_config *config, const relief_fleet_robot *given) {
+    robot self = {
+        .body = {.position = vec2_from(given->start), .radius = given->radius, .priority = given->priority},
+        .goal = vec2_from(given->goal),
         .max_speed = given->max_speed,
-        .braking = given->max_acceleration * c->dt,
+        .max_dv = given->max_acceleration * config->dt,
         .bare_radius = given->radius,
         .max_acceleration = given->max_acceleration,
     };
-    r.body.state = state_of(&r, c->tolerance);
-    r.impatience = relief_fleet_routes_impatience(c, &r);
-    relief_fleet_routes_restart(&r, r.goal);
-    return r;
+    self.body.state = state_of(&self, config->tolerance);
+    self.stall_per_step = relief_route_stall_per_step(config, &self);
+    relief_route_set_target(&self, self.goal);
+    return self;
 }
 
-static relief_status cover_obstacles(relief_fleet *f, double widest, relief_error *error) {
-    double reach = max_double(3 * (widest + SKIN), widest + SKIN + f->longest_run + f->longest_stop);
-    if (f->config.method == RELIEF_FLEET_FIELDS) reach = max_double(reach, widest + f->config.fields.detect);
-    return relief_fleet_obstacles_cover(&f->obstacles, reach, error);
+static void add_robot(relief_fleet *fleet, const relief_fleet_robot *given) {
+    robot *self = &fleet->robots[fleet->count++];
+    *self = robot_from(&fleet->config, given);
+    double step = fleet->config.dt * self->max_speed;
+    double run_out = fleet->config.dt * run_out_per_dt(self->max_speed, self->max_dv);
+    fleet->max_radius = max_double(fleet->max_radius, self->body.radius);
+    fleet->max_run_out = max_double(fleet->max_run_out, run_out);
+    fleet->max_step = max_double(fleet->max_step, step);
+    fleet->max_stop = max_double(fleet->max_stop, run_out - step);
+    fleet->under_way += self->body.state != RELIEF_FLEET_ARRIVED;
 }
 
-static relief_status fill(relief_fleet *f, const relief_fleet_scene *scene, relief_error *error) {
-    f->robots = calloc(scene->robot_count, sizeof *f->robots);
-    f->found = calloc(scene->robot_count + 1, sizeof(const body *));
-    if (!f->robots || !f->found) return OUT_OF_MEMORY(error);
-    for (; f->count < scene->robot_count; f->count++) {
-        robot *r = &f->robots[f->count];
-        *r = robot_from(&f->config, &scene->robots[f->count]);
-        double run = f->config.dt * run_out(r->max_speed, r->braking);
-        f->widest = max_double(f->widest, r->body.radius);
-        f->longest_run = max_double(f->longest_run, run);
-        f->longest_step = max_double(f->longest_step, f->config.dt * r->max_speed);
-        f->longest_stop = max_double(f->longest_stop, run - f->config.dt * r->max_speed);
-        f->under_way += r->body.state != RELIEF_FLEET_ARRIVED;
-    }
-    TRY(relief_fleet_crowd_create(&f->crowd, f->count, error));
-    TRY(relief_fleet_jam_create(f->count, &f->jam, error));
-    TRY(relief_fleet_obstacles_create(&f->obstacles, scene->obstacles, scene->obstacle_count, scene->map, error));
-    TRY(cover_obstacles(f, f->widest, error));
-    TRY(relief_fleet_check_overlaps(f, scene->map, error));
-    return relief_fleet_check_routes(f, error);
+/* Makes sure that obstacle queries find everything that matters to a robot of this radius. */
+static relief_status ensure_obstacle_range(relief_fleet *fleet, double radius, relief_error *error) {
+    double for_cell = radius + SAFETY_GAP + fleet->max_run_out + fleet->max_stop;
+    double range = max_double(OBSTACLE_QUERY_RADII * (radius + SAFETY_GAP), for_cell);
+    if (fleet->config.method == RELIEF_FLEET_FIELDS) range = max_double(range, radius + fleet->config.fields.detect);
+    return relief_obstacles_ensure_range(&fleet->obstacles, range, error);
+}
+
+static relief_status load_scene(relief_fleet *fleet, const relief_fleet_scene *scene, relief_error *error) {
+    fleet->robots = calloc(scene->robot_count, sizeof *fleet->robots);
+    fleet->found = calloc(scene->robot_count + 1, sizeof(const body *));
+    if (!fleet->robots || !fleet->found) return OUT_OF_MEMORY(error);
+    for (size_t i = 0; i < scene->robot_count; i++)
+        add_robot(fleet, &scene->robots[i]);
+    TRY(relief_spatial_hash_create(&fleet->hash, fleet->count, error));
+    TRY(relief_deadlock_create(&fleet->deadlock, fleet->count, error));
+    TRY(relief_obstacles_create(&fleet->obstacles, scene->obstacles, scene->obstacle_count, scene->map, error));
+    TRY(ensure_obstacle_range(fleet, fleet->max_radius, error));
+    TRY(relief_fleet_check_overlaps(fleet, scene->map, error));
+    return relief_fleet_check_routes(fleet, error);
 }
 
 relief_status relief_fleet_create(const relief_fleet_config *config, const relief_fleet_scene *scene,
                                   relief_fleet **fleet, relief_error *error) {
     *fleet = NULL;
     TRY(relief_fleet_check_numbers(config, scene, error));
-    relief_fleet *f = calloc(1, sizeof *f);
-    if (!f) return OUT_OF_MEMORY(error);
-    f->config = *config;
-    relief_status status = fill(f, scene, error);
+    relief_fleet *created = calloc(1, sizeof *created);
+    if (!created) return OUT_OF_MEMORY(error);
+    created->config = *config;
+    relief_status status = load_scene(created, scene, error);
     if (status == RELIEF_OK)
-        *fleet = f;
+        *fleet = created;
     else
-        relief_fleet_destroy(f);
+        relief_fleet_destroy(created);
     return status;
 }
 
-void relief_fleet_destroy(relief_fleet *f) {
-    if (!f) return;
-    for (size_t i = 0; i < f->count; i++)
-        relief_fleet_route_drop(&f->robots[i].route);
-    relief_fleet_obstacles_free(&f->obstacles);
-    relief_fleet_crowd_free(&f->crowd);
-    relief_fleet_jam_destroy(f->jam);
-    relief_buffer_free(&f->guests);
-    relief_buffer_free(&f->guest_list);
-    free(f->found);
-    free(f->robots);
-    free(f);
+void relief_fleet_destroy(relief_fleet *fleet) {
+    if (!fleet) return;
+    for (size_t i = 0; i < fleet->count; i++)
+        relief_route_field_drop(&fleet->robots[i].field);
+    relief_obstacles_free(&fleet->obstacles);
+    relief_spatial_hash_free(&fleet->hash);
+    relief_deadlock_free(&fleet->deadlock);
+    relief_buffer_free(&fleet->remote_bodies);
+    relief_buffer_free(&fleet->remote_pointers);
+    free(fleet->found);
+    free(fleet->robots);
+    free(fleet);
 }
 
-relief_fleet_body relief_fleet_look(const relief_fleet *f, size_t index) {
-    if (index >= f->count) return (relief_fleet_body){0};
-    const body *b = &f->robots[index].body;
-    return (relief_fleet_body){{b->at.x, b->at.y}, {b->velocity.x, b->velocity.y},
-                               b->radius,          f->robots[index].max_acceleration,
-                               b->priority,        b->state};
+relief_fleet_body relief_fleet_look(const relief_fleet *fleet, size_t index) {
+    if (index >= fleet->count) return (relief_fleet_body){0};
+    const robot *self = &fleet->robots[index];
+    return (relief_fleet_body){.position = {self->body.position.x, self->body.position.y},
+                               .velocity = {self->body.velocity.x, self->body.velocity.y},
+                               .radius = self->body.radius,
+                               .max_acceleration = self->max_acceleration,
+                               .priority = self->body.priority,
+                               .state = self->body.state};
 }
 
-size_t relief_fleet_under_way(const relief_fleet *f) { return f->under_way; }
+size_t relief_fleet_under_way(const relief_fleet *fleet) { return fleet->under_way; }
 
-relief_fleet_report relief_fleet_sum_up(const relief_fleet *f) {
-    relief_fleet_report report = {.steps = f->steps, .jam_moves = f->jam_moves};
-    for (const robot *r = f->robots; r < f->robots + f->count; r++)
-        if (r->route) report.route_fields++, report.route_bytes += relief_fleet_route_bytes(r->route);
+relief_fleet_report relief_fleet_sum_up(const relief_fleet *fleet) {
+    relief_fleet_report report = {.steps = fleet->steps, .jam_moves = fleet->jam_moves};
+    for (const robot *self = fleet->robots; self < fleet->robots + fleet->count; self++) {
+        if (!self->field) continue;
+        report.route_fields++;
+        report.route_bytes += route_field_bytes(self->field);
+    }
     return report;
 }
 
-void relief_fleet_gaps(relief_fleet *f, double *gaps) {
-    relief_fleet_crowd_file(&f->crowd, f->robots, f->count, 3 * f->widest);
-    for (size_t i = 0; i < f->count; i++) {
-        const body *self = &f->robots[i].body;
+void relief_fleet_gaps(relief_fleet *fleet, double *gaps) {
+    /* A gap is reported up to one radius, so the two centres are at most three radii apart. */
+    relief_spatial_hash_build(&fleet->hash, fleet->robots, fleet->count, 3 * fleet->max_radius);
+    for (size_t i = 0; i < fleet->count; i++) {
+        const body *self = &fleet->robots[i].body;
         double clearance =
-            min_double(relief_fleet_obstacles_clearance(&f->obstacles, self->at, NULL), 2 * self->radius);
-        neighbours others = neighbours_of(f, i);
-        for (size_t k = 0; k < others.count; k++)
-            clearance = min_double(clearance, between(self->at, others.list[k]->at) - others.list[k]->radius);
+            min_double(relief_obstacles_clearance(&fleet->obstacles, self->position, NULL), 2 * self->radius);
+        neighbours others = neighbours_of(fleet, &fleet->robots[i]);
+        for (size_t k = 0; k < others.count; k++) {
+            const body *other = others.list[k];
+            clearance = min_double(clearance, distance_between(self->position, other->position) - other->radius);
+        }
         gaps[i] = clearance - self->radius;
     }
 }
 
-relief_status relief_fleet_locate(relief_fleet *f, size_t index, const double position[2], double margin,
+relief_status relief_fleet_locate(relief_fleet *fleet, size_t index, const double position[2], double margin,
                                   relief_error *error) {
-    TRY(check_number(f, index, error));
-    TRY(relief_fleet_check_place("the position", position, error));
-    if (!(margin >= 0 && margin <= WIDEST_MARGIN))
-        return REFUSE(error, "the margin is %g, but must be from 0 to %g m", margin, WIDEST_MARGIN);
-    robot *r = &f->robots[index];
-    TRY(cover_obstacles(f, r->bare_radius + margin, error));
-    r->unseen -= (float)between(r->body.at, vec_of(position));
-    r->body.at = vec_of(position);
-    r->body.radius = r->bare_radius + margin;
-    f->widest = max_double(f->widest, r->body.radius);
-    settle(f, r);
+    TRY(relief_fleet_check_index(fleet, index, error));
+    TRY(relief_fleet_check_vector("the position", position, error));
+    if (!(margin >= 0 && margin <= MAX_MARGIN))
+        return REFUSE(error, "the margin is %g, but must be from 0 to %g m", margin, MAX_MARGIN);
+    robot *self = &fleet->robots[index];
+    TRY(ensure_obstacle_range(fleet, self->bare_radius + margin, error));
+    self->replan_in -= (float)distance_between(self->body.position, vec2_from(position));
+    self->body.position = vec2_from(position);
+    self->body.radius = self->bare_radius + margin;
+    fleet->max_radius = max_double(fleet->max_radius, self->body.radius);
+    update_arrival(fleet, self);
     return RELIEF_OK;
 }
 
-relief_status relief_fleet_send(relief_fleet *f, size_t index, const double goal[2], relief_error *error) {
-    TRY(check_number(f, index, error));
-    TRY(relief_fleet_check_place("the goal", goal, error));
-    robot sent = f->robots[index];
-    sent.route = NULL;
-    sent.goal = vec_of(goal);
-    relief_fleet_routes_restart(&sent, sent.goal);
-    TRY_AT(relief_fleet_check_goal(f, &sent, error), error, "robot %zu", index);
-    TRY_AT(relief_fleet_check_route(f, &sent, error), error, "robot %zu", index);
-    relief_fleet_route_drop(&f->robots[index].route);
-    f->robots[index] = sent;
-    settle(f, &f->robots[index]);
+relief_status relief_fleet_send(relief_fleet *fleet, size_t index, const double goal[2], relief_error *error) {
+    TRY(relief_fleet_check_index(fleet, index, error));
+    TRY(relief_fleet_check_vector("the goal", goal, error));
+
+    /* The goal is tried on a copy, so that the robot is unchanged if the goal is refused. */
+    robot *self = &fleet->robots[index];
+    robot copy = *self;
+    copy.field = NULL;
+    copy.goal = vec2_from(goal);
+    relief_route_set_target(&copy, copy.goal);
+    TRY_AT(relief_fleet_check_goal(fleet, &copy, error), error, "robot %zu", index);
+    TRY_AT(relief_fleet_check_route(fleet, &copy, error), error, "robot %zu", index);
+    relief_route_field_drop(&self->field);
+    *self = copy;
+    update_arrival(fleet, self);
     return RELIEF_OK;
 }

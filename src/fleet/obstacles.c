@@ -1,163 +1,212 @@
+/* Builds the grid of obstacles, and answers clearance and line-of-sight queries with it. */
 #include "fleet/obstacles.h"
 
 #include <stdlib.h>
 
-/* Buckets grow until there are no more of them, and no more entries in them, than these allow. */
-enum { SPARE_BUCKETS = 1 << 20, BUCKETS_EACH = 4, ENTRIES_EACH = 32 };
+#include "fleet/outline.h"
 
-relief_status relief_fleet_obstacles_create(obstacles *o, const relief_fleet_disc *discs, size_t disc_count,
-                                            const relief_grid *map, relief_error *error) {
-    *o = (obstacles){.count = disc_count + (map ? relief_fleet_outline_trace(map, NULL) : 0), .disc_count = disc_count};
-    if (o->count > RELIEF_FLEET_MAX_OBSTACLES)
+/* These bound the grid's memory. The buckets are made larger until their number, and the number of entries in them,
+ * are each within BASE_ALLOWANCE plus the allowance for each obstacle. */
+enum { BASE_ALLOWANCE = 1 << 20, BUCKETS_PER_OBSTACLE = 4, ENTRIES_PER_OBSTACLE = 32 };
+
+#define RANGE_GROWTH 1.5 /* the range grows by at least this factor, so that a growing margin causes few rebuilds */
+
+/* The fraction by which a squared distance must be smaller to count as nearer. It only absorbs rounding. */
+#define NEARER_TOLERANCE 1e-9
+
+relief_status relief_obstacles_create(obstacle_grid *grid, const relief_fleet_disc *discs, size_t disc_count,
+                                      const relief_grid *map, relief_error *error) {
+    size_t outline_count = map ? relief_outline_trace(map, NULL) : 0;
+    *grid = (obstacle_grid){.count = disc_count + outline_count, .disc_count = disc_count};
+    if (grid->count > RELIEF_FLEET_MAX_OBSTACLES)
         return REFUSE(error, "the discs and the straight pieces of the map's outline number %zu, but the limit is %d",
-                      o->count, RELIEF_FLEET_MAX_OBSTACLES);
-    o->all = calloc(o->count + 1, sizeof *o->all);
-    if (!o->all) return OUT_OF_MEMORY(error);
+                      grid->count, RELIEF_FLEET_MAX_OBSTACLES);
+    grid->all = calloc(grid->count + 1, sizeof *grid->all);
+    if (!grid->all) return OUT_OF_MEMORY(error);
     for (size_t i = 0; i < disc_count; i++) {
-        vec centre = {discs[i].x, discs[i].y};
-        o->all[i] = (obstacle){{centre, centre}, discs[i].radius};
+        vec2 centre = {discs[i].x, discs[i].y};
+        grid->all[i] = (capsule){{centre, centre}, discs[i].radius};
     }
-    if (map) relief_fleet_outline_trace(map, o->all + disc_count);
+    if (map) relief_outline_trace(map, grid->all + disc_count);
     return RELIEF_OK;
 }
 
-void relief_fleet_obstacles_free(obstacles *o) {
-    free(o->all);
-    free(o->starts);
-    free(o->members);
+void relief_obstacles_free(obstacle_grid *grid) {
+    free(grid->all);
+    free(grid->starts);
+    free(grid->members);
 }
 
-/* The lowest and the highest corner of the box that holds a segment, with room around it. */
-static segment box_around(segment s, double room) {
-    return (segment){{min_double(s.from.x, s.to.x) - room, min_double(s.from.y, s.to.y) - room},
-                     {max_double(s.from.x, s.to.x) + room, max_double(s.from.y, s.to.y) + room}};
-}
+/* ---- Which buckets a capsule touches ---- */
 
-static segment box_around_all(const obstacles *o) {
-    segment all = {{INFINITY, INFINITY}, {-INFINITY, -INFINITY}};
-    for (size_t i = 0; i < o->count; i++) {
-        segment box = box_around(o->all[i].core, o->all[i].radius + o->reach);
-        all.from = box_around((segment){all.from, box.from}, 0).from;
-        all.to = box_around((segment){all.to, box.to}, 0).to;
-    }
-    return all;
-}
+/* An axis-aligned bounding box. */
+typedef struct bounds {
+    vec2 low, high;
+} bounds;
 
+/* A range of rows or columns that includes both ends. It is empty if `first` is greater than `last`. */
 typedef struct span {
     int first, last;
 } span;
 
-static span buckets_between(double low, double high, int count) {
+static bounds bounds_of(segment line, double margin) {
+    return (bounds){{min_double(line.from.x, line.to.x) - margin, min_double(line.from.y, line.to.y) - margin},
+                    {max_double(line.from.x, line.to.x) + margin, max_double(line.from.y, line.to.y) + margin}};
+}
+
+static bounds bounds_of_all(const obstacle_grid *grid) {
+    bounds all = {{INFINITY, INFINITY}, {-INFINITY, -INFINITY}};
+    for (size_t i = 0; i < grid->count; i++) {
+        bounds box = bounds_of(grid->all[i].axis, grid->all[i].radius + grid->range);
+        all.low = (vec2){min_double(all.low.x, box.low.x), min_double(all.low.y, box.low.y)};
+        all.high = (vec2){max_double(all.high.x, box.high.x), max_double(all.high.y, box.high.y)};
+    }
+    return all;
+}
+
+static span span_between(double low, double high, int count) {
     return (span){(int)clamp_double(low, 0, count), (int)max_double(min_double(floor(high), count - 1), -1)};
 }
 
-static segment in_buckets(const obstacles *o, segment s) {
-    return (segment){times(minus(s.from, o->corner), 1 / o->side), times(minus(s.to, o->corner), 1 / o->side)};
+static vec2 point_in_buckets(const obstacle_grid *grid, vec2 point) {
+    return scaled(minus(point, grid->origin), 1 / grid->bucket_size);
 }
 
-/* For a segment in units of buckets: the rows that it comes within `room` of, and the columns in one of them. */
-static span rows_of(const obstacles *o, segment s, double room) {
-    segment box = box_around(s, room);
-    return buckets_between(box.from.y, box.to.y, o->rows);
+static segment segment_in_buckets(const obstacle_grid *grid, segment line) {
+    return (segment){point_in_buckets(grid, line.from), point_in_buckets(grid, line.to)};
 }
 
-static span columns_of(const obstacles *o, segment s, double room, int row) {
-    vec way = minus(s.to, s.from);
-    double enters = 0, leaves = 1;
-    if (way.y != 0) {
-        enters = clamp_double((row - room - s.from.y) / way.y, 0, 1);
-        leaves = clamp_double((row + 1 + room - s.from.y) / way.y, 0, 1);
+/* The rows that come within `margin` of a segment. Both are in units of buckets. */
+static span rows_near(const obstacle_grid *grid, segment line, double margin) {
+    bounds box = bounds_of(line, margin);
+    return span_between(box.low.y, box.high.y, grid->rows);
+}
+
+/* The columns of one row that come within `margin` of a segment. Both are in units of buckets. */
+static span columns_near(const obstacle_grid *grid, segment line, double margin, int row) {
+    vec2 direction = minus(line.to, line.from);
+    double enters = 0;
+    double leaves = 1;
+    if (direction.y != 0) {
+        enters = clamp_double((row - margin - line.from.y) / direction.y, 0, 1);
+        leaves = clamp_double((row + 1 + margin - line.from.y) / direction.y, 0, 1);
     }
-    segment box = box_around((segment){along(s.from, way, enters), along(s.from, way, leaves)}, room);
-    return buckets_between(box.from.x, box.to.x, o->columns);
+    segment in_row = {plus_scaled(line.from, direction, enters), plus_scaled(line.from, direction, leaves)};
+    bounds box = bounds_of(in_row, margin);
+    return span_between(box.low.x, box.high.x, grid->columns);
 }
 
-typedef enum filing_pass { TOTAL, COUNT, PLACE } filing_pass;
+/* ---- Building the buckets, with a counting sort ---- */
 
-static size_t file_all(obstacles *o, filing_pass pass, size_t most) {
+typedef enum sort_pass { COUNT_TOTAL, COUNT_PER_BUCKET, FILL_BUCKETS } sort_pass;
+
+/* Visits every bucket of every obstacle, and returns the number of entries. It stops early once that exceeds `limit`.
+ */
+static size_t run_pass(obstacle_grid *grid, sort_pass pass, size_t limit) {
     size_t entries = 0;
-    for (size_t i = o->count; i-- > 0 && entries <= most;) {
-        segment core = in_buckets(o, o->all[i].core);
-        double room = (o->all[i].radius + o->reach) / o->side;
-        for (span rows = rows_of(o, core, room); rows.first <= rows.last; rows.first++)
-            for (span columns = columns_of(o, core, room, rows.first); columns.first <= columns.last; columns.first++) {
-                int bucket = rows.first * o->columns + columns.first;
-                if (pass == COUNT) o->starts[bucket]++;
-                if (pass == PLACE) o->members[--o->starts[bucket]] = (uint32_t)i;
+    for (size_t i = grid->count; i-- > 0 && entries <= limit;) {
+        segment axis = segment_in_buckets(grid, grid->all[i].axis);
+        double margin = (grid->all[i].radius + grid->range) / grid->bucket_size;
+        span rows = rows_near(grid, axis, margin);
+        for (int row = rows.first; row <= rows.last; row++) {
+            span columns = columns_near(grid, axis, margin, row);
+            for (int column = columns.first; column <= columns.last; column++) {
+                int bucket = row * grid->columns + column;
+                if (pass == COUNT_PER_BUCKET) grid->starts[bucket]++;
+                if (pass == FILL_BUCKETS) grid->members[--grid->starts[bucket]] = (uint32_t)i;
                 entries++;
             }
+        }
     }
     return entries;
 }
 
-/* Gives the number of entries. */
-static size_t choose_buckets(obstacles *o) {
-    segment box = box_around_all(o);
-    size_t most_entries = SPARE_BUCKETS + ENTRIES_EACH * o->count;
-    o->corner = box.from;
-    for (o->side = 2 * o->reach;; o->side *= 2) {
-        vec size = plus(in_buckets(o, box).to, (vec){1, 1});
-        if (size.x * size.y > (double)(SPARE_BUCKETS + BUCKETS_EACH * o->count)) continue;
-        o->columns = (int)size.x, o->rows = (int)size.y;
-        size_t entries = file_all(o, TOTAL, most_entries);
-        if (entries <= most_entries) return entries;
+/* Sets the grid's origin and dimensions, and returns the number of entries that it will hold. */
+static size_t choose_bucket_size(obstacle_grid *grid) {
+    bounds box = bounds_of_all(grid);
+    size_t max_buckets = BASE_ALLOWANCE + BUCKETS_PER_OBSTACLE * grid->count;
+    size_t max_entries = BASE_ALLOWANCE + ENTRIES_PER_OBSTACLE * grid->count;
+    grid->origin = box.low;
+    for (grid->bucket_size = 2 * grid->range;; grid->bucket_size *= 2) {
+        vec2 size = plus(point_in_buckets(grid, box.high), (vec2){1, 1});
+        if (size.x * size.y > (double)max_buckets) continue;
+        grid->columns = (int)size.x;
+        grid->rows = (int)size.y;
+        size_t entries = run_pass(grid, COUNT_TOTAL, max_entries);
+        if (entries <= max_entries) return entries;
     }
 }
 
-relief_status relief_fleet_obstacles_cover(obstacles *o, double reach, relief_error *error) {
-    if (reach <= o->reach) return RELIEF_OK;
-    obstacles wider = *o;
-    wider.reach = max_double(reach, 1.5 * o->reach);
-    if (o->count) {
-        size_t entries = choose_buckets(&wider), buckets = (size_t)wider.columns * wider.rows;
-        wider.starts = calloc(buckets + 1, sizeof *wider.starts);
-        wider.members = calloc(entries + 1, sizeof *wider.members);
-        if (!wider.starts || !wider.members) return free(wider.starts), free(wider.members), OUT_OF_MEMORY(error);
-        file_all(&wider, COUNT, entries);
+/* The new buckets are built in a copy, so the grid is unchanged if memory runs out. */
+relief_status relief_obstacles_ensure_range(obstacle_grid *grid, double range, relief_error *error) {
+    if (range <= grid->range) return RELIEF_OK;
+    obstacle_grid rebuilt = *grid;
+    rebuilt.range = max_double(range, RANGE_GROWTH * grid->range);
+    if (grid->count) {
+        size_t entries = choose_bucket_size(&rebuilt);
+        size_t buckets = (size_t)rebuilt.columns * rebuilt.rows;
+        rebuilt.starts = calloc(buckets + 1, sizeof *rebuilt.starts);
+        rebuilt.members = calloc(entries + 1, sizeof *rebuilt.members);
+        if (!rebuilt.starts || !rebuilt.members) {
+            free(rebuilt.starts);
+            free(rebuilt.members);
+            return OUT_OF_MEMORY(error);
+        }
+        run_pass(&rebuilt, COUNT_PER_BUCKET, entries);
         for (size_t i = 0; i < buckets; i++)
-            wider.starts[i + 1] += wider.starts[i];
-        file_all(&wider, PLACE, entries);
-        free(o->starts);
-        free(o->members);
+            rebuilt.starts[i + 1] += rebuilt.starts[i];
+        run_pass(&rebuilt, FILL_BUCKETS, entries);
+        free(grid->starts);
+        free(grid->members);
     }
-    *o = wider;
+    *grid = rebuilt;
     return RELIEF_OK;
 }
 
-double relief_fleet_obstacles_clearance(const obstacles *o, vec point, size_t *nearest) {
-    double least = o->reach;
-    for (obstacle_list near = obstacles_near(o, point); near.next != near.end; near.next++) {
-        const obstacle *it = &o->all[*near.next];
-        double distance = norm(towards_segment(point, it->core)) - it->radius;
-        if (distance >= least) continue;
-        least = distance;
+/* ---- Queries ---- */
+
+double relief_obstacles_clearance(const obstacle_grid *grid, vec2 point, size_t *nearest) {
+    double clearance = grid->range;
+    for (obstacle_list near = obstacles_near(grid, point); near.next != near.end; near.next++) {
+        const capsule *obstacle = &grid->all[*near.next];
+        double distance = norm(point_to_segment(point, obstacle->axis)) - obstacle->radius;
+        if (distance >= clearance) continue;
+        clearance = distance;
         if (nearest) *nearest = *near.next;
     }
-    return least;
+    return clearance;
 }
 
-static bool blocks(const obstacle *it, bool is_disc, segment way, double radius) {
-    double needed = radius + it->radius;
-    if (!is_disc) {
-        /* Most pieces lie wholly to one side, which is much quicker to see than how far away they are. */
-        vec ahead = minus(way.to, way.from);
-        double one = cross(ahead, minus(it->core.from, way.from)), other = cross(ahead, minus(it->core.to, way.from));
-        if (one * other > 0 && min_double(one * one, other * other) > needed * needed * norm2(ahead)) return false;
-    }
-    double closest2 = norm2(is_disc ? towards_segment(it->core.from, way) : across_segments(way, it->core));
+/* True if all of `line` lies further than `distance` to one side of the path. This is quicker than a full distance. */
+static bool is_far_to_one_side(segment line, segment path, double distance) {
+    vec2 ahead = minus(path.to, path.from);
+    double from_side = cross(ahead, minus(line.from, path.from));
+    double to_side = cross(ahead, minus(line.to, path.from));
+    return from_side * to_side > 0 &&
+           min_double(from_side * from_side, to_side * to_side) > distance * distance * norm2(ahead);
+}
+
+static bool blocks_path(const capsule *obstacle, bool is_disc, segment path, double radius) {
+    double needed = radius + obstacle->radius;
+    if (!is_disc && is_far_to_one_side(obstacle->axis, path, needed)) return false;
+    double closest2 =
+        norm2(is_disc ? point_to_segment(obstacle->axis.from, path) : segment_to_segment(path, obstacle->axis));
     if (closest2 >= needed * needed) return false;
-    vec at_ends = shorter(towards_segment(way.from, it->core), towards_segment(way.to, it->core));
-    return closest2 <= (1 - 1e-9) * norm2(at_ends);
+    vec2 at_ends = shorter(point_to_segment(path.from, obstacle->axis), point_to_segment(path.to, obstacle->axis));
+    return closest2 <= (1 - NEARER_TOLERANCE) * norm2(at_ends);
 }
 
-bool relief_fleet_obstacles_let_pass(const obstacles *o, segment way, double radius) {
-    if (!o->count) return true;
-    segment line = in_buckets(o, way);
-    for (span rows = rows_of(o, line, 0); rows.first <= rows.last; rows.first++) {
-        span columns = columns_of(o, line, 0, rows.first);
-        const uint32_t *row = &o->starts[rows.first * o->columns];
-        for (uint32_t k = row[columns.first]; k < row[columns.last + 1]; k++)
-            if (blocks(&o->all[o->members[k]], o->members[k] < o->disc_count, way, radius)) return false;
+bool relief_obstacles_path_is_clear(const obstacle_grid *grid, segment path, double radius) {
+    if (!grid->count) return true;
+    segment line = segment_in_buckets(grid, path);
+    span rows = rows_near(grid, line, 0);
+    for (int row = rows.first; row <= rows.last; row++) {
+        span columns = columns_near(grid, line, 0, row);
+        const uint32_t *starts = &grid->starts[row * grid->columns];
+        for (uint32_t k = starts[columns.first]; k < starts[columns.last + 1]; k++) {
+            uint32_t index = grid->members[k];
+            if (blocks_path(&grid->all[index], index < grid->disc_count, path, radius)) return false;
+        }
     }
     return true;
 }

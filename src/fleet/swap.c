@@ -1,70 +1,84 @@
-/* Robots that must change places in a passage too narrow for it. The leader backs into one branch of the nearest fork
- * behind it, the others follow and take the other branch, and the leader goes in again first. */
-#include "fleet/jam.h"
-#include "fleet/route_field.h"
+/* Assigns the roles of a swap, and steps each robot through them. */
+#include "fleet/swap.h"
 
-/* In units of patience. */
-#define GIVES_UP 3 /* a robot that is stalled for this long gives its role up */
-#define BETWEEN_SWAPS 5
+#include "fleet/junction.h"
+#include "fleet/route_following.h"
 
-static double route_left(const robot *r) { return between(r->body.at, r->aim) + r->beyond; }
+/* These are stall times, in units of patience. */
+#define ROLE_TIMEOUT                                                                                                   \
+    3 /* a robot that is stalled for this long gives up its role, so that a swap cannot last for ever */
+#define SWAP_COOLDOWN 5 /* between two attempts by one leader, because the search for a junction is expensive */
 
-static void take_role(robot *r, swap_role role, vec target) {
-    relief_fleet_routes_restart(r, target);
-    r->role = role;
+/* These lengths are in radii. */
+#define ROOM_TO_PASS 3     /* with this clearance round a blocker's centre, another robot can pass it without a swap */
+#define BRANCH_REACHED 0.5 /* a follower need not reach its place in the branch exactly */
+#define PASSED_DISTANCE 4  /* the leader is through when it is this far beyond the place where it was blocked */
+
+static void take_role(robot *self, swap_role role, vec2 target) {
+    relief_route_set_target(self, target);
+    self->role = role;
 }
 
-static bool is_in_lane(const robot *leader, const robot *other) {
-    double off_lane = norm(towards_segment(other->body.at, (segment){leader->body.at, leader->aim}));
-    return other->role == NO_ROLE && off_lane < leader->body.radius + other->body.radius;
+/* True if `other` blocks the leader's way to its waypoint, and is not part of a swap already. */
+static bool can_follow(const robot *leader, const robot *other) {
+    segment lane = {leader->body.position, leader->waypoint};
+    double from_lane = norm(point_to_segment(other->body.position, lane));
+    return other->role == SWAP_NONE && from_lane < leader->body.radius + other->body.radius;
 }
 
-relief_status relief_fleet_swap_begin(relief_fleet *f, robot *leader, robot *const *pushed, size_t count,
-                                      relief_error *error) {
-    const robot *first = NULL;
-    double widest = leader->body.radius;
+relief_status relief_swap_begin(relief_fleet *fleet, robot *leader, robot *const *pushed, size_t count,
+                                relief_error *error) {
+    const robot *blocker = NULL;
+    double max_radius = leader->body.radius;
     for (size_t i = 0; i < count; i++) {
-        if (!is_in_lane(leader, pushed[i])) continue;
-        if (!first) first = pushed[i];
-        widest = max_double(widest, pushed[i]->body.radius);
+        if (!can_follow(leader, pushed[i])) continue;
+        if (!blocker) blocker = pushed[i];
+        max_radius = max_double(max_radius, pushed[i]->body.radius);
     }
-    if (!first || relief_fleet_obstacles_clearance(&f->obstacles, first->body.at, NULL) >= 3 * widest) return RELIEF_OK;
+    if (!blocker) return RELIEF_OK;
+    double clearance = relief_obstacles_clearance(&fleet->obstacles, blocker->body.position, NULL);
+    if (clearance >= ROOM_TO_PASS * max_radius) return RELIEF_OK;
 
-    jam_part *lead = part_of(f, leader);
-    lead->swaps_at = leader->stalled + BETWEEN_SWAPS;
-    lead->setbacks = 0;
-    segment branches;
-    relief_status found =
-        relief_fleet_find_fork(&f->obstacles, leader->body.at, first->body.at, widest + SKIN, &branches, error);
-    if (found != RELIEF_OK) return found == RELIEF_NO_RESULT ? RELIEF_OK : found;
+    deadlock_record *record = record_of(fleet, leader);
+    record->swap_after = leader->stall_time + SWAP_COOLDOWN;
+    record->relapses = 0;
+    junction branches;
+    relief_status status = relief_junction_find(&fleet->obstacles, leader->body.position, blocker->body.position,
+                                                max_radius + SAFETY_GAP, &branches, error);
+    if (status == RELIEF_NO_RESULT) return RELIEF_OK;
+    if (status != RELIEF_OK) return status;
 
     for (size_t i = 0; i < count; i++) {
-        if (!is_in_lane(leader, pushed[i])) continue;
-        take_role(pushed[i], LEAVING, branches.to);
-        part_of(f, pushed[i])->leader = leader;
+        if (!can_follow(leader, pushed[i])) continue;
+        take_role(pushed[i], SWAP_LEAVING, branches.second);
+        record_of(fleet, pushed[i])->leader = leader;
     }
-    lead->leader = leader;
-    lead->blocked_at = route_left(leader);
-    lead->needed_at = f->steps;
-    take_role(leader, BACKING, branches.from);
+    record->leader = leader;
+    record->blocked_at = remaining_route(leader);
+    record->clearing_step = fleet->steps;
+    take_role(leader, SWAP_BACKING, branches.first);
     return RELIEF_OK;
 }
 
-void relief_fleet_swap_advance(relief_fleet *f, robot *r) {
-    robot *leader = part_of(f, r)->leader;
-    jam_part *lead = part_of(f, leader);
-    bool is_there = between(r->body.at, r->target) <= max_double(r->body.radius / 2, f->config.tolerance);
-    bool is_over = leader->role != BACKING && leader->role != PASSING;
-    if (r->role == PASSING)
-        is_over = r->body.state == RELIEF_FLEET_ARRIVED || r->stalled > GIVES_UP ||
-                  route_left(r) < lead->blocked_at - 4 * r->body.radius;
+static bool is_swap_over(const relief_fleet *fleet, const robot *self, const robot *leader) {
+    if (self->role != SWAP_PASSING) return leader->role != SWAP_BACKING && leader->role != SWAP_PASSING;
+    double through_at = record_of(fleet, leader)->blocked_at - PASSED_DISTANCE * self->body.radius;
+    return self->body.state == RELIEF_FLEET_ARRIVED || self->stall_time > ROLE_TIMEOUT ||
+           remaining_route(self) < through_at;
+}
 
-    if (is_over)
-        take_role(r, NO_ROLE, r->goal);
-    else if (r->role == BACKING && lead->needed_at + 1 < f->steps)
-        take_role(r, PASSING, r->goal);
-    else if (r->role == LEAVING && !is_there && r->stalled <= GIVES_UP)
-        lead->needed_at = f->steps;
-    else if (r->role == LEAVING || r->role == HOLDING)
-        take_role(r, HOLDING, r->body.at);
+void relief_swap_advance(relief_fleet *fleet, robot *self) {
+    const robot *leader = record_of(fleet, self)->leader;
+    deadlock_record *leader_record = record_of(fleet, leader);
+    double tolerance = max_double(self->body.radius * BRANCH_REACHED, fleet->config.tolerance);
+    bool is_at_target = distance_between(self->body.position, self->target) <= tolerance;
+
+    if (is_swap_over(fleet, self, leader))
+        take_role(self, SWAP_NONE, self->goal);
+    else if (self->role == SWAP_BACKING && leader_record->clearing_step + 1 < fleet->steps)
+        take_role(self, SWAP_PASSING, self->goal);
+    else if (self->role == SWAP_LEAVING && !is_at_target && self->stall_time <= ROLE_TIMEOUT)
+        leader_record->clearing_step = fleet->steps;
+    else if (self->role == SWAP_LEAVING || self->role == SWAP_HOLDING)
+        take_role(self, SWAP_HOLDING, self->body.position);
 }

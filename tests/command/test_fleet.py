@@ -1,4 +1,4 @@
-"""relief fleet, held against NumPy."""
+"""relief fleet, checked against NumPy."""
 
 import csv
 import json
@@ -35,7 +35,7 @@ def trajectories(tmp_path, count):
     return places.reshape(-1, count, 2), np.array([row["state"] for row in rows]).reshape(-1, count)
 
 
-def least_gap(paths, radius):
+def min_gap(paths, radius):
     i, j = np.triu_indices(paths.shape[1], 1)
     return np.linalg.norm(paths[:, i] - paths[:, j], axis=2).min() - 2 * radius
 
@@ -50,7 +50,7 @@ def classic_step(scenario, k, at):
     robots = scenario["robots"]
     done = np.linalg.norm([r["goal"] for r in robots] - at, axis=1) <= scenario.get("tolerance", 0.2)
 
-    def form(away, radii):
+    def repulsion(away, radii):
         return away / np.hypot(*away) * max(0, 1 / (np.hypot(*away) - radii) - 1 / k["detect"])
 
     velocities, waits = np.zeros_like(at), np.zeros(len(at), bool)
@@ -65,9 +65,9 @@ def classic_step(scenario, k, at):
         to_goal = robot["goal"] - at[i]
         v = k["k_goal"] * to_goal / (np.hypot(*to_goal) + k["eps"])
         for disc in scenario["obstacles"]:
-            v += k["k_obstacle"] * form(at[i] - (disc["x"], disc["y"]), robot["radius"] + disc["radius"])
+            v += k["k_obstacle"] * repulsion(at[i] - (disc["x"], disc["y"]), robot["radius"] + disc["radius"])
         for j, other in others:
-            push = form(at[i] - at[j], robot["radius"] + other["radius"])
+            push = repulsion(at[i] - at[j], robot["radius"] + other["radius"])
             v += k["k_robot"] * push + k["k_side"] * np.array([-push[1], push[0]])
         velocities[i] = v * min(1, robot["max_speed"] / np.hypot(*v))
     return at + scenario["dt"] * velocities, waits
@@ -141,11 +141,11 @@ def test_the_margin_keeps_robots_with_noisy_positions_apart(tmp_path, accelerati
     for seed in range(3):
         assert run(tmp_path, scenario, "--set", f"noise.seed={seed}").returncode == 0
         paths, _ = trajectories(tmp_path, 16)
-        assert least_gap(paths, 0.5) > 0
+        assert min_gap(paths, 0.5) > 0
         assert 0.001 < np.linalg.norm(paths[-1] + paths[0], axis=1).min()
         assert np.linalg.norm(paths[-1] + paths[0], axis=1).max() < 0.35
     run(tmp_path, scenario, "--set", "noise.margin=0")
-    assert least_gap(trajectories(tmp_path, 16)[0], 0.5) < 0
+    assert min_gap(trajectories(tmp_path, 16)[0], 0.5) < 0
 
 
 def test_a_map_holds_robots_off_lethal_and_unknown_cells(tmp_path):
