@@ -1,4 +1,4 @@
-/* What the tests share: running a simulated drive, and reading the map at a place. */
+/* Shared by the tests: assertions, running a simulated drive, and reading the map at a place. */
 #ifndef RELIEF_TESTS_SUPPORT_H
 #define RELIEF_TESTS_SUPPORT_H
 
@@ -24,8 +24,12 @@ void check_between(double value, double low, double high, const char *text, cons
 extern relief_error error;
 #define assert_ok(call) assert_string_equal((call) == RELIEF_OK ? "" : error.message, "")
 #define assert_refused(call, words)                                                                                    \
-    (assert_int_equal(call, RELIEF_BAD_INPUT), assert_non_null(strstr(error.message, words)))
+    do {                                                                                                               \
+        assert_int_equal(call, RELIEF_BAD_INPUT);                                                                      \
+        assert_non_null(strstr(error.message, words));                                                                 \
+    } while (0)
 
+/* A simulated drive, together with the map and the survey that its frames feed. */
 typedef struct trip {
     sim_drive drive;
     relief_map *map;
@@ -38,17 +42,22 @@ typedef struct trip {
 
 enum { CAMERA = 1, LIDAR = 2, BOTH = CAMERA | LIDAR };
 
+/* The default drive with CAMERA, LIDAR or BOTH. */
 sim_drive drive_with(int sensors);
 
-/* The trip lasts until the next one starts. */
+/* There is one trip at a time. Starting another frees the previous one. */
 trip *start_trip(sim_drive drive);
-bool render_frame(trip *t);
-void map_frame(trip *t);
-trip *drive_until(trip *t, double seconds);
+
+/* Simulates the next frame. Returns false at the end of the drive. */
+bool render_frame(trip *run);
+
+/* Adds that frame to the map and the survey. */
+void map_frame(trip *run);
+trip *drive_until(trip *run, double seconds);
 trip *whole_trip(sim_drive drive);
 
-/* Any layer's value in the window. */
-double value_at(const trip *t, relief_layer layer, double x, double y);
+/* A layer's value at a place, which must be inside the map's window. */
+double value_at(const trip *run, relief_layer layer, double x, double y);
 
 typedef struct area {
     double x0, y0, x1, y1;
@@ -59,8 +68,8 @@ typedef struct statistics {
     double unknown, lethal;      /* shares of all cells, by their cost */
 } statistics;
 
-/* Over the cells whose centres lie in the area. For elevation, of the height over the world's ground. */
-statistics over_area(const trip *t, relief_layer layer, area a);
+/* Summarises the cells whose centres lie in the area. Elevation is taken relative to the simulated ground. */
+statistics over_area(const trip *run, relief_layer layer, area region);
 
 double random_between(unsigned *seed, double low, double high);
 
