@@ -1,139 +1,168 @@
+/* Writes output to temporary files, and commits them once they are complete. */
 #include "files/folder.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <libgen.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/temporary_file.h"
-#include "formats/text/text.h"
 
-enum { MOST_LINKS = 40 };
+enum { MAX_SYMBOLIC_LINKS = 40 }; /* in a row; Linux has the same limit */
 
-relief_status relief_cannot_write(const char *folder, const char *name, relief_error *error) {
-    if (*name && strcmp(folder, ".") == 0) folder = "";
-    return FAIL(error, errno == ENOMEM ? RELIEF_NO_MEMORY : RELIEF_WRITE_FAILED, "cannot write %s%s%s: %m", folder,
-                *folder && *name && !relief_has_suffix(folder, "/") ? "/" : "", name);
-}
-
-static void go_up(path_text path) {
+static void replace_by_parent(path_text path) {
     const char *parent = dirname(path);
     memmove(path, parent, strlen(parent) + 1);
 }
 
-relief_status relief_folder_begin(output_folder *out, const char *path, relief_error *error) {
-    *out = (output_folder){0};
-    if (!*path) return REFUSE(error, "the output folder has no name");
-    TRY(relief_path_in("", path, out->path, error));
-    memcpy(out->nearest, out->path, sizeof out->path);
-    while (access(out->nearest, F_OK) != 0 && errno == ENOENT && strcmp(out->nearest, ".") != 0)
-        go_up(out->nearest);
+/* This changes nothing on the disk. Temporary files must lie on the folder's file system, to be linked into it. */
+static relief_status begin_folder(pending_output *output, const char *folder, relief_error *error) {
+    *output = (pending_output){0};
+    if (!*folder) return REFUSE(error, "the output folder has no name");
+    TRY(relief_path_in("", folder, output->set.folder, error));
+    char *nearest = output->temporary_folder;
+    memcpy(nearest, output->set.folder, sizeof(path_text));
+    while (access(nearest, F_OK) != 0 && errno == ENOENT && strcmp(nearest, ".") != 0)
+        replace_by_parent(nearest);
     return RELIEF_OK;
 }
 
-/* Closes the descriptor if it fails. */
-static FILE *stream_of(int descriptor, const char *mode) {
-    FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, mode);
-    if (!file && descriptor >= 0) close(descriptor);
+/* Like fdopen, but it takes a failed descriptor, and closes the descriptor if it fails itself. */
+static FILE *open_stream(int descriptor, const char *mode) {
+    if (descriptor < 0) return NULL;
+    FILE *file = fdopen(descriptor, mode);
+    if (!file) close(descriptor);
     return file;
 }
 
-static relief_status open_file(output_folder *out, const char *name, relief_error *error) {
-    snprintf(out->names[out->count], sizeof *out->names, "%s", name);
+/* A file that replaces an older one takes over its permissions. A read-only file is not replaced. */
+static relief_status begin_file(pending_output *output, const char *name, relief_error *error) {
+    file_set *set = &output->set;
     path_text path;
-    TRY(relief_path_in(out->path, name, path, error));
-    struct stat earlier = {0};
-    lstat(path, &earlier);
-    if (S_ISDIR(earlier.st_mode)) return errno = EISDIR, relief_cannot_write(out->path, name, error);
-    if (S_ISREG(earlier.st_mode) && eaccess(path, W_OK) != 0) return relief_cannot_write(out->path, name, error);
-    if (!(out->file = stream_of(relief_open_temporary(out->nearest, 0666), "w+b")))
-        return relief_cannot_write(out->path, name, error);
-    if (S_ISREG(earlier.st_mode)) fchmod(fileno(out->file), earlier.st_mode & ACCESSPERMS);
-    out->files[out->count++] = out->file;
+    TRY(relief_path_in(set->folder, name, path, error));
+    struct stat older = {0};
+    lstat(path, &older);
+    if (S_ISDIR(older.st_mode)) {
+        errno = EISDIR;
+        return relief_cannot_write(set->folder, name, error);
+    }
+    if (S_ISREG(older.st_mode) && eaccess(path, W_OK) != 0) return relief_cannot_write(set->folder, name, error);
+
+    output->file = open_stream(relief_open_temporary(output->temporary_folder, 0666), "w+b");
+    if (!output->file) return relief_cannot_write(set->folder, name, error);
+    if (S_ISREG(older.st_mode)) fchmod(fileno(output->file), older.st_mode & ACCESSPERMS);
+    snprintf(set->names[set->count], sizeof *set->names, "%s", name);
+    set->files[set->count++] = output->file;
     return RELIEF_OK;
 }
 
-relief_status relief_folder_start_file(output_folder *out, const char *name, relief_error *error) {
-    TRY(open_file(out, name, error));
-    out->usual = enter_c_locale();
-    return RELIEF_OK;
+relief_status relief_output_finish_file(pending_output *output, relief_status write_status, relief_error *error) {
+    FILE *file = output->file;
+    output->file = NULL;
+    if (fflush(file) == 0 && !ferror(file) && fdatasync(fileno(file)) == 0) return write_status;
+    return relief_cannot_write(output->set.folder, output->set.names[output->set.count - 1], error);
 }
 
-relief_status relief_folder_end_file(output_folder *out, relief_status written, relief_error *error) {
-    if (out->usual) leave_c_locale(&out->usual), out->usual = (locale_t)0;
-    FILE *file = out->file;
-    out->file = NULL;
-    if (fflush(file) == 0 && !ferror(file) && fdatasync(fileno(file)) == 0) return written;
-    return relief_cannot_write(out->path, out->names[out->count - 1], error);
+relief_status relief_output_commit(pending_output *output, relief_error *error) {
+    TRY(relief_output_finish_file(output, RELIEF_OK, error));
+    return relief_commit_files(&output->set, error);
 }
 
-void relief_folder_end(output_folder *out) {
-    while (out->count)
-        fclose(out->files[--out->count]);
-    out->file = NULL;
+void relief_output_close(pending_output *output) {
+    while (output->set.count)
+        fclose(output->set.files[--output->set.count]);
+    output->file = NULL;
 }
 
-/* -1 unless the path names one of this process's descriptors. */
-static int descriptor_named(const char *path) {
-    for (const char *const *folder = (const char *[]){"/dev/fd/", "/proc/self/fd/", NULL}; *folder; folder++) {
-        double number;
-        if (strncmp(path, *folder, strlen(*folder)) == 0 && relief_parse_number(path + strlen(*folder), &number))
-            return number >= 0 && number <= INT_MAX ? (int)number : -1;
+static relief_status write_and_commit(pending_output *output, const output_file *files, int count,
+                                      relief_error *error) {
+    for (int i = 0; i < count; i++) {
+        TRY(begin_file(output, files[i].name, error));
+        relief_status status = files[i].write(output->file, files[i].context, error);
+        TRY(relief_output_finish_file(output, status, error));
+    }
+    return relief_commit_files(&output->set, error);
+}
+
+relief_status relief_write_folder(const char *folder, const output_file *files, int count, relief_error *error) {
+    USE_C_LOCALE;
+    pending_output output;
+    TRY(begin_folder(&output, folder, error));
+    relief_status status = write_and_commit(&output, files, count, error);
+    relief_output_close(&output);
+    return status;
+}
+
+/* Gives the descriptor of this process that a path such as /dev/fd/3 names, or -1. */
+static int descriptor_of_path(const char *path) {
+    static const char *const folders[] = {"/dev/fd/", "/proc/self/fd/"};
+    for (size_t i = 0; i < sizeof folders / sizeof *folders; i++) {
+        if (strncmp(path, folders[i], strlen(folders[i])) != 0) continue;
+        const char *digits = path + strlen(folders[i]);
+        char *end;
+        long number = strtol(digits, &end, 10);
+        if (end != digits && !*end && number >= 0 && number <= INT_MAX) return (int)number;
     }
     return -1;
 }
 
-/* A link stays, and the file that it leads to is written, even one that is not there yet. */
+/* A symbolic link stays, and its target is written. realpath would not do, since the target may not exist yet. */
 static relief_status follow_links(const char *path, path_text target, relief_error *error) {
     TRY(relief_path_in("", path, target, error));
-    for (int i = 0; i < MOST_LINKS; i++) {
-        path_text link = "", next;
-        if (descriptor_named(target) >= 0 || readlink(target, link, sizeof link - 1) < 0) return RELIEF_OK;
+    for (int i = 0; i < MAX_SYMBOLIC_LINKS; i++) {
+        path_text link = "";
+        if (descriptor_of_path(target) >= 0 || readlink(target, link, sizeof link - 1) < 0) return RELIEF_OK;
+        path_text next;
         TRY(relief_path_beside(target, link, next, error));
         memcpy(target, next, sizeof next);
     }
-    return errno = ELOOP, relief_cannot_write(path, "", error);
+    errno = ELOOP;
+    return relief_cannot_write(path, "", error);
 }
 
-static bool is_stream(const char *target) {
-    struct stat facts;
-    return descriptor_named(target) >= 0 ||
-           (stat(target, &facts) == 0 && !S_ISREG(facts.st_mode) && !S_ISDIR(facts.st_mode));
+static bool is_pipe_or_device(const char *path) {
+    if (descriptor_of_path(path) >= 0) return true;
+    struct stat info;
+    return stat(path, &info) == 0 && !S_ISREG(info.st_mode) && !S_ISDIR(info.st_mode);
 }
 
-relief_status relief_folder_begin_file(output_folder *out, const char *path, relief_error *error) {
-    *out = (output_folder){0};
-    path_text target, folder;
+relief_status relief_output_open(pending_output *output, const char *path, relief_error *error) {
+    *output = (pending_output){0};
+    path_text target;
     TRY(follow_links(path, target, error));
-    if (is_stream(target)) return REFUSE(error, "%s is not a plain file", path);
-    const char *name = strrchr(target, '/') ? strrchr(target, '/') + 1 : target;
+    if (is_pipe_or_device(target)) return REFUSE(error, "%s is not a plain file", path);
+    const char *slash = strrchr(target, '/');
+    const char *name = slash ? slash + 1 : target;
     if (!*name || strlen(name) > NAME_MAX) return REFUSE(error, "\"%.200s\" is not the name of a file", path);
-    go_up(memcpy(folder, target, sizeof target));
-    TRY(relief_folder_begin(out, folder, error));
-    return open_file(out, name, error);
+
+    path_text folder;
+    memcpy(folder, target, sizeof target);
+    replace_by_parent(folder);
+    TRY(begin_folder(output, folder, error));
+    return begin_file(output, name, error);
 }
 
-/* A descriptor is shared, not opened again, so that what others write to it before and after stays in order. */
-static relief_status write_stream(const char *target, file_writer *write, const void *context, relief_error *error) {
-    int shared = descriptor_named(target);
-    FILE *file = stream_of(shared < 0 ? open(target, O_WRONLY | O_CLOEXEC) : fcntl(shared, F_DUPFD_CLOEXEC, 0), "wb");
-    if (!file) return relief_cannot_write(target, "", error);
+/* An open descriptor is duplicated and not opened again. That keeps this output in order with what others write to it.
+ */
+static relief_status write_directly(const char *path, file_writer *write, const void *context, relief_error *error) {
+    int shared = descriptor_of_path(path);
+    int descriptor = shared < 0 ? open(path, O_WRONLY | O_CLOEXEC) : fcntl(shared, F_DUPFD_CLOEXEC, 0);
+    FILE *file = open_stream(descriptor, "wb");
+    if (!file) return relief_cannot_write(path, "", error);
     relief_status status = write(file, context, error);
     bool failed = ferror(file);
-    return fclose(file) != 0 || failed ? relief_cannot_write(target, "", error) : status;
+    if (fclose(file) != 0 || failed) return relief_cannot_write(path, "", error);
+    return status;
 }
 
 relief_status relief_write_file(const char *path, file_writer *write, const void *context, relief_error *error) {
     USE_C_LOCALE;
     path_text target;
     TRY(follow_links(path, target, error));
-    if (is_stream(target)) return write_stream(target, write, context, error);
-    output_folder out;
-    relief_status status = relief_folder_begin_file(&out, target, error);
-    if (status == RELIEF_OK) status = relief_folder_end_file(&out, write(out.file, context, error), error);
-    if (status == RELIEF_OK) status = relief_folder_commit(&out, error);
-    relief_folder_end(&out);
+    if (is_pipe_or_device(target)) return write_directly(target, write, context, error);
+
+    pending_output output;
+    relief_status status = relief_output_open(&output, target, error);
+    if (status == RELIEF_OK) status = relief_output_finish_file(&output, write(output.file, context, error), error);
+    if (status == RELIEF_OK) status = relief_commit_files(&output.set, error);
+    relief_output_close(&output);
     return status;
 }

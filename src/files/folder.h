@@ -1,47 +1,43 @@
-/* Writes a set of files whole or not at all. They have no names until all are complete, so nothing is left of them
- * however the process ends before that. docs/reliability.md says what this promises. */
+/* Writing output whole or not at all. Files are temporary until all of them are complete, so nothing is left behind if
+ * the process ends before that. docs/reliability.md says what this promises. */
 #ifndef RELIEF_FILES_FOLDER_H
 #define RELIEF_FILES_FOLDER_H
 
-#include <stdio.h>
-
 #include "base/c_locale.h"
-#include "files/paths.h"
+#include "files/commit.h"
 
-enum { MOST_OUTPUT_FILES = 32 };
-
-typedef struct output_folder {
-    path_text path;
-    path_text nearest; /* the folder, or the last one on the way to it that exists */
-    char names[MOST_OUTPUT_FILES][NAME_MAX + 1];
-    FILE *files[MOST_OUTPUT_FILES];
-    int count;
-    FILE *file;     /* the one being written */
-    locale_t usual; /* the caller's, from the start of a file to its end */
-} output_folder;
-
-/* Changes nothing on the disk. */
-relief_status relief_folder_begin(output_folder *out, const char *path, relief_error *error);
-relief_status relief_folder_start_file(output_folder *out, const char *name, relief_error *error);
-
-/* `written` is how writing the file went. */
-relief_status relief_folder_end_file(output_folder *out, relief_status written, relief_error *error);
-
-/* Makes the folder, and puts the files in it. Of a set of several, only an earlier set is replaced. */
-relief_status relief_folder_commit(output_folder *out, relief_error *error);
-
-/* Drops whatever was not committed. */
-void relief_folder_end(output_folder *out);
-
-/* Begins the folder that holds `path`, and starts that file. End the folder even if this fails. */
-relief_status relief_folder_begin_file(output_folder *out, const char *path, relief_error *error);
-
+/* A writer runs in the C locale. It need not check the stream for failed writes. */
 typedef relief_status file_writer(FILE *file, const void *context, relief_error *error);
 
-/* Writes one file whole or not at all. A pipe or a device, such as /dev/stdout, is written to directly. */
+/* Writes one file. A pipe or a device, such as /dev/stdout, is written to directly. */
 relief_status relief_write_file(const char *path, file_writer *write, const void *context, relief_error *error);
 
-/* The cause is in errno. `name` may be empty. */
-relief_status relief_cannot_write(const char *folder, const char *name, relief_error *error);
+typedef struct output_file {
+    const char *name;
+    file_writer *write;
+    const void *context;
+} output_file;
+
+/* Writes up to MAX_OUTPUT_FILES files, in their order, and then puts them all in the folder. */
+relief_status relief_write_folder(const char *folder, const output_file *files, int count, relief_error *error);
+
+/* Output that is still being written. The calls below are for one file that grows over a long time. */
+typedef struct pending_output {
+    file_set set;
+    path_text temporary_folder; /* the folder, or its nearest parent that exists */
+    FILE *file;                 /* the file that is being written; NULL once it is finished */
+} pending_output;
+
+/* Opens a temporary file that will become `path`. Call relief_output_close even if this fails. */
+relief_status relief_output_open(pending_output *output, const char *path, relief_error *error);
+
+/* Flushes the file to the disk, and reports any write that failed. If none did, it returns `write_status`. */
+relief_status relief_output_finish_file(pending_output *output, relief_status write_status, relief_error *error);
+
+/* Finishes the file, and gives it its name. */
+relief_status relief_output_commit(pending_output *output, relief_error *error);
+
+/* Discards whatever was not committed. */
+void relief_output_close(pending_output *output);
 
 #endif

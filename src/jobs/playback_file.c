@@ -1,3 +1,4 @@
+/* Saves a playback as a web page. */
 #include <relief/playback.h>
 
 #include "files/folder.h"

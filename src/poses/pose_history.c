@@ -1,12 +1,33 @@
+/* Keeps poses in time order, and decides at which times they can be trusted. */
 #include "poses/pose_history.h"
+
 #include "base/pose.h"
 
-#define LONGEST_GAP 2.0   /* seconds that are interpolated over while the robot moves */
-#define KEPT_SECONDS 15.0 /* at least; a pose that is older still means that the clock has jumped back */
-#define LATEST_POSE 0.5   /* seconds by which a pose may follow a newer one, and still tell of another place */
-#define SAME_PLACE 0.2    /* metres */
-#define SWEEP_SECONDS 0.1 /* over which the motion for deskewing is measured */
-enum { MOST_KEPT = 1 << 15 };
+/* Poses that are closer than this differ only by rounding. */
+#define ROUNDING_METRES 1e-6
+#define ROUNDING_RADIANS 2e-7
+
+/* Poses that are closer than this show the same place, given the noise of odometry. */
+#define SAME_PLACE_METRES 0.2
+#define SAME_PLACE_RADIANS (5 * DEGREE)
+
+#define KEPT_SECONDS 15.0      /* of poses, at least; a pose that is older still means that the clock has jumped back */
+#define REORDERING_SECONDS 0.5 /* by which a network may deliver a pose after a newer one */
+#define SWEEP_SECONDS 0.1      /* over which the motion for deskewing is measured; one turn of a usual lidar */
+enum { MAX_KEPT_POSES = 1 << 15 }; /* bounds the memory when poses come very fast */
+
+/* A robot's path across a longer gap is unknown, unless the robot stood still or the time is at the gap's edge. */
+#define MAX_GAP_SECONDS 2.0
+#define STANDING_METRES 0.02
+#define STANDING_RADIANS DEGREE
+#define GAP_EDGE_SECONDS 0.01
+
+/* No ground robot moves beyond these limits, so a pose that does is a jump of the odometry. */
+#define MAX_SPEED 50.0           /* m/s */
+#define MAX_ACCELERATION 10.0    /* m/s^2 */
+#define MAX_TURN_RATE 10.0       /* rad/s */
+#define SPEED_NOISE 3.0          /* m/s, in a speed that is measured between two poses */
+#define TURN_NOISE (30 * DEGREE) /* radians between two poses, however close in time */
 
 relief_pose relief_pose_compose(const relief_pose *outer, const relief_pose *inner) {
     rotation turn = rotation_from(outer->orientation);
@@ -24,16 +45,21 @@ relief_pose relief_pose_invert(const relief_pose *pose) {
     return inverse;
 }
 
-static double level_distance(const double a[3], const double b[3]) { return hypot(a[0] - b[0], a[1] - b[1]); }
+static double horizontal_distance(const double a[3], const double b[3]) { return hypot(a[0] - b[0], a[1] - b[1]); }
 
-bool relief_poses_differ(const relief_pose *a, const relief_pose *b) {
-    return metres_between(a, b) > 1e-6 || angle_between(a, b) > 2e-7;
+static bool differ_by(const relief_pose *a, const relief_pose *b, double metres, double radians) {
+    return metres_between(a, b) > metres || angle_between(a, b) > radians;
 }
 
-/* How many of the poses are not after `time`. */
+bool relief_poses_differ(const relief_pose *a, const relief_pose *b) {
+    return differ_by(a, b, ROUNDING_METRES, ROUNDING_RADIANS);
+}
+
+/* Counts the poses that are not later than `time`, by binary search. */
 static size_t count_until(const pose_history *history, double time) {
     const relief_pose *poses = history->poses.data;
-    size_t low = 0, high = pose_count(history);
+    size_t low = 0;
+    size_t high = pose_count(history);
     while (low < high) {
         size_t middle = (low + high) / 2;
         if (poses[middle].time <= time)
@@ -44,77 +70,89 @@ static size_t count_until(const pose_history *history, double time) {
     return low;
 }
 
-/* Only once half of them are old, so that moving the rest costs little. */
-static void forget_old(pose_history *history) {
-    size_t count = pose_count(history), old = count_until(history, newest_pose(history)->time - KEPT_SECONDS);
-    if (count == MOST_KEPT) old = count / 2 + 1;
+/* Old poses are removed only when they are more than half of all, so that the rest is seldom moved. */
+static void forget_old_poses(pose_history *history) {
+    size_t count = pose_count(history);
+    size_t old = count_until(history, newest_pose(history)->time - KEPT_SECONDS);
+    if (count == MAX_KEPT_POSES) old = count / 2 + 1;
     if (old <= count / 2) return;
     history->poses.size -= (old - 1) * sizeof(relief_pose);
     memmove(history->poses.data, (relief_pose *)history->poses.data + old - 1, history->poses.size);
 }
 
+/* A late pose that does not fit the history comes from a new run, such as a bag that is played again. */
 static bool has_clock_jumped_back(const pose_history *history, const relief_pose *pose) {
     double lateness = newest_pose(history)->time - pose->time;
-    relief_pose then;
-    if (lateness < LATEST_POSE) return false;
-    return lateness > KEPT_SECONDS || !relief_pose_at(history->poses.data, pose_count(history), pose->time, &then) ||
-           metres_between(&then, pose) > SAME_PLACE || angle_between(&then, pose) > 5 * DEGREE;
+    if (lateness < REORDERING_SECONDS) return false;
+    if (lateness > KEPT_SECONDS) return true;
+    relief_pose known;
+    if (!relief_pose_at(history->poses.data, pose_count(history), pose->time, &known)) return true;
+    return differ_by(&known, pose, SAME_PLACE_METRES, SAME_PLACE_RADIANS);
 }
 
 relief_status relief_poses_add(pose_history *history, const relief_pose *pose, relief_error *error) {
     const relief_pose *newest = newest_pose(history);
     if (newest) {
         history->has_moved = history->has_moved || relief_poses_differ(newest, pose);
-        history->has_travelled |= level_distance(history->first_position, pose->position) > 2 * SAME_PLACE;
+        history->has_travelled |= horizontal_distance(history->first_position, pose->position) > 2 * SAME_PLACE_METRES;
         if (has_clock_jumped_back(history, pose)) history->poses.size = 0;
-    } else
-        history->first_time = pose->time, memcpy(history->first_position, pose->position, sizeof pose->position);
+    } else {
+        history->first_time = pose->time;
+        memcpy(history->first_position, pose->position, sizeof pose->position);
+    }
 
-    size_t place = count_until(history, pose->time), later = pose_count(history) - place;
+    size_t index = count_until(history, pose->time);
+    size_t later = pose_count(history) - index;
     const relief_pose *known = history->poses.data;
-    if (known && place && known[place - 1].time == pose->time) return RELIEF_OK;
+    if (known && index && known[index - 1].time == pose->time) return RELIEF_OK;
     TRY(relief_buffer_resize(&history->poses, history->poses.size + sizeof *pose, error));
     relief_pose *poses = history->poses.data;
-    memmove(poses + place + 1, poses + place, later * sizeof *pose);
-    poses[place] = *pose;
-    forget_old(history);
+    memmove(poses + index + 1, poses + index, later * sizeof *pose);
+    poses[index] = *pose;
+    forget_old_poses(history);
     return RELIEF_OK;
 }
 
-/* Whether no robot could have come to this pose from the one before. The mapper itself takes out jumps in height. */
-static bool is_jump(const relief_pose *poses, size_t to) {
-    enum { TOP_SPEED = 50, TOP_ACCELERATION = 10, SPEED_NOISE = 3, TOP_TURN_RATE = 10 }; /* in m, radians and s */
-    const relief_pose *from = &poses[to - 1];
-    double seconds = from[1].time - from->time, speed = TOP_SPEED;
-    if (to > 1) {
-        double before = level_distance(from[-1].position, from->position) / (from->time - from[-1].time);
-        speed = fmin(speed, 2 * before + SPEED_NOISE + TOP_ACCELERATION * seconds);
+/* Tells whether no robot could have reached a pose from the one before. Height is left out, because the mapper itself
+ * corrects jumps in height. */
+static bool is_jump(const relief_pose *poses, size_t index) {
+    const relief_pose *from = &poses[index - 1];
+    const relief_pose *to = &poses[index];
+    double seconds = to->time - from->time;
+    double max_speed = MAX_SPEED;
+    if (index > 1) {
+        const relief_pose *earlier = &poses[index - 2];
+        double earlier_speed = horizontal_distance(earlier->position, from->position) / (from->time - earlier->time);
+        max_speed = fmin(max_speed, 2 * earlier_speed + SPEED_NOISE + MAX_ACCELERATION * seconds);
     }
-    return level_distance(from->position, from[1].position) > SAME_PLACE + speed * seconds ||
-           angle_between(from, from + 1) > 30 * DEGREE + TOP_TURN_RATE * seconds;
+    return horizontal_distance(from->position, to->position) > SAME_PLACE_METRES + max_speed * seconds ||
+           angle_between(from, to) > TURN_NOISE + MAX_TURN_RATE * seconds;
 }
 
-/* Within half a sweep, so that no jump lies between the two poses that deskew a scan. */
+/* Looks half a sweep to each side, so that no jump can lie between the two poses that deskew a scan. */
 static bool is_near_jump(const pose_history *history, double time) {
     const relief_pose *poses = history->poses.data;
-    for (size_t to = count_until(history, time - SWEEP_SECONDS / 2); to < pose_count(history); to++) {
-        if (to && is_jump(poses, to)) return true;
-        if (poses[to].time >= time + SWEEP_SECONDS / 2) break;
+    for (size_t i = count_until(history, time - SWEEP_SECONDS / 2); i < pose_count(history); i++) {
+        if (i && is_jump(poses, i)) return true;
+        if (poses[i].time >= time + SWEEP_SECONDS / 2) break;
     }
     return false;
 }
 
+static bool is_in_gap(const relief_pose *before, const relief_pose *after, double time) {
+    return after->time - before->time > MAX_GAP_SECONDS &&
+           differ_by(before, after, STANDING_METRES, STANDING_RADIANS) &&
+           fmin(time - before->time, after->time - time) > GAP_EDGE_SECONDS;
+}
+
 pose_answer relief_poses_at(const pose_history *history, double time, relief_pose *pose) {
     const relief_pose *poses = history->poses.data;
-    size_t count = pose_count(history), after = count_until(history, time);
+    size_t count = pose_count(history);
     if (!count || time > poses[count - 1].time) return POSE_NOT_YET;
     if (!relief_pose_at(poses, count, time, pose) || is_near_jump(history, time)) return POSE_NEVER;
-    if (after == count) return POSE_FOUND;
-    const relief_pose *before = &poses[after - 1];
-    bool in_gap = before[1].time - before->time > LONGEST_GAP &&
-                  (metres_between(before, before + 1) > 0.02 || angle_between(before, before + 1) > DEGREE) &&
-                  fmin(time - before->time, before[1].time - time) > 0.01;
-    return in_gap ? POSE_NEVER : POSE_FOUND;
+    size_t next = count_until(history, time);
+    if (next < count && is_in_gap(&poses[next - 1], &poses[next], time)) return POSE_NEVER;
+    return POSE_FOUND;
 }
 
 pose_answer relief_find_sweep(pose_finder *find, const void *context, bool may_wait, relief_frame *frame) {

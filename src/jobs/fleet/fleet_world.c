@@ -1,3 +1,4 @@
+/* Moves a scenario's robots, and simulates the noisy sensor that locates them. */
 #include "jobs/fleet/fleet_world.h"
 
 #include <stdlib.h>
@@ -5,85 +6,98 @@
 #include "base/random.h"
 #include "base/setting.h"
 
-/* What the tracker allows for a robot not moving as it was told: m/s at the start, and m^2/s^3 from then on. */
-#define SLIP_SPEED 0.01
-#define SLIP_NOISE 1e-5
+/* The tracker allows for a robot that does not move quite as it was told. */
+#define SLIP_SPEED 0.01 /* m/s, at the start */
+#define SLIP_NOISE 1e-5 /* m^2/s^3, from then on */
 
-/* The standard deviation in the direction in which it is greatest. */
-static double widest_sigma(const relief_estimate *e) {
-    double var_x = e->covariance[0][0], var_y = e->covariance[1][1];
-    return sqrt((var_x + var_y) / 2 + hypot((var_x - var_y) / 2, e->covariance[0][1]));
+/* Gives the standard deviation of the position, in the direction in which it is greatest. */
+static double max_sigma(const relief_estimate *estimate) {
+    double var_x = estimate->covariance[0][0];
+    double var_y = estimate->covariance[1][1];
+    return sqrt((var_x + var_y) / 2 + hypot((var_x - var_y) / 2, estimate->covariance[0][1]));
 }
 
-/* A robot knows how it has driven. So it is tracked in a frame that moves with it, where a sharp turn leaves no lag. */
-static relief_status read_robot(fleet_world *w, size_t i, relief_error *error) {
-    const relief_scenario_config *c = &w->scenario->config;
-    relief_fleet_body real = relief_fleet_look(w->truth, i);
-    const double *start = w->scenario->scene.robots[i].start, *sensor = c->noise.sensor;
-    double driven[2] = {real.position[0] - start[0], real.position[1] - start[1]};
-    double x = real.position[0] - sensor[0], y = real.position[1] - sensor[1];
+/* Takes a noisy reading of one robot, and tells the fleet the new estimate. A robot knows how it has driven, so it is
+ * tracked in a frame that moves with it. There, a sharp turn causes no lag. */
+static relief_status measure_robot(fleet_world *world, size_t robot, relief_error *error) {
+    const relief_scenario_config *config = &world->scenario->config;
+    relief_fleet_body body = relief_fleet_look(world->truth, robot);
+    const double *start = world->scenario->scene.robots[robot].start;
+    const double *sensor = config->noise.sensor;
+    double driven[2] = {body.position[0] - start[0], body.position[1] - start[1]};
+    double x = body.position[0] - sensor[0];
+    double y = body.position[1] - sensor[1];
 
-    gaussian_pair noise = random_gaussians(random_key((uint64_t)c->noise.seed, i), (uint32_t)w->steps);
-    double range = hypot(x, y) + c->noise.sigma_range * noise.first;
-    relief_reading reading = {.time = time_in(w),
+    gaussian_pair noise = random_gaussians(random_key((uint64_t)config->noise.seed, robot), (uint32_t)world->steps);
+    double range = hypot(x, y) + config->noise.sigma_range * noise.first;
+    double bearing = atan2(y, x) + config->noise.sigma_bearing * noise.second;
+    /* Noise can make a short range negative, which is the same point as a positive range in the opposite direction. */
+    relief_reading reading = {.time = world_time(world),
                               .range = fabs(range),
-                              .bearing = atan2(y, x) + c->noise.sigma_bearing * noise.second + (range < 0 ? PI : 0),
+                              .bearing = bearing + (range < 0 ? PI : 0),
                               .sensor_x = sensor[0] - driven[0],
                               .sensor_y = sensor[1] - driven[1]};
-    relief_estimate e;
-    TRY(relief_tracker_add(w->trackers[i], &reading, &e, error));
-    return relief_fleet_locate(w->fleet, i, (double[]){e.x + driven[0], e.y + driven[1]},
-                               c->noise.margin * widest_sigma(&e), error);
+    relief_estimate estimate;
+    TRY(relief_tracker_add(world->trackers[robot], &reading, &estimate, error));
+    double position[2] = {estimate.x + driven[0], estimate.y + driven[1]};
+    return relief_fleet_locate(world->fleet, robot, position, config->noise.margin * max_sigma(&estimate), error);
 }
 
-static relief_status begin_tracking(fleet_world *w, relief_error *error) {
-    const relief_scenario *s = w->scenario;
-    relief_fleet_config unsteered = s->config.fleet;
-    unsteered.method = RELIEF_FLEET_FIELDS; /* which holds no routes */
-    TRY(relief_fleet_create(&unsteered, &s->scene, &w->truth, error));
-    if (!(w->trackers = calloc(s->scene.robot_count, sizeof(relief_tracker *)))) return OUT_OF_MEMORY(error);
+static relief_status begin_tracking(fleet_world *world, relief_error *error) {
+    const relief_scenario *scenario = world->scenario;
+    relief_fleet_config truth_config = scenario->config.fleet;
+    truth_config.method = RELIEF_FLEET_FIELDS; /* this fleet never steers, and this method stores no routes */
+    TRY(relief_fleet_create(&truth_config, &scenario->scene, &world->truth, error));
+    world->trackers = calloc(scenario->scene.robot_count, sizeof(relief_tracker *));
+    if (!world->trackers) return OUT_OF_MEMORY(error);
 
     relief_track_config config = relief_track_default_config();
     config.model = RELIEF_TRACK_EKF;
-    config.sigma_range = s->config.noise.sigma_range, config.sigma_bearing = s->config.noise.sigma_bearing;
-    config.sigma_speed = SLIP_SPEED, config.process_noise = SLIP_NOISE;
-    for (size_t i = 0; i < s->scene.robot_count; i++) {
-        TRY(relief_tracker_create(&config, &w->trackers[i], error));
-        TRY(read_robot(w, i, error));
+    config.sigma_range = scenario->config.noise.sigma_range;
+    config.sigma_bearing = scenario->config.noise.sigma_bearing;
+    config.sigma_speed = SLIP_SPEED;
+    config.process_noise = SLIP_NOISE;
+    for (size_t i = 0; i < scenario->scene.robot_count; i++) {
+        TRY(relief_tracker_create(&config, &world->trackers[i], error));
+        TRY(measure_robot(world, i, error));
     }
     return RELIEF_OK;
 }
 
-relief_status relief_fleet_world_begin(fleet_world *w, const relief_scenario *s, relief_error *error) {
-    *w = (fleet_world){.scenario = s};
+relief_status relief_fleet_world_begin(fleet_world *world, const relief_scenario *scenario, relief_error *error) {
+    *world = (fleet_world){.scenario = scenario};
+    const relief_scenario_config *config = &scenario->config;
     relief_scenario_config defaults = relief_scenario_default_config();
-    TRY(relief_check_limits(relief_scenario_settings(), &s->config, &defaults, error));
-    bool is_noisy = !isnan(s->config.noise.sigma_range);
-    if (is_noisy == (bool)isnan(s->config.noise.sigma_bearing))
+    TRY(relief_check_limits(relief_scenario_settings(), config, &defaults, error));
+    bool has_range_noise = !isnan(config->noise.sigma_range);
+    bool has_bearing_noise = !isnan(config->noise.sigma_bearing);
+    if (has_range_noise != has_bearing_noise)
         return REFUSE(error, "noise needs both noise.sigma_range and noise.sigma_bearing");
-    TRY(relief_fleet_create(&s->config.fleet, &s->scene, &w->fleet, error));
-    if (is_noisy) return begin_tracking(w, error);
-    w->truth = w->fleet;
+    TRY(relief_fleet_create(&config->fleet, &scenario->scene, &world->fleet, error));
+    if (has_range_noise) return begin_tracking(world, error);
+    world->truth = world->fleet;
     return RELIEF_OK;
 }
 
-relief_status relief_fleet_world_step(fleet_world *w, relief_error *error) {
-    TRY(relief_fleet_step(w->fleet, error));
-    w->steps++;
-    for (size_t i = 0; w->trackers && i < w->scenario->scene.robot_count; i++) {
-        relief_fleet_body told = relief_fleet_look(w->fleet, i), real = relief_fleet_look(w->truth, i);
-        for (int k = 0; k < 2; k++)
-            real.position[k] += told.velocity[k] * w->scenario->config.fleet.dt;
-        TRY(relief_fleet_locate(w->truth, i, real.position, 0, error));
-        TRY(read_robot(w, i, error));
+relief_status relief_fleet_world_step(fleet_world *world, relief_error *error) {
+    TRY(relief_fleet_step(world->fleet, error));
+    world->steps++;
+    if (!world->trackers) return RELIEF_OK;
+    for (size_t i = 0; i < world->scenario->scene.robot_count; i++) {
+        relief_fleet_body commanded = relief_fleet_look(world->fleet, i);
+        relief_fleet_body actual = relief_fleet_look(world->truth, i);
+        for (int axis = 0; axis < 2; axis++)
+            actual.position[axis] += commanded.velocity[axis] * world->scenario->config.fleet.dt;
+        TRY(relief_fleet_locate(world->truth, i, actual.position, 0, error));
+        TRY(measure_robot(world, i, error));
     }
     return RELIEF_OK;
 }
 
-void relief_fleet_world_free(fleet_world *w) {
-    for (size_t i = 0; w->trackers && i < w->scenario->scene.robot_count; i++)
-        relief_tracker_destroy(w->trackers[i]);
-    free(w->trackers);
-    if (w->truth != w->fleet) relief_fleet_destroy(w->truth);
-    relief_fleet_destroy(w->fleet);
+void relief_fleet_world_free(fleet_world *world) {
+    for (size_t i = 0; world->trackers && i < world->scenario->scene.robot_count; i++)
+        relief_tracker_destroy(world->trackers[i]);
+    free(world->trackers);
+    if (world->truth != world->fleet) relief_fleet_destroy(world->truth);
+    relief_fleet_destroy(world->fleet);
 }

@@ -1,4 +1,4 @@
-/* A fleet's scenario, from YAML. */
+/* Loads a fleet's scenario: its settings, robots and obstacles from YAML, and the map that it names. */
 #include <math.h>
 #include <relief/fleet_io.h>
 #include <relief/plan_io.h>
@@ -7,7 +7,10 @@
 #include "base/setting.h"
 #include "formats/yaml/yaml_file.h"
 
-enum { LARGEST_SCENARIO = 128 << 20, MOST_SETTINGS = 32 };
+enum {
+    MAX_SCENARIO_BYTES = 128 << 20, /* room for about a million robots */
+    MAX_SETTINGS = 32,              /* of the fleet and the scenario together */
+};
 
 relief_scenario_config relief_scenario_default_config(void) {
     return (relief_scenario_config){.fleet = relief_fleet_default_config(),
@@ -29,118 +32,121 @@ static const relief_setting scenario_settings[] = {
 const relief_setting *relief_scenario_settings(void) { return scenario_settings; }
 
 typedef struct loaded_scenario {
-    relief_scenario scenario; /* first, so that it leads back here */
-    const char *path;
+    relief_scenario scenario; /* this is first, so that relief_scenario_free can find the rest */
+    const char *path;         /* that the name of the map is relative to */
     buffer robots, obstacles;
     relief_terrain terrain;
     path_text title;
 } loaded_scenario;
 
-static bool is_blank(const yaml_node_t *node) {
+static bool is_null(const yaml_node_t *node) {
     const char *text = yaml_text(node);
     return node->type == YAML_SCALAR_NODE && (!*text || strcmp(text, "~") == 0 || strcasecmp(text, "null") == 0);
 }
 
-/* One kind of list. What is NaN in `blank` must be given. */
+/* Describes the items of one list, such as the robots. */
 typedef struct item_kind {
     const char *name, *example;
     const relief_setting *table;
-    const void *blank;
+    const void *defaults; /* a setting whose default is NaN must be given */
     size_t size;
 } item_kind;
 
-static relief_status read_item(yaml_reader *r, const item_kind *kind, const yaml_node_t *node, void *item) {
-    if (node->type != YAML_MAPPING_NODE) return REFUSE(r->error, "it must have the form %s", kind->example);
-    size_t line = r->line;
-    memcpy(item, kind->blank, kind->size);
-    TRY(relief_yaml_section(r, &(yaml_section){kind->table, item, NULL, NULL}, node));
-    r->line = line;
-    for (const relief_setting *s = kind->table; s->name; s++)
-        if (isnan(relief_setting_get(s, item, 0))) return REFUSE(r->error, "it has no %s", s->name);
+static relief_status read_item(yaml_reader *reader, const item_kind *kind, const yaml_node_t *node, void *item) {
+    if (node->type != YAML_MAPPING_NODE) return REFUSE(reader->error, "it must have the form %s", kind->example);
+    size_t line = reader->line;
+    memcpy(item, kind->defaults, kind->size);
+    TRY(relief_yaml_section(reader, &(yaml_section){kind->table, item, NULL, NULL}, node));
+    reader->line = line; /* a missing key is reported at the start of its item */
+    for (const relief_setting *setting = kind->table; setting->name; setting++)
+        if (isnan(relief_setting_get(setting, item, 0))) return REFUSE(reader->error, "it has no %s", setting->name);
     return RELIEF_OK;
 }
 
-static relief_status read_list(yaml_reader *r, const item_kind *kind, const yaml_node_t *list, buffer *items) {
-    int count = is_blank(list) ? 0 : yaml_length(list);
-    if (count < 0) return REFUSE(r->error, "%ss must be a list, each of the form %s", kind->name, kind->example);
-    TRY(relief_buffer_resize(items, count * kind->size, r->error));
+static relief_status read_list(yaml_reader *reader, const item_kind *kind, const yaml_node_t *list, buffer *items) {
+    int count = is_null(list) ? 0 : yaml_length(list);
+    if (count < 0) return REFUSE(reader->error, "%ss must be a list, each of the form %s", kind->name, kind->example);
+    TRY(relief_buffer_resize(items, count * kind->size, reader->error));
     for (int i = 0; i < count; i++)
-        TRY_AT(read_item(r, kind, relief_yaml_item(r, list, i), (char *)items->data + i * kind->size), r->error,
-               "%s %d", kind->name, i);
+        TRY_AT(read_item(reader, kind, relief_yaml_item(reader, list, i), (char *)items->data + i * kind->size),
+               reader->error, "%s %d", kind->name, i);
     return RELIEF_OK;
 }
 
-static relief_status read_robots(yaml_reader *r, const yaml_key *key, const yaml_node_t *list, void *context) {
+static relief_status read_robots(yaml_reader *reader, const yaml_key *key, const yaml_node_t *list, void *context) {
     (void)key;
-    relief_fleet_robot blank = relief_fleet_default_robot();
-    item_kind kind = {"robot", "{start: [0, 0], goal: [9, 0]}", relief_fleet_robot_settings(), &blank, sizeof blank};
-    return read_list(r, &kind, list, &((loaded_scenario *)context)->robots);
+    relief_fleet_robot defaults = relief_fleet_default_robot();
+    item_kind kind = {"robot", "{start: [0, 0], goal: [9, 0]}", relief_fleet_robot_settings(), &defaults,
+                      sizeof defaults};
+    return read_list(reader, &kind, list, &((loaded_scenario *)context)->robots);
 }
 
-static relief_status read_obstacles(yaml_reader *r, const yaml_key *key, const yaml_node_t *list, void *context) {
+static relief_status read_obstacles(yaml_reader *reader, const yaml_key *key, const yaml_node_t *list, void *context) {
     (void)key;
-    relief_fleet_disc blank = {NAN, NAN, NAN};
-    item_kind kind = {"obstacle", "{x: 4, y: 0, radius: 1}", relief_fleet_disc_settings(), &blank, sizeof blank};
-    return read_list(r, &kind, list, &((loaded_scenario *)context)->obstacles);
+    relief_fleet_disc defaults = {NAN, NAN, NAN};
+    item_kind kind = {"obstacle", "{x: 4, y: 0, radius: 1}", relief_fleet_disc_settings(), &defaults, sizeof defaults};
+    return read_list(reader, &kind, list, &((loaded_scenario *)context)->obstacles);
 }
 
-static relief_status read_map(yaml_reader *r, const yaml_key *key, const yaml_node_t *name, void *context) {
-    loaded_scenario *l = context;
-    relief_terrain_free(&l->terrain);
-    if (is_blank(name)) return RELIEF_OK;
-    if (!*yaml_text(name)) return REFUSE(r->error, "%s must be the name of a file or a folder", key->name);
+static relief_status read_map(yaml_reader *reader, const yaml_key *key, const yaml_node_t *name, void *context) {
+    loaded_scenario *loaded = context;
+    relief_terrain_free(&loaded->terrain);
+    if (is_null(name)) return RELIEF_OK;
+    if (!*yaml_text(name)) return REFUSE(reader->error, "%s must be the name of a file or a folder", key->name);
     path_text path;
-    TRY(relief_path_beside(l->path, yaml_text(name), path, r->error));
+    TRY(relief_path_beside(loaded->path, yaml_text(name), path, reader->error));
     relief_terrain_options options = relief_terrain_default_options();
     options.cost_only = true;
-    return relief_terrain_load(path, &options, &l->terrain, r->error);
+    return relief_terrain_load(path, &options, &loaded->terrain, reader->error);
 }
 
-static relief_status read_all(loaded_scenario *l, const char *const *settings, size_t count, relief_error *error) {
+static relief_status read_scenario(loaded_scenario *loaded, const char *const *settings, size_t count,
+                                   relief_error *error) {
     static const yaml_key keys[] = {
         {"robots", read_robots, 0}, {"obstacles", read_obstacles, 0}, {"map", read_map, 0}, {0}};
-    _Static_assert(offsetof(relief_scenario_config, fleet) == 0, "the fleet's table serves as it is");
-    relief_setting table[MOST_SETTINGS + 1] = {0}, *end = table;
-    for (const relief_setting *s = relief_fleet_settings(); s->name; s++)
-        *end++ = *s;
-    for (const relief_setting *s = scenario_settings; s->name; s++)
-        *end++ = *s;
+    _Static_assert(offsetof(relief_scenario_config, fleet) == 0, "the fleet's offsets must hold in the scenario too");
+    relief_setting table[MAX_SETTINGS + 1] = {0};
+    relief_setting *end = table;
+    for (const relief_setting *setting = relief_fleet_settings(); setting->name; setting++)
+        *end++ = *setting;
+    for (const relief_setting *setting = scenario_settings; setting->name; setting++)
+        *end++ = *setting;
 
-    yaml_section section = {table, &l->scenario.config, keys, l};
-    TRY(relief_yaml_read_section(l->path, LARGEST_SCENARIO, &section, error));
-    const char *file = l->path;
-    l->path = ""; /* a map that is named on the command line is found from the current folder */
+    yaml_section section = {table, &loaded->scenario.config, keys, loaded};
+    TRY(relief_yaml_read_section(loaded->path, MAX_SCENARIO_BYTES, &section, error));
+    const char *file = loaded->path;
+    loaded->path = ""; /* a map that is named on the command line is found from the current folder */
     for (size_t i = 0; i < count; i++)
         TRY_AT(relief_yaml_assign(&section, settings[i], error), error, "%.200s", settings[i]);
-    if (!l->robots.size) return REFUSE(error, "%s: it lists no robots", file);
+    if (!loaded->robots.size) return REFUSE(error, "%s: it lists no robots", file);
 
-    l->scenario.scene = (relief_fleet_scene){l->robots.data, l->robots.size / sizeof(relief_fleet_robot),
-                                             l->obstacles.data, l->obstacles.size / sizeof(relief_fleet_disc),
-                                             l->terrain.cost.values ? &l->terrain.cost : NULL};
+    loaded->scenario.scene = (relief_fleet_scene){
+        loaded->robots.data, loaded->robots.size / sizeof(relief_fleet_robot), loaded->obstacles.data,
+        loaded->obstacles.size / sizeof(relief_fleet_disc), loaded->terrain.cost.values ? &loaded->terrain.cost : NULL};
     return RELIEF_OK;
 }
 
 relief_status relief_scenario_load(const char *path, const char *const *settings, size_t count,
                                    relief_scenario **scenario, relief_error *error) {
     *scenario = NULL;
-    loaded_scenario *l = calloc(1, sizeof *l);
-    if (!l) return OUT_OF_MEMORY(error);
-    snprintf(l->title, sizeof l->title, "%s", basename(path));
-    l->scenario = (relief_scenario){.config = relief_scenario_default_config(), .title = l->title};
-    l->path = path;
-    relief_status status = read_all(l, settings, count, error);
+    loaded_scenario *loaded = calloc(1, sizeof *loaded);
+    if (!loaded) return OUT_OF_MEMORY(error);
+    snprintf(loaded->title, sizeof loaded->title, "%s", basename(path));
+    loaded->scenario = (relief_scenario){.config = relief_scenario_default_config(), .title = loaded->title};
+    loaded->path = path;
+    relief_status status = read_scenario(loaded, settings, count, error);
     if (status == RELIEF_OK)
-        *scenario = &l->scenario;
+        *scenario = &loaded->scenario;
     else
-        relief_scenario_free(&l->scenario);
+        relief_scenario_free(&loaded->scenario);
     return status;
 }
 
 void relief_scenario_free(relief_scenario *scenario) {
-    loaded_scenario *l = (loaded_scenario *)scenario;
-    if (!l) return;
-    relief_buffer_free(&l->robots);
-    relief_buffer_free(&l->obstacles);
-    relief_terrain_free(&l->terrain);
-    free(l);
+    loaded_scenario *loaded = (loaded_scenario *)scenario;
+    if (!loaded) return;
+    relief_buffer_free(&loaded->robots);
+    relief_buffer_free(&loaded->obstacles);
+    relief_terrain_free(&loaded->terrain);
+    free(loaded);
 }

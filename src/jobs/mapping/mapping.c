@@ -1,20 +1,27 @@
+/* Adds frames to a mapping, and keeps its survey, route and totals up to date. */
 #include "jobs/mapping/mapping.h"
 
 #include <libdeflate.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define ROUTE_SPACING 0.05 /* metres between the places that are kept */
+#define ROUTE_SPACING 0.05 /* metres between the route's points, so that a standing robot's noise adds no distance */
+enum { FINGERPRINT_POINTS = 64 }; /* of a scan; enough to tell scans apart, and few enough to cost nothing */
 
 relief_status relief_mapping_create(const relief_rig *rig, relief_mapping **mapping, relief_error *error) {
-    relief_mapping *made = *mapping = calloc(1, sizeof *made);
-    if (!made) return OUT_OF_MEMORY(error);
-    made->rig = *rig;
-    relief_geo_keys_local(&made->system);
-    relief_status status = relief_map_create_for_rig(rig, &made->map, error);
-    if (status == RELIEF_OK) status = relief_survey_create(made->map, &made->survey, error);
-    if (status != RELIEF_OK) relief_mapping_destroy(made), *mapping = NULL;
+    *mapping = NULL;
+    relief_mapping *created = calloc(1, sizeof *created);
+    if (!created) return OUT_OF_MEMORY(error);
+    created->rig = *rig;
+    relief_geo_keys_local(&created->system);
+    relief_status status = relief_map_create_for_rig(rig, &created->map, error);
+    if (status == RELIEF_OK) status = relief_survey_create(created->map, &created->survey, error);
+    if (status == RELIEF_OK)
+        *mapping = created;
+    else
+        relief_mapping_destroy(created);
     return status;
 }
 
@@ -22,7 +29,8 @@ void relief_mapping_destroy(relief_mapping *mapping) {
     if (!mapping) return;
     relief_survey_destroy(mapping->survey);
     relief_map_destroy(mapping->map);
-    relief_buffer_free(&mapping->route), relief_buffer_free(&mapping->drop_times);
+    relief_buffer_free(&mapping->route);
+    relief_buffer_free(&mapping->drop_times);
     free(mapping);
 }
 
@@ -36,10 +44,11 @@ relief_status relief_mapping_add_sensor(relief_mapping *mapping, const char *nam
     return RELIEF_OK;
 }
 
+/* A jump of the pose does not count as distance driven. */
 static relief_status extend_route(relief_mapping *mapping, const relief_pose *pose, bool jumped, relief_error *error) {
     relief_placement here = {pose->position[0], pose->position[1], 0};
-    if (mapping->route.size) {
-        const relief_placement *last = (relief_placement *)((char *)mapping->route.data + mapping->route.size) - 1;
+    if (route_length(mapping)) {
+        const relief_placement *last = (const relief_placement *)mapping->route.data + route_length(mapping) - 1;
         double distance = hypot(here.x - last->x, here.y - last->y);
         if (distance < ROUTE_SPACING) return RELIEF_OK;
         if (!jumped) mapping->totals.metres += distance;
@@ -47,25 +56,45 @@ static relief_status extend_route(relief_mapping *mapping, const relief_pose *po
     return relief_buffer_append(&mapping->route, &here, sizeof here, error);
 }
 
-static uint32_t mark_of(const relief_frame *frame) {
-    enum { SAMPLES = 64 };
+/* A checksum over the pose and a sample of the data: an image's middle row, or some of a scan's points. Saved states
+ * hold it, so it must not change. */
+static uint32_t frame_fingerprint(const relief_frame *frame) {
     const relief_depth_image *image = &frame->image;
     const relief_cloud *cloud = &frame->cloud;
-    uint32_t mark = libdeflate_crc32(0, &frame->pose, sizeof frame->pose);
+    uint32_t checksum = libdeflate_crc32(0, &frame->pose, sizeof frame->pose);
     if (image->pixels && !image->on_device) {
-        size_t row = relief_frame_bytes(frame) / (size_t)image->height;
-        size_t middle = (image->row_bytes ? image->row_bytes : row) * (size_t)(image->height / 2);
-        return libdeflate_crc32(mark, (const char *)image->pixels + middle, row);
+        size_t row_bytes = relief_frame_bytes(frame) / (size_t)image->height;
+        size_t stride = image->row_bytes ? image->row_bytes : row_bytes;
+        return libdeflate_crc32(checksum, (const char *)image->pixels + stride * (size_t)(image->height / 2),
+                                row_bytes);
     }
-    for (size_t i = 0; i < cloud->count && !cloud->on_device; i += cloud->count / SAMPLES + 1) {
+    if (cloud->on_device) return checksum;
+    for (size_t i = 0; i < cloud->count; i += cloud->count / FINGERPRINT_POINTS + 1) {
         const char *x = (const char *)cloud->points + i * cloud->point_bytes + cloud->xyz_offsets[0];
-        mark = libdeflate_crc32(mark, x, sizeof(float));
+        checksum = libdeflate_crc32(checksum, x, sizeof(float));
     }
-    return mark;
+    return checksum;
 }
 
 bool relief_mapping_ends_with(const relief_mapping *mapping, const relief_frame *frame) {
-    return frame->pose.time == mapping->totals.last_time && mark_of(frame) == mapping->last_mark;
+    return frame->pose.time == mapping->totals.last_time && frame_fingerprint(frame) == mapping->last_fingerprint;
+}
+
+static void add_to_totals(relief_mapping_totals *totals, const relief_frame *frame, const relief_frame_report *report) {
+    if (totals->frames == 0) totals->first_time = frame->pose.time;
+    totals->frames++;
+    totals->last_time = frame->pose.time;
+    totals->seconds = totals->last_time - totals->first_time;
+    totals->height_error = report->height_error;
+    totals->windows_dropped += report->window_dropped;
+
+    relief_sensor_totals *sensor = &totals->sensors[frame->sensor];
+    sensor->frames++;
+    sensor->aligned_frames += report->aligned;
+    sensor->returns += report->returns;
+    sensor->used += report->used;
+    for (int cause = 0; cause < RELIEF_DROP_COUNT; cause++)
+        sensor->dropped[cause] += report->dropped[cause];
 }
 
 relief_status relief_mapping_add(relief_mapping *mapping, const relief_frame *frame, relief_error *error) {
@@ -76,16 +105,8 @@ relief_status relief_mapping_add(relief_mapping *mapping, const relief_frame *fr
     TRY(relief_map_report(mapping->map, &report, error));
 
     relief_history_add(&mapping->history, frame, &report);
-    relief_mapping_totals *totals = &mapping->totals;
-    if (totals->frames++ == 0) totals->first_time = frame->pose.time;
-    totals->last_time = frame->pose.time, totals->seconds = totals->last_time - totals->first_time;
-    totals->height_error = report.height_error, mapping->last_mark = mark_of(frame);
-    totals->windows_dropped += report.window_dropped;
-    relief_sensor_totals *sensor = &totals->sensors[frame->sensor];
-    sensor->frames++, sensor->aligned_frames += report.aligned, sensor->returns += report.returns,
-        sensor->used += report.used;
-    for (int cause = 0; cause < RELIEF_DROP_COUNT; cause++)
-        sensor->dropped[cause] += report.dropped[cause];
+    add_to_totals(&mapping->totals, frame, &report);
+    mapping->last_fingerprint = frame_fingerprint(frame);
     if (report.window_dropped)
         TRY(relief_buffer_append(&mapping->drop_times, &frame->pose.time, sizeof(double), error));
     return extend_route(mapping, &frame->pose, report.window_dropped, error);
@@ -96,9 +117,11 @@ relief_map *relief_mapping_map(relief_mapping *mapping) { return mapping->map; }
 relief_survey *relief_mapping_survey(relief_mapping *mapping) { return mapping->survey; }
 const relief_rig *relief_mapping_rig(const relief_mapping *mapping) { return &mapping->rig; }
 
+static bool continues_utf8_character(char byte) { return (byte & 0xC0) == 0x80; }
+
 void relief_mapping_set_title(relief_mapping *mapping, const char *title) {
     size_t length = strnlen(title, sizeof mapping->title - 1);
-    while (length && (title[length] & 0xC0) == 0x80)
-        length--; /* not within a character */
+    while (length && continues_utf8_character(title[length]))
+        length--;
     snprintf(mapping->title, sizeof mapping->title, "%.*s", (int)length, title);
 }

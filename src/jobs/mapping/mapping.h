@@ -1,13 +1,11 @@
-/* A mapped drive, and the files that are written from it. */
+/* The inside of relief_mapping: a mapper with its survey, the route, and totals over all frames. */
 #ifndef RELIEF_JOBS_MAPPING_MAPPING_H
 #define RELIEF_JOBS_MAPPING_MAPPING_H
 
 #include <relief/mapping.h>
-#include <stdio.h>
 
-#include "files/paths.h"
+#include "base/buffer.h"
 #include "formats/geotiff/geo_keys.h"
-#include "jobs/mapping/tiling.h"
 #include "view/report_history.h"
 
 struct relief_mapping {
@@ -15,23 +13,17 @@ struct relief_mapping {
     relief_map *map;
     relief_survey *survey;
     relief_mapping_totals totals;
-    uint32_t last_mark; /* tells the newest frame from any other */
+    uint32_t last_fingerprint; /* of the newest frame, to find it again in the recording */
     char title[256];
-    bool is_cloud;
-    geo_keys system;
-    tiling tiles; /* while the files are written */
+    bool is_cloud;   /* it was made from a whole cloud, and not from frames */
+    geo_keys system; /* of coordinates */
     frame_history history;
     buffer route;      /* of relief_placement */
     buffer drop_times; /* of double: when the window was dropped */
 };
 
-#define OCCUPANCY_FILE "occupancy.png"
-
-/* The caller checks the file for failed writes. */
-relief_status relief_write_geotiff(const relief_mapping *mapping, relief_layer layer, FILE *file, relief_error *error);
-relief_status relief_write_summary(const relief_mapping *mapping, FILE *file, relief_error *error);
-relief_status relief_write_voxels(const relief_mapping *mapping, FILE *file, relief_error *error);
-relief_status relief_write_nav2_yaml(const relief_mapping *mapping, FILE *file, relief_error *error);
-relief_status relief_write_nav2_image(const relief_mapping *mapping, FILE *file, relief_error *error);
+static inline size_t route_length(const relief_mapping *mapping) {
+    return mapping->route.size / sizeof(relief_placement);
+}
 
 #endif

@@ -1,86 +1,124 @@
-/* The folder that a mapping is written to. */
+/* Writes the folder of a mapping. To add a file to it, give the file a row in write_folder. */
 #include <stdlib.h>
+#include <string.h>
 
+#include "base/portable.h"
 #include "files/folder.h"
+#include "formats/ply/voxel_writer.h"
 #include "jobs/mapping/drops.h"
+#include "jobs/mapping/layer_file.h"
 #include "jobs/mapping/mapping.h"
+#include "jobs/mapping/nav2_export.h"
+#include "jobs/mapping/summary.h"
 #include "jobs/picture_file.h"
 #include "view/map_picture.h"
 #include "view/report_map.h"
 
-static relief_status explain_emptiness(const relief_mapping *mapping, relief_error *error) {
+/* Gives the sensor that lost the most valid returns to one cause, or else the first that had any return. It gives -1 if
+ * none had a return. */
+static int sensor_to_blame(const relief_mapping *mapping) {
     int sensor = 0;
-    uint64_t most = 0;
+    uint64_t max_dropped = 0;
     for (int i = 0; i < mapping->rig.sensor_count; i++) {
         const uint64_t *dropped = mapping->totals.sensors[i].dropped;
-        relief_drop cause = leading_drop(dropped);
-        if (cause != RELIEF_DROP_INVALID && dropped[cause] > most) most = dropped[cause], sensor = i;
+        relief_drop cause = main_drop_cause(dropped);
+        if (cause == RELIEF_DROP_INVALID || dropped[cause] <= max_dropped) continue;
+        max_dropped = dropped[cause];
+        sensor = i;
     }
-    while (sensor < mapping->rig.sensor_count && !mapping->totals.sensors[sensor].returns)
-        sensor++;
-    if (sensor == mapping->rig.sensor_count)
-        return FAIL(error, RELIEF_NO_RESULT, "the map is empty: no frame held a point");
+    for (; sensor < mapping->rig.sensor_count; sensor++)
+        if (mapping->totals.sensors[sensor].returns) return sensor;
+    return -1;
+}
+
+static relief_status explain_empty_map(const relief_mapping *mapping, relief_error *error) {
+    int sensor = sensor_to_blame(mapping);
+    if (sensor < 0) return FAIL(error, RELIEF_NO_RESULT, "the map is empty: no frame held a point");
     const relief_sensor_totals *totals = &mapping->totals.sensors[sensor];
-    relief_drop cause = leading_drop(totals->dropped);
+    relief_drop cause = main_drop_cause(totals->dropped);
     return FAIL(error, RELIEF_NO_RESULT, "the map is empty: %.0f%% of the returns of %s %s",
                 100.0 * (double)totals->dropped[cause] / (double)totals->returns, mapping->rig.sensors[sensor].name,
                 relief_drop_label(cause).meaning);
 }
 
-static relief_status write_picture(const relief_mapping *mapping, FILE *file, relief_error *error) {
+static relief_status write_picture(FILE *file, const void *context, relief_error *error) {
+    const relief_mapping *mapping = context;
     canvas picture;
-    TRY(relief_draw_map(mapping->survey, mapping->route.data, mapping->route.size / sizeof(relief_placement), &picture,
-                        error));
+    TRY(relief_draw_map(mapping->survey, mapping->route.data, route_length(mapping), &picture, error));
     relief_status status = relief_write_canvas(&picture, file, error);
     free(picture.pixels);
     return status;
 }
 
-static relief_status write_page(const relief_mapping *mapping, FILE *file, relief_error *error) {
+static relief_status write_page(FILE *file, const void *context, relief_error *error) {
+    const relief_mapping *mapping = context;
     map_report report = {.title = *mapping->title ? mapping->title : NULL,
                          .survey = mapping->survey,
                          .rig = &mapping->rig,
                          .history = mapping->is_cloud ? NULL : &mapping->history,
                          .route = mapping->route.data,
-                         .route_length = mapping->route.size / sizeof(relief_placement),
+                         .route_length = route_length(mapping),
                          .metres = mapping->totals.metres};
     return relief_write_map_report(&report, file, error);
 }
 
-static relief_status write_files(const relief_mapping *mapping, output_folder *out, relief_error *error) {
-    static const struct {
-        const char *name;
-        relief_status (*write)(const relief_mapping *mapping, FILE *file, relief_error *error);
-    } files[] = {{"map.png", write_picture},           {"index.html", write_page},
-                 {"voxels.ply", relief_write_voxels},  {OCCUPANCY_FILE, relief_write_nav2_image},
-                 {"map.yaml", relief_write_nav2_yaml}, {"summary.json", relief_write_summary}};
+static void count_voxel(const relief_voxel *voxel, void *context) {
+    (void)voxel;
+    size_t *count = context;
+    *count += 1;
+}
+
+static void write_voxel(const relief_voxel *voxel, void *file) { relief_write_voxel(file, voxel); }
+
+static relief_status write_voxels(FILE *file, const void *context, relief_error *error) {
+    const relief_mapping *mapping = context;
+    size_t count = 0;
+    TRY(relief_map_voxels(mapping->map, count_voxel, &count, error));
+    relief_write_voxel_header(file, count);
+    return relief_map_voxels(mapping->map, write_voxel, file, error);
+}
+
+/* This is the last file. The survey remembers a failed read, so an empty read reports any that a writer ignored. */
+static relief_status write_summary_and_check_survey(FILE *file, const void *context, relief_error *error) {
+    const relief_mapping *mapping = context;
+    TRY(relief_write_summary(file, mapping, error));
+    return relief_survey_read(mapping->survey, RELIEF_LAYER_COST, (relief_region){0}, NULL, error);
+}
+
+static relief_status write_folder(const relief_mapping *mapping, const tiling *tiles, const char *folder,
+                                  relief_error *error) {
+    const output_file other_files[] = {
+        {"map.png", write_picture, mapping},          {"index.html", write_page, mapping},
+        {"voxels.ply", write_voxels, mapping},        {OCCUPANCY_FILE, relief_export_nav2_image, tiles},
+        {"map.yaml", relief_export_nav2_yaml, tiles}, {"summary.json", write_summary_and_check_survey, mapping},
+    };
+    output_file files[RELIEF_LAYER_COUNT + LENGTH(other_files)];
+    _Static_assert(LENGTH(files) <= MAX_OUTPUT_FILES, "raise MAX_OUTPUT_FILES");
+    layer_file layers[RELIEF_LAYER_COUNT];
+    char layer_names[RELIEF_LAYER_COUNT][NAME_MAX + 1];
     for (int layer = 0; layer < RELIEF_LAYER_COUNT; layer++) {
-        char name[NAME_MAX + 1];
-        snprintf(name, sizeof name, "%s.tif", relief_layer_describe(layer).name);
-        TRY(relief_folder_start_file(out, name, error));
-        TRY(relief_folder_end_file(out, relief_write_geotiff(mapping, layer, out->file, error), error));
+        snprintf(layer_names[layer], sizeof *layer_names, "%s.tif", relief_layer_describe(layer).name);
+        layers[layer] = (layer_file){tiles, &mapping->system, layer};
+        files[layer] = (output_file){layer_names[layer], relief_write_layer_file, &layers[layer]};
     }
-    for (int i = 0; i < LENGTH(files); i++) {
-        TRY(relief_folder_start_file(out, files[i].name, error));
-        TRY(relief_folder_end_file(out, files[i].write(mapping, out->file, error), error));
-    }
-    TRY(relief_survey_read(mapping->survey, RELIEF_LAYER_COST, (relief_region){0}, NULL, error)); /* or any before */
-    return relief_folder_commit(out, error);
+    memcpy(files + RELIEF_LAYER_COUNT, other_files, sizeof other_files);
+    return relief_write_folder(folder, files, LENGTH(files), error);
 }
 
 relief_status relief_mapping_write(relief_mapping *mapping, const char *folder, relief_error *error) {
     TRY(relief_survey_capture(mapping->survey, error));
     relief_region extent = relief_survey_extent(mapping->survey);
-    /* The ground under the robot is known without any return, but that is no map. */
+    /* The ground under the robot is known without any return, but that alone is not a map. */
     uint64_t used = 0;
     for (int i = 0; i < mapping->rig.sensor_count; i++)
         used += mapping->totals.sensors[i].used;
-    if (used == 0 || extent.width == 0) return explain_emptiness(mapping, error);
-    TRY_AT(relief_check_span((double)extent.width, (double)extent.height, error), error, "the poses may have jumped");
-    TRY(relief_tiling_of(mapping->survey, &mapping->tiles, error));
-    output_folder out;
-    relief_status status = relief_folder_begin(&out, folder, error);
-    if (status == RELIEF_OK) status = write_files(mapping, &out, error), relief_folder_end(&out);
-    free(mapping->tiles.is_seen);
+    if (used == 0 || extent.width == 0) return explain_empty_map(mapping, error);
+    TRY_AT(relief_check_map_span((double)extent.width, (double)extent.height, error), error,
+           "the poses may have jumped");
+
+    tiling tiles;
+    TRY(relief_tile_survey(mapping->survey, &tiles, error));
+    relief_status status = write_folder(mapping, &tiles, folder, error);
+    free(tiles.has_data);
     return status;
 }

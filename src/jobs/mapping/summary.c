@@ -1,15 +1,18 @@
-/* summary.json. It holds no timing, so that the same input gives the same bytes. */
+/* Builds summary.json. It holds no timings, so that the same input gives the same bytes. */
+#include "jobs/mapping/summary.h"
+
 #include <math.h>
 
 #include "base/json.h"
-#include "jobs/mapping/mapping.h"
+#include "base/portable.h"
 
-static json_t *rounded(double value, double per_unit) { return json_real(round(value * per_unit) / per_unit + 0.0); }
+/* `steps` is the number of steps in one unit, such as 1e3 for three decimals. Adding zero turns -0 into 0. */
+static json_t *rounded(double value, double steps) { return json_real(round(value * steps) / steps + 0.0); }
 
-static json_t *numbers(const double *values, size_t count, double per_unit) {
+static json_t *rounded_list(const double *values, size_t count, double steps) {
     json_t *list = json_array();
     for (size_t i = 0; i < count; i++)
-        list = with_item(list, rounded(values[i], per_unit));
+        list = with_item(list, rounded(values[i], steps));
     return list;
 }
 
@@ -17,10 +20,14 @@ static json_t *describe_sensor(const relief_sensor_totals *totals, const relief_
     json_t *dropped = json_object();
     for (int cause = 0; cause < RELIEF_DROP_COUNT; cause++)
         dropped = with_member(dropped, relief_drop_label(cause).name, json_integer((json_int_t)totals->dropped[cause]));
-    return json_pack("{sI sI sI sI so so so}", "frames", (json_int_t)totals->frames, "aligned_frames",
-                     (json_int_t)totals->aligned_frames, "returns", (json_int_t)totals->returns, "used",
-                     (json_int_t)totals->used, "dropped", dropped, "mount", numbers(mount->mount, 7, 1e6),
-                     "mount_correction_deg", numbers(mount->rotation_deg, 3, 1e3));
+    json_t *sensor = json_object();
+    sensor = with_member(sensor, "frames", json_integer((json_int_t)totals->frames));
+    sensor = with_member(sensor, "aligned_frames", json_integer((json_int_t)totals->aligned_frames));
+    sensor = with_member(sensor, "returns", json_integer((json_int_t)totals->returns));
+    sensor = with_member(sensor, "used", json_integer((json_int_t)totals->used));
+    sensor = with_member(sensor, "dropped", dropped);
+    sensor = with_member(sensor, "mount", rounded_list(mount->mount, LENGTH(mount->mount), 1e6));
+    return with_member(sensor, "mount_correction_deg", rounded_list(mount->rotation_deg, 3, 1e3));
 }
 
 typedef struct cell_counts {
@@ -32,40 +39,57 @@ static void count_cells(relief_region region, void *context) {
     cell_counts *counts = context;
     uint8_t costs[RELIEF_REGION_CELLS];
     relief_survey_read(counts->survey, RELIEF_LAYER_COST, region, costs, NULL);
-    for (int i = 0; i < RELIEF_REGION_CELLS; i++)
-        counts->drivable += costs[i] < RELIEF_COST_LETHAL, counts->lethal += costs[i] == RELIEF_COST_LETHAL;
+    for (int i = 0; i < RELIEF_REGION_CELLS; i++) {
+        counts->drivable += costs[i] < RELIEF_COST_LETHAL;
+        counts->lethal += costs[i] == RELIEF_COST_LETHAL;
+    }
 }
 
 static json_t *describe_map(const relief_survey *survey) {
     cell_counts counts = {.survey = survey};
     relief_survey_regions(survey, count_cells, &counts);
     relief_region extent = relief_survey_extent(survey);
-    double resolution = relief_survey_resolution(survey),
-           origin[] = {(double)extent.column * resolution, (double)extent.row * resolution};
+    double resolution = relief_survey_resolution(survey);
+    double origin[] = {(double)extent.column * resolution, (double)extent.row * resolution};
     json_t *reasons = json_array();
     for (int reason = 0; reason < RELIEF_REASON_COUNT; reason++)
         reasons = with_item(reasons, json_string(relief_reason_label(reason).name));
-    return json_pack("{sf so sI sI sI sI so}", "resolution", resolution, "origin", numbers(origin, 2, 1e6), "width",
-                     (json_int_t)extent.width, "height", (json_int_t)extent.height, "drivable_cells", counts.drivable,
-                     "lethal_cells", counts.lethal, "reasons", reasons);
+
+    json_t *map = json_object();
+    map = with_member(map, "resolution", json_real(resolution));
+    map = with_member(map, "origin", rounded_list(origin, 2, 1e6));
+    map = with_member(map, "width", json_integer(extent.width));
+    map = with_member(map, "height", json_integer(extent.height));
+    map = with_member(map, "drivable_cells", json_integer(counts.drivable));
+    map = with_member(map, "lethal_cells", json_integer(counts.lethal));
+    return with_member(map, "reasons", reasons);
 }
 
-relief_status relief_write_summary(const relief_mapping *mapping, FILE *file, relief_error *error) {
+static json_t *describe_mapping(const relief_mapping *mapping, const relief_mount_estimate *mounts) {
     const relief_mapping_totals *totals = &mapping->totals;
-    relief_mount_estimate mounts[RELIEF_MAX_SENSORS];
-    for (int i = 0; i < mapping->rig.sensor_count; i++)
-        TRY(relief_map_mount(mapping->map, i, &mounts[i], error));
     json_t *sensors = json_object();
     for (int i = 0; i < mapping->rig.sensor_count; i++)
         sensors = with_member(sensors, mapping->rig.sensors[i].name, describe_sensor(&totals->sensors[i], &mounts[i]));
+    size_t drop_count = mapping->drop_times.size / sizeof(double);
 
-    json_t *summary =
-        json_pack("{ss sI so so so so so so}", "relief", RELIEF_VERSION, "frames", (json_int_t)totals->frames,
-                  "seconds", rounded(totals->seconds, 1e3), "route_metres", rounded(totals->metres, 1e2),
-                  "height_error", rounded(totals->height_error, 1e4), "window_dropped_at",
-                  numbers(mapping->drop_times.data, mapping->drop_times.size / sizeof(double), 1e3), "map",
-                  describe_map(mapping->survey), "sensors", sensors);
+    json_t *summary = json_object();
+    summary = with_member(summary, "relief", json_string(RELIEF_VERSION));
+    summary = with_member(summary, "frames", json_integer((json_int_t)totals->frames));
+    summary = with_member(summary, "seconds", rounded(totals->seconds, 1e3));
+    summary = with_member(summary, "route_metres", rounded(totals->metres, 1e2));
+    summary = with_member(summary, "height_error", rounded(totals->height_error, 1e4));
+    summary = with_member(summary, "window_dropped_at", rounded_list(mapping->drop_times.data, drop_count, 1e3));
+    summary = with_member(summary, "map", describe_map(mapping->survey));
+    summary = with_member(summary, "sensors", sensors);
     if (*mapping->system.name) summary = with_member(summary, "coordinate_system", json_string(mapping->system.name));
+    return summary;
+}
+
+relief_status relief_write_summary(FILE *file, const relief_mapping *mapping, relief_error *error) {
+    relief_mount_estimate mounts[RELIEF_MAX_SENSORS];
+    for (int i = 0; i < mapping->rig.sensor_count; i++)
+        TRY(relief_map_mount(mapping->map, i, &mounts[i], error));
+    json_t *summary = describe_mapping(mapping, mounts);
     int failed = json_dumpf(summary, file, JSON_INDENT(2) | JSON_REAL_PRECISION(14));
     fputc('\n', file);
     json_decref(summary);

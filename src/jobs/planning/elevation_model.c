@@ -1,91 +1,120 @@
 /* Grades a grid of heights by slope and step, on the mapper's scale of cost. */
+#include "jobs/planning/elevation_model.h"
+
 #include <stdlib.h>
 
 #include "base/cost.h"
+#include "base/error.h"
 #include "base/portable.h"
-#include "jobs/planning/elevation_model.h"
 
-#define SLOPE_REACH 0.3 /* metres to each side; wide enough that a kerb is not taken for a slope */
+#define SLOPE_RADIUS 0.3              /* metres to each side; wide enough that a kerb is not taken for a slope */
+enum { MAX_SLOPE_RADIUS_CELLS = 16 }; /* bounds the work for each cell of a very fine grid */
 
-typedef struct grading {
+typedef struct height_grader {
     const float *heights;
-    int size[2], reach;
-    float cell, most_gradient;
-    float most_step; /* over one cell, beyond the slope. A coarse cell may bend by as much as it may rise */
-    bool is_fine;    /* the steepest slope rises by less than a step in a cell */
-} grading;
+    int size[2];      /* cells along x and y */
+    int slope_radius; /* cells */
+    float cell_size;  /* metres */
+    float max_gradient;
+    float max_step; /* metres over one cell, beyond the slope. A coarse cell may bend by as much as it may rise. */
+    bool is_fine;   /* the steepest allowed slope rises by less than a step over one cell */
+} height_grader;
 
-/* NaN outside the grid. */
-static inline float height_beside(const grading *g, const int at[2], int axis, int cells) {
-    if (at[axis] + cells < 0 || at[axis] + cells >= g->size[axis]) return NAN;
-    return g->heights[(ptrdiff_t)(at[1] + axis * cells) * g->size[0] + at[0] + (1 - axis) * cells];
+/* Gives the height `offset` cells along an axis from a cell, or NaN outside the grid. */
+static inline float height_at(const height_grader *grader, const int cell[2], int axis, int offset) {
+    if (cell[axis] + offset < 0 || cell[axis] + offset >= grader->size[axis]) return NAN;
+    return grader->heights[(ptrdiff_t)(cell[1] + axis * offset) * grader->size[0] + cell[0] + (1 - axis) * offset];
 }
 
-/* Between the furthest cells within reach that no gap cuts off. NaN if the cell stands alone along this axis. */
-static inline float gradient_along(const grading *g, const int at[2], int axis) {
-    int low = 0, high = 0;
-    while (low > -g->reach && !isnan(height_beside(g, at, axis, low - 1)))
+/* The gradient is taken between the furthest cells within the radius, and does not cross an unknown cell. It is NaN if
+ * the cell has no known neighbour along this axis. */
+static inline float gradient_along(const height_grader *grader, const int cell[2], int axis) {
+    int low = 0;
+    int high = 0;
+    while (low > -grader->slope_radius && !isnan(height_at(grader, cell, axis, low - 1)))
         low--;
-    while (high < g->reach && !isnan(height_beside(g, at, axis, high + 1)))
+    while (high < grader->slope_radius && !isnan(height_at(grader, cell, axis, high + 1)))
         high++;
     if (low == high) return NAN;
-    return (height_beside(g, at, axis, high) - height_beside(g, at, axis, low)) / ((float)(high - low) * g->cell);
+    float rise = height_at(grader, cell, axis, high) - height_at(grader, cell, axis, low);
+    return rise / ((float)(high - low) * grader->cell_size);
 }
 
-/* The greatest rise to a neighbour that the slope does not explain. The slope counts only as far as both sides of the
- * cell bear it out, or a step would hide in the slope that it causes. */
-static inline float step_along(const grading *g, const int at[2], int axis) {
-    float own = height_beside(g, at, axis, 0);
-    float behind = own - height_beside(g, at, axis, -1), ahead = height_beside(g, at, axis, 1) - own;
-    if (isnan(behind) || isnan(ahead))
-        return max_float(fabsf(isnan(behind) ? ahead : behind) - g->most_gradient * g->cell, 0);
-    return behind * ahead > 0 ? fabsf(ahead - behind) : max_float(fabsf(ahead), fabsf(behind));
+/* Gives the greatest rise to a neighbour that the slope does not explain. Only a slope on both sides of the cell
+ * counts. Otherwise a step would be explained by the slope that it causes itself. */
+static inline float step_along(const height_grader *grader, const int cell[2], int axis) {
+    float height = height_at(grader, cell, axis, 0);
+    float rise_behind = height - height_at(grader, cell, axis, -1);
+    float rise_ahead = height_at(grader, cell, axis, 1) - height;
+    if (isnan(rise_behind) || isnan(rise_ahead)) {
+        float known_rise = isnan(rise_behind) ? rise_ahead : rise_behind;
+        return max_float(fabsf(known_rise) - grader->max_gradient * grader->cell_size, 0);
+    }
+    if (rise_behind * rise_ahead > 0) return fabsf(rise_ahead - rise_behind);
+    return max_float(fabsf(rise_ahead), fabsf(rise_behind));
 }
 
-/* A cell that straddles a step holds a blend of both sides, which splits the step in two. So this is the rise across
- * the cell that the steeper of the slopes beyond its neighbours does not explain. A coarse cell's is left to the slope.
+/* A cell that lies across a step holds a blend of both sides, which splits the step in two. So this gives the rise
+ * between the two neighbours, less the steeper of the slopes beyond them. On a coarse grid, the slope limit covers it.
  */
-static inline float split_step_along(const grading *g, const int at[2], int axis) {
-    if (!g->is_fine) return 0;
-    float before = height_beside(g, at, axis, -1), after = height_beside(g, at, axis, 1),
-          up = copysignf(1, after - before);
-    float beyond = fmaxf(up * (before - height_beside(g, at, axis, -2)), up * (height_beside(g, at, axis, 2) - after));
-    return fmaxf(fabsf(after - before) - 2 * max_float(beyond, 0), 0);
+static inline float split_step_along(const height_grader *grader, const int cell[2], int axis) {
+    if (!grader->is_fine) return 0;
+    float before = height_at(grader, cell, axis, -1);
+    float after = height_at(grader, cell, axis, 1);
+    float sign = copysignf(1, after - before);
+    float outer_rise =
+        fmaxf(sign * (before - height_at(grader, cell, axis, -2)), sign * (height_at(grader, cell, axis, 2) - after));
+    return fmaxf(fabsf(after - before) - 2 * max_float(outer_rise, 0), 0);
 }
 
-static uint8_t grade(const grading *g, const int at[2], float *normal_x, float *normal_y) {
-    float x = gradient_along(g, at, 0), y = gradient_along(g, at, 1), steepness = x * x + y * y;
-    if (isnan(steepness + height_beside(g, at, 0, 0))) return *normal_x = *normal_y = NAN, RELIEF_COST_UNKNOWN;
-    float scale = -1 / sqrtf(1 + steepness);
-    *normal_x = x * scale, *normal_y = y * scale;
-    float slope = steepness / squared(g->most_gradient);
+static uint8_t grade_cell(const height_grader *grader, const int cell[2], float *normal_x, float *normal_y) {
+    float gradient_x = gradient_along(grader, cell, 0);
+    float gradient_y = gradient_along(grader, cell, 1);
+    float gradient_squared = gradient_x * gradient_x + gradient_y * gradient_y;
+    if (isnan(gradient_squared + height_at(grader, cell, 0, 0))) {
+        *normal_x = NAN;
+        *normal_y = NAN;
+        return RELIEF_COST_UNKNOWN;
+    }
+    float scale = -1 / sqrtf(1 + gradient_squared);
+    *normal_x = gradient_x * scale;
+    *normal_y = gradient_y * scale;
+
     float step = 0;
     for (int axis = 0; axis < 2; axis++)
-        step = max_float(max_float(step_along(g, at, axis), split_step_along(g, at, axis)), step);
-    step = squared(step / g->most_step);
-    if (!(slope < 1 && step < 1)) return RELIEF_COST_LETHAL;
-    return (uint8_t)(RELIEF_COST_MAX_GRADED * (1 - squared(1 - step) * (1 - slope)) + 0.5f);
+        step = max_float(max_float(step_along(grader, cell, axis), split_step_along(grader, cell, axis)), step);
+    /* Each score is 1 at the robot's limit. */
+    float slope_score = gradient_squared / squared(grader->max_gradient);
+    float step_score = squared(step / grader->max_step);
+    if (!(slope_score < 1 && step_score < 1)) return RELIEF_COST_LETHAL;
+    return (uint8_t)(RELIEF_COST_MAX_GRADED * (1 - squared(1 - step_score) * (1 - slope_score)) + 0.5f);
 }
 
 relief_status relief_grade_heights(const relief_grid *heights, const relief_terrain_options *options,
                                    relief_terrain *terrain, relief_error *error) {
-    size_t count = (size_t)heights->width * heights->height, i = 0;
+    size_t count = (size_t)heights->width * heights->height;
     uint8_t *costs = malloc(count);
-    float *normal_x = malloc(sizeof(float) * count), *normal_y = malloc(sizeof(float) * count);
+    float *normal_x = malloc(sizeof(float) * count);
+    float *normal_y = malloc(sizeof(float) * count);
     *terrain = (relief_terrain){*heights, normal_x, normal_y};
     terrain->cost.values = costs;
     if (!costs || !normal_x || !normal_y) return OUT_OF_MEMORY(error);
 
-    double cell = heights->resolution, most_gradient = tan(options->robot.max_slope_deg * DEGREE);
-    grading g = {.heights = heights->values,
-                 .size = {heights->width, heights->height},
-                 .reach = clamp_int((int)lround(SLOPE_REACH / cell), 1, 16),
-                 .cell = (float)cell,
-                 .most_gradient = (float)most_gradient,
-                 .most_step = (float)max_double(STEP_MARGIN * options->robot.max_step, most_gradient * cell),
-                 .is_fine = most_gradient * cell < options->robot.max_step};
-    for (int row = 0; row < heights->height; row++)
-        for (int column = 0; column < heights->width; column++, i++)
-            costs[i] = grade(&g, (int[]){column, row}, &normal_x[i], &normal_y[i]);
+    double cell_size = heights->resolution;
+    double max_gradient = tan(options->robot.max_slope_deg * DEGREE);
+    height_grader grader = {.heights = heights->values,
+                            .size = {heights->width, heights->height},
+                            .slope_radius = clamp_int((int)lround(SLOPE_RADIUS / cell_size), 1, MAX_SLOPE_RADIUS_CELLS),
+                            .cell_size = (float)cell_size,
+                            .max_gradient = (float)max_gradient,
+                            .max_step =
+                                (float)max_double(STEP_MARGIN * options->robot.max_step, max_gradient * cell_size),
+                            .is_fine = max_gradient * cell_size < options->robot.max_step};
+    for (int row = 0; row < heights->height; row++) {
+        for (int column = 0; column < heights->width; column++) {
+            size_t i = (size_t)row * heights->width + column;
+            costs[i] = grade_cell(&grader, (int[]){column, row}, &normal_x[i], &normal_y[i]);
+        }
+    }
     return RELIEF_OK;
 }

@@ -1,226 +1,196 @@
-/* A folder of frames as a source: a rig, a list of poses, and a list of files for each sensor. */
+/* Reads a folder's rig, poses and lists of files, and then decodes its frames ahead of the mapper. */
 #include "jobs/recording/folder_source.h"
 
 #include <stdlib.h>
 
-#include "base/portable.h"
-#include "formats/common/frame_formats.h"
-#include "formats/text/text.h"
+#include "formats/poses/pose_file.h"
+
+enum {
+    SLOTS_A_THREAD = 3, /* decoded frames that may wait, so that a slow file does not leave the other threads idle */
+    MIN_IMAGE_SIDE = 2, /* pixels; the least that the mapper takes for a camera */
+};
 
 typedef struct frame_slot {
-    decoding decoding;
+    decoding decoded;
     relief_status status;
     relief_error error;
 } frame_slot;
 
-static const struct format {
-    const char *suffix;
-    relief_sensor_type type;
-    relief_status (*decode)(decoding *d, relief_error *error);
-} formats[] = {{".png", RELIEF_SENSOR_DEPTH, relief_decode_png},
-               {".bin", RELIEF_SENSOR_LIDAR, relief_decode_kitti},
-               {".pcd", RELIEF_SENSOR_LIDAR, relief_decode_pcd},
-               {".ply", RELIEF_SENSOR_LIDAR, relief_decode_ply},
-               {".las", RELIEF_SENSOR_LIDAR, relief_decode_las}};
-
-static const struct format *format_of(const char *name) {
-    for (int i = 0; name && i < LENGTH(formats); i++)
-        if (relief_has_suffix(name, formats[i].suffix)) return &formats[i];
-    return NULL;
-}
-
-static relief_status list_frame(folder_source *r, listed_frame *frame, const char *time, relief_error *error) {
-    relief_sensor_type type = r->file.rig.sensors[frame->sensor].config.type;
-    if (!relief_parse_field(time, &frame->pose.time) || !isfinite(frame->pose.time))
-        return REFUSE(error, "a row must be a time and then a file, but this starts with \"%.40s\"", time);
-    if (!frame->name) return REFUSE(error, "the time has no file after it");
-    if (!format_of(frame->name) || format_of(frame->name)->type != type)
-        return REFUSE(error, "\"%.200s\" is not a %s file", frame->name,
-                      type == RELIEF_SENSOR_DEPTH ? ".png" : ".bin, .pcd, .ply or .las");
-    return relief_buffer_append(&r->frames, frame, sizeof *frame, error);
-}
-
-/* Gives the time. The file may come first, and columns after both are ignored. */
-static const char *split_row(text_rows *rows, const char **name) {
-    const char *first = relief_text_next_field(rows);
-    *name = format_of(first) ? relief_text_next_field(rows) : relief_text_next_name(rows);
-    if (!format_of(first) || !*name) return first;
-    const char *time = *name;
-    *name = first;
-    return time;
-}
-
-static relief_status list_frames(folder_source *r, int sensor, relief_error *error) {
-    const char *path = r->file.sensors[sensor].frames;
-    text_rows rows;
-    TRY(relief_text_open(path, &r->lists[sensor], &rows, error));
-    size_t before = r->frames.size;
-    while (relief_text_next_row(&rows)) {
-        if (rows.is_comment) continue;
-        listed_frame frame = {.line = rows.line, .sensor = sensor};
-        bool ends_with_a_file = format_of(rows.row);
-        const char *time = split_row(&rows, &frame.name);
-        bool is_heading = r->frames.size == before && !ends_with_a_file && !format_of(frame.name) &&
-                          !relief_parse_field(time, &frame.pose.time);
-        if (!is_heading) TRY_AT(list_frame(r, &frame, time, error), error, "%s:%zu", path, rows.line);
-    }
-    return r->frames.size > before ? RELIEF_OK : REFUSE(error, "%s: it has no row of the form: time file", path);
-}
-
-static int in_time_order(const void *first, const void *second) {
-    const listed_frame *a = first, *b = second;
-    if (a->pose.time != b->pose.time) return a->pose.time < b->pose.time ? -1 : 1;
-    return a->sensor != b->sensor ? a->sensor - b->sensor : a->line < b->line ? -1 : 1;
-}
-
-static pose_answer find_pose(const void *context, double time, relief_pose *pose) {
-    const folder_source *r = context;
-    if (r->stands_still) return *pose = NO_MOVE, pose->time = time, POSE_FOUND;
-    return relief_poses_at(&r->poses, time, pose);
-}
-
-/* Sorts the frames, and keeps those that have a pose. */
-static relief_status place_frames(folder_source *r, const relief_recording_options *options, relief_error *error) {
-    listed_frame *frames = r->frames.data;
-    size_t count = r->frames.size / sizeof *frames;
-    qsort(frames, count, sizeof *frames, in_time_order);
-    double first = r->stands_still ? frames->pose.time : r->poses.first_time;
-    relief_recording_info *info = &r->base.info;
-    for (const listed_frame *frame = frames; frame < frames + count; frame++) {
-        listed_frame placed = *frame;
-        if (options->stops_early && frame->pose.time - first > options->until + UNTIL_TOLERANCE) break;
-        if (find_pose(r, frame->pose.time, &placed.pose) == POSE_FOUND)
-            frames[info->frames++] = placed;
-        else
-            info->frames_without_pose++;
-    }
-    if (info->frames) return RELIEF_OK;
-    return FAIL(
-        error, RELIEF_NO_RESULT,
-        "nothing to map: no frame has a pose%s. The frames run from %.3f to %.3f s, and the poses from %.3f to %.3f s",
-        options->stops_early ? " before the time to stop" : "", frames->pose.time, frames[count - 1].pose.time, first,
-        r->stands_still ? first : newest_pose(&r->poses)->time);
-}
-
-static relief_status decode_file(const folder_source *r, const listed_frame *listed, const char *path, decoding *d,
-                                 relief_error *error) {
-    d->frame = (relief_frame){.sensor = listed->sensor, .pose = listed->pose};
-    TRY(relief_read_file(path, LARGEST_FILE, &d->file, error));
-    TRY(format_of(listed->name)->decode(d, error));
-    relief_find_sweep(find_pose, r, false, &d->frame);
-    const relief_sensor_config *camera = &r->file.rig.sensors[listed->sensor].config;
-    const relief_depth_image *image = &d->frame.image;
-    if (image->pixels &&
-        ((camera->width && camera->width != image->width) || (camera->height && camera->height != image->height)))
-        return REFUSE(error, "it is %d x %d pixels, but the camera's images are %d x %d", image->width, image->height,
-                      camera->width, camera->height);
-    return RELIEF_OK;
-}
-
-static relief_status decode(const folder_source *r, const listed_frame *listed, decoding *d, relief_error *error) {
-    const char *list = r->file.sensors[listed->sensor].frames;
-    path_text path;
-    TRY_AT(relief_path_beside(list, listed->name, path, error), error, "%s:%zu", list, listed->line);
-    TRY_AT(decode_file(r, listed, path, d, error), error, "%s:%zu: %s", list, listed->line, listed->name);
-    return RELIEF_OK;
-}
-
-static void decode_ahead(size_t number, void *context) {
-    folder_source *r = context;
-    frame_slot *slot = &r->slots[number % r->slot_count];
-    slot->status = decode(r, (const listed_frame *)r->frames.data + number, &slot->decoding, &slot->error);
-}
-
-static relief_status read_rig(folder_source *r, const folder_layout *layout, const char *path,
+static relief_status read_rig(rig_file *file, const folder_layout *layout, const char *marker_path,
                               const relief_recording_options *options, relief_error *error) {
-    rig_file *file = &r->file;
     file->rig.config = relief_map_default_config();
-    TRY(layout->describe(path, file, error));
+    TRY(layout->read_rig(marker_path, file, error));
     TRY(relief_rig_apply(file, options, error));
     TRY(relief_rig_apply_to_sensors(file, options, RELIEF_BAD_INPUT, error));
-    TRY_AT(relief_map_check_config(&file->rig.config, error), error, "%s, with the settings over it", path);
-    if (!file->rig.sensor_count) return REFUSE(error, "%s: it needs a list of sensors", path);
+    TRY_AT(relief_map_check_config(&file->rig.config, error), error, "%s, with the settings over it", marker_path);
+    if (!file->rig.sensor_count) return REFUSE(error, "%s: it needs a list of sensors", marker_path);
     for (int i = 0; i < file->rig.sensor_count; i++)
         if (!*file->sensors[i].frames)
-            return REFUSE(error, "%s:%zu: sensor %s needs frames: the name of a list of files", path,
+            return REFUSE(error, "%s:%zu: sensor %s needs frames: the name of a list of files", marker_path,
                           file->sensors[i].line, file->rig.sensors[i].name);
     return RELIEF_OK;
 }
 
-static relief_status read_lists(folder_source *r, const folder_layout *layout, const char *path, relief_error *error) {
-    if (*r->file.poses && !r->stands_still)
-        TRY(relief_read_poses(r->file.poses, layout->times_are_rounded, &r->poses, error));
-    if (layout->list) TRY(layout->list(r, path, error));
-    for (int i = layout->list != NULL; i < r->file.rig.sensor_count; i++)
-        TRY(list_frames(r, i, error));
-    if (r->stands_still || pose_count(&r->poses)) return RELIEF_OK;
+static relief_status read_lists(folder_index *index, const folder_layout *layout, const char *marker_path,
+                                relief_error *error) {
+    const rig_file *file = &index->file;
+    if (*file->poses && !index->stands_still)
+        TRY(relief_read_poses(file->poses, layout->times_are_rounded, &index->poses, error));
+    if (layout->read_lists) TRY(layout->read_lists(marker_path, index, error));
+    int first_unlisted = layout->read_lists ? 1 : 0;
+    for (int i = first_unlisted; i < file->rig.sensor_count; i++)
+        TRY(relief_read_frame_list(file->sensors[i].frames, i, file->rig.sensors[i].config.type, &index->names[i],
+                                   &index->frames, error));
+    if (index->stands_still || pose_count(&index->poses)) return RELIEF_OK;
     return REFUSE(error,
                   "%s: it needs poses: the name of a file of poses. If the sensors stood still, say so with --still",
-                  path);
+                  marker_path);
 }
 
-/* A camera takes its size from its first image. */
-static relief_status measure_camera(folder_source *r, int sensor, relief_error *error) {
-    const listed_frame *first = r->frames.data;
-    const listed_frame *end = first + r->base.info.frames;
-    while (first < end && first->sensor != sensor)
-        first++;
-    relief_sensor_config *camera = &r->file.rig.sensors[sensor].config;
-    relief_depth_image image = {.width = 2, .height = 2}; /* for one that has no frame to map */
-    if (first < end) {
-        TRY(decode(r, first, &r->slots->decoding, error));
-        image = r->slots->decoding.frame.image;
+/* Frames of the same time are ordered by sensor and line, so that the order does not depend on qsort. */
+static int compare_frames(const void *first, const void *second) {
+    const listed_frame *a = first;
+    const listed_frame *b = second;
+    if (a->pose.time != b->pose.time) return a->pose.time < b->pose.time ? -1 : 1;
+    if (a->sensor != b->sensor) return a->sensor - b->sensor;
+    return a->line < b->line ? -1 : 1;
+}
+
+static pose_answer find_pose(const void *context, double time, relief_pose *pose) {
+    const folder_index *index = context;
+    if (!index->stands_still) return relief_poses_at(&index->poses, time, pose);
+    *pose = NO_MOVE;
+    pose->time = time;
+    return POSE_FOUND;
+}
+
+/* Sorts the frames, and moves those that have a pose to the front. */
+static relief_status assign_poses(folder_index *index, const relief_recording_options *options,
+                                  relief_recording_info *info, relief_error *error) {
+    listed_frame *frames = index->frames.data;
+    size_t count = index->frames.size / sizeof *frames;
+    qsort(frames, count, sizeof *frames, compare_frames);
+    double first_time = index->stands_still ? frames[0].pose.time : index->poses.first_time;
+    for (size_t i = 0; i < count; i++) {
+        listed_frame frame = frames[i];
+        if (options->stops_early && frame.pose.time - first_time > options->until + UNTIL_TOLERANCE) break;
+        if (find_pose(index, frames[i].pose.time, &frame.pose) == POSE_FOUND)
+            frames[info->frames++] = frame;
+        else
+            info->frames_without_pose++;
     }
-    camera->width = image.width, camera->height = image.height;
+    if (info->frames) return RELIEF_OK;
+    double last_time = index->stands_still ? first_time : newest_pose(&index->poses)->time;
+    return FAIL(
+        error, RELIEF_NO_RESULT,
+        "nothing to map: no frame has a pose%s. The frames run from %.3f to %.3f s, and the poses from %.3f to %.3f s",
+        options->stops_early ? " before the time to stop" : "", frames[0].pose.time, frames[count - 1].pose.time,
+        first_time, last_time);
+}
+
+/* A camera's width and height are zero until they are known. */
+static relief_status check_image_size(const relief_depth_image *image, const relief_sensor_config *camera,
+                                      relief_error *error) {
+    bool width_fits = !camera->width || camera->width == image->width;
+    bool height_fits = !camera->height || camera->height == image->height;
+    if (width_fits && height_fits) return RELIEF_OK;
+    return REFUSE(error, "it is %d x %d pixels, but the camera's images are %d x %d", image->width, image->height,
+                  camera->width, camera->height);
+}
+
+static relief_status decode_file(const folder_index *index, const listed_frame *listed, const char *path,
+                                 decoding *decoded, relief_error *error) {
+    decoded->frame = (relief_frame){.sensor = listed->sensor, .pose = listed->pose};
+    TRY(relief_read_file(path, LARGEST_FILE, &decoded->file, error));
+    TRY(relief_frame_format_of(listed->name)->decode(decoded, error));
+    relief_find_sweep(find_pose, index, false, &decoded->frame);
+    if (!decoded->frame.image.pixels) return RELIEF_OK;
+    return check_image_size(&decoded->frame.image, &index->file.rig.sensors[listed->sensor].config, error);
+}
+
+static relief_status decode_frame(const folder_index *index, size_t number, decoding *decoded, relief_error *error) {
+    const listed_frame *listed = (const listed_frame *)index->frames.data + number;
+    const char *list = index->file.sensors[listed->sensor].frames;
+    path_text path;
+    TRY_AT(relief_path_beside(list, listed->name, path, error), error, "%s:%zu", list, listed->line);
+    TRY_AT(decode_file(index, listed, path, decoded, error), error, "%s:%zu: %s", list, listed->line, listed->name);
     return RELIEF_OK;
 }
 
-static relief_status next_frame(source *self, const relief_frame **frame, relief_error *error) {
-    folder_source *r = (folder_source *)self;
+static void decode_into_slot(size_t number, void *context) {
+    folder_source *source = context;
+    frame_slot *slot = &source->slots[number % source->slot_count];
+    slot->status = decode_frame(&source->index, number, &slot->decoded, &slot->error);
+}
+
+/* A camera takes its size from its first image. One that has no frame to map gets the smallest size. */
+static relief_status measure_camera(folder_source *source, int sensor, relief_error *error) {
+    const listed_frame *frames = source->index.frames.data;
+    relief_depth_image image = {.width = MIN_IMAGE_SIDE, .height = MIN_IMAGE_SIDE};
+    for (size_t i = 0; i < source->recording.info.frames; i++) {
+        if (frames[i].sensor != sensor) continue;
+        TRY(decode_frame(&source->index, i, &source->slots[0].decoded, error));
+        image = source->slots[0].decoded.frame.image;
+        break;
+    }
+    relief_sensor_config *camera = &source->index.file.rig.sensors[sensor].config;
+    camera->width = image.width;
+    camera->height = image.height;
+    return RELIEF_OK;
+}
+
+static relief_status next_frame(relief_recording *recording, const relief_frame **frame, relief_error *error) {
+    folder_source *source = (folder_source *)recording;
     *frame = NULL;
-    if (r->next == self->info.frames) return RELIEF_OK;
-    relief_prefetch_await(r->prefetch, r->next);
-    const frame_slot *slot = &r->slots[r->next++ % r->slot_count];
+    if (source->next_frame == recording->info.frames) return RELIEF_OK;
+    relief_prefetch_await(source->prefetch, source->next_frame);
+    const frame_slot *slot = &source->slots[source->next_frame % source->slot_count];
+    source->next_frame++;
     if (slot->status != RELIEF_OK) return FAIL(error, slot->status, "%s", slot->error.message);
-    *frame = &slot->decoding.frame;
+    *frame = &slot->decoded.frame;
     return RELIEF_OK;
 }
 
-static void close_folder(source *self) {
-    folder_source *r = (folder_source *)self;
-    relief_prefetch_destroy(r->prefetch);
-    for (size_t i = 0; r->slots && i < r->slot_count; i++) {
-        decoding *d = &r->slots[i].decoding;
-        relief_buffer_free(&d->file), relief_buffer_free(&d->values);
+static void close_folder(relief_recording *recording) {
+    folder_source *source = (folder_source *)recording;
+    relief_prefetch_destroy(source->prefetch);
+    for (size_t i = 0; source->slots && i < source->slot_count; i++) {
+        relief_buffer_free(&source->slots[i].decoded.file);
+        relief_buffer_free(&source->slots[i].decoded.values);
     }
     for (int i = 0; i < RELIEF_MAX_SENSORS; i++)
-        relief_buffer_free(&r->lists[i]);
-    relief_buffer_free(&r->poses.poses), relief_buffer_free(&r->frames);
-    free(r->slots);
-    free(r);
+        relief_buffer_free(&source->index.names[i]);
+    relief_buffer_free(&source->index.poses.poses);
+    relief_buffer_free(&source->index.frames);
+    free(source->slots);
+    free(source);
 }
 
-relief_status relief_open_folder(const char *folder, const relief_recording_options *options, source **opened,
-                                 relief_error *error) {
-    folder_source *r = calloc(1, sizeof *r);
-    if (!r) return OUT_OF_MEMORY(error);
-    const relief_rig *rig = &r->file.rig;
-    r->base = (source){{.rig = rig, .notes = "", .odometry_frame = ""}, next_frame, close_folder};
-    r->stands_still = options->stands_still, *opened = &r->base;
-    path_text path;
-    const folder_layout *layout = relief_folder_layout(folder, path);
-    TRY(read_rig(r, layout, path, options, error));
-    TRY(read_lists(r, layout, path, error));
-    TRY(place_frames(r, options, error));
+relief_status relief_open_folder(const char *folder, const relief_recording_options *options,
+                                 relief_recording **recording, relief_error *error) {
+    folder_source *source = calloc(1, sizeof *source);
+    if (!source) return OUT_OF_MEMORY(error);
+    *recording = &source->recording;
+    folder_index *index = &source->index;
+    const relief_rig *rig = &index->file.rig;
+    source->recording = (relief_recording){{.rig = rig, .notes = "", .odometry_frame = ""}, next_frame, close_folder};
+    index->stands_still = options->stands_still;
+
+    path_text marker_path;
+    const folder_layout *layout = relief_folder_layout(folder, marker_path);
+    TRY(read_rig(&index->file, layout, marker_path, options, error));
+    TRY(read_lists(index, layout, marker_path, error));
+    TRY(assign_poses(index, options, &source->recording.info, error));
 
     int threads = rig->config.compute.threads;
-    r->slot_count = threads > 1 ? 3 * (size_t)threads : 1;
-    if (!(r->slots = calloc(r->slot_count, sizeof *r->slots))) return OUT_OF_MEMORY(error);
+    source->slot_count = threads > 1 ? SLOTS_A_THREAD * (size_t)threads : 1;
+    source->slots = calloc(source->slot_count, sizeof *source->slots);
+    if (!source->slots) return OUT_OF_MEMORY(error);
     for (int i = 0; i < rig->sensor_count; i++) {
-        if (rig->sensors[i].config.type == RELIEF_SENSOR_DEPTH) TRY(measure_camera(r, i, error));
-        TRY_AT(relief_sensor_check_config(&rig->sensors[i].config, error), error, "%s:%zu: sensor %s", path,
-               r->file.sensors[i].line, rig->sensors[i].name);
+        if (rig->sensors[i].config.type == RELIEF_SENSOR_DEPTH) TRY(measure_camera(source, i, error));
+        TRY_AT(relief_sensor_check_config(&rig->sensors[i].config, error), error, "%s:%zu: sensor %s", marker_path,
+               index->file.sensors[i].line, rig->sensors[i].name);
     }
-    prefetch_plan plan = {.threads = threads, .slots = r->slot_count, .jobs = r->base.info.frames};
-    return relief_prefetch_create(plan, decode_ahead, r, &r->prefetch, error);
+    prefetch_config config = {.threads = threads, .slots = source->slot_count, .tasks = source->recording.info.frames};
+    return relief_prefetch_create(config, decode_into_slot, source, &source->prefetch, error);
 }

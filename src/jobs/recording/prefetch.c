@@ -1,3 +1,4 @@
+/* A bounded queue of tasks, with the worker threads that run them. */
 #include "jobs/recording/prefetch.h"
 
 #include <pthread.h>
@@ -6,73 +7,84 @@
 #include "base/pool.h"
 
 struct prefetch {
-    prefetch_job *job;
+    prefetch_config config;
+    prefetch_task *task;
     void *context;
-    size_t slots, jobs, next, awaited;
-    bool in_turn;
-    int helpers, working;
-    pthread_t threads[POOL_MAX_THREADS];
+    size_t next_task;
+    size_t awaited_task;
+    int running_tasks;
+    int worker_count;
+    pthread_t workers[POOL_MAX_THREADS];
     pthread_mutex_t lock;
     pthread_cond_t changed;
-    size_t finished[]; /* for each slot, one more than the number of its job */
+    size_t finished[]; /* for each slot, one more than the number of the task whose result it holds */
 };
 
-/* With the lock held: does one job if a slot is free, and else waits for a change. */
-static void work_or_wait(prefetch *p) {
-    if (p->next >= p->jobs || p->next >= p->awaited + p->slots || (p->in_turn && p->working)) {
-        pthread_cond_wait(&p->changed, &p->lock);
-        return;
-    }
-    size_t number = p->next++;
-    p->working++;
-    pthread_mutex_unlock(&p->lock);
-    p->job(number, p->context);
-    pthread_mutex_lock(&p->lock);
-    p->working--;
-    p->finished[number % p->slots] = number + 1;
-    pthread_cond_broadcast(&p->changed);
+static bool can_start_task(const prefetch *queue) {
+    if (queue->config.is_sequential && queue->running_tasks) return false;
+    return queue->next_task < queue->config.tasks && queue->next_task < queue->awaited_task + queue->config.slots;
 }
 
-static void *help(void *argument) {
-    prefetch *p = argument;
-    pthread_mutex_lock(&p->lock);
-    while (p->next < p->jobs)
-        work_or_wait(p);
-    pthread_mutex_unlock(&p->lock);
+/* Runs one task if a slot is free, and otherwise waits for a change. The caller holds the lock. */
+static void run_or_wait(prefetch *queue) {
+    if (!can_start_task(queue)) {
+        pthread_cond_wait(&queue->changed, &queue->lock);
+        return;
+    }
+    size_t number = queue->next_task++;
+    queue->running_tasks++;
+    pthread_mutex_unlock(&queue->lock);
+    queue->task(number, queue->context);
+    pthread_mutex_lock(&queue->lock);
+    queue->running_tasks--;
+    queue->finished[number % queue->config.slots] = number + 1;
+    pthread_cond_broadcast(&queue->changed);
+}
+
+static void *run_worker(void *argument) {
+    prefetch *queue = argument;
+    pthread_mutex_lock(&queue->lock);
+    while (queue->next_task < queue->config.tasks)
+        run_or_wait(queue);
+    pthread_mutex_unlock(&queue->lock);
     return NULL;
 }
 
-relief_status relief_prefetch_create(prefetch_plan plan, prefetch_job *job, void *context, prefetch **made,
+relief_status relief_prefetch_create(prefetch_config config, prefetch_task *task, void *context, prefetch **created,
                                      relief_error *error) {
-    prefetch *p = *made = calloc(1, sizeof *p + plan.slots * sizeof *p->finished);
-    if (!p) return OUT_OF_MEMORY(error);
-    p->job = job, p->context = context, p->slots = plan.slots, p->jobs = plan.jobs, p->in_turn = plan.in_turn;
-    pthread_mutex_init(&p->lock, NULL);
-    pthread_cond_init(&p->changed, NULL);
-    /* A helper that does not start only costs speed. */
-    while (p->helpers < plan.threads - 1 && pthread_create(&p->threads[p->helpers], NULL, help, p) == 0)
-        p->helpers++;
+    prefetch *queue = calloc(1, sizeof *queue + config.slots * sizeof *queue->finished);
+    *created = queue;
+    if (!queue) return OUT_OF_MEMORY(error);
+    queue->config = config;
+    queue->task = task;
+    queue->context = context;
+    pthread_mutex_init(&queue->lock, NULL);
+    pthread_cond_init(&queue->changed, NULL);
+    /* A worker that fails to start costs only speed. */
+    while (queue->worker_count < config.threads - 1 &&
+           pthread_create(&queue->workers[queue->worker_count], NULL, run_worker, queue) == 0)
+        queue->worker_count++;
     return RELIEF_OK;
 }
 
-void relief_prefetch_destroy(prefetch *p) {
-    if (!p) return;
-    pthread_mutex_lock(&p->lock);
-    p->jobs = 0;
-    pthread_cond_broadcast(&p->changed);
-    pthread_mutex_unlock(&p->lock);
-    for (int i = 0; i < p->helpers; i++)
-        pthread_join(p->threads[i], NULL);
-    pthread_cond_destroy(&p->changed);
-    pthread_mutex_destroy(&p->lock);
-    free(p);
+void relief_prefetch_destroy(prefetch *queue) {
+    if (!queue) return;
+    pthread_mutex_lock(&queue->lock);
+    queue->config.tasks = 0; /* this ends the workers' loops */
+    pthread_cond_broadcast(&queue->changed);
+    pthread_mutex_unlock(&queue->lock);
+    for (int i = 0; i < queue->worker_count; i++)
+        pthread_join(queue->workers[i], NULL);
+    pthread_cond_destroy(&queue->changed);
+    pthread_mutex_destroy(&queue->lock);
+    free(queue);
 }
 
-void relief_prefetch_await(prefetch *p, size_t number) {
-    pthread_mutex_lock(&p->lock);
-    p->awaited = number;
-    pthread_cond_broadcast(&p->changed);
-    while (p->finished[number % p->slots] != number + 1)
-        work_or_wait(p);
-    pthread_mutex_unlock(&p->lock);
+void relief_prefetch_await(prefetch *queue, size_t number) {
+    pthread_mutex_lock(&queue->lock);
+    queue->awaited_task = number;
+    pthread_cond_broadcast(&queue->changed);
+    while (queue->finished[number % queue->config.slots] != number + 1)
+        run_or_wait(queue);
+    pthread_mutex_unlock(&queue->lock);
 }

@@ -1,4 +1,4 @@
-/* Runs numbered jobs ahead of the one thread that takes their results in order. */
+/* Running numbered tasks ahead of one consumer, which takes their results in order. */
 #ifndef RELIEF_JOBS_RECORDING_PREFETCH_H
 #define RELIEF_JOBS_RECORDING_PREFETCH_H
 
@@ -6,20 +6,21 @@
 
 typedef struct prefetch prefetch;
 
-/* Job `number` leaves its result in slot `number % slots`. */
-typedef void prefetch_job(size_t number, void *context);
+/* Task `number` leaves its result in slot `number % slots`. */
+typedef void prefetch_task(size_t number, void *context);
 
-typedef struct prefetch_plan {
-    int threads; /* with the taker's, which works too while it waits */
-    size_t slots, jobs;
-    bool in_turn; /* a job starts only when the one before it has ended */
-} prefetch_plan;
+typedef struct prefetch_config {
+    int threads; /* including the consumer's, which also runs tasks while it waits */
+    size_t slots;
+    size_t tasks;
+    bool is_sequential; /* a task starts only when the one before it has ended */
+} prefetch_config;
 
-relief_status relief_prefetch_create(prefetch_plan plan, prefetch_job *job, void *context, prefetch **made,
+relief_status relief_prefetch_create(prefetch_config config, prefetch_task *task, void *context, prefetch **created,
                                      relief_error *error);
-void relief_prefetch_destroy(prefetch *p);
+void relief_prefetch_destroy(prefetch *queue);
 
-/* Waits for a job, and gives up the slots of those before it. */
-void relief_prefetch_await(prefetch *p, size_t number);
+/* Waits for a task to end, and releases the slots of the tasks before it. */
+void relief_prefetch_await(prefetch *queue, size_t number);
 
 #endif

@@ -1,0 +1,134 @@
+/* Compresses the tiles of a GeoTIFF, and then writes its tags. */
+#include "formats/geotiff/geotiff_writer.h"
+
+#include <libdeflate.h>
+#include <stdlib.h>
+
+#include "base/portable.h"
+#include "formats/geotiff/tiff_file.h"
+
+enum {
+    SIDE = GEOTIFF_TILE_SIDE,
+    MAX_TILE_BYTES = 4 * SIDE * SIDE,
+    COMPRESSION_LEVEL = 1, /* the fastest */
+};
+
+typedef struct compressed_tile {
+    size_t size;
+    uint8_t data[MAX_TILE_BYTES + MAX_TILE_BYTES / 8]; /* noise grows a little when it is compressed */
+} compressed_tile;
+
+typedef struct geotiff_writer {
+    const geotiff_image *image;
+    geotiff_tile_source *read_tile;
+    const void *context;
+    struct libdeflate_compressor *compressor;
+
+    /* Where each tile lies in the file. The two lists hold 64-bit numbers in a BigTIFF, and else 32-bit ones. */
+    bool is_big;
+    size_t tile_count;
+    void *offsets;
+    void *sizes;
+
+    uint8_t values[MAX_TILE_BYTES];
+    uint8_t north_up[MAX_TILE_BYTES];
+    compressed_tile current;
+    compressed_tile empty; /* all tiles without data are alike, so this one is compressed once */
+} geotiff_writer;
+
+static void set_list_entry(const geotiff_writer *writer, void *list, size_t tile, uint64_t value) {
+    if (writer->is_big)
+        ((uint64_t *)list)[tile] = value;
+    else
+        ((uint32_t *)list)[tile] = (uint32_t)value;
+}
+
+// clang-format off
+#define SHORT_TAG(number, value) {number, TIFF_SHORT, 1, &(uint16_t){(uint16_t)(value)}}
+#define LONG_TAG(number, value) {number, TIFF_LONG, 1, &(uint32_t){(uint32_t)(value)}}
+#define TEXT_TAG(number, text) {number, TIFF_ASCII, *(text) ? strlen(text) + 1 : 0, text}
+// clang-format on
+
+static void write_tags(FILE *file, const geotiff_writer *writer) {
+    const geotiff_image *image = writer->image;
+    const geo_keys *system = image->system;
+    double scale[] = {image->pixel_size, image->pixel_size, 0};
+    double tie_point[] = {0, 0, 0, image->west, image->north, 0};
+    bool is_float = image->value_bytes == sizeof(float);
+    TIFFDataType list_type = writer->is_big ? TIFF_LONG8 : TIFF_LONG;
+    const tiff_tag tags[] = {LONG_TAG(TIFFTAG_IMAGEWIDTH, image->width),
+                             LONG_TAG(TIFFTAG_IMAGELENGTH, image->height),
+                             SHORT_TAG(TIFFTAG_BITSPERSAMPLE, 8 * image->value_bytes),
+                             SHORT_TAG(TIFFTAG_COMPRESSION, COMPRESSION_ADOBE_DEFLATE),
+                             SHORT_TAG(TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK),
+                             TEXT_TAG(TIFFTAG_IMAGEDESCRIPTION, image->description),
+                             SHORT_TAG(TIFFTAG_SAMPLESPERPIXEL, 1),
+                             SHORT_TAG(TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG),
+                             SHORT_TAG(TIFFTAG_TILEWIDTH, SIDE),
+                             SHORT_TAG(TIFFTAG_TILELENGTH, SIDE),
+                             {TIFFTAG_TILEOFFSETS, list_type, writer->tile_count, writer->offsets},
+                             {TIFFTAG_TILEBYTECOUNTS, list_type, writer->tile_count, writer->sizes},
+                             SHORT_TAG(TIFFTAG_SAMPLEFORMAT, is_float ? SAMPLEFORMAT_IEEEFP : SAMPLEFORMAT_UINT),
+                             {SCALE_TAG, TIFF_DOUBLE, LENGTH(scale), scale},
+                             {TIE_TAG, TIFF_DOUBLE, LENGTH(tie_point), tie_point},
+                             {GEO_KEYS_TAG, TIFF_SHORT, 4 * ((size_t)1 + system->heading.value), &system->heading},
+                             {GEO_NUMBERS_TAG, TIFF_DOUBLE, system->number_count, system->numbers},
+                             TEXT_TAG(GEO_TEXT_TAG, system->text),
+                             TEXT_TAG(NO_DATA_TAG, is_float ? "nan" : "255")};
+    relief_tiff_finish(file, writer->is_big, tags, LENGTH(tags));
+}
+
+static relief_status compress_tile(geotiff_writer *writer, size_t tile, compressed_tile *out, relief_error *error) {
+    size_t row_bytes = SIDE * writer->image->value_bytes;
+    TRY(writer->read_tile((int64_t)tile, writer->values, writer->context, error));
+    for (size_t row = 0; row < SIDE; row++)
+        memcpy(writer->north_up + row * row_bytes, writer->values + (SIDE - 1 - row) * row_bytes, row_bytes);
+    out->size =
+        libdeflate_zlib_compress(writer->compressor, writer->north_up, SIDE * row_bytes, out->data, sizeof out->data);
+    return RELIEF_OK;
+}
+
+static relief_status write_image(FILE *file, geotiff_writer *writer, relief_error *error) {
+    relief_tiff_begin(file, writer->is_big);
+    for (size_t tile = 0; tile < writer->tile_count; tile++) {
+        bool has_data = writer->image->has_data[tile];
+        if (!has_data && writer->image->is_sparse) continue;
+        compressed_tile *compressed = has_data ? &writer->current : &writer->empty;
+        if (has_data || !compressed->size) TRY(compress_tile(writer, tile, compressed, error));
+        set_list_entry(writer, writer->offsets, tile, (uint64_t)ftello(file));
+        set_list_entry(writer, writer->sizes, tile, compressed->size);
+        fwrite(compressed->data, 1, compressed->size, file);
+    }
+    write_tags(file, writer);
+    return RELIEF_OK;
+}
+
+/* Plain TIFF has 32-bit offsets. The test is on the uncompressed size, since the header comes before the tiles. */
+static bool needs_big_tiff(const geotiff_image *image, size_t tile_count) {
+    size_t tiles_with_data = 0;
+    for (size_t tile = 0; tile < tile_count; tile++)
+        tiles_with_data += image->has_data[tile];
+    return tiles_with_data * MAX_TILE_BYTES > INT32_MAX;
+}
+
+relief_status relief_write_geotiff(FILE *file, const geotiff_image *image, geotiff_tile_source *read_tile,
+                                   const void *context, relief_error *error) {
+    geotiff_writer *writer = calloc(1, sizeof *writer);
+    if (!writer) return OUT_OF_MEMORY(error);
+    writer->image = image;
+    writer->read_tile = read_tile;
+    writer->context = context;
+    writer->tile_count = (size_t)((image->width + SIDE - 1) / SIDE * ((image->height + SIDE - 1) / SIDE));
+    writer->is_big = needs_big_tiff(image, writer->tile_count);
+    writer->compressor = libdeflate_alloc_compressor(COMPRESSION_LEVEL);
+    writer->offsets = calloc(writer->tile_count, sizeof(uint64_t));
+    writer->sizes = calloc(writer->tile_count, sizeof(uint64_t));
+
+    bool has_memory = writer->compressor && writer->offsets && writer->sizes;
+    relief_status status = has_memory ? write_image(file, writer, error) : OUT_OF_MEMORY(error);
+    libdeflate_free_compressor(writer->compressor);
+    free(writer->offsets);
+    free(writer->sizes);
+    free(writer);
+    return status;
+}
