@@ -5,9 +5,11 @@
 #include "files/folder.h"
 #include "formats/bag/bag.h"
 #include "formats/mcap/mcap_writer.h"
-#include "ros/encode.h"
+#include "ros/messages/cdr_writer.h"
+#include "ros/messages/encode.h"
+#include "ros/messages/output_topics.h"
 
-enum { CHANNELS = SENT_DIAGNOSTICS }; /* the bag has all of the node's topics before the diagnostics */
+enum { CHANNELS = OUTPUT_DIAGNOSTICS }; /* the bag has all of the node's topics before the diagnostics */
 
 struct relief_map_bag {
     pending_output output;
@@ -25,8 +27,8 @@ static relief_status write_packed_records(relief_map_bag *bag, relief_error *err
 static relief_status start_bag(relief_map_bag *bag, const char *path, relief_error *error) {
     bag->writer.channel_count = CHANNELS;
     for (int i = 0; i < CHANNELS; i++) {
-        bag->writer.channels[i] = (mcap_output_channel){relief_sent_topics[i].name, relief_sent_topics[i].type,
-                                                        relief_sent_topics[i].definition};
+        bag->writer.channels[i] = (mcap_output_channel){relief_output_topics[i].name, relief_output_topics[i].type,
+                                                        relief_output_topics[i].definition};
     }
     TRY(relief_output_open(&bag->output, path, error));
     TRY(relief_mcap_write_start(&bag->writer, error));
@@ -56,11 +58,11 @@ void relief_map_bag_destroy(relief_map_bag *bag) {
 
 relief_status relief_map_bag_add(relief_map_bag *bag, relief_map *map, const relief_pose *pose, relief_error *error) {
     if (!bag->output.file) return REFUSE(error, "the bag has been closed");
-    stamp header = {pose->time, bag->frame};
-    TRY(relief_encode_grid_map(&bag->messages[SENT_GRID_MAP], map, header, error));
-    TRY(relief_encode_occupancy(&bag->messages[SENT_OCCUPANCY], map, header, pose->position[2], error));
-    TRY(relief_encode_transform(&bag->messages[SENT_TRANSFORMS], header, "relief_base", pose, error));
-    TRY(relief_mcap_write_chunk(&bag->writer, relief_nanoseconds(pose->time), bag->messages, error));
+    output_header header = {pose->time, bag->frame};
+    TRY(relief_encode_grid_map(&bag->messages[OUTPUT_GRID_MAP], map, header, error));
+    TRY(relief_encode_occupancy(&bag->messages[OUTPUT_OCCUPANCY], map, header, pose->position[2], error));
+    TRY(relief_encode_transform(&bag->messages[OUTPUT_TRANSFORMS], header, "relief_base", pose, error));
+    TRY(relief_mcap_write_chunk(&bag->writer, stamp_nanoseconds(pose->time), bag->messages, error));
     return write_packed_records(bag, error);
 }
 

@@ -42,7 +42,7 @@ static void explain_unused_returns(const relief_node *node, relief_error *reason
     uint64_t dropped[RELIEF_DROP_COUNT];
     for (int k = 0; k < RELIEF_DROP_COUNT; k++)
         dropped[k] = report.dropped[k];
-    relief_drop cause = leading_drop(dropped);
+    relief_drop cause = main_drop_cause(dropped);
     relief_error_set(reason, "no return is used: %u of the %u on %s %s", report.dropped[cause], report.returns,
                      node->sync.rig.file.sensors[node->last_sensor].topic, relief_drop_label(cause).meaning);
 }
