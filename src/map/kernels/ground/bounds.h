@@ -1,62 +1,12 @@
-/* Bounds the ground from above, wherever a ray has passed over it.
- * No ray is marched: each notes its descent in a polar table, one sweep carries the steepest back towards the sensor,
- * and each cell then looks up the lowest ray over it. */
+/* Bounds the ground from above wherever a ray has passed over it, and removes ground that rays go through.
+ * No ray is marched. A sweep carries each bearing's steepest ray back towards the sensor through the table that
+ * reduce/rays.h has filled, and each cell then looks up the lowest ray over it. */
 #ifndef RELIEF_KERNELS_GROUND_BOUNDS_H
 #define RELIEF_KERNELS_GROUND_BOUNDS_H
 
-#include "map/kernels/reduce/noise.h"
-#include "map/kernels/reduce/range_image.h"
-#include "map/kernels/reduce/returns.h"
-
-#define STEEPEST_RAY 8.0f   /* added to a descent to make it positive */
-#define SHARP_RINGS 50.0f   /* within these a bearing is about a cell wide */
-#define SEEN_UNDER 0.025f   /* metres under the ground that a pixel must end, to count against it */
-#define LEAST_WEIGHT 400.0f /* ground that rays have worn down to this is gone */
-
-KERNEL void forget_ground(const map_data *d, int cell) {
-    layer_of(d, GROUND)[cell] = layer_of(d, WEIGHT)[cell] = layer_of(d, RIVAL)[cell] = layer_of(d, RIVAL_WEIGHT)[cell] =
-        0;
-}
-
-/* A ray that ended in cell (x, y), no higher than `height`. */
-KERNEL void cast_ray(const map_data *d, int x, int y, float height) {
-    float dx = cell_centre(x) - d->scratch.placement->origin[0], dy = cell_centre(y) - d->scratch.placement->origin[1];
-    float cells = sqrtf(dx * dx + dy * dy), metres = cells * d->model.resolution;
-    int ring = min_int((int)(cells - 1.5f - 2 * range_sigma(&d->frame.sensor, metres) / d->model.resolution),
-                       d->frame.ray_rings - 1);
-    float descent = (sensor_height(d) - height) / metres + STEEPEST_RAY;
-    if (ring < 1 || descent <= 0) return;
-    float bearing = (bearing_of(dx, dy) + 1) * RAY_BEARINGS,
-          half_width = (float)(0.3 * RAY_BEARINGS / (2 * PI)) / cells;
-    for (int k = (int)(bearing - half_width); k <= (int)(bearing + half_width); k++)
-        shared_max(d, d->scratch.ray_slopes + ring * RAY_BEARINGS + (k & (RAY_BEARINGS - 1)), float_bits(descent));
-}
-
-/* Among ground that a camera sees densely, a cell without a return needs explaining. */
-KERNEL uint64_t cells_in_doubt(const map_data *d, int tile_x, int tile_y) {
-    const tile_update *update = update_at(d, tile_x, tile_y);
-    return d->frame.sensor.is_camera && update->touched ? ~update->touched : 0;
-}
-
-/* From afar, range noise smears the rims of a trench over it. Close by, the camera sees through that false ground. */
-KERNEL void look_through_ground(const map_data *d, int x, int y) {
-    int cell = cell_index(d, x, y);
-    float surface = layer_of(d, SURFACE)[cell];
-    if (surface == 0) return;
-    float east = from_sensor(d, 0, cell_centre(x)), north = from_sensor(d, 1, cell_centre(y));
-    float rise = surface - d->scratch.placement->origin[2] + height_on(d->scratch.placement->correction, east, north);
-    projection s;
-    if (!project_from_sensor(d, east, north, rise, &s)) return;
-    uint32_t pixel = d->scratch.range_image[(int)s.row * d->frame.sensor.image_columns + (int)s.column];
-    if (!pixel) return;
-    float beyond = float_from_bits(~pixel) - 3 * range_sigma(&d->frame.sensor, s.range) - s.range;
-    float drop = layer_of(d, TREAD_X)[cell] * east + layer_of(d, TREAD_Y)[cell] * north - rise,
-          depth = drop * beyond / s.range;
-    if (beyond <= 0 || depth < SEEN_UNDER) return;
-    layer_of(d, WEIGHT)[cell] *= 0.1f;
-    if (layer_of(d, WEIGHT)[cell] < LEAST_WEIGHT)
-        forget_ground(d, cell), layer_of(d, BOUND)[cell] = surface - SEEN_UNDER;
-}
+#include "map/kernels/ground/kalman.h"
+#include "map/kernels/occupancy/passes.h"
+#include "map/kernels/reduce/rays.h"
 
 KERNEL int bearing_spans(const map_data *d) {
     (void)d;
@@ -65,52 +15,104 @@ KERNEL int bearing_spans(const map_data *d) {
 
 KERNEL void sweep_rays(const map_data *d, int item) {
     for (int ring = d->frame.ray_rings - 2; ring >= 0; ring--) {
-        uint32_t *inner = d->scratch.ray_slopes + ring * RAY_BEARINGS + item * RETURN_SPAN,
-                 *outer = inner + RAY_BEARINGS;
+        uint32_t *inner = d->scratch.ray_slopes + ring * RAY_BEARINGS + item * RETURN_SPAN;
+        const uint32_t *outer = inner + RAY_BEARINGS;
         VECTORISED for (int i = 0; i < RETURN_SPAN; i++) inner[i] = max_uint32(inner[i], outer[i]);
     }
 }
 
+KERNEL int all_bearings(const map_data *d) {
+    (void)d;
+    return RAY_BEARINGS;
+}
+
+/* A surface that was measured outranks a ray that claims to have passed under it, as a puddle's reflection does.
+ * So beyond that surface the ray counts only as if it had grazed it. The surface's tile is looked at more closely. */
+KERNEL void limit_rays(const map_data *d, int column) {
+    enum { STRIDE = 4 }; /* Rings from one look at the ground to the next. */
+    const float *origin = d->scratch.placement->origin;
+    float along_x;
+    float along_y;
+    direction_of_bearing(((float)column + 0.5f) / RAY_BEARINGS, &along_x, &along_y);
+    uint32_t *descents = d->scratch.ray_slopes + column;
+    for (int ring = STRIDE + (int)(d->frame.number % STRIDE); ring < d->frame.ray_rings; ring += STRIDE) {
+        uint32_t descent = descents[ring * RAY_BEARINGS];
+        float x = origin[0] + along_x * (float)ring;
+        float y = origin[1] + along_y * (float)ring;
+        if (!descent || min_float(x, y) < 0 || max_float(x, y) >= (float)d->model.side) return;
+        float run = (float)ring * d->model.resolution;
+        float ground = layer_of(d, GROUND)[cell_index(d, (int)x, (int)y)];
+        float fall = origin[2] - correction_at(d, x, y) - ground;
+        if (ground == 0 || (float_from_bits(descent) - DESCENT_OFFSET) * run < fall + MAX_GROUND_GATE) continue;
+        shared_max(d, &update_at(d, tile_of((int)x), tile_of((int)y))->is_undercut, 1);
+        uint32_t grazing = float_bits(max_float(fall / run + DESCENT_OFFSET, 0));
+        for (int beyond = ring; beyond < d->frame.ray_rings && descents[beyond * RAY_BEARINGS] > grazing; beyond++)
+            descents[beyond * RAY_BEARINGS] = grazing;
+    }
+}
+
+/* The cells that had no return although they should have: rays went under them, or a camera saw all around them. */
+KERNEL uint64_t cells_in_doubt(const map_data *d, int tile_x, int tile_y) {
+    const tile_update *update = update_at(d, tile_x, tile_y);
+    return update->is_undercut || (d->frame.sensor.is_camera && update->touched) ? ~update->touched : 0;
+}
+
+/* Ground is gone once rays go through its surface and end well under it. It may have been the roof of a car that has
+ * left, or the rims of a trench that range noise had smeared together. */
+KERNEL void look_through_ground(const map_data *d, int x, int y) {
+    int cell = cell_index(d, x, y);
+    float surface = layer_of(d, SURFACE)[cell];
+    if (surface == 0) return;
+    sight_line line = sight_line_to(d, x, y);
+    float gradient_x = layer_of(d, TREAD_X)[cell];
+    float gradient_y = layer_of(d, TREAD_Y)[cell];
+    float fall = fabsf(line.level - surface + gradient_x * line.x + gradient_y * line.y) + MIN_HALF_EXTENT;
+    float noise = height_variance(d, line.x, line.y, surface - line.level, gradient_x, gradient_y);
+    float depth = SURFACE_NOISE + GATE_SIGMAS * sqrtf(noise);
+    float half = 0.5f * d->model.resolution * fall / line.run;
+    target t = {surface - half, surface + half, depth * line.run / fall - d->model.resolution, 0};
+    if (rays_through(d, line, t) == 0) return;
+    layer_of(d, WEIGHT)[cell] *= PIERCED_FADING;
+    mark_changed(d, x, y, CHANGED);
+    if (layer_of(d, WEIGHT)[cell] * squared(MAX_GROUND_SPREAD) > 1) return;
+    forget_ground(d, cell);
+    layer_of(d, BOUND)[cell] = surface - SURFACE_NOISE;
+}
+
 /* The table's last ring stays empty, and stands for everything beyond it. */
 KERNEL uint32_t descent_over(const map_data *d, float dx, float dy, float cells) {
-    int bearing = (int)(bearing_of(dx, dy) * RAY_BEARINGS) & (RAY_BEARINGS - 1);
-    return d->scratch.ray_slopes[min_int((int)cells, RAY_RINGS - 1) * RAY_BEARINGS + bearing];
+    return d->scratch.ray_slopes[min_int((int)cells, RAY_RINGS - 1) * RAY_BEARINGS + bearing_column(dx, dy)];
 }
 
 KERNEL void find_swept_tile(const map_data *d, int tile_x, int tile_y) {
     tile_update *update = update_at(d, tile_x, tile_y);
-    /* A tile without a hole has nothing to bound. It is looked at now and then, for ground that has gone. */
-    if (tile_at(d, tile_x, tile_y)->ground_cells == TILE_CELLS && ((uint32_t)d->frame.number + tile_y) % 3) return;
+    if (tile_at(d, tile_x, tile_y)->ground_cells == TILE_CELLS) return;
     uint32_t swept = update->touched != 0;
     for (int corner = 0; corner < 4 && !swept; corner++) {
         float dx = cell_centre(tile_x * TILE + corner % 2 * (TILE - 1)) - d->scratch.placement->origin[0];
         float dy = cell_centre(tile_y * TILE + corner / 2 * (TILE - 1)) - d->scratch.placement->origin[1];
         swept = descent_over(d, dx, dy, sqrtf(dx * dx + dy * dy));
     }
-    if (swept) update->swept = true, update->changes |= CHANGED;
+    if (!swept) return;
+    update->swept = true;
+    update->changes |= CHANGED;
 }
 
-/* Ground that rays pass well under is no longer there. If it had no neighbour, it never was. */
 KERNEL void bound_cell(const map_data *d, int x, int y) {
     int cell = cell_index(d, x, y);
-    float dx = cell_centre(x) - d->scratch.placement->origin[0], dy = cell_centre(y) - d->scratch.placement->origin[1],
-          cells = sqrtf(dx * dx + dy * dy);
-    uint32_t descent = descent_over(d, dx, dy, cells);
-    float ray = sensor_height(d) - (float_from_bits(descent) - STEEPEST_RAY) * cells * d->model.resolution;
-    ray = blend(descent != 0, max_float(ray, 1), INFINITY);
-
-    float ground = layer_of(d, GROUND)[cell], weight = layer_of(d, WEIGHT)[cell], bound = layer_of(d, BOUND)[cell];
-    bool undercut = (ray < ground - obstacle_height(d)) & (cells < SHARP_RINGS);
-    weight *= blend(undercut, blend(layer_of(d, EXPECTED)[cell] > 0, 0.25f, 0), 1);
-    bool gone = undercut & (weight < LEAST_WEIGHT);
-    ground = blend(gone, 0, ground);
+    sight_line line = sight_line_to(d, x, y);
+    uint32_t descent = descent_over(d, line.x, line.y, line.run * (1 / d->model.resolution));
+    float fall = (float_from_bits(descent) - DESCENT_OFFSET) * line.run;
+    /* Range noise does not move a ray, but the errors of poses do. */
+    float margin = 2 * sqrtf(height_variance(d, line.x, line.y, -fall, 0, 0));
+    float ray = blend(descent != 0, max_float(line.level - fall + margin, 1), INFINITY);
+    float bound = layer_of(d, BOUND)[cell];
     bound = min_float(blend(bound > 0, bound, INFINITY), ray);
-    layer_of(d, GROUND)[cell] = ground;
-    layer_of(d, WEIGHT)[cell] = blend(gone, 0, weight);
-    layer_of(d, BOUND)[cell] = blend((ground > 0) | (bound == INFINITY), 0, bound);
+    layer_of(d, BOUND)[cell] = blend((layer_of(d, GROUND)[cell] > 0) | (bound == INFINITY), 0, bound);
 }
 
 KERNEL int ray_spans(const map_data *d) { return d->frame.ray_rings * RAY_BEARINGS / RETURN_SPAN; }
+
 KERNEL void clear_ray_table(const map_data *d, int item) {
     memset(d->scratch.ray_slopes + item * RETURN_SPAN, 0, RETURN_SPAN * sizeof(uint32_t));
 }

@@ -1,112 +1,124 @@
-/* Fuses any other cell: a Kalman filter for its ground, a rival height for what disagrees, voxels for the rest. */
+/* Fuses the cells that the fast path has left: a Kalman filter for the ground, a rival height for the returns that
+ * miss it narrowly, and voxels for those well above it. */
 #ifndef RELIEF_KERNELS_GROUND_FUSE_H
 #define RELIEF_KERNELS_GROUND_FUSE_H
 
-#include "map/kernels/ground/kalman.h"
 #include "map/kernels/ground/select.h"
 
 /* A cell's returns, by their height over its ground. */
-typedef struct ground_tally {
+typedef struct sorted_returns {
     height_sum on, under, over;
-    uint32_t deep, things;
-    float lowest; /* but for the deep ones */
-} ground_tally;
+    uint32_t deep;   /* So far under it that they are from another surface, or reflections. */
+    uint32_t things; /* So far over it that they are from an obstacle. */
+} sorted_returns;
 
-KERNEL ground_tally tally_returns(const map_data *d, int cell, tangent_plane tangent, float gate, float depth) {
-    ground_tally tally = {{0, 0}, {0, 0}, {0, 0}, 0, 0, INFINITY};
+KERNEL sorted_returns sort_returns(const map_data *d, int cell, tangent_plane tangent, float gate) {
+    sorted_returns sorted = {{0, 0}, {0, 0}, {0, 0}, 0, 0};
     for (const sample *s = first_sample(d, cell); is_sample(d, s); s = next_sample(d, s)) {
         float height = height_over(tangent, s);
-        if (fabsf(height) <= gate)
-            add_height(&tally.on, height, s->returns);
-        else if (height >= obstacle_height(d))
-            tally.things += s->returns;
-        else if (height > 0)
-            add_height(&tally.over, height, s->returns);
-        else if (height > -depth)
-            add_height(&tally.under, height, s->returns);
-        else {
-            tally.deep += s->returns;
-            continue;
+        if (fabsf(height) <= gate) {
+            add_height(&sorted.on, height, s->returns);
+        } else if (height >= MIN_OBSTACLE_HEIGHT) {
+            sorted.things += s->returns;
+        } else if (height > 0) {
+            add_height(&sorted.over, height, s->returns);
+        } else if (height > -MAX_HOLLOW_DEPTH) {
+            add_height(&sorted.under, height, s->returns);
+        } else {
+            sorted.deep += s->returns;
         }
-        tally.lowest = min_float(height, tally.lowest);
     }
-    return tally;
+    return sorted;
 }
 
 /* Returns that miss the ground back a rival height, which takes over once it outweighs the ground. So a kerb's cell
  * holds one side or the other and never a blend, and a wrong first guess or a real change does not last. */
-KERNEL estimate contest_ground(const map_data *d, int cell, estimate ground, estimate dissent, float gate,
-                               bool upheld) {
+KERNEL estimate contest_ground(const map_data *d, int cell, estimate ground, estimate dissent, float gate, bool upheld) {
     estimate rival = {layer_of(d, RIVAL)[cell], layer_of(d, RIVAL_WEIGHT)[cell]};
-    if (dissent.weight == 0)
-        rival.weight *= 0.8f;
-    else if (fabsf(dissent.height - rival.height) < 2 * gate)
+    if (dissent.weight == 0) {
+        rival.weight *= RIVAL_FADING;
+    } else if (fabsf(dissent.height - rival.height) < 2 * gate) {
         rival = merged(rival, dissent.height, dissent.weight);
-    else if (rival.weight > dissent.weight)
+    } else if (rival.weight > dissent.weight) {
         rival.weight -= dissent.weight;
-    else
+    } else {
         rival = dissent;
-    if (dissent.weight > 0 && !upheld) ground.weight *= 0.6f;
+    }
+    if (dissent.weight > 0 && !upheld) ground.weight *= CONTRADICTED_FADING;
 
-    bool overturned = rival.weight > 1.2f * ground.weight;
-    estimate loser = overturned ? ground : rival;
-    bool remembered = loser.weight > 0.01f * ground.weight;
-    layer_of(d, RIVAL)[cell] = remembered ? loser.height : 0,
-                layer_of(d, RIVAL_WEIGHT)[cell] = remembered ? loser.weight : 0;
-    return overturned ? rival : ground;
+    bool is_overturned = rival.weight > RIVAL_LEAD * ground.weight;
+    estimate loser = is_overturned ? ground : rival;
+    bool is_kept = loser.weight > MIN_RIVAL_SHARE * ground.weight;
+    layer_of(d, RIVAL)[cell] = is_kept ? loser.height : 0;
+    layer_of(d, RIVAL_WEIGHT)[cell] = is_kept ? loser.weight : 0;
+    return is_overturned ? rival : ground;
+}
+
+KERNEL void update_ground(const map_data *d, int cell, estimate ground, const sorted_returns *sorted, float noise,
+                          float gate) {
+    float floor = ground.height;
+    /* Where something stands, the returns near the ground may be from its side. */
+    float trust = (sorted->things ? TRUST_BESIDE_THINGS : 1) / noise;
+    float *misfit = layer_of(d, MISFIT) + cell;
+    if (sorted->on.returns) {
+        float height = floor + mean_height(sorted->on);
+        float weight = freshness_for(d, ground) * trust * independent_returns(d, sorted->on.returns) + 1e-6f;
+        *misfit = updated_misfit(*misfit, ground, height, weight);
+        ground = merged(ground, height, weight);
+    }
+    height_sum off = sorted->under.returns || sorted->things ? sorted->under : sorted->over;
+    if (off.returns || layer_of(d, RIVAL_WEIGHT)[cell] > 0) {
+        estimate dissent = {0, 0};
+        if (off.returns) {
+            uint32_t returns = off.returns + sorted->on.returns;
+            dissent.height = floor + mean_height(off);
+            dissent.weight = trust * (float)off.returns / (float)returns * independent_returns(d, returns);
+            /* A return beyond the gate may be from another surface, so it counts as if it lay on the gate. */
+            *misfit = updated_misfit(*misfit, ground, ground.height + gate, dissent.weight);
+        }
+        ground = contest_ground(d, cell, ground, dissent, gate, sorted->on.returns > off.returns);
+    }
+    layer_of(d, GROUND)[cell] = ground.height;
+    layer_of(d, WEIGHT)[cell] = ground.weight;
 }
 
 KERNEL void fuse_cell(const map_data *d, int x, int y) {
     int cell = cell_index(d, x, y);
     const tile_update *update = update_at(d, tile_of(x), tile_of(y));
-    float east = from_sensor(d, 0, cell_centre(x)), north = from_sensor(d, 1, cell_centre(y));
+    float east = from_sensor(d, 0, cell_centre(x));
+    float north = from_sensor(d, 1, cell_centre(y));
     float lift = height_on(d->scratch.placement->correction, east, north);
-    estimate ground = {layer_of(d, GROUND)[cell], layer_of(d, WEIGHT)[cell]};
-    d->scratch.measured_count[cell] = 0;
     float lowest = d->scratch.measured_height[cell] - lift;
-    if (is_roof(d, x, y, ground.height, lowest) || is_lone_pit(d, cell, ground.height, lowest))
-        forget_ground(d, cell), ground.height = ground.weight = 0;
+    d->scratch.measured_count[cell] = 0;
+
+    float known = layer_of(d, GROUND)[cell];
+    if (known > 0 && is_better_ground(d, x, y, update, known, lowest)) demote_ground(d, x, y, known, lowest);
+    estimate ground = {layer_of(d, GROUND)[cell], layer_of(d, WEIGHT)[cell]};
     if (ground.height == 0) ground.height = find_ground(d, x, y, update, lift);
 
+    /* Heights are taken over the best guess at the ground. */
     float floor = ground.height;
     if (floor == 0) floor = layer_of(d, SURFACE)[cell];
-    if (floor == 0) floor = update->prior > 0 ? update->prior : d->scratch.placement->base_height;
+    if (floor == 0) floor = update->prior;
     float noise = height_variance(d, east, north, floor - sensor_height(d), layer_of(d, TREAD_X)[cell],
                                   layer_of(d, TREAD_Y)[cell]);
     float gate = ground_gate(d, noise, ground.weight);
     tangent_plane tangent = tangent_plane_at(d, cell, floor + lift);
-    ground_tally tally =
-        tally_returns(d, cell, tangent, gate, 3 * d->model.limits.step + max_float(floor - update->prior, 0));
+    sorted_returns sorted = sort_returns(d, cell, tangent, gate);
+    if (sorted.things) mark_voxels(d, x, y, tangent, floor);
 
-    if (tally.things) mark_voxels(d, x, y, tangent, floor, obstacle_height(d));
-    if (tally.lowest < -obstacle_height(d) &&
-        !is_supported(d, x, y, floor + tally.lowest - SUPPORT_REACH, floor - 0.5f * obstacle_height(d))) {
-        tally.deep += tally.under.returns, tally.under.returns = 0;
-        tally.lowest = tally.on.returns ? 0 : INFINITY;
+    /* A surface that is measured outranks returns from under it, and so it does a single one. */
+    if (sorted.under.returns && mean_height(sorted.under) < -MAX_GROUND_GATE &&
+        (sorted.on.returns || !is_supported(d, x, y, floor + mean_height(sorted.under), MAX_GROUND_GATE))) {
+        sorted.deep += sorted.under.returns;
+        sorted.under.returns = 0;
     }
-    count_dropped(d, tile_of(y), RELIEF_DROP_UNDERGROUND, tally.deep);
-    if (tally.lowest < INFINITY) cast_ray(d, x, y, floor + tally.lowest + 2 * sqrtf(noise));
-    if (ground.height == 0) {
-        count_dropped(d, tile_of(y), RELIEF_DROP_LONE, tally.on.returns + tally.under.returns + tally.over.returns);
-        return;
+    count_dropped(d, tile_of(y), RELIEF_DROP_UNDERGROUND, sorted.deep);
+    if (ground.height > 0) {
+        update_ground(d, cell, ground, &sorted, noise, gate);
+    } else {
+        count_dropped(d, tile_of(y), RELIEF_DROP_LONE, sorted.on.returns + sorted.under.returns + sorted.over.returns);
     }
-
-    /* Where something stands, the returns near the ground may be from its side. */
-    float trust = (tally.things ? 0.05f : 1.0f) / noise;
-    if (tally.on.returns)
-        ground = merged(ground, floor + mean_height(tally.on),
-                        freshness_for(d, ground) * trust * independent_returns(d, tally.on.returns));
-    height_sum off = tally.under.returns || tally.things ? tally.under : tally.over;
-    if (off.returns || layer_of(d, RIVAL_WEIGHT)[cell] > 0) {
-        estimate dissent = {0, 0};
-        if (off.returns) {
-            float share = (float)off.returns / (float)(off.returns + tally.on.returns);
-            dissent.height = floor + mean_height(off);
-            dissent.weight = trust * share * independent_returns(d, off.returns + tally.on.returns);
-        }
-        ground = contest_ground(d, cell, ground, dissent, gate, tally.on.returns > off.returns);
-    }
-    layer_of(d, GROUND)[cell] = ground.height, layer_of(d, WEIGHT)[cell] = ground.weight;
 }
 
 #endif

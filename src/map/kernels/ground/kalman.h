@@ -1,21 +1,26 @@
-/* The filter for one cell's ground height, in information form. */
+/* The Kalman filter for one cell's ground height, in information form. */
 #ifndef RELIEF_KERNELS_GROUND_KALMAN_H
 #define RELIEF_KERNELS_GROUND_KALMAN_H
 
-#include "map/kernels/ground/bounds.h"
-
-#define MOST_WEIGHT (1 / (0.0005f * 0.0005f)) /* beyond this the filter forgets, so that it can follow a change */
-#define GATE_SIGMAS 3.0f
-#define LEAST_GATE 0.008f /* metres */
+#include "map/kernels/data.h"
 
 typedef struct estimate {
-    float height, weight;
+    float height;
+    float weight; /* The inverse of its variance. */
 } estimate;
 
 KERNEL estimate merged(estimate a, float height, float weight) {
     estimate both = {a.height + (height - a.height) * weight / (a.weight + weight),
-                     min_float(a.weight + weight, MOST_WEIGHT)};
+                     min_float(a.weight + weight, 1 / squared(MIN_GROUND_SIGMA))};
     return both;
+}
+
+/* A cell's misfit is the running mean of its squared innovations, each over the variance that was expected of it.
+ * It is 1 if the frames disagree just as much as their noise says. */
+KERNEL float updated_misfit(float misfit, estimate ground, float height, float weight) {
+    float gain = weight / (ground.weight + weight);
+    float normalised = squared(height - ground.height) * ground.weight * gain;
+    return misfit + (normalised - misfit) * gain;
 }
 
 KERNEL float freshness_for(const map_data *d, estimate ground) {
@@ -25,8 +30,17 @@ KERNEL float freshness_for(const map_data *d, estimate ground) {
 /* Returns this near the ground's height count as ground. */
 KERNEL float ground_gate(const map_data *d, float noise, float weight) {
     /* New ground starts at the lowest return, on a slope that is not known yet. */
-    float doubt = weight > 0 ? 1 / max_float(weight, 1e-6f) : 2 * noise + squared(0.1f * d->model.resolution);
-    return min_float(GATE_SIGMAS * sqrtf(noise + doubt) + LEAST_GATE, 0.6f * obstacle_height(d));
+    float new_ground = 2 * noise + squared(UNKNOWN_GRADIENT * d->model.resolution);
+    float doubt = weight > 0 ? 1 / max_float(weight, 1e-6f) : new_ground;
+    return min_float(GATE_SIGMAS * sqrtf(noise + doubt) + MIN_GROUND_GATE, MAX_GROUND_GATE);
+}
+
+KERNEL void forget_ground(const map_data *d, int cell) {
+    layer_of(d, GROUND)[cell] = 0;
+    layer_of(d, WEIGHT)[cell] = 0;
+    layer_of(d, MISFIT)[cell] = 0;
+    layer_of(d, RIVAL)[cell] = 0;
+    layer_of(d, RIVAL_WEIGHT)[cell] = 0;
 }
 
 #endif

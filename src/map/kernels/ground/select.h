@@ -1,70 +1,92 @@
-/* Decides which of a new cell's returns is its ground, and notices where that was decided wrongly. */
+/* Chooses which of a cell's surfaces is its ground: the one that joins up with the ground around it. */
 #ifndef RELIEF_KERNELS_GROUND_SELECT_H
 #define RELIEF_KERNELS_GROUND_SELECT_H
 
+#include "map/kernels/ground/kalman.h"
 #include "map/kernels/occupancy/voxels.h"
 
-/* How far `height` lies from what the nearest known cells lead one to expect here; infinite if there are none. */
+/* How far `height` lies from what the nearest known cells lead one to expect here. Infinite if there are none. */
 KERNEL float break_with_neighbours(const map_data *d, int x, int y, float height) {
     int cell = cell_index(d, x, y);
-    float least = INFINITY, rise_x = layer_of(d, TREAD_X)[cell] * d->model.resolution,
-          rise_y = layer_of(d, TREAD_Y)[cell] * d->model.resolution;
+    float rise_x = layer_of(d, TREAD_X)[cell] * d->model.resolution;
+    float rise_y = layer_of(d, TREAD_Y)[cell] * d->model.resolution;
+    float least = INFINITY;
     for (int reach = 1; reach <= 2 && least == INFINITY; reach++) {
         UNROLLED for (int k = 0; k < 9; k++) {
-            int dx = (k % 3 - 1) * reach, dy = (k / 3 - 1) * reach;
+            int dx = (k % 3 - 1) * reach;
+            int dy = (k / 3 - 1) * reach;
             float surface = layer_of(d, SURFACE)[cell + cell_index(d, dx, dy)];
-            least = min_float(blend(surface > 0, fabsf(height - surface + rise_over(dx, dy, rise_x, rise_y)), INFINITY),
-                              least);
+            float difference = fabsf(height - surface + rise_over(dx, dy, rise_x, rise_y));
+            least = min_float(blend(surface > 0, difference, INFINITY), least);
         }
     }
     return least;
 }
 
-/* The lowest return is ground if it continues known ground and is seen from above, or lies where the guide expects it.
- * Far under the guide, it is a reflection, and the next one up is tried. Gives 0 for none. */
+/* Whether the sensor lies above the ground's tangent plane through a height in the cell. */
+KERNEL bool is_seen_from_above(const map_data *d, int x, int y, float height) {
+    int cell = cell_index(d, x, y);
+    float rise = layer_of(d, TREAD_X)[cell] * from_sensor(d, 0, cell_centre(x)) +
+                 layer_of(d, TREAD_Y)[cell] * from_sensor(d, 1, cell_centre(y));
+    return height - rise < sensor_height(d);
+}
+
+/* For a cell without ground, the return that is its ground, or 0. That is the lowest, if it continues known ground or
+ * lies where the prior expects it. Far under the prior it is a reflection, and the next one up is tried. */
 KERNEL float find_ground(const map_data *d, int x, int y, const tile_update *update, float lift) {
     int cell = cell_index(d, x, y);
     tangent_plane tangent = tangent_plane_at(d, cell, lift);
-    float deepest = update->prior - update->tolerance - 2 * d->model.limits.step, lowest = INFINITY,
-          plausible = INFINITY;
+    float deepest = update->prior - update->tolerance - MAX_HOLLOW_DEPTH;
+    float lowest = INFINITY;
+    float plausible = INFINITY;
     for (const sample *s = first_sample(d, cell); is_sample(d, s); s = next_sample(d, s)) {
         float height = height_over(tangent, s);
-        lowest = min_float(height, lowest), plausible = min_float(height >= deepest ? height : INFINITY, plausible);
+        lowest = min_float(height, lowest);
+        plausible = min_float(height >= deepest ? height : INFINITY, plausible);
     }
     float gap = break_with_neighbours(d, x, y, lowest);
-    float tangent_at_eye = lowest - layer_of(d, TREAD_X)[cell] * from_sensor(d, 0, cell_centre(x)) -
-                           layer_of(d, TREAD_Y)[cell] * from_sensor(d, 1, cell_centre(y));
-    if (gap < 0.3f * d->model.limits.step && tangent_at_eye < sensor_height(d)) return lowest;
-    if (plausible > update->prior + update->tolerance) return 0;
+    if (gap < MAX_GROUND_SPREAD && is_seen_from_above(d, x, y, lowest)) return lowest;
+    if (update->tolerance == 0 || plausible > update->prior + update->tolerance) return 0;
     if (plausible != lowest) gap = break_with_neighbours(d, x, y, plausible);
 
+    /* Rays have passed under it, and no neighbour speaks for it. */
     float bound = layer_of(d, BOUND)[cell];
-    bool floats =
-        gap == INFINITY && bound > 0 && plausible > bound + 2 * d->model.limits.step; /* rays passed under it */
-    if (floats) return 0;
-    bool surprising =
-        gap == INFINITY ? plausible < update->prior - update->tolerance : gap > 0.5f * d->model.limits.step;
-    float reach = 0.4f * d->model.limits.step;
-    return !surprising || is_supported(d, x, y, plausible - reach, plausible + reach) ? plausible : 0;
+    if (gap == INFINITY && bound > 0 && plausible > bound + MIN_OBSTACLE_HEIGHT) return 0;
+    bool is_expected = gap == INFINITY ? plausible >= update->prior - update->tolerance : gap <= MAX_GROUND_GATE;
+    return is_expected || is_supported(d, x, y, plausible, MAX_GROUND_GATE) ? plausible : 0;
 }
 
-/* What was taken for ground is a roof, if the robot would fit under it on a surface nearer to its own level. */
-KERNEL bool is_roof(const map_data *d, int x, int y, float ground, float lowest) {
-    return ground - lowest > d->model.limits.height && ground + lowest > 2 * d->scratch.placement->base_height &&
-           lowest < sensor_height(d) && is_supported(d, x, y, lowest - SUPPORT_REACH, lowest + SUPPORT_REACH);
-}
-
-/* A cell that lies under all around it but one, and now shows returns only higher up, came from a reflection. */
+/* A cell that lies under all around it but one came from a reflection, if it now shows the height of those. */
 KERNEL bool is_lone_pit(const map_data *d, int cell, float ground, float seen) {
-    if (ground == 0 || seen < ground + obstacle_height(d)) return false;
-    float lowest = INFINITY, rim = INFINITY;
+    float lowest = INFINITY;
+    float rim = INFINITY;
     int known = 0;
     for (int k = 0; k < 9; k++) {
         float surface = layer_of(d, SURFACE)[cell + cell_index(d, k % 3 - 1, k / 3 - 1)];
-        if (k != 4 && surface > 0)
-            rim = min_float(max_float(surface, lowest), rim), lowest = min_float(surface, lowest), known++;
+        if (k == 4 || surface == 0) continue;
+        rim = min_float(max_float(surface, lowest), rim);
+        lowest = min_float(surface, lowest);
+        known++;
     }
-    return known >= 4 && ground < rim - 0.5f * obstacle_height(d) && seen < rim + obstacle_height(d);
+    return known >= MIN_GROUND_CELLS && ground < rim - MAX_GROUND_GATE && seen < rim + MIN_OBSTACLE_HEIGHT;
+}
+
+/* Whether the cell's lowest return joins up with the robot's ground, while what was taken for its ground does not. */
+KERNEL bool is_better_ground(const map_data *d, int x, int y, const tile_update *update, float ground, float seen) {
+    if (fabsf(seen - ground) < MIN_OBSTACLE_HEIGHT) return false;
+    if (seen > ground && is_lone_pit(d, cell_index(d, x, y), ground, seen)) return true;
+    bool joins = fabsf(seen - update->prior) < update->tolerance;
+    bool is_apart = ground > update->prior + update->tolerance || ground < update->prior - FLOOR_SEPARATION;
+    return joins && is_apart && is_seen_from_above(d, x, y, seen) && is_supported(d, x, y, seen, MAX_GROUND_GATE);
+}
+
+/* A surface that is no longer the ground is still there, until rays pass through it. */
+KERNEL void demote_ground(const map_data *d, int x, int y, float ground, float seen) {
+    forget_ground(d, cell_index(d, x, y));
+    if (ground < seen || ground > seen + COLUMN_VOXELS * d->model.voxel_height) return;
+    voxel_column *c = column_at(d, x, y);
+    fill_column(d, c, seen, ground - MAX_GROUND_GATE, ground);
+    shared_set_bits(d, &tile_at(d, tile_of(x), tile_of(y))->columns, bit_in_tile(x, y));
 }
 
 #endif

@@ -1,88 +1,124 @@
-/* Records what stands or hangs above the ground. */
+/* Records the returns from what stands or hangs above the ground. */
 #ifndef RELIEF_KERNELS_OCCUPANCY_VOXELS_H
 #define RELIEF_KERNELS_OCCUPANCY_VOXELS_H
 
-#include "map/kernels/ground/bounds.h"
 #include "map/kernels/occupancy/support.h"
 
-/* Evidence is counted in eighths of a ray that passes through the voxel. */
-enum { ONE_RAY = 8, HIT_EVIDENCE = 4 * ONE_RAY, MOST_EVIDENCE = 12 * ONE_RAY, FAINT_EVIDENCE = ONE_RAY };
-
-#define WELL_KNOWN (1 / (0.01f * 0.01f)) /* the weight of such ground */
-
-PORTABLE float voxel_level(const map_data *d, const voxel_column *c, int k) {
-    return c->base + ((float)k + ((float)c->height[k] + 0.5f) / 256) * d->model.voxel_height;
+/* The raw height of a place in a voxel, given in 256ths. */
+PORTABLE float height_in_voxel(const map_data *d, const voxel_column *c, int k, int place) {
+    return c->base + ((float)k + ((float)place + 0.5f) / 256) * d->model.voxel_height;
 }
 
-/* Keeps the column's lowest voxel near the floor, moving by whole voxels. */
-KERNEL void rebase_column(const map_data *d, voxel_column *c, float floor) {
+PORTABLE float voxel_bottom(const map_data *d, const voxel_column *c, int k) {
+    return height_in_voxel(d, c, k, c->voxels[k].low);
+}
+
+PORTABLE float voxel_top(const map_data *d, const voxel_column *c, int k) {
+    return height_in_voxel(d, c, k, c->voxels[k].high);
+}
+
+PORTABLE void free_voxel(voxel_column *c, int k) {
+    voxel empty = {0, 0, 0, 0, 0};
+    c->voxels[k] = empty;
+    c->occupied &= (uint16_t) ~(1u << k);
+    c->solid &= c->occupied;
+}
+
+/* Keeps the column's base near the floor, by moving it whole voxels. */
+PORTABLE void rebase_column(const map_data *d, voxel_column *c, float floor) {
     if (!c->occupied) c->base = floor;
     int shift = (int)((floor - c->base) / d->model.voxel_height);
     if (shift == 0) return;
     voxel_column old = *c;
-    c->base += (float)shift * d->model.voxel_height;
-    c->occupied = c->solid = 0;
+    memset(c, 0, sizeof *c);
+    c->base = old.base + (float)shift * d->model.voxel_height;
     for (int k = max_int(-shift, 0); k < COLUMN_VOXELS - max_int(shift, 0); k++) {
-        c->occupied |= (old.occupied >> (k + shift) & 1) << k, c->solid |= (old.solid >> (k + shift) & 1) << k;
-        c->height[k] = old.height[k + shift], c->evidence[k] = old.evidence[k + shift];
+        c->occupied |= (uint16_t)((old.occupied >> (k + shift) & 1) << k);
+        c->solid |= (uint16_t)((old.solid >> (k + shift) & 1) << k);
+        c->voxels[k] = old.voxels[k + shift];
     }
 }
 
-KERNEL uint32_t widened(uint32_t voxels) { return voxels | voxels << 1 | voxels >> 1; }
-
-/* The voxels that would stop the robot. */
-KERNEL uint32_t in_the_way(const map_data *d, uint32_t voxels) {
-    return voxels & ((2u << (int)(d->model.limits.height / d->model.voxel_height)) - 1);
+/* Makes the column solid from one height to another, as if it had been seen well. */
+PORTABLE void fill_column(const map_data *d, voxel_column *c, float floor, float low, float high) {
+    rebase_column(d, c, floor);
+    float quanta = 256 / d->model.voxel_height;
+    int first = (int)clamp_float((low - c->base) * quanta, 0, 256 * COLUMN_VOXELS - 1);
+    int last = (int)clamp_float((high - c->base) * quanta, 0, 256 * COLUMN_VOXELS - 1);
+    for (int k = first >> 8; k <= last >> 8; k++) {
+        voxel seen = {(uint8_t)max_int(first - 256 * k, 0), (uint8_t)min_int(last - 256 * k, 255), SURE_HITS, 0, 0};
+        if (c->solid >> k & 1) {
+            seen.low = (uint8_t)min_int(seen.low, c->voxels[k].low);
+            seen.high = (uint8_t)max_int(seen.high, c->voxels[k].high);
+        }
+        c->voxels[k] = seen;
+        c->occupied |= (uint16_t)(1u << k);
+        c->solid |= (uint16_t)(1u << k);
+    }
 }
 
-KERNEL void time_visit(const map_data *d, voxel_column *c, int cell) {
-    uint32_t stayed = c->dwell + (d->frame.clock - c->last_hit);
-    if (!in_the_way(d, c->occupied)) stayed = 0, c->worn = false, c->arrived = layer_of(d, WEIGHT)[cell] > WELL_KNOWN;
-    c->dwell = (uint16_t)(stayed < UINT16_MAX ? stayed : UINT16_MAX), c->last_hit = d->frame.clock;
+/* Moves the upper end of an extent. A return near the end is the same surface with other noise, and is averaged in. */
+KERNEL int moved_end(int end, int measured, int noise) {
+    if (measured > end + noise) return measured;
+    return measured < end - noise ? end : end + (measured - end + (measured > end ? 2 : -2)) / 4;
 }
 
-/* Takes the cell's samples that `gauge` puts at least `least` above `floor`. */
-KERNEL void mark_voxels(const map_data *d, int x, int y, tangent_plane tangent, float floor, float least) {
+/* One frame's returns in a voxel. */
+typedef struct voxel_hit {
+    int low, high; /* In 256ths of the voxel. */
+    uint32_t returns;
+} voxel_hit;
+
+KERNEL void add_hit(const map_data *d, voxel *v, voxel_hit hit) {
+    if (v->hits) {
+        int noise = (int)(SURFACE_NOISE * 256 / d->model.voxel_height);
+        hit.high = moved_end(v->high, hit.high, noise);
+        hit.low = min_int(-moved_end(-v->low, -hit.low, noise), hit.high);
+    }
+    v->low = (uint8_t)hit.low;
+    v->high = (uint8_t)hit.high;
+    int hits = v->hits + min_int((int)hit.returns, MAX_RAYS_A_FRAME);
+    int passes = v->passes + v->misses / MISS_PARTS;
+    /* Halving both keeps their ratio, and lets it follow a change. */
+    int halved = hits + passes > MAX_COUNTED_RAYS;
+    v->hits = (uint8_t)((hits + halved) >> halved);
+    v->passes = (uint8_t)(passes >> halved);
+    v->misses = 0;
+}
+
+/* Takes the cell's samples that lie at least MIN_OBSTACLE_HEIGHT over `tangent`, which lies on the floor. */
+KERNEL void mark_voxels(const map_data *d, int x, int y, tangent_plane tangent, float floor) {
     voxel_column *c = column_at(d, x, y);
     rebase_column(d, c, floor);
-    uint64_t sums[COLUMN_VOXELS]; /* [heights : 36 | returns : 28] */
-    uint32_t hit = 0, too_high = 0;
-    float over_base = floor - c->base, quanta = 256 / d->model.voxel_height;
+    voxel_hit hits[COLUMN_VOXELS];
+    uint32_t hit = 0;
+    uint32_t too_high = 0;
+    float quanta = 256 / d->model.voxel_height;
     for (const sample *s = first_sample(d, cell_index(d, x, y)); is_sample(d, s); s = next_sample(d, s)) {
         float height = height_over(tangent, s);
-        if (height < least) continue;
-        int fine = max_int((int)((height + over_base) * quanta), 0), k = fine >> 8;
+        if (height < MIN_OBSTACLE_HEIGHT) continue;
+        int fine = max_int((int)((height + floor - c->base) * quanta), 0);
+        int k = fine >> 8;
         if (k >= COLUMN_VOXELS) {
             too_high += s->returns;
             continue;
         }
-        sums[k] = (hit >> k & 1 ? sums[k] : 0) + ((uint64_t)(fine & 255) << 28 | 1) * s->returns;
+        voxel_hit none = {255, 0, 0};
+        voxel_hit before = hit >> k & 1 ? hits[k] : none;
+        voxel_hit after = {min_int(before.low, fine & 255), max_int(before.high, fine & 255), before.returns + s->returns};
+        hits[k] = after;
         hit |= 1u << k;
     }
     count_dropped(d, tile_of(y), RELIEF_DROP_TOO_HIGH, too_high);
     if (!hit) return;
-    if (in_the_way(d, hit)) time_visit(d, c, cell_index(d, x, y));
 
-    uint32_t confirmed = widened(c->occupied) | widened(widened(c->solid));
     for (uint32_t left = hit; left; left &= left - 1) {
         int k = lowest_bit(left);
-        uint32_t bit = 1u << k, returns = (uint32_t)sums[k] & 0xFFFFFFF;
-        int height = (int)((float)(int64_t)(sums[k] >> 28) / (float)returns + 0.5f), evidence = 0;
-        if (c->occupied & bit) height = (3 * c->height[k] + height + 1 + (k & 1)) / 4, evidence = c->evidence[k];
-        c->height[k] = (uint8_t)height;
-        float level = voxel_level(d, c, k);
-        if (confirmed & bit ||
-            is_supported(d, x, y,
-                         max_float(level - SUPPORT_REACH, floor + max_float(0.9f * least, 0.4f * (level - floor))),
-                         level + SUPPORT_REACH)) {
-            c->solid |= bit;
-            c->evidence[k] = (uint8_t)min_int(evidence + HIT_EVIDENCE, MOST_EVIDENCE);
-        } else {
-            c->evidence[k] = FAINT_EVIDENCE;
-            count_dropped(d, tile_of(y), RELIEF_DROP_LONE, returns);
-        }
+        add_hit(d, &c->voxels[k], hits[k]);
+        if (!c->solid && hits[k].returns == 1) count_if_clutter(d, x, y, floor, voxel_top(d, c, k));
     }
-    c->occupied |= hit, c->hit = hit;
+    c->occupied |= (uint16_t)hit;
+    c->hit = (uint16_t)hit;
     shared_set_bits(d, &tile_at(d, tile_of(x), tile_of(y))->columns, bit_in_tile(x, y));
 }
 

@@ -1,67 +1,97 @@
-/* The frame as a range image: the nearest return in each direction. Voxels are projected into it to be cleared. */
+/* The frame as a range image, which holds the nearest return in each direction.
+ *
+ * A camera's has a pixel for each block of its own image. A lidar's is level with the map, so that a column of voxels
+ * lies in one column of pixels. That one is stored column by column, and each pixel also says exactly how steep its ray
+ * was. */
 #ifndef RELIEF_KERNELS_REDUCE_RANGE_IMAGE_H
 #define RELIEF_KERNELS_REDUCE_RANGE_IMAGE_H
 
 #include "map/kernels/data.h"
 
-/* A pixel holds 0 for no return, and otherwise a number that grows with nearness. */
+/* A pixel holds 0 for no return, and otherwise a number that grows as the range shrinks. */
 KERNEL uint32_t inverse_order_of(float range) { return ~float_bits(range); }
+KERNEL float range_of_pixel(uint32_t pixel) { return float_from_bits(~pixel); }
 
-/* Rises from 0 to 1 once round the circle. Unevenly, but it needs no trigonometry. */
+/* ---- Lidars ---- */
+
+/* Rises from 0 to 1 once round the circle. It does so unevenly, but needs no trigonometry. */
 KERNEL float bearing_of(float x, float y) {
     float share = y / (fabsf(x) + fabsf(y) + 1e-20f);
     return 0.25f * (x < 0 ? 3 - share : 1 + share);
 }
 
-KERNEL float lidar_image_column(float x, float y) { return bearing_of(x, y) * LIDAR_IMAGE_SIZE; }
-KERNEL float lidar_image_row(float z, float range) { return (z / range + 1) * (0.5f * LIDAR_IMAGE_SIZE); }
+/* The column of a lidar's range image, and of the table of rays, for a direction in the window's frame. */
+KERNEL int bearing_column(float x, float y) { return (int)(bearing_of(x, y) * RAY_BEARINGS) & (RAY_BEARINGS - 1); }
 
-enum { LIDAR_SECTORS = 32 };
-
-/* An extra row after a lidar's image marks the sectors that had a return in this frame. */
-KERNEL uint32_t *lidar_sectors_sampled(const map_data *d) {
-    return d->scratch.range_image + LIDAR_IMAGE_SIZE * LIDAR_IMAGE_SIZE;
+/* The unit vector that has a given bearing. */
+KERNEL void direction_of_bearing(float bearing, float *x, float *y) {
+    bool faces_back = bearing > 0.5f;
+    float share = faces_back ? 3 - 4 * bearing : 4 * bearing - 1;
+    float along = 1 - fabsf(share);
+    float scale = 1 / sqrtf(along * along + share * share);
+    *x = (faces_back ? -along : along) * scale;
+    *y = share * scale;
 }
 
-/* Brown-Conrady, on a ray at z = 1. */
+/* A ray's row in 256ths of a row, from the sine of its elevation. */
+KERNEL int fine_row_of(float sine) {
+    return (int)clamp_float((sine + 1) * (128.0f * LIDAR_IMAGE_ROWS), 0, 256 * LIDAR_IMAGE_ROWS - 1);
+}
+
+/* The last byte of a lidar's pixel is the ray's place within its row. */
+KERNEL uint32_t lidar_pixel(float range, int fine_row) { return (inverse_order_of(range) & ~255u) | (fine_row & 255); }
+
+KERNEL uint32_t *lidar_column(const map_data *d, int column) {
+    return d->scratch.range_image + column * LIDAR_IMAGE_ROWS;
+}
+
+/* After the last column comes the furthest return of each, as a pixel. */
+KERNEL uint32_t *furthest_returns(const map_data *d) { return lidar_column(d, RAY_BEARINGS); }
+
+/* Which of the BEAM_BINS a ray belongs to, from the sine of its elevation in the lidar's own frame. */
+KERNEL int beam_bin_of(float sine) { return (int)clamp_float((sine + 1) * (0.5f * BEAM_BINS), 0, BEAM_BINS - 1); }
+
+/* ---- Cameras ---- */
+
+/* The Brown-Conrady model, on a ray at z = 1. */
 PORTABLE void distort(const float k[5], float x, float y, float *seen_x, float *seen_y) {
-    float r2 = x * x + y * y, radial = 1 + r2 * (k[0] + r2 * (k[1] + r2 * k[4]));
+    float r2 = x * x + y * y;
+    float radial = 1 + r2 * (k[0] + r2 * (k[1] + r2 * k[4]));
     *seen_x = x * radial + 2 * k[2] * x * y + k[3] * (r2 + 2 * x * x);
     *seen_y = y * radial + k[2] * (r2 + 2 * y * y) + 2 * k[3] * x * y;
 }
 
-/* Where something appears in the range image, and how many pixels a metre across it takes there. */
+/* Where a point appears in a camera's range image. That may be outside the image. */
 typedef struct projection {
-    float column, row, range, columns_per_metre, rows_per_metre;
+    float column, row;
+    float depth;
 } projection;
 
-/* False if the sensor cannot see the point, which is given in its own frame. */
-KERNEL bool project_point(const sensor_model *sensor, float x, float y, float z, projection *s) {
-    s->range = sensor->is_camera ? z : sqrtf(x * x + y * y + z * z);
-    if (s->range <= sensor->min_range || s->range > sensor->max_range) return false;
-    float inverse = 1 / s->range;
-    if (!sensor->is_camera) {
-        s->column = lidar_image_column(x, y), s->row = lidar_image_row(z, s->range);
-        s->columns_per_metre = (float)(LIDAR_IMAGE_SIZE / (2 * PI)) * inverse,
-        s->rows_per_metre = 0.5f * LIDAR_IMAGE_SIZE * inverse;
-        return true;
-    }
+/* Takes a point at (x, y, z) metres from the camera, along the window's axes. False if it is out of range. */
+KERNEL bool project_point(const map_data *d, float x, float y, float z, projection *p) {
+    const sensor_model *camera = &d->frame.sensor;
+    const float(*axes)[3] = d->scratch.placement->axes;
+    p->depth = axes[2][0] * x + axes[2][1] * y + axes[2][2] * z;
+    if (p->depth <= camera->min_range || p->depth > camera->max_range) return false;
+    float inverse = 1 / p->depth;
+    float ray_x = (axes[0][0] * x + axes[0][1] * y + axes[0][2] * z) * inverse;
+    float ray_y = (axes[1][0] * x + axes[1][1] * y + axes[1][2] * z) * inverse;
     /* Far outside the image, a distortion polynomial folds back into it. */
-    if ((x * x + y * y) * inverse * inverse > sensor->widest_ray) return false;
-    float u, v, across = 1 / (float)sensor->block_width, down = 1 / (float)sensor->block_height;
-    distort(sensor->distortion, x * inverse, y * inverse, &u, &v);
-    s->column = (sensor->fx * u + sensor->cx + 0.5f) * across, s->row = (sensor->fy * v + sensor->cy + 0.5f) * down;
-    s->columns_per_metre = sensor->fx * across * inverse, s->rows_per_metre = sensor->fy * down * inverse;
-    return s->column >= 0 && s->column < (float)sensor->image_columns && s->row >= 0 &&
-           s->row < (float)sensor->image_rows;
+    if (ray_x * ray_x + ray_y * ray_y > camera->widest_ray) return false;
+    float u;
+    float v;
+    distort(camera->distortion, ray_x, ray_y, &u, &v);
+    p->column = (camera->fx * u + camera->cx + 0.5f) / (float)camera->block_width;
+    p->row = (camera->fy * v + camera->cy + 0.5f) / (float)camera->block_height;
+    return true;
 }
 
-/* The same for a point at (x, y, z) metres from the eye, along the window's axes. */
-KERNEL bool project_from_sensor(const map_data *d, float x, float y, float z, projection *s) {
-    const float(*axes)[3] = d->scratch.placement->axes;
-    return project_point(&d->frame.sensor, axes[0][0] * x + axes[0][1] * y + axes[0][2] * z,
-                         axes[1][0] * x + axes[1][1] * y + axes[1][2] * z,
-                         axes[2][0] * x + axes[2][1] * y + axes[2][2] * z, s);
+KERNEL bool is_in_image(const sensor_model *camera, float column, float row) {
+    return column >= 0 && column < (float)camera->image_columns && row >= 0 && row < (float)camera->image_rows;
+}
+
+KERNEL uint32_t camera_pixel(const map_data *d, float column, float row) {
+    return d->scratch.range_image[(int)row * d->frame.sensor.image_columns + (int)column];
 }
 
 #endif

@@ -1,0 +1,99 @@
+/* Weighs the evidence for each voxel. Returns make it solid, and only rays that pass through it make it free again.
+ * No clock takes part, so what is hidden, out of view or too near stays as it was. */
+#ifndef RELIEF_KERNELS_OCCUPANCY_EVIDENCE_H
+#define RELIEF_KERNELS_OCCUPANCY_EVIDENCE_H
+
+#include "map/kernels/ground/footprint.h"
+#include "map/kernels/ground/select.h"
+#include "map/kernels/occupancy/passes.h"
+#include "map/kernels/occupancy/surfaces.h"
+
+/* A voxel that was hit becomes solid once it has more support than clutter would give it. */
+KERNEL void confirm_voxel(const map_data *d, voxel_column *c, int k, int x, int y) {
+    uint32_t needed = returns_needed_in_clutter(d, x, y);
+    uint32_t earlier = c->voxels[k].hits - 1u;
+    for (int other = max_int(k - 1, 0); other <= min_int(k + 1, COLUMN_VOXELS - 1); other++)
+        earlier += other != k && !(c->hit >> other & 1) ? c->voxels[other].hits : 0;
+    bool adjoins_solid = c->solid & (5u << k >> 1);
+    if (adjoins_solid || earlier + support_for(d, x, y, c->base, voxel_top(d, c, k), needed) >= needed) {
+        c->solid |= (uint16_t)(1u << k);
+    } else {
+        count_dropped(d, tile_of(y), RELIEF_DROP_LONE, 1);
+    }
+}
+
+/* The heights at which the voxel's contents would surely have stopped a ray. */
+KERNEL target extent_of(const map_data *d, const voxel_column *c, int k, sight_line line) {
+    target t = {height_in_voxel(d, c, k, 0), height_in_voxel(d, c, k, 255), 0, c->base};
+    if (!(c->solid >> k & 1)) return t;
+    float bottom = voxel_bottom(d, c, k);
+    float top = voxel_top(d, c, k);
+    /* Returns that lie close above each other come from one thing, which fills the space between them. */
+    bool joins_below = k > 0 && c->solid >> (k - 1) & 1 && bottom - voxel_top(d, c, k - 1) < d->model.voxel_height;
+    bool joins_above = c->solid >> (k + 1) & 1 && voxel_bottom(d, c, k + 1) - top < d->model.voxel_height;
+    /* A few returns show little of a thing, and most things go on downwards. */
+    float unseen = d->model.voxel_height / squared((float)c->voxels[k].hits);
+    /* A slanting ray meets even a flat top somewhere in the cell. */
+    float slant = MIN_HALF_EXTENT + 0.25f * d->model.resolution * fabsf(top - line.level) / line.run;
+    if (!joins_below) t.low = bottom - max_float(unseen, slant);
+    if (!joins_above) t.high = top + slant;
+    return t;
+}
+
+/* A thing has gone once it should have been hit several times over. Its counts say how often it lets a ray through. */
+KERNEL void count_passes(const map_data *d, voxel_column *c, int k, sight_line line) {
+    voxel *v = &c->voxels[k];
+    int misses = v->misses + (int)(MISS_PARTS * rays_through(d, line, extent_of(d, c, k, line)) + 0.5f);
+    v->misses = (uint8_t)min_int(misses, UINT8_MAX);
+    int expected_hits = misses * v->hits / (v->hits + v->passes);
+    if (expected_hits >= MISS_PARTS * min_int(v->hits, SURE_HITS) || misses > UINT8_MAX) free_voxel(c, k);
+}
+
+/* A thin, level surface that is seen from above and joins up with the ground beside it is the ground, whatever lies
+ * under it. Such are the treads of open stairs, and the deck of a bridge. */
+KERNEL void promote_to_ground(const map_data *d, const voxel_column *c, int k, int x, int y, sight_line line) {
+    float top = voxel_top(d, c, k);
+    bool is_alone = !(c->occupied & (5u << k >> 1));
+    bool is_thin = top - voxel_bottom(d, c, k) < MAX_GROUND_SPREAD;
+    if (!is_alone || !is_thin || c->voxels[k].hits < SURE_HITS || top > line.level) return;
+    if (break_with_neighbours(d, x, y, top) > MAX_GROUND_STEP) return;
+    int cell = cell_index(d, x, y);
+    forget_ground(d, cell);
+    layer_of(d, GROUND)[cell] = top;
+    layer_of(d, WEIGHT)[cell] = 1 / squared(SURFACE_NOISE);
+}
+
+/* Nothing else can hang where the robot is, and no ray of its own could show that. */
+KERNEL bool is_inside_robot(const map_data *d, const voxel_column *c, int k, int x, int y, sight_line line) {
+    return voxel_bottom(d, c, k) > c->base + MAX_STANDING_GAP && voxel_top(d, c, k) < line.level &&
+           layer_of(d, TOP)[cell_index(d, x, y)] == 0 && is_in_footprint(d, from_base(d, x, y), 0.5 * d->model.resolution);
+}
+
+KERNEL void update_column(const map_data *d, int x, int y) {
+    voxel_column *c = column_at(d, x, y);
+    sight_line line = sight_line_to(d, x, y);
+    for (uint32_t left = c->hit; left; left &= left - 1) {
+        int k = lowest_bit(left);
+        if (c->solid >> k & 1) {
+            promote_to_ground(d, c, k, x, y, line);
+        } else {
+            confirm_voxel(d, c, k, x, y);
+        }
+    }
+    float ground = layer_of(d, GROUND)[cell_index(d, x, y)];
+    for (uint32_t left = c->occupied; left; left &= left - 1) {
+        int k = lowest_bit(left);
+        bool is_hit = c->hit >> k & 1;
+        /* What was taken for a thing may since have turned out to be the ground. */
+        if (voxel_top(d, c, k) < ground + MAX_GROUND_GATE || (!is_hit && is_inside_robot(d, c, k, x, y, line))) {
+            free_voxel(c, k);
+        } else if (!is_hit) {
+            count_passes(d, c, k, line);
+        }
+    }
+    c->hit = 0;
+    sum_up_column(d, c, x, y);
+    if (!c->occupied) shared_clear_bits(d, &tile_at(d, tile_of(x), tile_of(y))->columns, bit_in_tile(x, y));
+}
+
+#endif
