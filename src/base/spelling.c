@@ -9,7 +9,7 @@ enum { MAX_NAME_LENGTH = 64 }; /* characters; no known name is longer, so the re
 
 /* The Levenshtein distance from `typed` to the first `length` characters of `name`. Letter case is ignored. */
 static int edit_distance(const char *typed, const char *name, int length) {
-    int row[MAX_NAME_LENGTH + 1];
+    int row[MAX_NAME_LENGTH + 1] = {0};
     for (int j = 0; j <= length; j++)
         row[j] = j;
     for (int i = 0; i < MAX_NAME_LENGTH && typed[i]; i++) {
