@@ -1,10 +1,17 @@
 # librelief-io: file formats, ROS, pictures and reports.
 
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(formats REQUIRED IMPORTED_TARGET yaml-0.1 libpng libtiff-4 jansson libzstd liblz4 sqlite3 libdeflate)
+pkg_check_modules(formats REQUIRED IMPORTED_TARGET yaml-0.1 libpng libtiff-4 jansson libzstd liblz4 sqlite3 libdeflate
+                  cairo freetype2)
 find_package(BZip2 REQUIRED)
 set(io_dependencies PkgConfig::formats BZip2::BZip2 ${CMAKE_DL_LIBS})
 set(io_link_flags ${formats_STATIC_LDFLAGS} -lbz2 -ldl) # the same, for users of the installed archive
+
+# The pictures' font is built into the library, so that they look the same on every machine.
+find_file(RELIEF_FONT DejaVuSans.ttf REQUIRED NO_CMAKE_FIND_ROOT_PATH DOC "The TrueType font of the pictures"
+          PATHS /usr/share/fonts /usr/local/share/fonts PATH_SUFFIXES truetype/dejavu dejavu dejavu-sans-fonts truetype TTF)
+set_source_files_properties(src/view/font.c PROPERTIES COMPILE_DEFINITIONS RELIEF_FONT_FILE="${RELIEF_FONT}"
+                            OBJECT_DEPENDS ${RELIEF_FONT})
 
 # Raw samples need Cyclone's inner headers, which changed after 0.10.
 if(RELIEF_DDS)

@@ -3,11 +3,11 @@
 #include "formats/png/png_file.h"
 
 static const uint8_t *row_of_canvas(int row, const void *context) {
-    const canvas *picture = context;
-    return (const uint8_t *)(picture->pixels + (size_t)row * picture->width);
+    return relief_canvas_rgb_row(context, row);
 }
 
 relief_status relief_write_canvas(const canvas *picture, FILE *file, relief_error *error) {
+    TRY(relief_canvas_status(picture, error));
     return relief_write_png(file, picture->width, picture->height, true, row_of_canvas, picture, error);
 }
 

@@ -1,81 +1,220 @@
 #include "view/canvas.h"
 
+#include <cairo.h>
 #include <stdlib.h>
 
-#include "base/portable.h"
+/* Cairo's coordinates are fixed-point numbers that overflow at 8 million pixels. So shapes are first cut down to the
+ * canvas and a margin, in doubles. */
+#define MARGIN 16.0         /* pixels; more than half of any line's thickness */
+#define MAX_COORDINATE 1e15 /* pixels; beyond this, a double cannot tell neighbouring pixels apart */
+#define MAX_RADIUS 1e6      /* pixels; across a picture, a larger circle differs from this one by under half a pixel */
 
-static uint8_t mixed(uint8_t from, uint8_t to, float share) {
-    return (uint8_t)lrintf((float)from + (float)(to - from) * share);
+#define MIN_SEGMENT 2.0            /* pixels along x plus along y; shorter segments would cost time and add no detail */
+enum { SEGMENTS_PER_STROKE = 64 }; /* Cairo slows down on a long path that crosses itself often. */
+
+static void set_colour(canvas *c, colour ink, double opacity) {
+    cairo_set_source_rgba(c->cairo, ink.red / 255.0, ink.green / 255.0, ink.blue / 255.0, opacity);
 }
 
-colour relief_blend(colour from, colour to, float share) {
-    return (colour){mixed(from.red, to.red, share), mixed(from.green, to.green, share),
-                    mixed(from.blue, to.blue, share)};
-}
-
-colour relief_ramp(const colour *stops, int count, float share) {
-    float along = clamp_float(share, 0, 1) * (float)(count - 1);
-    int stop = min_int((int)along, count - 2);
-    return relief_blend(stops[stop], stops[stop + 1], along - (float)stop);
-}
-
-relief_status relief_canvas_create(canvas *c, int width, int height, colour background, relief_error *error) {
-    *c = (canvas){malloc(sizeof(colour) * width * height), width, height, {0, 0, width, height}};
-    if (!c->pixels) return OUT_OF_MEMORY(error);
-    relief_canvas_fill(c, 0, 0, width, height, background);
-    return RELIEF_OK;
-}
-
-void relief_canvas_fill(canvas *c, int x, int y, int width, int height, colour fill) {
-    for (int row = max_int(y, c->clip.top); row < min_int(y + height, c->clip.bottom); row++)
-        for (int column = max_int(x, c->clip.left); column < min_int(x + width, c->clip.right); column++)
-            c->pixels[row * c->width + column] = fill;
-}
-
-/* The pixels that may be drawn, within `reach` of the rectangle between two corners. */
-static pixel_box pixels_near(const canvas *c, spot a, spot b, float reach) {
-    float left = (float)c->clip.left, top = (float)c->clip.top, right = (float)c->clip.right,
-          bottom = (float)c->clip.bottom;
-    return (pixel_box){(int)clamp_float(min_float(a.x, b.x) - reach, left, right),
-                       (int)clamp_float(min_float(a.y, b.y) - reach, top, bottom),
-                       (int)clamp_float(max_float(a.x, b.x) + reach + 1, left, right),
-                       (int)clamp_float(max_float(a.y, b.y) + reach + 1, top, bottom)};
-}
-
-static void tint(canvas *c, int column, int row, colour ink, float cover) {
-    colour *pixel = &c->pixels[row * c->width + column];
-    if (cover > 0) *pixel = relief_blend(*pixel, ink, cover);
-}
-
-void relief_canvas_line(canvas *c, spot from, spot to, float thickness, colour ink) {
-    float reach = 0.5f * thickness + 0.5f, dx = to.x - from.x, dy = to.y - from.y, length2 = dx * dx + dy * dy + 1e-9f;
-    pixel_box box = pixels_near(c, from, to, reach);
-    for (int row = box.top; row < box.bottom; row++) {
-        float y = (float)row + 0.5f - from.y;
-        pixel_box span = box;
-        if (fabsf(dy) > 1) { /* a long slanting line touches little of its box */
-            spot above = {from.x + dx * clamp_float((y - reach) / dy, 0, 1), 0};
-            spot below = {from.x + dx * clamp_float((y + reach) / dy, 0, 1), 0};
-            span = pixels_near(c, above, below, reach);
-        }
-        for (int column = span.left; column < span.right; column++) {
-            float x = (float)column + 0.5f - from.x, along = clamp_float((x * dx + y * dy) / length2, 0, 1);
-            tint(c, column, row, ink, min_float(reach - sqrtf(squared(x - along * dx) + squared(y - along * dy)), 1));
-        }
+relief_status relief_canvas_create(canvas *c, int width, int height, colour background, font *f, relief_error *error) {
+    *c = (canvas){.width = width, .height = height, .font = f};
+    c->data = malloc(sizeof *c->data * width * height);
+    c->rgb_row = malloc(sizeof(colour) * width);
+    if (!c->data || !c->rgb_row) {
+        relief_canvas_free(c);
+        return OUT_OF_MEMORY(error);
     }
+    cairo_surface_t *surface = cairo_image_surface_create_for_data((unsigned char *)c->data, CAIRO_FORMAT_RGB24, width,
+                                                                   height, width * (int)sizeof *c->data);
+    c->cairo = cairo_create(surface);
+    cairo_surface_destroy(surface);
+    cairo_set_line_cap(c->cairo, CAIRO_LINE_CAP_ROUND);
+    cairo_set_line_join(c->cairo, CAIRO_LINE_JOIN_ROUND);
+    set_colour(c, background, 1);
+    cairo_paint(c->cairo);
+    relief_status status = relief_canvas_status(c, error);
+    if (status != RELIEF_OK) relief_canvas_free(c);
+    return status;
 }
 
-void relief_canvas_ring(canvas *c, spot centre, float inner, float outer, colour ink, float opacity) {
-    pixel_box box = pixels_near(c, centre, centre, outer + 0.5f);
-    for (int row = box.top; row < box.bottom; row++)
-        for (int column = box.left; column < box.right; column++) {
-            float distance = sqrtf(squared((float)column + 0.5f - centre.x) + squared((float)row + 0.5f - centre.y));
-            float hole = inner > 0 ? clamp_float(inner + 0.5f - distance, 0, 1) : 0;
-            tint(c, column, row, ink, opacity * (clamp_float(outer + 0.5f - distance, 0, 1) - hole));
-        }
+void relief_canvas_free(canvas *c) {
+    cairo_destroy(c->cairo);
+    relief_font_close(c->font);
+    free(c->data);
+    free(c->rgb_row);
+    *c = (canvas){0};
 }
 
-double relief_round_length(double most) {
-    double power = pow(10, floor(log10(most)));
-    return power * (most >= 5 * power ? 5 : most >= 2 * power ? 2 : 1);
+relief_status relief_canvas_status(const canvas *c, relief_error *error) {
+    cairo_status_t status = cairo_status(c->cairo);
+    if (status == CAIRO_STATUS_NO_MEMORY || relief_font_has_failed(c->font)) return OUT_OF_MEMORY(error);
+    if (status == CAIRO_STATUS_SUCCESS) return RELIEF_OK;
+    return FAIL(error, RELIEF_NO_RESULT, "cannot draw the picture: %s", cairo_status_to_string(status));
+}
+
+const uint8_t *relief_canvas_rgb_row(const canvas *c, int row) {
+    cairo_surface_flush(cairo_get_target(c->cairo));
+    const uint32_t *restrict pixels = c->data + (size_t)row * c->width;
+    uint8_t *restrict bytes = c->rgb_row;
+    int width = c->width;
+    for (int x = 0; x < width; x++) {
+        bytes[3 * x] = (uint8_t)(pixels[x] >> 16);
+        bytes[3 * x + 1] = (uint8_t)(pixels[x] >> 8);
+        bytes[3 * x + 2] = (uint8_t)pixels[x];
+    }
+    return c->rgb_row;
+}
+
+void relief_canvas_clip(canvas *c, const pixel_box *box) {
+    cairo_reset_clip(c->cairo);
+    if (!box) return;
+    cairo_rectangle(c->cairo, box->left, box->top, box->right - box->left, box->bottom - box->top);
+    cairo_clip(c->cairo);
+}
+
+void relief_canvas_begin_raster(canvas *c) { cairo_surface_flush(cairo_get_target(c->cairo)); }
+void relief_canvas_end_raster(canvas *c) { cairo_surface_mark_dirty(cairo_get_target(c->cairo)); }
+
+/* ---- Rectangles and text ---- */
+
+/* False for NaN too. */
+static bool overlaps_canvas(const canvas *c, double left, double top, double width, double height) {
+    return left < c->width && left + width > 0 && top < c->height && top + height > 0;
+}
+
+void relief_canvas_rectangle(canvas *c, double left, double top, double width, double height, colour fill) {
+    if (!overlaps_canvas(c, left, top, width, height)) return;
+    set_colour(c, fill, 1);
+    cairo_rectangle(c->cairo, left, top, width, height);
+    cairo_fill(c->cairo);
+}
+
+void relief_canvas_text(canvas *c, pixel_point anchor, text_alignment alignment, colour ink, const char *text) {
+    int width = relief_font_text_width(c->font, text, c->width);
+    int height = FONT_ASCENT + FONT_DESCENT;
+    double left = anchor.x;
+    if (alignment == ALIGN_CENTRE) left -= width / 2.0;
+    if (alignment == ALIGN_RIGHT) left -= width;
+    double top = anchor.y - FONT_ASCENT;
+    if (!overlaps_canvas(c, left, top, width, height)) return;
+
+    cairo_surface_t *mask = cairo_image_surface_create(CAIRO_FORMAT_A8, width, height);
+    if (cairo_surface_status(mask) == CAIRO_STATUS_SUCCESS) {
+        cairo_surface_flush(mask);
+        relief_font_render(c->font, text, cairo_image_surface_get_data(mask), width,
+                           cairo_image_surface_get_stride(mask));
+        cairo_surface_mark_dirty(mask);
+    }
+    /* A mask that failed passes its error on to the context. Whole pixels keep the letters sharp. */
+    set_colour(c, ink, 1);
+    cairo_mask_surface(c->cairo, mask, round(left), round(top));
+    cairo_surface_destroy(mask);
+}
+
+/* ---- Circles ---- */
+
+/* Adds a circle to Cairo's path. A huge one is replaced by a smaller one that looks the same on the canvas. */
+static void add_circle(canvas *c, pixel_point centre, double radius) {
+    if (!(radius >= 0 && fabs(centre.x) + fabs(centre.y) + radius < MAX_COORDINATE)) return;
+    pixel_point middle = {c->width / 2.0, c->height / 2.0};
+    double canvas_radius = hypot(middle.x, middle.y) + MARGIN;
+    double distance = hypot(centre.x - middle.x, centre.y - middle.y);
+    double to_edge = distance - radius;
+    if (to_edge > canvas_radius) return;
+    if (to_edge < -canvas_radius) { /* The circle encloses the whole canvas. */
+        centre = middle;
+        radius = canvas_radius;
+    } else if (radius > MAX_RADIUS) { /* The new circle touches the true one where that is nearest to the middle. */
+        double shrink = (to_edge + MAX_RADIUS) / distance;
+        centre = (pixel_point){middle.x + (centre.x - middle.x) * shrink, middle.y + (centre.y - middle.y) * shrink};
+        radius = MAX_RADIUS;
+    }
+    cairo_arc(c->cairo, centre.x, centre.y, radius, 0, 2 * PI);
+    cairo_close_path(c->cairo);
+}
+
+void relief_canvas_circle(canvas *c, pixel_point centre, double radius, double thickness, colour ink) {
+    add_circle(c, centre, radius);
+    set_colour(c, ink, 1);
+    cairo_set_line_width(c->cairo, thickness);
+    cairo_stroke(c->cairo);
+}
+
+void relief_canvas_disc(canvas *c, pixel_point centre, double radius, colour fill, double opacity) {
+    add_circle(c, centre, radius);
+    set_colour(c, fill, opacity);
+    cairo_fill(c->cairo);
+}
+
+/* ---- Lines ---- */
+
+/* A part of a segment, as fractions of its length. It is empty if `enter` exceeds `leave`. */
+typedef struct interval {
+    double enter;
+    double leave;
+} interval;
+
+/* One axis of Liang and Barsky's line clipping, for a canvas that is `size` long on that axis. */
+static void clip_to_canvas(interval *part, double start, double change, int size) {
+    double low = -MARGIN;
+    double high = size + MARGIN;
+    if (change == 0) {
+        if (start < low || start > high) part->leave = -1;
+        return;
+    }
+    double at_low = (low - start) / change;
+    double at_high = (high - start) / change;
+    part->enter = max_double(part->enter, min_double(at_low, at_high));
+    part->leave = min_double(part->leave, max_double(at_low, at_high));
+}
+
+static void stroke(polyline *line) {
+    cairo_stroke(line->canvas->cairo);
+    line->is_connected = false;
+    line->segment_count = 0;
+}
+
+static void draw_to(polyline *line, pixel_point to) {
+    canvas *c = line->canvas;
+    pixel_point from = line->drawn_to;
+    bool was_connected = line->is_connected;
+    line->drawn_to = to;
+    line->is_connected = false;
+    double dx = to.x - from.x;
+    double dy = to.y - from.y;
+    if (!(fabs(from.x) + fabs(from.y) + fabs(dx) + fabs(dy) < MAX_COORDINATE)) return;
+    interval part = {0, 1};
+    clip_to_canvas(&part, from.x, dx, c->width);
+    clip_to_canvas(&part, from.y, dy, c->height);
+    if (part.enter > part.leave) return;
+
+    if (!was_connected) cairo_move_to(c->cairo, from.x + part.enter * dx, from.y + part.enter * dy);
+    cairo_line_to(c->cairo, from.x + part.leave * dx, from.y + part.leave * dy);
+    line->is_connected = part.leave == 1;
+    line->segment_count++;
+    if (line->segment_count == SEGMENTS_PER_STROKE) stroke(line);
+}
+
+polyline relief_polyline_begin(canvas *c, double thickness, colour ink) {
+    set_colour(c, ink, 1);
+    cairo_set_line_width(c->cairo, thickness);
+    return (polyline){.canvas = c, .drawn_to = {NAN, NAN}};
+}
+
+void relief_polyline_add(polyline *line, pixel_point point) {
+    line->newest = point;
+    line->is_newest_skipped = fabs(point.x - line->drawn_to.x) + fabs(point.y - line->drawn_to.y) < MIN_SEGMENT;
+    if (!line->is_newest_skipped) draw_to(line, point);
+}
+
+void relief_polyline_end(polyline *line) {
+    if (line->is_newest_skipped) draw_to(line, line->newest);
+    stroke(line);
+}
+
+void relief_canvas_line(canvas *c, pixel_point from, pixel_point to, double thickness, colour ink) {
+    polyline line = relief_polyline_begin(c, thickness, ink);
+    relief_polyline_add(&line, from);
+    relief_polyline_add(&line, to);
+    relief_polyline_end(&line);
 }

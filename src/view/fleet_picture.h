@@ -1,4 +1,4 @@
-/* A fleet's run as one picture. */
+/* A picture of a fleet's run: every robot's start, path, waits and goal. */
 #ifndef RELIEF_VIEW_FLEET_PICTURE_H
 #define RELIEF_VIEW_FLEET_PICTURE_H
 

@@ -1,3 +1,4 @@
+/* The picture in a map folder: shaded elevation beside cost, with the route, legends and a scale bar. */
 #ifndef RELIEF_VIEW_MAP_PICTURE_H
 #define RELIEF_VIEW_MAP_PICTURE_H
 
@@ -5,7 +6,7 @@
 
 #include "view/canvas.h"
 
-/* Shaded relief beside cost, north up, with the route, legends and a scale. The survey must not be empty. */
+/* The survey must not be empty. After success, call relief_canvas_free. */
 relief_status relief_draw_map(const relief_survey *survey, const relief_placement *route, size_t route_length,
                               canvas *picture, relief_error *error);
 

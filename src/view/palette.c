@@ -2,16 +2,23 @@
 
 #include <relief/map.h>
 
-#include "base/portable.h"
+#define SHADE_STRENGTH 0.35f /* the fraction of black or white in a repeated hue; the hue stays recognisable */
 
-colour relief_height_colour(float share) {
-    static const colour stops[] = {{38, 84, 124}, {52, 140, 140}, {130, 180, 110}, {224, 208, 140}, {255, 246, 230}};
-    return relief_ramp(stops, LENGTH(stops), share);
+/* Interpolates between evenly spaced colours. */
+static colour interpolate(const colour *stops, int count, float fraction) {
+    float position = clamp_float(fraction, 0, 1) * (float)(count - 1);
+    int stop = min_int((int)position, count - 2);
+    return mix_colours(stops[stop], stops[stop + 1], position - (float)stop);
 }
 
-colour relief_grade_colour(float share) {
+colour relief_height_colour(float fraction) {
+    static const colour stops[] = {{38, 84, 124}, {52, 140, 140}, {130, 180, 110}, {224, 208, 140}, {255, 246, 230}};
+    return interpolate(stops, LENGTH(stops), fraction);
+}
+
+colour relief_grade_colour(float fraction) {
     static const colour stops[] = {{255, 253, 240}, {254, 214, 110}, {243, 140, 50}, {200, 55, 45}};
-    return relief_ramp(stops, LENGTH(stops), share);
+    return interpolate(stops, LENGTH(stops), fraction);
 }
 
 colour relief_cost_colour(uint8_t cost) {
@@ -21,9 +28,11 @@ colour relief_cost_colour(uint8_t cost) {
 }
 
 colour relief_series_colour(size_t index) {
-    /* Okabe and Ito's set, without the yellow that is lost on paper. */
-    static const colour hues[] = {{0, 114, 178}, {213, 94, 0},   {0, 158, 115}, {204, 121, 167},
-                                  {230, 159, 0}, {86, 180, 233}, {60, 60, 60}};
-    size_t shade = index / LENGTH(hues) % 3;
-    return relief_blend(hues[index % LENGTH(hues)], shade == 1 ? BLACK : WHITE, shade ? 0.35f : 0);
+    /* This is Okabe and Ito's set, without its yellow, which is hard to see on white. */
+    static const colour hues[SERIES_HUES] = {{0, 114, 178}, {213, 94, 0},   {0, 158, 115}, {204, 121, 167},
+                                             {230, 159, 0}, {86, 180, 233}, {60, 60, 60}};
+    colour hue = hues[index % SERIES_HUES];
+    size_t shade = index / SERIES_HUES % SERIES_SHADES;
+    if (shade == 0) return hue;
+    return mix_colours(hue, shade == 1 ? BLACK : WHITE, SHADE_STRENGTH);
 }

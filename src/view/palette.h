@@ -1,21 +1,27 @@
-/* The colours that every picture shares. */
+/* The colours that all pictures and reports share. */
 #ifndef RELIEF_VIEW_PALETTE_H
 #define RELIEF_VIEW_PALETTE_H
 
-#include "view/canvas.h"
+#include "view/colour.h"
 
-static const colour PAPER = {250, 250, 248}, INK = {40, 44, 52}, FAINT_INK = {140, 146, 156};
-static const colour BLACK = {0, 0, 0}, WHITE = {255, 255, 255};
-static const colour UNKNOWN = {196, 200, 206}, LETHAL = {70, 10, 70}, ROUTE = {0, 100, 230};
+static const colour PAPER = {250, 250, 248};     /* the background */
+static const colour INK = {40, 44, 52};          /* text and outlines */
+static const colour FAINT_INK = {140, 146, 156}; /* less important marks */
+static const colour BLACK = {0, 0, 0};
+static const colour WHITE = {255, 255, 255};
+static const colour UNKNOWN = {196, 200, 206};
+static const colour LETHAL = {70, 10, 70};
+static const colour ROUTE = {0, 100, 230};
 
-/* Both ramps change steadily in lightness, so they read without colour too. `share` runs from 0 to 1. */
-colour relief_height_colour(float share);
-colour relief_grade_colour(float share);
+/* Two colour maps, for fractions from 0 to 1. Their lightness changes steadily, so they can be read in grey too. */
+colour relief_height_colour(float fraction);
+colour relief_grade_colour(float fraction);
 
-/* Of any value of a cost grid, lethal and unknown too. */
+/* The colour of any value in a cost grid, including lethal and unknown. */
 colour relief_cost_colour(uint8_t cost);
 
-/* For one of several things. The first seven stay apart for colour-blind readers; later ones repeat them in shades. */
+/* Colour-blind readers can tell the first seven apart. Later indices repeat them darker, and then lighter. */
+enum { SERIES_HUES = 7, SERIES_SHADES = 3 };
 colour relief_series_colour(size_t index);
 
 #endif

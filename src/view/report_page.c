@@ -13,7 +13,7 @@ extern const char relief_page_markup[], relief_page_script[];
 enum { CODE_NAN, CODE_INFINITY, FIRST_DIFFERENCE, LONGEST_CODE = 10 };
 #define LARGEST_SCALED 0x1p50 /* keeps every code exact in JavaScript */
 
-enum { RAMP_STOPS = 33, SERIES_COLOURS = 21, BASE64_GROUPS = 1024 };
+enum { RAMP_STOPS = 33, SERIES_COLOURS = SERIES_HUES * SERIES_SHADES, BASE64_GROUPS = 1024 };
 
 void relief_page_begin(page *p, FILE *file, relief_error *error) {
     *p = (page){.file = file, .error = error, .compressor = libdeflate_alloc_compressor(1)};

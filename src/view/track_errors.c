@@ -1,18 +1,22 @@
 #include "view/track_errors.h"
 
+/* Without any truth, the two true errors are 0 / 0, which is NaN. */
 relief_track_totals relief_track_log_sum_up(const relief_track_log *log) {
-    relief_track_totals sum = {.seconds = log->readings[log->count - 1].time - log->readings[0].time};
-    double compared = 0;
+    relief_track_totals totals = {.seconds = log->readings[log->count - 1].time - log->readings[0].time};
+    double rows_with_truth = 0;
     for (size_t i = 0; i < log->count; i++) {
-        const relief_estimate *e = &log->estimates[i];
-        sum.wild += e->use == RELIEF_READING_WILD, sum.restarts += i && e->use == RELIEF_READING_STARTED;
-        sum.sigma += pow(claimed_error(e), 2);
+        const relief_estimate *estimate = &log->estimates[i];
+        if (estimate->use == RELIEF_READING_WILD) totals.wild++;
+        if (estimate->use == RELIEF_READING_STARTED && i > 0) totals.restarts++;
+        totals.sigma += pow(expected_error(estimate), 2);
         if (isnan(log->truth[i][0] + log->truth[i][1])) continue;
-        relief_placement seen = place_of(&log->readings[i]);
-        sum.error += pow(miss(e->x, e->y, log->truth[i]), 2), compared++;
-        sum.reading_error += pow(miss(seen.x, seen.y, log->truth[i]), 2);
+        relief_placement measured = measured_position(&log->readings[i]);
+        totals.error += pow(distance_to(estimate->x, estimate->y, log->truth[i]), 2);
+        totals.reading_error += pow(distance_to(measured.x, measured.y, log->truth[i]), 2);
+        rows_with_truth++;
     }
-    sum.sigma = sqrt(sum.sigma / (double)log->count);
-    sum.error = sqrt(sum.error / compared), sum.reading_error = sqrt(sum.reading_error / compared);
-    return sum;
+    totals.sigma = sqrt(totals.sigma / (double)log->count);
+    totals.error = sqrt(totals.error / rows_with_truth);
+    totals.reading_error = sqrt(totals.reading_error / rows_with_truth);
+    return totals;
 }

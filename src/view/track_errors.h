@@ -1,4 +1,4 @@
-/* How far off a track and its readings are. */
+/* The errors of a track and of its readings, in metres. */
 #ifndef RELIEF_VIEW_TRACK_ERRORS_H
 #define RELIEF_VIEW_TRACK_ERRORS_H
 
@@ -6,12 +6,20 @@
 #include <relief/grid.h>
 #include <relief/track_log.h>
 
-static inline relief_placement place_of(const relief_reading *r) {
-    double direction = r->bearing + r->sensor_yaw;
-    return (relief_placement){r->sensor_x + r->range * cos(direction), r->sensor_y + r->range * sin(direction), 0};
+/* Where a reading puts the target, in the world's frame. */
+static inline relief_placement measured_position(const relief_reading *reading) {
+    double direction = reading->bearing + reading->sensor_yaw;
+    return (relief_placement){reading->sensor_x + reading->range * cos(direction),
+                              reading->sensor_y + reading->range * sin(direction), 0};
 }
 
-static inline double claimed_error(const relief_estimate *e) { return sqrt(e->covariance[0][0] + e->covariance[1][1]); }
-static inline double miss(double x, double y, const double truth[2]) { return hypot(x - truth[0], y - truth[1]); }
+/* The RMS error of position that the filter's covariance predicts. */
+static inline double expected_error(const relief_estimate *estimate) {
+    return sqrt(estimate->covariance[0][0] + estimate->covariance[1][1]);
+}
+
+static inline double distance_to(double x, double y, const double point[2]) {
+    return hypot(x - point[0], y - point[1]);
+}
 
 #endif

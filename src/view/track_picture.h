@@ -6,7 +6,7 @@
 
 #include "view/plot.h"
 
-/* After success, free or save the plot. */
+/* After success, call relief_plot_free. */
 relief_status relief_draw_track(const relief_track_log *log, const char *title, plot *p, relief_error *error);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "view/track_errors.h"
 
-static void state_facts(const relief_track_log *log, relief_track_totals totals, relief_playback *playback) {
+static void add_facts(const relief_track_log *log, relief_track_totals totals, relief_playback *playback) {
     relief_playback_fact(playback, "Readings", "%zu in %.1f s", log->count, totals.seconds);
     relief_playback_fact(playback, "Wild", "%zu", totals.wild);
     relief_playback_fact(playback, "Lost and found", "%zu", totals.restarts);
@@ -14,29 +14,35 @@ static void state_facts(const relief_track_log *log, relief_track_totals totals,
 
 void relief_play_track(const relief_track_log *log, relief_playback *playback) {
     relief_track_totals totals = relief_track_log_sum_up(log);
-    state_facts(log, totals, playback);
+    add_facts(log, totals, playback);
     bool has_truth = !isnan(totals.error);
-    relief_outline mark = {0};
-    int estimate = relief_playback_actor(playback, "estimate", mark, NULL);
-    int truth = has_truth ? relief_playback_actor(playback, "truth", mark, NULL) : -1;
-    int sensor = relief_playback_actor(playback, "sensor", mark, NULL);
-    int speed = relief_playback_line(playback, "Speed", "m/s", "estimate");
-    int expected = relief_playback_line(playback, "Error", "m", "expected");
-    int found = has_truth ? relief_playback_line(playback, "Error", "m", "true") : -1;
+    relief_outline no_outline = {0};
+    int estimate_actor = relief_playback_actor(playback, "estimate", no_outline, NULL);
+    int truth_actor = has_truth ? relief_playback_actor(playback, "truth", no_outline, NULL) : -1;
+    int sensor_actor = relief_playback_actor(playback, "sensor", no_outline, NULL);
+    int speed_line = relief_playback_line(playback, "Speed", "m/s", "estimate");
+    int expected_error_line = relief_playback_line(playback, "Error", "m", "expected");
+    int true_error_line = has_truth ? relief_playback_line(playback, "Error", "m", "true") : -1;
     for (size_t i = 0; i < log->count; i++) {
-        const relief_estimate *e = &log->estimates[i];
-        const relief_reading *r = &log->readings[i];
-        relief_placement seen = place_of(r), real = {log->truth[i][0], log->truth[i][1], 0};
-        relief_playback_move(playback, estimate, e->time, (relief_placement){e->x, e->y, atan2(e->vy, e->vx)},
+        const relief_estimate *estimate = &log->estimates[i];
+        const relief_reading *reading = &log->readings[i];
+        relief_placement measured = measured_position(reading);
+        relief_placement true_position = {log->truth[i][0], log->truth[i][1], 0};
+        relief_playback_move(playback, estimate_actor, estimate->time,
+                             (relief_placement){estimate->x, estimate->y, atan2(estimate->vy, estimate->vx)},
                              RELIEF_ACTIVITY_MOVING);
-        relief_playback_move(playback, sensor, e->time, (relief_placement){r->sensor_x, r->sensor_y, r->sensor_yaw},
+        relief_playback_move(playback, sensor_actor, estimate->time,
+                             (relief_placement){reading->sensor_x, reading->sensor_y, reading->sensor_yaw},
                              RELIEF_ACTIVITY_MOVING);
-        relief_playback_reading(playback, estimate, e->time, seen.x, seen.y);
-        relief_playback_uncertainty(playback, estimate, e->time, e->covariance[0][0], e->covariance[0][1],
-                                    e->covariance[1][1]);
-        relief_playback_sample(playback, speed, e->time, hypot(e->vx, e->vy));
-        relief_playback_sample(playback, expected, e->time, claimed_error(e));
-        if (has_truth) relief_playback_sample(playback, found, e->time, miss(e->x, e->y, log->truth[i]));
-        if (!isnan(real.x + real.y)) relief_playback_move(playback, truth, e->time, real, RELIEF_ACTIVITY_MOVING);
+        relief_playback_reading(playback, estimate_actor, estimate->time, measured.x, measured.y);
+        relief_playback_uncertainty(playback, estimate_actor, estimate->time, estimate->covariance[0][0],
+                                    estimate->covariance[0][1], estimate->covariance[1][1]);
+        relief_playback_sample(playback, speed_line, estimate->time, hypot(estimate->vx, estimate->vy));
+        relief_playback_sample(playback, expected_error_line, estimate->time, expected_error(estimate));
+        if (has_truth)
+            relief_playback_sample(playback, true_error_line, estimate->time,
+                                   distance_to(estimate->x, estimate->y, log->truth[i]));
+        if (!isnan(true_position.x + true_position.y))
+            relief_playback_move(playback, truth_actor, estimate->time, true_position, RELIEF_ACTIVITY_MOVING);
     }
 }

@@ -1,4 +1,4 @@
-/* What a fleet's picture needs of its run. */
+/* The positions of a fleet's robots over a run, for its picture. */
 #ifndef RELIEF_VIEW_TRAILS_H
 #define RELIEF_VIEW_TRAILS_H
 
@@ -6,17 +6,18 @@
 
 typedef struct trail_point {
     double at[2];
-    bool waited; /* since the point before */
+    bool waited; /* at some time since the previous point */
 } trail_point;
 
-/* Where every robot has been, in rows of one point each. A long run is thinned to fit in bounded memory. */
+/* A row holds one point for each robot. A long run is downsampled, so that its memory is bounded. */
 typedef struct trails {
     buffer points;
-    size_t robots, rows;
-    uint64_t steps_a_row;
+    size_t robots;
+    size_t rows;
+    uint64_t steps_per_row;
 } trails;
 
-/* The row to write the robots of step `step` into. Steps come in order from 0, and several may share a row. */
+/* Gives the row in which to store a step. Steps must come in order from 0. Several steps may share a row. */
 relief_status relief_fleet_trails_row(trails *t, uint64_t step, trail_point **row, relief_error *error);
 
 #endif

@@ -46,7 +46,7 @@ static relief_status write_picture(FILE *file, const void *context, relief_error
     canvas picture;
     TRY(relief_draw_map(mapping->survey, mapping->route.data, route_length(mapping), &picture, error));
     relief_status status = relief_write_canvas(&picture, file, error);
-    free(picture.pixels);
+    relief_canvas_free(&picture);
     return status;
 }
 
