@@ -10,8 +10,8 @@ typedef struct sim_clutter {
     double route_length; /* metres */
 } sim_clutter;
 
-/* For the default robot. A seed gives the same scene at any resolution. `size` is 40 m or more.
- * `costs` has room for the square of size / resolution. */
+/* The problem suits the default robot. A seed gives the same scene at any resolution. `size` must be 40 m or more, and
+ * `costs` must have room for (size / resolution)^2 cells. */
 sim_clutter sim_make_clutter(uint64_t seed, double size, double resolution, uint8_t *costs);
 
 #endif

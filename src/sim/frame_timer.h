@@ -6,7 +6,8 @@
 
 typedef struct frame_time {
     int sensor;
-    float total, stages[RELIEF_STAGE_COUNT]; /* milliseconds */
+    float total;                      /* milliseconds */
+    float stages[RELIEF_STAGE_COUNT]; /* milliseconds */
 } frame_time;
 
 /* The clock runs from the raw frame until every layer is up to date and the cost can be read on the host. */
@@ -14,7 +15,9 @@ relief_status sim_time_frame(relief_map *map, const relief_frame *frame, frame_t
 
 typedef struct sensor_times {
     size_t frames;
-    float median, p99, stages[RELIEF_STAGE_COUNT]; /* the stages' medians */
+    float median; /* milliseconds */
+    float p99;
+    float stages[RELIEF_STAGE_COUNT]; /* the median of each stage */
 } sensor_times;
 
 relief_status sim_summarise_times(const frame_time *times, size_t count, int sensor, sensor_times *result,

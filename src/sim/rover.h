@@ -8,20 +8,22 @@
 
 typedef struct sim_rover {
     relief_vehicle_state state;
-    double height, pitch, roll; /* metres, and radians: nose up, and left side down */
-    double load_transfer;       /* at 1, one side's wheels lift */
-    double travelled;           /* metres */
+    double height;        /* metres */
+    double pitch;         /* radians; positive with the nose up */
+    double roll;          /* radians; positive with the left side down */
+    double load_transfer; /* the lateral load transfer ratio; at 1, the wheels of one side lift */
+    double travelled;     /* metres */
 } sim_rover;
 
-sim_rover sim_place_rover(const sim_world *world, const relief_control_config *build, relief_placement at);
+sim_rover sim_place_rover(const sim_world *world, const relief_control_config *config, relief_placement at);
 
-/* Carries out a command for some seconds. Its actuators lag, and have the limits that `build` states. */
-void sim_move_rover(sim_rover *rover, const sim_world *world, const relief_control_config *build,
+/* Follows a command for some seconds. The actuators lag, and have the limits that `config` gives. */
+void sim_move_rover(sim_rover *rover, const sim_world *world, const relief_control_config *config,
                     const relief_command *command, double seconds);
 
 relief_pose sim_rover_pose(const sim_rover *rover);
 
-/* Metres from a footprint to where a box is at `time`; 0 if they touch. */
+/* The distance in metres from a footprint to a box at `time`. It is 0 if they touch. */
 double sim_gap(const double footprint[2], relief_placement at, const sim_box *box, double time);
 
 #endif

@@ -1,4 +1,4 @@
-/* A simulated vehicle that goes straight and turns around a range and bearing sensor, with exact truth. */
+/* A target for the tracker: a vehicle that alternates straight legs and turns around a range and bearing sensor. */
 #ifndef RELIEF_SIM_TARGET_H
 #define RELIEF_SIM_TARGET_H
 
@@ -6,19 +6,20 @@
 
 typedef struct sim_target {
     uint64_t seed;
-    double speed;           /* metres a second */
-    double turn_rate;       /* radians a second, on average */
+    double speed;           /* m/s */
+    double turn_rate;       /* rad/s, on average */
     double leg_seconds;     /* between turns, on average */
     double interval;        /* seconds between readings, on average */
-    double interval_jitter; /* each interval differs from that by up to this share */
-    double sigma_range, sigma_bearing;
-    double outlier_share; /* of readings with twenty times the noise */
-    double sensor_speed;  /* metres a second, on a circle, facing the way it goes */
+    double interval_jitter; /* the largest fraction by which an interval differs from the average */
+    double sigma_range;     /* metres */
+    double sigma_bearing;   /* radians */
+    double outlier_share;   /* the fraction of readings that have twenty times the noise */
+    double sensor_speed;    /* m/s; the sensor drives forwards on a circle */
 } sim_target;
 
 sim_target sim_demo_target(void);
 
-/* Fills in `count` readings, and the true x and y at each. */
-void sim_measure_target(const sim_target *voyage, size_t count, relief_reading *readings, double (*truth)[2]);
+/* Writes `count` readings, and the target's true x and y at each. */
+void sim_measure_target(const sim_target *target, size_t count, relief_reading *readings, double (*truth)[2]);
 
 #endif

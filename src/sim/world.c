@@ -1,6 +1,8 @@
 #include "sim/world.h"
 
-#define MARCH_STEP 0.4 /* metres */
+#define MARCH_STEP 0.4     /* metres; much less than the width of any hill */
+#define HIT_TOLERANCE 2e-5 /* metres of height; far below the noise of any sensor */
+enum { MAX_REFINEMENTS = 8 };
 
 sim_box *sim_add_box(sim_world *world, double x, double y, double length, double width, double low, double high) {
     double ground = sim_ground(world, x, y);
@@ -15,17 +17,18 @@ relief_placement sim_box_centre(const sim_box *box, double time) {
                               (box->min[1] + box->max[1]) / 2 + box->velocity[1] * time, 0};
 }
 
-static double mound_at(const sim_world *world, double x, double y) {
-    double u = (x - world->mound.centre[0]) / world->mound.radii[0],
-           v = (y - world->mound.centre[1]) / world->mound.radii[1];
+static double mound_height(const sim_world *world, double x, double y) {
+    double u = (x - world->mound.centre[0]) / world->mound.radii[0];
+    double v = (y - world->mound.centre[1]) / world->mound.radii[1];
     double inside = max_double(1 - u * u - v * v, 0);
     return world->mound.height * inside * inside;
 }
 
 double sim_ground(const sim_world *world, double x, double y) {
     double plane = world->grade[0] * x + world->grade[1] * y;
-    if (fabs(x - world->mound.centre[0]) < world->mound.radii[0]) plane += mound_at(world, x, y);
+    if (fabs(x - world->mound.centre[0]) < world->mound.radii[0]) plane += mound_height(world, x, y);
     if (world->swell == 0) return plane;
+    /* Two waves, about 17 m and 12 m long, run in different directions. */
     return plane + world->swell * (0.6 * sim_wave(x * 0.055 + y * 0.02) + 0.4 * sim_wave(y * 0.075 - x * 0.03 + 0.3));
 }
 
@@ -42,84 +45,102 @@ double sim_surface(const sim_world *world, double x, double y) {
     return height;
 }
 
-typedef struct stretch {
-    double enter, leave;
-} stretch;
+/* A part of a ray. It is empty if `enter` exceeds `leave`. */
+typedef struct interval {
+    double enter;
+    double leave;
+} interval;
 
 /* Keeps the part of a ray where `start + rate * t` is not negative. */
-static void clip(stretch *s, double start, double rate) {
-    if (rate > 0 && start + rate * s->enter < 0)
-        s->enter = -start / rate;
-    else if (rate < 0 && start + rate * s->leave < 0)
-        s->leave = -start / rate;
+static void clip(interval *part, double start, double rate) {
+    if (rate > 0 && start + rate * part->enter < 0)
+        part->enter = -start / rate;
+    else if (rate < 0 && start + rate * part->leave < 0)
+        part->leave = -start / rate;
     else if (rate == 0 && start < 0)
-        s->leave = -1;
+        part->leave = -1;
 }
 
-static stretch through_box(const sim_box *box, double time, vector from, vector along, double reach) {
-    stretch s = {0, reach};
-    if (time < box->appears || (box->vanishes > 0 && time >= box->vanishes)) return (stretch){0, -1};
-    from.x -= box->velocity[0] * time, from.y -= box->velocity[1] * time;
-    clip(&s, from.y - box->min[1], along.y), clip(&s, box->max[1] - from.y, -along.y);
-    if (s.enter > s.leave) return s;
-    clip(&s, from.x - box->min[0], along.x), clip(&s, box->max[0] - from.x, -along.x);
-    clip(&s, from.z - box->min[2], along.z);
+static interval intersect_box(const sim_box *box, double time, vector origin, vector direction, double reach) {
+    interval part = {0, reach};
+    if (time < box->appears || (box->vanishes > 0 && time >= box->vanishes)) return (interval){0, -1};
+    origin.x -= box->velocity[0] * time;
+    origin.y -= box->velocity[1] * time;
+    clip(&part, origin.y - box->min[1], direction.y);
+    clip(&part, box->max[1] - origin.y, -direction.y);
+    if (part.enter > part.leave) return part;
+    clip(&part, origin.x - box->min[0], direction.x);
+    clip(&part, box->max[0] - origin.x, -direction.x);
+    clip(&part, origin.z - box->min[2], direction.z);
     if (!box->is_pit)
-        clip(&s, box->max[2] + box->top_gradient * (from.x - box->min[0]) - from.z,
-             box->top_gradient * along.x - along.z);
-    return s;
+        clip(&part, box->max[2] + box->top_gradient * (origin.x - box->min[0]) - origin.z,
+             box->top_gradient * direction.x - direction.z);
+    return part;
 }
 
-static double height_over_ground(const sim_world *world, vector from, vector along, double t) {
-    return from.z + along.z * t - sim_ground(world, from.x + along.x * t, from.y + along.y * t);
+typedef struct ray_sample {
+    double t;      /* along the ray */
+    double height; /* above the ground */
+} ray_sample;
+
+static ray_sample sample_ray(const sim_world *world, vector origin, vector direction, double t) {
+    return (ray_sample){t, origin.z + direction.z * t -
+                               sim_ground(world, origin.x + direction.x * t, origin.y + direction.y * t)};
 }
 
-/* The most that the ground under a ray can rise over its mean plane. */
-static double crest_under(const sim_world *world, vector from, vector along, double reach) {
-    const double *centre = world->mound.centre, *radii = world->mound.radii;
-    stretch s = {0, reach};
-    clip(&s, from.x - centre[0] + radii[0], along.x), clip(&s, centre[0] + radii[0] - from.x, -along.x);
-    clip(&s, from.y - centre[1] + radii[1], along.y), clip(&s, centre[1] + radii[1] - from.y, -along.y);
-    return s.enter > s.leave ? world->swell : world->swell + world->mound.height;
+/* An upper bound on how far the ground under a ray rises above its mean plane. */
+static double max_rise_under(const sim_world *world, vector origin, vector direction, double reach) {
+    const double *centre = world->mound.centre;
+    const double *radii = world->mound.radii;
+    interval part = {0, reach};
+    clip(&part, origin.x - centre[0] + radii[0], direction.x);
+    clip(&part, centre[0] + radii[0] - origin.x, -direction.x);
+    clip(&part, origin.y - centre[1] + radii[1], direction.y);
+    clip(&part, centre[1] + radii[1] - origin.y, -direction.y);
+    return part.enter > part.leave ? world->swell : world->swell + world->mound.height;
 }
 
-/* Marches only through the slab that the swell and the mound span, and then closes in by false position. */
-static double cast_at_ground(const sim_world *world, vector from, vector along, double reach) {
-    double over = from.z - world->grade[0] * from.x - world->grade[1] * from.y;
-    double rate = along.z - world->grade[0] * along.x - world->grade[1] * along.y;
-    stretch s = {0, reach};
-    double crest = world->mound.height > 0 ? crest_under(world, from, along, reach) : world->swell;
-    clip(&s, crest - over, -rate);
-    if (s.enter > s.leave) return INFINITY;
-    double near = s.enter, near_height = height_over_ground(world, from, along, near);
-    if (crest == 0 || near_height <= 0) return near;
-    while (near < s.leave) {
-        double far = near + MARCH_STEP + near_height, far_height = height_over_ground(world, from, along, far);
-        if (far_height > 0) {
-            near = far, near_height = far_height;
-            continue;
-        }
-        for (int round = 0;; round++) {
-            double t = near + (far - near) * near_height / (near_height - far_height),
-                   height = height_over_ground(world, from, along, t);
-            if (fabs(height) < 2e-5 || round == 8) return t;
-            if (height > 0)
-                near = t, near_height = height;
-            else
-                far = t, far_height = height;
-        }
+/* Finds the hit between a point above the ground and one below it, by the method of false position. */
+static double refine_hit(const sim_world *world, vector origin, vector direction, ray_sample above, ray_sample below) {
+    for (int round = 0;; round++) {
+        double t = above.t + (below.t - above.t) * above.height / (above.height - below.height);
+        ray_sample middle = sample_ray(world, origin, direction, t);
+        if (fabs(middle.height) < HIT_TOLERANCE || round == MAX_REFINEMENTS) return t;
+        if (middle.height > 0)
+            above = middle;
+        else
+            below = middle;
+    }
+}
+
+/* Marches along the ray, starting where it first comes low enough to meet the ground. */
+static double cast_at_ground(const sim_world *world, vector origin, vector direction, double reach) {
+    double start_height = origin.z - world->grade[0] * origin.x - world->grade[1] * origin.y;
+    double rate = direction.z - world->grade[0] * direction.x - world->grade[1] * direction.y;
+    interval part = {0, reach};
+    double max_rise = world->mound.height > 0 ? max_rise_under(world, origin, direction, reach) : world->swell;
+    clip(&part, max_rise - start_height, -rate);
+    if (part.enter > part.leave) return INFINITY;
+    ray_sample near = sample_ray(world, origin, direction, part.enter);
+    if (max_rise == 0 || near.height <= 0) return near.t;
+    while (near.t < part.leave) {
+        ray_sample far = sample_ray(world, origin, direction, near.t + MARCH_STEP + near.height);
+        if (!(far.height > 0)) return refine_hit(world, origin, direction, near, far);
+        near = far;
     }
     return INFINITY;
 }
 
 double sim_cast(const sim_world *world, double time, vector origin, vector direction, double reach) {
-    double ground = cast_at_ground(world, origin, direction, reach), solid = INFINITY;
+    double ground = cast_at_ground(world, origin, direction, reach);
+    double nearest_box = INFINITY;
     for (const sim_box *box = world->boxes; box < world->boxes + world->box_count; box++) {
-        stretch s = through_box(box, time, origin, direction, 2 * reach);
-        if (s.enter > s.leave) continue;
-        if (box->is_pit && s.enter <= ground && ground <= s.leave) ground = s.leave;
-        if (!box->is_pit && s.enter < solid) solid = s.enter;
+        interval part = intersect_box(box, time, origin, direction, 2 * reach);
+        if (part.enter > part.leave) continue;
+        /* A ray that meets the ground inside a pit goes on to its wall or its floor. */
+        if (box->is_pit && part.enter <= ground && ground <= part.leave) ground = part.leave;
+        if (!box->is_pit && part.enter < nearest_box) nearest_box = part.enter;
     }
-    double first = solid < ground ? solid : ground;
+    double first = nearest_box < ground ? nearest_box : ground;
     return first <= reach ? first : INFINITY;
 }
