@@ -1,4 +1,5 @@
-/* A cost grid as it changes: small squares, each kept anew whenever one of its cells differs. */
+/* The history of a cost grid, for a playback. The grid is cut into small tiles, and a new version of a tile is stored
+ * whenever one of its cells changes. */
 #ifndef RELIEF_VIEW_REPORT_GROUND_H
 #define RELIEF_VIEW_REPORT_GROUND_H
 
@@ -8,18 +9,20 @@
 #include "view/report_timelines.h"
 
 typedef struct ground_record {
-    double resolution, origin[2]; /* of the first grid */
-    int shift;                    /* a cell here is 2^shift of the grid's along each side */
-    sparse_grid places;
-    timelines versions; /* a list for each square, numbered like it */
+    double resolution; /* of the first grid */
+    double origin[2];
+    int shift;          /* A stored cell covers 2^shift of the grid's cells along each side. */
+    sparse_grid tiles;  /* the tiles that have been seen */
+    timelines versions; /* a list for each tile, with the tile's index */
 } ground_record;
 
 ground_record relief_ground_record_start(void);
-relief_status relief_ground_record_add(ground_record *g, double time, const relief_grid *cost, relief_error *error);
+relief_status relief_ground_record_add(ground_record *record, double time, const relief_grid *cost,
+                                       relief_error *error);
 
-/* Writes its blocks, and returns what the page must know to read them. */
-json_t *relief_ground_record_write(const ground_record *g, page *out);
+/* Writes the blocks, and returns the metadata that the page needs to read them. */
+json_t *relief_ground_record_write(const ground_record *record, page *out);
 
-void relief_ground_record_free(ground_record *g);
+void relief_ground_record_free(ground_record *record);
 
 #endif

@@ -3,8 +3,10 @@
 #include <math.h>
 
 static history_row merged(const history_row *earlier, history_row later) {
-    later.milliseconds += earlier->milliseconds, later.slowest = fmax(later.slowest, earlier->slowest);
-    later.frames += earlier->frames, later.returns += earlier->returns;
+    later.milliseconds += earlier->milliseconds;
+    later.slowest = fmax(later.slowest, earlier->slowest);
+    later.frames += earlier->frames;
+    later.returns += earlier->returns;
     for (int cause = 0; cause < RELIEF_DROP_COUNT; cause++)
         later.dropped[cause] += earlier->dropped[cause];
     return later;
@@ -25,12 +27,14 @@ void relief_history_add(frame_history *history, const relief_frame *frame, const
 
     sensor_history *sensor = &history->sensors[frame->sensor];
     history_row *rows = sensor->rows;
-    if (sensor->count && rows[sensor->count - 1].frames >> sensor->halvings == 0) {
+    bool last_row_has_room = sensor->count > 0 && rows[sensor->count - 1].frames >> sensor->halvings == 0;
+    if (last_row_has_room) {
         rows[sensor->count - 1] = merged(&rows[sensor->count - 1], row);
         return;
     }
     if (sensor->count == HISTORY_ROWS) {
-        sensor->count /= 2, sensor->halvings++;
+        sensor->count /= 2;
+        sensor->halvings++;
         for (int i = 0; i < sensor->count; i++)
             rows[i] = merged(&rows[2 * i], rows[2 * i + 1]);
     }

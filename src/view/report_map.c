@@ -4,49 +4,57 @@
 
 #include "view/report_tiles.h"
 
-#define LEAST_SPACING 0.2 /* metres between the route's places */
-#define MOST_PLACES 50000.0
+#define MIN_ROUTE_SPACING 0.2    /* metres; closer points would add no visible detail */
+#define MAX_ROUTE_POINTS 50000.0 /* The page draws every point again whenever the view moves. */
 
-typedef struct route_place {
-    double x, y, ground;
-} route_place;
+enum { ROUTE_DECIMALS = 3, HISTORY_DECIMALS = 4 };
 
-static relief_status thin_route(const map_report *report, buffer *places, relief_error *error) {
+typedef struct route_point {
+    double x;
+    double y;
+    double elevation;
+} route_point;
+
+static relief_status downsample_route(const map_report *report, buffer *points, relief_error *error) {
     double resolution = relief_survey_resolution(report->survey);
-    double spacing = fmax(LEAST_SPACING, report->metres / MOST_PLACES);
-    route_place last = {INFINITY, INFINITY, NAN};
+    double spacing = fmax(MIN_ROUTE_SPACING, report->metres / MAX_ROUTE_POINTS);
+    route_point last = {INFINITY, INFINITY, NAN};
     for (size_t i = 0; i < report->route_length; i++) {
         relief_placement at = report->route[i];
         if (hypot(at.x - last.x, at.y - last.y) < spacing && i + 1 < report->route_length) continue;
         relief_region cell = {llrint(floor(at.x / resolution)), llrint(floor(at.y / resolution)), 1, 1};
-        float ground;
-        TRY(relief_survey_read(report->survey, RELIEF_LAYER_ELEVATION, cell, &ground, error));
-        last = (route_place){at.x, at.y, ground};
-        TRY(relief_buffer_append(places, &last, sizeof last, error));
+        float elevation;
+        TRY(relief_survey_read(report->survey, RELIEF_LAYER_ELEVATION, cell, &elevation, error));
+        last = (route_point){at.x, at.y, elevation};
+        TRY(relief_buffer_append(points, &last, sizeof last, error));
     }
     return RELIEF_OK;
 }
 
 static void write_route(const map_report *report, page *out) {
-    buffer places = {0};
-    if (out->status == RELIEF_OK) out->status = thin_route(report, &places, out->error);
-    relief_page_add_table(out, places.data, places.size / sizeof(route_place), sizeof(route_place), 3);
+    buffer points = {0};
+    if (out->status == RELIEF_OK) out->status = downsample_route(report, &points, out->error);
+    relief_page_add_table(out, points.data, points.size / sizeof(route_point), sizeof(route_point), ROUTE_DECIMALS);
     relief_page_write_block(out, "route");
-    relief_buffer_free(&places);
+    relief_buffer_free(&points);
 }
 
-/* The page reads the fields in this order. */
+/* The columns are in the order in which page/map_frames.js reads them. The drop counts come last. */
+enum { FIRST_DROP_COLUMN = 8, HISTORY_COLUMNS = FIRST_DROP_COLUMN + RELIEF_DROP_COUNT };
+
+static double history_value(const history_row *row, int column) {
+    if (column >= FIRST_DROP_COLUMN) return (double)row->dropped[column - FIRST_DROP_COLUMN];
+    const double values[FIRST_DROP_COLUMN] = {
+        row->time,           row->x, row->y, row->height_error, row->milliseconds, row->slowest, (double)row->frames,
+        (double)row->returns};
+    return values[column];
+}
+
 static void add_sensor_history(const sensor_history *sensor, page *out) {
-    enum { FIRST_CAUSE = 8, FIELDS = FIRST_CAUSE + RELIEF_DROP_COUNT };
-    for (int field = 0; field < FIELDS; field++) {
-        relief_page_open_column(out, sensor->count, 4);
-        for (const history_row *r = sensor->rows; r < sensor->rows + sensor->count; r++) {
-            double first[FIRST_CAUSE] = {
-                r->time,           r->x, r->y, r->height_error, r->milliseconds, r->slowest, (double)r->frames,
-                (double)r->returns};
-            double value = field < FIRST_CAUSE ? first[field] : (double)r->dropped[field - FIRST_CAUSE];
-            relief_page_add_numbers(out, &value, 1, 1);
-        }
+    for (int column = 0; column < HISTORY_COLUMNS; column++) {
+        relief_page_open_column(out, sensor->count, HISTORY_DECIMALS);
+        for (int i = 0; i < sensor->count; i++)
+            relief_page_add_number(out, history_value(&sensor->rows[i], column));
     }
 }
 
@@ -67,21 +75,33 @@ static json_t *describe_label(relief_label label) {
     return json_pack("{ss ss}", "name", label.name, "meaning", label.meaning);
 }
 
+/* This is MapFacts in page/types.d.ts. */
 static json_t *describe_map(const map_report *report, const pyramid *tiles, json_t *sensors) {
-    json_t *reasons = json_array(), *drops = json_array();
+    json_t *reasons = json_array();
+    json_t *drops = json_array();
     for (int i = 0; i < RELIEF_REASON_COUNT; i++)
         reasons = with_item(reasons, describe_label(relief_reason_label(i)));
     for (int i = 0; i < RELIEF_DROP_COUNT; i++)
         drops = with_item(drops, describe_label(relief_drop_label(i)));
     const relief_robot *robot = &report->rig->config.robot;
     relief_region extent = relief_survey_extent(report->survey);
-    return json_pack("{ss so so s[IIII] sI sI sf s{sf sf sf sf} so so so}", "kind", "Map", "title",
-                     json_of_text(report->title ? report->title : ""), "pyramid", relief_pyramid_describe(tiles),
-                     "extent", (json_int_t)(extent.column - tiles->column), (json_int_t)(extent.row - tiles->row),
-                     (json_int_t)extent.width, (json_int_t)extent.height, "known", (json_int_t)tiles->known, "lethal",
-                     (json_int_t)tiles->lethal, "metres", report->metres, "limits", "height", robot->height, "step",
-                     robot->max_step, "slope", robot->max_slope_deg, "roughness", robot->max_roughness, "reasons",
-                     reasons, "drops", drops, "sensors", sensors);
+    json_t *cells =
+        json_pack("[IIII]", (json_int_t)(extent.column - tiles->column), (json_int_t)(extent.row - tiles->row),
+                  (json_int_t)extent.width, (json_int_t)extent.height);
+    json_t *limits = json_pack("{sf sf sf sf}", "height", robot->height, "step", robot->max_step, "slope",
+                               robot->max_slope_deg, "roughness", robot->max_roughness);
+
+    json_t *about = json_pack("{ss}", "kind", "Map");
+    about = with_member(about, "title", json_of_text(report->title ? report->title : ""));
+    about = with_member(about, "pyramid", relief_pyramid_describe(tiles));
+    about = with_member(about, "extent", cells);
+    about = with_member(about, "known", json_integer(tiles->known));
+    about = with_member(about, "lethal", json_integer(tiles->lethal));
+    about = with_member(about, "metres", json_real(report->metres));
+    about = with_member(about, "limits", limits);
+    about = with_member(about, "reasons", reasons);
+    about = with_member(about, "drops", drops);
+    return with_member(about, "sensors", sensors);
 }
 
 relief_status relief_write_map_report(const map_report *report, FILE *file, relief_error *error) {

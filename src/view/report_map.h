@@ -9,12 +9,12 @@
 
 typedef struct map_report {
     const char *title;            /* names the input; may be NULL */
-    const relief_survey *survey;  /* captured, and not empty */
+    const relief_survey *survey;  /* must be captured, and not empty */
     const relief_rig *rig;        /* for the robot's limits and the sensors' names */
     const frame_history *history; /* NULL where there was no drive, as for a single cloud */
     const relief_placement *route;
     size_t route_length;
-    double metres; /* along the route */
+    double metres; /* the route's length */
 } map_report;
 
 /* The caller checks the file for failed writes. */

@@ -1,5 +1,5 @@
-/* A report's HTML file. Its data travels in named blocks, deflated and in base64, so none of it can be taken for
- * markup. A block holds bytes, JSON, or columns of numbers; src/view/page/blocks.js reads them. */
+/* Writes a report's HTML file. The data is stored in named blocks, deflated and in base64, so that a user's text can
+ * never be taken for markup. A block holds bytes, JSON, or columns of numbers. page/blocks.js reads the blocks. */
 #ifndef RELIEF_VIEW_REPORT_PAGE_H
 #define RELIEF_VIEW_REPORT_PAGE_H
 
@@ -14,15 +14,16 @@ typedef struct page {
     relief_status status;
     relief_error *error;
     struct libdeflate_compressor *compressor;
-    buffer block, packed;
+    buffer block; /* the block that is being filled */
+    buffer compressed;
     double scale;     /* of the open column: a power of ten */
-    int64_t previous; /* its last finite number, scaled */
+    int64_t previous; /* the open column's last finite number, times the scale */
 } page;
 
 void relief_page_begin(page *p, FILE *file, relief_error *error);
 
-/* Writes the script, which shows the page while later blocks still load. It takes `about`, where NULL means that memory
- * ran out, and adds the palette to it. */
+/* Writes the script, which shows the page while later blocks are still loading. It takes ownership of `about`, the
+ * metadata for the script. NULL there means that memory ran out. */
 void relief_page_start_script(page *p, json_t *about);
 
 relief_status relief_page_end(page *p);
@@ -31,11 +32,14 @@ relief_status relief_page_end(page *p);
 
 void relief_page_add_bytes(page *p, const void *bytes, size_t count);
 
-/* `count` numbers must follow. They are rounded to `decimals`; NaN and positive infinity are kept. */
+/* Exactly `count` numbers must follow. They are rounded to `decimals`. NaN and positive infinity are kept. */
 void relief_page_open_column(page *p, size_t count, int decimals);
+void relief_page_add_number(page *p, double value);
+
+/* The numbers are `stride` doubles apart. */
 void relief_page_add_numbers(page *p, const double *first, size_t count, size_t stride);
 
-/* A column for each field of `count` structs that hold only doubles. */
+/* Adds a column for each field of `count` structs that hold only doubles. */
 void relief_page_add_table(page *p, const void *rows, size_t count, size_t row_bytes, int decimals);
 
 void relief_page_write_block(page *p, const char *name);

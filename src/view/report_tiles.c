@@ -6,9 +6,12 @@
 
 enum { SIDE = 64, HALF = SIDE / 2, CELLS = SIDE * SIDE, FINE_LEVELS = 2 };
 
-/* A survey of few tiles is written in one go. One of more than the most loses levels, or no browser could hold it. */
-enum { FEW_LEAVES = 256, MOST_LEAVES = 16384 };
+enum {
+    FEW_LEAVES = 256,        /* Up to this many, the page loads at once, so all levels count as coarse. */
+    MAX_FINEST_TILES = 16384 /* The finest levels are left out until this holds, or no browser could load the page. */
+};
 
+/* How four cells become one. For WITH_COST, see merge_with_cost. */
 typedef enum merge_rule { LARGEST, SMALLEST, MEAN, WITH_COST } merge_rule;
 
 enum { ELEVATION, BOUND, DEVIATION, SLOPE, STEP, ROUGHNESS, CLEARANCE, FILLED, REASON, COST, INFLATED, SEEN, PLANES };
@@ -31,34 +34,41 @@ static const struct {
     [REASON] = {"reason", RELIEF_LAYER_REASON, 0, WITH_COST},
     [COST] = {"cost", RELIEF_LAYER_COST, 0, LARGEST},
     [INFLATED] = {"inflated", RELIEF_LAYER_INFLATED_COST, 0, LARGEST},
-    [SEEN] = {"seen", RELIEF_LAYER_COUNT, 2, MEAN}, /* the share of the survey's cells that are known */
+    [SEEN] = {"seen", RELIEF_LAYER_COUNT, 2, MEAN}, /* the fraction of the survey's cells that are known */
 };
 
 typedef struct tile {
     float values[PLANES][CELLS]; /* NaN where unknown */
 } tile;
 
-/* ---- Which tiles there are ---- */
+/* ---- The list of leaves ---- */
 
-static uint64_t z_order(int64_t x, int64_t y) {
-    uint64_t place = 0;
+/* Interleaves the bits of x and y. Sorted by this code, the descendants of any tile are next to each other. */
+static uint64_t morton_code(int64_t x, int64_t y) {
+    uint64_t code = 0;
     for (int bit = 0; (x | y) >> bit; bit++)
-        place |= (uint64_t)((x >> bit & 1) | (y >> bit & 1) << 1) << 2 * bit;
-    return place;
+        code |= (uint64_t)((x >> bit & 1) | (y >> bit & 1) << 1) << 2 * bit;
+    return code;
 }
 
-static void note_leaves(relief_region region, void *context) {
+static void add_leaves(relief_region region, void *context) {
     pyramid *p = context;
-    int64_t left = region.column - p->column, bottom = region.row - p->row, across = (int64_t)1 << p->top;
-    for (int64_t y = bottom < 0 ? 0 : bottom / SIDE; y < across && y * SIDE < bottom + region.height; y++)
-        for (int64_t x = left < 0 ? 0 : left / SIDE; x < across && x * SIDE < left + region.width; x++)
-            if (p->page->status == RELIEF_OK)
-                p->page->status =
-                    relief_buffer_append(&p->leaves, &(uint64_t){z_order(x, y)}, sizeof(uint64_t), p->page->error);
+    int64_t left = region.column - p->column;
+    int64_t bottom = region.row - p->row;
+    int64_t leaves_across = (int64_t)1 << p->top;
+    int64_t first_x = left < 0 ? 0 : left / SIDE;
+    int64_t first_y = bottom < 0 ? 0 : bottom / SIDE;
+    for (int64_t y = first_y; y < leaves_across && y * SIDE < bottom + region.height; y++)
+        for (int64_t x = first_x; x < leaves_across && x * SIDE < left + region.width; x++) {
+            if (p->page->status != RELIEF_OK) return;
+            uint64_t code = morton_code(x, y);
+            p->page->status = relief_buffer_append(&p->leaves, &code, sizeof code, p->page->error);
+        }
 }
 
-static int compare_places(const void *a, const void *b) {
-    uint64_t first = *(const uint64_t *)a, second = *(const uint64_t *)b;
+static int compare_codes(const void *a, const void *b) {
+    uint64_t first = *(const uint64_t *)a;
+    uint64_t second = *(const uint64_t *)b;
     return (first > second) - (first < second);
 }
 
@@ -68,22 +78,27 @@ void relief_pyramid_create(pyramid *p, const relief_survey *survey, page *out) {
     while (extent.column + extent.width - p->column > (int64_t)SIDE << p->top ||
            extent.row + extent.height - p->row > (int64_t)SIDE << p->top)
         p->top++;
-    if (!(p->tiles = malloc((p->top + 1) * sizeof(tile)))) out->status = OUT_OF_MEMORY(out->error);
-    relief_survey_regions(survey, note_leaves, p);
+    p->tiles = malloc((p->top + 1) * sizeof(tile));
+    if (!p->tiles) out->status = OUT_OF_MEMORY(out->error);
+    relief_survey_regions(survey, add_leaves, p);
 
     uint64_t *leaves = p->leaves.data;
-    size_t count = p->leaves.size / sizeof *leaves, kept = 0;
-    if (count) qsort(leaves, count, sizeof *leaves, compare_places);
+    size_t count = p->leaves.size / sizeof *leaves;
+    size_t unique = 0;
+    if (count) qsort(leaves, count, sizeof *leaves, compare_codes);
     for (size_t i = 0; i < count; i++)
-        if (!kept || leaves[i] != leaves[kept - 1]) leaves[kept++] = leaves[i];
-    p->leaves.size = kept * sizeof *leaves;
-    while (kept >> 2 * p->finest > MOST_LEAVES)
+        if (!unique || leaves[i] != leaves[unique - 1]) leaves[unique++] = leaves[i];
+    p->leaves.size = unique * sizeof *leaves;
+    while (unique >> 2 * p->finest > MAX_FINEST_TILES)
         p->finest++;
 }
 
-void relief_pyramid_destroy(pyramid *p) { relief_buffer_free(&p->leaves), free(p->tiles); }
+void relief_pyramid_destroy(pyramid *p) {
+    relief_buffer_free(&p->leaves);
+    free(p->tiles);
+}
 
-/* ---- Making a tile ---- */
+/* ---- Building a tile ---- */
 
 static relief_status read_leaf(pyramid *p, int64_t x, int64_t y, tile *t) {
     relief_region region = {p->column + x * SIDE, p->row + y * SIDE, SIDE, SIDE};
@@ -92,58 +107,77 @@ static relief_status read_leaf(pyramid *p, int64_t x, int64_t y, tile *t) {
         bool is_float = relief_layer_describe(planes[plane].layer).value_bytes == sizeof(float);
         TRY(relief_survey_read(p->survey, planes[plane].layer, region, is_float ? (void *)t->values[plane] : bytes,
                                p->page->error));
-        for (int i = 0; i < CELLS && !is_float; i++)
+        if (is_float) continue;
+        for (int i = 0; i < CELLS; i++)
             t->values[plane][i] = bytes[i] == RELIEF_COST_UNKNOWN ? NAN : (float)bytes[i];
     }
-    /* The bound and the inflated cost are left out wherever they only repeat the elevation and the cost. */
-    int known = 0, lethal = 0;
+    /* To save space, the bound and the inflated cost are left out where the elevation and the cost say it all. */
+    int known = 0;
+    int lethal = 0;
     for (int i = 0; i < CELLS; i++) {
         float cost = t->values[COST][i];
         t->values[BOUND][i] = isnan(t->values[ELEVATION][i]) ? t->values[BOUND][i] : NAN;
         t->values[INFLATED][i] = t->values[INFLATED][i] > cost ? t->values[INFLATED][i] : NAN;
         t->values[DEVIATION][i] = sqrtf(t->values[DEVIATION][i]);
         t->values[SEEN][i] = isnan(cost) ? 0 : 1;
-        known += !isnan(cost), lethal += cost == RELIEF_COST_LETHAL;
+        known += !isnan(cost);
+        lethal += cost == RELIEF_COST_LETHAL;
     }
-    p->known += known, p->lethal += lethal;
+    p->known += known;
+    p->lethal += lethal;
     return RELIEF_OK;
 }
 
-static float larger_known(float a, float b) { return max_float(a, isnan(b) ? a : b); }
+/* Like fmaxf, but the compiler can vectorise it. */
+static float max_ignoring_nan(float a, float b) { return max_float(a, isnan(b) ? a : b); }
 
 static void merge_row(merge_rule rule, const float *restrict from, float *restrict to) {
+    if (rule == MEAN) {
+        for (int x = 0; x < HALF; x++)
+            to[x] = (from[2 * x] + from[2 * x + 1] + from[SIDE + 2 * x] + from[SIDE + 2 * x + 1]) / 4;
+        return;
+    }
+    /* The minimum is the negated maximum of the negated values. So one vectorised loop serves both rules. */
     float sign = rule == SMALLEST ? -1 : 1;
-    for (int x = 0; x < HALF && rule == MEAN; x++)
-        to[x] = (from[2 * x] + from[2 * x + 1] + from[SIDE + 2 * x] + from[SIDE + 2 * x + 1]) / 4;
-    for (int x = 0; x < HALF && rule != MEAN; x++) {
-        float a = sign * from[2 * x], b = sign * from[2 * x + 1];
-        float c = sign * from[SIDE + 2 * x], d = sign * from[SIDE + 2 * x + 1];
-        to[x] = sign * larger_known(larger_known(a, b), larger_known(c, d));
+    for (int x = 0; x < HALF; x++) {
+        float a = sign * from[2 * x];
+        float b = sign * from[2 * x + 1];
+        float c = sign * from[SIDE + 2 * x];
+        float d = sign * from[SIDE + 2 * x + 1];
+        to[x] = sign * max_ignoring_nan(max_ignoring_nan(a, b), max_ignoring_nan(c, d));
     }
 }
 
-/* The costliest cell gives the reason. A lethal one gives its height too, so that a pole stays standing. */
+/* The cell with the highest cost gives the reason. If it is lethal, it gives the height too, so that a thin pole is not
+ * averaged away. Otherwise the height is the mean. */
 static void merge_with_cost(const tile *restrict child, int from, tile *restrict parent, int to) {
     for (int x = 0; x < HALF; x++) {
-        float cost = parent->values[COST][to + x], reason = NAN, sum = 0, count = 0, highest = NAN;
+        float cost = parent->values[COST][to + x];
+        float reason = NAN;
+        float sum = 0;
+        float count = 0;
+        float highest = NAN;
         UNROLLED for (int k = 0; k < 4; k++) {
             int at = from + 2 * x + k % 2 + k / 2 * SIDE;
-            float height = child->values[ELEVATION][at], its_reason = child->values[REASON][at];
+            float height = child->values[ELEVATION][at];
+            float child_reason = child->values[REASON][at];
             bool is_costliest = child->values[COST][at] == cost;
-            sum += isnan(height) ? 0 : height, count += isnan(height) ? 0.0f : 1.0f;
-            reason = is_costliest ? its_reason : reason;
-            highest = larger_known(highest, is_costliest ? height : NAN);
+            sum += isnan(height) ? 0 : height;
+            count += isnan(height) ? 0.0f : 1.0f;
+            reason = is_costliest ? child_reason : reason;
+            highest = max_ignoring_nan(highest, is_costliest ? height : NAN);
         }
         float mean = sum / max_float(count, 1);
         parent->values[REASON][to + x] = reason;
-        parent->values[ELEVATION][to + x] =
-            (count == 0) | ((cost == RELIEF_COST_LETHAL) & !isnan(highest)) ? highest : mean;
+        bool keeps_highest = (count == 0) | ((cost == RELIEF_COST_LETHAL) & !isnan(highest));
+        parent->values[ELEVATION][to + x] = keeps_highest ? highest : mean;
     }
 }
 
-static void merge_child(const tile *child, int quarter, tile *parent) {
+static void merge_child(const tile *child, int quadrant, tile *parent) {
     for (int y = 0; y < HALF; y++) {
-        int from = 2 * y * SIDE, to = (quarter / 2 * HALF + y) * SIDE + quarter % 2 * HALF;
+        int from = 2 * y * SIDE;
+        int to = (quadrant / 2 * HALF + y) * SIDE + quadrant % 2 * HALF;
         for (int plane = 0; plane < PLANES; plane++)
             if (planes[plane].rule != WITH_COST)
                 merge_row(planes[plane].rule, child->values[plane] + from, parent->values[plane] + to);
@@ -162,26 +196,32 @@ static void write_tile(page *out, const tile *t, const char *name, int children)
     relief_page_write_block(out, name);
 }
 
-/* Makes the tile that holds the next leaf, children first, and returns the first leaf past it. */
-static const uint64_t *make_tile(pyramid *p, int level, int64_t x, int64_t y, const uint64_t *next) {
+static void clear_tile(tile *t) {
+    for (int plane = 0; plane < PLANES; plane++)
+        for (int i = 0; i < CELLS; i++)
+            t->values[plane][i] = plane == SEEN ? 0 : NAN;
+}
+
+/* Builds the tile that holds the leaf `next`, children first. Returns the first leaf that is not in the tile. */
+static const uint64_t *build_tile(pyramid *p, int level, int64_t x, int64_t y, const uint64_t *next) {
     const uint64_t *end = (const uint64_t *)p->leaves.data + p->leaves.size / sizeof *next;
-    uint64_t place = z_order(x, y);
+    uint64_t code = morton_code(x, y);
     tile *t = &p->tiles[level];
     int children = 0;
-    if (level == 0)
-        p->page->status = read_leaf(p, x, y, t), next++;
-    else
-        for (int plane = 0; plane < PLANES; plane++)
-            for (int i = 0; i < CELLS; i++)
-                t->values[plane][i] = plane == SEEN ? 0 : NAN;
-
-    while (level > 0 && next < end && *next >> 2 * level == place && p->page->status == RELIEF_OK) {
-        int quarter = (int)(*next >> 2 * (level - 1) & 3);
-        next = make_tile(p, level - 1, 2 * x + quarter % 2, 2 * y + quarter / 2, next);
-        if (p->page->status == RELIEF_OK && level < p->first_level + p->levels) merge_child(t - 1, quarter, t);
-        children |= 1 << quarter;
+    if (level == 0) {
+        p->page->status = read_leaf(p, x, y, t);
+        next++;
+    } else {
+        clear_tile(t);
     }
-    if (p->page->status == RELIEF_OK && level >= p->first_level && level < p->first_level + p->levels) {
+
+    while (level > 0 && next < end && *next >> 2 * level == code && p->page->status == RELIEF_OK) {
+        int quadrant = (int)(*next >> 2 * (level - 1) & 3);
+        next = build_tile(p, level - 1, 2 * x + quadrant % 2, 2 * y + quadrant / 2, next);
+        if (p->page->status == RELIEF_OK && level < p->first_level + p->level_count) merge_child(t - 1, quadrant, t);
+        children |= 1 << quadrant;
+    }
+    if (p->page->status == RELIEF_OK && level >= p->first_level && level < p->first_level + p->level_count) {
         char name[64];
         snprintf(name, sizeof name, "%d-%lld-%lld", level, (long long)x, (long long)y);
         write_tile(p->page, t, name, level > p->finest ? children : 0);
@@ -189,10 +229,12 @@ static const uint64_t *make_tile(pyramid *p, int level, int64_t x, int64_t y, co
     return next;
 }
 
-/* The fine levels are made twice, because keeping them for the end of the file would take memory. */
+/* The fine levels are built twice. Keeping them until the end of the file would take too much memory. */
 static void write_levels(pyramid *p, int first, int count) {
-    p->first_level = first, p->levels = count, p->known = p->lethal = 0;
-    if (count && p->leaves.size && p->page->status == RELIEF_OK) make_tile(p, p->top, 0, 0, p->leaves.data);
+    p->first_level = first;
+    p->level_count = count;
+    p->known = p->lethal = 0;
+    if (count && p->leaves.size && p->page->status == RELIEF_OK) build_tile(p, p->top, 0, 0, p->leaves.data);
 }
 
 void relief_pyramid_write_coarse(pyramid *p) {

@@ -1,4 +1,5 @@
-/* A survey as a pyramid of square tiles, each level half as fine as the one below, with one tile at the top. */
+/* Writes a survey as a pyramid of square tiles. Level 0 has the survey's own cells. Each level above has cells of twice
+ * the size, and the top level is one tile. A tile of level 0 is called a leaf. */
 #ifndef RELIEF_VIEW_REPORT_TILES_H
 #define RELIEF_VIEW_REPORT_TILES_H
 
@@ -9,19 +10,23 @@
 typedef struct pyramid {
     const relief_survey *survey;
     page *page;
-    int64_t column, row;     /* of the cell at which every level's tile (0, 0) begins */
-    int finest, top;         /* level 0 has the survey's own cells */
-    buffer leaves;           /* of uint64_t: the places of level 0's tiles along the Z-order curve, sorted */
-    struct tile *tiles;      /* one in the making for each level */
-    int64_t known, lethal;   /* cells; counted with the coarse levels */
-    int first_level, levels; /* being written */
+    int64_t column; /* of the survey's cell at which tile (0, 0) of every level begins */
+    int64_t row;
+    int finest; /* the lowest level that is written */
+    int top;
+    buffer leaves;      /* of uint64_t: the leaves' Morton codes, sorted */
+    struct tile *tiles; /* scratch: one tile for each level */
+    int64_t known;      /* cells; this and `lethal` are valid after the coarse levels are written */
+    int64_t lethal;
+    int first_level; /* of those that are being written */
+    int level_count;
 } pyramid;
 
-/* A failure goes to the page. */
+/* A failure is recorded in the page's status. */
 void relief_pyramid_create(pyramid *p, const relief_survey *survey, page *out);
 void relief_pyramid_destroy(pyramid *p);
 
-/* The coarse levels are enough to open the page; a small survey has no others. */
+/* The page can open once it has the coarse levels. A small survey has no fine ones. */
 void relief_pyramid_write_coarse(pyramid *p);
 void relief_pyramid_write_fine(pyramid *p);
 

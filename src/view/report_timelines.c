@@ -3,41 +3,47 @@
 #include <math.h>
 #include <string.h>
 
-#define FIRST_INTERVAL 0x1p-10 /* seconds */
+#define FIRST_INTERVAL 0x1p-10 /* seconds; shorter than any control period */
 enum { TIME_DECIMALS = 4 };
 
 static size_t list_count(const timelines *t) { return t->lists.size / sizeof(buffer); }
 static buffer *list_at(const timelines *t, size_t list) { return (buffer *)t->lists.data + list; }
 static double time_at(const buffer *rows, size_t offset) { return *(double *)((char *)rows->data + offset); }
 
-static void thin_list(timelines *t, buffer *rows) {
+static void downsample_list(timelines *t, buffer *rows) {
     size_t kept = 0;
-    for (size_t start = 0, end = 0; start < rows->size; start = end) {
+    size_t end = 0;
+    for (size_t start = 0; start < rows->size; start = end) {
         double time = time_at(rows, start);
         while (end < rows->size && time_at(rows, end) == time)
             end += t->row_bytes;
-        if (start && end < rows->size && ceil(time_at(rows, end) / t->interval) == ceil(time / t->interval)) continue;
+        bool is_at_an_end = start == 0 || end == rows->size;
+        if (!is_at_an_end && ceil(time_at(rows, end) / t->interval) == ceil(time / t->interval)) continue;
         memmove((char *)rows->data + kept, (char *)rows->data + start, end - start);
         kept += end - start;
     }
-    t->bytes -= rows->size - kept, rows->size = kept;
+    t->bytes -= rows->size - kept;
+    rows->size = kept;
 }
 
-static void thin(timelines *t) {
-    double longest = 0;
-    size_t ends = 0;
+static void downsample(timelines *t) {
+    double longest_duration = 0;
+    size_t end_bytes = 0;
     for (size_t i = 0; i < list_count(t); i++) {
         const buffer *rows = list_at(t, i);
         if (!rows->size) continue;
-        longest = fmax(longest, time_at(rows, rows->size - t->row_bytes) - time_at(rows, 0));
-        ends += 2 * t->row_bytes;
+        longest_duration = fmax(longest_duration, time_at(rows, rows->size - t->row_bytes) - time_at(rows, 0));
+        end_bytes += 2 * t->row_bytes;
     }
-    /* Every list keeps its two ends, so those come on top of the budget. */
-    for (t->interval = fmax(t->interval, FIRST_INTERVAL);; t->interval *= 2) {
+    /* Aim for half the budget, so that this runs seldom. Every list keeps its two ends, so those do not count. */
+    t->interval = fmax(t->interval, FIRST_INTERVAL);
+    while (true) {
         for (size_t i = 0; i < list_count(t); i++)
-            thin_list(t, list_at(t, i));
-        if (t->bytes <= ends + t->budget / 2 || t->interval >= longest) break;
+            downsample_list(t, list_at(t, i));
+        if (t->bytes <= end_bytes + t->budget / 2 || t->interval >= longest_duration) break;
+        t->interval *= 2;
     }
+    /* If little could be removed, the budget grows. Otherwise the next few rows would bring us here again. */
     if (t->bytes > t->budget * 3 / 4) t->budget = t->bytes * 3 / 2;
 }
 
@@ -55,20 +61,24 @@ relief_status relief_timelines_add(timelines *t, size_t list, const void *row, r
         TRY(relief_buffer_append(&t->lists, &(buffer){0}, sizeof(buffer), error));
     TRY(relief_buffer_append(list_at(t, list), row, t->row_bytes, error));
     t->bytes += t->row_bytes;
-    if (t->bytes > t->budget) thin(t);
+    if (t->bytes > t->budget) downsample(t);
     return RELIEF_OK;
 }
 
-void relief_timelines_forget(timelines *t, size_t list, double time) {
-    for (const double *last; (last = relief_timelines_last(t, list)) && *last == time;)
-        list_at(t, list)->size -= t->row_bytes, t->bytes -= t->row_bytes;
+void relief_timelines_remove_at(timelines *t, size_t list, double time) {
+    const double *last = relief_timelines_last(t, list);
+    while (last && *last == time) {
+        list_at(t, list)->size -= t->row_bytes;
+        t->bytes -= t->row_bytes;
+        last = relief_timelines_last(t, list);
+    }
 }
 
 void relief_timelines_write(const timelines *t, size_t fields, int decimals, page *out) {
     relief_page_open_column(out, list_count(t), 0);
     for (size_t i = 0; i < list_count(t); i++) {
         size_t length = list_at(t, i)->size / t->row_bytes;
-        relief_page_add_numbers(out, &(double){(double)length}, 1, 1);
+        relief_page_add_number(out, (double)length);
     }
     for (size_t field = 0; field < fields; field++) {
         relief_page_open_column(out, t->bytes / t->row_bytes, field ? decimals : TIME_DECIMALS);

@@ -13,7 +13,8 @@ TEST(the_history_loses_no_return_and_no_slow_frame) {
     assert_non_null(history);
     for (int i = 0; i < FRAMES; i++) {
         relief_frame_report report = {.returns = 400000, .dropped[RELIEF_DROP_LONE] = 3, .height_error = i};
-        report.stages[0].milliseconds = 1, report.stages[5].milliseconds = i == SLOW_ONE ? 49 : 1;
+        report.stages[0].milliseconds = 1;
+        report.stages[5].milliseconds = i == SLOW_ONE ? 49 : 1;
         relief_history_add(history, &(relief_frame){.sensor = 2, .pose.time = i}, &report);
     }
     const sensor_history *sensor = &history->sensors[2];
@@ -53,12 +54,12 @@ TEST(a_long_timeline_keeps_its_ends_and_whole_moments_within_its_budget) {
 }
 
 /* The newest cost of a cell, counted from the first grid's corner. */
-static int cost_kept(const ground_record *g, int column, int row) {
+static int stored_cost(const ground_record *record, int column, int row) {
     enum { SIDE = 32 };
-    const sparse_cell *place =
-        relief_sparse_grid_find(&g->places, llrint(floor((double)column / SIDE)), llrint(floor((double)row / SIDE)));
-    if (!place) return RELIEF_COST_UNKNOWN;
-    const double *version = relief_timelines_last(&g->versions, sparse_grid_index(&g->places, place));
+    const sparse_cell *tile = relief_sparse_grid_find(&record->tiles, llrint(floor((double)column / SIDE)),
+                                                      llrint(floor((double)row / SIDE)));
+    if (!tile) return RELIEF_COST_UNKNOWN;
+    const double *version = relief_timelines_last(&record->versions, sparse_grid_index(&record->tiles, tile));
     return ((const uint8_t *)(version + 1))[(row & (SIDE - 1)) * SIDE + (column & (SIDE - 1))];
 }
 
@@ -67,34 +68,39 @@ TEST(the_ground_remembers_what_a_sliding_window_saw) {
     memset(costs, 7, sizeof costs);
     costs[39][49] = RELIEF_COST_LETHAL;
     relief_grid window = {costs, 50, 40, 0.1, {500000.3, 4100000.1}};
-    ground_record g = relief_ground_record_start();
-    assert_ok(relief_ground_record_add(&g, 0, &window, &error));
-    size_t bytes = g.versions.bytes;
-    assert_ok(relief_ground_record_add(&g, 1, &window, &error));
-    assert_int_equal(g.versions.bytes, bytes);
+    ground_record record = relief_ground_record_start();
+    assert_ok(relief_ground_record_add(&record, 0, &window, &error));
+    size_t bytes = record.versions.bytes;
+    assert_ok(relief_ground_record_add(&record, 1, &window, &error));
+    assert_int_equal(record.versions.bytes, bytes);
 
     memset(costs, 9, sizeof costs);
     costs[8][45] = RELIEF_COST_UNKNOWN;
-    window.origin[0] -= 4, window.origin[1] -= 0.8;
-    assert_ok(relief_ground_record_add(&g, 2, &window, &error));
+    window.origin[0] -= 4;
+    window.origin[1] -= 0.8;
+    assert_ok(relief_ground_record_add(&record, 2, &window, &error));
     const int expected[][3] = {{-40, -8, 9}, {-41, -8, 255}, {9, 31, 9}, {10, 31, 7}, {5, 0, 7}, {49, 39, 254}};
     for (size_t i = 0; i < sizeof expected / sizeof *expected; i++)
-        assert_int_equal(cost_kept(&g, expected[i][0], expected[i][1]), expected[i][2]);
-    relief_ground_record_free(&g);
+        assert_int_equal(stored_cost(&record, expected[i][0], expected[i][1]), expected[i][2]);
+    relief_ground_record_free(&record);
 }
 
 TEST(a_hazard_wins_where_a_large_map_is_merged) {
     enum { WIDTH = 4100 };
     uint8_t(*costs)[WIDTH] = calloc(WIDTH, WIDTH);
     assert_non_null(costs);
-    costs[0][1] = 200, costs[11][10] = RELIEF_COST_UNKNOWN;
-    costs[20][20] = costs[21][21] = RELIEF_COST_UNKNOWN, costs[20][21] = RELIEF_COST_LETHAL;
-    ground_record g = relief_ground_record_start();
-    assert_ok(relief_ground_record_add(&g, 0, &(relief_grid){costs, WIDTH, WIDTH, 0.05, {0, 0}}, &error));
+    costs[0][1] = 200;
+    costs[11][10] = RELIEF_COST_UNKNOWN;
+    costs[20][20] = RELIEF_COST_UNKNOWN;
+    costs[21][21] = RELIEF_COST_UNKNOWN;
+    costs[20][21] = RELIEF_COST_LETHAL;
+    ground_record record = relief_ground_record_start();
+    assert_ok(relief_ground_record_add(&record, 0, &(relief_grid){costs, WIDTH, WIDTH, 0.05, {0, 0}}, &error));
     const int expected[][2] = {{0, 200}, {1, 0}, {5, RELIEF_COST_UNKNOWN}, {10, RELIEF_COST_LETHAL}, {2049, 0}};
     for (size_t i = 0; i < sizeof expected / sizeof *expected; i++)
-        assert_int_equal(cost_kept(&g, expected[i][0], expected[i][0]), expected[i][1]);
-    relief_ground_record_free(&g), free(costs);
+        assert_int_equal(stored_cost(&record, expected[i][0], expected[i][0]), expected[i][1]);
+    relief_ground_record_free(&record);
+    free(costs);
 }
 
 static relief_playback *one_robot(void) {
@@ -110,7 +116,8 @@ static relief_status write_and_destroy(relief_playback *playback) {
     assert_non_null(file);
     relief_status status = relief_playback_write(playback, file, &error);
     assert_int_equal(ftell(file) > 0, status == RELIEF_OK);
-    fclose(file), relief_playback_destroy(playback);
+    fclose(file);
+    relief_playback_destroy(playback);
     return status;
 }
 
@@ -122,13 +129,16 @@ TEST(the_first_wrong_call_is_reported_when_the_page_is_written) {
     relief_playback_sample(playback, 0, 6, 1);
     assert_refused(write_and_destroy(playback), "backwards, from 5 to 4");
 
-    relief_playback_path(playback = one_robot(), -1, 6, RELIEF_PATH_PLANNED, NULL, 0);
+    playback = one_robot();
+    relief_playback_path(playback, -1, 6, RELIEF_PATH_PLANNED, NULL, 0);
     assert_refused(write_and_destroy(playback), "there is no actor -1");
 
-    relief_playback_reading(playback = one_robot(), 0, NAN, 0, 0);
+    playback = one_robot();
+    relief_playback_reading(playback, 0, NAN, 0, 0);
     assert_refused(write_and_destroy(playback), "a time is nan");
 
-    relief_playback_map(playback = one_robot(), 0, &(relief_grid){0});
+    playback = one_robot();
+    relief_playback_map(playback, 0, &(relief_grid){0});
     assert_refused(write_and_destroy(playback), "no cells");
 }
 
