@@ -12,6 +12,17 @@
 #define MIN_SEGMENT 2.0            /* pixels along x plus along y; shorter segments would cost time and add no detail */
 enum { SEGMENTS_PER_STROKE = 64 }; /* Cairo slows down on a long path that crosses itself often. */
 
+/* Cairo 1.16 may crash, or silently draw nothing, when one of its own allocations fails. So a canvas is only made if
+ * this much memory is free for Cairo. It needs far less, because it only gets one short path at a time. */
+#define CAIRO_HEADROOM ((size_t)2 << 20) /* bytes */
+
+static bool has_headroom(void) {
+    void *volatile block = malloc(CAIRO_HEADROOM); /* Without volatile, the compiler removes the allocation. */
+    bool is_available = block != NULL;
+    free(block);
+    return is_available;
+}
+
 static void set_colour(canvas *c, colour ink, double opacity) {
     cairo_set_source_rgba(c->cairo, ink.red / 255.0, ink.green / 255.0, ink.blue / 255.0, opacity);
 }
@@ -20,7 +31,7 @@ relief_status relief_canvas_create(canvas *c, int width, int height, colour back
     *c = (canvas){.width = width, .height = height, .font = f};
     c->data = malloc(sizeof *c->data * width * height);
     c->rgb_row = malloc(sizeof(colour) * width);
-    if (!c->data || !c->rgb_row) {
+    if (!c->data || !c->rgb_row || !has_headroom()) {
         relief_canvas_free(c);
         return OUT_OF_MEMORY(error);
     }

@@ -12,7 +12,7 @@ enum {
     LEFT_MARGIN = 112, /* A UTM northing fits in it. */
     TOP_MARGIN = 44,
     BOTTOM_MARGIN = 60,
-    LEGEND_WIDTH = 240,
+    LEGEND_WIDTH = 276,
     KEY_HEIGHT = 24,
     TICK_LENGTH = 6,
     MAX_TICK_SPACING = 260,

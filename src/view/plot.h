@@ -59,7 +59,7 @@ void relief_plot_mark(plot *p, double x, double y, plot_mark mark, float size, c
 /* A label stands above and to the right of its point, unless it would leave the axes there. */
 void relief_plot_label(plot *p, double x, double y, colour ink, const char *text);
 
-/* Adds a row to the legend. About 22 letters fit. */
+/* Adds a row to the legend. About 26 letters fit. */
 void relief_plot_key(plot *p, plot_mark mark, colour ink, const char *text);
 
 #endif

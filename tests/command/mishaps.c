@@ -15,6 +15,7 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -54,12 +55,20 @@ static void tell(const char *kind, long number) {
     if (setting("MISHAP_TALLY")) fprintf(stderr, "%s %ld\n", kind, number);
 }
 
+/* Cairo 1.16 does not survive a failed allocation, so Relief checks for free memory before it calls Cairo. That check
+ * can fail here like any other allocation. tests/view/test_plot.c tests it with a true lack of memory. */
+static bool is_in_cairo(const void *address) {
+    Dl_info place;
+    return dladdr(address, &place) && (strstr(place.dli_fname, "/libcairo.") || strstr(place.dli_fname, "/libpixman"));
+}
+
 static inline __attribute__((always_inline)) bool may_allocate(void) {
     static atomic_bool seen[1000003];
     if (!has_begun) return true;
     long number = ++allocations;
     uintptr_t site = (uintptr_t)__builtin_return_address(0) * 4099 + (uintptr_t)__builtin_frame_address(0);
-    if (!atomic_exchange(&seen[site % sizeof seen], true)) tell("ALLOCATION", number);
+    bool is_new_site = !atomic_exchange(&seen[site % sizeof seen], true);
+    if (is_new_site && !is_in_cairo(__builtin_return_address(0))) tell("ALLOCATION", number);
     return number != setting("MISHAP_ALLOCATION") || (errno = ENOMEM, false);
 }
 

@@ -1,6 +1,9 @@
 /* The plot that paths, tracks and fleets are drawn on, and its text. */
 #include "support.h"
 
+#include <malloc.h>
+#include <sys/resource.h>
+
 #include "view/plot.h"
 
 static void assert_colour_at(const plot *p, double x, double y, colour expected) {
@@ -109,6 +112,71 @@ TEST(a_very_long_title_does_not_make_a_huge_picture) {
     end_plot(&p);
 }
 
+static relief_status draw_every_shape(plot *p) {
+    TRY(relief_plot_begin(p, (plot_bounds){{-10, 0}, {10, 0}, true}, "Title", &error));
+    double star[200][2];
+    for (int i = 0; i < LENGTH(star); i++) {
+        star[i][0] = 12 * cos(2.4 * i);
+        star[i][1] = 4 * sin(2.4 * i);
+    }
+    relief_plot_path(p, star[0], sizeof star[0], LENGTH(star), 2, ROUTE);
+    relief_plot_disc(p, 9, 0, 3, LETHAL, 0.5f);
+    relief_plot_circle(p, 0, 0, 6, 2, INK);
+    relief_plot_key(p, MARK_DIAMOND, INK, "key");
+    return relief_canvas_status(&p->canvas, &error);
+}
+
+/* Draws while the process can allocate only `free_bytes` more. */
+static relief_status draw_within(size_t free_bytes, plot *p) {
+    void *volatile spare = malloc(free_bytes);
+    struct rlimit usual;
+    getrlimit(RLIMIT_DATA, &usual);
+    setrlimit(RLIMIT_DATA, &(struct rlimit){1, usual.rlim_max});
+    void **ballast = NULL;
+    for (void **block = malloc(512); block; block = malloc(512)) {
+        *block = ballast;
+        ballast = block;
+    }
+    free(spare);
+    relief_status status = draw_every_shape(p);
+    setrlimit(RLIMIT_DATA, &usual);
+    while (ballast) {
+        void **next = *ballast;
+        free((void *)ballast);
+        ballast = next;
+    }
+    return status;
+}
+
+TEST(too_little_memory_gives_an_error_or_the_whole_picture) {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+    print_message("skipped: a sanitizer's allocator aborts when memory runs out\n");
+    skip();
+#endif
+    /* With these, freed memory stays in the heap and can be allocated again. */
+    mallopt(M_MMAP_MAX, 0);
+    mallopt(M_TRIM_THRESHOLD, INT32_MAX);
+    plot expected;
+    assert_ok(draw_every_shape(&expected));
+    size_t bytes = sizeof *expected.canvas.data * expected.canvas.width * expected.canvas.height;
+    int failures = 0;
+    relief_status status = RELIEF_NO_MEMORY;
+    for (size_t free_bytes = 1024; status != RELIEF_OK; free_bytes += 16 << 10) {
+        assert_true(free_bytes < 4 * bytes);
+        plot p;
+        status = draw_within(free_bytes, &p);
+        if (status == RELIEF_OK) {
+            assert_true(memcmp(p.canvas.data, expected.canvas.data, bytes) == 0);
+        } else {
+            assert_int_equal(status, RELIEF_NO_MEMORY);
+            failures++;
+        }
+        relief_plot_free(&p);
+    }
+    assert_true(failures > 100);
+    relief_plot_free(&expected);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(one_lethal_cell_shows_however_many_cells_share_its_pixel),
@@ -117,6 +185,7 @@ int main(void) {
         cmocka_unit_test(circles_too_large_for_cairo_keep_their_edges),
         cmocka_unit_test(text_is_utf8_and_bad_bytes_show_as_the_replacement_character),
         cmocka_unit_test(a_very_long_title_does_not_make_a_huge_picture),
+        cmocka_unit_test(too_little_memory_gives_an_error_or_the_whole_picture),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
