@@ -26,8 +26,8 @@ CONFIGURATION = """<Discovery><ParticipantIndex>auto</ParticipantIndex>
 <Peers><Peer address="127.0.0.1"/></Peers></Discovery>
 <Internal><SocketReceiveBufferSize max="16MB"/></Internal>
 <General><Interfaces><NetworkInterface address="127.0.0.1"/></Interfaces></General>"""
-LASTING = Qos(Policy.Reliability.Reliable(0), Policy.Durability.TransientLocal, Policy.History.KeepLast(64))
-FLEETING = Qos(Policy.Reliability.BestEffort)
+LATCHED = Qos(Policy.Reliability.Reliable(0), Policy.Durability.TransientLocal, Policy.History.KeepLast(64))
+BEST_EFFORT = Qos(Policy.Reliability.BestEffort)
 for name, fields in {
     "GridMapInfo": "float64 resolution\nfloat64 length_x\nfloat64 length_y\ngeometry_msgs/Pose pose",
     "GridMap": "std_msgs/Header header\ngrid_map_msgs/GridMapInfo info\nstring[] layers\nstring[] basic_layers\n"
@@ -51,11 +51,11 @@ def dds_type(name):
     fields = {field: field_type(*kind) for field, kind in ROS2.store.fielddefs[name][1]}
     made = make_idl_struct(name.split("/")[-1], name.replace("/msg/", "::msg::dds_::") + "_", fields)
     made.serialize = lambda self, **_: self.serialised
-    made.deserialize = classmethod(lambda cls, data, **_: holding(cls, data))
+    made.deserialize = classmethod(lambda cls, data, **_: wrap_serialised(cls, data))
     return made
 
 
-def holding(kind, serialised):
+def wrap_serialised(kind, serialised):
     sample = object.__new__(kind)
     sample.serialised = serialised
     return sample
@@ -70,21 +70,24 @@ class Network:
 
 class Robot:
     def __init__(self):
-        self.participant, self.writers, self.readers = DomainParticipant(DOMAIN), {}, {}
-        self.start, self.sent = time.monotonic(), {}
+        self.participant = DomainParticipant(DOMAIN)
+        self.writers = {}
+        self.readers = {}
+        self.start = time.monotonic()
+        self.sent = {}  # when each topic was last published, in nanoseconds
 
     def topic(self, name, kind):
         return Topic(self.participant, name if name == "ros_discovery_info" else "rt" + name, dds_type(kind))
 
-    def send(self, name, message, qos=FLEETING):
+    def publish(self, name, message, qos=BEST_EFFORT):
         if name not in self.writers:
             self.writers[name] = DataWriter(self.participant, self.topic(name, message.__msgtype__), qos)
-        sample = holding(dds_type(message.__msgtype__), ROS2.encode(message))
+        sample = wrap_serialised(dds_type(message.__msgtype__), ROS2.encode(message))
         self.sent[name] = time.time_ns()
         self.writers[name].write(sample)
 
-    def listen(self, name, kind):
-        self.readers[name] = kind, DataReader(self.participant, self.topic(name, kind), LASTING)
+    def subscribe(self, name, kind):
+        self.readers[name] = kind, DataReader(self.participant, self.topic(name, kind), LATCHED)
 
     def take(self, name):
         """Pairs of a message and the time at which it was published."""
@@ -96,7 +99,10 @@ class Robot:
         return BuiltinDataReader(self.participant, BuiltinTopicDcpsPublication).read(100)
 
     def drive(self, seconds, camera=True, lidar=True, poses=True, until=lambda: False):
-        """A 848 x 480 camera at 30 Hz, a lidar at 10 Hz, and poses at 30 Hz, along x at 5 cm a second."""
+        """A 848 x 480 camera at 30 Hz, a lidar at 10 Hz, and poses at 30 Hz, along x at 5 cm a second.
+
+        Returns the time at which the frame of each stamp was published.
+        """
         down = (np.arange(480)[:, None] - 239.5) / 800 + np.zeros(848)
         image = np.round(1000 * 2.5 / (1 - 0.1 * down)).astype("u2")
         frames = {}
@@ -105,13 +111,13 @@ class Robot:
             stamp = round(1000 + time.monotonic() - self.start, 3)
             x = 0.05 * (stamp - 1000)
             if poses:
-                self.send("/tf", ROS2.tf(stamp + 0.002, ("odom", "base_link", [x, 0, 0, 0, 0, 0, 1])))
+                self.publish("/tf", ROS2.tf(stamp + 0.002, ("odom", "base_link", [x, 0, 0, 0, 0, 0, 1])))
             if camera:
-                self.send("/camera/depth/camera_info", ROS2.camera_info(stamp, (480, 848), (800, 800, 423.5, 239.5)))
-                self.send("/camera/depth/image", ROS2.image(stamp, image))
+                self.publish("/camera/depth/camera_info", ROS2.camera_info(stamp, (480, 848), (800, 800, 423.5, 239.5)))
+                self.publish("/camera/depth/image", ROS2.image(stamp, image))
                 frames[stamp] = self.sent["/camera/depth/image"]
             if lidar and tick % 3 == 0:
-                self.send("/lidar/points", ROS2.cloud(stamp + 0.001, lidar_scan(x)))
+                self.publish("/lidar/points", ROS2.cloud(stamp + 0.001, lidar_scan(x)))
                 frames[round(stamp + 0.001, 3)] = self.sent["/lidar/points"]
             if until():
                 break
@@ -119,6 +125,8 @@ class Robot:
 
 
 class Node:
+    """A running `relief node`, which is killed at the end of a `with` block."""
+
     def __init__(self, folder, *flags, **environment):
         self.log = folder / "node.log"
         environment = {**os.environ, "ROS_DOMAIN_ID": str(DOMAIN), "ROS_LOCALHOST_ONLY": "1", **environment}
@@ -126,11 +134,11 @@ class Node:
             command = [RELIEF, "node", "-o", folder / "out", *flags]
             self.process = subprocess.Popen(command, env=environment, stdout=log, stderr=log)
 
-    def says(self, words):
+    def has_logged(self, words):
         return words in self.log.read_text()
 
-    def stop(self, sign=signal.SIGINT):
-        self.process.send_signal(sign)
+    def stop(self, stop_signal=signal.SIGINT):
+        self.process.send_signal(stop_signal)
         return self.process.wait(60)
 
     def __enter__(self):

@@ -7,12 +7,13 @@ import time
 import numpy as np
 import pytest
 
-from live import LASTING, Network, Node, Robot
+from live import LATCHED, Network, Node, Robot
 from ros import ROS2, grid_map_value, occupancy_value
 from scene import value_at
 
-PATIENCE = 30
-GRID, OCCUPANCY = "/relief/grid_map", "/relief/occupancy"
+TIMEOUT = 30  # seconds
+GRID = "/relief/grid_map"
+OCCUPANCY = "/relief/occupancy"
 TYPES = {
     GRID: "grid_map_msgs/msg/GridMap",
     OCCUPANCY: "nav_msgs/msg/OccupancyGrid",
@@ -28,16 +29,16 @@ def network():
 @pytest.fixture
 def robot(network):
     robot = Robot()
-    robot.send("/tf_static", ROS2.mounts(0), LASTING)
+    robot.publish("/tf_static", ROS2.mounts(0), LATCHED)
     for name, kind in TYPES.items():
-        robot.listen(name, kind)
+        robot.subscribe(name, kind)
     yield robot
     robot.participant.__del__()
 
 
 def wait_for(node, words):
-    for _ in range(10 * PATIENCE):
-        if node.says(words):
+    for _ in range(10 * TIMEOUT):
+        if node.has_logged(words):
             return
         time.sleep(0.1)
     pytest.fail(f"the node never said: {words}")
@@ -48,13 +49,14 @@ def status_of(robot):
     return status, {value.key: float(value.value) for value in status.values}
 
 
-@pytest.mark.parametrize("sign", [signal.SIGINT, signal.SIGTERM])
-def test_it_maps_publishes_and_saves(robot, tmp_path, sign):
-    robot.listen("ros_discovery_info", "rmw_dds_common/msg/ParticipantEntitiesInfo")
+@pytest.mark.parametrize("stop_signal", [signal.SIGINT, signal.SIGTERM])
+def test_it_maps_publishes_and_saves(robot, tmp_path, stop_signal):
+    robot.subscribe("ros_discovery_info", "rmw_dds_common/msg/ParticipantEntitiesInfo")
     with Node(tmp_path) as node:
-        robot.drive(PATIENCE, until=lambda: node.says('sensor "camera"') and node.says('sensor "lidar"'))
+        robot.drive(TIMEOUT, until=lambda: node.has_logged('sensor "camera"') and node.has_logged('sensor "lidar"'))
         robot.drive(2)
-        grid, occupancy = robot.take(GRID)[-1][0], robot.take(OCCUPANCY)[-1][0]
+        grid = robot.take(GRID)[-1][0]
+        occupancy = robot.take(OCCUPANCY)[-1][0]
         assert grid.header.frame_id == "odom" and occupancy_value(occupancy, 3.05, 1.55) == 100
         for x, y, height in ((3.35, 1.55, 0.655), (3.35, -1.55, -0.155), (0.35, -5.05, -0.505)):
             assert grid_map_value(grid, "elevation", x, y) == pytest.approx(height, abs=0.005)
@@ -62,14 +64,14 @@ def test_it_maps_publishes_and_saves(robot, tmp_path, sign):
         for name, kind in TYPES.items():
             offered = next(p for p in robot.publications() if p.topic_name == "rt" + name)
             assert f"typehash={ROS2.store.hash_rihs01(kind)};" in str(offered.qos)
-        assert node.stop(sign) == 0
+        assert node.stop(stop_signal) == 0
     assert value_at(tmp_path / "out" / "elevation.tif", 3.35, 1.55) == pytest.approx(0.655, abs=0.005)
 
     frames = json.loads((tmp_path / "out" / "summary.json").read_text())["frames"]
     with Node(tmp_path, "--resume", tmp_path / "out" / "state.relief") as node:
-        robot.drive(PATIENCE, camera=False, until=lambda: node.says('sensor "lidar"'))
+        robot.drive(TIMEOUT, camera=False, until=lambda: node.has_logged('sensor "lidar"'))
         robot.drive(0.5, camera=False)
-        assert node.stop(sign) == 0
+        assert node.stop(stop_signal) == 0
     assert json.loads((tmp_path / "out" / "summary.json").read_text())["frames"] >= frames
     assert value_at(tmp_path / "out" / "elevation.tif", 0.35, -5.05) == pytest.approx(-0.505, abs=0.005)
 
@@ -77,25 +79,25 @@ def test_it_maps_publishes_and_saves(robot, tmp_path, sign):
 def test_it_says_why_there_is_no_map_and_takes_a_late_sensor(robot, tmp_path):
     with Node(tmp_path) as node:
         wait_for(node, "no map: there is no PointCloud2")
-        robot.drive(PATIENCE, camera=False, poses=False, until=lambda: node.says("no map: there are no poses"))
+        robot.drive(TIMEOUT, camera=False, poses=False, until=lambda: node.has_logged("no map: there are no poses"))
         robot.drive(1, camera=False, poses=False)
         status = status_of(robot)[0]
         assert status.level == 2 and "there are no poses" in status.message and not robot.take(GRID)
-        robot.drive(PATIENCE, camera=False, until=lambda: robot.take(GRID))
-        robot.drive(PATIENCE, until=lambda: node.says('sensor "camera"'))
-        robot.drive(PATIENCE, poses=False, until=lambda: node.says("no map: the frames have no pose"))
+        robot.drive(TIMEOUT, camera=False, until=lambda: robot.take(GRID))
+        robot.drive(TIMEOUT, until=lambda: node.has_logged('sensor "camera"'))
+        robot.drive(TIMEOUT, poses=False, until=lambda: node.has_logged("no map: the frames have no pose"))
         wait_for(node, "no map: no frame has arrived on")
-        assert node.says('sensor "camera"') and node.says("the frames have no pose") and node.stop() == 0
+        assert node.has_logged('sensor "camera"') and node.has_logged("the frames have no pose") and node.stop() == 0
 
 
 def test_it_drops_old_frames_when_it_falls_behind(robot, tmp_path):
     with Node(tmp_path) as node:
-        robot.drive(PATIENCE, camera=False, until=lambda: robot.take(OCCUPANCY))
+        robot.drive(TIMEOUT, camera=False, until=lambda: robot.take(OCCUPANCY))
         node.process.send_signal(signal.SIGSTOP)
         for stamp in np.arange(1100, 1102, 0.1):
-            robot.send("/tf", ROS2.tf(stamp, ("odom", "base_link", [0, 0, 0, 0, 0, 0, 1])))
+            robot.publish("/tf", ROS2.tf(stamp, ("odom", "base_link", [0, 0, 0, 0, 0, 0, 1])))
         for stamp in np.arange(1100.1, 1101.1, 0.025):
-            robot.send("/lidar/points", ROS2.cloud(stamp, np.array([[2, 0, -1.5]])))
+            robot.publish("/lidar/points", ROS2.cloud(stamp, np.array([[2, 0, -1.5]])))
         node.process.send_signal(signal.SIGCONT)
         wait_for(node, "no map: no frame has arrived on")
         newest = robot.take(OCCUPANCY)[-1][0].header.stamp
@@ -109,17 +111,21 @@ def test_it_drops_old_frames_when_it_falls_behind(robot, tmp_path):
 )
 def test_it_keeps_to_its_domain_and_range(robot, tmp_path, environment):
     with Node(tmp_path, **environment) as node:
-        robot.drive(PATIENCE, until=lambda: node.says("no map"))
-        assert node.stop() == 1 and node.says("nothing is published in ROS domain") and not (tmp_path / "out").exists()
+        robot.drive(TIMEOUT, until=lambda: node.has_logged("no map"))
+        assert (
+            node.stop() == 1
+            and node.has_logged("nothing is published in ROS domain")
+            and not (tmp_path / "out").exists()
+        )
 
 
 def test_the_localhost_range_finds_the_robot(robot, tmp_path):
     with Node(tmp_path, ROS_LOCALHOST_ONLY="0", ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST") as node:
-        robot.drive(PATIENCE, camera=False, until=lambda: node.says('sensor "lidar"'))
-        assert node.says('sensor "lidar"')
+        robot.drive(TIMEOUT, camera=False, until=lambda: node.has_logged('sensor "lidar"'))
+        assert node.has_logged('sensor "lidar"')
 
 
 @pytest.mark.parametrize("name, value", [("ROS_DOMAIN_ID", "x"), ("ROS_STATIC_PEERS", '"/><Peer')])
 def test_a_wrong_variable_is_named(network, tmp_path, name, value):
     with Node(tmp_path, ROS_LOCALHOST_ONLY="0", **{name: value}) as node:
-        assert node.process.wait(60) == 2 and node.says(name)
+        assert node.process.wait(60) == 2 and node.has_logged(name)

@@ -8,11 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
-from live import LASTING, Network, Node, Robot
+from live import LATCHED, Network, Node, Robot
 from live_checks import GRID, OCCUPANCY, TYPES
 from ros import ROS2
 
-network, robot, maps = Network(), Robot(), {OCCUPANCY: {}, GRID: {}}
+network = Network()
+robot = Robot()
+maps = {OCCUPANCY: {}, GRID: {}}  # for each topic, the time at which the map of each stamp was published
 
 
 def collect():
@@ -21,9 +23,9 @@ def collect():
             published[round(message.header.stamp.sec + message.header.stamp.nanosec / 1e9, 3)] = time
 
 
-robot.send("/tf_static", ROS2.mounts(0), LASTING)
+robot.publish("/tf_static", ROS2.mounts(0), LATCHED)
 for name in maps:
-    robot.listen(name, TYPES[name])
+    robot.subscribe(name, TYPES[name])
 with tempfile.TemporaryDirectory() as folder, Node(Path(folder)) as node:
     robot.drive(3)
     sent = robot.drive(20, until=collect)

@@ -1,4 +1,4 @@
-"""A bag that is read on a thread of its own gives what it gives on one."""
+"""Reading a bag on a second thread changes nothing in the result."""
 
 import numpy as np
 import pytest
@@ -8,7 +8,7 @@ from scene import contents, lidar_scan, relief
 
 
 @pytest.mark.parametrize("kept, flags, status", [(1, (), 0), (0.6, (), 2), (1, ("--until", 5), 0)])
-def test_the_same_files_and_words(tmp_path, kept, flags, status):
+def test_the_same_files_and_messages(tmp_path, kept, flags, status):
     rows = ROS2.drive()
     for t in range(102, 122):
         rows += [(t, "/tf", ROS2.tf(t, ("odom", "base_link", [1, 0, 0, 0, 0, 0, 1])))]

@@ -1,30 +1,13 @@
 """Every way of storing the drive gives the map of its folder."""
 
 import json
-import shutil
 
 import numpy as np
 import pytest
-import zstandard
-from PIL import Image
 
+from bags import assert_near, map_rows, refusal, suggested_flags
 from ros import CAMERA_MOUNT, LIDAR_MOUNT, ROS1, ROS2, png, rvl
-from scene import depth_image, layers, lidar_scan, relief, run_map, value_at
-
-
-def assert_near(out, clean_map, tolerance):
-    with Image.open(out / "elevation.tif") as found, Image.open(clean_map / "elevation.tif") as wanted:
-        np.testing.assert_allclose(np.asarray(found), np.asarray(wanted), atol=tolerance)
-
-
-def map_rows(tmp_path, rows, *flags):
-    return run_map(ROS2.write_mcap(tmp_path / "drive.mcap", rows), tmp_path / "out", *flags)
-
-
-def refusal(tmp_path, rows, status, *flags):
-    result = relief("map", ROS2.write_mcap(tmp_path / "drive.mcap", rows), "-o", tmp_path / "refused", *flags)
-    assert result.returncode == status and not (tmp_path / "refused").exists(), result.stderr
-    return result.stderr
+from scene import depth_image, layers, lidar_scan, relief, run_map, summary, value_at
 
 
 CONTAINERS = {
@@ -36,9 +19,9 @@ CONTAINERS = {
     "rosbag2 mcap": lambda path: ROS2.write_bag(path, ROS2.drive(), "MCAP"),
     "db3 folder": lambda path: ROS2.write_bag(path, ROS2.drive()),
     "db3 file": lambda path: next(ROS2.write_bag(path, ROS2.drive()).glob("*.db3")),
-    "db3, each message packed": lambda path: ROS2.write_bag(path, ROS2.drive(), compression="MESSAGE"),
-    "db3, packed whole": lambda path: ROS2.write_bag(path, ROS2.drive(), compression="FILE"),
-    "mcap, packed whole": lambda path: ROS2.write_bag(path, ROS2.drive(), "MCAP", "FILE"),
+    "db3, each message compressed": lambda path: ROS2.write_bag(path, ROS2.drive(), compression="MESSAGE"),
+    "db3, compressed whole": lambda path: ROS2.write_bag(path, ROS2.drive(), compression="FILE"),
+    "mcap, compressed whole": lambda path: ROS2.write_bag(path, ROS2.drive(), "MCAP", "FILE"),
     "ROS 1": lambda path: ROS1.write_bag(path, ROS1.drive()),
     "ROS 1 bz2": lambda path: ROS1.write_bag(path, ROS1.drive(), compression="BZ2"),
     "ROS 1 lz4": lambda path: ROS1.write_bag(path, ROS1.drive(), compression="LZ4"),
@@ -47,9 +30,9 @@ CONTAINERS = {
 
 @pytest.mark.parametrize("kind", CONTAINERS)
 def test_containers(tmp_path, clean_map, kind):
-    assert layers(
-        run_map(CONTAINERS[kind](tmp_path / "bag").rename(tmp_path / "a ?#%41 bag"), tmp_path / "out")
-    ) == layers(clean_map)
+    """The name has the characters that are special in SQLite's URIs, and no extension."""
+    bag = CONTAINERS[kind](tmp_path / "bag").rename(tmp_path / "a ?#%41 bag")
+    assert layers(run_map(bag, tmp_path / "out")) == layers(clean_map)
 
 
 def test_split_bag_is_read_in_the_order_of_its_numbers(tmp_path, clean_map):
@@ -64,7 +47,7 @@ def test_split_bag_is_read_in_the_order_of_its_numbers(tmp_path, clean_map):
 def test_topics_written_one_after_another(tmp_path, clean_map, ros, write):
     rows = [(100 + 20 * (time - 100), *rest) for time, *rest in ros.drive()]
     bag = write(tmp_path / "sorted", sorted(rows, key=lambda row: row[1]))
-    assert json.loads((run_map(bag, tmp_path / "out") / "summary.json").read_text())["frames"] == 4
+    assert summary(run_map(bag, tmp_path / "out"))["frames"] == 4
 
 
 @pytest.mark.parametrize(
@@ -90,14 +73,17 @@ def test_whole_number_coordinates(tmp_path):
 
 
 def test_big_endian_messages(tmp_path, clean_map):
-    rows = [(t, topic, (m.__msgtype__, ROS2.encode(m, little_endian=False))) for t, topic, m in ROS2.drive()]
+    def big_endian(message):
+        return message.__msgtype__, ROS2.encode(message, little_endian=False)
+
+    rows = [(t, topic, big_endian(message)) for t, topic, message in ROS2.drive()]
     assert layers(map_rows(tmp_path, rows)) == layers(clean_map)
 
 
 @pytest.mark.parametrize("ros", [ROS1, ROS2], ids=["ROS 1", "ROS 2"])
 def test_livox(tmp_path, clean_map, ros):
     bag = ros.write_mcap(tmp_path / "livox.mcap", ros.drive(scan=lambda t, x: ros.livox(t, lidar_scan(x))))
-    assert_near(run_map(bag, tmp_path / "out"), clean_map, 1e-4)
+    assert_near(run_map(bag, tmp_path / "out"), clean_map)
 
 
 @pytest.mark.parametrize(
@@ -107,27 +93,34 @@ def test_point_times_deskew(tmp_path, clean_map, field, value):
     def scan(t, x):
         return ROS2.cloud(t, lidar_scan(x + 0.1), layout=f"x:f4 y:f4 z:f4 {field}", **{field[:-3]: value(t)})
 
-    assert_near(map_rows(tmp_path, ROS2.drive(scan=scan)), clean_map, 0.002)
+    assert_near(map_rows(tmp_path, ROS2.drive(scan=scan)), clean_map)
 
 
 @pytest.mark.parametrize("frame, east", [("base_link", 0), ("odom", 0), ("odom", 500000)])
 def test_clouds_that_were_moved_into_another_frame(tmp_path, clean_map, frame, east):
     def scan(t, x):
-        points = np.r_[lidar_scan(x) + np.array([east + x * (frame == "odom"), 0, 1.5]), np.zeros((50, 3))]
+        lidar_position = np.array([east + x if frame == "odom" else 0, 0, 1.5])
+        missing_returns = np.zeros((50, 3))
+        points = np.r_[lidar_scan(x) + lidar_position, missing_returns]
         return ROS2.cloud(t, points, frame, "x:f8 y:f8 z:f8")
 
-    def pose(t, p):
-        return "/tf", ROS2.tf(t, ("odom", "base_link", [p[0] + east, *p[1:]]))
+    def pose(t, base):
+        return "/tf", ROS2.tf(t, ("odom", "base_link", [base[0] + east, *base[1:]]))
 
-    assert_near(map_rows(tmp_path, ROS2.drive(scan=scan, pose=pose)), clean_map, 0.002)
+    assert_near(map_rows(tmp_path, ROS2.drive(scan=scan, pose=pose)), clean_map)
 
 
 def test_a_lidar_on_a_turning_mount(tmp_path, clean_map):
-    mounts = ROS2.tf(0, ("base_link", "camera_optical", CAMERA_MOUNT))
-    rows = ROS2.drive(scan=lambda t, x: ROS2.cloud(t, lidar_scan(x) * ([1, 1, 1], [-1, -1, 1])[x > 0.5]), mounts=mounts)
+    """The lidar makes half a turn about z between its two scans."""
+
+    def scan(t, x):
+        return ROS2.cloud(t, lidar_scan(x) * [-1, -1, 1] if t > 100.4 else lidar_scan(x))
+
+    rows = ROS2.drive(scan=scan, mounts=ROS2.tf(0, ("base_link", "camera_optical", CAMERA_MOUNT)))
     for t in (100, 100.3, 100.5, 101):
-        rows.append((t, "/tf", ROS2.tf(t, ("base_link", "lidar", [0, 0, 1.5, 0, 0, t > 100.4, t < 100.4]))))
-    assert_near(map_rows(tmp_path, rows), clean_map, 0.002)
+        orientation = [0, 0, 1, 0] if t > 100.4 else [0, 0, 0, 1]
+        rows.append((t, "/tf", ROS2.tf(t, ("base_link", "lidar", [0, 0, 1.5, *orientation]))))
+    assert_near(map_rows(tmp_path, rows), clean_map)
 
 
 @pytest.mark.parametrize(
@@ -135,8 +128,8 @@ def test_a_lidar_on_a_turning_mount(tmp_path, clean_map):
     [
         lambda t, x: ROS2.image(t, depth_image(x), "mono16", padding=3),
         lambda t, x: ROS2.image(t, depth_image(x).astype(">u2")),
-        lambda t, x: ROS2.compressed(t, "16UC1; compressedDepth png", png(depth_image(x))),
-        lambda t, x: ROS2.compressed(t, "16UC1; compressedDepth rvl", rvl(depth_image(x))),
+        lambda t, x: ROS2.compressed_depth(t, "16UC1; compressedDepth png", png(depth_image(x))),
+        lambda t, x: ROS2.compressed_depth(t, "16UC1; compressedDepth rvl", rvl(depth_image(x))),
     ],
     ids=["padded", "big-endian", "png", "rvl"],
 )
@@ -149,16 +142,13 @@ def test_depth_encodings(tmp_path, clean_map, image):
 def test_float_depth(tmp_path, clean_map, compressed):
     def image(t, x):
         metres = depth_image(x).astype("f4") / 1000
-        inverse = png(np.round(1e5 / metres - 1e4).astype("u2"))
-        return (
-            ROS2.compressed(t, "32FC1; compressedDepth", inverse, 1e5, -1e4)
-            if compressed
-            else ROS2.image(t, metres, "32FC1")
-        )
+        if not compressed:
+            return ROS2.image(t, metres, "32FC1")
+        inverse_depths = np.round(1e5 / metres - 1e4).astype("u2")
+        return ROS2.compressed_depth(t, "32FC1; compressedDepth", png(inverse_depths), scale=1e5, shift=-1e4)
 
-    assert_near(
-        map_rows(tmp_path, ROS2.drive(image=image, depth_topic="/camera/depth/compressedDepth")), clean_map, 0.001
-    )
+    rows = ROS2.drive(image=image, depth_topic="/camera/depth/compressedDepth")
+    assert_near(map_rows(tmp_path, rows), clean_map)
 
 
 def with_info(info):
@@ -166,9 +156,8 @@ def with_info(info):
 
 
 def test_binned_calibration(tmp_path, clean_map):
-    assert layers(
-        map_rows(tmp_path, with_info(ROS2.camera_info(1, (120, 160), (200, 200, 79, 59), binning=2)))
-    ) == layers(clean_map)
+    rows = with_info(ROS2.camera_info(1, (120, 160), (200, 200, 79, 59), binning=2))
+    assert layers(map_rows(tmp_path, rows)) == layers(clean_map)
 
 
 @pytest.mark.parametrize(
@@ -180,19 +169,18 @@ def test_binned_calibration(tmp_path, clean_map):
     ],
 )
 def test_a_camera_with_a_wrong_calibration_is_left_out_with_the_cause(tmp_path, info, words):
-    result = relief(
-        "map", ROS2.write_mcap(tmp_path / "a.mcap", with_info(ROS2.camera_info(1, **info))), "-o", tmp_path / "out"
-    )
+    bag = ROS2.write_mcap(tmp_path / "a.mcap", with_info(ROS2.camera_info(1, **info)))
+    result = relief("map", bag, "-o", tmp_path / "out")
     assert result.returncode == 0 and "/camera/depth/image is left out" in result.stderr and words in result.stderr
 
 
 @pytest.mark.parametrize(
     "pose",
     [
-        lambda t, p: ("/odometry", ROS2.odometry(t, p)),
-        lambda t, p: ("/pose", ROS2.pose(t, p)),
-        lambda t, p: ("/tf", ROS2.tf(t, ("map", "/odom", [t, 5, 1, 0, 0, 1, 0]), ("/odom", "/base_link", p))),
-        lambda t, p: ("/tf", ROS2.tf(t, ("camera_init", "base_link", p))),
+        lambda t, base: ("/odometry", ROS2.odometry(t, base)),
+        lambda t, base: ("/pose", ROS2.pose(t, base)),
+        lambda t, base: ("/tf", ROS2.tf(t, ("map", "/odom", [t, 5, 1, 0, 0, 1, 0]), ("/odom", "/base_link", base))),
+        lambda t, base: ("/tf", ROS2.tf(t, ("camera_init", "base_link", base))),
     ],
     ids=["Odometry", "PoseStamped", "under a map frame", "another name"],
 )
@@ -227,16 +215,15 @@ def test_a_wrong_setting_of_a_sensor(tmp_path, setting, status, words):
 
 
 def test_poses_on_another_clock(tmp_path):
-    rows = ROS2.drive(pose=lambda t, p: ("/odom", ROS2.odometry(t + 900, p)))
+    rows = ROS2.drive(pose=lambda t, base: ("/odom", ROS2.odometry(t + 900, base)))
     assert "stamp is 100.900 s, and the poses run from 1000.000 to 1001.000 s" in refusal(tmp_path, rows, 1)
 
 
 def test_a_sensor_on_another_clock_does_not_crowd_out_the_rest(tmp_path):
     rows = ROS2.drive(lateness=0.2, scan=lambda t, x: ROS2.cloud(t + 900, lidar_scan(x)))
     rows += [(t, "/lidar/points", ROS2.cloud(t + 900, np.ones((1, 3)))) for t in np.linspace(100, 102, 2000)]
-    result = relief(
-        "map", ROS2.write_mcap(tmp_path / "a.mcap", rows, chunk_size=1 << 20), "-o", tmp_path / "out", "--json"
-    )
+    bag = ROS2.write_mcap(tmp_path / "a.mcap", rows, chunk_size=1 << 20)
+    result = relief("map", bag, "-o", tmp_path / "out", "--json")
     assert json.loads(result.stdout)["sensors"]["camera"]["frames"] == 2 and "no frame of lidar" in result.stderr
 
 
@@ -251,7 +238,7 @@ def test_without_poses_it_stands_still_only_when_asked(tmp_path, recording, clea
 
 
 def test_two_odometries_are_listed_with_the_setting_that_picks_one(tmp_path, clean_map):
-    rows = ROS2.drive(pose=lambda t, p: ("/slam", ROS2.odometry(t, p)))
+    rows = ROS2.drive(pose=lambda t, base: ("/slam", ROS2.odometry(t, base)))
     rows += [(t, "/wheels", ROS2.odometry(t, [9, 9, 9, 0, 0, 0, 1])) for t in (100, 101)]
     message = refusal(tmp_path, rows, 2)
     assert "/slam" in message and "/wheels" in message and "ros.pose_topic=" in message
@@ -262,14 +249,14 @@ def test_two_clouds_of_one_lidar_are_listed_with_the_setting_that_picks_one(tmp_
     rows = ROS2.drive() + [(100.5, "/lidar/points_filtered", ROS2.cloud(100.5, lidar_scan(3)))]
     message = refusal(tmp_path, rows, 2)
     assert "/lidar/points, /lidar/points_filtered" in message
-    assert layers(map_rows(tmp_path, rows, "--set", message.split("--set ")[1].strip())) == layers(clean_map)
+    assert layers(map_rows(tmp_path, rows, *suggested_flags(message))) == layers(clean_map)
 
 
 def test_a_cameras_other_topics_are_not_mapped_too(tmp_path, clean_map):
     wrong = depth_image(0) // 2
     others = {
         "/camera/aligned_depth_to_color/image_raw": ROS2.image(100.5, wrong),
-        "/camera/depth/image/compressedDepth": ROS2.compressed(100.5, "16UC1; compressedDepth", png(wrong)),
+        "/camera/depth/image/compressedDepth": ROS2.compressed_depth(100.5, "16UC1; compressedDepth", png(wrong)),
         "/camera/depth/color/points": ROS2.cloud(100.5, lidar_scan(0), "camera_optical"),
         "/camera/infra1/image_raw": ROS2.image(100.5, wrong),
         "/camera/color/image_raw": ROS2.image(100.5, np.zeros((4, 4, 3), "u1"), "rgb8"),
@@ -278,15 +265,10 @@ def test_a_cameras_other_topics_are_not_mapped_too(tmp_path, clean_map):
 
 
 def test_a_sensor_that_starts_late_is_found(tmp_path, clean_map):
-    rows = ROS2.drive() + [
-        (t, "/tf", ROS2.tf(t, ("odom", "base_link", [1, 0, 0, 0, 0, 0, 1]))) for t in range(102, 300)
-    ]
-    rows = [
-        (290 + row[0] - 100, row[1], ROS2.image(290, depth_image(0))) if row[1].endswith("image") else row
-        for row in rows
-    ]
-    summary = json.loads((map_rows(tmp_path, rows) / "summary.json").read_text())
-    assert summary["sensors"]["camera"]["frames"] == 2
+    rows = [row for row in ROS2.drive() if row[1] != "/camera/depth/image"]
+    rows += [(t, "/tf", ROS2.tf(t, ("odom", "base_link", [1, 0, 0, 0, 0, 0, 1]))) for t in range(102, 300)]
+    rows += [(t, "/camera/depth/image", ROS2.image(290, depth_image(0))) for t in (290.2, 290.9)]
+    assert summary(map_rows(tmp_path, rows))["sensors"]["camera"]["frames"] == 2
 
 
 def test_a_sensor_outside_the_tree_needs_its_mount(tmp_path, clean_map):
@@ -307,19 +289,16 @@ def test_another_recording_on_the_same_clock_is_resumed_whole(tmp_path, later, d
     map_rows(tmp_path, ROS2.drive(), "--save", tmp_path / "state")
     rows = ROS2.drive(image=lambda t, x: ROS2.image(t + later, depth_image(x) + deeper))
     out = map_rows(tmp_path, rows, "--resume", tmp_path / "state")
-    assert json.loads((out / "summary.json").read_text())["frames"] == 8
+    assert summary(out)["frames"] == 8
 
 
 def test_inspect_writes_a_rig_that_gives_the_same_map(tmp_path, clean_map):
-    bag, rig = ROS2.write_mcap(tmp_path / "a.mcap", ROS2.drive()), tmp_path / "rig.yaml"
+    bag = ROS2.write_mcap(tmp_path / "a.mcap", ROS2.drive())
+    rig = tmp_path / "rig.yaml"
     report = json.loads(relief("inspect", bag, "--json", "-o", rig).stdout)
     lidar = next(stream for stream in report["streams"] if stream["sensor"] == "lidar")
-    assert (lidar["name"], lidar["frame"], lidar["messages"], lidar["rate"]) == (
-        "/lidar/points",
-        "lidar",
-        2,
-        pytest.approx(2),
-    )
+    assert (lidar["name"], lidar["frame"], lidar["messages"]) == ("/lidar/points", "lidar", 2)
+    assert lidar["rate"] == pytest.approx(2)
     assert (report["odometry_frame"], report["base_frame"], report["problem"]) == ("odom", "base_link", None)
     assert layers(run_map(bag, tmp_path / "out", "--config", rig)) == layers(clean_map)
     rig.write_text("mine")
@@ -331,74 +310,3 @@ def test_inspect_a_folder(recording):
     (recording / "b.png").write_text("not a picture")
     result = relief("inspect", recording)
     assert result.returncode == 1 and "camera.txt" in result.stdout and "b.png" in result.stderr
-
-
-# ---- Damage ----
-
-
-def damaged_map(tmp_path, bag):
-    result = relief("map", bag, "-o", tmp_path / "out", "--json")
-    assert result.returncode == 2, result.stderr
-    assert value_at(tmp_path / "out" / "elevation.tif", 3.3, 1.55) == pytest.approx(0.655, abs=0.01)
-    return json.loads(result.stdout)["frames"], result.stderr
-
-
-@pytest.mark.parametrize(
-    "ros, write",
-    [
-        (ROS2, ROS2.write_mcap),
-        (ROS2, lambda path, rows: ROS2.write_mcap(path, rows, use_chunking=False)),
-        (ROS2, lambda path, rows: next(ROS2.write_bag(path, rows).glob("*.db3"))),
-        (ROS2, lambda path, rows: next(ROS2.write_bag(path, rows, "MCAP", "FILE").glob("*.zstd"))),
-        (ROS1, ROS1.write_bag),
-    ],
-    ids=["mcap", "unchunked", "db3", "packed whole", "ROS 1"],
-)
-def test_a_cut_bag_is_mapped_up_to_the_cut(tmp_path, ros, write):
-    rows, noise = ros.drive(), np.random.default_rng(1)
-    for t in range(102, 142):
-        rows += [(t, "/tf", ros.tf(t, ("odom", "base_link", [1, 0, 0, 0, 0, 0, 1])))]
-        rows += [(t, "/lidar/points", ros.cloud(t, (lidar_scan(1) + noise.normal(0, 1e-4, (1, 3)))[::3]))]
-    bag = write(tmp_path / "cut.bag", rows)
-    bag.write_bytes(bag.read_bytes()[: int(0.6 * bag.stat().st_size)])
-    frames, message = damaged_map(tmp_path, bag)
-    assert 8 < frames < 36 and bag.name in message and "offset " in message
-
-
-def test_a_chunk_that_fails_its_checksum(tmp_path):
-    bag = ROS2.write_mcap(tmp_path / "a.mcap", ROS2.drive(), "none")
-    data = bytearray(bag.read_bytes())
-    place = data.index(lidar_scan(0.6).tobytes())
-    data[place + 100] ^= 1
-    bag.write_bytes(data)
-    frames, message = damaged_map(tmp_path, bag)
-    assert frames == 2 and "checksum" in message and 0 < place - int(message.split("offset ")[1].split(":")[0]) < 300
-
-
-def test_a_damaged_frame_is_named_and_the_rest_are_mapped(tmp_path):
-    def scan(t, x):
-        cloud = ROS2.cloud(t, lidar_scan(x))
-        cloud.width *= 1 if x < 0.5 else 100
-        return cloud
-
-    frames, message = damaged_map(tmp_path, ROS2.write_mcap(tmp_path / "a.mcap", ROS2.drive(scan=scan)))
-    assert frames == 3 and "/lidar/points: stamp 100.600000" in message and "offset " in message
-
-
-def test_a_missing_part_of_a_split_bag(tmp_path):
-    bag = ROS2.write_bag(tmp_path / "bag", ROS2.drive())
-    metadata = bag / "metadata.yaml"
-    metadata.write_text(metadata.read_text().replace("  - bag.db3", "  - bag.db3\n  - lost.db3"))
-    assert "lost.db3: No such file" in damaged_map(tmp_path, bag)[1]
-
-
-def test_decompression_has_a_limit(tmp_path):
-    packer = zstandard.ZstdCompressor().compressobj()
-    bomb = b"".join(packer.compress(bytes(1 << 20)) for _ in range(300)) + packer.flush()
-    assert "more than 256 MiB" in refusal(tmp_path, [(1, "/points", ("sensor_msgs/msg/PointCloud2", bomb))], 2)
-
-
-def test_what_is_not_a_bag(tmp_path):
-    shutil.copy(__file__, tmp_path / "a.mcap")
-    result = relief("map", tmp_path / "a.mcap", "-o", tmp_path / "out")
-    assert result.returncode == 2 and "a.mcap: offset 0" in result.stderr

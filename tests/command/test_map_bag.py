@@ -1,4 +1,4 @@
-"""Other people's readers take the bag of maps, the right way round."""
+"""The mcap and rosbags libraries read the bag of maps, and find each cell in its right place."""
 
 import numpy as np
 import pytest
@@ -25,11 +25,12 @@ def test_mcap_finds_the_messages_through_the_index(bag):
 
 def test_rosbags_decodes_it_by_its_own_definitions(bag):
     with AnyReader([bag]) as reader:
-        last = {c.topic: reader.deserialize(data, c.msgtype) for c, _, data in reader.messages()}
-    grid, occupancy = last["/relief/grid_map"], last["/relief/occupancy"]
+        last = {source.topic: reader.deserialize(data, source.msgtype) for source, _, data in reader.messages()}
+    grid = last["/relief/grid_map"]
+    occupancy = last["/relief/occupancy"]
     assert grid.header.frame_id == occupancy.header.frame_id == "odom"
     for x, y, height in ((3.35, 1.55, 0.655), (3.35, -1.55, -0.155), (-2.05, 1.55, 0.155)):
-        assert grid_map_value(grid, "elevation", x, y) == pytest.approx(height, abs=0.005)
+        assert grid_map_value(grid, "elevation", x, y) == pytest.approx(height, abs=0.001)
     assert np.isnan(grid_map_value(grid, "cost", -8, 8)) and occupancy_value(occupancy, -8, 8) == -1
     assert grid_map_value(grid, "cost", 3.05, 1.55) == 254 and occupancy_value(occupancy, 3.05, 1.55) == 100
     assert 0 < occupancy_value(occupancy, 3.05, -1.55) < 50

@@ -25,10 +25,8 @@ def inspect(name):
 def test_sensors_without_poses(tmp_path, name, topic, messages, returns, readings):
     report, streams = inspect(name)
     first = streams[topic]["first_message"]
-    assert (streams[topic]["messages"], first["returns"]) == (messages, returns) and readings in (
-        None,
-        first["readings"],
-    )
+    assert (streams[topic]["messages"], first["returns"]) == (messages, returns)
+    assert readings is None or first["readings"] == readings
     assert "--still" in report["problem"]
     result = relief("map", shared_data("bags") / name, "-o", tmp_path, "--still", "--json")
     assert result.returncode == 0 and json.loads(result.stdout)["frames"] == messages, result.stderr

@@ -1,72 +1,71 @@
 """Bags with the names, trees and quirks that real drivers and SLAM record give the right map, or say what is wrong."""
 
-import json
 from dataclasses import replace
 
 import numpy as np
 import pytest
 from PIL import Image
 
+from bags import assert_block_is_mapped, assert_near, elevation, inspect_rows, map_rows, refusal, suggested_flags
 from ros import CAMERA_MOUNT, LIDAR_MOUNT, POSE_TIMES, ROS2
-from scene import depth_image, layers, lidar_scan, relief, summary, value_at
-from test_bags import assert_near, map_rows, refusal
+from scene import depth_image, layers, lidar_scan, summary, value_at
 
-NO_MOVE = [0, 0, 0, 0, 0, 0, 1]
+IDENTITY = [0, 0, 0, 0, 0, 0, 1]
 CAMERA = ("base_link", "camera_optical", CAMERA_MOUNT)
 
 
-def at(x, y=0, z=0):
+def translation(x, y=0, z=0):
     return [x, y, z, 0, 0, 0, 1]
 
 
-def chosen(tmp_path):
-    report = json.loads(relief("inspect", tmp_path / "drive.mcap", "--json").stdout)
-    return report["odometry_frame"], report["base_frame"]
-
-
-def cure(message):
-    return "--set", message.split("--set ")[1].strip()
-
-
-def tree(moving, *fixed):
+def drive_with_tree(moving, *fixed):
     """The drive, with the links that `moving` gives for each x."""
-    return ROS2.drive(pose=lambda t, p: ("/tf", ROS2.tf(t, *moving(p[0]))), mounts=ROS2.tf(0, *fixed))
+    return ROS2.drive(pose=lambda t, base: ("/tf", ROS2.tf(t, *moving(base[0]))), mounts=ROS2.tf(0, *fixed))
 
 
-def on(base):
+def sensors_on(base):
     return (base, "lidar", LIDAR_MOUNT), (base, "camera_optical", CAMERA_MOUNT)
 
 
+# Each row is the odometry frame and the base to be chosen, the moving links for a robot at x, and the fixed links.
 TREES = {
-    "Spot": (("odom", "body"), lambda x: [("body", "vision", at(-2 * x)), ("body", "odom", at(-x))], *on("body")),
-    "KISS-ICP": (("odom_lidar", "base_link"), lambda x: [("base_link", "odom_lidar", at(-x))], *on("base_link")),
+    "Spot": (
+        ("odom", "body"),
+        lambda x: [("body", "vision", translation(-2 * x)), ("body", "odom", translation(-x))],
+        *sensors_on("body"),
+    ),
+    "KISS-ICP": (
+        ("odom_lidar", "base_link"),
+        lambda x: [("base_link", "odom_lidar", translation(-x))],
+        *sensors_on("base_link"),
+    ),
     "Velodyne's stand": (
         ("odom", "base_link"),
-        lambda x: [("odom", "base_link", at(x))],
-        ("base_link", "velodyne_base_link", at(0, 0, 1)),
-        ("velodyne_base_link", "lidar", at(0, 0, 0.5)),
+        lambda x: [("odom", "base_link", translation(x))],
+        ("base_link", "velodyne_base_link", translation(0, 0, 1)),
+        ("velodyne_base_link", "lidar", translation(0, 0, 0.5)),
         ("velodyne_base_link", "camera_optical", [0, -5, 1, 1, 0, 0, 0]),
     ),
     "ZED": (
         ("odom", "zed_camera_link"),
-        lambda x: [("map", "odom", at(x, 3)), ("odom", "zed_camera_link", at(x))],
-        *on("zed_camera_link"),
+        lambda x: [("map", "odom", translation(x, 3)), ("odom", "zed_camera_link", translation(x))],
+        *sensors_on("zed_camera_link"),
     ),
     "LOAM": (
         ("camera_init", "aft_mapped"),
-        lambda x: [("camera_init", "laser_odom", at(2 * x)), ("camera_init", "aft_mapped", at(x))],
-        *on("aft_mapped"),
+        lambda x: [("camera_init", "laser_odom", translation(2 * x)), ("camera_init", "aft_mapped", translation(x))],
+        *sensors_on("aft_mapped"),
     ),
-    "kitti2bag": (("world", "base_link"), lambda x: [("world", "base_link", at(x))], *on("base_link")),
+    "kitti2bag": (("world", "base_link"), lambda x: [("world", "base_link", translation(x))], *sensors_on("base_link")),
     "an odom that only joins the tree": (
         ("map", "base_link"),
-        lambda x: [("map", "odom", at(x)), ("odom", "base_link", NO_MOVE)],
-        *on("base_link"),
+        lambda x: [("map", "odom", translation(x)), ("odom", "base_link", IDENTITY)],
+        *sensors_on("base_link"),
     ),
     "odometry of the lidar": (
         ("odom", "base_link"),
-        lambda x: [("odom", "lidar", at(x, 0, 1.5))],
-        ("lidar", "base_link", at(0, 0, -1.5)),
+        lambda x: [("odom", "lidar", translation(x, 0, 1.5))],
+        ("lidar", "base_link", translation(0, 0, -1.5)),
         CAMERA,
     ),
 }
@@ -75,18 +74,21 @@ TREES = {
 @pytest.mark.parametrize("name", TREES)
 def test_trees(tmp_path, clean_map, name):
     frames, *links = TREES[name]
-    rows = tree(*links)
-    assert_near(map_rows(tmp_path, rows), clean_map, 1e-4)
-    assert chosen(tmp_path) == frames
+    rows = drive_with_tree(*links)
+    assert_near(map_rows(tmp_path, rows), clean_map)
+    report = inspect_rows(tmp_path, rows)
+    assert (report["odometry_frame"], report["base_frame"]) == frames
     named = "--set", f"ros.odometry_frame={frames[0]}", "--set", f"ros.base_frame={frames[1]}"
-    assert_near(map_rows(tmp_path, rows, *named), clean_map, 1e-4)
+    assert_near(map_rows(tmp_path, rows, *named), clean_map)
 
 
 def test_a_link_that_never_moves_gives_way_to_odometry_that_starts_late(tmp_path, clean_map):
-    rows = ROS2.drive(pose=lambda t, p: ("/odom", ROS2.odometry(t, p)))
-    rows += [(t, "/odom", ROS2.odometry(t, NO_MOVE)) for t in range(40, 100)]
-    rows += [(t, "/tf", ROS2.tf(t, ("odom", "base_link", NO_MOVE))) for t in range(40, 103)]
-    rows += [(41, topic, replace(m, header=ROS2.header(1, m.header.frame_id))) for _, topic, m in rows if "e" in topic]
+    rows = ROS2.drive(pose=lambda t, base: ("/odom", ROS2.odometry(t, base)))
+    rows += [(t, "/odom", ROS2.odometry(t, IDENTITY)) for t in range(40, 100)]
+    rows += [(t, "/tf", ROS2.tf(t, ("odom", "base_link", IDENTITY))) for t in range(40, 103)]
+    sensor_rows = [row for row in rows if row[1].startswith(("/camera", "/lidar"))]
+    for _, topic, message in sensor_rows:
+        rows.append((41, topic, replace(message, header=ROS2.header(1, message.header.frame_id))))
     assert layers(map_rows(tmp_path, rows + [(40, "/tf_static", ROS2.mounts(0))])) == layers(clean_map)
 
 
@@ -96,41 +98,45 @@ def test_a_fixed_link_from_a_map_is_no_pose(tmp_path, topic):
     rows += [(100.1, "/points", ROS2.cloud(100.1, lidar_scan(0)))]
     assert "--still" in refusal(tmp_path, rows, 1)
     out = map_rows(tmp_path, rows, "--still")
-    assert value_at(out / "elevation.tif", 3.3, 1.55) == pytest.approx(0.655, abs=0.01)
+    assert_block_is_mapped(out)
 
 
 def test_the_pose_of_a_marker_is_not_the_robots(tmp_path):
-    rows = ROS2.drive(pose=lambda t, p: ("/aruco_single/pose", ROS2.pose(t, p, "camera_optical")))
+    rows = ROS2.drive(pose=lambda t, base: ("/aruco_single/pose", ROS2.pose(t, base, "camera_optical")))
     assert "there are no poses" in refusal(tmp_path, rows, 1)
 
 
 def test_a_file_of_poses_replaces_the_trees(tmp_path, recording, clean_map):
-    rows = tree(lambda x: [("odom", "rig", at(5 * x))], *on("rig"))
+    rows = drive_with_tree(lambda x: [("odom", "rig", translation(5 * x))], *sensors_on("rig"))
     assert layers(map_rows(tmp_path, rows, "--set", f"poses={recording}/poses.txt")) == layers(clean_map)
 
 
 def test_two_robots_with_the_same_frames(tmp_path, clean_map):
-    other = tree(lambda x: [("odom", "base_link", at(0, x))], ("base_link", "lidar", NO_MOVE), CAMERA)
+    other = drive_with_tree(
+        lambda x: [("odom", "base_link", translation(0, x))], ("base_link", "lidar", IDENTITY), CAMERA
+    )
     rows = [(t, "/zeta" + topic, message) for t, topic, message in ROS2.drive()]
     assert layers(map_rows(tmp_path, rows)) == layers(clean_map)
     rows += [(t + 0.01, "/alpha" + topic, message) for t, topic, message in other]
     message = refusal(tmp_path, rows, 2)
     assert "both /zeta/tf and /alpha/tf" in message
-    assert layers(map_rows(tmp_path, rows, *cure(message))) == layers(clean_map)
+    assert layers(map_rows(tmp_path, rows, *suggested_flags(message))) == layers(clean_map)
 
 
 def test_fast_lio(tmp_path):
-    rows = [(t, "/tf", ROS2.tf(t, ("camera_init", "body", at(t - 100, 0, 1.5)))) for t in POSE_TIMES]
+    rows = [(t, "/tf", ROS2.tf(t, ("camera_init", "body", translation(t - 100, 0, 1.5)))) for t in POSE_TIMES]
     for x in (0.25, 0.5):
-        t, world = 100 + x, lidar_scan(0) + np.array([0, 0, 1.5])
+        t = 100 + x
+        world = lidar_scan(0) + np.array([0, 0, 1.5])
         rows += [(t, "/livox/lidar", ROS2.cloud(t, lidar_scan(x), "livox_frame"))]
         rows += [(t, "/cloud_registered_body", ROS2.cloud(t, lidar_scan(x), "body"))]
         rows += [(t, topic, ROS2.cloud(t, world, "camera_init")) for topic in ("/Laser_map", "/cloud_registered")]
     for dropped, used in (("", "/cloud_registered_body"), ("/cloud_registered_body", "/cloud_registered")):
-        out = map_rows(tmp_path, [row for row in rows if row[1] != dropped])
-        streams = json.loads(relief("inspect", tmp_path / "drive.mcap", "--json").stdout)["streams"]
+        kept = [row for row in rows if row[1] != dropped]
+        out = map_rows(tmp_path, kept)
+        streams = inspect_rows(tmp_path, kept)["streams"]
         assert [stream["name"] for stream in streams if stream["sensor"]] == [used]
-        assert value_at(out / "elevation.tif", 3.3, 1.55) == pytest.approx(0.655, abs=0.01)
+        assert_block_is_mapped(out)
 
 
 @pytest.mark.parametrize(
@@ -162,14 +168,17 @@ def test_a_simulated_camera_that_names_its_body(tmp_path):
 @pytest.mark.parametrize("kind, encoding, unit", [("u2", "16UC1", 1000), ("f4", "32FC1", 1)])
 def test_a_rational_lens(tmp_path, kind, encoding, unit):
     """The camera looks down from 2 m at the plane z = 0.4 y. The lens is inverted by radius."""
-    k = 0.6, 0.1, 0, 0, 0, 1.4, 0.3, 0.05
-    straight = np.linspace(1e-9, 1, 1000)
-    bent = straight * np.polyval([k[4], k[1], k[0], 1], straight**2) / np.polyval([*k[:4:-1], 1], straight**2)
+    k1, k2, k3, k4, k5, k6 = 0.6, 0.1, 0, 1.4, 0.3, 0.05
+    undistorted = np.linspace(1e-9, 1, 1000)
+    squared = undistorted**2
+    distorted = undistorted * np.polyval([k3, k2, k1, 1], squared) / np.polyval([k6, k5, k4, 1], squared)
     right, down = np.meshgrid((np.arange(320) - 159.5) / 500, (np.arange(320) - 159.5) / 500)
     radius = np.hypot(right, down)
-    pixels = unit * 2 / (1 - 0.4 * down * np.interp(radius, bent, straight) / radius)
+    pixels = unit * 2 / (1 - 0.4 * down * np.interp(radius, distorted, undistorted) / radius)
     image = ROS2.image(1, pixels.astype(kind), encoding)
-    info = ROS2.camera_info(1, (320, 320), (500, 500, 159.5, 159.5), "rational_polynomial", k)
+    info = ROS2.camera_info(
+        1, (320, 320), (500, 500, 159.5, 159.5), "rational_polynomial", (k1, k2, 0, 0, k3, k4, k5, k6)
+    )
     rows = [(1, "/depth/image_raw", image), (1, "/depth/camera_info", info)]
     out = map_rows(tmp_path, rows, "--still", "--set", "sensors.camera.mount=[0,0,2,1,0,0,0]")
     with Image.open(out / "elevation.tif") as raster:
@@ -180,9 +189,8 @@ def test_a_rational_lens(tmp_path, kind, encoding, unit):
 
 def test_empty_clouds_with_blank_headers(tmp_path, clean_map):
     empty = replace(ROS2.cloud(0, lidar_scan(0), ""), width=0, height=0, fields=[], data=np.zeros(0, "u1"))
-    assert layers(map_rows(tmp_path, ROS2.drive() + [(t, "/lidar/points", empty) for t in (99, 100.5)])) == layers(
-        clean_map
-    )
+    rows = ROS2.drive() + [(t, "/lidar/points", empty) for t in (99, 100.5)]
+    assert layers(map_rows(tmp_path, rows)) == layers(clean_map)
 
 
 # ---- Clocks ----
@@ -200,11 +208,15 @@ def test_empty_clouds_with_blank_headers(tmp_path, clean_map):
     ids=["Velodyne", "simulated", "simulated Livox", "Hesai on its own clock", "unset"],
 )
 def test_point_times(tmp_path, start, field, value, shift):
-    rows = [(start + x, "/tf", ROS2.tf(start + x, ("odom", "lidar", at(5 * x, 0, 1.5)))) for x in (0, 0.2, 0.4)]
-    t, points = start + 0.2, lidar_scan(5 * (0.2 + shift))
+    rows = [
+        (start + x, "/tf", ROS2.tf(start + x, ("odom", "lidar", translation(5 * x, 0, 1.5)))) for x in (0, 0.2, 0.4)
+    ]
+    t = start + 0.2
+    points = lidar_scan(5 * (0.2 + shift))
     rows += [(t, "/points", ROS2.cloud(t, points, layout=f"x:f4 y:f4 z:f4 {field}", **{field[:-3]: value(t)}))]
-    heights = [value_at(map_rows(tmp_path, rows) / "elevation.tif", x, 1.55) for x in (2.85, 3.15, 3.45, 3.75)]
-    assert heights == pytest.approx([0.155, 0.655, 0.655, 0.155], abs=0.01)
+    out = map_rows(tmp_path, rows)
+    heights = [value_at(out / "elevation.tif", x, 1.55) for x in (2.85, 3.15, 3.45, 3.75)]
+    assert heights == pytest.approx([0.155, 0.655, 0.655, 0.155], abs=0.001)
 
 
 def straight_drive(stamp=lambda x: 100 + x, recorded=None, place=lambda x: x):
@@ -212,7 +224,7 @@ def straight_drive(stamp=lambda x: 100 + x, recorded=None, place=lambda x: x):
     recorded = recorded or (lambda x: 100 + x)
     rows = [(99, "/tf_static", ROS2.mounts(0))]
     for x in np.arange(400) / 50:
-        rows += [(recorded(x), "/tf", ROS2.tf(stamp(x), ("odom", "base_link", at(place(x)))))]
+        rows += [(recorded(x), "/tf", ROS2.tf(stamp(x), ("odom", "base_link", translation(place(x)))))]
     for x in np.arange(39) / 5 + 0.19:
         points = lidar_scan(x)
         points = points[(abs(points[:, 0] + x - 3.3) < 1) & (points[:, 1] > 0.5)]
@@ -222,8 +234,7 @@ def straight_drive(stamp=lambda x: 100 + x, recorded=None, place=lambda x: x):
 
 
 def known_area(out):
-    with Image.open(out / "elevation.tif") as image:
-        return np.isfinite(np.asarray(image)).sum()
+    return np.isfinite(elevation(out)).sum()
 
 
 @pytest.mark.parametrize("recorder_too, frames", [(False, 37), (True, 17)])
@@ -235,7 +246,7 @@ def test_a_clock_that_jumps_back_misplaces_no_frame(tmp_path, recorder_too, fram
 
     out = map_rows(tmp_path, straight_drive(clock, clock if recorder_too else None))
     assert known_area(out) == area and summary(out)["frames"] >= frames and not summary(out)["window_dropped_at"]
-    assert value_at(out / "elevation.tif", 3.3, 1.55) == pytest.approx(0.655, abs=0.01)
+    assert_block_is_mapped(out)
 
 
 def test_no_frame_is_placed_within_a_reset_of_the_odometry(tmp_path):
@@ -246,11 +257,14 @@ def test_no_frame_is_placed_within_a_reset_of_the_odometry(tmp_path):
 
 def test_two_nodes_that_publish_one_link(tmp_path):
     rows = straight_drive()
-    rows += [(t, "/tf", ROS2.tf(t, ("odom", "base_link", at(t - 100, 2)))) for t in np.arange(100.005, 108, 0.05)]
+    rows += [
+        (t, "/tf", ROS2.tf(t, ("odom", "base_link", translation(t - 100, 2)))) for t in np.arange(100.005, 108, 0.05)
+    ]
     assert "two nodes publish one link" in refusal(tmp_path, rows, 1)
 
 
 def test_simulated_time_starts_at_zero_and_before_the_poses(tmp_path):
     rows = straight_drive(lambda x: x, lambda x: x)[1:] + [(0, "/tf_static", ROS2.mounts(0))]
     out = map_rows(tmp_path, [row for row in rows if row[1] != "/tf" or row[0] >= 1])
-    assert summary(out)["frames"] == 34 and value_at(out / "elevation.tif", 3.3, 1.55) == pytest.approx(0.655, abs=0.01)
+    assert summary(out)["frames"] == 34
+    assert_block_is_mapped(out)
