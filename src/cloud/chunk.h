@@ -5,7 +5,13 @@
 
 #include <relief/gridder.h>
 
-#include "map/kernels/occupancy/clear.h"
+#include "map/kernels/occupancy/voxels.h"
+#define obstacle_height(d) (0.75f * (d)->model.limits.step)
+#define STANDING_GAP 0.45f
+static inline uint32_t lowest_stack(uint32_t v) {
+    uint32_t b = v | v << 1 | v << 2;
+    return v & b & ~(b + (b & (0 - b)));
+}
 #include "map/kernels/revisit/slide.h"
 #include "survey/survey.h"
 

@@ -47,13 +47,6 @@ static void exchange_motion(relief_map *map, relief_archive *a) {
     exchange_pose(a, &map->pose);
     exchange_pose(a, &map->rest_pose);
     serialise_check(a, map->seconds >= 0 && (!map->frames || is_unit_quaternion(map->pose.orientation)), "motion");
-    for (tile_box *view = map->recent_views; view < map->recent_views + LENGTH(map->recent_views); view++) {
-        int edges[] = {view->x0, view->y0, view->x1, view->y1};
-        SERIALISE_ALL(a, "mapper.recent_view", edges);
-        for (int k = 0; k < LENGTH(edges); k++)
-            serialise_check(a, fabs((double)edges[k]) < INT32_MAX / 2.0, "view");
-        *view = (tile_box){edges[0], edges[1], edges[2], edges[3]};
-    }
     SERIALISE_ALL(a, "window.tile", d->state.window.at);
     if (serialise_check(a, is_possible_tile(d->state.window.at), "window"))
         relief_window_place(d, d->state.window.at[0], d->state.window.at[1]);
@@ -89,7 +82,6 @@ static void exchange_tiles(relief_map *map, relief_archive *a) {
     SERIALISE_EACH(a, "tile.ground_cells", tiles, count, ground_cells);
     SERIALISE_EACH(a, "tile.highest", tiles, count, highest);
     SERIALISE_EACH(a, "tile.deepest", tiles, count, deepest);
-    SERIALISE_EACH(a, "tile.vacated_at", tiles, count, vacated_at);
     write_back(map, a, d->state.tiles, tiles, count * sizeof(tile));
 }
 
@@ -101,13 +93,7 @@ static void exchange_columns(relief_map *map, relief_archive *a) {
     SERIALISE_EACH(a, "column.base", columns, count, base);
     SERIALISE_EACH(a, "column.occupied", columns, count, occupied);
     SERIALISE_EACH(a, "column.solid", columns, count, solid);
-    SERIALISE_EACH(a, "column.hit", columns, count, hit);
-    SERIALISE_EACH(a, "column.last_hit", columns, count, last_hit);
-    SERIALISE_EACH(a, "column.dwell", columns, count, dwell);
-    SERIALISE_EACH(a, "column.arrived", columns, count, arrived);
-    SERIALISE_EACH(a, "column.worn", columns, count, worn);
-    SERIALISE_ROWS(a, "column.height", columns->height[0], count, COLUMN_VOXELS, sizeof *columns);
-    SERIALISE_ROWS(a, "column.evidence", columns->evidence[0], count, COLUMN_VOXELS, sizeof *columns);
+    SERIALISE_ROWS(a, "column.voxels", columns->voxels->low, count, sizeof columns->voxels, sizeof *columns);
     write_back(map, a, d->state.columns, columns, count * sizeof *columns);
 }
 
@@ -127,11 +113,11 @@ static void exchange_patches(map_data *d, relief_archive *a) {
 }
 
 /* `place` is the sensor's number in this mapper. If it is -1, the saved values are read and dropped. */
-static void exchange_sensor(relief_map *map, relief_archive *a, drift_filter *filter, int place) {
+static void exchange_sensor(relief_map *map, relief_archive *a, global_state *state, int place) {
     map_sensor dropped_sensor = {0};
     wobble dropped_wobble = {0};
     map_sensor *s = place < 0 ? &dropped_sensor : &map->sensors[place];
-    wobble *w = place < 0 ? &dropped_wobble : &filter->wobbles[place];
+    wobble *w = place < 0 ? &dropped_wobble : &state->filter.wobbles[place];
     SERIALISE(a, "sensor.frames", s->frames);
     SERIALISE_EACH(a, "sensor.mount_axes.x", s->model.mount_axes, 2, x);
     SERIALISE_EACH(a, "sensor.mount_axes.y", s->model.mount_axes, 2, y);
@@ -141,11 +127,11 @@ static void exchange_sensor(relief_map *map, relief_archive *a, drift_filter *fi
     SERIALISE(a, "sensor.wobble.echo", w->echo);
     SERIALISE_ALL(a, "sensor.wobble.last", w->last);
 
-    uint32_t rows[LIDAR_IMAGE_SIZE] = {0};
-    uint32_t *working = s->model.rows_sampled;
-    if (working && a->status == RELIEF_OK) a->status = relief_map_copy(map, rows, working, sizeof rows, a->error);
-    SERIALISE_ALL(a, "sensor.rows_sampled", rows);
-    if (working && a->status == RELIEF_OK) a->status = relief_map_copy(map, working, rows, sizeof rows, a->error);
+    sensor_experience dropped_experience = {0};
+    sensor_experience *experience = place < 0 ? &dropped_experience : &state->experience[place];
+    SERIALISE_ALL(a, "sensor.excess_noise", experience->excess_noise);
+    SERIALISE(a, "sensor.nearest_return", experience->nearest_return);
+    SERIALISE_ALL(a, "sensor.beams", experience->beams);
 }
 
 /* `states` gives each saved state's number in this filter, or -1. */
@@ -158,7 +144,8 @@ static void exchange_filter_states(relief_archive *a, const char *name, double *
         if (values && states[k] >= 0) values[states[k]] = saved[k];
 }
 
-static void exchange_filter(relief_map *map, relief_archive *a, drift_filter *filter, const int *places) {
+static void exchange_filter(relief_map *map, relief_archive *a, global_state *state, const int *places) {
+    drift_filter *filter = &state->filter;
     int sensors = (int)serialise_count(a, "mapper.sensors", map->data.model.sensor_count, RELIEF_MAX_SENSORS);
     int states[MAX_STATES];
     int count = first_mount_state(sensors);
@@ -167,7 +154,7 @@ static void exchange_filter(relief_map *map, relief_archive *a, drift_filter *fi
     for (int i = 0; i < sensors; i++) {
         int place = places ? places[i] : i;
         if (!serialise_check(a, place < map->data.model.sensor_count, "number of sensors")) return;
-        exchange_sensor(map, a, filter, place);
+        exchange_sensor(map, a, state, place);
         for (int k = 0; k < MOUNT_STATES; k++)
             states[first_mount_state(i) + k] = place < 0 ? -1 : first_mount_state(place) + k;
     }
@@ -187,7 +174,7 @@ static void exchange_filter(relief_map *map, relief_archive *a, drift_filter *fi
 static void exchange_global_state(relief_map *map, relief_archive *a, const int *places) {
     global_state *state = host_copy(map, a, map->data.state.global, sizeof *state);
     if (!state) return;
-    exchange_filter(map, a, &state->filter, places);
+    exchange_filter(map, a, state, places);
     SERIALISE(a, "datum.offset", state->datum.offset);
     SERIALISE_ALL(a, "datum.lean", state->datum.lean);
     SERIALISE_ALL(a, "datum.pivot", state->datum.pivot);

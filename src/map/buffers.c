@@ -33,6 +33,8 @@ static size_t element_count(const map_model *model, buffer_shape shape) {
         return (size_t)model->layer_cells;
     case RAY_TABLE:
         return (size_t)RAY_RINGS * RAY_BEARINGS;
+    case SPOKE_TABLE:
+        return (size_t)SPOKES * model->tiles;
     default:
         return 0;
     }

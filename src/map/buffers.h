@@ -13,8 +13,8 @@ typedef enum buffer_shape {
     PER_RING_CELL, /* One for each cell, in the same order, with a tile's cells together. */
     LIKE_LAYER,    /* Indexed by cell_index, with a border of zeros. */
     RAY_TABLE,     /* One for each ring and bearing. */
-    FOR_SENSORS,   /* The sensors share it, and each asks for the size that it needs. */
-    OF_SENSOR      /* Each sensor has its own. */
+    SPOKE_TABLE,   /* One for each spoke and each tile along the window. */
+    FOR_SENSORS    /* The sensors share it, and each asks for the size that it needs. */
 } buffer_shape;
 
 /* Flags. */
@@ -29,9 +29,10 @@ enum {
     BUFFER(TILES, state.tiles, PER_RING_TILE, 0)                                                                       \
     BUFFER(VOXEL_COLUMNS, state.columns, PER_RING_CELL, 0)                                                             \
     BUFFER(PATCHES, state.patches, PER_RING_TILE, HOST_VISIBLE)                                                        \
-    BUFFER(ROWS_SAMPLED, frame.sensor.rows_sampled, OF_SENSOR, 0)                                                      \
     BUFFER(PLACEMENT, scratch.placement, SINGLE, 0)                                                                    \
     BUFFER(COUNTERS, scratch.counters, SINGLE, THREAD_ORDER)                                                           \
+    BUFFER(STATISTICS, scratch.statistics, SINGLE, 0)                                                                  \
+    BUFFER(GROUND_REACHES, scratch.ground_reaches, SPOKE_TABLE, 0)                                                     \
     BUFFER(TILE_UPDATES, scratch.tile_updates, PER_TILE, 0)                                                            \
     BUFFER(RESIDUALS, scratch.residuals, PER_TILE, 0)                                                                  \
     BUFFER(SAMPLE_LISTS, scratch.sample_lists, LIKE_LAYER, THREAD_ORDER)                                               \

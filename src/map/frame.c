@@ -86,24 +86,6 @@ static void find_view(map_data *d, const map_sensor *source) {
     d->frame.ray_rings = (int)fmin(longest_ray + 2, RAY_RINGS - 1);
 }
 
-/* What has just left the view may still fade. So the views of this second and of the last one stay active. */
-static void keep_recent_views(relief_map *map) {
-    map_data *d = &map->data;
-    tile_box *recent = map->recent_views;
-    int x = (int)(d->frame.window_before.at[0] - d->state.window.at[0]);
-    int y = (int)(d->frame.window_before.at[1] - d->state.window.at[1]);
-    bool stays = map->frames > 0 && abs(x) < d->model.tiles && abs(y) < d->model.tiles && !d->frame.motion.restart;
-    for (int k = 0; k < 2; k++)
-        recent[k] =
-            stays ? (tile_box){recent[k].x0 + x, recent[k].y0 + y, recent[k].x1 + x, recent[k].y1 + y} : d->frame.view;
-    if (floor(map->seconds) != floor(map->seconds - d->frame.motion.seconds)) {
-        recent[1] = recent[0];
-        recent[0] = d->frame.view;
-    }
-    recent[0] = box_around(recent[0], d->frame.view);
-    d->frame.recent = box_grown(d, box_around(recent[0], recent[1]), 0);
-}
-
 relief_status relief_map_run_frame(relief_map *map, int sensor_index, const frame_input *input, const relief_pose *pose,
                                    bool on_device, relief_error *error) {
     map_data *d = &map->data;
@@ -112,14 +94,12 @@ relief_status relief_map_run_frame(relief_map *map, int sensor_index, const fram
     d->frame.motion = motion_to(map, pose);
     map->seconds += d->frame.motion.seconds;
     d->frame.motion.freshness = update_freshness(map, pose);
-    d->frame.clock = (uint32_t)(uint64_t)fmod(1000 * map->seconds + 1, 0x1p32);
     d->frame.attitude = rotation_from(pose->orientation);
     relief_window_follow(map, pose->position);
     d->frame.number = source->frames;
     if (source->frames == 0) choose_mount_axes(&source->model, d->frame.attitude);
     d->frame.sensor = source->model;
     find_view(d, source);
-    keep_recent_views(map);
 
     map->backend->calls->run_frame(map->backend, d, on_device);
     source->frames++;

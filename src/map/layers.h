@@ -26,6 +26,9 @@ typedef enum layer_kind { HEIGHT_LAYER, NUMBER_LAYER, WORD_LAYER } layer_kind;
     LAYER(TREAD_Y, "tread_y", NUMBER_LAYER)                                                                            \
     LAYER(STEP, "step", NUMBER_LAYER)                                                                                  \
     LAYER(ROUGHNESS, "roughness", NUMBER_LAYER)                                                                        \
+    LAYER(MISFIT, "misfit", NUMBER_LAYER)                                                                              \
+    LAYER(FLOOR, "floor", HEIGHT_LAYER)                                                                                \
+    LAYER(ASSUMED, "assumed", HEIGHT_LAYER)                                                                            \
     LAYER(GRADE, "grade", WORD_LAYER) /* cost | reason << 8 | the flags below. */
 
 #define LAYER_CONSTANT(constant, name, kind) constant,

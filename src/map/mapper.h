@@ -39,7 +39,6 @@ struct relief_map {
     relief_pose pose;      /* The pose of the newest frame. */
     relief_pose rest_pose; /* Where the robot last stopped moving. Its time is on the scale of `seconds`. */
     double seconds;        /* The sum of the times between frames, so it never runs backwards. */
-    tile_box recent_views[2];
     uint64_t frames;
     uint64_t slides;        /* How often the window has moved or been emptied. */
     uint32_t returns;       /* The pixels or points of the newest frame. */

@@ -13,7 +13,7 @@ map_model relief_map_model(const relief_map_config *config) {
         .tiles = tiles,
         .spacing = clamp_int(spacing, 1, MAX_STENCIL_SPACING),
         .resolution = (float)config->map.resolution,
-        .voxel_height = max_float(MIN_VOXEL_HEIGHT, 2 * robot->height / COLUMN_VOXELS),
+        .voxel_height = max_float(VOXEL_HEIGHT, robot->height / (COLUMN_VOXELS - 1)),
         .limits = {robot->height, robot->max_step, (float)tan(robot->max_slope_deg * DEGREE), robot->max_roughness},
         .robot = *robot,
         .threaded = config->compute.threads > 1,

@@ -14,10 +14,13 @@ enum {
     TILE = 8, /* Cells along a tile's side, so that its cells fit one 64-bit mask. */
     TILE_CELLS = TILE * TILE,
     CELL_BITS = 11,         /* Bits of a column or row number. */
-    COLUMN_VOXELS = 32,     /* Voxels over each cell, so that they fit one 32-bit mask. */
-    RAY_BEARINGS = 256,     /* Columns of the polar table of rays. */
+    COLUMN_VOXELS = 12,     /* Voxels over each cell. */
+    RAY_BEARINGS = 256,     /* Columns of the polar table of rays, and of a lidar's range image. */
     RAY_RINGS = 128,        /* Rows of that table, one for each cell of distance. */
-    LIDAR_IMAGE_SIZE = 256, /* Rows and columns of a lidar's range image. */
+    LIDAR_IMAGE_ROWS = 256, /* Rows of a lidar's range image. */
+    BEAM_BINS = 1024,       /* A lidar's beams are told apart to this many elevations. */
+    SPOKES = 128,           /* Lines along which the ground is followed outwards from the sensor. */
+    START_SPOKES = 64,      /* Lines along which the level that they start at is looked for. */
     BANDS = 8,              /* A depth image is cut into this many bands of rows, and each is reduced on its own. */
     BLOCK_WIDTH = 4,        /* A depth image is read in blocks of this many pixels. */
     BLOCK_HEIGHT = 2
@@ -43,7 +46,6 @@ typedef struct sensor_model {
     float min_range, max_range;
     float noise_constant, noise_quadratic, noise_angular;
     int image_columns, image_rows; /* The size of its range image. */
-    uint32_t *rows_sampled;        /* For a lidar: the rows of its range image that ever had a return. */
 
     /* A camera works on blocks of pixels, and each block is one pixel of its range image. */
     bool keeps_centroids;

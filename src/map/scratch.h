@@ -40,15 +40,13 @@ typedef struct frame_description {
     sensor_model sensor;
     frame_input input;
     uint64_t number; /* How many frames this sensor has given before. */
-    uint32_t clock;  /* Milliseconds. It starts at 1, and wraps. */
     vector base;     /* Cells, cells, and metres of the odometry's height. */
     rotation attitude;
     frame_motion motion;
     window window_before; /* Where the window lay before this frame. */
     bool slid;
-    tile_box view;   /* The tiles that the sensor can reach. */
-    tile_box recent; /* The tiles that any sensor could reach in the last second or two. */
-    int ray_rings;   /* The rings of the table of rays that the sensor can reach. */
+    tile_box view; /* The tiles that the sensor can reach. */
+    int ray_rings; /* The rings of the table of rays that the sensor can reach. */
 } frame_description;
 
 /* ---- Working memory. A frame leaves it zeroed where the next one relies on that. ---- */
@@ -71,22 +69,43 @@ typedef struct tile_residual {
 } tile_residual;
 
 #define NO_NOVELTY (-1.0f) /* The tile was not compared with the map. */
-enum { CHANGED = 1, VACATED = 2 };
+enum { CHANGED = 1 };
 
 /* What the current frame has found out about a tile. */
 typedef struct tile_update {
     uint64_t touched;   /* A bit for each cell that has samples. */
     uint64_t slow_path; /* The touched cells that hold more than known ground. */
     tile_residual tile_residual;
-    float lowest;  /* The median of the touched cells' lowest returns. */
     float novelty; /* The share of the tile's information that this frame brings. */
+    float level;   /* The height of the lowest surface that this frame shows, or 0. */
     float vote;    /* The height that the tile suggests for the ground nearby. */
     int vote_weight;
     float prior, tolerance; /* Where new ground is expected, and how far above that it may lie. */
-    uint32_t changes;       /* The flags CHANGED and VACATED. */
+    uint32_t changes;       /* CHANGED, or 0. */
+    uint32_t is_undercut;   /* A ray claims to have passed under its ground. */
     float gap;              /* How far its ground lies above that of an earlier visit. */
     bool swept, derive, has_gap;
 } tile_update;
+
+/* Where a spoke expects the ground at some distance from the sensor. All are raw heights. */
+typedef struct ground_reach {
+    float level; /* The last ground that it found. */
+    float lowest, highest;
+} ground_reach;
+
+/* What the stages find out about the frame as a whole. */
+typedef struct frame_statistics {
+    uint32_t rays;                    /* A lidar's returns. */
+    uint32_t filled_pixels;           /* The pixels of its range image that they fill. */
+    uint32_t beam_bins;               /* The elevations that they lie at. */
+    uint32_t has_beam[BEAM_BINS + 1]; /* 1 for each of those. The last takes the invalid points. */
+    uint32_t nearest_return;          /* As a pixel of the range image. */
+    uint32_t lone_returns;            /* Those near the sensor that look like clutter. */
+    uint32_t compared_cells[2];       /* Cells of known ground that were measured again: near and far. */
+    uint32_t agreeing_cells[2];       /* Those of them that agree to within a sigma. */
+    float nearest_surfaces[START_SPOKES];
+    float own_level; /* The raw height of the ground that the robot stands on. */
+} frame_statistics;
 
 typedef enum phase { PLACE, REDUCE, ALIGN, FUSE, CLEAR, DERIVE, PHASE_COUNT } phase;
 
@@ -111,6 +130,7 @@ typedef struct sensor_placement {
     float base_height;       /* The raw height of the base, after `correction`. */
     height_plane correction; /* To take off this frame's samples. Its origin is the sensor. */
     float height_slack;      /* The most that the odometry's height can be off, in metres. */
+    float excess_noise[2];   /* A copy of the sensor's, which loops can keep in registers. */
     tile_box active;         /* The tiles that this frame may change. */
     bool relevelling;
     height_plane relevel; /* To take off the whole window. Its origin is the datum's pivot. */
@@ -120,6 +140,8 @@ typedef struct sensor_placement {
 typedef struct map_scratch {
     sensor_placement *placement;
     frame_counters *counters;
+    frame_statistics *statistics;
+    ground_reach *ground_reaches; /* For each spoke, at each tile of distance. */
     tile_update *tile_updates;
     tile_residual *residuals;
 

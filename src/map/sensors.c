@@ -18,13 +18,10 @@ relief_status relief_map_reserve_points(relief_map *map, size_t points, relief_e
 }
 
 static relief_status prepare_lidar(relief_map *map, sensor_model *model, relief_error *error) {
-    model->image_columns = LIDAR_IMAGE_SIZE;
-    model->image_rows = LIDAR_IMAGE_SIZE;
     model->bands = 1;
     TRY(relief_map_reserve_points(map, DEFAULT_POINT_CAPACITY, error));
-    /* The range image has an extra row, which marks the sectors that had a return. */
-    if (!relief_map_grow_buffer(map, RANGE_IMAGE, (size_t)(LIDAR_IMAGE_SIZE + 1) * LIDAR_IMAGE_SIZE) ||
-        !relief_map_reserve(map, &model->rows_sampled, LIDAR_IMAGE_SIZE * sizeof(uint32_t), WORKING_MEMORY))
+    /* An extra column of the range image holds the furthest return of each bearing. */
+    if (!relief_map_grow_buffer(map, RANGE_IMAGE, (size_t)RAY_BEARINGS * (LIDAR_IMAGE_ROWS + 1)))
         return OUT_OF_MEMORY(error);
     return RELIEF_OK;
 }

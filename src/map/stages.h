@@ -11,12 +11,14 @@
 #define REDUCING_DEPTH(STAGE)                                                                                          \
     STAGE(over_bands, REDUCE, reduce_blocks, spans_in_band)                                                            \
     STAGE(over_bands, REDUCE, emit_sample, slots_in_band)                                                              \
-    STAGE(over_loose, REDUCE, link_sample, slots_in_band)
+    STAGE(over_loose, REDUCE, link_sample, slots_in_band)                                                              \
+    STAGE(over_items, REDUCE, note_camera_rays, camera_ray_spans)
 
 #define REDUCING_CLOUD(STAGE)                                                                                          \
     STAGE(over_bands, REDUCE, clear_range_image, range_image_spans)                                                    \
     STAGE(over_bands, REDUCE, sample_points, point_spans)                                                              \
-    STAGE(over_bands, REDUCE, record_coverage, range_image_rows)
+    STAGE(over_bands, REDUCE, summarise_bearing, range_image_columns)                                                  \
+    STAGE(over_items, REDUCE, remember_beams, beam_words)
 
 #define DERIVING(STAGE, measuring)                                                                                     \
     STAGE(over_tiles, DERIVE, spread_change, active_tiles)                                                             \
@@ -36,16 +38,21 @@
     ONCE(ALIGN, align_frame)                                                                                           \
     STAGE(over_tiles, ALIGN, settle_tile, active_tiles)                                                                \
                                                                                                                        \
-    STAGE(over_tiles, FUSE, cast_vote, active_tiles)                                                                   \
+    STAGE(over_tiles, FUSE, count_disagreement, tiles_in_view)                                                         \
+    ONCE(FUSE, learn_noise)                                                                                            \
     STAGE(over_areas, FUSE, fuse_known_ground, is_touched)                                                             \
+    STAGE(over_tiles, FUSE, find_tile_level, tiles_in_view)                                                            \
+    STAGE(over_items, FUSE, find_nearest_surface, start_spokes)                                                        \
+    ONCE(FUSE, find_own_level)                                                                                         \
+    STAGE(over_items, FUSE, follow_spoke, all_spokes)                                                                  \
+    STAGE(over_tiles, FUSE, cast_vote, active_tiles)                                                                   \
     STAGE(over_tiles, FUSE, find_ground_prior, tiles_in_view)                                                          \
     STAGE(over_cells, FUSE, fuse_cell, slow_path_cells)                                                                \
-    STAGE(over_cells, FUSE, cast_fast_path_ray, fast_path_cells_in_turn)                                               \
     STAGE(over_tiles, FUSE, assume_footprint, tiles_under_robot)                                                       \
-                                                                                                                       \
-    STAGE(over_cells, CLEAR, clear_column, occupied_cells)                                                             \
-    STAGE(over_cells, CLEAR, look_through_ground, cells_in_doubt)                                                      \
+    STAGE(over_cells, CLEAR, update_column, occupied_cells)                                                            \
     STAGE(over_items, CLEAR, sweep_rays, bearing_spans)                                                                \
+    STAGE(over_items, CLEAR, limit_rays, all_bearings)                                                                 \
+    STAGE(over_cells, CLEAR, look_through_ground, cells_in_doubt)                                                      \
     STAGE(over_tiles, CLEAR, find_swept_tile, tiles_in_view)                                                           \
     STAGE(over_areas, CLEAR, bound_cell, is_swept)                                                                     \
     STAGE(over_items, CLEAR, clear_ray_table, ray_spans)                                                               \

@@ -7,16 +7,23 @@
 
 /* ---- The window ---- */
 
+/* What is known of the returns in one voxel. */
+typedef struct voxel_record {
+    uint8_t low, high; /* Their extent, in 256ths of the voxel's height. */
+    uint8_t hits;      /* Rays that ended in it. */
+    uint8_t passes;    /* Rays that went through the extent between those hits. */
+    uint8_t misses;    /* Rays that have gone through since the last hit, in MISS_PARTS. */
+} voxel_record;
+
+enum { MISS_PARTS = 8 };
+
 /* The voxels over one cell. Bit k of a mask is the voxel that starts k voxel heights above `base`. */
 typedef struct voxel_column {
-    float base;
-    uint32_t occupied, solid;        /* A voxel is solid once a second return has confirmed it. */
-    uint32_t hit;                    /* The voxels that had a return in this frame. */
-    uint32_t last_hit;               /* the clock, when something was last seen in the robot's way */
-    uint16_t dwell;                  /* milliseconds that it had been there by then */
-    bool arrived, worn;              /* it came onto known ground; a part of it has since gone missing */
-    uint8_t height[COLUMN_VOXELS];   /* The height of the returns, in 256ths of a voxel. */
-    uint8_t evidence[COLUMN_VOXELS]; /* What passing rays must use up before the voxel is free. */
+    float base;        /* A raw height near the ground. */
+    uint16_t occupied; /* The voxels that have had a return. */
+    uint16_t solid;    /* Those whose returns are more than clutter. */
+    uint16_t hit;      /* Those that had a return in this frame. */
+    voxel_record voxels[COLUMN_VOXELS];
 } voxel_column;
 
 /* A square of TILE x TILE cells. */
@@ -26,7 +33,6 @@ typedef struct tile {
     float highest, deepest; /* Its highest surface, and its lowest upper bound. */
     int ground_cells;       /* How many cells have ground. */
     uint32_t stale_layers;  /* A bit for each public layer that has changed since it was exported. */
-    uint32_t vacated_at;    /* the clock, when something tall last left a cell hereabouts; 0 for never */
     bool used;
 } tile;
 
@@ -86,12 +92,19 @@ typedef struct revisit_gaps {
     bool doubted; /* The earlier visit may have been to another floor, or in another frame. */
 } revisit_gaps;
 
-/* Only the stages that run once change this. */
+/* What a sensor's frames have shown of the sensor itself. */
+typedef struct sensor_experience {
+    float excess_noise[2];          /* The variance of its heights over the model's, less one: near and far. */
+    uint32_t nearest_return;        /* For a lidar, the nearest that it has ever answered, as a range image's pixel. */
+    uint32_t beams[BEAM_BINS / 32]; /* For a lidar, a bit for each elevation that has ever had a return. */
+} sensor_experience;
+
 typedef struct global_state {
     datum datum;
     double height_error; /* Metres that the odometry has gained since the first frame. */
     revisit_gaps revisit_gaps;
     drift_filter filter;
+    sensor_experience experience[RELIEF_MAX_SENSORS];
 } global_state;
 
 /* The pointers lead to the back end's memory. Each has a row in buffers.h. */

@@ -40,9 +40,6 @@
 /* Cells between taps. A wider spacing would need a wider border round each layer, for little gain. */
 #define MAX_STENCIL_SPACING 4
 
-/* Metres. Thinner voxels would be no thicker than the sensors' noise, and a column would end too low. */
-#define MIN_VOXEL_HEIGHT 0.1f
-
 /* ---- Reducing a frame ---- */
 
 /* Metres a unit, when a float image becomes a 16-bit one. A finer unit would be far below any camera's noise. */
@@ -52,16 +49,174 @@
  */
 #define MAX_BLOCK_SPAN 1.5f
 
+/* Metres. A camera's pixels in one cell are averaged in slices this high, which keeps a kerb's two sides apart. */
+#define SAMPLE_HEIGHT 0.1f
+
+/* ---- Noise ---- */
+
+/* Square metres. No return is taken to be better than a millimetre. */
+#define MIN_HEIGHT_VARIANCE (0.001f * 0.001f)
+
+/* Pixels. Stereo matching gives a patch of about 20 x 20 the same error. */
+#define PIXELS_SHARING_NOISE 400.0f
+
+/* Patches of pixels in one cell. More add nothing, since all share the frame's errors. */
+#define MAX_INDEPENDENT_PATCHES 2.0f
+
+/* A lidar's points in one cell, for the same reason. */
+#define MAX_INDEPENDENT_POINTS 6.0f
+
+/* Sigmas. Noise seldom goes further. */
+#define GATE_SIGMAS 3.0f
+
+/* Metres. The returns from one real surface scatter by about this much in height. */
+#define SURFACE_NOISE 0.02f
+
+/* Metres. Half of a camera's useful cells are nearer. Its noise is learnt for each side of this. */
+#define CAMERA_MIDDLE_RANGE 3.0f
+
+/* Metres. The same for a lidar. */
+#define LIDAR_MIDDLE_RANGE 7.0f
+
+/* Cells. The noise learnt so far weighs as much as this many, so that a few cells change little. */
+#define NOISE_PRIOR_CELLS 64.0f
+
+/* A factor of variance in one frame. One bad frame cannot spoil it, yet a few frames learn it. */
+#define MAX_NOISE_CHANGE 4.0f
+
+/* A factor of variance. Frames that disagree by more are misplaced, and not noisy. */
+#define MAX_EXCESS_NOISE 100.0f
+
 /* ---- Aligning a frame with the map ---- */
+
+/* Rise over run, or 25 degrees. Few robots drive up more, so a steeper step of the odometry may be a jump. */
+#define MAX_DRIVEN_GRADIENT 0.47f
 
 /* ---- The ground ---- */
 
 /* Cells. With fewer, one outlier would decide a tile's mean height. */
 #define MIN_GROUND_CELLS 4
 
+/* Metres over the ground. Lower returns may be kerbs and clods, which are terrain. Higher ones go into voxels. */
+#define MIN_OBSTACLE_HEIGHT 0.15f
+
+/* Metres. Surfaces join up across a step this high, which is a little over that of stairs. */
+#define MAX_GROUND_STEP 0.2f
+
+/* Rise over run. Stairs and banks are this steep. Tiles that rise by more, and by a step, do not join up. */
+#define MAX_GROUND_GRADIENT 0.6f
+
+/* Rise over run. Ground that rises towards the sensor's rays is seen, so unseen ground rises only gently. */
+#define HIDDEN_GRADIENT 0.15f
+
+/* Metres. Returns that lie deeper under the ground around, and do not continue it, are reflections. */
+#define MAX_HOLLOW_DEPTH 0.5f
+
+/* Metres. Surfaces this far above each other are different floors. */
+#define FLOOR_SEPARATION 1.5f
+
+/* Metres. Heights of plain ground in one cell, or in two cells side by side, stray no further from a plane. */
+#define MAX_GROUND_SPREAD 0.05f
+
+/* Metres. The gate about the ground is this much wider than its noise, for the ground's own texture. */
+#define MIN_GROUND_GATE 0.008f
+
+/* Metres. However noisy the sensor is, returns further off are not blended with the ground. */
+#define MAX_GROUND_GATE 0.09f
+
+/* Rise over run. It is the sigma of a new cell's slope, before its neighbours say more. */
+#define UNKNOWN_GRADIENT 0.1f
+
+/* Metres. A cell's filter gets no surer than this, so that it can follow a change. */
+#define MIN_GROUND_SIGMA 0.0005f
+
+/* Cells. A tile with this many has a full vote on the ground around it, so that dense tiles do not rule. */
+#define FULL_VOTE 8
+
+/* A share of the usual weight. Low returns in a cell with an obstacle may be from the obstacle's side. */
+#define TRUST_BESIDE_THINGS 0.05f
+
+/* A factor for each frame that does not back a rival height, so that it goes after a dozen or so. */
+#define RIVAL_FADING 0.8f
+
+/* A factor for each frame that contradicts the ground, so that a real change wins within ten. */
+#define CONTRADICTED_FADING 0.6f
+
+/* A factor for each frame whose rays go through the ground, so that even the best known goes within four. */
+#define PIERCED_FADING 0.1f
+
+/* A factor of weight that a rival needs to take over, so that the two do not keep changing places. */
+#define RIVAL_LEAD 1.2f
+
+/* A share of the ground's weight. A weaker rival is dropped, which lets the cell take the fast path again. */
+#define MIN_RIVAL_SHARE 0.01f
+
+/* The cosine of 45 degrees. A base that leans further is not standing on its footprint. */
+#define MIN_UPRIGHT_COSINE 0.7
+
 /* ---- Occupancy ---- */
 
+/* Metres. A column then reaches over any robot of 3 m, and only taller robots get taller voxels. */
+#define VOXEL_HEIGHT 0.28f
+
+/* Metres. What starts lower than this over the ground, or over another thing, stands on it. Beams miss that much. */
+#define MAX_STANDING_GAP 0.45f
+
+/* Metres up and down. Returns this near support each other. It spans the gap between 16 beams at 10 m. */
+#define SUPPORT_REACH 0.35f
+
+/* Square metres. A camera must see 2 x 2 cm of a thing, which is more than flying pixels cover. */
+#define MIN_SEEN_AREA 0.0004f
+
+/* Metres. Clutter is counted this near a lidar, where a real thing gives more than one return. */
+#define CLUTTER_RANGE 4.0f
+
+/* Steradians that the counted clutter is taken to fill. It is half a usual lidar's, as flakes in pairs go uncounted. */
+#define CLUTTER_SOLID_ANGLE 2.0f
+
+/* Clusters of clutter that may pass for a thing in one frame. Rays clear them again far sooner. */
+#define MAX_FALSE_CLUSTERS 0.02f
+
+/* Returns. However thick the clutter is, this many together are a thing. Dense dust then stops the robot. */
+#define MAX_RETURNS_NEEDED 12
+
+/* Rays. One frame counts as no more hits or passes than this, since its rays share its pose's errors. */
+#define MAX_RAYS_A_FRAME 2
+
+/* Rays. A thing that should have stopped this many in a row has gone. Chance does that once in 400 times. */
+#define SURE_HITS 6
+
+/* Rays. At this many a voxel halves its counts, so that they fit bytes and follow a change. */
+#define MAX_COUNTED_RAYS 120
+
+/* Metres. A ray this near to where returns lay would have met the thing, as a beam is that wide. */
+#define MIN_HALF_EXTENT 0.005f
+
+/* Fall over run. A steeper ray meets the ground within range, so its silence is a fault and not open air. */
+#define MAX_SILENT_DESCENT 0.15f
+
 /* ---- Smoothing and filling ---- */
+
+/* Variances. A pair of cells that misses the cell between them by more lies across an edge. */
+#define PAIR_GATE 6.0f
+
+/* Metres. Ground is never quite a plane, so a pair predicts the cell between them no better. */
+#define MIN_PAIR_SIGMA 0.0012f
+
+/* Metres between the two cells of a pair, beyond what the slope explains. More is an edge. */
+#define MAX_PAIR_EDGE 0.01f
+
+/* The share of a cell's variance that its neighbours have too, since the same frames saw them. */
+#define SHARED_ERROR 0.5f
+
+/* x */
+#define FILLD 4
+
+/* x */
+#define FILLN 2
+
+/* x */
+#define SUNK 0.005f
 
 /* ---- Revisits ---- */
 

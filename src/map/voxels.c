@@ -21,7 +21,7 @@ static void visit_cells(const map_data *d, double resolution, voxel_visitor *vis
             voxel.ground = false;
             const voxel_column *column = column_at(d, x, y);
             for (uint32_t left = column->solid; left; left &= left - 1) {
-                voxel.z = odometry_height(d, &source, voxel_level(d, column, lowest_bit(left)), x, y);
+                voxel.z = odometry_height(d, &source, voxel_top(d, column, lowest_bit(left)), x, y);
                 visit(&voxel, context);
             }
         }

@@ -11,6 +11,7 @@ typedef unsigned long long cuda_word;
 
 KERNEL uint32_t shared_read(const uint32_t *word) { return *(const volatile uint32_t *)word; }
 KERNEL uint64_t shared_read_wide(const uint64_t *word) { return *(const volatile uint64_t *)word; }
+KERNEL void shared_store(uint32_t *word, uint32_t value) { *(volatile uint32_t *)word = value; }
 KERNEL uint32_t shared_add(const map_data *, uint32_t *word, uint32_t value) { return atomicAdd(word, value); }
 KERNEL void shared_max(const map_data *, uint32_t *word, uint32_t value) { atomicMax(word, value); }
 KERNEL void shared_set_bits(const map_data *, uint64_t *word, uint64_t bits) { atomicOr((cuda_word *)word, bits); }
@@ -27,6 +28,8 @@ KERNEL void band_min_signed(uint64_t *word, uint64_t value) { atomicMin((long lo
 
 KERNEL uint32_t shared_read(const uint32_t *word) { return __atomic_load_n(word, __ATOMIC_RELAXED); }
 KERNEL uint64_t shared_read_wide(const uint64_t *word) { return __atomic_load_n(word, __ATOMIC_RELAXED); }
+
+KERNEL void shared_store(uint32_t *word, uint32_t value) { __atomic_store_n(word, value, __ATOMIC_RELAXED); }
 
 KERNEL uint32_t shared_add(const map_data *d, uint32_t *word, uint32_t value) {
     if (d->model.threaded) return __atomic_fetch_add(word, value, __ATOMIC_RELAXED);

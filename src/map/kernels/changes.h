@@ -22,12 +22,8 @@ KERNEL uint64_t slow_path_cells(const map_data *d, int tile_x, int tile_y) {
 }
 KERNEL bool is_touched(const map_data *d, int tile_x, int tile_y) { return update_at(d, tile_x, tile_y)->touched; }
 
-/* Out of view, only the trail of something that moved can change. */
 KERNEL uint64_t occupied_cells(const map_data *d, int tile_x, int tile_y) {
-    const tile *t = tile_at(d, tile_x, tile_y);
-    bool may_change =
-        is_within(d->frame.view, tile_x, tile_y) || (is_within(d->frame.recent, tile_x, tile_y) && t->vacated_at);
-    return may_change ? shared_read_wide(&t->columns) : 0;
+    return is_within(d->frame.view, tile_x, tile_y) ? shared_read_wide(&tile_at(d, tile_x, tile_y)->columns) : 0;
 }
 
 KERNEL bool is_swept(const map_data *d, int tile_x, int tile_y) { return update_at(d, tile_x, tile_y)->swept; }
@@ -41,7 +37,6 @@ KERNEL void spread_change(const map_data *d, int tile_x, int tile_y) {
         for (int x = near.x0; x < near.x1; x++)
             changes |= update_at(d, x, y)->changes;
     update_at(d, tile_x, tile_y)->derive = changes != 0;
-    if (changes & VACATED) tile_at(d, tile_x, tile_y)->vacated_at = d->frame.clock;
 }
 
 KERNEL void finish_tile(const map_data *d, int tile_x, int tile_y) {
@@ -49,7 +44,8 @@ KERNEL void finish_tile(const map_data *d, int tile_x, int tile_y) {
     if (update->derive) {
         tile *t = tile_at(d, tile_x, tile_y);
         if (update->changes) measure_level(d, t, tile_x, tile_y);
-        t->used = true, t->stale_layers = UINT32_MAX;
+        t->used = true;
+        t->stale_layers = UINT32_MAX;
     }
     memset(update, 0, sizeof *update);
 }

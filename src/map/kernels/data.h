@@ -71,8 +71,9 @@ PORTABLE tile_box tiles_around(const map_data *d, int tile_x, int tile_y, int re
 
 PORTABLE tile_box whole_window(const map_data *d) { return tiles_around(d, 0, 0, d->model.tiles); }
 
-/* The least height that counts as a thing standing on the ground, and not as the ground's own unevenness. */
-PORTABLE float obstacle_height(const map_data *d) { return 0.75f * d->model.limits.step; }
+PORTABLE sensor_experience *experience_of(const map_data *d) {
+    return d->state.global->experience + d->frame.sensor.index;
+}
 
 /* For an offset that is known when compiling: it then costs no multiplication by 0 or 1. */
 PORTABLE float rise_over(int dx, int dy, float rise_x, float rise_y) {

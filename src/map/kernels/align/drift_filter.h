@@ -140,7 +140,7 @@ KERNEL double smooth_wobble(const map_data *d, const drift_filter *filter) {
 KERNEL void allow_for_slip(const map_data *d, drift_filter *filter, double distance) {
     vector upright = rotated(d->frame.attitude, cross(d->frame.sensor.mount_axes[0], d->frame.sensor.mount_axes[1]));
     double kept = SLIP_MEMORY / (SLIP_MEMORY + distance), slip = dot(d->frame.motion.step, upright),
-           most = d->model.limits.gradient * distance;
+           most = MAX_DRIVEN_GRADIENT * distance;
     filter->slipped = kept * filter->slipped + (fabs(slip) <= most ? slip : 0); /* more than that is a jump */
     filter->travelled = kept * filter->travelled + distance;
     double excess = max_double(fabs(filter->slipped) / (filter->travelled + 1e-6) - USUAL_SLIP, 0);
@@ -176,7 +176,7 @@ KERNEL void move_filter(const map_data *d, drift_filter *filter) {
             filter->covariance[k][k] += MOUNT_WALK * MOUNT_WALK * distance;
 
     /* An error changes by what was reported less what truly happened, and the robot cannot truly climb a wall. */
-    filter->rise_slack += rise, filter->travel_slack += d->model.limits.gradient * distance + motion->angle;
+    filter->rise_slack += rise, filter->travel_slack += MAX_DRIVEN_GRADIENT * distance + motion->angle;
     filter->tilt_slack += motion->angle + 0.02 * distance;
 }
 

@@ -62,7 +62,7 @@ KERNEL int collect_residuals(const map_data *d, float height_reach, float tilt_r
         for (int x = d->frame.view.x0; x < d->frame.view.x1; x++) {
             const tile_update *update = update_at(d, x, y);
             if (!update->touched || update->novelty == NO_NOVELTY) continue;
-            *novelty += update->novelty * (float)update->vote_weight, cells += update->vote_weight;
+            *novelty += update->novelty * (float)count_bits(update->touched), cells += count_bits(update->touched);
             tile_residual t = update->tile_residual;
             float distance = sqrtf(t.x * t.x + t.y * t.y);
             if (t.weight <= 0 || distance > TIE_REACH) continue;

@@ -26,7 +26,9 @@ KERNEL void place_sensor(const map_data *d) {
 
     d->scratch.placement->height_slack = (float)(state->filter.rise_slack + state->filter.travel_slack);
     memset(d->scratch.counters->bands, 0, sizeof d->scratch.counters->bands);
-    d->scratch.placement->active = box_grown(d, d->frame.recent, d->model.spacing);
+    d->scratch.placement->active = box_grown(d, d->frame.view, d->model.spacing);
+    memset(d->scratch.statistics, 0, sizeof *d->scratch.statistics);
+    memcpy(d->scratch.placement->excess_noise, experience_of(d)->excess_noise, sizeof(float[2]));
 }
 
 /* Metres from the eye along x or y, of a place given in cells. */

@@ -6,9 +6,7 @@
 #include "map/kernels/reduce/noise.h"
 #include "map/kernels/reduce/returns.h"
 
-#define NEAR_TIES 5.0f          /* metres */
-#define MAX_GROUND_SPREAD 0.05f /* metres; a cell whose returns stray further from their mean holds more than ground   \
-                                 */
+#define NEAR_TIES 5.0f /* metres */
 
 /* The cells of a tile whose word in a plane is not zero. */
 KERNEL uint64_t marked_cells(const map_data *d, const uint32_t *words, int tile_x, int tile_y) {
@@ -60,7 +58,7 @@ KERNEL float median_seen(const map_data *d, uint64_t cells, int corner) {
     return rough_median(heights, sizeof(float), count, FEW_PICKS);
 }
 
-enum { BROUGHT, HELD, SEEN, TIE_WEIGHT, TIE_X, TIE_Y, TIE_RESIDUAL, TIE_SQUARES, TIE_CELLS, TILE_SUMS };
+enum { BROUGHT, HELD, TIE_WEIGHT, TIE_X, TIE_Y, TIE_RESIDUAL, TIE_SQUARES, TIE_CELLS, TILE_SUMS };
 
 /* Each column of the tile is summed on its own, so that the order of additions is the same at any vector width. */
 KERNEL void sum_tile(const map_data *d, int corner, float noise, float furthest, float sums[TILE_SUMS]) {
@@ -74,8 +72,7 @@ KERNEL void sum_tile(const map_data *d, int corner, float noise, float furthest,
             bool firm = ((word_layer_of(d, GRADE)[cell] & GRADE_REFERENCE) != 0) &
                         (d->scratch.measured_spread[cell] < MAX_GROUND_SPREAD);
             weight = blend(firm & (fabsf(residual) < furthest), weight, 0);
-            columns[BROUGHT][i] += share, columns[HELD][i] += blend(share > 0, held, 0),
-                columns[SEEN][i] += share * seen;
+            columns[BROUGHT][i] += share, columns[HELD][i] += blend(share > 0, held, 0);
             columns[TIE_WEIGHT][i] += weight, columns[TIE_Y][i] += weight * (float)row,
                 columns[TIE_CELLS][i] += blend(weight > 0, 1, 0);
             columns[TIE_RESIDUAL][i] += weight * residual, columns[TIE_SQUARES][i] += weight * residual * residual;
@@ -94,8 +91,7 @@ KERNEL void compare_tile(const map_data *d, int tile_x, int tile_y) {
     const tile *t = tile_at(d, tile_x, tile_y);
     int corner = cell_index(d, tile_x * TILE, tile_y * TILE);
     bool is_known = t->ground_cells >= MIN_GROUND_CELLS;
-    update->lowest = is_known ? t->level : median_seen(d, update->touched, corner);
-    update->vote_weight = count_bits(update->touched);
+    float level = is_known ? t->level : median_seen(d, update->touched, corner);
 
     float x0 = from_sensor(d, 0, cell_centre(tile_x * TILE)), y0 = from_sensor(d, 1, cell_centre(tile_y * TILE));
     float middle = 0.5f * (TILE - 1) * d->model.resolution, sums[TILE_SUMS];
@@ -105,13 +101,11 @@ KERNEL void compare_tile(const map_data *d, int tile_x, int tile_y) {
         update->novelty = NO_NOVELTY;
         return;
     }
-    float noise = height_variance(d, x0 + middle, y0 + middle, update->lowest - d->scratch.placement->origin[2], 0, 0);
+    float noise = height_variance(d, x0 + middle, y0 + middle, level - d->scratch.placement->origin[2], 0, 0);
     /* No error of the odometry or the mount goes further: such a return is from a ceiling, or a thing. */
     float furthest = d->scratch.placement->height_slack + 0.25f + 0.1f * (fabsf(x0) + fabsf(y0));
     sum_tile(d, corner, noise, furthest, sums);
     update->novelty = sums[BROUGHT] / (sums[BROUGHT] + sums[HELD] * noise);
-    if (is_known && fabsf(sums[SEEN] / sums[BROUGHT] - t->level) > 0.5f * d->model.limits.height)
-        update->lowest = median_seen(d, update->touched, corner);
     if (sums[TIE_WEIGHT] == 0) return;
 
     /* Cells that scatter more than their noise explains have something in them, and that does not average out. */

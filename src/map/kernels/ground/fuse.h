@@ -33,7 +33,8 @@ KERNEL sorted_returns sort_returns(const map_data *d, int cell, tangent_plane ta
 
 /* Returns that miss the ground back a rival height, which takes over once it outweighs the ground. So a kerb's cell
  * holds one side or the other and never a blend, and a wrong first guess or a real change does not last. */
-KERNEL estimate contest_ground(const map_data *d, int cell, estimate ground, estimate dissent, float gate, bool upheld) {
+KERNEL estimate contest_ground(const map_data *d, int cell, estimate ground, estimate dissent, float gate,
+                               bool upheld) {
     estimate rival = {layer_of(d, RIVAL)[cell], layer_of(d, RIVAL_WEIGHT)[cell]};
     if (dissent.weight == 0) {
         rival.weight *= RIVAL_FADING;

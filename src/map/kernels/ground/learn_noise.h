@@ -24,14 +24,14 @@ KERNEL void count_disagreement(const map_data *d, int tile_x, int tile_y) {
             int x = tile_x * TILE + i;
             int cell = cell_index(d, x, y);
             float lift = height_on(correction, from_sensor(d, 0, cell_centre(x)), from_sensor(d, 1, cell_centre(y)));
-            float innovation = d->scratch.measured_height[cell] - lift - layer_of(d, GROUND)[cell];
+            float offset = d->scratch.measured_height[cell] - lift - layer_of(d, GROUND)[cell];
             float count = d->scratch.measured_count[cell];
             float weight = layer_of(d, WEIGHT)[cell];
             bool is_ground = (count > 0) & (d->scratch.measured_spread[cell] < MAX_GROUND_SPREAD) &
-                             (fabsf(innovation) < MIN_OBSTACLE_HEIGHT);
+                             (fabsf(offset) < MIN_OBSTACLE_HEIGHT);
             compared += is_ground;
-            /* innovation^2 < noise / count + 1 / weight */
-            within += is_ground & (squared(innovation) * count * weight < noise * weight + count);
+            /* offset^2 < noise / count + 1 / weight */
+            within += is_ground & (squared(offset) * count * weight < noise * weight + count);
         }
     }
     int is_far = far_share(d, east * east + north * north + rise * rise) > 0.5f;
@@ -46,7 +46,8 @@ KERNEL void learn_noise(const map_data *d) {
     for (int is_far = 0; is_far < 2; is_far++) {
         float compared = (float)statistics->compared_cells[is_far] + NOISE_PRIOR_CELLS;
         float within = (float)statistics->agreeing_cells[is_far] + NOISE_PRIOR_CELLS * WITHIN_ONE_SIGMA;
-        float change = clamp_float(squared(WITHIN_ONE_SIGMA * compared / within), 1 / MAX_NOISE_CHANGE, MAX_NOISE_CHANGE);
+        float change =
+            clamp_float(squared(WITHIN_ONE_SIGMA * compared / within), 1 / MAX_NOISE_CHANGE, MAX_NOISE_CHANGE);
         excess[is_far] = clamp_float((1 + excess[is_far]) * change - 1, 0, MAX_EXCESS_NOISE);
         d->scratch.placement->excess_noise[is_far] = excess[is_far];
     }

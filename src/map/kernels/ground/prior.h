@@ -113,7 +113,7 @@ KERNEL void follow_spoke(const map_data *d, int number) {
     float side = tile_side(d);
     float leap = MAX_GROUND_STEP + MAX_GROUND_GRADIENT * side;
     float level = d->scratch.statistics->own_level;
-    float gap = 0;                /* Metres since the ground was last found. */
+    float gap = 0;               /* Metres since the ground was last found. */
     float shadow = -HOME_HEIGHT; /* The gradient of the lowest line from the sensor that clears all that ground. */
     for (int ring = 0; ring < d->model.tiles; ring++) {
         float distance = ((float)ring + 0.5f) * side;

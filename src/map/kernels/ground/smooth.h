@@ -1,7 +1,8 @@
 /* Smooths the ground along edges but not across them, and fills small holes.
  *
  * The mean of two cells on opposite sides predicts the cell between them on any plane, whatever its slope. A pair that
- * straddles a kerb misses by half the kerb, and is left out. Pairs only interpolate, so nothing grows into the unknown. */
+ * straddles a kerb misses by half the kerb, and is left out. Pairs only interpolate, so nothing grows into the unknown.
+ */
 #ifndef RELIEF_KERNELS_GROUND_SMOOTH_H
 #define RELIEF_KERNELS_GROUND_SMOOTH_H
 
@@ -60,7 +61,8 @@ KERNEL void smooth_cell(const map_data *d, int x, int y) {
     /* Neighbours share the errors of the frames that saw them, so smoothing takes away only a part of the variance. */
     float measured = SHARED_ERROR / own_weight + (1 - SHARED_ERROR) / total;
     measured *= max_float(layer_of(d, MISFIT)[cell], 1);
-    float unmeasured = blend(is_filled, 1 / total + squared(SURFACE_NOISE), blend(assumed > 0, squared(MAX_GROUND_SPREAD), 0));
+    float unmeasured =
+        blend(is_filled, 1 / total + squared(SURFACE_NOISE), blend(assumed > 0, squared(MAX_GROUND_SPREAD), 0));
     layer_of(d, SURFACE)[cell] = blend((own > 0) | is_filled, surface, assumed);
     layer_of(d, VARIANCE)[cell] = blend(own > 0, measured, unmeasured);
     layer_of(d, ASSUMED)[cell] = blend((own > 0) | is_filled, 0, assumed);

@@ -42,7 +42,7 @@ KERNEL target extent_of(const map_data *d, const voxel_column *c, int k, sight_l
 
 /* A thing has gone once it should have been hit several times over. Its counts say how often it lets a ray through. */
 KERNEL void count_passes(const map_data *d, voxel_column *c, int k, sight_line line) {
-    voxel *v = &c->voxels[k];
+    voxel_record *v = &c->voxels[k];
     int misses = v->misses + (int)(MISS_PARTS * rays_through(d, line, extent_of(d, c, k, line)) + 0.5f);
     v->misses = (uint8_t)min_int(misses, UINT8_MAX);
     int expected_hits = misses * v->hits / (v->hits + v->passes);
@@ -66,7 +66,8 @@ KERNEL void promote_to_ground(const map_data *d, const voxel_column *c, int k, i
 /* Nothing else can hang where the robot is, and no ray of its own could show that. */
 KERNEL bool is_inside_robot(const map_data *d, const voxel_column *c, int k, int x, int y, sight_line line) {
     return voxel_bottom(d, c, k) > c->base + MAX_STANDING_GAP && voxel_top(d, c, k) < line.level &&
-           layer_of(d, TOP)[cell_index(d, x, y)] == 0 && is_in_footprint(d, from_base(d, x, y), 0.5 * d->model.resolution);
+           layer_of(d, TOP)[cell_index(d, x, y)] == 0 &&
+           is_in_footprint(d, from_base(d, x, y), 0.5 * d->model.resolution);
 }
 
 KERNEL void update_column(const map_data *d, int x, int y) {

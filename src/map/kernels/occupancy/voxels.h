@@ -18,7 +18,7 @@ PORTABLE float voxel_top(const map_data *d, const voxel_column *c, int k) {
 }
 
 PORTABLE void free_voxel(voxel_column *c, int k) {
-    voxel empty = {0, 0, 0, 0, 0};
+    voxel_record empty = {0, 0, 0, 0, 0};
     c->voxels[k] = empty;
     c->occupied &= (uint16_t) ~(1u << k);
     c->solid &= c->occupied;
@@ -46,7 +46,8 @@ PORTABLE void fill_column(const map_data *d, voxel_column *c, float floor, float
     int first = (int)clamp_float((low - c->base) * quanta, 0, 256 * COLUMN_VOXELS - 1);
     int last = (int)clamp_float((high - c->base) * quanta, 0, 256 * COLUMN_VOXELS - 1);
     for (int k = first >> 8; k <= last >> 8; k++) {
-        voxel seen = {(uint8_t)max_int(first - 256 * k, 0), (uint8_t)min_int(last - 256 * k, 255), SURE_HITS, 0, 0};
+        voxel_record seen = {(uint8_t)max_int(first - 256 * k, 0), (uint8_t)min_int(last - 256 * k, 255), SURE_HITS, 0,
+                             0};
         if (c->solid >> k & 1) {
             seen.low = (uint8_t)min_int(seen.low, c->voxels[k].low);
             seen.high = (uint8_t)max_int(seen.high, c->voxels[k].high);
@@ -69,7 +70,7 @@ typedef struct voxel_hit {
     uint32_t returns;
 } voxel_hit;
 
-KERNEL void add_hit(const map_data *d, voxel *v, voxel_hit hit) {
+KERNEL void add_hit(const map_data *d, voxel_record *v, voxel_hit hit) {
     if (v->hits) {
         int noise = (int)(SURFACE_NOISE * 256 / d->model.voxel_height);
         hit.high = moved_end(v->high, hit.high, noise);
@@ -105,7 +106,8 @@ KERNEL void mark_voxels(const map_data *d, int x, int y, tangent_plane tangent, 
         }
         voxel_hit none = {255, 0, 0};
         voxel_hit before = hit >> k & 1 ? hits[k] : none;
-        voxel_hit after = {min_int(before.low, fine & 255), max_int(before.high, fine & 255), before.returns + s->returns};
+        voxel_hit after = {min_int(before.low, fine & 255), max_int(before.high, fine & 255),
+                           before.returns + s->returns};
         hits[k] = after;
         hit |= 1u << k;
     }

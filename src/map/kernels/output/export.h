@@ -40,7 +40,7 @@ KERNEL float layer_value(const map_data *d, const export_source *source, relief_
     case RELIEF_LAYER_COST:
         return (float)(int)(grade & GRADE_KNOWN ? grade & 0xFF : (uint32_t)RELIEF_COST_UNKNOWN);
     case RELIEF_LAYER_VARIANCE:
-        value = top > 0 ? squared(d->model.voxel_height) / 12 : variance;
+        value = top > 0 ? squared(SAMPLE_HEIGHT) / 12 : variance;
         break;
     case RELIEF_LAYER_NORMAL_X:
         value = -gx * up;

@@ -3,8 +3,7 @@
 #ifndef RELIEF_KERNELS_REDUCE_CLOUD_H
 #define RELIEF_KERNELS_REDUCE_CLOUD_H
 
-#include "map/kernels/reduce/range_image.h"
-#include "map/kernels/reduce/returns.h"
+#include "map/kernels/reduce/coverage.h"
 
 #define LONGEST_SWEEP 1.0f /* seconds from the frame's pose */
 
@@ -42,50 +41,6 @@ KERNEL void deskew(const frame_input *input, const uint8_t *points, return_span 
     }
 }
 
-KERNEL int range_image_spans(const map_data *d, int band) {
-    return (void)band, d->frame.sensor.image_columns * (d->frame.sensor.image_rows + 1) / RETURN_SPAN;
-}
-
-KERNEL void clear_range_image(const map_data *d, int band, int item) {
-    (void)band;
-    memset(d->scratch.range_image + item * RETURN_SPAN, 0, RETURN_SPAN * sizeof(uint32_t));
-}
-
-/* Every real return hides what lies behind it, even one that is not mapped. */
-KERNEL void draw_range_image(const map_data *d, const return_span *span, int count) {
-    int pixel[RETURN_SPAN];
-    uint32_t nearness[RETURN_SPAN];
-    VECTORISED for (int i = 0; i < count; i++) {
-        float x = span->x[i], y = span->y[i], z = span->z[i], range = sqrtf(x * x + y * y + z * z);
-        int row = (int)clamp_float(lidar_image_row(z, range), 0, LIDAR_IMAGE_SIZE - 1);
-        pixel[i] = row * LIDAR_IMAGE_SIZE + (int)clamp_float(lidar_image_column(x, y), 0, LIDAR_IMAGE_SIZE - 1);
-        nearness[i] = span->status[i] != RELIEF_DROP_INVALID ? inverse_order_of(range) : 0;
-    }
-    for (int i = 0; i < count; i++)
-        shared_max(d, d->scratch.range_image + pixel[i], nearness[i]);
-}
-
-KERNEL int range_image_rows(const map_data *d, int band) { return (void)band, d->frame.sensor.image_rows; }
-
-/* Notes which rows and sectors the lidar has rays in, so that silence there can mean open air. */
-KERNEL void record_coverage(const map_data *d, int band, int row) {
-    (void)band;
-    const uint32_t *pixels = d->scratch.range_image + row * LIDAR_IMAGE_SIZE;
-    uint32_t any = 0;
-    VECTORISED for (int column = 0; column < LIDAR_IMAGE_SIZE; column++) any |= pixels[column];
-    d->frame.sensor.rows_sampled[row] |= any;
-    if (!any) return;
-    for (int sector = 0; sector < LIDAR_SECTORS; sector++) {
-        enum { WIDTH = LIDAR_IMAGE_SIZE / LIDAR_SECTORS };
-        uint32_t *sampled = lidar_sectors_sampled(d) + sector;
-        if (shared_read(sampled)) continue;
-        any = 0;
-        for (int column = 0; column < WIDTH; column++)
-            any |= pixels[sector * WIDTH + column];
-        shared_max(d, sampled, any != 0);
-    }
-}
-
 KERNEL void read_points(const uint8_t *points, size_t stride, size_t x, size_t y, size_t z, int count,
                         return_span *span) {
     for (int i = 0; i < count; i++, points += stride)
@@ -111,9 +66,10 @@ KERNEL void sample_points(const map_data *d, int band, int item) {
         span.status[i] =
             (range > 0) & (range < INFINITY) ? status_at_range(&d->frame.sensor, range) : (int)RELIEF_DROP_INVALID;
     }
+    note_beams(d, &span, count);
     mask_body(d, &span, count);
     if (input->time_format != RELIEF_TIME_NONE) deskew(input, points, &span, count);
-    draw_range_image(d, &span, count);
+    draw_returns(d, &span, count);
 
     int x[RETURN_SPAN], y[RETURN_SPAN], kept[RETURN_SPAN], kept_count = 0;
     float rise[RETURN_SPAN], eye = d->scratch.placement->origin[2];

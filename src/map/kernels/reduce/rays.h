@@ -60,7 +60,8 @@ KERNEL void note_camera_rays(const map_data *d, int item) {
         float x = (axes[0][0] * u + axes[1][0] * v + axes[2][0]) * depth;
         float y = (axes[0][1] * u + axes[1][1] * v + axes[2][1]) * depth;
         float z = (axes[0][2] * u + axes[1][2] * v + axes[2][2]) * depth;
-        ray_entry entry = entry_for_ray(d, x, y, z, bearing_column(x, y), blend(is_valid, sure_share(camera, depth), 0));
+        ray_entry entry =
+            entry_for_ray(d, x, y, z, bearing_column(x, y), blend(is_valid, sure_share(camera, depth), 0));
         places[i] = entry.place;
         descents[i] = entry.descent;
     }

@@ -40,7 +40,7 @@ KERNEL void sum_means(const map_data *d, int band, const block_span *blocks, con
     /* A span's sums fit two words: [heights : 21 | returns : 11] and [y : 16 | x : 16]. */
     uint32_t keys[RETURN_SPAN + 1], heights[RETURN_SPAN], places[RETURN_SPAN];
     window_transform l = window_transform_of(d);
-    float quanta = (1 << RISE_BITS) / d->model.voxel_height;
+    float quanta = (1 << RISE_BITS) / SAMPLE_HEIGHT;
     VECTORISED for (int i = 0; i < count; i++) {
         int x, y;
         float rise;
@@ -159,7 +159,7 @@ KERNEL void emit_sample(const map_data *d, int band, int item) {
     } else {
         float each = 1 / (float)returns,
               within = (float)(int64_t)(slot->heights & (((uint64_t)1 << RETURNS_SHIFT) - 1)) * each;
-        rise = ((float)(level - MIDDLE_LEVEL) + (within + 0.5f) / (1 << RISE_BITS)) * d->model.voxel_height;
+        rise = ((float)(level - MIDDLE_LEVEL) + (within + 0.5f) / (1 << RISE_BITS)) * SAMPLE_HEIGHT;
         x = x << 8 | (int)(4 * (float)(uint32_t)places * each + 2);
         y = y << 8 | (int)(4 * (float)(uint32_t)(places >> 32) * each + 2);
     }

@@ -6,13 +6,14 @@
 #define RELIEF_KERNELS_REVISIT_JOIN_H
 
 #include "map/kernels/ground/kalman.h"
+#include "map/kernels/ground/prior.h"
 #include "map/kernels/median.h"
-#include "map/kernels/occupancy/clear.h"
+#include "map/kernels/occupancy/surfaces.h"
 #include "map/kernels/revisit/patch.h"
 
 enum { ENOUGH_SHARED_CELLS = 16, LEAST_GAPS = 3 };
-#define GAP_SHARE_OF_STEP 0.02f /* the gap must be known this well */
-#define LEAST_CLOSURE 0.005f    /* metres */
+#define MAX_GAP_SIGMA 0.004f /* the gap must be known this well */
+#define LEAST_CLOSURE 0.005f /* metres */
 
 KERNEL tile_box tiles_if_remembered(const map_data *d) {
     tile_box none = {0, 0, 0, 0};
@@ -29,7 +30,7 @@ KERNEL estimate gap_in_cell(const map_data *d, const export_source *source, cons
 }
 
 KERNEL bool is_near_gap(estimate cell, float gap) {
-    return cell.weight > 0 && fabsf(cell.height - gap) < GATE_SIGMAS / sqrtf(cell.weight) + LEAST_GATE;
+    return cell.weight > 0 && fabsf(cell.height - gap) < GATE_SIGMAS / sqrtf(cell.weight) + MIN_GROUND_GATE;
 }
 
 /* The same for a tile. It has no weight if the visits share few cells, or differ in shape. */
@@ -54,16 +55,7 @@ KERNEL estimate gap_in_tile(const map_data *d, const export_source *source, cons
 /* Makes solid the free voxels from one height to another. */
 KERNEL void restore_voxels(const map_data *d, int x, int y, float floor, float low, float high) {
     voxel_column *c = column_at(d, x, y);
-    rebase_column(d, c, floor);
-    float quanta = 256 / d->model.voxel_height, most = 256 * COLUMN_VOXELS - 1;
-    int first = (int)clamp_float((low - c->base) * quanta, 0, most),
-        last = (int)clamp_float((high - c->base) * quanta, 0, most);
-    for (int k = first >> 8; k <= last >> 8; k++) {
-        if (c->solid >> k & 1) continue;
-        c->height[k] = (uint8_t)(k == last >> 8 ? last : max_int(first - 256 * k, 128)), c->evidence[k] = HIT_EVIDENCE;
-        c->occupied |= 1u << k, c->solid |= 1u << k;
-    }
-    c->dwell = UINT16_MAX, c->last_hit = d->frame.clock, c->arrived = c->worn = false;
+    fill_column(d, c, floor, low, high);
     tile_at(d, tile_of(x), tile_of(y))->columns |= bit_in_tile(x, y);
     sum_up_column(d, c, x, y);
 }
@@ -80,18 +72,19 @@ KERNEL void join_cell(const map_data *d, const export_source *source, const patc
 
     if (was_unseen ? ground > 0 && !is_undercut(d, source, old->floats[PATCH_GROUND][place] + gap.height, x, y)
                    : is_near_gap(gap_in_cell(d, source, old, x, y), gap.height)) {
-        now = merged(now, ground, 1 / (old->floats[RELIEF_LAYER_VARIANCE][place] + 1 / gap.weight + LEAST_VARIANCE));
+        now =
+            merged(now, ground, 1 / (old->floats[RELIEF_LAYER_VARIANCE][place] + 1 / gap.weight + MIN_HEIGHT_VARIANCE));
         layer_of(d, GROUND)[cell] = now.height, layer_of(d, WEIGHT)[cell] = now.weight, layer_of(d, BOUND)[cell] = 0;
     } else if (was_unseen && elevation != elevation) {
         bound = min_float(old->floats[RELIEF_LAYER_UPPER_BOUND][place] + to_raw, bound > 0 ? bound : INFINITY);
         layer_of(d, BOUND)[cell] = bound < INFINITY ? max_float(bound, 1) : 0;
     }
 
-    float floor = now.height > 0 ? now.height : min_float(elevation - obstacle_height(d), level);
+    float floor = now.height > 0 ? now.height : min_float(elevation - MIN_OBSTACLE_HEIGHT, level);
     float ceiling = elevation + old->floats[RELIEF_LAYER_CLEARANCE][place];
-    bool stood = patch_byte(old, RELIEF_LAYER_FILLED, place) == 0 && !(elevation < ground + 0.5f * obstacle_height(d));
+    bool stood = patch_byte(old, RELIEF_LAYER_FILLED, place) == 0 && !(elevation < ground + MAX_GROUND_GATE);
     if (stood && was_unseen && floor > 0)
-        restore_voxels(d, x, y, floor, min_float(floor + obstacle_height(d), elevation), elevation);
+        restore_voxels(d, x, y, floor, min_float(floor + MIN_OBSTACLE_HEIGHT, elevation), elevation);
     if (ceiling < INFINITY && floor > 0 && (now.height > 0 || stood)) restore_voxels(d, x, y, floor, ceiling, ceiling);
 }
 
@@ -101,10 +94,10 @@ KERNEL void join_tile(const map_data *d, int tile_x, int tile_y) {
     if (!update->touched || old->state != REMEMBERED) return;
     export_source source = survey_source(d, &d->state.window);
     estimate gap = gap_in_tile(d, &source, old, tile_x * TILE, tile_y * TILE);
-    if (!(gap.weight * squared(GAP_SHARE_OF_STEP * d->model.limits.step) >= 1)) return;
+    if (!(gap.weight * squared(MAX_GAP_SIGMA) >= 1)) return;
 
     update->gap = gap.height, update->has_gap = true;
-    old->state = fabsf(gap.height) < d->model.limits.height ? JOINED : NO_PATCH; /* else it was another floor */
+    old->state = fabsf(gap.height) < FLOOR_SEPARATION ? JOINED : NO_PATCH; /* else it was another floor */
     if (old->state != JOINED) return;
     tile *t = tile_at(d, tile_x, tile_y);
     measure_level(d, t, tile_x, tile_y);
@@ -128,7 +121,7 @@ KERNEL void close_loop(const map_data *d) {
 
     float gap =
         rough_median(r->gaps, sizeof(float), r->compared < RECENT_GAPS ? (int)r->compared : RECENT_GAPS, RECENT_GAPS);
-    r->doubted = fabsf(gap) >= d->model.limits.height;
+    r->doubted = fabsf(gap) >= FLOOR_SEPARATION;
     if (r->doubted || fabsf(gap) < LEAST_CLOSURE) return;
     for (int k = 0; k < RECENT_GAPS; k++)
         r->gaps[k] -= gap;

@@ -23,7 +23,7 @@ KERNEL float surveyed_height(const map_data *d, const export_source *source, cel
 
 /* Whether this visit's rays have passed well under a height from an earlier one. */
 KERNEL bool is_undercut(const map_data *d, const export_source *source, float height, int x, int y) {
-    return surveyed_height(d, source, BOUND, x, y) < height - 0.5f * obstacle_height(d);
+    return surveyed_height(d, source, BOUND, x, y) < height - MAX_GROUND_GATE;
 }
 
 /* An earlier visit speaks for a cell until this one knows it. Once the tile is joined, that is left to its drops alone:

@@ -60,24 +60,12 @@ KERNEL void relevel_tile(const map_data *d, tile *t, int tile_x, int tile_y) {
     t->level = relevelled(d, t->level, tile_x * TILE + TILE / 2, tile_y * TILE + TILE / 2);
 }
 
-/* The robot has changed floors if it looks down on a surface a whole robot's height from the known one,
- * and nearer to its own level. */
-KERNEL bool is_other_floor(const map_data *d, const tile *t, const tile_update *update) {
-    float base = d->scratch.placement->base_height;
-    return t->ground_cells > 0 && update->vote_weight >= 4 &&
-           fabsf(update->lowest - t->level) > d->model.limits.height && update->lowest < sensor_height(d) &&
-           fabsf(update->lowest - base) + 0.5f * d->model.limits.height < fabsf(t->level - base);
-}
-
 KERNEL void settle_tile(const map_data *d, int tile_x, int tile_y) {
     tile_update *update = update_at(d, tile_x, tile_y);
     if (!d->scratch.placement->relevelling && !update->touched) return;
     tile *t = tile_at(d, tile_x, tile_y);
     if (d->scratch.placement->relevelling && t->used) relevel_tile(d, t, tile_x, tile_y), update->changes = CHANGED;
-    if (!update->touched) return;
-    update->lowest -= correction_at(d, tile_centre(tile_x), tile_centre(tile_y));
-    if (is_other_floor(d, t, update)) clear_tile(d, &d->state.window, tile_x, tile_y);
-    update->changes = CHANGED;
+    if (update->touched) update->changes = CHANGED;
 }
 
 #endif
