@@ -26,7 +26,7 @@ typedef struct relief_plan_config {
     struct {
         double turning_radius;     /* metres, of the footprint's centre. Default 3.9 */
         double footprint[2];       /* metres: length and width, centred on the pose. Default 2, 1.2 */
-        double margin;             /* metres kept clear all round, but for near an end that has less. Default 0.03 */
+        double margin;             /* metres kept clear all round, except near an end that has less. Default 0.03 */
         double max_side_slope_deg; /* of roll. Default 15 */
     } robot;
     struct {
@@ -42,7 +42,7 @@ typedef struct relief_plan_config {
         double terrain;    /* default 4 */
         int unknown;       /* the grade, 0 to 252, of unknown ground where it is allowed. Default 60 */
         int near_obstacle; /* the grade of ground within about a quarter of the width of a blocked cell. Default 20 */
-        double reverse;    /* how many times dearer a metre is backwards. Default 2 */
+        double reverse;    /* the factor on a metre driven backwards. Default 2 */
         double cusp;       /* metres that a change of direction counts as. Default 4 */
     } cost;
     struct {

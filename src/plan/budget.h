@@ -1,34 +1,35 @@
-/* A plan's time and memory. The first failure is remembered, so that inner loops need only stop. */
+/* The limits on a plan's time and memory. The budget remembers a failure, so an inner loop only has to stop. */
 #ifndef RELIEF_PLAN_BUDGET_H
 #define RELIEF_PLAN_BUDGET_H
 
 #include "base/buffer.h"
 
-enum { MOST_BUFFERS = 32 };
+enum { MAX_BUFFERS = 32 }; /* A planner has fewer than this. */
 
-typedef struct budget {
-    double seconds, megabytes;
-    uint64_t deadline;
-    size_t held; /* bytes */
-    buffer *buffers[MOST_BUFFERS];
+typedef struct plan_budget {
+    double max_seconds, max_megabytes;
+    uint64_t deadline; /* Nanoseconds on the monotonic clock. */
+    size_t allocated_bytes;
+    buffer *buffers[MAX_BUFFERS];
     int buffer_count;
-    relief_status status; /* RELIEF_NO_RESULT once a limit is reached */
+    relief_status status; /* RELIEF_NO_RESULT once a limit is reached. */
     relief_error *error;
-} budget;
+} plan_budget;
 
-void relief_budget_start(budget *b, double seconds, double megabytes, relief_error *error);
+void relief_budget_start(plan_budget *budget, double max_seconds, double max_megabytes, relief_error *error);
 
-/* Frees every buffer that has grown through the budget. */
-void relief_budget_release(budget *b);
+/* Frees every buffer that was allocated through the budget. */
+void relief_budget_release(plan_budget *budget);
 
-bool relief_budget_has_time(budget *b);
-bool relief_budget_resize(budget *b, buffer *memory, size_t size);
+/* These return false, and set the budget's status, when a limit is reached. */
+bool relief_budget_has_time(plan_budget *budget);
+bool relief_budget_resize(plan_budget *budget, buffer *memory, size_t size);
 
-/* Room for one more item at the end of `memory`, or NULL. */
-static inline void *budget_append(budget *b, buffer *memory, size_t size) {
+/* Adds `size` bytes to the end of `memory` and returns them. Returns NULL when the budget does not allow it. */
+static inline void *budget_append(plan_budget *budget, buffer *memory, size_t size) {
     if (memory->size + size < memory->room)
         memory->size += size;
-    else if (!relief_budget_resize(b, memory, memory->size + size))
+    else if (!relief_budget_resize(budget, memory, memory->size + size))
         return NULL;
     return (char *)memory->data + memory->size - size;
 }

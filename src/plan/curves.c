@@ -1,103 +1,141 @@
-/* Every candidate is a turn, a middle, and a turn. The two turns' circles are fixed by the poses. Their distance apart
- * gives the middle, and their bearing then gives the turns. Lengths are in turning radii, and the first turn is to the
- * left; mirroring the goal gives the rest. */
+/* Every Dubins or Reeds-Shepp curve is a turn, a middle part, and another turn. The two poses fix the circles of the
+ * two turns. The distance between the circles gives the middle part, and their bearing then gives the turns.
+ *
+ * Lengths here are in turning radii. The first turn is always to the left, and mirroring the goal gives the other
+ * curves. Comments name each family as Reeds and Shepp do: C is a turn, S is a straight, and | is a cusp. */
 #include "plan/curves.h"
 
 enum { RIGHT = -1, STRAIGHT, LEFT };
-#define QUARTER (PI / 2)
+#define QUARTER_TURN (PI / 2)
 
-typedef struct middle {
-    double bearing; /* of the last circle's centre from the first's, to a robot that is about to drive the middle */
+typedef struct middle_part {
+    double
+        bearing; /* Of the last circle's centre from the first one's, relative to the heading at this part's start. */
     int count;
     arc arcs[3];
-} middle;
+} middle_part;
 
-typedef struct contest {
-    const steering *steering;
-    joints ends;
-    int mirror, last_turn;
-    double bearing, yaw; /* of the last circle's centre, and of the goal */
-    double cost;
-    curve *cheapest;
-} contest;
+typedef struct curve_search {
+    const motion_model *model;
+    end_directions ends;
+    int mirror;     /* 1, or -1 to exchange left and right. */
+    int last_turn;  /* LEFT or RIGHT. */
+    double bearing; /* Of the last circle's centre from the first one's. */
+    double goal_yaw;
+    double best_cost;
+    curve *best;
+} curve_search;
 
-static void offer(contest *c, double first, const middle *m, int sign, double last) {
-    const steering *s = c->steering;
-    if ((fabs(first) + fabs(last)) * s->radius >= c->cost) return;
-    double curvature = c->mirror / s->radius, cost = 0;
-    curve offered;
-    offered.count = 0;
-    add_arc(&offered, curvature, first * s->radius);
-    for (int i = 0; i < m->count; i++)
-        add_arc(&offered, m->arcs[i].curvature * curvature, sign * m->arcs[i].length * s->radius);
-    add_arc(&offered, c->last_turn * curvature, last * s->radius);
+/* Builds one whole curve, and keeps it if it is the cheapest so far. `direction` is -1 to reverse the middle part. */
+static void try_curve(curve_search *search, double first_turn, const middle_part *middle, int direction,
+                      double last_turn) {
+    const motion_model *model = search->model;
+    double radius = model->turning_radius;
+    if ((fabs(first_turn) + fabs(last_turn)) * radius >= search->best_cost) return;
 
-    int direction = c->ends.before;
-    for (int i = 0; i < offered.count; i++)
-        cost += open_cost(s, offered.arcs[i], direction), direction = direction_of(offered.arcs[i]);
-    if (direction * c->ends.after < 0) cost += s->cusp_cost;
-    if (cost < c->cost) c->cost = cost, *c->cheapest = offered;
-}
+    double curvature = search->mirror / radius;
+    curve whole;
+    whole.count = 0;
+    curve_append(&whole, curvature, first_turn * radius);
+    for (int i = 0; i < middle->count; i++)
+        curve_append(&whole, middle->arcs[i].curvature * curvature, direction * middle->arcs[i].length * radius);
+    curve_append(&whole, search->last_turn * curvature, last_turn * radius);
 
-/* Tries a middle as it is and driven the other way. The turns take the short way, or keep to its direction. */
-static void consider(contest *c, middle m, bool is_dubins) {
-    double turn = 0;
-    for (int i = 0; i < m.count; i++)
-        turn += m.arcs[i].curvature * m.arcs[i].length;
-    for (int sign = 1; sign >= (c->steering->reverses ? -1 : 1); sign -= 2) {
-        double first = c->bearing - (sign > 0 ? m.bearing : PI - m.bearing);
-        double last = c->last_turn * (c->yaw - first - sign * turn);
-        if (is_dubins) offer(c, sign * wrapped_up(sign * first), &m, sign, sign * wrapped_up(sign * last));
-        if (c->steering->reverses) offer(c, wrapped_angle(first), &m, sign, wrapped_angle(last));
+    double cost = 0;
+    int previous = search->ends.before;
+    for (int i = 0; i < whole.count; i++) {
+        cost += free_space_cost(model, whole.arcs[i], previous);
+        previous = arc_direction(whole.arcs[i]);
+    }
+    if (previous * search->ends.after < 0) cost += model->cusp_cost;
+    if (cost < search->best_cost) {
+        search->best_cost = cost;
+        *search->best = whole;
     }
 }
 
-/* A tangent that crosses between circles this far apart. */
-static double crossing(double apart) { return sqrt(max_double(apart * apart - 4, 0)); }
-
-static void end_turning_left(contest *c, double apart) {
-    consider(c, (middle){0, 1, {{STRAIGHT, apart}}}, true);
-    if (apart <= 4) {
-        double half = asin(apart / 4);
-        consider(c, (middle){half - PI, 1, {{RIGHT, 2 * (PI - half)}}}, true);
-        if (c->steering->reverses) consider(c, (middle){-half, 1, {{RIGHT, 2 * half}}}, false);
+/* Tries a middle part forwards and backwards. In a Dubins curve the two turns keep its direction. In a Reeds-Shepp
+ * curve they take the shorter way round their circles. */
+static void try_middle(curve_search *search, middle_part middle, bool is_dubins) {
+    bool can_reverse = search->model->can_reverse;
+    double middle_turn = 0;
+    for (int i = 0; i < middle.count; i++)
+        middle_turn += middle.arcs[i].curvature * middle.arcs[i].length;
+    for (int direction = 1; direction >= (can_reverse ? -1 : 1); direction -= 2) {
+        double first = search->bearing - (direction > 0 ? middle.bearing : PI - middle.bearing);
+        double last = search->last_turn * (search->goal_yaw - first - direction * middle_turn);
+        if (is_dubins)
+            try_curve(search, direction * positive_angle(direction * first), &middle, direction,
+                      direction * positive_angle(direction * last));
+        if (can_reverse) try_curve(search, wrapped_angle(first), &middle, direction, wrapped_angle(last));
     }
-    double tangent = crossing(apart);
-    if (!c->steering->reverses || tangent < 2) return;
-    double lean = atan(2 / tangent);
-    consider(c, (middle){lean - QUARTER, 2, {{RIGHT, QUARTER}, {STRAIGHT, tangent - 2}}}, false);
-    consider(c, (middle){-lean, 2, {{STRAIGHT, tangent - 2}, {RIGHT, QUARTER}}}, false);
 }
 
-static void end_turning_right(contest *c, double apart) {
-    double tangent = crossing(apart), lean = atan2(2, tangent);
-    if (apart >= 2 - NEGLIGIBLE) consider(c, (middle){-lean, 1, {{STRAIGHT, tangent}}}, true);
-    if (!c->steering->reverses) return;
-    if (apart <= 2) {
-        double u = acos((2 + apart) / 4);
-        consider(c, (middle){-QUARTER - u, 2, {{RIGHT, u}, {LEFT, -u}}}, false);
+/* The length of the inner tangent of two unit circles whose centres are `distance` apart. */
+static double inner_tangent(double distance) { return sqrt(max_double(distance * distance - 4, 0)); }
+
+static void try_curves_ending_left(curve_search *search, double distance) {
+    bool can_reverse = search->model->can_reverse;
+    /* CSC along the outer tangent. */
+    try_middle(search, (middle_part){0, 1, {{STRAIGHT, distance}}}, true);
+    if (distance <= 4) {
+        /* CCC, where a third circle touches both. */
+        double half = asin(distance / 4);
+        try_middle(search, (middle_part){half - PI, 1, {{RIGHT, 2 * (PI - half)}}}, true);
+        if (can_reverse) try_middle(search, (middle_part){-half, 1, {{RIGHT, 2 * half}}}, false);
+    }
+    double tangent = inner_tangent(distance);
+    if (!can_reverse || tangent < 2) return;
+    /* C|CSC and CSC|C. */
+    double angle = atan(2 / tangent);
+    try_middle(search, (middle_part){angle - QUARTER_TURN, 2, {{RIGHT, QUARTER_TURN}, {STRAIGHT, tangent - 2}}}, false);
+    try_middle(search, (middle_part){-angle, 2, {{STRAIGHT, tangent - 2}, {RIGHT, QUARTER_TURN}}}, false);
+}
+
+static void try_curves_ending_right(curve_search *search, double distance) {
+    double tangent = inner_tangent(distance);
+    double angle = atan2(2, tangent);
+    /* CSC along the inner tangent. */
+    if (distance >= 2 - EPSILON) try_middle(search, (middle_part){-angle, 1, {{STRAIGHT, tangent}}}, true);
+    if (!search->model->can_reverse) return;
+    if (distance <= 2) {
+        /* CC|CC. */
+        double u = acos((2 + distance) / 4);
+        try_middle(search, (middle_part){-QUARTER_TURN - u, 2, {{RIGHT, u}, {LEFT, -u}}}, false);
         return;
     }
-    consider(c, (middle){-QUARTER, 2, {{RIGHT, QUARTER}, {STRAIGHT, apart - 2}}}, false);
-    consider(c, (middle){0, 2, {{STRAIGHT, apart - 2}, {LEFT, QUARTER}}}, false);
-    if (tangent >= 4)
-        consider(c, (middle){lean - QUARTER, 3, {{RIGHT, QUARTER}, {STRAIGHT, tangent - 4}, {LEFT, QUARTER}}}, false);
-    else {
-        double cosine = (20 - apart * apart) / 16, u = acos(cosine);
-        consider(c, (middle){atan2(cosine - 2, sin(u)), 2, {{RIGHT, u}, {LEFT, u}}}, false);
+    /* C|CSC and CSC|C. */
+    try_middle(search, (middle_part){-QUARTER_TURN, 2, {{RIGHT, QUARTER_TURN}, {STRAIGHT, distance - 2}}}, false);
+    try_middle(search, (middle_part){0, 2, {{STRAIGHT, distance - 2}, {LEFT, QUARTER_TURN}}}, false);
+    if (tangent >= 4) {
+        /* C|CSC|C. */
+        middle_part middle = {
+            angle - QUARTER_TURN, 3, {{RIGHT, QUARTER_TURN}, {STRAIGHT, tangent - 4}, {LEFT, QUARTER_TURN}}};
+        try_middle(search, middle, false);
+    } else {
+        /* C|CC|C. */
+        double cosine = (20 - distance * distance) / 16;
+        double u = acos(cosine);
+        try_middle(search, (middle_part){atan2(cosine - 2, sin(u)), 2, {{RIGHT, u}, {LEFT, u}}}, false);
     }
 }
 
-double relief_cheapest_curve(const steering *s, stance from, stance to, joints ends, curve *cheapest) {
-    stance goal = move_between(from, to);
-    contest c = {.steering = s, .ends = ends, .cost = INFINITY, .cheapest = cheapest};
+double relief_cheapest_curve(const motion_model *model, pose2d from, pose2d to, end_directions ends, curve *cheapest) {
+    pose2d goal = pose_relative(from, to);
+    curve_search search = {.model = model, .ends = ends, .best_cost = INFINITY, .best = cheapest};
     cheapest->count = 0;
-    for (c.mirror = 1; c.mirror >= -1; c.mirror -= 2)
-        for (c.last_turn = LEFT; c.last_turn >= RIGHT; c.last_turn -= 2) {
-            double x = goal.x / s->radius - c.last_turn * c.mirror * goal.s;
-            double y = c.mirror * goal.y / s->radius + c.last_turn * goal.c - 1, apart = sqrt(x * x + y * y);
-            c.bearing = apart > NEGLIGIBLE ? atan2(y, x) : 0, c.yaw = c.mirror * goal.yaw;
-            (c.last_turn == LEFT ? end_turning_left : end_turning_right)(&c, apart);
+    for (search.mirror = 1; search.mirror >= -1; search.mirror -= 2)
+        for (search.last_turn = LEFT; search.last_turn >= RIGHT; search.last_turn -= 2) {
+            /* This is the centre of the last circle, relative to that of the first. */
+            double x = goal.x / model->turning_radius - search.last_turn * search.mirror * goal.sin_yaw;
+            double y = search.mirror * goal.y / model->turning_radius + search.last_turn * goal.cos_yaw - 1;
+            double distance = sqrt(x * x + y * y);
+            search.bearing = distance > EPSILON ? atan2(y, x) : 0;
+            search.goal_yaw = search.mirror * goal.yaw;
+            if (search.last_turn == LEFT)
+                try_curves_ending_left(&search, distance);
+            else
+                try_curves_ending_right(&search, distance);
         }
-    return c.cost;
+    return search.best_cost;
 }

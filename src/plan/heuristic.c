@@ -1,106 +1,132 @@
-/* Dijkstra's search with buckets in place of a heap. No step costs under 1, so the patches whose costs share their
- * whole part cannot improve each other, and may be taken in any order. */
+/* Dijkstra's search with a bucket queue in place of a heap. No step costs less than 1, so blocks whose costs have the
+ * same whole part cannot improve each other, and may be expanded in any order. */
 #include "plan/heuristic.h"
 
-/* Across too steep a slope the robot must tack, if it can go at all. Barring the step would deny paths that exist. */
-#define STEEP_RATE 4
-enum { NONE = -1 };
+/* The factor on a step across too steep a side slope. The robot may still zigzag there, so forbidding the step would
+ * deny paths that exist. */
+#define SIDE_SLOPE_PENALTY 4
 
-typedef struct entry {
-    int patch, next;
-} entry;
+enum {
+    END_OF_LIST = -1,
+    BUCKETS_PER_TIME_CHECK = 64 /* Reading the clock is slow beside a small bucket. */
+};
 
-static void enlist(heuristic *h, int patch, int bucket) {
-    int index = h->spare;
-    if (index != NONE)
-        h->spare = ((entry *)h->entries.data)[index].next;
-    else if (budget_append(h->budget, &h->entries, sizeof(entry)))
-        index = (int)(h->entries.size / sizeof(entry)) - 1;
-    else
-        return;
-    int *first = &h->buckets[bucket & (BUCKETS - 1)];
-    ((entry *)h->entries.data)[index] = (entry){patch, *first};
-    *first = index, h->waiting++;
-}
+typedef struct list_entry {
+    int block, next;
+} list_entry;
 
-static inline void relax(heuristic *h, float *costs, int patch, float cost) {
-    float before = costs[patch];
-    if (cost >= before) return;
-    costs[patch] = cost;
-    if (before >= (float)((int)cost + 1)) enlist(h, patch, (int)cost);
-}
-
-static void spread_from(heuristic *h, int patch) {
-    const ground *g = h->ground;
-    float *costs = h->costs.data, own = costs[patch], rate = g->rates[((const uint8_t *)g->grades.data)[patch]];
-    float to[4] = {rate, rate * (float)M_SQRT2, rate, rate * (float)M_SQRT2};
-    int steep = ((const uint8_t *)g->steep.data)[patch], up = g->across;
-    for (int axis = 0; axis < 4; axis++)
-        to[axis] = own + (steep >> axis & 1 ? STEEP_RATE * to[axis] : to[axis]);
-    int exits = ((const uint8_t *)g->exits.data)[patch];
-    if (exits & EAST) relax(h, costs, patch + 1, to[0]);
-    if (exits & WEST) relax(h, costs, patch - 1, to[0]);
-    if (exits & NORTH) relax(h, costs, patch + up, to[2]);
-    if (exits & SOUTH) relax(h, costs, patch - up, to[2]);
-    if (exits & NORTH_EAST) relax(h, costs, patch + up + 1, to[1]);
-    if (exits & SOUTH_WEST) relax(h, costs, patch - up - 1, to[1]);
-    if (exits & NORTH_WEST) relax(h, costs, patch + up - 1, to[3]);
-    if (exits & SOUTH_EAST) relax(h, costs, patch - up + 1, to[3]);
-}
-
-static void advance_frontier(heuristic *h) {
-    for (int *first = &h->buckets[h->frontier & (BUCKETS - 1)]; *first != NONE; h->waiting--) {
-        entry *taken = (entry *)h->entries.data + *first;
-        int patch = taken->patch, next = taken->next;
-        taken->next = h->spare, h->spare = *first, *first = next;
-        if (((const float *)h->costs.data)[patch] >= (float)h->frontier) spread_from(h, patch);
+static void push_block(obstacle_heuristic *heuristic, int block, int bucket) {
+    int index = heuristic->free_list;
+    if (index != END_OF_LIST) {
+        heuristic->free_list = ((list_entry *)heuristic->entries.data)[index].next;
+    } else {
+        if (!budget_append(heuristic->budget, &heuristic->entries, sizeof(list_entry))) return;
+        index = (int)(heuristic->entries.size / sizeof(list_entry)) - 1;
     }
-    h->frontier++;
+    int *head = &heuristic->buckets[bucket & (BUCKET_COUNT - 1)];
+    ((list_entry *)heuristic->entries.data)[index] = (list_entry){block, *head};
+    *head = index;
+    heuristic->open_count++;
 }
 
-bool relief_heuristic_begin(heuristic *h, const ground *g, stance target, budget *b) {
-    size_t count = g->grades.size;
-    if (!relief_budget_resize(b, &h->costs, sizeof(float) * count)) return false;
-    h->ground = g, h->budget = b, h->entries.size = 0, h->spare = NONE, h->waiting = h->frontier = 0;
-    for (int i = 0; i < BUCKETS; i++)
-        h->buckets[i] = NONE;
-    float *costs = h->costs.data;
-    for (size_t i = 0; i < count; i++)
+static inline void relax(obstacle_heuristic *heuristic, float *costs, int block, float cost) {
+    float old_cost = costs[block];
+    if (cost >= old_cost) return;
+    costs[block] = cost;
+    bool changes_bucket = old_cost >= (float)((int)cost + 1);
+    if (changes_bucket) push_block(heuristic, block, (int)cost);
+}
+
+static void expand_block(obstacle_heuristic *heuristic, int block) {
+    const costmap *map = heuristic->map;
+    float *costs = heuristic->costs.data;
+    float own_cost = costs[block];
+    float straight = map->cost_factors[block_grade(map, block)];
+    float diagonal = straight * (float)M_SQRT2;
+    float along[AXIS_COUNT] = {straight, diagonal, straight, diagonal};
+    int steep_axes = ((const uint8_t *)map->steep_axes.data)[block];
+    for (int axis = 0; axis < AXIS_COUNT; axis++)
+        along[axis] = own_cost + (steep_axes >> axis & 1 ? SIDE_SLOPE_PENALTY * along[axis] : along[axis]);
+
+    int up = map->block_columns;
+    int neighbours = ((const uint8_t *)map->neighbours.data)[block];
+    if (neighbours & EAST) relax(heuristic, costs, block + 1, along[AXIS_X]);
+    if (neighbours & WEST) relax(heuristic, costs, block - 1, along[AXIS_X]);
+    if (neighbours & NORTH) relax(heuristic, costs, block + up, along[AXIS_Y]);
+    if (neighbours & SOUTH) relax(heuristic, costs, block - up, along[AXIS_Y]);
+    if (neighbours & NORTH_EAST) relax(heuristic, costs, block + up + 1, along[AXIS_RISING]);
+    if (neighbours & SOUTH_WEST) relax(heuristic, costs, block - up - 1, along[AXIS_RISING]);
+    if (neighbours & NORTH_WEST) relax(heuristic, costs, block + up - 1, along[AXIS_FALLING]);
+    if (neighbours & SOUTH_EAST) relax(heuristic, costs, block - up + 1, along[AXIS_FALLING]);
+}
+
+/* Expands the blocks of the lowest bucket. A block that has since moved to a lower bucket was expanded there. */
+static void advance_frontier(obstacle_heuristic *heuristic) {
+    int *head = &heuristic->buckets[heuristic->frontier & (BUCKET_COUNT - 1)];
+    while (*head != END_OF_LIST) {
+        list_entry *entry = (list_entry *)heuristic->entries.data + *head;
+        list_entry popped = *entry;
+        entry->next = heuristic->free_list;
+        heuristic->free_list = *head;
+        *head = popped.next;
+        heuristic->open_count--;
+        if (((const float *)heuristic->costs.data)[popped.block] >= (float)heuristic->frontier)
+            expand_block(heuristic, popped.block);
+    }
+    heuristic->frontier++;
+}
+
+bool relief_heuristic_begin(obstacle_heuristic *heuristic, const costmap *map, pose2d target, plan_budget *budget) {
+    size_t blocks = map->grades.size;
+    if (!relief_budget_resize(budget, &heuristic->costs, sizeof(float) * blocks)) return false;
+    heuristic->map = map;
+    heuristic->budget = budget;
+    heuristic->entries.size = 0;
+    heuristic->free_list = END_OF_LIST;
+    heuristic->open_count = 0;
+    heuristic->frontier = 0;
+    for (int i = 0; i < BUCKET_COUNT; i++)
+        heuristic->buckets[i] = END_OF_LIST;
+    float *costs = heuristic->costs.data;
+    for (size_t i = 0; i < blocks; i++)
         costs[i] = INFINITY;
-    relax(h, h->costs.data, patch_at(g, target.x, target.y), 0);
-    return b->status == RELIEF_OK;
+    relax(heuristic, costs, block_at(map, target.x, target.y), 0);
+    return budget->status == RELIEF_OK;
 }
 
-/* From the middle of the patch. */
-static double patch_cost(heuristic *h, int patch, double enough) {
-    const float *cost = (const float *)h->costs.data + patch;
-    double size = h->ground->patch_size;
-    if (((const uint8_t *)h->ground->grades.data)[patch] == CLOSED) return INFINITY;
-    while (*cost >= (float)h->frontier && h->waiting) {
-        if (h->frontier * size > enough) return h->frontier * size;
-        if (h->frontier % 64 == 0 && !relief_budget_has_time(h->budget)) return INFINITY;
-        advance_frontier(h);
+/* The cost in metres from the centre of a block. */
+static double block_cost(obstacle_heuristic *heuristic, int block, double cutoff) {
+    const float *cost = (const float *)heuristic->costs.data + block;
+    double size = heuristic->map->block_size;
+    if (block_grade(heuristic->map, block) == BLOCK_CLOSED) return INFINITY;
+    while (*cost >= (float)heuristic->frontier && heuristic->open_count) {
+        if (heuristic->frontier * size > cutoff) return heuristic->frontier * size;
+        if (heuristic->frontier % BUCKETS_PER_TIME_CHECK == 0 && !relief_budget_has_time(heuristic->budget))
+            return INFINITY;
+        advance_frontier(heuristic);
     }
     return *cost * size;
 }
 
-/* How the cost changes over `offset` patches from the middle of one, by the neighbour on that side or else the other.
- */
-static double change_over(const float *cost, int stride, double offset, bool has_lower, bool has_upper) {
-    has_lower = has_lower && cost[-stride] < INFINITY, has_upper = has_upper && cost[stride] < INFINITY;
+/* The change of cost over `offset` blocks from a block's centre, along one axis. It interpolates towards the neighbour
+ * on that side. If that one is missing, it extrapolates from the other. */
+static double cost_change(const float *cost, int stride, double offset, bool opens_lower, bool opens_upper) {
+    bool has_lower = opens_lower && cost[-stride] < INFINITY;
+    bool has_upper = opens_upper && cost[stride] < INFINITY;
     if (has_upper && (offset >= 0 || !has_lower)) return offset * (cost[stride] - *cost);
     return has_lower ? offset * (*cost - cost[-stride]) : 0;
 }
 
-double relief_heuristic_at(heuristic *h, double x, double y, double enough) {
-    const ground *g = h->ground;
-    int patch = patch_at(g, x, y);
-    double cost = patch_cost(h, patch, enough);
-    const float *own = (const float *)h->costs.data + patch;
-    if (*own >= (float)h->frontier) return cost;
-    double u = x * g->patches_a_metre, v = y * g->patches_a_metre;
-    int exits = ((const uint8_t *)g->exits.data)[patch];
-    double change = change_over(own, 1, u - (int)u - 0.5, exits & WEST, exits & EAST) +
-                    change_over(own, g->across, v - (int)v - 0.5, exits & SOUTH, exits & NORTH);
-    return max_double(cost + change * g->patch_size, 0);
+double relief_heuristic_at(obstacle_heuristic *heuristic, double x, double y, double cutoff) {
+    const costmap *map = heuristic->map;
+    int block = block_at(map, x, y);
+    double cost = block_cost(heuristic, block, cutoff);
+    const float *stored = (const float *)heuristic->costs.data + block;
+    if (*stored >= (float)heuristic->frontier) return cost;
+    double u = x * map->blocks_per_metre;
+    double v = y * map->blocks_per_metre;
+    int neighbours = ((const uint8_t *)map->neighbours.data)[block];
+    double change = cost_change(stored, 1, u - (int)u - 0.5, neighbours & WEST, neighbours & EAST) +
+                    cost_change(stored, map->block_columns, v - (int)v - 0.5, neighbours & SOUTH, neighbours & NORTH);
+    return max_double(cost + change * map->block_size, 0);
 }

@@ -1,26 +1,45 @@
-/* A plan's stages, in order. */
+/* The planner's public calls. A plan builds the costmap, checks both ends, searches, takes shortcuts, and samples the
+ * path. */
 #include <stdlib.h>
 
 #include "base/clock.h"
 #include "base/setting.h"
-#include "plan/route.h"
-#include "plan/search.h"
-#include "plan/sweep.h"
+#include "plan/collision.h"
+#include "plan/connectivity.h"
+#include "plan/lattice.h"
+#include "plan/path.h"
+#include "plan/shortcuts.h"
+
+/* Metres. These lie far beyond any real map, and keep positions exact enough for collision checks. */
+#define MIN_RESOLUTION 1e-4
+#define MAX_RESOLUTION 1e4
+#define MAX_ORIGIN 1e10
+
+/* The share of the footprint's length plus width that an end needs beyond the margin. With less, the overestimate of
+ * the swept area could stop every primitive there. */
+#define END_MARGIN_SLACK 0.01
+
+#define CAUSE_MARGIN 1e-4 /* Metres added to the footprint to find a collision's cause. It exceeds the check's own. */
 
 enum {
-    HEAD_START = 500,     /* turns that the search from the start has to itself */
-    PATCHES_A_TURN = 200, /* and one more for so many, since the other search needs its own heuristic */
-    LAST_CHANCE = 50000   /* turns that one has after the other ran dry, since an ending may fit where no move does */
+    /* The search from the start runs alone at first, because most plans need no more. The other search must compute its
+     * own heuristic, so it waits for one more iteration for every so many blocks. */
+    FORWARD_ONLY_ITERATIONS = 500,
+    BLOCKS_PER_ITERATION = 200,
+    ITERATIONS_PER_SWITCH = 16, /* Taking turns less often keeps each search in the cache. */
+    /* One search goes on for this long after the other is exhausted. A curve may fit where no primitive does. */
+    ITERATIONS_AFTER_EXHAUSTION = 50000,
+    ITERATIONS_PER_TIME_CHECK = 64 /* Reading the clock is slow beside an iteration. */
 };
 
 struct relief_planner {
     relief_plan_config config;
     relief_lattice lattice;
-    budget budget;
-    ground ground;
-    move_set moves;
-    search searches[2]; /* from the start, and from the goal */
-    buffer route, spare, poses;
+    plan_budget budget;
+    costmap map;
+    primitive_set primitives;
+    search searches[2]; /* From the start, and from the goal. */
+    buffer route, route_scratch, poses;
 };
 
 static relief_status choose_lattice(const relief_plan_config *config, relief_lattice *lattice, relief_error *error) {
@@ -29,7 +48,7 @@ static relief_status choose_lattice(const relief_plan_config *config, relief_lat
         return relief_lattice_generate(config->robot.turning_radius, config->lattice.spacing, config->lattice.headings,
                                        lattice, error);
     TRY(relief_lattice_check(given, error));
-    if (given->turning_radius < config->robot.turning_radius * (1 - 1e-6))
+    if (given->turning_radius < config->robot.turning_radius * (1 - RADIUS_TOLERANCE))
         return REFUSE(error, "the primitives turn on %g m, but robot.turning_radius is %g m", given->turning_radius,
                       config->robot.turning_radius);
     *lattice = *given;
@@ -40,15 +59,16 @@ relief_status relief_planner_create(const relief_plan_config *config, relief_pla
     *planner = NULL;
     relief_plan_config defaults = relief_plan_default_config();
     TRY(relief_check_limits(relief_plan_settings(), config, &defaults, error));
-    relief_planner *made = calloc(1, sizeof *made);
-    if (!made) return OUT_OF_MEMORY(error);
-    made->config = *config, made->ground.config = &made->config;
-    relief_status status =
-        config->planner == RELIEF_PLANNER_LATTICE ? choose_lattice(config, &made->lattice, error) : RELIEF_OK;
+    relief_planner *created = calloc(1, sizeof *created);
+    if (!created) return OUT_OF_MEMORY(error);
+    created->config = *config;
+    created->map.config = &created->config;
+    relief_status status = RELIEF_OK;
+    if (config->planner == RELIEF_PLANNER_LATTICE) status = choose_lattice(config, &created->lattice, error);
     if (status == RELIEF_OK)
-        *planner = made;
+        *planner = created;
     else
-        free(made);
+        free(created);
     return status;
 }
 
@@ -57,68 +77,92 @@ void relief_planner_destroy(relief_planner *planner) {
     free(planner);
 }
 
-static relief_status check_input(const relief_terrain *terrain, const relief_plan_request *r, relief_error *error) {
+static relief_status check_input(const relief_terrain *terrain, const relief_plan_request *request,
+                                 relief_error *error) {
     const relief_grid *grid = &terrain->cost;
     if (!grid->values || grid->width < 1 || grid->height < 1) return REFUSE(error, "the terrain has no cost grid");
-    if (!(grid->resolution >= 1e-4 && grid->resolution <= 1e4 && fabs(grid->origin[0]) + fabs(grid->origin[1]) <= 1e10))
-        return REFUSE(error, "the terrain needs an origin within 1e+10 m, and cells of 0.0001 to 10000 m");
+    if (!(grid->resolution >= MIN_RESOLUTION && grid->resolution <= MAX_RESOLUTION &&
+          fabs(grid->origin[0]) + fabs(grid->origin[1]) <= MAX_ORIGIN))
+        return REFUSE(error, "the terrain needs an origin within %g m, and cells of %g to %g m", MAX_ORIGIN,
+                      MIN_RESOLUTION, MAX_RESOLUTION);
     if (!terrain->normal_x != !terrain->normal_y) return REFUSE(error, "the terrain needs both normals or neither");
-    if (!isfinite(r->start.x + r->start.y + r->start.yaw + r->goal.x + r->goal.y + r->goal.yaw + r->start_speed))
+    relief_placement start = request->start;
+    relief_placement goal = request->goal;
+    if (!isfinite(start.x + start.y + start.yaw + goal.x + goal.y + goal.yaw + request->start_speed))
         return REFUSE(error, "the start, the goal and the speed must be finite");
     return RELIEF_OK;
 }
 
-static relief_status check_end(ground *g, int end, relief_error *error) {
-    const relief_grid *grid = &g->terrain->cost;
-    const double *size = g->config->robot.footprint;
-    stance at = g->ends[end];
-    relief_placement place = {at.x + g->origin[0], at.y + g->origin[1], at.yaw};
-    float roll = relief_roll_at(g, at);
-    g->is_tight[end] = !relief_stance_is_clear(g, at, g->config->robot.margin + 0.01 * (size[0] + size[1]));
-    if (relief_stance_is_clear(g, at, 0)) {
-        if (roll <= g->most_roll) return RELIEF_OK;
-        relief_error_set(error, "the robot would roll by %.1f degrees, past robot.max_side_slope_deg (%g)",
-                         asin(min_double(roll, 1)) / DEGREE, g->config->robot.max_side_slope_deg);
-    } else if (relief_footprint_cost(grid, size[0] + 1e-4, size[1] + 1e-4, place) != RELIEF_COST_UNKNOWN)
+static void explain_collision(const costmap *map, pose2d pose, relief_placement place, relief_error *error) {
+    const relief_grid *grid = &map->terrain->cost;
+    const double *footprint = map->config->robot.footprint;
+    uint8_t cost = relief_footprint_cost(grid, footprint[0] + CAUSE_MARGIN, footprint[1] + CAUSE_MARGIN, place);
+    if (cost != RELIEF_COST_UNKNOWN)
         relief_error_set(error, "the footprint touches a lethal cell");
-    else if (is_on_ground(g, at.x, at.y))
+    else if (costmap_contains(map, pose.x, pose.y))
         relief_error_set(error, "the footprint touches unknown ground, or the map's edge");
     else
         relief_error_set(error, "it is outside the map, which spans x %.10g to %.10g and y %.10g to %.10g",
                          grid->origin[0], grid->origin[0] + grid->width * grid->resolution, grid->origin[1],
                          grid->origin[1] + grid->height * grid->resolution);
-    relief_error_prefix(error, "the %s (%.10g, %.10g) is blocked", end ? "goal" : "start", place.x, place.y);
-    return RELIEF_NO_RESULT;
 }
 
-static size_t expansions(const relief_planner *p) { return node_count(&p->searches[0]) + node_count(&p->searches[1]); }
-
-static bool may_go_on(relief_planner *p, size_t turn) {
-    budget *b = &p->budget;
-    int most = p->config.search.max_expansions;
-    if (b->status == RELIEF_OK && most && expansions(p) >= (size_t)most)
-        b->status =
-            FAIL(b->error, RELIEF_NO_RESULT, "the search reached its limit of %d states (search.max_expansions)", most);
-    return turn % 64 ? b->status == RELIEF_OK : relief_budget_has_time(b);
-}
-
-/* A tight spot is easier to leave than to enter, and one that cannot be left is soon searched through. So if the search
- * from the start does not finish at once, it takes turns with one from the goal. Returns the one with an ending, or
- * else the one that ran dry first. */
-static const search *run_searches(relief_planner *p, int first_direction) {
-    search *forth = &p->searches[0], *back = &p->searches[1], *dry = NULL;
-    size_t head_start = HEAD_START + p->ground.grades.size / PATCHES_A_TURN;
-    relief_searches_reset(p->searches, &p->ground, &p->moves, first_direction, &p->budget);
-    for (size_t turn = 0, last = SIZE_MAX; turn < last && may_go_on(p, turn); turn++) {
-        bool goes_back = dry ? dry == forth : turn > head_start && turn / 16 % 2;
-        search *s = goes_back ? back : forth;
-        search_state state = relief_search_step(s);
-        if (state == FINISHED) return s;
-        if (state == EXHAUSTED && (dry || node_count(s) == 0)) break;
-        if (state == EXHAUSTED) dry = s, last = turn + LAST_CHANCE;
+/* Whether the robot can stand at the start or the goal. It also notes whether that end lacks the margin. */
+static bool check_end(costmap *map, int end, relief_error *error) {
+    const relief_plan_config *config = map->config;
+    pose2d pose = map->ends[end];
+    relief_placement place = {pose.x + map->origin[0], pose.y + map->origin[1], pose.yaw};
+    double slack = END_MARGIN_SLACK * (config->robot.footprint[0] + config->robot.footprint[1]);
+    map->end_lacks_margin[end] = !relief_pose_is_free(map, pose, config->robot.margin + slack);
+    if (relief_pose_is_free(map, pose, 0)) {
+        float roll_sine = relief_roll_sine_at(map, pose);
+        if (roll_sine <= map->max_roll_sine) return true;
+        relief_error_set(error, "the robot would roll by %.1f degrees, past robot.max_side_slope_deg (%g)",
+                         asin(min_double(roll_sine, 1)) / DEGREE, config->robot.max_side_slope_deg);
+    } else {
+        explain_collision(map, pose, place, error);
     }
-    if (has_ending(forth) || has_ending(back)) return forth->ending.cost < back->ending.cost ? forth : back;
-    return dry ? dry : forth;
+    relief_error_prefix(error, "the %s (%.10g, %.10g) is blocked", end == GOAL ? "goal" : "start", place.x, place.y);
+    return false;
+}
+
+static size_t expansion_count(const relief_planner *planner) {
+    return node_count(&planner->searches[START]) + node_count(&planner->searches[GOAL]);
+}
+
+static bool is_within_limits(relief_planner *planner, size_t iteration) {
+    plan_budget *budget = &planner->budget;
+    int limit = planner->config.search.max_expansions;
+    if (budget->status == RELIEF_OK && limit && expansion_count(planner) >= (size_t)limit)
+        budget->status = FAIL(budget->error, RELIEF_NO_RESULT,
+                              "the search reached its limit of %d states (search.max_expansions)", limit);
+    if (iteration % ITERATIONS_PER_TIME_CHECK == 0) return relief_budget_has_time(budget);
+    return budget->status == RELIEF_OK;
+}
+
+/* A tight spot is easier to leave than to enter, and a search that cannot leave one is soon exhausted. So the search is
+ * bidirectional. Returns the search with the best solution, or else the one that was exhausted first. */
+static const search *run_searches(relief_planner *planner, int start_direction) {
+    search *forward = &planner->searches[START];
+    search *backward = &planner->searches[GOAL];
+    search *exhausted = NULL;
+    size_t forward_only = FORWARD_ONLY_ITERATIONS + planner->map.grades.size / BLOCKS_PER_ITERATION;
+    size_t end = SIZE_MAX;
+    relief_searches_reset(planner->searches, &planner->map, &planner->primitives, start_direction, &planner->budget);
+    for (size_t iteration = 0; iteration < end && is_within_limits(planner, iteration); iteration++) {
+        bool runs_backward = iteration > forward_only && iteration / ITERATIONS_PER_SWITCH % 2;
+        if (exhausted) runs_backward = exhausted == forward;
+        search *s = runs_backward ? backward : forward;
+        search_state state = relief_search_iterate(s);
+        if (state == SEARCH_SOLVED) return s;
+        if (state != SEARCH_EXHAUSTED) continue;
+        if (exhausted || node_count(s) == 0) break;
+        exhausted = s;
+        end = iteration + ITERATIONS_AFTER_EXHAUSTION;
+    }
+    if (has_solution(forward) || has_solution(backward))
+        return forward->best.cost < backward->best.cost ? forward : backward;
+    return exhausted ? exhausted : forward;
 }
 
 static relief_status explain_no_path(const search *s, relief_error *error) {
@@ -126,40 +170,48 @@ static relief_status explain_no_path(const search *s, relief_error *error) {
         return FAIL(error, RELIEF_NO_RESULT,
                     "there is no path: no way as wide as the robot joins the start to the goal");
     return FAIL(error, RELIEF_NO_RESULT, "there is no path%s: the robot cannot %s within its limits of turning%s",
-                s->set->headings ? " on this lattice" : "",
-                s->from_goal ? "come to the goal" : "get from the start to the goal",
-                s->ground->terrain->normal_x ? " and side slope" : "");
+                s->primitives->lattice_headings ? " on this lattice" : "",
+                s->is_from_goal ? "come to the goal" : "get from the start to the goal",
+                s->map->terrain->normal_x ? " and side slope" : "");
 }
 
-/* This and find_path set the outcome only where the budget has no part in it. */
-static relief_status prepare(relief_planner *p, const relief_terrain *terrain, const relief_plan_request *request,
-                             relief_path *path, relief_error *error) {
-    ground *g = &p->ground;
-    budget *b = &p->budget;
-    if (!relief_ground_lay(g, terrain, request, b)) return b->status;
-    if (check_end(g, 0, error) != RELIEF_OK) return path->outcome = RELIEF_PLAN_START_BLOCKED, RELIEF_NO_RESULT;
-    if (check_end(g, 1, error) != RELIEF_OK) return path->outcome = RELIEF_PLAN_GOAL_BLOCKED, RELIEF_NO_RESULT;
-    relief_ground_find_passages(g, g->is_tight[0] || g->is_tight[1] ? 0 : p->config.robot.margin, b);
-    return b->status;
+/* This and find_path leave the outcome alone when the budget stops them. */
+static relief_status prepare_costmap(relief_planner *planner, const relief_terrain *terrain,
+                                     const relief_plan_request *request, relief_path *path, relief_error *error) {
+    costmap *map = &planner->map;
+    plan_budget *budget = &planner->budget;
+    if (!relief_costmap_build(map, terrain, request, budget)) return budget->status;
+    for (int end = START; end <= GOAL; end++) {
+        if (check_end(map, end, error)) continue;
+        path->outcome = end == START ? RELIEF_PLAN_START_BLOCKED : RELIEF_PLAN_GOAL_BLOCKED;
+        return RELIEF_NO_RESULT;
+    }
+    bool always_keeps_margin = !map->end_lacks_margin[START] && !map->end_lacks_margin[GOAL];
+    relief_costmap_connect(map, always_keeps_margin ? planner->config.robot.margin : 0, budget);
+    return budget->status;
 }
 
-static relief_status find_path(relief_planner *p, const relief_plan_request *request, relief_path *path,
+static relief_status find_path(relief_planner *planner, const relief_plan_request *request, relief_path *path,
                                relief_error *error) {
-    const ground *g = &p->ground;
-    budget *b = &p->budget;
-    if (!relief_moves_make(&p->moves, g, p->config.planner == RELIEF_PLANNER_LATTICE ? &p->lattice : NULL, b))
-        return b->status;
-    int direction = (request->start_speed > 0) - (request->start_speed < 0);
-    const search *s = run_searches(p, direction);
-    path->expansions = expansions(p);
-    if (!has_ending(s) && b->status != RELIEF_OK) return b->status;
-    if (!has_ending(s)) return path->outcome = RELIEF_PLAN_NO_PATH, explain_no_path(s, error);
+    const costmap *map = &planner->map;
+    plan_budget *budget = &planner->budget;
+    const relief_lattice *lattice = planner->config.planner == RELIEF_PLANNER_LATTICE ? &planner->lattice : NULL;
+    if (!relief_primitives_build(&planner->primitives, map, lattice, budget)) return budget->status;
 
-    if (!relief_route_trace(&p->route, s) ||
-        (p->config.search.shortcuts == RELIEF_ALLOWED &&
-         !relief_route_shorten(&p->route, &p->spare, g, direction, b)) ||
-        !relief_route_to_path(&p->route, g, request, &p->poses, path, b))
-        return b->status;
+    int start_direction = (request->start_speed > 0) - (request->start_speed < 0);
+    const search *s = run_searches(planner, start_direction);
+    path->expansions = expansion_count(planner);
+    if (!has_solution(s)) {
+        if (budget->status != RELIEF_OK) return budget->status;
+        path->outcome = RELIEF_PLAN_NO_PATH;
+        return explain_no_path(s, error);
+    }
+
+    if (!relief_route_backtrack(&planner->route, s)) return budget->status;
+    if (planner->config.search.shortcuts == RELIEF_ALLOWED &&
+        !relief_route_shortcut(&planner->route, &planner->route_scratch, map, start_direction, budget))
+        return budget->status;
+    if (!relief_route_to_path(&planner->route, map, request, &planner->poses, path, budget)) return budget->status;
     path->outcome = RELIEF_PLAN_FOUND;
     return RELIEF_OK;
 }
@@ -170,12 +222,13 @@ relief_status relief_plan(relief_planner *planner, const relief_terrain *terrain
     TRY(check_input(terrain, request, error));
     relief_budget_start(&planner->budget, planner->config.search.max_seconds, planner->config.search.max_memory_mb,
                         error);
-    double began = cpu_seconds();
-    relief_status status = prepare(planner, terrain, request, path, error);
-    double prepared = cpu_seconds();
+    double start_time = cpu_seconds();
+    relief_status status = prepare_costmap(planner, terrain, request, path, error);
+    double prepared_time = cpu_seconds();
     if (status == RELIEF_OK) status = find_path(planner, request, path, error);
-    path->prepare_ms = 1e3 * (prepared - began), path->search_ms = 1e3 * (cpu_seconds() - prepared);
+    path->prepare_ms = 1e3 * (prepared_time - start_time);
+    path->search_ms = 1e3 * (cpu_seconds() - prepared_time);
     if (status == RELIEF_NO_RESULT && path->outcome == RELIEF_PLAN_FAILED) path->outcome = RELIEF_PLAN_LIMIT_REACHED;
-    path->memory_bytes = sizeof *planner + planner->budget.held;
+    path->memory_bytes = sizeof *planner + planner->budget.allocated_bytes;
     return status;
 }

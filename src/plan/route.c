@@ -1,49 +1,55 @@
-/* From a search's nodes to a route. */
+/* Turns a search's solution into a route. */
 #include "plan/route.h"
 
-bool relief_route_extend(buffer *route, const ground *g, stance from, const curve *c, budget *b) {
+bool relief_route_append(buffer *route, const costmap *map, pose2d from, const curve *c, plan_budget *budget) {
     for (int i = 0; i < c->count; i++) {
-        int parts = parts_of(c->arcs[i], g->step);
-        arc part = part_of(c->arcs[i], parts);
-        for (; parts > 0; parts--, from = driven(from, part)) {
-            leg *added = budget_append(b, route, sizeof *added);
+        int parts = arc_part_count(c->arcs[i], map->step);
+        arc part = arc_part(c->arcs[i], parts);
+        for (int k = 0; k < parts; k++) {
+            segment *added = budget_append(budget, route, sizeof *added);
             if (!added) return false;
-            *added = (leg){from, part, 0};
+            *added = (segment){from, part, 0};
+            from = arc_end(from, part);
         }
     }
     return true;
 }
 
-/* Turns the legs from `first` on into the same way driven from its other end, facing the other way. */
-static void turn_about(buffer *route, size_t first) {
-    leg *legs = route->data;
-    for (size_t end = leg_count(route); first < end; first++, end--) {
-        leg pair[2] = {legs[first], legs[end - 1]};
-        for (int i = 0; i < 2; i++)
-            pair[i] =
-                (leg){turned_about(driven(pair[i].from, pair[i].arc)), {-pair[i].arc.curvature, pair[i].arc.length}, 0};
-        legs[first] = pair[1], legs[end - 1] = pair[0];
+/* The same segment, driven from its other end by a robot that faces the opposite way. */
+static segment segment_flipped(segment s) {
+    return (segment){pose_flipped(arc_end(s.from, s.arc)), {-s.arc.curvature, s.arc.length}, 0};
+}
+
+/* Flips the segments from `first` on, and reverses their order. */
+static void flip_route(buffer *route, size_t first) {
+    segment *segments = route->data;
+    size_t end = segment_count(route);
+    while (first < end) {
+        segment front = segment_flipped(segments[first]);
+        segment back = segment_flipped(segments[end - 1]);
+        segments[first++] = back;
+        segments[--end] = front;
     }
 }
 
-/* Adds the way from a node back to its root, turned about. */
-static bool add_branch(buffer *route, const search *s, int index) {
-    for (const node *n = node_at(s, index); n->parent != NO_NODE; n = node_at(s, n->parent)) {
-        size_t first = leg_count(route);
-        if (!relief_route_extend(route, s->ground, node_at(s, n->parent)->at, &move_at(s, n->move)->curve, s->budget))
-            return false;
-        turn_about(route, first);
+/* Appends the flipped segments that lead from a node back to its root. */
+static bool append_way_to_root(buffer *route, const search *s, int index) {
+    for (const search_node *node = node_at(s, index); node->parent != NO_NODE; node = node_at(s, node->parent)) {
+        size_t first = segment_count(route);
+        const curve *c = &primitive_at(s->primitives, node->primitive)->curve;
+        if (!relief_route_append(route, s->map, node_at(s, node->parent)->pose, c, s->budget)) return false;
+        flip_route(route, first);
     }
     return true;
 }
 
-bool relief_route_trace(buffer *route, const search *s) {
-    const ending *e = &s->ending;
+bool relief_route_backtrack(buffer *route, const search *s) {
+    const solution *best = &s->best;
     route->size = 0;
-    if (!add_branch(route, s, e->node)) return false;
-    turn_about(route, 0);
-    if (!relief_route_extend(route, s->ground, node_at(s, e->node)->at, &e->curve, s->budget)) return false;
-    if (e->partner_node != NO_NODE && !add_branch(route, s->partner, e->partner_node)) return false;
-    if (s->from_goal) turn_about(route, 0);
+    if (!append_way_to_root(route, s, best->node)) return false;
+    flip_route(route, 0);
+    if (!relief_route_append(route, s->map, node_at(s, best->node)->pose, &best->curve, s->budget)) return false;
+    if (best->opposite_node != NO_NODE && !append_way_to_root(route, s->opposite, best->opposite_node)) return false;
+    if (s->is_from_goal) flip_route(route, 0);
     return true;
 }

@@ -1,27 +1,21 @@
-/* A route is a buffer of legs from the start to the goal, none longer than the ground's step. */
+/* A route is a buffer of segments that lead from the start to the goal. None is longer than the costmap's step. */
 #ifndef RELIEF_PLAN_ROUTE_H
 #define RELIEF_PLAN_ROUTE_H
 
 #include "plan/search.h"
 
-typedef struct leg {
-    stance from;
+typedef struct segment {
+    pose2d from;
     arc arc;
-    double cost; /* 0 until the shortcuts need it */
-} leg;
+    double cost; /* 0 until the shortcuts need it. */
+} segment;
 
-static inline size_t leg_count(const buffer *route) { return route->size / sizeof(leg); }
+static inline size_t segment_count(const buffer *route) { return route->size / sizeof(segment); }
 
-bool relief_route_extend(buffer *route, const ground *g, stance from, const curve *c, budget *b);
+/* Splits a curve into segments, and adds them to the end of the route. */
+bool relief_route_append(buffer *route, const costmap *map, pose2d from, const curve *c, plan_budget *budget);
 
-/* The route by way of the search's ending. */
-bool relief_route_trace(buffer *route, const search *s);
-
-/* Puts cheaper curves in place of stretches of the route, until the time is up. `spare` is working memory. */
-bool relief_route_shorten(buffer *route, buffer *spare, const ground *g, int first_direction, budget *b);
-
-/* Fills `poses` with the path's poses and speeds, and `path` with a view of them. */
-bool relief_route_to_path(const buffer *route, const ground *g, const relief_plan_request *request, buffer *poses,
-                          relief_path *path, budget *b);
+/* Replaces the route with the search's best solution. */
+bool relief_route_backtrack(buffer *route, const search *s);
 
 #endif

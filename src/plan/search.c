@@ -1,185 +1,244 @@
-/* A move is checked for collisions only when its turn comes, and most never get one.
- * Each level of visited.h has its own queue. The coarse one gets most turns, and crosses open ground quickly. The finer
- * ones share its priorities, so they work where it is stuck, as at a narrow gate. */
+/* Collision checks are lazy: a successor is checked only when it leaves the open list, and most never do.
+ * Each level of the closed set has its own open list. The coarse list gets most iterations, and crosses open ground
+ * quickly. The finer lists use the same priorities, so they work where the coarse one is stuck, as at a narrow gate. */
 #include "plan/search.h"
 
 #include "base/heap.h"
-#include "plan/sweep.h"
+#include "plan/collision.h"
 
-#define NEAR_TARGET 4 /* turning radii within which every node tries an ending */
+/* Turning radii from the target. Within this, every node tries an analytic expansion, since the heading matters. */
+#define ANALYTIC_RANGE 4
 
-enum { RUN_UP = 3 }; /* moves on each side that the curve between two searches takes the place of */
+/* Steps of credit that a node further away earns. A long curve is slow to check and seldom free, so it must wait. */
+#define ANALYTIC_CREDIT_STEPS 4
 
-static double greed(const search *s) { return s->ground->config->search.greed; }
+/* A successor whose cost to go exceeds its parent's by this factor, plus this many steps, lies behind a wall. Its exact
+ * cost does not matter, so the heuristic need not be computed that far. */
+#define CUTOFF_FACTOR 2
+#define CUTOFF_STEPS 100
 
-static void enqueue(buffer *queue, heap_entry c, budget *b) {
-    if (budget_append(b, queue, sizeof c)) heap_sift_up(queue->data, queue->size / sizeof c - 1, c);
+enum {
+    /* Primitives on each side that the curve between the two searches replaces. It needs room to match their poses. */
+    JOIN_PRIMITIVES = 3,
+    /* Iterations. The finer levels have many more states, and get few iterations so that open ground stays fast. */
+    MIDDLE_LEVEL_PERIOD = 4,
+    FINE_LEVEL_PERIOD = 16
+};
+
+static double heuristic_weight(const search *s) { return s->map->config->search.greed; }
+
+/* A candidate is a node with a primitive to try from it. With NO_PRIMITIVE it is a node that waits to be expanded. */
+static void push_candidate(search *s, int level, heap_entry c) {
+    buffer *open = &s->open_lists[level];
+    if (budget_append(s->budget, open, sizeof c)) heap_sift_up(open->data, open->size / sizeof c - 1, c);
 }
 
-static bin bin_for(const search *s, stance at, int group) {
-    double per_metre = 1 / s->set->bin_size;
-    int bins = s->set->heading_bins;
-    int heading = s->set->headings ? FINE_BINS * group
-                                   : min_int((int)((wrapped_angle(at.yaw) + PI) * (0.5 / PI) * bins), bins - 1);
-    return bin_of((uint32_t)(uint64_t)(at.x * per_metre), (uint32_t)(uint64_t)(at.y * per_metre), (uint32_t)heading);
+static state_bin bin_at(const search *s, pose2d pose, int group) {
+    const primitive_set *set = s->primitives;
+    double bins_per_metre = 1 / set->bin_size;
+    int heading = FINE_BINS * group;
+    if (!set->lattice_headings)
+        heading =
+            min_int((int)((wrapped_angle(pose.yaw) + PI) * (0.5 / PI) * set->heading_bins), set->heading_bins - 1);
+    return state_bin_of((uint32_t)(uint64_t)(pose.x * bins_per_metre), (uint32_t)(uint64_t)(pose.y * bins_per_metre),
+                        (uint32_t)heading);
 }
 
-/* A neighbour that is far dearer than this lies behind a wall, and its exact cost does not matter. */
-static double remaining_from(search *s, stance at, const node *parent) {
-    return relief_heuristic_at(&s->heuristic, at.x, at.y, 2 * parent->remaining + 100 * s->ground->step);
+static double cost_to_go_from(search *s, pose2d pose, const search_node *parent) {
+    double cutoff = CUTOFF_FACTOR * parent->cost_to_go + CUTOFF_STEPS * s->map->step;
+    return relief_heuristic_at(&s->heuristic, pose.x, pose.y, cutoff);
 }
 
-/* Queues a move, or else the first of its shorter forms that is not plainly blocked. */
-static void propose(search *s, int from, int index) {
-    const node *parent = node_at(s, from);
-    for (const move *m; index != NO_MOVE; index = m->shorter) {
-        m = move_at(s, index);
-        stance at = moved_by(parent->at, m->end);
-        if (!is_on_ground(s->ground, at.x, at.y)) continue;
-        int level = max_int(level_of(&s->visited, bin_for(s, at, m->group)), m->level);
-        if (level == LEVELS) return;
-        double cost =
-            parent->cost + relief_curve_cost(s->ground, parent->at, &m->curve, (joints){parent->direction, 0});
-        double priority = cost < INFINITY ? cost + greed(s) * remaining_from(s, at, parent) : INFINITY;
+/* Queues a successor. If its primitive enters a closed block, the first shorter form that does not is queued. */
+static void queue_successor(search *s, int parent_index, int first_primitive) {
+    const search_node *parent = node_at(s, parent_index);
+    for (int i = first_primitive; i != NO_PRIMITIVE; i = primitive_at(s->primitives, i)->shorter) {
+        const motion_primitive *primitive = primitive_at(s->primitives, i);
+        pose2d pose = pose_compose(parent->pose, primitive->displacement);
+        if (!costmap_contains(s->map, pose.x, pose.y)) continue;
+        int level = max_int(closed_set_level(&s->closed, bin_at(s, pose, primitive->next_group)), primitive->level);
+        if (level == LEVEL_COUNT) return;
+        end_directions ends = {parent->direction, 0};
+        double cost = parent->cost + relief_curve_cost(s->map, parent->pose, &primitive->curve, ends);
+        if (cost == INFINITY) continue;
+        double priority = cost + heuristic_weight(s) * cost_to_go_from(s, pose, parent);
         if (priority == INFINITY) continue;
-        enqueue(&s->queues[level], (heap_entry){(float)priority, (float)cost, from, index}, s->budget);
+        push_candidate(s, level, (heap_entry){(float)priority, (float)cost, parent_index, i});
         return;
     }
 }
 
-static void expand(search *s, int index) {
+static void expand_node(search *s, int index) {
     int group = node_at(s, index)->group;
-    for (int i = s->set->groups[group].first; i < s->set->groups[group].end; i++)
-        propose(s, index, i);
+    for (int i = s->primitives->groups[group].first; i < s->primitives->groups[group].end; i++)
+        queue_successor(s, index, i);
 }
 
-/* Returns the curve's cost on open ground. `e` holds the cost and the priority of all but the curve. */
-static double try_ending(search *s, ending e, double least_priority, stance to, int last_direction) {
-    const ground *g = s->ground;
-    const node *n = node_at(s, e.node);
-    joints ends = {n->direction, last_direction};
-    double open = relief_cheapest_curve(&g->steering, n->at, to, ends, &e.curve);
-    if (e.cost + open >= s->ending.cost) {
-        /* The ending in hand is at least as good, so it takes the better rank. */
-        s->ending.priority = min_double(s->ending.priority, max_double(e.priority + open, least_priority));
-        return open;
+/* Tries to complete `trial` with a curve to `to`. On entry its cost and its priority cover all but that curve.
+ * Returns the curve's cost in free space. */
+static double try_analytic_expansion(search *s, solution trial, double min_priority, pose2d to, int to_direction) {
+    const search_node *node = node_at(s, trial.node);
+    end_directions ends = {node->direction, to_direction};
+    double free_cost = relief_cheapest_curve(&s->map->model, node->pose, to, ends, &trial.curve);
+    if (trial.cost + free_cost >= s->best.cost) {
+        /* The best solution is at least as good as this one, so it may take this one's priority. */
+        s->best.priority = min_double(s->best.priority, max_double(trial.priority + free_cost, min_priority));
+        return free_cost;
     }
-    double cost = relief_curve_cost(g, n->at, &e.curve, ends);
-    e.cost += cost, e.priority = min_double(max_double(e.priority + cost, least_priority), s->ending.priority);
-    if (e.cost < s->ending.cost && relief_curve_is_drivable(g, n->at, &e.curve)) s->ending = e;
-    return open;
+    double curve_cost = relief_curve_cost(s->map, node->pose, &trial.curve, ends);
+    trial.cost += curve_cost;
+    trial.priority = min_double(max_double(trial.priority + curve_cost, min_priority), s->best.priority);
+    if (trial.cost < s->best.cost && relief_curve_is_drivable(s->map, node->pose, &trial.curve)) s->best = trial;
+    return free_cost;
 }
 
-/* Returns the heuristic that knows of headings, or 0. */
-static double try_for_target(search *s, int index) {
-    const node *n = node_at(s, index);
-    /* A far ending takes long to check and seldom works, so it must wait for its credit. */
-    double distance = distance_between(n->at, s->target);
-    if (distance > NEAR_TARGET * s->ground->steering.radius) {
-        if ((s->credit += 4 * s->ground->step) < 0) return 0;
-        s->credit = -distance;
+/* Returns the non-holonomic heuristic, which knows the heading but no obstacles. Returns 0 if no curve was tried. */
+static double try_to_reach_target(search *s, int index) {
+    const search_node *node = node_at(s, index);
+    double distance = pose_distance(node->pose, s->target);
+    if (distance > ANALYTIC_RANGE * s->map->model.turning_radius) {
+        s->analytic_credit += ANALYTIC_CREDIT_STEPS * s->map->step;
+        if (s->analytic_credit < 0) return 0;
+        s->analytic_credit = -distance;
     }
-    /* It ranks with its node, plus what it costs beyond the estimate. Costing less earns nothing: eight directions
-     * overrate a straight line by up to 8%, which would pay for driving over a rock. */
-    ending e = {
-        .cost = n->cost, .priority = n->cost + (greed(s) - 1) * n->remaining, .node = index, .partner_node = NO_NODE};
-    return try_ending(s, e, e.priority + n->remaining, s->target, s->last_direction);
+    /* The solution has its node's priority, plus what it costs beyond the heuristic. Costing less earns nothing. The
+     * heuristic overestimates a straight line by up to 8%, and that gain would pay for driving over a rock. */
+    solution trial = {.cost = node->cost,
+                      .priority = node->cost + (heuristic_weight(s) - 1) * node->cost_to_go,
+                      .node = index,
+                      .opposite_node = NO_NODE};
+    return try_analytic_expansion(s, trial, trial.priority + node->cost_to_go, s->target, s->target_direction);
 }
 
-static int ancestor_of(const search *s, int index) {
-    for (int i = 0; i < RUN_UP && index > 0; i++)
+static int join_ancestor(const search *s, int index) {
+    for (int i = 0; i < JOIN_PRIMITIVES && index > 0; i++)
         index = node_at(s, index)->parent;
     return index;
 }
 
-/* Where the other search has been in the same coarse bin, a curve may join the two. */
-static void try_for_partner(search *s, int index) {
-    const search *partner = s->partner;
-    const node *n = node_at(s, index);
-    if (node_count(partner) == 0) return;
-    int headings = s->set->headings, opposite = headings ? (n->group + headings / 2) % headings : 0;
-    const visited_slot *slot = slot_for(&partner->visited, bin_for(s, turned_about(n->at), opposite).key);
-    if (!slot->key || n->cost + node_at(partner, slot->node)->cost >= s->ending.cost) return;
-    ending e = {.node = ancestor_of(s, index), .partner_node = ancestor_of(partner, slot->node)};
-    const node *other = node_at(partner, e.partner_node);
-    e.cost = e.priority = node_at(s, e.node)->cost + other->cost;
-    try_ending(s, e, 0, turned_about(other->at), other->direction);
+/* If the opposite search has been in the same coarse bin, a curve may join the two. */
+static void try_to_join_searches(search *s, int index) {
+    const search *opposite = s->opposite;
+    const search_node *node = node_at(s, index);
+    if (node_count(opposite) == 0) return;
+    int headings = s->primitives->lattice_headings;
+    int flipped_group = headings ? (node->group + headings / 2) % headings : 0;
+    state_bin bin = bin_at(s, pose_flipped(node->pose), flipped_group);
+    const closed_entry *entry = closed_set_find(&opposite->closed, bin.key);
+    if (!entry->key || node->cost + node_at(opposite, entry->first_node)->cost >= s->best.cost) return;
+
+    solution trial = {.node = join_ancestor(s, index), .opposite_node = join_ancestor(opposite, entry->first_node)};
+    const search_node *other = node_at(opposite, trial.opposite_node);
+    trial.cost = node_at(s, trial.node)->cost + other->cost;
+    trial.priority = trial.cost;
+    try_analytic_expansion(s, trial, 0, pose_flipped(other->pose), other->direction);
 }
 
-static void reach(search *s, node reached, int level) {
+/* Closes a node and expands it. If the non-holonomic heuristic is the higher one, the node waits for that priority. */
+static void add_node(search *s, search_node node, int level) {
     int index = (int)node_count(s);
-    node *added = budget_append(s->budget, &s->nodes, sizeof *added);
+    search_node *added = budget_append(s->budget, &s->nodes, sizeof *added);
     if (!added) return;
-    *added = reached;
-    if (!relief_visited_mark(&s->visited, bin_for(s, reached.at, reached.group), index, s->budget)) return;
-    try_for_partner(s, index);
-    double by_curve = try_for_target(s, index);
-    if (by_curve <= reached.remaining)
-        expand(s, index);
-    else {
-        heap_entry later = {(float)(reached.cost + greed(s) * by_curve), reached.cost, index, NO_MOVE};
-        enqueue(&s->queues[level], later, s->budget);
+    *added = node;
+    if (!relief_closed_set_insert(&s->closed, bin_at(s, node.pose, node.group), index, s->budget)) return;
+    try_to_join_searches(s, index);
+    double curve_heuristic = try_to_reach_target(s, index);
+    if (curve_heuristic <= node.cost_to_go) {
+        expand_node(s, index);
+    } else {
+        float priority = (float)(node.cost + heuristic_weight(s) * curve_heuristic);
+        push_candidate(s, level, (heap_entry){priority, node.cost, index, NO_PRIMITIVE});
     }
 }
 
-static void take(search *s, heap_entry c, int queue) {
-    const node *parent = node_at(s, c.node);
-    const move *m = move_at(s, c.move);
-    stance at = moved_by(parent->at, m->end);
-    int level = level_of(&s->visited, bin_for(s, at, m->group));
-    if (level == LEVELS) return;
-    if (level > queue)
-        enqueue(&s->queues[level], c, s->budget);
-    else if (!relief_curve_is_drivable(s->ground, parent->at, &m->curve))
-        propose(s, c.node, m->shorter);
-    else {
-        float remaining = (float)((c.priority - c.cost) / greed(s));
-        reach(s, (node){at, c.cost, remaining, c.node, c.move, m->group, direction_of(m->curve.arcs[0])}, queue);
+/* Handles a successor that has left the open list of `list_level`. Its bins may have been taken while it waited. */
+static void evaluate_successor(search *s, heap_entry c, int list_level) {
+    const search_node *parent = node_at(s, c.node);
+    const motion_primitive *primitive = primitive_at(s->primitives, c.move);
+    pose2d pose = pose_compose(parent->pose, primitive->displacement);
+    int level = closed_set_level(&s->closed, bin_at(s, pose, primitive->next_group));
+    if (level == LEVEL_COUNT) return;
+    if (level > list_level) {
+        push_candidate(s, level, c);
+    } else if (!relief_curve_is_drivable(s->map, parent->pose, &primitive->curve)) {
+        queue_successor(s, c.node, primitive->shorter);
+    } else {
+        search_node node = {.pose = pose,
+                            .cost = c.cost,
+                            .cost_to_go = (float)((c.priority - c.cost) / heuristic_weight(s)),
+                            .parent = c.node,
+                            .primitive = c.move,
+                            .group = primitive->next_group,
+                            .direction = arc_direction(primitive->curve.arcs[0])};
+        add_node(s, node, list_level);
     }
 }
 
-void relief_searches_reset(search pair[2], const ground *g, const move_set *set, int first_direction, budget *b) {
-    for (int i = 0; i < 2; i++) {
-        search *s = &pair[i];
-        s->ground = g, s->set = set, s->budget = b, s->partner = &pair[!i], s->from_goal = i;
-        s->target = s->from_goal ? turned_about(g->ends[0]) : g->ends[1];
-        s->last_direction = s->from_goal ? first_direction : 0;
-        s->nodes.size = s->turns = 0, s->credit = 0, s->ending.cost = s->ending.priority = INFINITY;
-        for (int level = 0; level < LEVELS; level++)
-            s->queues[level].size = 0;
+void relief_searches_reset(search pair[2], const costmap *map, const primitive_set *primitives, int start_direction,
+                           plan_budget *budget) {
+    for (int end = START; end <= GOAL; end++) {
+        search *s = &pair[end];
+        s->map = map;
+        s->primitives = primitives;
+        s->budget = budget;
+        s->opposite = &pair[!end];
+        s->is_from_goal = end == GOAL;
+        s->target = s->is_from_goal ? pose_flipped(map->ends[START]) : map->ends[GOAL];
+        s->target_direction = s->is_from_goal ? start_direction : 0;
+        s->nodes.size = 0;
+        s->iterations = 0;
+        s->analytic_credit = 0;
+        s->best.cost = INFINITY;
+        s->best.priority = INFINITY;
+        for (int level = 0; level < LEVEL_COUNT; level++)
+            s->open_lists[level].size = 0;
     }
 }
 
-static void plant_root(search *s) {
-    node root = {turned_about(s->partner->target), .parent = NO_NODE, .move = NO_MOVE,
-                 .group = s->set->first_group[s->from_goal], .direction = s->partner->last_direction};
-    if (!relief_heuristic_begin(&s->heuristic, s->ground, s->target, s->budget) ||
-        !relief_visited_clear(&s->visited, s->budget))
-        return;
-    root.remaining = (float)relief_heuristic_at(&s->heuristic, root.at.x, root.at.y, INFINITY);
-    if (root.remaining < INFINITY) reach(s, root, 0);
+static void add_root(search *s) {
+    search_node root = {.pose = pose_flipped(s->opposite->target),
+                        .parent = NO_NODE,
+                        .primitive = NO_PRIMITIVE,
+                        .group = s->primitives->root_groups[s->is_from_goal ? GOAL : START],
+                        .direction = s->opposite->target_direction};
+    if (!relief_heuristic_begin(&s->heuristic, s->map, s->target, s->budget)) return;
+    if (!relief_closed_set_clear(&s->closed, s->budget)) return;
+    root.cost_to_go = (float)relief_heuristic_at(&s->heuristic, root.pose.x, root.pose.y, INFINITY);
+    if (root.cost_to_go < INFINITY) add_node(s, root, COARSE_LEVEL);
 }
 
-/* An ending that costs no more than either search's best priority is within the greed's bound. */
-static bool is_finished(const search *s) {
-    if (!has_ending(s)) return false;
-    return s->ending.priority <= heap_min_priority(&s->queues[0]) ||
-           (s->partner->turns && s->ending.cost <= heap_min_priority(&s->partner->queues[0]));
+/* A solution is within the bound of weighted A* once it costs no more than the best priority of either search. */
+static bool is_solved(const search *s) {
+    if (!has_solution(s)) return false;
+    if (s->best.priority <= heap_min_priority(&s->open_lists[COARSE_LEVEL])) return true;
+    return s->opposite->iterations && s->best.cost <= heap_min_priority(&s->opposite->open_lists[COARSE_LEVEL]);
 }
 
-search_state relief_search_step(search *s) {
-    size_t turn = s->turns++;
-    if (turn == 0) return plant_root(s), SEARCHING;
-    if (is_finished(s)) return FINISHED;
-    int queue = turn % 16 == 0 ? 2 : turn % 4 == 0;
-    for (int tried = 0; !s->queues[queue].size; tried++) {
-        if (tried == LEVELS) return EXHAUSTED;
-        queue = tried;
+/* Returns the level that is due, or else the coarsest one that has a candidate. Returns LEVEL_COUNT if none has. */
+static int choose_level(const search *s, size_t iteration) {
+    int due = COARSE_LEVEL;
+    if (iteration % MIDDLE_LEVEL_PERIOD == 0) due = MIDDLE_LEVEL;
+    if (iteration % FINE_LEVEL_PERIOD == 0) due = FINE_LEVEL;
+    if (s->open_lists[due].size) return due;
+    int level = COARSE_LEVEL;
+    while (level < LEVEL_COUNT && !s->open_lists[level].size)
+        level++;
+    return level;
+}
+
+search_state relief_search_iterate(search *s) {
+    size_t iteration = s->iterations++;
+    if (iteration == 0) {
+        add_root(s);
+        return SEARCH_RUNNING;
     }
-    heap_entry c = heap_pop(&s->queues[queue]);
-    if (c.move == NO_MOVE)
-        expand(s, c.node);
+    if (is_solved(s)) return SEARCH_SOLVED;
+    int level = choose_level(s, iteration);
+    if (level == LEVEL_COUNT) return SEARCH_EXHAUSTED;
+    heap_entry c = heap_pop(&s->open_lists[level]);
+    if (c.move == NO_PRIMITIVE)
+        expand_node(s, c.node);
     else
-        take(s, c, queue);
-    return SEARCHING;
+        evaluate_successor(s, c, level);
+    return SEARCH_RUNNING;
 }

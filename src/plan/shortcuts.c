@@ -1,137 +1,194 @@
-/* Puts cheaper curves in place of stretches of a route. Each passes the same checks as the search's moves. */
+/* Replaces sections of a route with cheaper curves. Each curve passes the same checks as the search's primitives. */
+#include "plan/shortcuts.h"
+
 #include "base/clock.h"
-#include "plan/route.h"
-#include "plan/sweep.h"
+#include "plan/collision.h"
 
-#define WORTH_IT 1e-3 /* the share of a step that a change must save */
-#define BENDING 0.1   /* turning radii added to a radian of a turn that is twice as tight as the easy one */
-#define WIDEST 8      /* turning radii; the easy turn is no wider */
-#define BUMP 1.1      /* how many times dearer than the ground around it a leg must be, to be worth a swerve */
+#define MIN_SAVING 1e-3 /* Steps that a change must save, so that rounding alone changes nothing. */
 
-enum { SHORTEST_SPAN = 4, LONGEST_SWERVE = 24 }; /* legs */
+/* The full-speed radius is that of the tightest turn which the robot can take without slowing down. */
+#define MAX_FULL_SPEED_RADII 8 /* Turning radii. Wider curves seldom fit between obstacles. */
+#define SHARP_TURN_COST 0.1    /* Turning radii for each radian at half the full-speed radius. It favours wide turns. */
+#define EXTRA_PASS_RATIO 2     /* When the two radii differ by this factor, one between them is tried as well. */
 
-typedef struct editor {
-    const ground *ground;
-    budget *budget;
-    steering steering;
-    double easy_radius; /* the tightest that the robot can take at full speed */
-    int first_direction;
-    buffer *route, *edited;
-} editor;
+#define DETOUR_COST_RATIO 1.1 /* Times the section's mean cost. A spot that costs less is not worth a detour. */
 
-/* Some legs of the route, and what might take their place. */
-typedef struct stretch {
-    const leg *legs;
+enum {
+    MIN_SHORTCUT_SEGMENTS = 4, /* A shorter section has too little freedom to improve. */
+    MIN_DETOUR_SEGMENTS = 8,   /* A detour is two shortcuts. */
+    MAX_DETOUR_SEGMENTS = 24,  /* Going round one spot needs no more. */
+    MAX_DETOUR_BLOCKS = 12,    /* To each side. The search itself finds the way round anything wider. */
+    MAX_DETOUR_TRIES = 4,      /* For one section, since each try checks two curves. */
+    STARTS_PER_SECTION = 4     /* Sections overlap, so that their ends do not decide what can be improved. */
+};
+
+typedef struct smoother {
+    const costmap *map;
+    plan_budget *budget;
+    motion_model model; /* Its turning radius changes from pass to pass. */
+    double full_speed_radius;
+    int start_direction;
+    buffer *route;
+    buffer *new_route;
+} smoother;
+
+/* Some consecutive segments of the route, and what might replace them. */
+typedef struct section {
+    const segment *segments;
     size_t count;
-    stance to;
-    joints ends;
-    double cost; /* to beat */
-    curve curves[2];
-} stretch;
+    pose2d to;
+    end_directions ends;
+    double cost_to_beat;
+    curve replacement[2];
+} section;
 
-typedef bool improver(const editor *e, stretch *s);
+/* Returns true if it has found a replacement that is cheaper and drivable. */
+typedef bool section_improver(const smoother *sm, section *part);
 
-static double cost_of(const editor *e, stance from, const curve *c, joints ends) {
-    double bending = 0;
+static double smoothed_cost(const smoother *sm, pose2d from, const curve *c, end_directions ends) {
+    double sharpness = 0;
     for (const arc *a = c->arcs; a < c->arcs + c->count; a++)
-        bending += fabs(a->curvature * a->length) * max_double(fabs(a->curvature) * e->easy_radius - 1, 0);
-    return relief_curve_cost(e->ground, from, c, ends) + BENDING * e->ground->steering.radius * bending;
+        sharpness += fabs(a->curvature * a->length) * max_double(fabs(a->curvature) * sm->full_speed_radius - 1, 0);
+    return relief_curve_cost(sm->map, from, c, ends) + SHARP_TURN_COST * sm->map->model.turning_radius * sharpness;
 }
 
-static bool cut_across(const editor *e, stretch *s) {
-    stance from = s->legs->from;
-    return relief_cheapest_curve(&e->steering, from, s->to, s->ends, s->curves) < s->cost &&
-           cost_of(e, from, s->curves, s->ends) < s->cost && relief_curve_is_drivable(e->ground, from, s->curves);
+static bool try_shortcut(const smoother *sm, section *part) {
+    pose2d from = part->segments->from;
+    curve *c = &part->replacement[0];
+    return relief_cheapest_curve(&sm->model, from, part->to, part->ends, c) < part->cost_to_beat &&
+           smoothed_cost(sm, from, c, part->ends) < part->cost_to_beat && relief_curve_is_drivable(sm->map, from, c);
 }
 
-static bool go_by(const editor *e, stretch *s, stance by, int direction) {
-    stance from[2] = {s->legs->from, by}, to[2] = {by, s->to};
-    joints ends[2] = {{s->ends.before, direction}, {direction, s->ends.after}};
-    double cost = 0;
-    for (int i = 0; i < 2; i++)
-        cost += relief_cheapest_curve(&e->steering, from[i], to[i], ends[i], &s->curves[i]);
-    return cost < s->cost &&
-           cost_of(e, from[0], &s->curves[0], ends[0]) + cost_of(e, by, &s->curves[1], ends[1]) < s->cost &&
-           relief_curve_is_drivable(e->ground, from[0], &s->curves[0]) &&
-           relief_curve_is_drivable(e->ground, by, &s->curves[1]);
+static bool try_waypoint(const smoother *sm, section *part, pose2d waypoint, int direction) {
+    pose2d from = part->segments->from;
+    curve *first = &part->replacement[0];
+    curve *second = &part->replacement[1];
+    end_directions first_ends = {part->ends.before, direction};
+    end_directions second_ends = {direction, part->ends.after};
+    double free_cost = relief_cheapest_curve(&sm->model, from, waypoint, first_ends, first) +
+                       relief_cheapest_curve(&sm->model, waypoint, part->to, second_ends, second);
+    if (!(free_cost < part->cost_to_beat)) return false;
+    double cost = smoothed_cost(sm, from, first, first_ends) + smoothed_cost(sm, waypoint, second, second_ends);
+    return cost < part->cost_to_beat && relief_curve_is_drivable(sm->map, from, first) &&
+           relief_curve_is_drivable(sm->map, waypoint, second);
 }
 
-/* A straight line over a rock can beat the search's crooked way round it, though a smooth way round beats both. */
-static bool swerve(const editor *e, stretch *s) {
-    const ground *g = e->ground;
-    double mean = 0;
-    const leg *worst = s->legs + s->count / 2;
-    for (size_t i = 0; i < s->count; i++) {
-        const leg *l = s->legs + i;
-        mean += rate_at(g, l->from.x, l->from.y) / (double)s->count;
-        bool is_central = 8 * i >= 3 * s->count && 8 * i <= 5 * s->count;
-        if (is_central && rate_at(g, l->from.x, l->from.y) > rate_at(g, worst->from.x, worst->from.y)) worst = l;
+static float segment_cost_factor(const costmap *map, const segment *s) {
+    return cost_factor_at(map, s->from.x, s->from.y);
+}
+
+/* A straight line over a rock can beat the search's crooked way round it, although a smooth way round beats both.
+ * This takes the most costly spot in the section's middle quarter, and tries waypoints to both sides of it. */
+static bool try_detour(const smoother *sm, section *part) {
+    const costmap *map = sm->map;
+    double mean_factor = 0;
+    const segment *worst = part->segments + part->count / 2;
+    for (size_t i = 0; i < part->count; i++) {
+        float factor = segment_cost_factor(map, &part->segments[i]);
+        mean_factor += factor / (double)part->count;
+        bool is_in_middle_quarter = 8 * i >= 3 * part->count && 8 * i <= 5 * part->count;
+        if (is_in_middle_quarter && factor > segment_cost_factor(map, worst)) worst = &part->segments[i];
     }
-    if (rate_at(g, worst->from.x, worst->from.y) < BUMP * mean) return false;
-    for (int i = 0, tries = 0; i < 24 && tries < 4; i++) {
-        int patches = i % 2 ? -(i / 2 + 1) : i / 2 + 1;
-        stance by = moved_by(worst->from, (stance){0, patches * g->patch_size, 0, 1, 0});
-        if (rate_at(g, by.x, by.y) <= mean && (tries++, go_by(e, s, by, direction_of(worst->arc)))) return true;
-    }
+    if (segment_cost_factor(map, worst) < DETOUR_COST_RATIO * mean_factor) return false;
+
+    int tries = 0;
+    for (int blocks = 1; blocks <= MAX_DETOUR_BLOCKS; blocks++)
+        for (int side = 1; side >= -1 && tries < MAX_DETOUR_TRIES; side -= 2) {
+            pose2d waypoint = pose_compose(worst->from, (pose2d){.y = side * blocks * map->block_size, .cos_yaw = 1});
+            if (cost_factor_at(map, waypoint.x, waypoint.y) > mean_factor) continue;
+            if (try_waypoint(sm, part, waypoint, arc_direction(worst->arc))) return true;
+            tries++;
+        }
     return false;
 }
 
-static stretch stretch_at(const editor *e, size_t first, size_t span) {
-    const leg *legs = (const leg *)e->route->data + first;
-    size_t left = leg_count(e->route) - first, done = leg_count(e->edited);
-    int direction = done ? direction_of(((const leg *)e->edited->data)[done - 1].arc) : e->first_direction;
-    stretch s = {legs, left, e->ground->ends[1], {direction, 0}, .cost = -WORTH_IT * e->ground->step};
-    if (span < left) s.count = span, s.to = legs[span].from, s.ends.after = direction_of(legs[span].arc);
-    for (size_t i = 0; i < s.count; direction = direction_of(legs[i++].arc))
-        s.cost += legs[i].cost + (legs[i].arc.length * direction < 0 ? e->steering.cusp_cost : 0);
-    if (direction * s.ends.after < 0) s.cost += e->steering.cusp_cost;
-    return s;
-}
-
-static bool copy_legs(buffer *to, const leg *legs, size_t count, budget *b) {
-    leg *added = count ? budget_append(b, to, sizeof *legs * count) : NULL;
-    if (added) memcpy(added, legs, sizeof *legs * count);
-    return added || count == 0;
-}
-
-/* Tries to improve `span` legs at a time, at every quarter of that along the route. */
-static bool improve_spans(const editor *e, improver *improve, size_t span) {
-    leg *legs = e->route->data;
-    size_t count = leg_count(e->route);
-    for (size_t i = 0; i < count; i++)
-        if (legs[i].cost == 0) legs[i].cost = cost_of(e, legs[i].from, &(curve){{legs[i].arc}, 1}, (joints){0, 0});
-    e->edited->size = 0;
-    for (size_t first = 0; first < count;) {
-        stretch s = stretch_at(e, first, span);
-        if (improve(e, &s)) {
-            stance from = s.legs->from;
-            for (int i = 0; i < 2; from = end_of(from, &s.curves[i++]))
-                if (!relief_route_extend(e->edited, e->ground, from, &s.curves[i], e->budget)) return false;
-        } else {
-            s.count = span / 4 < s.count ? span / 4 : s.count;
-            if (!copy_legs(e->edited, s.legs, s.count, e->budget)) return false;
-        }
-        first += s.count;
+/* The section of `length` segments that begins at `first`. It is shorter if the route ends sooner. */
+static section section_at(const smoother *sm, size_t first, size_t length) {
+    const segment *segments = (const segment *)sm->route->data + first;
+    size_t remaining = segment_count(sm->route) - first;
+    size_t done = segment_count(sm->new_route);
+    int direction = done ? arc_direction(((const segment *)sm->new_route->data)[done - 1].arc) : sm->start_direction;
+    section part = {.segments = segments,
+                    .count = remaining,
+                    .to = sm->map->ends[GOAL],
+                    .ends = {direction, 0},
+                    .cost_to_beat = -MIN_SAVING * sm->map->step};
+    if (length < remaining) {
+        part.count = length;
+        part.to = segments[length].from;
+        part.ends.after = arc_direction(segments[length].arc);
     }
-    e->route->size = 0;
-    return copy_legs(e->route, e->edited->data, leg_count(e->edited), e->budget);
+    for (size_t i = 0; i < part.count; i++) {
+        part.cost_to_beat += segments[i].cost + (segments[i].arc.length * direction < 0 ? sm->model.cusp_cost : 0);
+        direction = arc_direction(segments[i].arc);
+    }
+    if (direction * part.ends.after < 0) part.cost_to_beat += sm->model.cusp_cost;
+    return part;
 }
 
-static bool improve_route(editor *e, improver *improve, double radius, size_t longest, size_t shortest) {
-    e->steering.radius = radius;
-    for (size_t span = longest; span >= shortest && nanoseconds_now() < e->budget->deadline; span = span * 2 / 3)
-        if (!improve_spans(e, improve, span)) return false;
+static bool append_segments(buffer *route, const segment *segments, size_t count, plan_budget *budget) {
+    if (count == 0) return true;
+    segment *added = budget_append(budget, route, sizeof *segments * count);
+    if (!added) return false;
+    memcpy(added, segments, sizeof *segments * count);
     return true;
 }
 
-static bool cut_corners(editor *e, double radius) {
-    return improve_route(e, cut_across, radius, leg_count(e->route) + SHORTEST_SPAN, SHORTEST_SPAN);
+static bool append_replacement(const smoother *sm, const section *part) {
+    pose2d from = part->segments->from;
+    for (int i = 0; i < LENGTH(part->replacement); i++) {
+        if (!relief_route_append(sm->new_route, sm->map, from, &part->replacement[i], sm->budget)) return false;
+        from = curve_end(from, &part->replacement[i]);
+    }
+    return true;
 }
 
-bool relief_route_shorten(buffer *route, buffer *spare, const ground *g, int first_direction, budget *b) {
-    double tightest = g->steering.radius, speed = g->config->speed.max;
-    double easy = clamp_double(speed * speed / g->config->speed.lateral_acceleration, tightest, WIDEST * tightest);
-    editor e = {g, b, g->steering, easy, first_direction, route, spare};
-    return cut_corners(&e, tightest) && improve_route(&e, swerve, tightest, LONGEST_SWERVE, 2 * SHORTEST_SPAN) &&
-           cut_corners(&e, easy) && (easy < 2 * tightest || cut_corners(&e, sqrt(tightest * easy)));
+/* Makes one pass along the route, with sections of `length` segments. */
+static bool improve_sections(const smoother *sm, section_improver *improve, size_t length) {
+    segment *segments = sm->route->data;
+    size_t count = segment_count(sm->route);
+    for (segment *s = segments; s < segments + count; s++)
+        if (s->cost == 0) s->cost = smoothed_cost(sm, s->from, &(curve){{s->arc}, 1}, (end_directions){0, 0});
+    sm->new_route->size = 0;
+    for (size_t first = 0; first < count;) {
+        section part = section_at(sm, first, length);
+        if (improve(sm, &part)) {
+            if (!append_replacement(sm, &part)) return false;
+        } else {
+            if (part.count > length / STARTS_PER_SECTION) part.count = length / STARTS_PER_SECTION;
+            if (!append_segments(sm->new_route, part.segments, part.count, sm->budget)) return false;
+        }
+        first += part.count;
+    }
+    sm->route->size = 0;
+    return append_segments(sm->route, sm->new_route->data, segment_count(sm->new_route), sm->budget);
+}
+
+/* Long sections go first, because they save most. Each pass has sections two thirds as long as the last. */
+static bool improve_route(smoother *sm, section_improver *improve, double radius, size_t longest, size_t shortest) {
+    sm->model.turning_radius = radius;
+    for (size_t length = longest; length >= shortest; length = length * 2 / 3) {
+        if (nanoseconds_now() >= sm->budget->deadline) break;
+        if (!improve_sections(sm, improve, length)) return false;
+    }
+    return true;
+}
+
+static bool take_shortcuts(smoother *sm, double radius) {
+    size_t whole_route = segment_count(sm->route) + MIN_SHORTCUT_SEGMENTS;
+    return improve_route(sm, try_shortcut, radius, whole_route, MIN_SHORTCUT_SEGMENTS);
+}
+
+bool relief_route_shortcut(buffer *route, buffer *scratch, const costmap *map, int start_direction,
+                           plan_budget *budget) {
+    double min_radius = map->model.turning_radius;
+    double speed = map->config->speed.max;
+    double full_speed_radius = clamp_double(speed * speed / map->config->speed.lateral_acceleration, min_radius,
+                                            MAX_FULL_SPEED_RADII * min_radius);
+    smoother sm = {map, budget, map->model, full_speed_radius, start_direction, route, scratch};
+    if (!take_shortcuts(&sm, min_radius)) return false;
+    if (!improve_route(&sm, try_detour, min_radius, MAX_DETOUR_SEGMENTS, MIN_DETOUR_SEGMENTS)) return false;
+    if (!take_shortcuts(&sm, full_speed_radius)) return false;
+    if (full_speed_radius < EXTRA_PASS_RATIO * min_radius) return true;
+    return take_shortcuts(&sm, sqrt(min_radius * full_speed_radius));
 }

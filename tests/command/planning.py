@@ -27,21 +27,21 @@ def plan(terrain, start, goal, *flags):
 
 
 def path_on(terrain, start, goal, folder, *flags):
-    done = plan(terrain, start, goal, "-o", folder / "path.csv", *flags)
-    assert (done.returncode, done.stderr) == (0, "")
+    result = plan(terrain, start, goal, "-o", folder / "path.csv", *flags)
+    assert (result.returncode, result.stderr) == (0, "")
     return np.atleast_1d(np.genfromtxt(folder / "path.csv", delimiter=",", names=True))
 
 
 def ground_at(terrain, x, y, *flags):
     """What a tiny robot finds at a place: "free", or the words that say why not."""
-    done = plan(terrain, (x, y, 0), (x, y, 0), "--footprint", "0.01,0.01", *flags)
-    assert done.returncode in (0, 1), done.stderr
-    return next((word for word in ("lethal", "unknown", "outside", "roll") if word in done.stderr), "free")
+    result = plan(terrain, (x, y, 0), (x, y, 0), "--footprint", "0.01,0.01", *flags)
+    assert result.returncode in (0, 1), result.stderr
+    return next((word for word in ("lethal", "unknown", "outside", "roll") if word in result.stderr), "free")
 
 
-def refusal(done):
-    assert done.returncode == 2 and done.stderr.count("\n") == 1, done.stderr
-    return done.stderr
+def refusal(result):
+    assert result.returncode == 2 and result.stderr.count("\n") == 1, result.stderr
+    return result.stderr
 
 
 def describe(folder, image, **changes):

@@ -37,9 +37,9 @@ def test_reversing_can_be_forbidden(tmp_path):
 def test_the_summary_the_picture_and_the_page_show_the_path(tmp_path):
     picture, page = tmp_path / "path.png", tmp_path / "path.html"
     path = path_on(walled(tmp_path), START, GOAL, tmp_path)
-    told = json.loads(plan(walled(tmp_path), START, GOAL, "--json", "--picture", picture, "--html", page).stdout)
-    assert (told["outcome"], told["poses"], told["cusps"]) == ("found", len(path), 0)
-    assert told["metres"] == pytest.approx(np.hypot(np.diff(path["x"]), np.diff(path["y"])).sum(), abs=0.01)
+    summary = json.loads(plan(walled(tmp_path), START, GOAL, "--json", "--picture", picture, "--html", page).stdout)
+    assert (summary["outcome"], summary["poses"], summary["cusps"]) == ("found", len(path), 0)
+    assert summary["metres"] == pytest.approx(np.hypot(np.diff(path["x"]), np.diff(path["y"])).sum(), abs=0.01)
     red, _, blue = np.array(Image.open(picture)).astype(int).T
     assert (blue - red > 150).any(axis=1).sum() > 500
     assert page.read_text().startswith("<!doctype html>")
@@ -56,8 +56,8 @@ def test_the_summary_the_picture_and_the_page_show_the_path(tmp_path):
 def test_a_failure_names_its_cause_and_leaves_the_table_alone(tmp_path, start, goal, outcome, words):
     table, picture = tmp_path / "path.csv", tmp_path / "path.png"
     table.write_text("before")
-    done = plan(walled(tmp_path, slice(100, 111)), start, goal, "-o", table, "--picture", picture, "--json")
-    assert done.returncode == 1 and words in done.stderr and json.loads(done.stdout)["outcome"] == outcome
+    result = plan(walled(tmp_path, slice(100, 111)), start, goal, "-o", table, "--picture", picture, "--json")
+    assert result.returncode == 1 and words in result.stderr and json.loads(result.stdout)["outcome"] == outcome
     assert table.read_text() == "before" and picture.exists()
 
 
@@ -98,16 +98,20 @@ def primitives(tmp_path):
 
 def test_written_primitives_are_what_nav2_expects(tmp_path, primitives):
     written = json.loads(primitives.read_text())
-    about, items = written["lattice_metadata"], written["primitives"]
-    assert (about["num_of_headings"], about["number_of_trajectories"], about["grid_resolution"]) == (24, 120, 0.1)
+    metadata, items = written["lattice_metadata"], written["primitives"]
+    assert (metadata["num_of_headings"], metadata["number_of_trajectories"], metadata["grid_resolution"]) == (
+        24,
+        120,
+        0.1,
+    )
     assert [item["start_angle_index"] for item in items] == sorted(list(range(24)) * 5)
     for item in items:
-        poses = np.array([[0, 0, about["heading_angles"][item["start_angle_index"]]], *item["poses"]])
+        poses = np.array([[0, 0, metadata["heading_angles"][item["start_angle_index"]]], *item["poses"]])
         steps, turns = np.hypot(*np.diff(poses[:, :2], axis=0).T), np.diff(np.unwrap(poses[:, 2]))
         assert 0.05 < steps.min() and steps.max() < 0.1001 and (abs(turns) < steps / 3.899).all()
         assert steps.sum() == pytest.approx(item["trajectory_length"], rel=1e-3)
         assert abs(turns.sum()) * item["trajectory_radius"] == pytest.approx(item["arc_length"], abs=1e-6)
-        assert poses[-1, 2] == about["heading_angles"][item["end_angle_index"]]
+        assert poses[-1, 2] == metadata["heading_angles"][item["end_angle_index"]]
         assert item["left_turn"] == (turns.sum() > -1e-9)
     same = "--planner", "lattice", "--set", "lattice.headings=24", "--set", "lattice.spacing=0.1"
     from_file = path_on(walled(tmp_path), START, GOAL, tmp_path, "--primitives", primitives)

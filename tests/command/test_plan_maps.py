@@ -120,8 +120,8 @@ def test_every_form_of_elevation_model_gives_the_same_ground(tmp_path, options, 
     model = geotiff(tmp_path / "dem.tif", heights, 0.5 / unit, *options.split(), corner=(3048 / unit, 6096 / unit))
     places = {(5.5, 7.5): "lethal", (15.05, 1.55): "unknown", (14.95, 1.55): "free", (15.05, 1.45): "free"}
     assert {at: ground_at(model, 3048 + at[0], 6096 + at[1]) for at in places} == places
-    done = plan(model, (3058, 6100, 0), (3060, 6100, 0), "--set", "robot.max_side_slope_deg=5")
-    assert "roll by 10." in done.stderr
+    result = plan(model, (3058, 6100, 0), (3060, 6100, 0), "--set", "robot.max_side_slope_deg=5")
+    assert "roll by 10." in result.stderr
     assert ground_at(model, 3058, 6100, "--set", "robot.max_slope_deg=9") == "lethal"
 
 

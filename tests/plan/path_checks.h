@@ -1,4 +1,4 @@
-/* What must hold of every planned path, worked out without the planner's own geometry. */
+/* What must hold of every planned path, checked without the planner's own geometry. */
 #ifndef RELIEF_TESTS_PATH_CHECKS_H
 #define RELIEF_TESTS_PATH_CHECKS_H
 
@@ -8,20 +8,27 @@
 
 #include "base/portable.h"
 
-/* Two rectangles overlap unless a side of one of them parts them. Unknown counts unless it is allowed. */
+/* The separating axis test against every cell nearby. An unknown cell counts unless it is allowed. */
 static inline bool collides(const relief_grid *grid, const relief_plan_config *config, relief_placement at,
                             double grown) {
-    double cell = grid->resolution, a = config->robot.footprint[0] / 2 + grown,
-           b = config->robot.footprint[1] / 2 + grown;
-    double c = cos(at.yaw), s = sin(at.yaw), x = at.x - grid->origin[0], y = at.y - grid->origin[1];
-    double wide = a * fabs(c) + b * fabs(s), high = a * fabs(s) + b * fabs(c), corner = cell / 2 * (fabs(c) + fabs(s));
+    double cell = grid->resolution;
+    double a = config->robot.footprint[0] / 2 + grown;
+    double b = config->robot.footprint[1] / 2 + grown;
+    double c = cos(at.yaw);
+    double s = sin(at.yaw);
+    double x = at.x - grid->origin[0];
+    double y = at.y - grid->origin[1];
+    double wide = a * fabs(c) + b * fabs(s);
+    double high = a * fabs(s) + b * fabs(c);
+    double corner = cell / 2 * (fabs(c) + fabs(s));
     for (int row = (int)floor((y - high) / cell); row * cell < y + high; row++)
         for (int column = (int)floor((x - wide) / cell); column * cell < x + wide; column++) {
             bool inside = row >= 0 && row < grid->height && column >= 0 && column < grid->width;
             int cost = inside ? ((const uint8_t *)grid->values)[row * grid->width + column] : RELIEF_COST_UNKNOWN;
             if (cost != RELIEF_COST_LETHAL && (cost != RELIEF_COST_UNKNOWN || config->unknown == RELIEF_ALLOWED))
                 continue;
-            double dx = (column + 0.5) * cell - x, dy = (row + 0.5) * cell - y;
+            double dx = (column + 0.5) * cell - x;
+            double dy = (row + 0.5) * cell - y;
             if (fabs(c * dx + s * dy) < a + corner && fabs(c * dy - s * dx) < b + corner) return true;
         }
     return false;
@@ -29,8 +36,11 @@ static inline bool collides(const relief_grid *grid, const relief_plan_config *c
 
 static inline void check_step(const relief_plan_config *config, const relief_path_pose *from,
                               const relief_path_pose *to) {
-    double dx = to->x - from->x, dy = to->y - from->y, gap = hypot(dx, dy);
-    double turn = remainder(to->yaw - from->yaw, 2 * PI), heading = from->yaw + turn / 2;
+    double dx = to->x - from->x;
+    double dy = to->y - from->y;
+    double gap = hypot(dx, dy);
+    double turn = remainder(to->yaw - from->yaw, 2 * PI);
+    double heading = from->yaw + turn / 2;
     assert_between(gap, 0, 0.1);
     assert_between(fabs(turn), 0, 1.001 * gap / config->robot.turning_radius + 1e-7);
     assert_near(from->direction * (dx * cos(heading) + dy * sin(heading)), gap, 1e-4 * gap + 1e-7);
@@ -38,7 +48,8 @@ static inline void check_step(const relief_plan_config *config, const relief_pat
     assert_near(turn, from->curvature * from->direction * gap, 3e-3 / config->robot.turning_radius);
     assert_true(from->direction == 1 || config->reversing == RELIEF_ALLOWED);
 
-    double gain = (to->speed * to->speed - from->speed * from->speed) / 2, fastest = max_double(from->speed, to->speed);
+    double gain = (to->speed * to->speed - from->speed * from->speed) / 2;
+    double fastest = max_double(from->speed, to->speed);
     assert_between(gain, -1.001 * config->speed.deceleration * gap - 1e-7,
                    1.001 * config->speed.acceleration * gap + 1e-7);
     assert_between(fastest, 0, from->direction > 0 ? config->speed.max : config->speed.reverse);
@@ -49,7 +60,8 @@ static inline void check_step(const relief_plan_config *config, const relief_pat
 
 static inline void check_path(const relief_plan_config *config, const relief_terrain *terrain,
                               const relief_plan_request *request, const relief_path *path) {
-    const relief_path_pose *first = path->poses, *last = first + path->count - 1;
+    const relief_path_pose *first = path->poses;
+    const relief_path_pose *last = first + path->count - 1;
     assert_int_equal(path->outcome, RELIEF_PLAN_FOUND);
     assert_true(first->x == request->start.x && first->y == request->start.y);
     assert_true(last->x == request->goal.x && last->y == request->goal.y && last->speed == 0);
@@ -57,7 +69,8 @@ static inline void check_path(const relief_plan_config *config, const relief_ter
     assert_near(remainder(last->yaw - request->goal.yaw, 2 * PI), 0, 1e-12);
     for (const relief_path_pose *p = first; p < last; p++) {
         check_step(config, p, p + 1);
-        double turn = remainder(p[1].yaw - p->yaw, 2 * PI), sag = 0.1 * fabs(turn) / 8;
+        double turn = remainder(p[1].yaw - p->yaw, 2 * PI);
+        double sag = 0.1 * fabs(turn) / 8;
         assert_false(collides(&terrain->cost, config, (relief_placement){p->x, p->y, p->yaw}, 0));
         relief_placement between = {(p->x + p[1].x) / 2, (p->y + p[1].y) / 2, p->yaw + turn / 2};
         assert_false(collides(&terrain->cost, config, between, -sag));

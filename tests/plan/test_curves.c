@@ -6,7 +6,7 @@
 
 #define RADIUS 3.9
 
-/* By the textbook's circle, and not by the library's chords. */
+/* This uses the circle's equation, so it is independent of the planner's chords. */
 static relief_placement drive(relief_placement at, arc a) {
     double yaw = at.yaw + a.curvature * a.length;
     if (a.curvature == 0) return (relief_placement){at.x + a.length * cos(yaw), at.y + a.length * sin(yaw), yaw};
@@ -17,13 +17,14 @@ static relief_placement drive(relief_placement at, arc a) {
 /* Checks that the curve arrives within the robot's limits, and gives its length. */
 static double shortest(bool reverses, relief_placement from, relief_placement to) {
     curve c;
-    double cost = relief_cheapest_curve(&(steering){RADIUS, reverses, 1, 0}, stance_at(from.x, from.y, from.yaw),
-                                        stance_at(to.x, to.y, to.yaw), (joints){0, 0}, &c),
-           length = 0;
+    double cost = relief_cheapest_curve(&(motion_model){RADIUS, reverses, 1, 0}, pose_at(from.x, from.y, from.yaw),
+                                        pose_at(to.x, to.y, to.yaw), (end_directions){0, 0}, &c);
+    double length = 0;
     for (int i = 0; i < c.count; i++) {
         assert_between(c.arcs[i].curvature, -1 / RADIUS, 1 / RADIUS);
         assert_true(reverses || c.arcs[i].length > 0);
-        from = drive(from, c.arcs[i]), length += fabs(c.arcs[i].length);
+        from = drive(from, c.arcs[i]);
+        length += fabs(c.arcs[i].length);
     }
     assert_near(hypot(from.x - to.x, from.y - to.y) + fabs(remainder(from.yaw - to.yaw, 2 * PI)), 0, 1e-6);
     assert_near(cost, length, 1e-9);
@@ -49,7 +50,7 @@ TEST(a_goal_straight_ahead_needs_no_loop_at_any_yaw) {
     }
 }
 
-/* Were a kind of curve missing, a short drive and then a curve would somewhere beat the curve alone. */
+/* If a family of curves were missing, a short drive and then a curve would somewhere beat the curve alone. */
 TEST(no_detour_beats_the_shortest_curve) {
     unsigned seed = 1;
     for (int trial = 0; trial < 20000; trial++) {
@@ -58,7 +59,8 @@ TEST(no_detour_beats_the_shortest_curve) {
         relief_placement from = {0, 0, random_between(&seed, -PI, PI)};
         relief_placement to = {random_between(&seed, -reach, reach), random_between(&seed, -reach, reach),
                                random_between(&seed, -PI, PI)};
-        double direct = shortest(reverses, from, to), length = random_between(&seed, 0, RADIUS);
+        double direct = shortest(reverses, from, to);
+        double length = random_between(&seed, 0, RADIUS);
         for (int way = 0; way < (reverses ? 6 : 3); way++) {
             arc first = {(way % 3 - 1) / RADIUS, way < 3 ? length : -length};
             assert_between(direct, 0, length + shortest(reverses, drive(from, first), to) + 1e-6);
@@ -69,10 +71,12 @@ TEST(no_detour_beats_the_shortest_curve) {
 
 static void check_primitive(const relief_lattice *lattice, const relief_primitive *p) {
     double length = relief_primitive_measure(lattice, p).length;
-    relief_placement before = {0, 0, lattice->headings[p->from]}, at;
-    for (int i = 1; i <= 20; i++, before = at) {
+    relief_placement before = {0, 0, lattice->headings[p->from]};
+    relief_placement at;
+    for (int i = 1; i <= 20; i++) {
         at = relief_primitive_at(lattice, p, length * i / 20);
         assert_between(fabs(remainder(at.yaw - before.yaw, 2 * PI)), 0, length / 20 / lattice->turning_radius + 1e-8);
+        before = at;
     }
     assert_near(at.x / lattice->spacing, p->cells[0], 1e-5);
     assert_near(at.y / lattice->spacing, p->cells[1], 1e-5);
@@ -80,10 +84,12 @@ static void check_primitive(const relief_lattice *lattice, const relief_primitiv
 }
 
 TEST(every_heading_turns_both_ways_at_any_radius_and_spacing) {
-    static const double radii[] = {0.05, 0.5, 3.9, 12, 100, 1000}, spacings[] = {0, 0.01, 0.1, 1, 10};
+    static const double radii[] = {0.05, 0.5, 3.9, 12, 100, 1000};
+    static const double spacings[] = {0, 0.01, 0.1, 1, 10};
     static relief_lattice lattice;
     for (int i = 0; i < 2 * LENGTH(radii) * LENGTH(spacings); i++) {
-        int headings = i % 2 ? 24 : 16, turns[24] = {0};
+        int headings = i % 2 ? 24 : 16;
+        int turns[24] = {0};
         assert_ok(relief_lattice_generate(radii[i / 2 % LENGTH(radii)], spacings[i / 2 / LENGTH(radii)], headings,
                                           &lattice, &error));
         for (const relief_primitive *p = lattice.primitives; p < lattice.primitives + lattice.primitive_count; p++) {

@@ -7,7 +7,8 @@ enum { WIDTH = 400, HEIGHT = 240 };
 #define CELL 0.1
 
 static uint8_t costs[HEIGHT][WIDTH];
-static float normal_x[HEIGHT][WIDTH], normal_y[HEIGHT][WIDTH];
+static float normal_x[HEIGHT][WIDTH];
+static float normal_y[HEIGHT][WIDTH];
 static relief_terrain terrain;
 static relief_plan_config config;
 static relief_plan_request request;
@@ -16,12 +17,14 @@ static relief_planner_kind kind;
 static relief_path path;
 
 /* An empty yard of 40 x 24 m, to be crossed along its middle. */
-static int clear_yard(void **state) {
+static int clear_yard(void **state __attribute__((unused))) {
     terrain = (relief_terrain){{memset(costs, 0, sizeof costs), WIDTH, HEIGHT, CELL, {0, 0}}, NULL, NULL};
     config = relief_plan_default_config();
-    config.planner = kind, config.search.max_seconds = 1000, config.search.max_expansions = 200000;
+    config.planner = kind;
+    config.search.max_seconds = 1000;
+    config.search.max_expansions = 200000;
     request = (relief_plan_request){{5, 12, 0}, {35, 12, 0}, 0};
-    return (void)state, 0;
+    return 0;
 }
 
 static void fill(area a, uint8_t cost) {
@@ -29,20 +32,20 @@ static void fill(area a, uint8_t cost) {
         memset(&costs[row][lround(a.x0 / CELL)], cost, (size_t)lround((a.x1 - a.x0) / CELL));
 }
 
-static relief_status attempt(void) {
+static relief_status try_to_plan(void) {
     relief_planner_destroy(planner);
     TRY(relief_planner_create(&config, &planner, &error));
     return relief_plan(planner, &terrain, &request, &path, &error);
 }
 
 static double planned_length(void) {
-    assert_ok(attempt());
+    assert_ok(try_to_plan());
     check_path(&config, &terrain, &request, &path);
     return path.poses[path.count - 1].distance;
 }
 
 static void assert_fails(relief_plan_outcome outcome, const char *words) {
-    assert_int_equal(attempt(), RELIEF_NO_RESULT);
+    assert_int_equal(try_to_plan(), RELIEF_NO_RESULT);
     assert_int_equal(path.outcome, outcome);
     assert_int_equal(path.count, 0);
     assert_string_equal(strstr(error.message, words) ? words : error.message, words);
@@ -75,7 +78,8 @@ TEST(a_goal_behind_is_reversed_to_or_looped_to) {
 }
 
 TEST(a_dead_end_is_backed_out_of) {
-    fill((area){0, 0, 12, 11}, RELIEF_COST_LETHAL), fill((area){0, 13, 12, 24}, RELIEF_COST_LETHAL);
+    fill((area){0, 0, 12, 11}, RELIEF_COST_LETHAL);
+    fill((area){0, 13, 12, 24}, RELIEF_COST_LETHAL);
     request.start.yaw = PI;
     planned_length();
     assert_int_equal(path.cusps, 1);
@@ -84,7 +88,8 @@ TEST(a_dead_end_is_backed_out_of) {
 }
 
 TEST(a_gate_is_passed_only_if_it_is_wider_than_the_robot) {
-    fill((area){20, 0, 20.1, 24}, RELIEF_COST_LETHAL), fill((area){20, 17.3, 20.1, 18.7}, 0);
+    fill((area){20, 0, 20.1, 24}, RELIEF_COST_LETHAL);
+    fill((area){20, 17.3, 20.1, 18.7}, 0);
     assert_between(planned_length(), 32, 34);
     fill((area){20, 17.3, 20.1, 17.5}, RELIEF_COST_UNKNOWN);
     assert_fails(RELIEF_PLAN_NO_PATH, "no way as wide as the robot");
@@ -92,7 +97,8 @@ TEST(a_gate_is_passed_only_if_it_is_wider_than_the_robot) {
 }
 
 TEST(a_goal_that_faces_out_of_a_bay_is_soon_known_to_need_reversing) {
-    fill((area){30, 0, 40, 11}, RELIEF_COST_LETHAL), fill((area){30, 13, 40, 24}, RELIEF_COST_LETHAL);
+    fill((area){30, 0, 40, 11}, RELIEF_COST_LETHAL);
+    fill((area){30, 13, 40, 24}, RELIEF_COST_LETHAL);
     request.goal.yaw = PI;
     planned_length();
     config.reversing = RELIEF_FORBIDDEN;
@@ -100,12 +106,12 @@ TEST(a_goal_that_faces_out_of_a_bay_is_soon_known_to_need_reversing) {
     assert_in_range(path.expansions, 1, 30000);
 }
 
-TEST(a_rock_is_gone_round_and_a_long_kerb_is_crossed_slowly) {
-    for (int aslant = 0; aslant < 2; aslant++) {
-        request.start = (relief_placement){5, 12 - 6 * aslant, atan2(12 * aslant, 30)};
-        request.goal = (relief_placement){35, 12 + 6 * aslant, request.start.yaw};
+TEST(a_rock_is_avoided_and_a_long_kerb_is_crossed_slowly) {
+    for (int diagonal = 0; diagonal < 2; diagonal++) {
+        request.start = (relief_placement){5, 12 - 6 * diagonal, atan2(12 * diagonal, 30)};
+        request.goal = (relief_placement){35, 12 + 6 * diagonal, request.start.yaw};
         fill((area){19.8, 11.8, 20.2, 12.2}, 60);
-        assert_between(planned_length() / hypot(30, 12 * aslant), 1, 1.02);
+        assert_between(planned_length() / hypot(30, 12 * diagonal), 1, 1.02);
         assert_int_equal(worst_pose()->cost, 0);
     }
     fill((area){19.8, 0, 20.2, 22}, 126);
@@ -119,7 +125,8 @@ TEST(a_rock_is_gone_round_and_a_long_kerb_is_crossed_slowly) {
 
 /* From x = 15 to 25 and up to y = 17, the ground rises towards y at 20 degrees. */
 TEST(a_side_slope_is_not_driven_along) {
-    terrain.normal_x = &normal_x[0][0], terrain.normal_y = &normal_y[0][0];
+    terrain.normal_x = &normal_x[0][0];
+    terrain.normal_y = &normal_y[0][0];
     for (int i = 0; i < 170 * 100; i++)
         normal_y[i / 100][150 + i % 100] = -(float)sin(20 * DEGREE);
     assert_between(planned_length(), 31, 36);
@@ -134,7 +141,7 @@ TEST(a_side_slope_is_not_driven_along) {
     planned_length();
 }
 
-TEST(unknown_ground_is_crossed_only_by_leave) {
+TEST(unknown_ground_is_crossed_only_if_allowed) {
     for (int cost = RELIEF_COST_INSCRIBED; cost <= RELIEF_COST_UNKNOWN; cost++) {
         fill((area){18, 0, 22, 24}, (uint8_t)cost);
         assert_fails(RELIEF_PLAN_NO_PATH, "no path");
@@ -150,7 +157,8 @@ TEST(unknown_ground_is_crossed_only_by_leave) {
 
 TEST(the_margin_is_kept_but_does_not_trap_a_robot_that_is_inside_it) {
     config.robot.margin = 0.5;
-    fill((area){19, 0, 21, 13}, RELIEF_COST_LETHAL), fill((area){0, 11, 6, 11.3}, RELIEF_COST_LETHAL);
+    fill((area){19, 0, 21, 13}, RELIEF_COST_LETHAL);
+    fill((area){0, 11, 6, 11.3}, RELIEF_COST_LETHAL);
     planned_length();
     for (const relief_path_pose *p = path.poses; p < path.poses + path.count; p++)
         assert_true(p->x < 10 || !collides(&terrain.cost, &config, (relief_placement){p->x, p->y, p->yaw}, 0.5));
@@ -168,37 +176,47 @@ TEST(blocked_ends_are_told_apart) {
 /* The corridor is wide enough, but its bend is too sharp. */
 TEST(a_search_stops_at_each_of_its_limits) {
     fill((area){18, 0, 23, 24}, RELIEF_COST_LETHAL);
-    fill((area){18, 5, 21.2, 6.4}, 0), fill((area){19.8, 5, 21.2, 15}, 0), fill((area){19.8, 15, 23, 16.4}, 0);
+    fill((area){18, 5, 21.2, 6.4}, 0);
+    fill((area){19.8, 5, 21.2, 15}, 0);
+    fill((area){19.8, 15, 23, 16.4}, 0);
     config.search.max_expansions = 3000;
     assert_fails(RELIEF_PLAN_LIMIT_REACHED, "3000 states");
     assert_int_equal(path.expansions, 3000);
-    config.search.max_expansions = 0, config.search.max_memory_mb = 2;
+    config.search.max_expansions = 0;
+    config.search.max_memory_mb = 2;
     assert_fails(RELIEF_PLAN_LIMIT_REACHED, "2 MB");
     assert_in_range(path.memory_bytes, 1000000, 2100000);
-    config.search.max_memory_mb = 1000, config.search.max_seconds = 0.01;
+    config.search.max_memory_mb = 1000;
+    config.search.max_seconds = 0.01;
     assert_fails(RELIEF_PLAN_LIMIT_REACHED, "0.01 s");
 }
 
 TEST(running_out_of_memory_at_any_stage_is_a_limit_reached) {
-    fill((area){20, 0, 21, 18}, RELIEF_COST_LETHAL), fill((area){30, 13, 40, 24}, RELIEF_COST_LETHAL);
+    fill((area){20, 0, 21, 18}, RELIEF_COST_LETHAL);
+    fill((area){30, 13, 40, 24}, RELIEF_COST_LETHAL);
     request.goal.yaw = PI;
     int failures = 0;
-    for (config.search.max_memory_mb = 0.1; attempt() != RELIEF_OK; config.search.max_memory_mb *= 1.05, failures++)
+    config.search.max_memory_mb = 0.1;
+    while (try_to_plan() != RELIEF_OK) {
         assert_int_equal(path.outcome, RELIEF_PLAN_LIMIT_REACHED);
+        config.search.max_memory_mb *= 1.05;
+        failures++;
+    }
     check_path(&config, &terrain, &request, &path);
     assert_in_range(failures, 10, 200);
 }
 
 TEST(bad_input_is_refused) {
     request.goal.yaw = NAN;
-    assert_refused(attempt(), "finite");
+    assert_refused(try_to_plan(), "finite");
     assert_int_equal(path.outcome, RELIEF_PLAN_FAILED);
-    request.goal = (relief_placement){1e9, 0, 0}, config.unknown = RELIEF_ALLOWED;
-    assert_refused(attempt(), "too many to plan on");
+    request.goal = (relief_placement){1e9, 0, 0};
+    config.unknown = RELIEF_ALLOWED;
+    assert_refused(try_to_plan(), "too many to plan on");
     terrain.cost.values = NULL;
-    assert_refused(attempt(), "no cost grid");
+    assert_refused(try_to_plan(), "no cost grid");
     config.robot.turning_radius = 0;
-    assert_refused(attempt(), "robot.turning_radius");
+    assert_refused(try_to_plan(), "robot.turning_radius");
 }
 
 #define IN_A_YARD(test) cmocka_unit_test_setup(test, clear_yard)
@@ -210,9 +228,9 @@ int main(void) {
         IN_A_YARD(a_dead_end_is_backed_out_of),
         IN_A_YARD(a_gate_is_passed_only_if_it_is_wider_than_the_robot),
         IN_A_YARD(a_goal_that_faces_out_of_a_bay_is_soon_known_to_need_reversing),
-        IN_A_YARD(a_rock_is_gone_round_and_a_long_kerb_is_crossed_slowly),
+        IN_A_YARD(a_rock_is_avoided_and_a_long_kerb_is_crossed_slowly),
         IN_A_YARD(a_side_slope_is_not_driven_along),
-        IN_A_YARD(unknown_ground_is_crossed_only_by_leave),
+        IN_A_YARD(unknown_ground_is_crossed_only_if_allowed),
         IN_A_YARD(the_margin_is_kept_but_does_not_trap_a_robot_that_is_inside_it),
         IN_A_YARD(blocked_ends_are_told_apart),
         IN_A_YARD(a_search_stops_at_each_of_its_limits),

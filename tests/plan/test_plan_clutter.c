@@ -15,7 +15,9 @@ static relief_planner *planner_for(relief_plan_config *config) {
 TEST(clutter_is_crossed_no_worse_than_by_the_known_route) {
     for (int seed = 0; seed < 16; seed++) {
         relief_plan_config config = relief_plan_default_config();
-        config.planner = seed % 2, config.reversing = seed / 2 % 2, config.lattice.headings = seed / 4 % 2 ? 24 : 16;
+        config.planner = seed % 2;
+        config.reversing = seed / 2 % 2;
+        config.lattice.headings = seed / 4 % 2 ? 24 : 16;
         sim_clutter problem = sim_make_clutter((uint64_t)seed, 70, 0.1, costs);
         relief_planner *planner = planner_for(&config);
         relief_path path;
@@ -49,7 +51,8 @@ TEST(a_used_planner_gives_what_a_new_one_would) {
         sim_clutter problem = sim_make_clutter((uint64_t)seed, seed % 2 ? 40 : 60, 0.1, costs);
         problem.request.goal.yaw += seed;
         relief_planner *fresh = planner_for(&config);
-        relief_path a, b;
+        relief_path a;
+        relief_path b;
         assert_ok(relief_plan(used, &problem.terrain, &problem.request, &a, &error));
         assert_ok(relief_plan(fresh, &problem.terrain, &problem.request, &b, &error));
         assert_true(a.count == b.count && a.expansions == b.expansions);
@@ -73,12 +76,18 @@ static relief_placement random_placement(unsigned *seed, const relief_grid *grid
 /* Single blocked cells are the easiest to slip past a collision check. The origin is in UTM's range. */
 TEST(any_robot_keeps_off_scattered_cells) {
     unsigned seed = 7;
-    int found = 0, trials = 200;
+    int found = 0;
+    int trials = 200;
     for (int trial = 0; trial < trials; trial++) {
         relief_plan_config config = relief_plan_default_config();
-        config.planner = trial % 2, config.reversing = trial % 3 != 0, config.unknown = trial % 5 == 0;
-        config.search.shortcuts = trial % 7 != 0, config.search.max_expansions = 3000, config.robot.margin = 0;
-        double length = config.robot.footprint[0] = random_scale(&seed, 0.2, 4);
+        config.planner = trial % 2;
+        config.reversing = trial % 3 != 0;
+        config.unknown = trial % 5 == 0;
+        config.search.shortcuts = trial % 7 != 0;
+        config.search.max_expansions = 3000;
+        config.robot.margin = 0;
+        double length = random_scale(&seed, 0.2, 4);
+        config.robot.footprint[0] = length;
         config.robot.footprint[1] = length * random_scale(&seed, 0.2, 1.3);
         config.robot.turning_radius = length * random_scale(&seed, 0.1, 4);
         double cell = length * random_scale(&seed, 1.0 / 70, 1);
@@ -93,8 +102,10 @@ TEST(any_robot_keeps_off_scattered_cells) {
 
         relief_planner *planner = planner_for(&config);
         relief_path path;
-        if (relief_plan(planner, &terrain, &request, &path, &error) == RELIEF_OK)
-            check_path(&config, &terrain, &request, &path), found++;
+        if (relief_plan(planner, &terrain, &request, &path, &error) == RELIEF_OK) {
+            check_path(&config, &terrain, &request, &path);
+            found++;
+        }
         assert_int_not_equal(path.outcome, RELIEF_PLAN_FAILED);
         if (path.outcome == RELIEF_PLAN_START_BLOCKED)
             assert_true(collides(&terrain.cost, &config, request.start, 1e-4));

@@ -1,0 +1,100 @@
+/* The terrain in the form that a search reads: one bit a cell for collision checks, and square blocks of cells for
+ * costs and the heuristic. The size of a block follows the robot, so a finer terrain has no more blocks.
+ * Poses are in metres from the costmap's own corner. */
+#ifndef RELIEF_PLAN_COSTMAP_H
+#define RELIEF_PLAN_COSTMAP_H
+
+#include <relief/plan.h>
+
+#include "plan/budget.h"
+#include "plan/curves.h"
+
+enum { BLOCK_CLOSED = 255 }; /* The grade of a block that cannot hold the robot's centre anywhere. */
+
+/* The bits of `neighbours`. */
+enum { EAST = 1, SOUTH = 2, WEST = 4, NORTH = 8, NORTH_EAST = 16, SOUTH_WEST = 32, NORTH_WEST = 64, SOUTH_EAST = 128 };
+
+/* The bit numbers of `steep_axes`. */
+enum { AXIS_X, AXIS_RISING, AXIS_Y, AXIS_FALLING, AXIS_COUNT };
+
+enum { START, GOAL }; /* The two ends of a path. */
+
+typedef struct costmap {
+    const relief_terrain *terrain;
+    const relief_plan_config *config;
+    motion_model model;
+    double step;         /* Metres. No segment of a route is longer. */
+    double pose_spacing; /* Metres. No two poses of a path are further apart. */
+    float max_roll_sine;
+    pose2d ends[2];
+    bool end_lacks_margin[2]; /* Whether an obstacle lies within the margin at that end. */
+
+    /* The cells cover the terrain, any unknown ground around it that may be crossed, and an occupied border. */
+    int width, height;
+    int row_words;         /* 64-bit words in a row of `occupied`. */
+    int terrain_offset[2]; /* The cell that holds the terrain's first cell. */
+    double origin[2];
+    double cells_per_metre;
+    buffer occupied; /* One bit a cell. */
+
+    /* The blocks have a border of closed ones. Each buffer holds one byte a block. */
+    int block_cells; /* Along the side of a block. */
+    int block_columns, block_rows;
+    double block_size, blocks_per_metre;
+    buffer grades;     /* The worst grade within about half the robot's width. */
+    buffer steep_axes; /* The axes along which the robot would roll too far. */
+    buffer neighbours; /* The neighbouring blocks that the robot can pass to. See connectivity.h. */
+
+    float cost_factors[256]; /* The cost of a metre at each grade. */
+    buffer scratch;
+} costmap;
+
+/* Fills in all but `end_lacks_margin`, the closed blocks and the neighbours. That is enough for collision checks. */
+bool relief_costmap_build(costmap *map, const relief_terrain *terrain, const relief_plan_request *request,
+                          plan_budget *budget);
+
+/* The radius of the disc that the robot covers at every yaw. */
+static inline double inscribed_radius(const costmap *map) {
+    return 0.5 * min_double(map->config->robot.footprint[0], map->config->robot.footprint[1]);
+}
+
+/* Whether any of `count` bits differs from the bits of `expected`. It reads up to seven bytes past them. */
+static inline bool any_bit_differs(const uint8_t *bits, unsigned first, unsigned count, uint64_t expected) {
+    enum { BITS_PER_READ = 56 }; /* A read starts at a whole byte, so it may waste seven of its 64 bits. */
+    for (;;) {
+        uint64_t word;
+        memcpy(&word, bits + first / 8, sizeof word);
+        word = (word ^ expected) >> first % 8;
+        if (count <= BITS_PER_READ) return word & (((uint64_t)1 << count) - 1);
+        if (word) return true;
+        first += BITS_PER_READ;
+        count -= BITS_PER_READ;
+    }
+}
+
+static inline bool costmap_contains(const costmap *map, double x, double y) {
+    return x >= 0 && y >= 0 && x * map->cells_per_metre < map->width && y * map->cells_per_metre < map->height;
+}
+
+/* The costmap must contain the position. */
+static inline int block_at(const costmap *map, double x, double y) {
+    return ((int)(y * map->blocks_per_metre) + 1) * map->block_columns + (int)(x * map->blocks_per_metre) + 1;
+}
+
+static inline uint8_t block_grade(const costmap *map, int block) { return ((const uint8_t *)map->grades.data)[block]; }
+
+/* The cost of a metre at a position. It is infinite where the robot's centre cannot be. */
+static inline float cost_factor_at(const costmap *map, double x, double y) {
+    return costmap_contains(map, x, y) ? map->cost_factors[block_grade(map, block_at(map, x, y))] : INFINITY;
+}
+
+/* The index of a costmap cell in the terrain's grids, or -1 if it lies outside them. */
+static inline ptrdiff_t terrain_index(const costmap *map, int column, int row) {
+    const relief_grid *grid = &map->terrain->cost;
+    column -= map->terrain_offset[0];
+    row -= map->terrain_offset[1];
+    bool is_inside = column >= 0 && column < grid->width && row >= 0 && row < grid->height;
+    return is_inside ? (ptrdiff_t)row * grid->width + column : -1;
+}
+
+#endif
