@@ -1,4 +1,4 @@
-/* What the controller asks of a processor: the cost of every rollout. All else happens on the host. */
+/* A back end computes the cost of every rollout. Everything else happens on the host. */
 #ifndef RELIEF_CONTROL_BACKEND_H
 #define RELIEF_CONTROL_BACKEND_H
 
@@ -8,14 +8,18 @@
 extern "C" {
 #endif
 
-enum { MOST_WINDOW_CELLS = 256, MOST_REACH_CELLS = 32, MOST_SIDE = MOST_WINDOW_CELLS + 2 * (MOST_REACH_CELLS + 1) };
+/* These limits let the window be allocated once. A finer terrain is pooled to fit them. */
+enum {
+    MAX_WINDOW_CELLS = 256, /* Along a side, without the padding. */
+    MAX_MASK_RADIUS = 32,   /* Cells from the robot's centre to the far corner of its berth. */
+    MAX_PADDED_CELLS = MAX_WINDOW_CELLS + 2 * (MAX_MASK_RADIUS + 1)
+};
 
 typedef struct rollout_backend rollout_backend;
 
 struct rollout_backend {
-    /* `costs` is lent until the next run. `ground_is_new` says that the problem's table has been written since the
-     * last. */
-    relief_status (*run)(rollout_backend *self, const problem *p, bool ground_is_new, const float **costs,
+    /* `costs` is lent until the next run. `terrain_changed` says that the tables were written since the last one. */
+    relief_status (*run)(rollout_backend *self, const mppi_problem *p, bool terrain_changed, const float **costs,
                          relief_error *error);
     void (*destroy)(rollout_backend *self);
     const char *hardware;

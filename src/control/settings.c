@@ -1,9 +1,13 @@
 /* The controller's settings: their defaults, limits and help, and the model that they make. */
+#include "control/settings.h"
+
 #include "base/pool.h"
 #include "base/setting.h"
-#include "control/controller.h"
 
-#define SIGHT_STOPS 3 /* stopping distances from top speed */
+#define CAUTION_STOPS 3 /* Stopping distances from top speed. Unknown ground beyond that will be seen in time. */
+#define MOVER_BERTHS 2  /* Berths to keep from a mover, whose path is only a prediction. */
+
+enum { MIN_ROLLOUTS = NOMINAL_COUNT * GROUP_SIZE }; /* Each nominal sequence needs a group. */
 
 relief_control_config relief_control_default_config(void) {
     return (relief_control_config){
@@ -52,7 +56,7 @@ static const relief_setting settings[] = {
     NUMBER(speed.rough, DOUBLE, 0.05, 30, "m/s", "on the highest grade"),
     NUMBER(speed.acceleration, DOUBLE, 0.05, 20, "m/s^2", "the most that it asks for"),
     NUMBER(speed.deceleration, DOUBLE, 0.05, 20, "m/s^2", "likewise; a stop counts on it"),
-    NUMBER(sampling.rollouts, INT, FAMILIES *GROUP, RELIEF_MAX_ROLLOUTS, "", "rounded up to a multiple of 64"),
+    NUMBER(sampling.rollouts, INT, MIN_ROLLOUTS, RELIEF_MAX_ROLLOUTS, "", "rounded up to a multiple of 64"),
     NUMBER(sampling.steps, INT, 8, RELIEF_MAX_STEPS, "", "in each rollout"),
     NUMBER(sampling.period, DOUBLE, 0.005, 0.2, "s", "of a step, and from one command to the next"),
     NUMBER(sampling.speed_noise, DOUBLE, 0, 2, "", "the widest standard deviation, as a share of speed.max"),
@@ -85,45 +89,47 @@ relief_status relief_control_check_config(const relief_control_config *config, r
                       "degrees at most",
                       config->robot.wheelbase);
 
-    double top = fmax(config->speed.max, config->speed.reverse);
-    double to_stop = config->robot.reaction + top / fmin(config->speed.deceleration, config->robot.traction);
+    double top_speed = fmax(config->speed.max, config->speed.reverse);
+    double stopping_time =
+        config->robot.reaction + top_speed / fmin(config->speed.deceleration, config->robot.traction);
     double horizon = config->sampling.steps * config->sampling.period;
-    if (horizon < to_stop)
+    if (horizon < stopping_time)
         return REFUSE(error, "sampling.steps times sampling.period is %g s, but a stop from %g m/s takes %g s", horizon,
-                      top, to_stop);
-    double room =
-        top * (config->robot.reaction + to_stop) + hypot(config->robot.footprint[0], config->robot.footprint[1]);
-    if (config->window < room)
+                      top_speed, stopping_time);
+    double min_window = top_speed * (config->robot.reaction + stopping_time) +
+                        hypot(config->robot.footprint[0], config->robot.footprint[1]);
+    if (config->window < min_window)
         return REFUSE(error, "window is %g m, but must be %.1f m to hold the robot and a stop from %g m/s",
-                      config->window, ceil(10 * room) / 10, top);
+                      config->window, ceil(10 * min_window) / 10, top_speed);
     return RELIEF_OK;
 }
 
-void relief_control_pose_problem(const relief_control_config *config, problem *p) {
+void relief_control_init_problem(const relief_control_config *config, mppi_problem *p) {
     double period = config->sampling.period;
     p->model = (vehicle_model){
         .period = (float)period,
-        .per_wheelbase = (float)(1 / config->robot.wheelbase),
-        .lock = (float)atan2(config->robot.wheelbase, config->robot.turning_radius),
-        .steering_step = (float)(config->robot.steering_rate * period),
-        .speed_gain = (float)(config->speed.acceleration * period),
-        .speed_loss = (float)(config->speed.deceleration * period),
-        .traction_step = (float)(config->robot.traction * period),
+        .inverse_wheelbase = (float)(1 / config->robot.wheelbase),
+        .max_steering = (float)atan2(config->robot.wheelbase, config->robot.turning_radius),
+        .max_steering_change = (float)(config->robot.steering_rate * period),
+        .max_speed_gain = (float)(config->speed.acceleration * period),
+        .max_speed_loss = (float)(config->speed.deceleration * period),
+        .max_traction_change = (float)(config->robot.traction * period),
         .half_length = (float)(config->robot.footprint[0] / 2),
         .half_width = (float)(config->robot.footprint[1] / 2),
-        .per_transfer =
+        .load_transfer_gain =
             (float)(2 * config->robot.mass_height / config->robot.track_width / config->robot.max_load_transfer) /
             GRAVITY,
-        .top_speed = (float)config->speed.max,
+        .max_speed = (float)config->speed.max,
         .rough_speed = (float)fmin(config->speed.rough, config->speed.max),
     };
     p->weights = (cost_weights){(float)config->cost.pace, (float)config->cost.offset, (float)config->cost.terrain,
                                 (float)config->cost.tilt, (float)config->cost.near,   (float)config->cost.effort};
-    p->noise = (drive_input){(float)(config->sampling.speed_noise * config->speed.max),
-                             (float)config->sampling.steering_noise * p->model.lock};
-    p->rollouts = divide_up(config->sampling.rollouts, GROUP) * GROUP;
-    p->steps = config->sampling.steps, p->knot_steps = divide_up(p->steps, KNOTS - 1);
-    p->sight = (float)(SIGHT_STOPS * config->speed.max *
-                       (config->robot.reaction + config->speed.max / config->speed.deceleration / 2));
-    p->mover_berth = (float)(2 * config->berth);
+    p->noise_sigma = (control_input){(float)(config->sampling.speed_noise * config->speed.max),
+                                     (float)config->sampling.steering_noise * p->model.max_steering};
+    p->rollouts = divide_up(config->sampling.rollouts, GROUP_SIZE) * GROUP_SIZE;
+    p->steps = config->sampling.steps;
+    p->steps_per_knot = divide_up(p->steps, NOISE_KNOTS - 1);
+    p->caution_distance = (float)(CAUTION_STOPS * config->speed.max *
+                                  (config->robot.reaction + config->speed.max / config->speed.deceleration / 2));
+    p->mover_berth = (float)(MOVER_BERTHS * config->berth);
 }

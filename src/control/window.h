@@ -1,53 +1,61 @@
-/* The controller's own copy of the terrain around the robot, in the form that rollouts read.
- * An apron of unknown cells lies all round it, so that no loop needs a test for the edge. */
+/* The controller's local costmap: its own copy of the terrain around the robot, in the form that rollouts read.
+ * It is padded with unknown cells, so that no loop needs a test for the edge. */
 #ifndef RELIEF_CONTROL_WINDOW_H
 #define RELIEF_CONTROL_WINDOW_H
 
 #include "control/backend.h"
 
-enum { STAMP_RUN = 16, STAMP_STRIDE = 2 * MOST_REACH_CELLS + STAMP_RUN, MOST_CELLS = MOST_SIDE * (MOST_SIDE + 1) };
+enum {
+    MASK_VECTOR = 16, /* Words of a mask's row that are applied at once. */
+    MASK_STRIDE = 2 * MAX_MASK_RADIUS + MASK_VECTOR,
+    WINDOW_CAPACITY = MAX_PADDED_CELLS * (MAX_PADDED_CELLS + 1) /* The spare row takes a mask's last vector. */
+};
 
-/* For each cell around an obstacle, the headings at which a footprint centred there meets it. */
-typedef struct stamp {
-    int reach; /* cells from the middle to the edge */
-    uint32_t headings[2 * MOST_REACH_CELLS + 1][STAMP_STRIDE];
-} stamp;
+/* For each cell around an obstacle, the headings at which a footprint centred there touches that obstacle. */
+typedef struct collision_mask {
+    int radius; /* Cells from the centre to the edge. */
+    uint32_t headings[2 * MAX_MASK_RADIUS + 1][MASK_STRIDE];
+} collision_mask;
 
-/* What is averaged or maximised over the ground under the robot. */
-enum { GRADE_PLANE, NORMAL_X_PLANE, NORMAL_Y_PLANE, KNOWN_PLANE, SPREAD_PLANES };
+/* The values that are filtered over the ground under the robot. */
+enum { GRADE_PLANE, NORMAL_X_PLANE, NORMAL_Y_PLANE, KNOWN_PLANE, PLANE_COUNT };
 
 typedef struct terrain_window {
-    relief_grid grid;  /* of `cost`; its values are NULL until terrain is set */
-    int apron, spread; /* cells: the apron's width, and half the robot's */
-    int pooling;       /* the terrain's cells along the side of one of these */
-    int corner[2];     /* the terrain's cell at the window's first */
-    stamp body, berth;
-    uint8_t cost[MOST_CELLS];
-    uint32_t blocked[MOST_CELLS], near[MOST_CELLS], surface[MOST_CELLS];
-    float planes[SPREAD_PLANES][MOST_CELLS], scratch[MOST_CELLS];
+    relief_grid grid;  /* A view of `cost`. Its values are NULL until a terrain is set. */
+    int padding;       /* Cells on each side. */
+    int filter_radius; /* Cells in half the robot's width. */
+    int pooling;       /* The terrain's cells along the side of one of the window's. */
+    int corner[2];     /* The terrain's cell at the window's first cell. */
+    collision_mask body_mask, berth_mask;
+    uint8_t cost[WINDOW_CAPACITY];
+    uint32_t blocked[WINDOW_CAPACITY], near[WINDOW_CAPACITY], surface[WINDOW_CAPACITY]; /* See terrain_tables. */
+    float planes[PLANE_COUNT][WINDOW_CAPACITY];
+    float scratch[WINDOW_CAPACITY];
 } terrain_window;
 
-/* In whole turns, from -0.5 to 0.5. */
-static inline float turns_of(double yaw) { return (float)remainder(yaw / (2 * PI), 1); }
+/* Radians to whole turns, from -0.5 to 0.5. */
+static inline float yaw_to_turns(double yaw) { return (float)remainder(yaw / (2 * PI), 1); }
 
-/* The robot's rectangle, seen from a cell that is not turned with it. */
 typedef struct robot_box {
-    float ahead_x, ahead_y, half_length, half_width;
+    float cos_yaw, sin_yaw, half_length, half_width;
 } robot_box;
 
-/* Whether it meets a square whose centre is (dx, dy) from its own: no side of either may separate them. */
-PORTABLE bool meets_square(robot_box box, float dx, float dy, float half_side) {
-    float c = fabsf(box.ahead_x), s = fabsf(box.ahead_y);
-    return fabsf(dx * box.ahead_x + dy * box.ahead_y) <= box.half_length + half_side * (c + s) &&
-           fabsf(dy * box.ahead_x - dx * box.ahead_y) <= box.half_width + half_side * (c + s) &&
+/* The separating axis test, for an axis-aligned square whose centre is (dx, dy) from the box's. */
+PORTABLE bool box_touches_square(robot_box box, float dx, float dy, float half_side) {
+    float c = fabsf(box.cos_yaw);
+    float s = fabsf(box.sin_yaw);
+    return fabsf(dx * box.cos_yaw + dy * box.sin_yaw) <= box.half_length + half_side * (c + s) &&
+           fabsf(dy * box.cos_yaw - dx * box.sin_yaw) <= box.half_width + half_side * (c + s) &&
            fabsf(dx) <= half_side + box.half_length * c + box.half_width * s &&
            fabsf(dy) <= half_side + box.half_length * s + box.half_width * c;
 }
 
-/* Fills a window that has been placed, but for `near`. The robot's box is centred (x, y) metres from its corner. */
-typedef void window_filler(terrain_window *w, const relief_terrain *terrain, robot_box robot, float x, float y);
+/* Fills every table of a placed window except `near`. The robot is (x, y) metres from the window's corner. */
+typedef void window_filler(terrain_window *window, const relief_terrain *terrain, robot_box robot, float x, float y);
 
-relief_status relief_take_terrain(terrain_window *w, const relief_control_config *config, const relief_terrain *terrain,
-                                  relief_placement at, window_filler *fill, relief_error *error);
+/* Centres the window on the robot, and fills it from the terrain. */
+relief_status relief_window_update(terrain_window *window, const relief_control_config *config,
+                                   const relief_terrain *terrain, relief_placement at, window_filler *fill,
+                                   relief_error *error);
 
 #endif

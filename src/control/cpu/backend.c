@@ -1,4 +1,4 @@
-/* The CPU back end: groups of rollouts, dealt out to a pool of threads. */
+/* The CPU back end: a pool of threads shares the groups of rollouts. */
 #include "control/backend.h"
 
 #include <stdlib.h>
@@ -11,21 +11,23 @@ typedef struct cpu_rollouts {
     rollout_backend base;
     const control_stages *stages;
     thread_pool *pool;
-    const problem *problem;
+    const mppi_problem *problem;
     float *costs;
 } cpu_rollouts;
 
 static void roll_out_part(const void *context, int part, int parts) {
     const cpu_rollouts *cpu = context;
-    for (int first = part * GROUP; first < cpu->problem->rollouts; first += parts * GROUP)
+    for (int first = part * GROUP_SIZE; first < cpu->problem->rollouts; first += parts * GROUP_SIZE)
         cpu->stages->roll_out_group(cpu->problem, first, cpu->costs + first);
 }
 
-static relief_status run(rollout_backend *self, const problem *p, bool ground_is_new, const float **costs,
+static relief_status run(rollout_backend *self, const mppi_problem *p, bool terrain_changed, const float **costs,
                          relief_error *error) {
-    (void)ground_is_new, (void)error;
+    (void)terrain_changed;
+    (void)error;
     cpu_rollouts *cpu = (cpu_rollouts *)self;
-    cpu->problem = p, *costs = cpu->costs;
+    cpu->problem = p;
+    *costs = cpu->costs;
     relief_pool_run(cpu->pool, roll_out_part, cpu);
     return RELIEF_OK;
 }
@@ -33,7 +35,8 @@ static relief_status run(rollout_backend *self, const problem *p, bool ground_is
 static void destroy(rollout_backend *self) {
     cpu_rollouts *cpu = (cpu_rollouts *)self;
     relief_pool_destroy(cpu->pool);
-    free(cpu->costs), free(cpu);
+    free(cpu->costs);
+    free(cpu);
 }
 
 relief_status relief_rollouts_on_cpu(const relief_control_config *config, int rollouts, rollout_backend **opened,

@@ -6,9 +6,10 @@
 #include "control/window.h"
 
 typedef struct control_stages {
-    void (*roll_out_group)(const problem *p, int first, float *costs);
+    void (*roll_out_group)(const mppi_problem *p, int first, float *costs);
     window_filler *fill_window;
-    void (*mark_near)(terrain_window *w, const relief_mover *movers, int mover_count); /* of a filled window */
+    void (*fill_near_table)(terrain_window *window, const relief_mover *movers,
+                            int mover_count); /* After fill_window. */
 } control_stages;
 
 extern const control_stages SIMD_BUILDS(relief_control_stages);

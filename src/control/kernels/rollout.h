@@ -1,162 +1,204 @@
-/* The rollout, for every back end. LANES rollouts of one group go side by side: a group's worth in a CPU's vectors,
- * and one in a GPU's thread. The file that includes this sets LANES. */
+/* The rollout and its costs, for every back end. LANES rollouts of one group run side by side: a whole group in a CPU's
+ * vectors, or one rollout in a GPU's thread. The file that includes this one defines LANES. */
 #ifndef RELIEF_CONTROL_ROLLOUT_H
 #define RELIEF_CONTROL_ROLLOUT_H
 
-#include "control/kernels/route.h"
+#include "control/kernels/reference.h"
 #include "control/kernels/vehicle.h"
 
 #define EACH_LANE(i) VECTORISED for (int i = 0; i < LANES; i++)
 
-/* Hazards are looked for at every step. The route and the movers change slowly, and are judged once a leg. */
-enum { LEG_STEPS = 4 };
+/* Steps between two scorings of the path and the movers, whose costs change slowly. Hazards are scored at every step.
+ */
+enum { SCORING_PERIOD = 4 };
 
-/* In units of the pace's weight. */
-#define CRASH_COST 20.0f
-#define BLIND_COST 1.0f /* of top speed on unknown ground, so that it comes to the edge of what it knows slowly */
-#define SPEEDING_COST 3.0f
-#define MOVER_COST 8.0f
+/* These are multiples of the pace weight, which is the cost of standing still. */
+#define COLLISION_COST 20.0f /* Waiting must always be far cheaper than a collision. */
+#define UNKNOWN_COST 1.0f    /* At top speed on unknown ground, so that the robot nears the edge of the map slowly. */
+#define OVERSPEED_COST 3.0f  /* Too fast is worse than too slow. */
+#define MOVER_COST 8.0f      /* On touching a mover's path. It falls to 0 at the berth. */
 
-#define FINISH_CARE 3.0f /* how much dearer straying becomes by the end of a stretch */
-#define MOVER_LEAD 1.5f  /* seconds */
-#define SLOW 0.4f        /* metres a second, under which errors of pace no longer grow as shares */
+#define HEADING_ERROR_COST 2 /* Times the offset weight. With 2, the cost is the square of a small error in radians.   \
+                              */
+#define FINAL_HEADING_COST 2 /* Likewise, for the error's sine near a stop, where even a small error matters. */
+#define FINAL_APPROACH_GAIN 3.0f /* How much more a path error costs at a stop, where it can no longer be corrected.   \
+                                  */
+#define MOVER_LOOKAHEAD 1.5f     /* Seconds of a mover's path to keep clear of, so that the robot passes behind it. */
+#define CRAWL_SPEED 0.4f /* Metres a second. A speed error is a share of the wanted speed, or of this if it is more.   \
+                          */
+#define MIN_SPEED_SQUARED 1e-6f /* Avoids a division by 0 for a mover that stands still. */
 
-typedef struct lanes {
-    float x[LANES], y[LANES], turns[LANES], speed[LANES], steering[LANES];
-    float speed_noise[2][LANES], steering_noise[2][LANES]; /* at the knots before and after */
-    float ahead_x[LANES], ahead_y[LANES];                  /* at the end of the leg */
+typedef struct rollout_lanes {
+    float x[LANES], y[LANES], yaw_turns[LANES], speed[LANES], steering[LANES];
+    float speed_noise[2][LANES], steering_noise[2][LANES]; /* At the knots before and after the step. */
+    float cos_yaw[LANES], sin_yaw[LANES];                  /* At the last scoring of the path. */
     float travelled[LANES], progress[LANES], cost[LANES];
-    float grace[LANES];   /* how far it may travel to leave a tight spot that it began in */
-    float crashed[LANES]; /* 0 or 1 */
-} lanes;
+    float escape_distance[LANES]; /* Metres allowed for leaving a tight spot at the start. It is -1 once outside. */
+    float has_collided[LANES];    /* 0 or 1. */
+} rollout_lanes;
 
-PORTABLE motion motion_in(const lanes *l, int i) {
-    motion m = {l->x[i], l->y[i], l->turns[i], l->speed[i], l->steering[i]};
-    return m;
+PORTABLE bicycle_state load_state(const rollout_lanes *lanes, int i) {
+    bicycle_state state = {lanes->x[i], lanes->y[i], lanes->yaw_turns[i], lanes->speed[i], lanes->steering[i]};
+    return state;
 }
 
-PORTABLE void store_motion(lanes *l, int i, motion m) {
-    l->x[i] = m.x, l->y[i] = m.y, l->turns[i] = m.turns, l->speed[i] = m.speed, l->steering[i] = m.steering;
+PORTABLE void store_state(rollout_lanes *lanes, int i, bicycle_state state) {
+    lanes->x[i] = state.x;
+    lanes->y[i] = state.y;
+    lanes->yaw_turns[i] = state.yaw_turns;
+    lanes->speed[i] = state.speed;
+    lanes->steering[i] = state.steering;
 }
 
-PORTABLE void draw_knot(const problem *p, lanes *l, int i, int rollout, int knot) {
-    drive_input noise = noise_at(p, rollout, knot);
-    l->speed_noise[0][i] = l->speed_noise[1][i], l->speed_noise[1][i] = noise.speed;
-    l->steering_noise[0][i] = l->steering_noise[1][i], l->steering_noise[1][i] = noise.steering;
+PORTABLE void advance_noise(const mppi_problem *p, rollout_lanes *lanes, int i, int rollout, int knot) {
+    control_input noise = noise_at(p, rollout, knot);
+    lanes->speed_noise[0][i] = lanes->speed_noise[1][i];
+    lanes->speed_noise[1][i] = noise.speed;
+    lanes->steering_noise[0][i] = lanes->steering_noise[1][i];
+    lanes->steering_noise[1][i] = noise.steering;
 }
 
-PORTABLE float between_knots(float before, float after, float share) { return before + share * (after - before); }
+PORTABLE float interpolate_knots(float before, float after, float share) { return before + share * (after - before); }
 
-PORTABLE drive_input within_limits(const problem *p, float speed, float steering) {
-    drive_input input = {clamp_float(speed, 0, p->route.speed_limit),
-                         clamp_float(steering, -p->model.lock, p->model.lock)};
+PORTABLE control_input clamp_input(const mppi_problem *p, float speed, float steering) {
+    control_input input = {clamp_float(speed, 0, p->reference.speed_limit),
+                           clamp_float(steering, -p->model.max_steering, p->model.max_steering)};
     return input;
 }
 
-/* A hazard that is too near to stop for makes a rollout unsafe. Further on, a crash is dear for all the time that is
- * left, and unknown ground, which may yet be seen, only asks for care when it is close. */
-PORTABLE float hazard_cost(const problem *p, lanes *l, int i, motion m, stance on) {
-    int cell = cell_under(&p->ground, m.x, m.y);
-    uint32_t heading = heading_bit(m.turns);
-    bool blocked = (p->ground.blocked[cell] & heading) != 0, near = (p->ground.near[cell] & heading) != 0;
-    float tipping = tipping_of(&p->model, m, on);
-    l->grace[i] = blend(blocked, l->grace[i], -1);
-    bool hits = blocked & (l->travelled[i] > l->grace[i]), tips = tipping > 1;
-    l->crashed[i] = blend((hits & near) | tips, 1, l->crashed[i]);
+/* A hazard within the stopping distance makes a rollout unsafe. Further on, a collision costs for the rest of the
+ * horizon. Unknown ground there may still be seen in time, so it only slows the robot. */
+PORTABLE float hazard_cost(const mppi_problem *p, rollout_lanes *lanes, int i, bicycle_state state, attitude tilt) {
+    int cell = cell_under(&p->terrain, state.x, state.y);
+    uint32_t heading = heading_bit(state.yaw_turns);
+    bool is_blocked = (p->terrain.blocked[cell] & heading) != 0;
+    bool is_near_lethal = (p->terrain.near[cell] & heading) != 0;
+    float rollover = rollover_index(&p->model, state, tilt);
+    lanes->escape_distance[i] = blend(is_blocked, lanes->escape_distance[i], -1);
+    bool hits = is_blocked & (lanes->travelled[i] > lanes->escape_distance[i]);
+    bool tips = rollover > 1;
+    lanes->has_collided[i] = blend((hits & is_near_lethal) | tips, 1, lanes->has_collided[i]);
 
-    float blindness = BLIND_COST * p->weights.pace * max_float(1 - l->travelled[i] * (1 / p->sight), 0);
-    float care = blend(blocked, blindness, 0) + blend(near, p->weights.near, 0);
-    float cost = l->crashed[i] * (CRASH_COST * p->weights.pace) + p->weights.tilt * squared(squared(tipping)) +
-                 (care + p->weights.terrain * on.grade) * squared(m.speed * (1 / p->model.top_speed));
-    /* In a tight spot any turn may swing an end into something. */
-    cost += blend(blocked & !hits, p->weights.pace * (1 / p->model.lock) * fabsf(m.steering), 0);
-    return blend((hits | tips) & (l->travelled[i] < p->stopping_distance), INFINITY, cost);
+    float unknown_weight =
+        UNKNOWN_COST * p->weights.pace * max_float(1 - lanes->travelled[i] * (1 / p->caution_distance), 0);
+    float caution_weight = blend(is_blocked, unknown_weight, 0) + blend(is_near_lethal, p->weights.near, 0);
+    float speed_share = state.speed * (1 / p->model.max_speed);
+    float cost = lanes->has_collided[i] * (COLLISION_COST * p->weights.pace) +
+                 p->weights.tilt * squared(squared(rollover)) +
+                 (caution_weight + p->weights.terrain * tilt.roughness) * squared(speed_share);
+    /* In a tight spot, any turn may swing an end of the robot into something. */
+    cost += blend(is_blocked & !hits, p->weights.pace * (1 / p->model.max_steering) * fabsf(state.steering), 0);
+    return blend((hits | tips) & (lanes->travelled[i] < p->stopping_distance), INFINITY, cost);
 }
 
-PORTABLE void take_step(const problem *p, lanes *l, int i, drive_input base, float share) {
+/* `share` is how far the step lies between its two knots. */
+PORTABLE void simulate_step(const mppi_problem *p, rollout_lanes *lanes, int i, control_input nominal, float share) {
     const vehicle_model *model = &p->model;
-    motion m = motion_in(l, i);
-    stance on = stance_at(&p->ground, m);
-    drive_input input =
-        within_limits(p, base.speed + between_knots(l->speed_noise[0][i], l->speed_noise[1][i], share),
-                      base.steering + between_knots(l->steering_noise[0][i], l->steering_noise[1][i], share));
-    motion next = advanced(model, m, on, p->route.direction * input.speed, input.steering);
-    float effort = squared((next.steering - m.steering) * (1 / model->steering_step)) +
-                   squared((next.speed - m.speed) * (1 / model->speed_loss));
-    l->cost[i] += hazard_cost(p, l, i, m, on) + p->weights.effort * effort;
-    l->travelled[i] += fabsf(next.speed) * model->period;
-    l->progress[i] += p->route.direction * next.speed * model->period;
-    store_motion(l, i, next);
+    bicycle_state state = load_state(lanes, i);
+    attitude tilt = attitude_at(&p->terrain, state);
+    float speed_noise = interpolate_knots(lanes->speed_noise[0][i], lanes->speed_noise[1][i], share);
+    float steering_noise = interpolate_knots(lanes->steering_noise[0][i], lanes->steering_noise[1][i], share);
+    control_input input = clamp_input(p, nominal.speed + speed_noise, nominal.steering + steering_noise);
+    bicycle_state next = step_bicycle(model, state, tilt, p->reference.direction * input.speed, input.steering);
+    float effort = squared((next.steering - state.steering) * (1 / model->max_steering_change)) +
+                   squared((next.speed - state.speed) * (1 / model->max_speed_loss));
+    lanes->cost[i] += hazard_cost(p, lanes, i, state, tilt) + p->weights.effort * effort;
+    lanes->travelled[i] += fabsf(next.speed) * model->period;
+    lanes->progress[i] += p->reference.direction * next.speed * model->period;
+    store_state(lanes, i, next);
 }
 
-/* 1 at the robot's width. It is steep close to the route and gentle far off, so a detour can be worth its price. */
-PORTABLE float straying(const vehicle_model *model, float metres) {
+/* A robust loss that is 1 at an offset of the robot's width. The first term is steep near the path and levels off, so
+ * the robot tracks closely but a detour can still be worth its cost. The second term always pulls it back. */
+PORTABLE float offset_loss(const vehicle_model *model, float metres) {
     float widths = fabsf(metres) * (0.5f / model->half_width);
     return 1.125f * widths * widths / (0.02f + widths * (0.48f + widths)) + 0.25f * widths;
 }
 
-PORTABLE void judge_route(const problem *p, lanes *l, int i) {
-    motion m = motion_in(l, i);
-    stance on = stance_at(&p->ground, m);
-    route_fix fix = fix_on(&p->route, m.x, m.y, l->progress[i]);
-    float aligned = p->route.direction * (on.ahead_x * fix.along_x + on.ahead_y * fix.along_y);
-    float wanted = min_float(fix.speed, speed_on_grade(&p->model, on.grade)), speed = p->route.direction * m.speed;
-    float pace = max_float(wanted - speed * aligned, 0) + SPEEDING_COST * max_float(speed - wanted, 0);
-    float astray = straying(&p->model, fix.offset) + straying(&p->model, max_float(fix.progress - p->route.length, 0)) +
-                   2 * (1 - aligned);
-    float finishing = clamp_float(1 - (p->route.length - fix.progress) * (1 / p->route.finish), 0, 1);
-    float askew = fabsf(on.ahead_x * fix.along_y - on.ahead_y * fix.along_x);
-    astray += FINISH_CARE * finishing * (astray + 2 * finishing * askew);
-    l->cost[i] += LEG_STEPS * (p->weights.pace * pace / max_float(wanted, SLOW) + p->offset_weight * astray);
-    l->progress[i] = fix.progress, l->ahead_x[i] = on.ahead_x, l->ahead_y[i] = on.ahead_y;
+PORTABLE void score_path_tracking(const mppi_problem *p, rollout_lanes *lanes, int i) {
+    const reference_path *path = &p->reference;
+    bicycle_state state = load_state(lanes, i);
+    attitude tilt = attitude_at(&p->terrain, state);
+    path_projection nearest = project_on_path(path, state.x, state.y, lanes->progress[i]);
+    float heading_cosine = path->direction * (tilt.cos_yaw * nearest.tangent_x + tilt.sin_yaw * nearest.tangent_y);
+    float heading_sine = fabsf(tilt.cos_yaw * nearest.tangent_y - tilt.sin_yaw * nearest.tangent_x);
+
+    float wanted_speed = min_float(nearest.speed, speed_for_roughness(&p->model, tilt.roughness));
+    float speed = path->direction * state.speed;
+    float speed_error =
+        max_float(wanted_speed - speed * heading_cosine, 0) + OVERSPEED_COST * max_float(speed - wanted_speed, 0);
+
+    float overshoot = max_float(nearest.progress - path->length, 0);
+    float path_error = offset_loss(&p->model, nearest.offset) + offset_loss(&p->model, overshoot) +
+                       HEADING_ERROR_COST * (1 - heading_cosine);
+    float approach = clamp_float(1 - (path->length - nearest.progress) * (1 / path->approach_length), 0, 1);
+    path_error += FINAL_APPROACH_GAIN * approach * (path_error + FINAL_HEADING_COST * approach * heading_sine);
+
+    lanes->cost[i] += SCORING_PERIOD * (p->weights.pace * speed_error / max_float(wanted_speed, CRAWL_SPEED) +
+                                        p->offset_weight * path_error);
+    lanes->progress[i] = nearest.progress;
+    lanes->cos_yaw[i] = tilt.cos_yaw;
+    lanes->sin_yaw[i] = tilt.sin_yaw;
 }
 
-PORTABLE float gap_to(const vehicle_model *model, float ahead, float left, float radius) {
-    return sqrtf(squared(max_float(fabsf(ahead) - model->half_length, 0)) +
-                 squared(max_float(fabsf(left) - model->half_width, 0))) -
-           radius;
+/* The gap between the footprint and a disc whose centre is given in the robot's frame. */
+PORTABLE float gap_to_disc(const vehicle_model *model, float ahead, float left, float radius) {
+    float beyond_end = max_float(fabsf(ahead) - model->half_length, 0);
+    float beyond_side = max_float(fabsf(left) - model->half_width, 0);
+    return sqrtf(squared(beyond_end) + squared(beyond_side)) - radius;
 }
 
-/* The berth is kept from the stretch that a mover is about to cover, so the robot would sooner pass behind it. */
-PORTABLE void judge_mover(const problem *p, lanes *l, int i, moving_disc mover, float time) {
-    float c = l->ahead_x[i], s = l->ahead_y[i];
-    float dx = mover.x + mover.vx * time - l->x[i], dy = mover.y + mover.vy * time - l->y[i];
-    float ahead = dx * c + dy * s, left = dy * c - dx * s;
-    float per_speed2 = 1 / (squared(mover.vx) + squared(mover.vy) + 1e-6f);
-    float closest = clamp_float(-(dx * mover.vx + dy * mover.vy) * per_speed2, 0, MOVER_LEAD);
-    float gap = gap_to(&p->model, ahead, left, mover.radius);
-    float soon = gap_to(&p->model, ahead + closest * (mover.vx * c + mover.vy * s),
-                        left + closest * (mover.vy * c - mover.vx * s), mover.radius);
-    float crowding = squared(max_float(1 - min_float(gap, soon) * (1 / p->mover_berth), 0));
-    float cost = LEG_STEPS * p->weights.pace * (MOVER_COST * crowding + blend(gap < 0, CRASH_COST, 0));
-    l->cost[i] += blend((gap < 0) & (time < p->stopping_time + LEG_STEPS * p->model.period), INFINITY, cost);
+PORTABLE void score_mover(const mppi_problem *p, rollout_lanes *lanes, int i, moving_disc mover, float time) {
+    float c = lanes->cos_yaw[i];
+    float s = lanes->sin_yaw[i];
+    float dx = mover.x + mover.vx * time - lanes->x[i];
+    float dy = mover.y + mover.vy * time - lanes->y[i];
+    float ahead = dx * c + dy * s;
+    float left = dy * c - dx * s;
+    float inverse_speed2 = 1 / (squared(mover.vx) + squared(mover.vy) + MIN_SPEED_SQUARED);
+    float closest_time = clamp_float(-(dx * mover.vx + dy * mover.vy) * inverse_speed2, 0, MOVER_LOOKAHEAD);
+    float gap = gap_to_disc(&p->model, ahead, left, mover.radius);
+    float closest_gap = gap_to_disc(&p->model, ahead + closest_time * (mover.vx * c + mover.vy * s),
+                                    left + closest_time * (mover.vy * c - mover.vx * s), mover.radius);
+    float intrusion = squared(max_float(1 - min_float(gap, closest_gap) * (1 / p->mover_berth), 0));
+    float cost = SCORING_PERIOD * p->weights.pace * (MOVER_COST * intrusion + blend(gap < 0, COLLISION_COST, 0));
+    bool is_too_soon_to_stop = time < p->stopping_time + SCORING_PERIOD * p->model.period;
+    lanes->cost[i] += blend((gap < 0) & is_too_soon_to_stop, INFINITY, cost);
 }
 
-/* Writes the costs of the rollouts from `first` on, which are infinite for unsafe ones. Rollout 0 has no noise. */
-PORTABLE void roll_out(const problem *p, const drive_input *base, int first, float *costs) {
-    lanes l;
-    EACH_LANE(i) {
-        store_motion(&l, i, p->start);
-        l.travelled[i] = l.progress[i] = l.cost[i] = l.crashed[i] = l.speed_noise[1][i] = l.steering_noise[1][i] = 0;
-        l.grace[i] = 2 * p->model.half_length + 2 * p->model.half_width;
-        draw_knot(p, &l, i, first + i, 0);
-    }
-    for (int step = 0, knot = 0; step < p->steps; step++) {
-        if (step == knot * p->knot_steps) {
-            knot++;
-            EACH_LANE(i) draw_knot(p, &l, i, first + i, knot);
+PORTABLE void start_rollout(const mppi_problem *p, rollout_lanes *lanes, int i, int rollout) {
+    store_state(lanes, i, p->start);
+    lanes->travelled[i] = 0;
+    lanes->progress[i] = 0;
+    lanes->cost[i] = 0;
+    lanes->has_collided[i] = 0;
+    lanes->speed_noise[1][i] = 0;
+    lanes->steering_noise[1][i] = 0;
+    lanes->escape_distance[i] = 2 * p->model.half_length + 2 * p->model.half_width;
+    advance_noise(p, lanes, i, rollout, 0);
+}
+
+/* Writes the costs of LANES rollouts, from `first` on. An unsafe one costs infinity. Rollout 0 has no noise. */
+PORTABLE void roll_out(const mppi_problem *p, const control_input *nominal, int first, float *costs) {
+    rollout_lanes lanes;
+    EACH_LANE(i) start_rollout(p, &lanes, i, first + i);
+    int next_knot = 0;
+    for (int step = 0; step < p->steps; step++) {
+        if (step == next_knot * p->steps_per_knot) {
+            next_knot++;
+            EACH_LANE(i) advance_noise(p, &lanes, i, first + i, next_knot);
         }
-        drive_input input = base[step];
-        float share = (float)(step - (knot - 1) * p->knot_steps) / (float)p->knot_steps;
-        EACH_LANE(i) take_step(p, &l, i, input, share);
-        if ((step + 1) % LEG_STEPS) continue;
-        EACH_LANE(i) judge_route(p, &l, i);
+        control_input input = nominal[step];
+        float share = (float)(step - (next_knot - 1) * p->steps_per_knot) / (float)p->steps_per_knot;
+        EACH_LANE(i) simulate_step(p, &lanes, i, input, share);
+        if ((step + 1) % SCORING_PERIOD) continue;
+        EACH_LANE(i) score_path_tracking(p, &lanes, i);
         for (int k = 0; k < p->mover_count; k++) {
             moving_disc mover = p->movers[k];
-            EACH_LANE(i) judge_mover(p, &l, i, mover, (float)(step + 1) * p->model.period);
+            EACH_LANE(i) score_mover(p, &lanes, i, mover, (float)(step + 1) * p->model.period);
         }
     }
-    EACH_LANE(i) costs[i] = l.cost[i] * p->model.period;
+    EACH_LANE(i) costs[i] = lanes.cost[i] * p->model.period;
 }
 
 #endif
