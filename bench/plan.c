@@ -1,15 +1,13 @@
-/* Times the planners through the C API on cluttered squares of several sizes and cells, and gives medians.
- * These are CPU times. The whole includes making the planner and reading the terrain.
- * Each problem's time is the least of a few runs, each on a new planner. Usage: bench_plan [PROBLEMS] */
-#include <stdio.h>
-#include <stdlib.h>
+/* Times the planners through the C API, on cluttered square maps of several sizes and resolutions. The figures are CPU
+ * times over a few runs of every problem. Each run has a new planner, and "whole" includes creating it and reading the
+ * terrain. Usage: bench_plan [PROBLEMS] */
+#include "bench.h"
 
 #include "base/clock.h"
-#include "base/error.h"
 #include "base/portable.h"
 #include "sim/clutter.h"
 
-enum { MOST_PROBLEMS = 1000, ROUNDS = 5, WALL_CELLS = 3 };
+enum { MAX_PROBLEMS = 1000, DEFAULT_PROBLEMS = 30, RUNS = 5, WALL_CELLS = 3 };
 
 typedef struct job {
     const char *name;
@@ -29,68 +27,60 @@ static const job jobs[] = {
     {"320 m, 10 cm", 320, 0.1, RELIEF_ALLOWED, false},
 };
 
-static int by_value(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
+typedef struct results {
+    double whole_ms[RUNS * MAX_PROBLEMS], search_ms[RUNS * MAX_PROBLEMS];
+    size_t runs;
+    size_t found, expansions; /* Sums over the runs. */
+    double length_ratio;      /* A sum over the paths found, of their length over that of the known route. */
+    double max_megabytes;
+} results;
 
-typedef struct totals {
-    double milliseconds[MOST_PROBLEMS], search_ms[MOST_PROBLEMS], length, megabytes;
-    size_t expansions;
-    int found;
-} totals;
-
-static relief_status time_problem(const relief_plan_config *config, const sim_clutter *problem, int index, totals *sum,
-                                  relief_error *error) {
-    sum->milliseconds[index] = sum->search_ms[index] = INFINITY;
-    for (int round = 0; round < ROUNDS; round++) {
-        double began = cpu_seconds();
-        relief_planner *planner;
-        relief_path path;
-        TRY(relief_planner_create(config, &planner, error));
-        relief_plan(planner, &problem->terrain, &problem->request, &path, error);
-        sum->milliseconds[index] = min_double(sum->milliseconds[index], 1e3 * (cpu_seconds() - began));
-        sum->search_ms[index] = min_double(sum->search_ms[index], path.search_ms);
-        if (round == 0 && path.count)
-            sum->found++, sum->length += path.poses[path.count - 1].distance / problem->route_length;
-        if (round == 0) sum->expansions += path.expansions;
-        sum->megabytes = max_double(sum->megabytes, 1e-6 * (double)path.memory_bytes);
-        relief_planner_destroy(planner);
+static void time_plan(const relief_plan_config *config, const sim_clutter *problem, results *all) {
+    double start = cpu_seconds();
+    relief_planner *planner;
+    relief_path path;
+    check(relief_planner_create(config, &planner, &error));
+    relief_plan(planner, &problem->terrain, &problem->request, &path, &error);
+    all->whole_ms[all->runs] = 1e3 * (cpu_seconds() - start);
+    all->search_ms[all->runs] = path.search_ms;
+    all->runs++;
+    if (path.count) {
+        all->found++;
+        all->length_ratio += path.poses[path.count - 1].distance / problem->route_length;
     }
-    return RELIEF_OK;
+    all->expansions += path.expansions;
+    all->max_megabytes = max_double(all->max_megabytes, 1e-6 * (double)path.memory_bytes);
+    relief_planner_destroy(planner);
 }
 
-static relief_status run_job(const job *j, relief_planner_kind kind, int problems, uint8_t *costs,
-                             relief_error *error) {
+static void run_job(const job *j, relief_planner_kind kind, int problems) {
     relief_plan_config config = relief_plan_default_config();
-    config.planner = kind, config.reversing = j->reversing;
-    totals sum = {0};
-    for (int i = 0; i < problems; i++) {
-        sim_clutter problem = sim_make_clutter((uint64_t)i, j->size, j->resolution, costs);
-        size_t width = (size_t)problem.terrain.cost.width;
-        if (j->is_walled_off) memset(costs + width / 5 * width, RELIEF_COST_LETHAL, WALL_CELLS * width);
-        TRY(time_problem(&config, &problem, i, &sum, error));
+    config.planner = kind;
+    config.reversing = j->reversing;
+    size_t side = (size_t)lround(j->size / j->resolution);
+    uint8_t *costs = allocate(side, side);
+    results all = {0};
+    for (int seed = 0; seed < problems; seed++) {
+        sim_clutter problem = sim_make_clutter((uint64_t)seed, j->size, j->resolution, costs);
+        if (j->is_walled_off) memset(costs + side / 5 * side, RELIEF_COST_LETHAL, WALL_CELLS * side);
+        for (int run = 0; run < RUNS; run++)
+            time_plan(&config, &problem, &all);
     }
-    qsort(sum.milliseconds, (size_t)problems, sizeof(double), by_value);
-    qsort(sum.search_ms, (size_t)problems, sizeof(double), by_value);
-    printf("%-30s %-8s %5d %9.2f %9.2f %9.2f %9.2f %7zu %7.3f %6.1f\n", j->name,
-           kind == RELIEF_PLANNER_HYBRID ? "hybrid" : "lattice", sum.found, sum.search_ms[problems / 2],
-           sum.milliseconds[problems / 2], sum.milliseconds[problems * 9 / 10], sum.milliseconds[problems - 1],
-           sum.expansions / (size_t)problems, sum.length / max_int(sum.found, 1), sum.megabytes);
-    return RELIEF_OK;
+    free(costs);
+    printf("%-30s %-8s %5zu %9.2f %9.2f %9.2f %9.2f %7zu %7.3f %6.1f\n", j->name,
+           kind == RELIEF_PLANNER_HYBRID ? "hybrid" : "lattice", all.found / RUNS, median(all.search_ms, all.runs),
+           median(all.whole_ms, all.runs), quantile(all.whole_ms, all.runs, 0.9), quantile(all.whole_ms, all.runs, 1),
+           all.runs ? all.expansions / all.runs : 0, all.found ? all.length_ratio / (double)all.found : 0,
+           all.max_megabytes);
 }
 
-int main(int count, char **words) {
-    int problems = count > 1 ? clamp_int((int)strtol(words[1], NULL, 10), 1, MOST_PROBLEMS) : 30;
+int main(int argc, char **argv) {
+    int problems = argc > 1 ? clamp_int((int)strtol(argv[1], NULL, 10), 1, MAX_PROBLEMS) : DEFAULT_PROBLEMS;
     printf("%-30s %-8s %5s %9s %9s %9s %9s %7s %7s %6s\n", "map", "planner", "found", "search ms", "whole ms", "90% ms",
            "worst ms", "states", "length", "MB");
-    relief_error error;
-    for (int i = 0; i < 2 * LENGTH(jobs); i++) {
-        const job *j = &jobs[i / 2];
-        size_t cells = (size_t)lround(j->size / j->resolution);
-        uint8_t *costs = malloc(cells * cells);
-        relief_status status = costs ? run_job(j, i % 2, problems, costs, &error) : OUT_OF_MEMORY(&error);
-        free(costs);
-        if (status != RELIEF_OK) return fprintf(stderr, "%s\n", error.message), 1;
+    for (const job *j = jobs; j < jobs + LENGTH(jobs); j++) {
+        run_job(j, RELIEF_PLANNER_HYBRID, problems);
+        run_job(j, RELIEF_PLANNER_LATTICE, problems);
     }
     return 0;
 }

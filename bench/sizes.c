@@ -1,13 +1,12 @@
 /* Times the C API on simulated drives, from tiny inputs to large ones, and then each query.
  * Usage: bench_sizes [cuda | THREADS] */
-#include <stdio.h>
-#include <stdlib.h>
+#include "bench.h"
 
 #include "base/clock.h"
 #include "sim/drive.h"
 #include "sim/frame_timer.h"
 
-enum { MOST_FRAMES = 256, ROUNDS = 3 };
+enum { MAX_FRAMES = 256, ROUNDS = 3, QUERY_ROUNDS = 21 };
 
 typedef struct job {
     const char *name;
@@ -29,52 +28,46 @@ static const job jobs[] = {
     {"4 cm cells", 1, 848, 480, 1, 20000, 0.04, 20, RELIEF_REDUCER_MEAN},
 };
 
-static relief_error error;
-
-static void check(relief_status status) {
-    if (status != RELIEF_OK) fprintf(stderr, "%s\n", error.message), exit(1);
-}
-
-static sim_drive drive_for(const job *j, const char *choice) {
+static sim_drive drive_for(const job *j, const char *compute) {
     sim_drive drive = sim_demo_drive();
     relief_map_config *config = &drive.rig.config;
-    drive.seconds = j->cameras > 1 ? 1.5 : 3, drive.speed = 3;
-    config->map.resolution = j->resolution, config->map.size = j->size;
-    if (strcmp(choice, "cuda") == 0)
+    drive.seconds = j->cameras > 1 ? 1.5 : 3;
+    drive.speed = 3;
+    config->map.resolution = j->resolution;
+    config->map.size = j->size;
+    if (strcmp(compute, "cuda") == 0)
         config->compute.backend = RELIEF_BACKEND_CUDA;
     else
-        config->compute.threads = (int)strtol(choice, NULL, 10);
+        config->compute.threads = (int)strtol(compute, NULL, 10);
     for (int i = 0; i < j->cameras; i++)
         drive.rig.sensors[sim_add_camera(&drive, j->width, j->height, 2.1 * i)].config.reducer = j->reducer;
     if (j->lidars) sim_add_lidar(&drive, j->points);
     return drive;
 }
 
-/* Microseconds a call, each after a new frame if `frame` is given, so that nothing is left over from the call before.
- */
+/* Prints the median time of one call. If `frame` is given, it is added before each round, so that nothing is cached. */
 #define TIME_QUERY(name, frame, calls, ...)                                                                            \
     do {                                                                                                               \
-        uint64_t best = UINT64_MAX;                                                                                    \
-        for (int round = 0; round < 20; round++) {                                                                     \
-            if (frame)                                                                                                 \
-                check(relief_map_add_frame(map, frame, &error)), cost = relief_map_layer(map, RELIEF_LAYER_COST);      \
-            uint64_t began = nanoseconds_now();                                                                        \
+        double times[QUERY_ROUNDS];                                                                                    \
+        for (int round = 0; round < QUERY_ROUNDS; round++) {                                                           \
+            if (frame) check(relief_map_add_frame(map, frame, &error));                                                \
+            cost = relief_map_layer(map, RELIEF_LAYER_COST);                                                           \
+            uint64_t start = nanoseconds_now();                                                                        \
             for (int i = 0; i < (calls); i++)                                                                          \
                 __VA_ARGS__;                                                                                           \
-            uint64_t taken = nanoseconds_now() - began;                                                                \
-            best = taken < best ? taken : best;                                                                        \
+            times[round] = (double)(nanoseconds_now() - start);                                                        \
         }                                                                                                              \
-        printf("| %s | %.2f |\n", name, 1e-3 * (double)best / (calls));                                                \
+        printf("| %s | %.2f |\n", name, 1e-3 * median(times, QUERY_ROUNDS) / (calls));                                 \
     } while (0)
 
 static void time_queries(relief_map *map, const relief_frame *frame) {
     const relief_frame *no_frame = NULL;
-    relief_grid cost = relief_map_layer(map, RELIEF_LAYER_COST);
+    relief_grid cost;
     relief_surface surface;
     relief_placement path[50];
     for (int i = 0; i < LENGTH(path); i++)
         path[i] = (relief_placement){frame->pose.position[0] + 0.1 * i, frame->pose.position[1] - 0.01 * i, 0.01 * i};
-    puts("\n| Query | Microseconds |\n|---|---|");
+    puts("\n| Query | Median, microseconds |\n|---|---|");
     TIME_QUERY("elevation layer, after a frame", frame, 1, relief_map_layer(map, RELIEF_LAYER_ELEVATION));
     TIME_QUERY("inflated cost, after a frame", frame, 1, relief_map_layer(map, RELIEF_LAYER_INFLATED_COST));
     TIME_QUERY("all 14 layers, after a frame", frame, 1,
@@ -96,13 +89,14 @@ static void print_times(const frame_time *times, size_t count, int sensor) {
         fputs(" | |", stdout);
 }
 
-/* Gives the mapper as the last round left it, and keeps the frames. */
-static relief_map *run(const job *j, const char *choice, relief_frame *last, void **memory) {
-    static relief_frame frames[MOST_FRAMES];
-    static frame_time times[ROUNDS * MOST_FRAMES];
-    sim_drive drive = drive_for(j, choice);
-    size_t count = 0, bytes = sim_frame_bytes(&drive);
-    *memory = malloc(MOST_FRAMES * bytes);
+/* Returns the mapper after its last round. The caller frees `memory`, which holds the data of the `last` frame. */
+static relief_map *run(const job *j, const char *compute, relief_frame *last, void **memory) {
+    static relief_frame frames[MAX_FRAMES];
+    static frame_time times[ROUNDS * MAX_FRAMES];
+    sim_drive drive = drive_for(j, compute);
+    size_t count = 0;
+    size_t bytes = sim_frame_bytes(&drive);
+    *memory = allocate(MAX_FRAMES, bytes);
     while (sim_next_frame(&drive, (char *)*memory + count * bytes, &frames[count]))
         *last = frames[count++];
 
@@ -115,21 +109,27 @@ static relief_map *run(const job *j, const char *choice, relief_frame *last, voi
     }
     relief_map_info info = relief_map_describe(map);
     printf("| %s |", j->name);
-    print_times(times, ROUNDS * count, j->cameras ? 0 : -1), print_times(times, ROUNDS * count, j->cameras);
+    print_times(times, ROUNDS * count, j->cameras ? 0 : -1);
+    print_times(times, ROUNDS * count, j->cameras);
     printf(" %.1f | %.1f |\n", 1e-6 * (double)info.memory_bytes, 1e-6 * (double)info.device_bytes);
     return map;
 }
 
-int main(int count, char **words) {
-    const char *choice = count > 1 ? words[1] : "1";
+int main(int argc, char **argv) {
+    const char *compute = argc > 1 ? argv[1] : "1";
     puts("| Input | Image, ms | p99 | Scan, ms | p99 | Host MB | GPU MB |\n|---|---|---|---|---|---|---|");
-    relief_frame last, other;
-    void *memory, *other_memory;
-    relief_map *map = run(jobs, choice, &last, &memory);
-    for (const job *j = jobs + 1; j < jobs + LENGTH(jobs); j++)
-        relief_map_destroy(run(j, choice, &other, &other_memory)), free(other_memory);
+    relief_frame last;
+    relief_frame other;
+    void *memory;
+    void *other_memory;
+    relief_map *map = run(jobs, compute, &last, &memory);
+    for (const job *j = jobs + 1; j < jobs + LENGTH(jobs); j++) {
+        relief_map_destroy(run(j, compute, &other, &other_memory));
+        free(other_memory);
+    }
     time_queries(map, &last);
     printf("\nOn %s.\n", relief_map_describe(map).hardware);
-    relief_map_destroy(map), free(memory);
+    relief_map_destroy(map);
+    free(memory);
     return 0;
 }

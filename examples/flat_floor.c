@@ -15,9 +15,14 @@ int main(void) {
 
     /* The camera is 2 m ahead of the base and 2 m up, and looks straight down. */
     relief_sensor_config sensor = relief_sensor_default_config(RELIEF_SENSOR_DEPTH);
-    sensor.width = WIDTH, sensor.height = HEIGHT;
-    sensor.intrinsics.fx = sensor.intrinsics.fy = 400, sensor.intrinsics.cx = 319.5f, sensor.intrinsics.cy = 239.5f;
-    sensor.mount[0] = sensor.mount[2] = 2, sensor.mount[3] = 1, sensor.mount[6] = 0;
+    sensor.width = WIDTH;
+    sensor.height = HEIGHT;
+    sensor.intrinsics.fx = sensor.intrinsics.fy = 400;
+    sensor.intrinsics.cx = 319.5f;
+    sensor.intrinsics.cy = 239.5f;
+    sensor.mount[0] = sensor.mount[2] = 2;
+    sensor.mount[3] = 1;
+    sensor.mount[6] = 0;
 
     relief_map *map;
     relief_error error;

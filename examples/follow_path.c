@@ -9,7 +9,10 @@ enum { COLUMNS = 300, ROWS = 120 };
 static relief_error error;
 
 static void check(relief_status status) {
-    if (status != RELIEF_OK) fprintf(stderr, "%s\n", error.message), exit(1);
+    if (status != RELIEF_OK) {
+        fprintf(stderr, "%s\n", error.message);
+        exit(1);
+    }
 }
 
 int main(void) {
@@ -20,7 +23,8 @@ int main(void) {
     /* Planning for less than the robot can do leaves the controller room to correct. */
     relief_control_config control = relief_control_default_config();
     relief_plan_config plan = relief_plan_default_config();
-    plan.robot.turning_radius = 1.1 * control.robot.turning_radius, plan.robot.margin = 0.3;
+    plan.robot.turning_radius = 1.1 * control.robot.turning_radius;
+    plan.robot.margin = 0.3;
 
     relief_planner *planner;
     relief_controller *controller;
@@ -39,11 +43,14 @@ int main(void) {
         check(relief_control(controller, &state, &command, &error));
 
         /* A real robot would send the command to its wheels, and read its odometry. */
-        state.time += control.sampling.period, state.speed = command.speed, state.steering = command.steering;
+        state.time += control.sampling.period;
+        state.speed = command.speed;
+        state.steering = command.steering;
         if (command.prediction_count > 0) state.at = command.prediction[0];
     } while (command.mode == RELIEF_CONTROL_DRIVING && state.time < 60);
 
     printf("At (%.2f, %.2f) after %.1f s\n", state.at.x, state.at.y, state.time);
-    relief_controller_destroy(controller), relief_planner_destroy(planner);
+    relief_controller_destroy(controller);
+    relief_planner_destroy(planner);
     return command.mode != RELIEF_CONTROL_ARRIVED;
 }

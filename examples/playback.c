@@ -4,7 +4,8 @@
 #include <relief/playback.h>
 
 enum { SIDE = 80, STEPS = 200 };
-static const double RESOLUTION = 0.1, PERIOD = 0.1;
+static const double RESOLUTION = 0.1;
+static const double PERIOD = 0.1;
 
 /* What the rover sees around itself: easy ground, and a rock at (12, 2). */
 static void show_window(relief_playback *playback, double time, double x) {

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { PATIENCE_MS = 3000, FIRST_FRAME_PATIENCE_MS = 15000 };
+enum { TIMEOUT_MS = 3000, FIRST_FRAME_TIMEOUT_MS = 15000 };
 
 /* The camera's optical frame in the base frame: at the origin, level, and looking along x. */
 static const double MOUNT[7] = {0, 0, 0, 0.5, -0.5, 0.5, -0.5};
@@ -43,26 +43,33 @@ static void play_every_frame(rs2_pipeline *pipeline, rs2_config *config) {
     check_sdk();
     rs2_device *playback = rs2_pipeline_profile_get_device(profile, &sdk_error);
     check_sdk();
-    rs2_playback_device_set_real_time(playback, false, &sdk_error), check_sdk();
-    rs2_delete_device(playback), rs2_delete_pipeline_profile(profile);
+    rs2_playback_device_set_real_time(playback, false, &sdk_error);
+    check_sdk();
+    rs2_delete_device(playback);
+    rs2_delete_pipeline_profile(profile);
 }
 
 /* `recording` is NULL for a live camera. */
 static void start_depth(rs2_pipeline *pipeline, const char *recording) {
     rs2_config *config = rs2_create_config(&sdk_error);
     check_sdk();
-    if (recording) rs2_config_enable_device_from_file_repeat_option(config, recording, false, &sdk_error), check_sdk();
-    rs2_config_enable_stream(config, RS2_STREAM_DEPTH, -1, 0, 0, RS2_FORMAT_Z16, 0, &sdk_error), check_sdk();
+    if (recording) {
+        rs2_config_enable_device_from_file_repeat_option(config, recording, false, &sdk_error);
+        check_sdk();
+    }
+    rs2_config_enable_stream(config, RS2_STREAM_DEPTH, -1, 0, 0, RS2_FORMAT_Z16, 0, &sdk_error);
+    check_sdk();
     if (recording) play_every_frame(pipeline, config);
     rs2_pipeline_profile *profile = rs2_pipeline_start_with_config(pipeline, config, &sdk_error);
     check_sdk();
-    rs2_delete_pipeline_profile(profile), rs2_delete_config(config);
+    rs2_delete_pipeline_profile(profile);
+    rs2_delete_config(config);
 }
 
 /* NULL when the recording has ended, or the camera has gone quiet. */
-static rs2_frame *next_depth(rs2_pipeline *pipeline, unsigned patience_ms) {
+static rs2_frame *next_depth(rs2_pipeline *pipeline, unsigned timeout_ms) {
     rs2_frame *set = NULL;
-    bool arrived = rs2_pipeline_try_wait_for_frames(pipeline, &set, patience_ms, &sdk_error);
+    bool arrived = rs2_pipeline_try_wait_for_frames(pipeline, &set, timeout_ms, &sdk_error);
     check_sdk();
     if (!arrived) return NULL;
     rs2_frame *depth = rs2_extract_frame(set, 0, &sdk_error);
@@ -75,26 +82,33 @@ static relief_sensor_config describe_camera(const rs2_frame *depth) {
     const rs2_stream_profile *stream = rs2_get_frame_stream_profile(depth, &sdk_error);
     check_sdk();
     rs2_intrinsics lens;
-    rs2_get_video_stream_intrinsics(stream, &lens, &sdk_error), check_sdk();
+    rs2_get_video_stream_intrinsics(stream, &lens, &sdk_error);
+    check_sdk();
 
     relief_sensor_config camera = relief_sensor_default_config(RELIEF_SENSOR_DEPTH);
     memcpy(camera.mount, MOUNT, sizeof MOUNT);
-    camera.width = lens.width, camera.height = lens.height;
-    camera.intrinsics.fx = lens.fx, camera.intrinsics.fy = lens.fy;
-    camera.intrinsics.cx = lens.ppx, camera.intrinsics.cy = lens.ppy;
+    camera.width = lens.width;
+    camera.height = lens.height;
+    camera.intrinsics.fx = lens.fx;
+    camera.intrinsics.fy = lens.fy;
+    camera.intrinsics.cx = lens.ppx;
+    camera.intrinsics.cy = lens.ppy;
     for (int i = 0; i < 5 && lens.model != RS2_DISTORTION_NONE; i++) {
         if (lens.coeffs[i] != 0 && lens.model != RS2_DISTORTION_BROWN_CONRADY)
             fail("Relief knows only the plain Brown-Conrady model of a lens, and this camera has another");
         camera.distortion[i] = lens.coeffs[i];
     }
-    camera.depth_scale = rs2_depth_frame_get_units(depth, &sdk_error), check_sdk();
+    camera.depth_scale = rs2_depth_frame_get_units(depth, &sdk_error);
+    check_sdk();
     return camera;
 }
 
 static void add_frame(relief_map *map, int sensor, const relief_sensor_config *camera, const rs2_frame *depth) {
     relief_depth_image image = {.width = camera->width, .height = camera->height, .format = RELIEF_DEPTH_U16};
-    image.pixels = rs2_get_frame_data(depth, &sdk_error), check_sdk();
-    image.row_bytes = (size_t)rs2_get_frame_stride_in_bytes(depth, &sdk_error), check_sdk();
+    image.pixels = rs2_get_frame_data(depth, &sdk_error);
+    check_sdk();
+    image.row_bytes = (size_t)rs2_get_frame_stride_in_bytes(depth, &sdk_error);
+    check_sdk();
     double milliseconds = rs2_get_frame_timestamp(depth, &sdk_error);
     check_sdk();
     relief_pose pose;
@@ -111,14 +125,14 @@ static void add_frame(relief_map *map, int sensor, const relief_sensor_config *c
            report.returns - report.dropped[RELIEF_DROP_INVALID], report.used, lethal);
 }
 
-int main(int count, char **words) {
+int main(int argc, char **argv) {
     rs2_context *context = rs2_create_context(RS2_API_VERSION, &sdk_error);
     check_sdk();
     rs2_pipeline *pipeline = rs2_create_pipeline(context, &sdk_error);
     check_sdk();
-    const char *recording = count > 1 ? words[1] : NULL;
+    const char *recording = argc > 1 ? argv[1] : NULL;
     start_depth(pipeline, recording);
-    rs2_frame *depth = next_depth(pipeline, FIRST_FRAME_PATIENCE_MS);
+    rs2_frame *depth = next_depth(pipeline, FIRST_FRAME_TIMEOUT_MS);
     if (!depth) fail("No depth image arrived");
 
     relief_map_config config = relief_map_default_config();
@@ -130,12 +144,16 @@ int main(int count, char **words) {
     check(relief_map_create(&config, &map, &error));
     check(relief_map_add_sensor(map, &camera, &sensor, &error));
 
-    for (; depth; depth = next_depth(pipeline, PATIENCE_MS))
-        add_frame(map, sensor, &camera, depth), rs2_release_frame(depth);
+    for (; depth; depth = next_depth(pipeline, TIMEOUT_MS)) {
+        add_frame(map, sensor, &camera, depth);
+        rs2_release_frame(depth);
+    }
     if (!recording) fail("The camera has stopped sending");
 
     relief_map_destroy(map);
-    rs2_pipeline_stop(pipeline, &sdk_error), check_sdk();
-    rs2_delete_pipeline(pipeline), rs2_delete_context(context);
+    rs2_pipeline_stop(pipeline, &sdk_error);
+    check_sdk();
+    rs2_delete_pipeline(pipeline);
+    rs2_delete_context(context);
     return 0;
 }

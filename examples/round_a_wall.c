@@ -15,7 +15,10 @@ int main(void) {
 
     relief_planner *planner;
     relief_error error;
-    if (relief_planner_create(&config, &planner, &error) != RELIEF_OK) return fprintf(stderr, "%s\n", error.message), 1;
+    if (relief_planner_create(&config, &planner, &error) != RELIEF_OK) {
+        fprintf(stderr, "%s\n", error.message);
+        return 1;
+    }
 
     relief_plan_request request = {.start = {3, 5, 0}, .goal = {27, 5, 0}};
     relief_path path;
