@@ -1,4 +1,4 @@
-/* The MCAP project's own files give the messages that it lists for them. */
+/* Checks the reader against the MCAP project's conformance files, each of which has a JSON list of its records. */
 #include <glob.h>
 #include <jansson.h>
 #include <stdio.h>
@@ -21,11 +21,12 @@ static bool is_record(const json_t *record, const char *type) {
     return strcmp(json_string_value(json_object_get(record, "type")), type) == 0;
 }
 
-/* Relief gives messages by time, and the list has them as they were written. Each must be in the list once. */
-static void cross_off(json_t *records, const bag_message *message, const bag_topic *topic) {
+/* Finds a message in the list and removes it. The list is in the order of the file, but Relief sorts by time. */
+static void remove_from_list(json_t *records, const bag_message *message, const bag_topic *topic) {
     const char *name = NULL;
     for (size_t i = 0; i < json_array_size(records); i++) {
-        const json_t *record = json_array_get(records, i), *data = field_of(record, "data");
+        const json_t *record = json_array_get(records, i);
+        const json_t *data = field_of(record, "data");
         if (is_record(record, "Channel")) name = json_string_value(field_of(record, "topic"));
         if (!is_record(record, "Message") || number_in(field_of(record, "log_time")) != message->log_time) continue;
         assert_string_equal(topic->name, name);
@@ -41,19 +42,22 @@ static void cross_off(json_t *records, const bag_message *message, const bag_top
 static void check_file(const char *list) {
     path_text path;
     snprintf(path, sizeof path, "%.*s.mcap", (int)(strlen(list) - strlen(".json")), list);
-    json_t *expected = json_load_file(list, 0, NULL), *records = json_object_get(expected, "records");
+    json_t *expected = json_load_file(list, 0, NULL);
+    json_t *records = json_object_get(expected, "records");
     assert_non_null(records);
     bag_reader *bag;
     assert_int_equal(relief_bag_open(path, &bag, &error), RELIEF_OK);
-    for (const bag_message *message;;) {
+    for (;;) {
+        const bag_message *message;
         if (relief_bag_next(bag, &message, &error) != RELIEF_OK) fail_msg("%s", error.message);
         if (!message) break;
         int count;
-        cross_off(records, message, &relief_bag_topics(bag, &count)[message->topic]);
+        remove_from_list(records, message, &relief_bag_topics(bag, &count)[message->topic]);
     }
     for (size_t i = 0; i < json_array_size(records); i++)
         assert_false(is_record(json_array_get(records, i), "Message"));
-    relief_bag_close(bag), json_decref(expected);
+    relief_bag_close(bag);
+    json_decref(expected);
 }
 
 static void conformance_files_give_their_messages(void **state) {

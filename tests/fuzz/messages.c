@@ -1,4 +1,4 @@
-/* One ROS message. The first byte picks its type and serialisation. */
+/* Reads the input as one ROS message. Its first byte picks the type and the serialisation. */
 #include "base/portable.h"
 #include "fuzz.h"
 #include "ros/discovery/topic_cache.h"
@@ -14,9 +14,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
                           choice % 2 ? WIRE_CDR : WIRE_ROS1, NULL))
         abort();
     if (relief_topics_receive(&cache, 0, message, NULL) == RELIEF_OK) {
-        const cached_topic *t = topic_at(&cache, 0);
+        const cached_topic *topic = topic_at(&cache, 0);
         relief_sensor_config camera = {.width = 4, .height = 3};
-        relief_apply_camera_info(&t->camera, size % 2, &camera, NULL);
+        relief_apply_camera_info(&topic->camera, size % 2, &camera, NULL);
         relief_pose pose;
         for (int i = 1; i < tf_frame_count(&cache.tree); i++)
             relief_tf_lookup(&cache.tree, i, i - 1, 100, TF_AT_TIME, &pose);

@@ -1,4 +1,5 @@
-/* Feeds a fuzz target each file of a folder, whole and cut short in many places. The sanitizers are the judges. */
+/* Runs a fuzz target on each file of a folder, both whole and truncated at many lengths.
+ * It fails if the target aborts, or if a sanitizer finds an error. */
 #include <glob.h>
 #include <string.h>
 
@@ -7,15 +8,16 @@
 
 enum { CUTS = 32 };
 
-int main(int count, char **words) {
+int main(int argc, char **argv) {
     path_text pattern;
     glob_t files;
-    if (count != 2 || relief_path_in(words[1], "*", pattern, NULL) || glob(pattern, 0, NULL, &files)) return 1;
+    if (argc != 2 || relief_path_in(argv[1], "*", pattern, NULL) || glob(pattern, 0, NULL, &files)) return 1;
     buffer contents = {0};
     for (size_t i = 0; i < files.gl_pathc; i++) {
         if (relief_read_file(files.gl_pathv[i], LARGEST_FILE, &contents, NULL)) abort();
         for (size_t cut = 1; cut <= CUTS; cut++) {
             size_t size = contents.size * cut / CUTS;
+            /* A copy of the exact size lets the sanitizer see a read past the end. */
             uint8_t *exact = malloc(size ? size : 1);
             if (!exact) abort();
             LLVMFuzzerTestOneInput(memcpy(exact, contents.data, size), size);

@@ -1,5 +1,6 @@
-/* A saved mapping. No mutation gets past a checksum, so the input is a list of changes to the arrays of a sound file:
- * 3 bytes of place and 1 of value each. The input is also tried as a whole file. */
+/* Resumes a saved map. The input is first tried as a whole file.
+ * A mutated file never passes its checksum, so the input is then used as a list of changes to the uncompressed arrays
+ * of a valid file. Each change is 3 bytes of offset and 1 byte of value. */
 #include <libdeflate.h>
 #include <relief/mapping.h>
 #include <zstd.h>
@@ -7,30 +8,43 @@
 #include "formats/common/bytes.h"
 #include "fuzz.h"
 
-enum { ROOM = 1 << 20, HEADING = 12, CHECKSUM = 4 };
+enum { MAX_BYTES = 1 << 20, HEADER_BYTES = 12, CHECKSUM_BYTES = 4 };
 
 static relief_rig rig;
-static uint8_t file[ROOM], sound[ROOM], plain[ROOM];
-static size_t plain_size;
+static uint8_t file[MAX_BYTES];
+static uint8_t valid_arrays[MAX_BYTES];
+static uint8_t changed_arrays[MAX_BYTES];
+static size_t arrays_size;
 
-static void make_sound_file(void) {
+/* The robot moves by most of the window, so that the file holds a survey as well as the window. */
+static relief_mapping *make_mapping(void) {
     rig = (relief_rig){relief_map_default_config(), 1, {{"lidar", relief_sensor_default_config(RELIEF_SENSOR_LIDAR)}}};
-    rig.config.map.resolution = 0.125, rig.config.map.size = 3;
+    rig.config.map.resolution = 0.125;
+    rig.config.map.size = 3;
     relief_mapping *mapping;
-    if (relief_mapping_create(&rig, &mapping, NULL)) abort();
+    if (relief_mapping_create(&rig, &mapping, NULL) != RELIEF_OK) abort();
     for (int i = 0; i < 3; i++) {
         const float points[][3] = {{0.2f, 0.5f, -1}, {0.3f, 0.5f, -1}, {0.3f, 0.5f, -0.5f}, {0.3f, 0.5f, -0.4f}};
         relief_frame frame = {.pose = {i, {i % 2 * 2.5, 0, 0}, {0, 0, 0, 1}},
-                              .cloud = {points, 4, sizeof *points, {0}, false, {0}}};
-        if (relief_mapping_add(mapping, &frame, NULL)) abort();
+                              .cloud = {.points = points, .count = 4, .point_bytes = sizeof *points}};
+        if (relief_mapping_add(mapping, &frame, NULL) != RELIEF_OK) abort();
     }
+    return mapping;
+}
+
+static void make_valid_file(void) {
+    relief_mapping *mapping = make_mapping();
     char path[] = "/tmp/relief-XXXXXX";
     close(mkstemp(path));
-    FILE *saved = relief_mapping_save(mapping, path, NULL) ? NULL : fopen(path, "rb");
+    if (relief_mapping_save(mapping, path, NULL) != RELIEF_OK) abort();
+    relief_mapping_destroy(mapping);
+    FILE *saved = fopen(path, "rb");
     if (!saved) abort();
-    size_t size = fread(file, 1, ROOM, saved);
-    fclose(saved), unlink(path), relief_mapping_destroy(mapping);
-    if (ZSTD_isError(plain_size = ZSTD_decompress(sound, ROOM, file + HEADING, size - HEADING - CHECKSUM))) abort();
+    size_t size = fread(file, 1, MAX_BYTES, saved);
+    fclose(saved);
+    unlink(path);
+    arrays_size = ZSTD_decompress(valid_arrays, MAX_BYTES, file + HEADER_BYTES, size - HEADER_BYTES - CHECKSUM_BYTES);
+    if (ZSTD_isError(arrays_size)) abort();
 }
 
 static void read_region(relief_region region, void *survey) {
@@ -42,25 +56,29 @@ static void read_region(relief_region region, void *survey) {
 static void resume_and_read(const uint8_t *data, size_t size) {
     relief_mapping *mapping;
     relief_error error;
-    if (relief_mapping_resume(fuzz_file(data, size), &rig, &mapping, &error)) return;
+    if (relief_mapping_resume(fuzz_file(data, size), &rig, &mapping, &error) != RELIEF_OK) return;
     for (int layer = 0; layer < RELIEF_LAYER_COUNT; layer++)
         relief_map_layer(relief_mapping_map(mapping), layer);
     relief_survey *survey = relief_mapping_survey(mapping);
-    if (relief_survey_capture(survey, &error)) abort();
-    relief_survey_extent(survey), relief_survey_regions(survey, read_region, survey);
+    if (relief_survey_capture(survey, &error) != RELIEF_OK) abort();
+    relief_survey_extent(survey);
+    relief_survey_regions(survey, read_region, survey);
     relief_mapping_destroy(mapping);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    if (!plain_size) make_sound_file();
+    if (!arrays_size) make_valid_file();
     resume_and_read(data, size);
-    memcpy(plain, sound, plain_size);
+
+    memcpy(changed_arrays, valid_arrays, arrays_size);
     for (bytes changes = bytes_of(data, size); changes.size;) {
-        size_t place = take_unsigned(&changes, 3) % plain_size;
-        plain[place] = take_u8(&changes);
+        size_t offset = take_unsigned(&changes, 3) % arrays_size;
+        changed_arrays[offset] = take_u8(&changes);
     }
-    size_t end = HEADING + ZSTD_compress(file + HEADING, ROOM - HEADING - CHECKSUM, plain, plain_size, -1);
-    memcpy(file + end, &(uint32_t){libdeflate_crc32(0, file, end)}, CHECKSUM);
-    resume_and_read(file, end + CHECKSUM);
+    size_t room = MAX_BYTES - HEADER_BYTES - CHECKSUM_BYTES;
+    size_t end = HEADER_BYTES + ZSTD_compress(file + HEADER_BYTES, room, changed_arrays, arrays_size, -1);
+    uint32_t checksum = libdeflate_crc32(0, file, end);
+    memcpy(file + end, &checksum, CHECKSUM_BYTES);
+    resume_and_read(file, end + CHECKSUM_BYTES);
     return 0;
 }

@@ -1,3 +1,4 @@
+/* The file behind --save and --resume. Arrays stream through zstd in blocks, so memory does not grow with the map. */
 #include "formats/archive/archive_file.h"
 
 #include <libdeflate.h>
@@ -11,189 +12,249 @@
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "values are copied as they lie in memory");
 
 #define SIGNATURE "\x89Relief\n"
-enum { SIGNATURE_BYTES = 8, VERSION = 1, RUN_BYTES = 1 << 17, LARGEST_WINDOW_LOG = 23 };
 
-/* What comes before an array's values. */
-typedef struct label {
-    char name[UINT8_MAX + 1];
-    uint8_t type;
-    uint64_t count;
-} label;
+enum {
+    SIGNATURE_BYTES = 8,
+    VERSION = 1,
+    BLOCK_BYTES = 1 << 17, /* the size of zstd's own blocks */
+    COMPRESSION_LEVEL = 1, /* the fastest of zstd's ordinary levels */
+    MAX_WINDOW_LOG = 23    /* a damaged file can then make zstd allocate 8 MiB at most */
+};
 
-typedef struct archive_file {
+/* ---- Saving. Failed writes are not checked here, because relief_write_file checks the stream at its end. ---- */
+
+typedef struct archive_writer {
     relief_archive base;
     FILE *file;
-    ZSTD_CCtx *packer;
-    ZSTD_DCtx *unpacker;
-    uint8_t plain[RUN_BYTES], packed[RUN_BYTES];
-    size_t at, end;       /* within `plain` */
-    ZSTD_inBuffer unread; /* of `packed` */
-    bool is_over, is_broken, has_next;
-    label next;
-    uint32_t checksum; /* of the file so far */
-} archive_file;
+    ZSTD_CCtx *zstd;
+    uint32_t checksum; /* of all that was written */
+    size_t pending;    /* bytes in `plain` that wait to be compressed */
+    uint8_t plain[BLOCK_BYTES];
+    uint8_t compressed[BLOCK_BYTES];
+} archive_writer;
 
-/* ---- Saving. The caller checks the file for failed writes. ---- */
-
-static void emit(archive_file *a, const void *data, size_t size) {
-    fwrite(data, 1, size, a->file);
-    a->checksum = libdeflate_crc32(a->checksum, data, size);
+static void write_raw(archive_writer *writer, const void *data, size_t size) {
+    fwrite(data, 1, size, writer->file);
+    writer->checksum = libdeflate_crc32(writer->checksum, data, size);
 }
 
-static relief_status pack(archive_file *a, ZSTD_EndDirective directive) {
-    ZSTD_inBuffer in = {a->plain, a->end, 0};
-    for (size_t left = 1; directive == ZSTD_e_end ? left : in.pos < in.size;) {
-        ZSTD_outBuffer out = {a->packed, RUN_BYTES, 0};
-        if (ZSTD_isError(left = ZSTD_compressStream2(a->packer, &out, &in, directive)))
-            return OUT_OF_MEMORY(a->base.error);
-        emit(a, a->packed, out.pos);
+static relief_status compress_pending(archive_writer *writer, bool is_last) {
+    ZSTD_inBuffer in = {writer->plain, writer->pending, 0};
+    bool is_done = false;
+    while (!is_done) {
+        ZSTD_outBuffer out = {writer->compressed, BLOCK_BYTES, 0};
+        size_t unflushed = ZSTD_compressStream2(writer->zstd, &out, &in, is_last ? ZSTD_e_end : ZSTD_e_continue);
+        if (ZSTD_isError(unflushed)) return OUT_OF_MEMORY(writer->base.error);
+        write_raw(writer, writer->compressed, out.pos);
+        is_done = is_last ? unflushed == 0 : in.pos == in.size;
     }
-    a->end = 0;
+    writer->pending = 0;
     return RELIEF_OK;
 }
 
-static relief_status put(archive_file *a, const void *data, size_t size) {
-    for (size_t done = 0, count; done < size; done += count) {
-        count = size - done < RUN_BYTES - a->end ? size - done : RUN_BYTES - a->end;
-        memcpy(a->plain + a->end, (const char *)data + done, count);
-        if ((a->end += count) == RUN_BYTES) TRY(pack(a, ZSTD_e_continue));
+static relief_status write_compressed(archive_writer *writer, const void *data, size_t size) {
+    for (size_t done = 0; done < size;) {
+        size_t count = min_size(size - done, BLOCK_BYTES - writer->pending);
+        memcpy(writer->plain + writer->pending, (const char *)data + done, count);
+        writer->pending += count;
+        done += count;
+        if (writer->pending == BLOCK_BYTES) TRY(compress_pending(writer, false));
     }
     return RELIEF_OK;
 }
 
-static relief_status save_array(relief_archive *self, const relief_array *array) {
-    archive_file *a = (archive_file *)self;
-    uint8_t length = (uint8_t)strlen(array->name);
-    TRY(put(a, &length, 1));
-    TRY(put(a, array->name, length));
-    TRY(put(a, &(uint8_t){(uint8_t)array->type}, 1));
-    TRY(put(a, &(uint64_t){array->rows * array->columns}, sizeof(uint64_t)));
+static relief_status save_array(relief_archive *archive, const relief_array *array) {
+    archive_writer *writer = (archive_writer *)archive;
+    uint8_t name_length = (uint8_t)strlen(array->name);
+    uint8_t type = (uint8_t)array->type;
+    uint64_t count = array->rows * array->columns;
+    TRY(write_compressed(writer, &name_length, sizeof name_length));
+    TRY(write_compressed(writer, array->name, name_length));
+    TRY(write_compressed(writer, &type, sizeof type));
+    TRY(write_compressed(writer, &count, sizeof count));
+    size_t row_size = array->columns * relief_value_bytes(array->type);
     for (size_t row = 0; row < array->rows; row++)
-        TRY(put(a, (char *)array->values + row * array->row_bytes, array->columns * relief_value_bytes(array->type)));
+        TRY(write_compressed(writer, (char *)array->values + row * array->row_bytes, row_size));
     return RELIEF_OK;
 }
 
-typedef struct saving {
-    archive_contents *keep;
+typedef struct save_request {
+    archive_contents *serialise;
     void *context;
-} saving;
+} save_request;
 
-static relief_status write_archive(FILE *file, const void *context, relief_error *error) {
-    const saving *job = context;
-    archive_file *a = calloc(1, sizeof *a);
-    if (!a || !(a->packer = ZSTD_createCCtx())) return free(a), OUT_OF_MEMORY(error);
-    a->base = (relief_archive){.exchange = save_array, .error = error}, a->file = file;
-    ZSTD_CCtx_setParameter(a->packer, ZSTD_c_compressionLevel, 1);
-    emit(a, SIGNATURE, SIGNATURE_BYTES), emit(a, &(uint32_t){VERSION}, sizeof(uint32_t));
-    job->keep(&a->base, job->context);
-    relief_status status = a->base.status == RELIEF_OK ? pack(a, ZSTD_e_end) : a->base.status;
-    fwrite(&a->checksum, sizeof a->checksum, 1, file);
-    ZSTD_freeCCtx(a->packer), free(a);
+static relief_status write_contents(archive_writer *writer, const save_request *request) {
+    uint32_t version = VERSION;
+    ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
+    write_raw(writer, SIGNATURE, SIGNATURE_BYTES);
+    write_raw(writer, &version, sizeof version);
+    request->serialise(&writer->base, request->context);
+    TRY(writer->base.status);
+    TRY(compress_pending(writer, true));
+    fwrite(&writer->checksum, sizeof writer->checksum, 1, writer->file);
+    return RELIEF_OK;
+}
+
+static relief_status write_archive(FILE *file, const void *request, relief_error *error) {
+    archive_writer *writer = calloc(1, sizeof *writer);
+    if (!writer) return OUT_OF_MEMORY(error);
+    writer->base = (relief_archive){.exchange = save_array, .error = error};
+    writer->file = file;
+    writer->zstd = ZSTD_createCCtx();
+    relief_status status = writer->zstd ? write_contents(writer, request) : OUT_OF_MEMORY(error);
+    ZSTD_freeCCtx(writer->zstd);
+    free(writer);
     return status;
 }
 
-relief_status relief_archive_save(const char *path, archive_contents *keep, void *context, relief_error *error) {
-    return relief_write_file(path, write_archive, &(saving){keep, context}, error);
+relief_status relief_archive_save(const char *path, archive_contents *serialise, void *context, relief_error *error) {
+    save_request request = {serialise, context};
+    return relief_write_file(path, write_archive, &request, error);
 }
 
 /* ---- Loading ---- */
 
-/* Unpacks the next run, which may be empty. */
-static relief_status unpack(archive_file *a) {
-    relief_error *error = a->base.error;
-    if (a->unread.pos == a->unread.size)
-        a->unread = (ZSTD_inBuffer){a->packed, fread(a->packed, 1, RUN_BYTES, a->file), 0};
-    ZSTD_outBuffer out = {a->plain, RUN_BYTES, 0};
-    size_t start = a->unread.pos, left = ZSTD_decompressStream(a->unpacker, &out, &a->unread);
-    a->checksum = libdeflate_crc32(a->checksum, a->packed + start, a->unread.pos - start);
-    a->at = 0, a->end = out.pos, a->is_over = left == 0;
-    a->is_broken = ZSTD_isError(left) || (left && !out.pos && !a->unread.size);
-    if (!a->is_broken) return RELIEF_OK;
-    if (ZSTD_getErrorCode(left) == ZSTD_error_memory_allocation) return OUT_OF_MEMORY(error);
-    if (ZSTD_isError(left)) return REFUSE(error, "it is damaged: %s", ZSTD_getErrorName(left));
-    return ferror(a->file) ? REFUSE(error, "%m") : REFUSE(error, "it is cut short at byte %ld", ftell(a->file));
+typedef struct array_header {
+    char name[UINT8_MAX + 1];
+    uint8_t type;
+    uint64_t count;
+} array_header;
+
+typedef struct archive_reader {
+    relief_archive base;
+    FILE *file;
+    ZSTD_DCtx *zstd;
+    uint32_t checksum; /* of all that was consumed */
+    bool frame_has_ended;
+    bool is_damaged;
+
+    /* A header that did not match an optional array is kept for the next array. */
+    array_header header;
+    bool has_header;
+
+    ZSTD_inBuffer input; /* points into `compressed` */
+    bytes unread;        /* points into `plain` */
+    uint8_t compressed[BLOCK_BYTES];
+    uint8_t plain[BLOCK_BYTES];
+} archive_reader;
+
+/* The block may turn out to be empty. */
+static relief_status decompress_block(archive_reader *reader) {
+    relief_error *error = reader->base.error;
+    ZSTD_inBuffer *in = &reader->input;
+    if (in->pos == in->size)
+        *in = (ZSTD_inBuffer){reader->compressed, fread(reader->compressed, 1, BLOCK_BYTES, reader->file), 0};
+    ZSTD_outBuffer out = {reader->plain, BLOCK_BYTES, 0};
+    size_t start = in->pos;
+    size_t result = ZSTD_decompressStream(reader->zstd, &out, in);
+    reader->checksum = libdeflate_crc32(reader->checksum, reader->compressed + start, in->pos - start);
+    reader->unread = bytes_of(reader->plain, out.pos);
+    reader->frame_has_ended = result == 0;
+
+    bool is_out_of_input = !reader->frame_has_ended && !out.pos && !in->size;
+    reader->is_damaged = ZSTD_isError(result) || is_out_of_input;
+    if (!reader->is_damaged) return RELIEF_OK;
+    if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation) return OUT_OF_MEMORY(error);
+    if (ZSTD_isError(result)) return REFUSE(error, "it is damaged: %s", ZSTD_getErrorName(result));
+    if (ferror(reader->file)) return REFUSE(error, "%m");
+    return REFUSE(error, "it is cut short at byte %ld", ftell(reader->file));
 }
 
-static relief_status get(archive_file *a, void *data, size_t size) {
-    for (size_t done = 0, count; done < size; done += count) {
-        if (a->at == a->end) TRY(a->is_over ? REFUSE(a->base.error, "it holds less than was asked for") : unpack(a));
-        count = size - done < a->end - a->at ? size - done : a->end - a->at;
-        memcpy((char *)data + done, a->plain + a->at, count);
-        a->at += count;
+static relief_status read_decompressed(archive_reader *reader, void *data, size_t size) {
+    for (size_t done = 0; done < size;) {
+        if (!reader->unread.size) {
+            if (reader->frame_has_ended) return REFUSE(reader->base.error, "it holds less than was asked for");
+            TRY(decompress_block(reader));
+        }
+        bytes part = take_bytes(&reader->unread, min_size(size - done, reader->unread.size));
+        memcpy((char *)data + done, part.data, part.size);
+        done += part.size;
     }
     return RELIEF_OK;
 }
 
-static relief_status get_label(archive_file *a, label *l) {
-    uint8_t length;
-    TRY(get(a, &length, 1));
-    TRY(get(a, l->name, length));
-    l->name[length] = '\0';
-    TRY(get(a, &l->type, 1));
-    return get(a, &l->count, sizeof l->count);
+static relief_status read_array_header(archive_reader *reader, array_header *header) {
+    uint8_t name_length;
+    TRY(read_decompressed(reader, &name_length, sizeof name_length));
+    TRY(read_decompressed(reader, header->name, name_length));
+    header->name[name_length] = '\0';
+    TRY(read_decompressed(reader, &header->type, sizeof header->type));
+    return read_decompressed(reader, &header->count, sizeof header->count);
 }
 
-static relief_status load_array(relief_archive *self, const relief_array *array) {
-    archive_file *a = (archive_file *)self;
-    if (!a->has_next) TRY(get_label(a, &a->next));
-    a->has_next = strcmp(a->next.name, array->name) != 0;
-    if (a->has_next) return array->is_optional ? RELIEF_OK : REFUSE(self->error, "it lacks %s", array->name);
-    if (a->next.type != array->type || a->next.count != array->rows * array->columns)
-        return REFUSE(self->error, "its %s has the wrong type or size", array->name);
+static relief_status load_array(relief_archive *archive, const relief_array *array) {
+    archive_reader *reader = (archive_reader *)archive;
+    if (!reader->has_header) TRY(read_array_header(reader, &reader->header));
+    bool is_absent = strcmp(reader->header.name, array->name) != 0;
+    reader->has_header = is_absent;
+    if (is_absent) return array->is_optional ? RELIEF_OK : REFUSE(archive->error, "it lacks %s", array->name);
+    if (reader->header.type != array->type || reader->header.count != array->rows * array->columns)
+        return REFUSE(archive->error, "its %s has the wrong type or size", array->name);
     for (size_t row = 0; row < array->rows; row++) {
         uint8_t *values = (uint8_t *)array->values + row * array->row_bytes;
-        TRY(get(a, values, array->columns * relief_value_bytes(array->type)));
-        for (size_t i = 0; array->type == RELIEF_VALUE_BOOL && i < array->columns; i++)
-            values[i] = values[i] != 0;
+        TRY(read_decompressed(reader, values, array->columns * relief_value_bytes(array->type)));
+        /* A bool that holds anything but 0 or 1 is undefined behaviour. */
+        if (array->type == RELIEF_VALUE_BOOL)
+            for (size_t i = 0; i < array->columns; i++)
+                values[i] = values[i] != 0;
     }
     return RELIEF_OK;
 }
 
-static relief_status check_signature(archive_file *a, relief_error *error) {
-    uint8_t start[SIGNATURE_BYTES + sizeof(uint32_t)];
-    bytes b = bytes_of(start, fread(start, 1, sizeof start, a->file));
-    a->checksum = libdeflate_crc32(0, b.data, b.size);
-    if (ferror(a->file)) return REFUSE(error, "%m");
-    if (!bytes_are(take_bytes(&b, SIGNATURE_BYTES), SIGNATURE))
+static relief_status check_signature(archive_reader *reader, relief_error *error) {
+    uint8_t memory[SIGNATURE_BYTES + sizeof(uint32_t)];
+    bytes start = bytes_of(memory, fread(memory, 1, sizeof memory, reader->file));
+    reader->checksum = libdeflate_crc32(0, start.data, start.size);
+    if (ferror(reader->file)) return REFUSE(error, "%m");
+    if (!bytes_are(take_bytes(&start, SIGNATURE_BYTES), SIGNATURE))
         return REFUSE(error, "it is not a map that Relief saved");
-    uint32_t version = take_u32(&b);
+    uint32_t version = take_u32(&start);
     if (version > VERSION)
         return REFUSE(error, "it is of version %u, but this release reads up to %d; use a newer one", version, VERSION);
     return version ? RELIEF_OK : REFUSE(error, "it is damaged: it has no version");
 }
 
-static relief_status check_end(archive_file *a, relief_error *error) {
-    size_t left = a->unread.size - a->unread.pos;
-    memmove(a->packed, a->packed + a->unread.pos, left);
-    bytes b = bytes_of(a->packed, left + fread(a->packed + left, 1, RUN_BYTES - left, a->file));
-    uint32_t checksum = take_u32(&b);
-    if (b.cut) return REFUSE(error, "it is cut short in its checksum");
-    if (checksum != a->checksum) return REFUSE(error, "it is damaged: its checksum does not match");
-    return b.size ? REFUSE(error, "it is damaged: bytes follow its end") : RELIEF_OK;
+/* Part of the checksum may already be in the input buffer, behind the zstd frame. */
+static relief_status check_checksum(archive_reader *reader, relief_error *error) {
+    size_t size = reader->input.size - reader->input.pos;
+    memmove(reader->compressed, reader->compressed + reader->input.pos, size);
+    size += fread(reader->compressed + size, 1, BLOCK_BYTES - size, reader->file);
+    bytes tail = bytes_of(reader->compressed, size);
+    uint32_t checksum = take_u32(&tail);
+    if (tail.cut) return REFUSE(error, "it is cut short in its checksum");
+    if (checksum != reader->checksum) return REFUSE(error, "it is damaged: its checksum does not match");
+    return tail.size ? REFUSE(error, "it is damaged: bytes follow its end") : RELIEF_OK;
 }
 
-/* Damage can look like any other fault, so the checksum has the last word. */
-static relief_status read_archive(archive_file *a, archive_contents *keep, void *context) {
-    TRY(check_signature(a, a->base.error));
-    ZSTD_DCtx_setParameter(a->unpacker, ZSTD_d_windowLogMax, LARGEST_WINDOW_LOG);
-    keep(&a->base, context);
-    while (!a->is_over && !a->is_broken)
-        TRY(unpack(a));
-    if (!a->is_broken) TRY(check_end(a, a->base.error));
-    return a->base.status;
+/* Damage can look like any other error. So the file is always read to its end, and a wrong checksum is reported in
+ * place of an earlier error. */
+static relief_status read_contents(archive_reader *reader, archive_contents *serialise, void *context) {
+    TRY(check_signature(reader, reader->base.error));
+    ZSTD_DCtx_setParameter(reader->zstd, ZSTD_d_windowLogMax, MAX_WINDOW_LOG);
+    serialise(&reader->base, context);
+    while (!reader->frame_has_ended && !reader->is_damaged)
+        TRY(decompress_block(reader));
+    if (!reader->is_damaged) TRY(check_checksum(reader, reader->base.error));
+    return reader->base.status;
 }
 
-relief_status relief_archive_load(const char *path, archive_contents *keep, void *context, relief_error *error) {
+static relief_status read_archive(FILE *file, archive_contents *serialise, void *context, relief_error *error) {
+    archive_reader *reader = calloc(1, sizeof *reader);
+    if (!reader) return OUT_OF_MEMORY(error);
+    reader->base = (relief_archive){.is_loading = true, .exchange = load_array, .error = error};
+    reader->file = file;
+    reader->zstd = ZSTD_createDCtx();
+    relief_status status = reader->zstd ? read_contents(reader, serialise, context) : OUT_OF_MEMORY(error);
+    ZSTD_freeDCtx(reader->zstd);
+    free(reader);
+    return status;
+}
+
+relief_status relief_archive_load(const char *path, archive_contents *serialise, void *context, relief_error *error) {
     FILE *file = fopen(path, "rbe");
     if (!file) return REFUSE_IF_NOT_MEMORY(error, "%s: %m", path);
-    archive_file *a = calloc(1, sizeof *a);
-    relief_status status = a && (a->unpacker = ZSTD_createDCtx()) ? RELIEF_OK : OUT_OF_MEMORY(error);
-    if (status == RELIEF_OK) {
-        a->base = (relief_archive){.is_loading = true, .exchange = load_array, .error = error}, a->file = file;
-        status = read_archive(a, keep, context);
-        ZSTD_freeDCtx(a->unpacker);
-    }
-    free(a), fclose(file);
+    relief_status status = read_archive(file, serialise, context, error);
+    fclose(file);
     if (status != RELIEF_OK) relief_error_prefix(error, "%s", path);
     return status;
 }

@@ -1,142 +1,179 @@
-/* A bag as a whole: one file, or a folder of them that follow one another. */
+/* Finds the files of a bag, and reads them one after another. */
+#include "formats/bag/bag.h"
+
 #include <dirent.h>
 #include <stdlib.h>
-#include <unistd.h>
 
-#include "formats/bag/bag_file.h"
+#include "formats/bag/message_stream.h"
 #include "formats/text/text.h"
 #include "formats/yaml/yaml_file.h"
 
-enum { LARGEST_METADATA = 1 << 24 };
+enum { MAX_METADATA_BYTES = 1 << 24 }; /* metadata.yaml lists every topic and every file, so it can be long */
 
 struct bag_reader {
-    path_text path, file_path;
-    buffer names; /* of the files in the folder, each with its zero byte; none for a lone file */
-    size_t next_name;
-    bool started, is_indexed;
-    buffer topics, plain;
-    bag_file file;
+    path_text path;
+    buffer names;     /* of the folder's files, each with its zero byte; empty if `path` is a single file */
+    size_t next_name; /* an offset into `names` */
+    bool has_started;
+    bool is_indexed;
+    buffer topics; /* of bag_topic */
+
+    path_text file_path;
+    message_stream stream;
     bag_message message;
+    buffer decompressed_message;
 };
 
-static bool is_packed(const char *name) { return relief_has_suffix(name, ".zstd"); }
+/* ---- The list of files ---- */
 
-static bool has_bag_suffix(const char *name) {
+static bool is_compressed_file(const char *name) { return relief_has_suffix(name, ".zstd"); }
+
+static int is_bag_file(const struct dirent *entry) {
+    const char *name = entry->d_name;
+    if (*name == '.') return false;
     return relief_has_suffix(name, ".mcap") || relief_has_suffix(name, ".db3") || relief_has_suffix(name, ".bag") ||
-           relief_has_suffix(name, ".bag.active") || is_packed(name);
+           relief_has_suffix(name, ".bag.active") || is_compressed_file(name);
 }
-
-static int is_bag_entry(const struct dirent *entry) { return *entry->d_name != '.' && has_bag_suffix(entry->d_name); }
 
 static relief_status add_name(buffer *names, const char *name, relief_error *error) {
     return relief_buffer_append(names, name, strlen(name) + 1, error);
 }
 
-/* Gives no name for what is not a folder. */
+/* Adds no name if `path` is not a folder. */
 static relief_status list_folder(const char *path, buffer *names, relief_error *error) {
     struct dirent **entries = NULL;
-    int count = scandir(path, &entries, is_bag_entry, versionsort);
+    int count = scandir(path, &entries, is_bag_file, versionsort);
     relief_status status = count < 0 && errno == ENOMEM ? OUT_OF_MEMORY(error) : RELIEF_OK;
-    for (int i = 0; i < count; free(entries[i++]))
+    for (int i = 0; i < count; i++) {
         if (status == RELIEF_OK) status = add_name(names, entries[i]->d_name, error);
+        free(entries[i]);
+    }
     free(entries);
     return status;
 }
 
 bool relief_holds_bag_files(const char *folder) {
     buffer names = {0};
-    bool holds_any = list_folder(folder, &names, NULL) != RELIEF_OK || names.size; /* opening it tells of a failure */
+    /* A failure counts as yes, because opening the bag then reports it. */
+    bool holds_any = list_folder(folder, &names, NULL) != RELIEF_OK || names.size;
     relief_buffer_free(&names);
     return holds_any;
 }
 
-static relief_status read_metadata(yaml_reader *r, const yaml_node_t *root, void *names) {
-    const yaml_node_t *files =
-        relief_yaml_value(r, relief_yaml_value(r, root, "rosbag2_bagfile_information"), "relative_file_paths");
-    if (yaml_length(files) > 0) ((buffer *)names)->size = 0;
-    /* Early versions wrote the folder's name too. */
+/* Replaces the folder's listing by the list in rosbag2's metadata.yaml, if it has one. */
+static relief_status read_metadata(yaml_reader *yaml, const yaml_node_t *root, void *context) {
+    buffer *names = context;
+    const yaml_node_t *information = relief_yaml_value(yaml, root, "rosbag2_bagfile_information");
+    const yaml_node_t *files = relief_yaml_value(yaml, information, "relative_file_paths");
+    if (yaml_length(files) > 0) names->size = 0;
+    /* Early versions of rosbag2 put the folder's name before each file's. */
     for (int i = 0; i < yaml_length(files); i++)
-        TRY(add_name(names, basename(yaml_text(relief_yaml_item(r, files, i))), r->error));
+        TRY(add_name(names, basename(yaml_text(relief_yaml_item(yaml, files, i))), yaml->error));
     return RELIEF_OK;
 }
 
-/* False after the last file. */
-static bool move_to_next_file(bag_reader *b) {
-    relief_bag_file_close(&b->file);
-    if (b->started && b->next_name == b->names.size) return false;
-    const char *name = b->names.size ? (char *)b->names.data + b->next_name : NULL;
-    b->started = true, b->next_name += name ? strlen(name) + 1 : 0;
-    if (!name || relief_path_in(b->path, name, b->file_path, NULL) != RELIEF_OK)
-        memcpy(b->file_path, b->path, PATH_MAX);
+/* Closes the current file and sets `file_path`. Returns false after the last file. */
+static bool move_to_next_file(bag_reader *bag) {
+    relief_stream_close(&bag->stream);
+    if (bag->has_started && bag->next_name == bag->names.size) return false;
+    bag->has_started = true;
+    if (bag->names.size) {
+        const char *name = (char *)bag->names.data + bag->next_name;
+        bag->next_name += strlen(name) + 1;
+        if (relief_path_in(bag->path, name, bag->file_path, NULL) == RELIEF_OK) return true;
+    }
+    memcpy(bag->file_path, bag->path, PATH_MAX);
     return true;
 }
 
-/* A file that cannot be opened is reported when the reading reaches it, after all that came before. */
-static relief_status load(bag_reader *b, const char *path, relief_error *error) {
+/* ---- Opening ---- */
+
+/* Returns whether every file has an index. A compressed file would have to be unpacked to tell, so it counts as no.
+ * A file that cannot be opened is reported later, so that the files before it are still read. */
+static bool read_indexes(bag_reader *bag) {
+    while (move_to_next_file(bag)) {
+        if (is_compressed_file(bag->file_path)) return false;
+        if (relief_stream_open(&bag->stream, bag->file_path, &bag->topics, true, NULL) != RELIEF_OK) return false;
+        if (!bag->stream.file.is_indexed) return false;
+    }
+    return true;
+}
+
+static relief_status find_files(bag_reader *bag, const char *path, relief_error *error) {
+    TRY(relief_path_in("", path, bag->path, error));
+    TRY(list_folder(path, &bag->names, error));
     path_text metadata;
-    TRY(relief_path_in("", path, b->path, error));
-    TRY(relief_path_in(path, "metadata.yaml", metadata, error));
-    TRY(list_folder(path, &b->names, error));
-    if (access(metadata, F_OK) == 0)
-        TRY(relief_yaml_read_file(metadata, LARGEST_METADATA, read_metadata, &b->names, error));
-    for (b->is_indexed = true; b->is_indexed && move_to_next_file(b);)
-        b->is_indexed = !is_packed(b->file_path) &&
-                        relief_bag_file_open(&b->file, b->file_path, &b->topics, true, NULL) == RELIEF_OK &&
-                        b->file.is_indexed;
-    relief_bag_rewind(b);
-    return RELIEF_OK;
+    if (!relief_folder_holds(path, "metadata.yaml", metadata)) return RELIEF_OK;
+    return relief_yaml_read_file(metadata, MAX_METADATA_BYTES, read_metadata, &bag->names, error);
 }
 
 relief_status relief_bag_open(const char *path, bag_reader **opened, relief_error *error) {
-    if (!(*opened = calloc(1, sizeof **opened))) return OUT_OF_MEMORY(error);
-    relief_status status = load(*opened, path, error);
-    if (status != RELIEF_OK) relief_bag_close(*opened), *opened = NULL;
-    return status;
-}
-
-void relief_bag_close(bag_reader *b) {
-    if (!b) return;
-    relief_bag_file_close(&b->file);
-    relief_buffer_free(&b->names), relief_buffer_free(&b->topics), relief_buffer_free(&b->plain);
-    free(b);
-}
-
-void relief_bag_rewind(bag_reader *b) {
-    relief_bag_file_close(&b->file);
-    b->started = false, b->next_name = 0;
-}
-
-bag_topic *relief_bag_topics(const bag_reader *b, int *count) {
-    *count = (int)(b->topics.size / sizeof(bag_topic));
-    return b->topics.data;
-}
-
-bool relief_bag_is_indexed(const bag_reader *b) { return b->is_indexed; }
-
-void relief_bag_locate(const bag_reader *b, relief_error *error) {
-    relief_error_prefix(error, "%s: %s %llu", b->file_path, b->file.format->place,
-                        (unsigned long long)b->message.offset);
-}
-
-/* rosbag2 can compress each message. CDR itself starts with a zero byte, so the two cannot be mistaken. */
-static relief_status unpack_message(bag_reader *b, relief_error *error) {
-    bytes start = b->message.data;
-    const bag_topic *topic = (bag_topic *)b->topics.data + b->message.topic;
-    if (topic->format != WIRE_CDR || take_u32(&start) != ZSTD_MAGICNUMBER) return RELIEF_OK;
-    relief_status status =
-        relief_decompress(&b->file.decompressor, bytes_of("zstd", 4), b->message.data, &b->plain, error);
-    b->message.data = bytes_of(b->plain.data, b->plain.size);
-    if (status != RELIEF_OK) relief_bag_locate(b, error);
-    return status;
-}
-
-relief_status relief_bag_next(bag_reader *b, const bag_message **message, relief_error *error) {
-    for (*message = NULL;;) {
-        if (b->file.is_open) TRY_AT(relief_bag_file_next(&b->file, message, error), error, "%s", b->file_path);
-        if (*message) break;
-        if (!move_to_next_file(b)) return RELIEF_OK;
-        TRY_AT(relief_bag_file_open(&b->file, b->file_path, &b->topics, false, error), error, "%s", b->file_path);
+    *opened = NULL;
+    bag_reader *bag = calloc(1, sizeof *bag);
+    if (!bag) return OUT_OF_MEMORY(error);
+    relief_status status = find_files(bag, path, error);
+    if (status != RELIEF_OK) {
+        relief_bag_close(bag);
+        return status;
     }
-    b->message = **message, *message = &b->message;
-    return unpack_message(b, error);
+    bag->is_indexed = read_indexes(bag);
+    relief_bag_rewind(bag);
+    *opened = bag;
+    return RELIEF_OK;
+}
+
+void relief_bag_close(bag_reader *bag) {
+    if (!bag) return;
+    relief_stream_close(&bag->stream);
+    relief_buffer_free(&bag->names);
+    relief_buffer_free(&bag->topics);
+    relief_buffer_free(&bag->decompressed_message);
+    free(bag);
+}
+
+void relief_bag_rewind(bag_reader *bag) {
+    relief_stream_close(&bag->stream);
+    bag->has_started = false;
+    bag->next_name = 0;
+}
+
+/* ---- Reading ---- */
+
+bag_topic *relief_bag_topics(const bag_reader *bag, int *count) {
+    *count = (int)(bag->topics.size / sizeof(bag_topic));
+    return bag->topics.data;
+}
+
+bool relief_bag_is_indexed(const bag_reader *bag) { return bag->is_indexed; }
+
+void relief_bag_locate(const bag_reader *bag, relief_error *error) {
+    relief_error_prefix(error, "%s: %s %llu", bag->file_path, bag->stream.format->position_name,
+                        (unsigned long long)bag->message.offset);
+}
+
+/* rosbag2 can compress each message on its own. CDR starts with a zero byte, so it never looks like zstd. */
+static relief_status decompress_message(bag_reader *bag, relief_error *error) {
+    bag_message *message = &bag->message;
+    const bag_topic *topic = (bag_topic *)bag->topics.data + message->topic;
+    if (topic->format != WIRE_CDR || !bytes_start_with(message->data, ZSTD_SIGNATURE)) return RELIEF_OK;
+    buffer *plain = &bag->decompressed_message;
+    bytes method = bytes_of("zstd", strlen("zstd"));
+    relief_status status = relief_decompress(&bag->stream.file.decompressor, method, message->data, plain, error);
+    message->data = bytes_of(plain->data, plain->size);
+    if (status != RELIEF_OK) relief_bag_locate(bag, error);
+    return status;
+}
+
+relief_status relief_bag_next(bag_reader *bag, const bag_message **message, relief_error *error) {
+    *message = NULL;
+    for (;;) {
+        if (bag->stream.is_open) TRY_AT(relief_stream_next(&bag->stream, message, error), error, "%s", bag->file_path);
+        if (*message) break;
+        if (!move_to_next_file(bag)) return RELIEF_OK;
+        TRY_AT(relief_stream_open(&bag->stream, bag->file_path, &bag->topics, false, error), error, "%s",
+               bag->file_path);
+    }
+    bag->message = **message;
+    *message = &bag->message;
+    return decompress_message(bag, error);
 }

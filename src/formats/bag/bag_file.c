@@ -1,166 +1,81 @@
-/* Opens one file of a bag, and merges its chunks by time. Converters often write one topic after another. */
+/* The services that all the readers of bag formats share. */
 #include "formats/bag/bag_file.h"
 
-#include <fcntl.h>
-#include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/portable.h"
+#include "formats/text/text.h"
 
-#define MOST_OPEN_BYTES ((size_t)48 << 20) /* past this, chunks that overlap are taken one after another */
+/* These limits bound the memory that a damaged file can ask for. */
+enum { MAX_CHANNELS = 1 << 16, MAX_MESSAGES_IN_CHUNK = 1 << 20 };
 
-static void note_damage(bag_file *file, relief_status status, const relief_error *cause) {
-    if (file->damage == RELIEF_OK) file->damage = status, file->damage_cause = *cause;
-}
-
-/* rosbag2 can compress whole files, and neither SQLite nor an index can be read in that form. */
-static relief_status unpack(bag_file *file, relief_error *error) {
-    relief_error cause;
-    relief_status status = relief_decompress_file(file->descriptor, &file->unpacked, &cause);
-    if (!file->unpacked.is_open)
-        return status == RELIEF_OK ? REFUSE(error, "it unpacks to nothing") : FAIL(error, status, "%s", cause.message);
-    if (status != RELIEF_OK) note_damage(file, status, &cause);
-    close(file->descriptor), file->descriptor = file->unpacked.descriptor;
+relief_status relief_bag_read(bag_file *file, uint64_t size, buffer *memory, bytes *data, relief_error *error) {
+    if (file->cursor > file->size || size > file->size - file->cursor)
+        return REFUSE(error, "the file ends, at %llu bytes, before this record does; it is cut or damaged",
+                      (unsigned long long)file->size);
+    if (size > MAX_RECORD_BYTES) return REFUSE(error, "a record may have at most %zu MiB", MAX_RECORD_BYTES >> 20);
+    TRY(relief_buffer_resize(memory, size, error));
+    if (pread(file->descriptor, memory->data, size, (off_t)file->cursor) != (ssize_t)size)
+        return REFUSE(error, "it cannot be read: %m");
+    file->cursor += size;
+    *data = bytes_of(memory->data, size);
     return RELIEF_OK;
 }
 
-static bool starts_with(const bag_file *file, const char *magic) {
-    char start[32];
-    size_t length = strlen(magic);
-    return pread(file->descriptor, start, length, 0) == (ssize_t)length && memcmp(start, magic, length) == 0;
+int relief_bag_topic_of(const bag_file *file, uint64_t channel) {
+    const int *channels = file->channels.data;
+    return channel < file->channels.size / sizeof *channels ? channels[channel] - 1 : -1;
 }
 
-static int by_offset(const void *first, const void *second) {
-    const bag_span *a = first, *b = second;
-    return (a->offset > b->offset) - (a->offset < b->offset);
+static bag_topic *topic_at(const bag_file *file, int topic) { return (bag_topic *)file->topics->data + topic; }
+
+static relief_status find_or_add_topic(bag_file *file, const bag_topic *wanted, int *topic, relief_error *error) {
+    int count = (int)(file->topics->size / sizeof *wanted);
+    for (*topic = 0; *topic < count; ++*topic) {
+        const bag_topic *known = topic_at(file, *topic);
+        bool has_same_names = strcmp(known->name, wanted->name) == 0 && strcmp(known->type, wanted->type) == 0;
+        if (has_same_names && known->format == wanted->format) return RELIEF_OK;
+    }
+    if (count == MOST_TOPICS) return REFUSE(error, "a bag may have at most %d topics", MOST_TOPICS);
+    return relief_buffer_append(file->topics, wanted, sizeof *wanted, error);
 }
 
-static int by_start(const void *first, const void *second) {
-    const bag_span *a = first, *b = second;
-    return a->start != b->start ? (a->start > b->start) - (a->start < b->start) : by_offset(a, b);
-}
-
-/* An index that is not whole, or that lists a chunk twice, is left aside. */
-static void order_spans(bag_file *file) {
-    bag_span *spans = file->spans.data;
-    size_t count = file->spans.size / sizeof *spans;
-    if (!count) return;
-    qsort(spans, count, sizeof *spans, by_offset);
-    for (size_t i = 1; i < count; i++)
-        file->is_indexed &= spans[i].offset != spans[i - 1].offset;
-    if (file->is_indexed)
-        qsort(spans, count, sizeof *spans, by_start);
-    else
-        file->spans.size = 0;
-}
-
-relief_status relief_bag_file_open(bag_file *file, const char *path, buffer *topics, bool counts, relief_error *error) {
-    static const bag_format *const formats[] = {&relief_mcap_format, &relief_ros1_format, &relief_db3_format};
-    *file = (bag_file){.path = path, .topics = topics, .counts = counts};
-    struct stat facts;
-    if (stat(path, &facts) == 0 && !S_ISREG(facts.st_mode)) return REFUSE(error, "it is not a plain file");
-    if ((file->descriptor = open(path, O_RDONLY | O_CLOEXEC)) < 0) return REFUSE(error, "%m");
-    file->is_open = true;
-    if (starts_with(file, "\x28\xB5\x2F\xFD")) TRY(unpack(file, error));
-    if (fstat(file->descriptor, &facts) != 0) return REFUSE(error, "%m");
-    file->size = (uint64_t)facts.st_size;
-    for (int i = 0; i < LENGTH(formats); i++)
-        if (starts_with(file, formats[i]->magic)) file->format = formats[i];
-    if (!file->format && file->damage != RELIEF_OK) return FAIL(error, file->damage, "%s", file->damage_cause.message);
-    if (!file->format) return REFUSE(error, "offset 0: it does not start as an MCAP, db3 or ROS 1 bag 2.0 file does");
-    TRY(file->format->begin(file, error));
-    order_spans(file);
+relief_status relief_bag_declare_channel(bag_file *file, uint64_t channel, bytes name, bytes type, wire_format format,
+                                         relief_error *error) {
+    if (relief_bag_topic_of(file, channel) >= 0) return RELIEF_OK;
+    if (channel >= MAX_CHANNELS) return REFUSE(error, "a file may have at most %d channels", MAX_CHANNELS);
+    bag_topic declared = {.format = format};
+    relief_printable(name.data, name.size, declared.name, sizeof declared.name);
+    relief_printable(type.data, type.size, declared.type, sizeof declared.type);
+    int topic;
+    TRY(find_or_add_topic(file, &declared, &topic, error));
+    TRY(relief_buffer_zero_extend(&file->channels, (channel + 1) * sizeof topic, error));
+    ((int *)file->channels.data)[channel] = topic + 1;
     return RELIEF_OK;
 }
 
-static void free_piece(bag_piece *piece) {
-    relief_buffer_free(&piece->raw), relief_buffer_free(&piece->plain), relief_buffer_free(&piece->messages);
+bool relief_bag_skips_channel(const bag_file *file, uint64_t channel) {
+    int topic = relief_bag_topic_of(file, channel);
+    return topic >= 0 && topic_at(file, topic)->skipped;
 }
 
-void relief_bag_file_close(bag_file *file) {
-    relief_db3_close(file);
-    if (file->is_open) close(file->descriptor);
-    for (int i = 0; i < MOST_OPEN_PIECES; i++)
-        free_piece(&file->pieces[i]);
-    relief_buffer_free(&file->channels), relief_buffer_free(&file->schemas), relief_buffer_free(&file->spans);
-    relief_decompressor_free(&file->decompressor);
-    *file = (bag_file){0};
+void relief_bag_count_messages(bag_file *file, uint64_t channel, uint64_t count) {
+    int topic = relief_bag_topic_of(file, channel);
+    if (file->counts_messages && topic >= 0) topic_at(file, topic)->indexed += count;
 }
 
-static int by_time(const void *first, const void *second) {
-    const bag_message *a = first, *b = second;
-    if (a->log_time != b->log_time) return a->log_time < b->log_time ? -1 : 1;
-    if (a->offset != b->offset) return a->offset < b->offset ? -1 : 1;
-    return (a->data.data > b->data.data) - (a->data.data < b->data.data);
+/* An undeclared channel could be any topic. */
+uint64_t relief_bag_channel_mask(const bag_file *file, uint64_t channel) {
+    int topic = relief_bag_topic_of(file, channel);
+    return topic < 0 ? UINT64_MAX : topic_bit((size_t)topic);
 }
 
-static const bag_message *head_of(const bag_piece *piece) { return (bag_message *)piece->messages.data + piece->next; }
-
-static bag_piece *earliest_piece(bag_file *file) {
-    bag_piece *earliest = NULL;
-    for (bag_piece *piece = file->pieces; piece < file->pieces + file->open_pieces; piece++)
-        if (!earliest || by_time(head_of(piece), head_of(earliest)) < 0) earliest = piece;
-    return earliest;
-}
-
-static uint64_t wanted_topics(const bag_file *file) {
-    uint64_t wanted = 0;
-    const bag_topic *topics = file->topics->data;
-    for (size_t i = 0; i < file->topics->size / sizeof *topics; i++)
-        wanted |= (uint64_t)!topics[i].skipped << i % 64;
-    return wanted;
-}
-
-/* Moves the cursor to the next chunk, if that may hold a message from before those at hand. */
-static bool needs_piece(bag_file *file) {
-    if (file->ended || !file->spans.size) return !file->ended && !file->open_pieces;
-    size_t held = 0, count = file->spans.size / sizeof(bag_span);
-    for (int i = 0; i < file->open_pieces; i++)
-        held += file->pieces[i].raw.room + file->pieces[i].plain.room;
-    if (file->open_pieces == MOST_OPEN_PIECES || held > MOST_OPEN_BYTES) return false;
-    while (file->next_span < count) {
-        const bag_span *span = (const bag_span *)file->spans.data + file->next_span;
-        if (file->open_pieces && span->start > head_of(earliest_piece(file))->log_time) return false;
-        file->next_span++, file->cursor = span->offset;
-        if (span->topics & wanted_topics(file)) return true;
-    }
-    return false;
-}
-
-static void load_piece(bag_file *file) {
-    bag_piece *piece = &file->pieces[file->open_pieces];
-    piece->messages.size = piece->next = 0;
-    uint64_t offset = file->cursor;
-    relief_error cause;
-    relief_status status = file->format->read(file, piece, &cause);
-    if (status != RELIEF_OK) {
-        relief_error_prefix(&cause, "%s %llu", file->format->place, (unsigned long long)offset);
-        note_damage(file, status, &cause), file->ended = true;
-    }
-    bag_message *messages = piece->messages.data;
-    size_t count = piece->messages.size / sizeof *messages;
-    for (size_t i = 0; i < count; i++)
-        messages[i].offset = offset;
-    if (count) qsort(messages, count, sizeof *messages, by_time), file->open_pieces++;
-}
-
-/* One spare piece keeps its memory, for the next chunk. */
-static void retire_pieces(bag_file *file) {
-    for (int i = file->open_pieces - 1; i >= 0; i--) {
-        bag_piece used = file->pieces[i];
-        if (used.next < used.messages.size / sizeof(bag_message)) continue;
-        if (file->open_pieces < MOST_OPEN_PIECES) free_piece(&file->pieces[file->open_pieces]);
-        file->pieces[i] = file->pieces[--file->open_pieces], file->pieces[file->open_pieces] = used;
-    }
-}
-
-relief_status relief_bag_file_next(bag_file *file, const bag_message **message, relief_error *error) {
-    retire_pieces(file);
-    while (needs_piece(file))
-        load_piece(file);
-    bag_piece *piece = earliest_piece(file);
-    *message = piece ? head_of(piece) : NULL;
-    if (piece) return piece->next++, RELIEF_OK;
-    return file->damage == RELIEF_OK ? RELIEF_OK : FAIL(error, file->damage, "%s", file->damage_cause.message);
+relief_status relief_bag_add_message(bag_file *file, message_batch *batch, uint64_t channel, int64_t log_time,
+                                     bytes data, relief_error *error) {
+    bag_message message = {.topic = relief_bag_topic_of(file, channel), .log_time = log_time, .data = data};
+    if (message.topic < 0)
+        return REFUSE(error, "a message is on channel %llu, which was never declared", (unsigned long long)channel);
+    if (batch->messages.size / sizeof message == MAX_MESSAGES_IN_CHUNK)
+        return REFUSE(error, "a chunk may hold at most %d messages", MAX_MESSAGES_IN_CHUNK);
+    if (relief_bag_skips_channel(file, channel)) return RELIEF_OK;
+    return relief_buffer_append(&batch->messages, &message, sizeof message, error);
 }

@@ -1,85 +1,83 @@
-/* One file of a bag, and what its three formats share. */
+/* What the reader of a bag format works with: one open file, its channels and index, and batches of messages.
+ * A channel is a file's own number for a topic. ROS 1 calls it a connection.
+ * To add a format, fill in a bag_format and list it in message_stream.c. */
 #ifndef RELIEF_FORMATS_BAG_BAG_FILE_H
 #define RELIEF_FORMATS_BAG_BAG_FILE_H
 
-#include "formats/bag/bag.h"
 #include "formats/bag/decompress.h"
+#include "formats/bag/message.h"
 
-enum { MOST_OPEN_PIECES = 64, MOST_CHANNELS = 1 << 16 };
+/* The messages of one chunk, or of one record outside a chunk, and the memory that they point into. */
+typedef struct message_batch {
+    buffer raw;          /* as in the file */
+    buffer decompressed; /* used only for a compressed chunk */
+    buffer messages;     /* of bag_message */
+    size_t next;         /* the first message that has not been handed out */
+} message_batch;
 
-/* A chunk or a lone record, with its messages. */
-typedef struct bag_piece {
-    buffer raw, plain;
-    buffer messages; /* of bag_message */
-    size_t next;
-} bag_piece;
-
-/* Where the index says that a chunk is. */
-typedef struct bag_span {
+/* What the index says about one chunk. */
+typedef struct chunk_entry {
     uint64_t offset;
-    int64_t start;
-    uint64_t topics; /* bit n is set if it may hold a topic whose number is n modulo 64 */
-} bag_span;
+    int64_t start_time;  /* nanoseconds */
+    uint64_t topic_mask; /* holds topic_bit() of each topic that the chunk may contain */
+} chunk_entry;
 
-typedef struct bag_file bag_file;
+/* Topics share bits, so a mask can only prove that a chunk is of no use. */
+static inline uint64_t topic_bit(size_t topic) { return (uint64_t)1 << topic % 64; }
+
+typedef struct bag_file {
+    const char *path;
+    int descriptor;
+    scratch_file unpacked; /* is open if the whole file was compressed; `descriptor` then refers to this copy */
+    uint64_t size;
+    uint64_t cursor; /* where the next record is */
+    bool has_ended;
+
+    buffer *topics;       /* of bag_topic; shared by all the files of the bag */
+    buffer channels;      /* of int: each channel's topic plus one, or 0 if it was not declared */
+    bool counts_messages; /* the index's counts are added to the topics */
+    bool is_indexed;
+    buffer index; /* of chunk_entry */
+
+    decompressor decompressor;
+    void *state; /* belongs to the format */
+} bag_file;
 
 typedef struct bag_format {
-    const char *magic, *place; /* what the file starts with, and what its offsets count */
+    const char *signature;     /* the file's first bytes */
+    const char *position_name; /* what the cursor counts, for messages */
 
-    /* Sets the cursor to the first record. If the index is whole, it declares every topic and lists the spans. */
-    relief_status (*begin)(bag_file *file, relief_error *error);
+    /* Sets the cursor to the first record. If the index is complete, also declares every topic and lists the chunks.
+     * `memory` is for temporary use. */
+    relief_status (*open)(bag_file *file, buffer *memory, relief_error *error);
 
-    /* Reads the record at the cursor, and moves on. */
-    relief_status (*read)(bag_file *file, bag_piece *piece, relief_error *error);
+    /* Reads the record at the cursor and moves past it. After a failure, the messages in the batch are still used. */
+    relief_status (*read)(bag_file *file, message_batch *batch, relief_error *error);
+
+    /* Frees the file's `state`, if that was set. */
+    void (*close)(void *state);
 } bag_format;
 
-extern const bag_format relief_mcap_format, relief_ros1_format, relief_db3_format;
+static inline size_t indexed_chunk_count(const bag_file *file) { return file->index.size / sizeof(chunk_entry); }
 
-struct bag_file {
-    const char *path;
-    const bag_format *format;
-    int descriptor; /* of the file, or of `unpacked` */
-    scratch_file unpacked;
-    uint64_t size, cursor;
-    bool is_open, is_indexed, counts, ended;
-    buffer *topics;  /* the bag's */
-    buffer channels; /* of int: one more than the topic of each of the file's own numbers */
-    buffer schemas;  /* MCAP's names of types */
-    struct db3 *db3; /* SQLite's state */
-    decompressor decompressor;
+/* Reads `size` bytes at the cursor and moves past them. The size is checked before any memory is allocated. */
+relief_status relief_bag_read(bag_file *file, uint64_t size, buffer *memory, bytes *data, relief_error *error);
 
-    buffer spans;
-    size_t next_span;
-    bag_piece pieces[MOST_OPEN_PIECES];
-    int open_pieces;
-    relief_status damage; /* which ends the file, once the open pieces are used up */
-    relief_error damage_cause;
-};
+/* Connects a channel to the topic of that name and type, which is added to the bag if it is new. */
+relief_status relief_bag_declare_channel(bag_file *file, uint64_t channel, bytes name, bytes type, wire_format format,
+                                         relief_error *error);
 
-/* With `counts`, the index's counts are added to the topics. Close the file even if this fails. */
-relief_status relief_bag_file_open(bag_file *file, const char *path, buffer *topics, bool counts, relief_error *error);
-relief_status relief_bag_file_next(bag_file *file, const bag_message **message, relief_error *error);
-void relief_bag_file_close(bag_file *file);
-
-/* ---- For the formats ---- */
-
-/* Reads at the cursor and moves on. The size is checked against the file's before any memory is taken. */
-relief_status relief_bag_read(bag_file *file, uint64_t size, buffer *into, bytes *read, relief_error *error);
-
-relief_status relief_bag_declare(bag_file *file, uint64_t channel, bytes name, bytes type, wire_format format,
-                                 relief_error *error);
-
-/* -1 for a channel that has not been declared. */
+/* Returns -1 for a channel that has not been declared. */
 int relief_bag_topic_of(const bag_file *file, uint64_t channel);
-void relief_bag_count(bag_file *file, uint64_t channel, uint64_t messages);
-bool relief_bag_skips(const bag_file *file, uint64_t channel);
 
-/* Adds a channel to a span's topics. */
-void relief_bag_mark(const bag_file *file, bag_span *span, uint64_t channel);
+bool relief_bag_skips_channel(const bag_file *file, uint64_t channel);
+void relief_bag_count_messages(bag_file *file, uint64_t channel, uint64_t count);
 
-relief_status relief_bag_add(bag_file *file, bag_piece *piece, uint64_t channel, int64_t log_time, bytes data,
-                             relief_error *error);
+/* Returns the bits to set in the topic_mask of a chunk that holds this channel. */
+uint64_t relief_bag_channel_mask(const bag_file *file, uint64_t channel);
 
-void relief_db3_close(bag_file *file);
+/* Adds a message to the batch, unless its topic is skipped. `data` must point into the batch's own memory. */
+relief_status relief_bag_add_message(bag_file *file, message_batch *batch, uint64_t channel, int64_t log_time,
+                                     bytes data, relief_error *error);
 
 #endif

@@ -1,3 +1,4 @@
+/* Reads the points that a header has described, in each of the four encodings. */
 #include "formats/cloud/cloud_file.h"
 
 #include <stdlib.h>
@@ -5,157 +6,245 @@
 #include "formats/las/laz.h"
 #include "formats/pcd/lzf_stream.h"
 
-enum { BLOCK_BYTES = 1 << 18 };
+enum {
+    BLOCK_BYTES = 1 << 18,       /* read from the file at a time */
+    MAX_POINT_BYTES = UINT16_MAX /* LAS's own limit; a block then always holds some points */
+};
 
-relief_status relief_cloud_open(FILE *file, const char *path, header_reader *read, cloud_file **opened,
+static relief_status check_header(const cloud_file *cloud, relief_error *error) {
+    if ((double)cloud->points > MAX_CLOUD_POINTS)
+        return REFUSE(error, "it claims more than %.0e points", MAX_CLOUD_POINTS);
+    for (int k = POINT_X; k <= POINT_Z; k++)
+        if (!cloud->fields[k].kind) return REFUSE(error, "its points need the fields x, y and z");
+    if (cloud->point_size > MAX_POINT_BYTES) return REFUSE(error, "a point may have at most %d bytes", MAX_POINT_BYTES);
+    return RELIEF_OK;
+}
+
+relief_status relief_cloud_open(FILE *file, const char *path, header_reader *read_header, cloud_file **opened,
                                 relief_error *error) {
     *opened = NULL;
     if (!file) return REFUSE_IF_NOT_MEMORY(error, "%m");
-    cloud_file *c = *opened = calloc(1, sizeof *c);
-    if (!c) return fclose(file), OUT_OF_MEMORY(error);
-    c->file = file, c->path = path, c->viewpoint[3] = c->scale[0] = c->scale[1] = c->scale[2] = 1;
-    relief_geo_keys_local(&c->system);
-    c->text_size = fread(c->text, 1, LARGEST_HEADER, file);
+    cloud_file *cloud = calloc(1, sizeof *cloud);
+    if (!cloud) {
+        fclose(file);
+        return OUT_OF_MEMORY(error);
+    }
+    *opened = cloud;
+    cloud->file = file;
+    cloud->path = path;
+    cloud->viewpoint[3] = 1;
+    for (int k = 0; k < 3; k++)
+        cloud->scale[k] = 1;
+    relief_geo_keys_local(&cloud->system);
+    cloud->head_size = fread(cloud->head, 1, MAX_HEADER_BYTES, file);
     if (ferror(file)) return REFUSE(error, "%m");
-    TRY(read(c, error));
-    for (int k = 0; k < POINT_TIME; k++)
-        if (!c->fields[k].kind) return REFUSE(error, "its points need the fields x, y and z");
-    if (c->point_size > LARGEST_POINT) return REFUSE(error, "a point may have at most %d bytes", LARGEST_POINT);
-    return RELIEF_OK;
+    TRY(read_header(cloud, error));
+    return check_header(cloud, error);
 }
 
-void relief_cloud_close(cloud_file *c) {
-    if (c) fclose(c->file);
-    free(c);
+void relief_cloud_close(cloud_file *cloud) {
+    if (cloud) fclose(cloud->file);
+    free(cloud);
 }
 
-relief_status relief_cloud_read_count(const char *text, double most, uint64_t *count, relief_error *error) {
-    double value;
-    if (!text || !relief_parse_number(text, &value) || !(value >= 0 && value <= most) || value != floor(value))
-        return REFUSE(error, "\"%.40s\" is not a whole number from 0 to %.0f", text ? text : "", most);
-    *count = (uint64_t)value;
-    return RELIEF_OK;
-}
-
-typedef struct reading {
+typedef struct point_reader {
     const cloud_file *cloud;
-    run_taker *take;
+    point_callback *callback;
     void *context;
-    uint64_t done, rows_passed;
+    uint64_t delivered; /* points that were passed to the callback */
+    uint64_t rows_seen; /* of text, without the comments */
     cloud_run run;
     uint8_t block[BLOCK_BYTES + 1];
-    lzf_stream streams[CLOUD_FIELDS];
+    lzf_stream lzf[CLOUD_FIELDS];
     laz_reader laz;
-} reading;
+} point_reader;
 
-static relief_status give_run(reading *r, relief_error *error) {
-    TRY(r->take(r->cloud, &r->run, r->context, error));
-    r->done += r->run.count, r->run.count = 0;
+static uint64_t points_read(const point_reader *reader) { return reader->delivered + reader->run.count; }
+
+static relief_status deliver(point_reader *reader, relief_error *error) {
+    TRY(reader->callback(reader->cloud, &reader->run, reader->context, error));
+    reader->delivered += reader->run.count;
+    reader->run.count = 0;
     return RELIEF_OK;
 }
 
-static relief_status refuse_cut(const reading *r, relief_error *error) {
-    return REFUSE(error, "it ends after %llu of its %llu points", (unsigned long long)(r->done + r->run.count),
-                  (unsigned long long)r->cloud->points);
+static relief_status refuse_truncated(const point_reader *reader, relief_error *error) {
+    return REFUSE(error, "it ends after %llu of its %llu points", (unsigned long long)points_read(reader),
+                  (unsigned long long)reader->cloud->points);
 }
 
-static relief_status read_row(reading *r, text_rows *rows, relief_error *error) {
-    const cloud_file *c = r->cloud;
-    if (r->done + r->run.count == c->points)
+/* ---- Text ---- */
+
+static relief_status parse_point(point_reader *reader, text_rows *rows, relief_error *error) {
+    const cloud_file *cloud = reader->cloud;
+    if (points_read(reader) == cloud->points)
         return REFUSE(error, "there are more than the %llu points that the header gives",
-                      (unsigned long long)c->points);
+                      (unsigned long long)cloud->points);
     size_t column = 0;
-    for (const char *text; (text = relief_text_next_field(rows)); column++)
-        for (int k = 0; k < CLOUD_FIELDS; k++)
-            if (c->fields[k].kind && c->fields[k].offset == column &&
-                !relief_parse_field(text, &r->run.values[k][r->run.count]))
+    for (const char *text = relief_text_next_field(rows); text; text = relief_text_next_field(rows)) {
+        for (int k = 0; k < CLOUD_FIELDS; k++) {
+            if (!cloud->fields[k].kind || cloud->fields[k].offset != column) continue;
+            if (!relief_parse_field(text, &reader->run.values[k][reader->run.count]))
                 return REFUSE(error, "\"%.40s\" is not a number", text);
-    if (column != c->point_size) return REFUSE(error, "found %zu numbers, but a point has %zu", column, c->point_size);
-    r->run.count++;
+        }
+        column++;
+    }
+    if (column != cloud->point_size)
+        return REFUSE(error, "found %zu numbers, but a point has %zu", column, cloud->point_size);
+    reader->run.count++;
     return RELIEF_OK;
 }
 
-static bool wants_rows(const reading *r) { return !r->cloud->may_go_on || r->done + r->run.count < r->cloud->points; }
+/* Where no other rows may follow the points, reading goes on, so that extra rows are refused. */
+static bool wants_more_rows(const point_reader *reader) {
+    return !reader->cloud->allows_rows_after_points || points_read(reader) < reader->cloud->points;
+}
 
-/* How many bytes of a full block are whole rows. A return at its very end may be half of a line's ending. */
-static size_t whole_rows(const char *text) {
-    size_t size = BLOCK_BYTES - (text[BLOCK_BYTES - 1] == '\r');
-    while (size && text[size - 1] != '\n' && text[size - 1] != '\r')
+static relief_status parse_rows(point_reader *reader, text_rows *rows, relief_error *error) {
+    while (wants_more_rows(reader) && relief_text_next_row(rows)) {
+        if (rows->is_comment) continue;
+        reader->rows_seen++;
+        if (reader->rows_seen <= reader->cloud->rows_before_points) continue;
+        TRY_AT(parse_point(reader, rows, error), error, "line %zu", rows->line);
+        if (reader->run.count == BATCH_POINTS) TRY(deliver(reader, error));
+    }
+    return RELIEF_OK;
+}
+
+/* Returns how many bytes of a full block are complete lines. A '\r' at its very end may be half of a "\r\n". */
+static size_t complete_lines_size(const char *block) {
+    size_t size = block[BLOCK_BYTES - 1] == '\r' ? BLOCK_BYTES - 1 : BLOCK_BYTES;
+    while (size && block[size - 1] != '\n' && block[size - 1] != '\r')
         size--;
     return size;
 }
 
-static relief_status read_text(reading *r, relief_error *error) {
-    char *text = (char *)r->block;
-    text_rows rows = {.line = r->cloud->line};
-    for (size_t kept = 0, size = BLOCK_BYTES; size == BLOCK_BYTES && wants_rows(r);) {
-        size = strnlen(text, kept + fread(text + kept, 1, BLOCK_BYTES - kept, r->cloud->file));
-        size_t end = size < BLOCK_BYTES ? size : whole_rows(text);
+static relief_status read_text(point_reader *reader, relief_error *error) {
+    char *block = (char *)reader->block;
+    text_rows rows = {.line = reader->cloud->header_lines};
+    size_t carried = 0; /* bytes of an incomplete line, from the block before */
+    bool is_last_block = false;
+    while (!is_last_block && wants_more_rows(reader)) {
+        size_t size = strnlen(block, carried + fread(block + carried, 1, BLOCK_BYTES - carried, reader->cloud->file));
+        is_last_block = size < BLOCK_BYTES;
+        size_t end = is_last_block ? size : complete_lines_size(block);
         if (!end && size) return REFUSE(error, "line %zu: it is too long", rows.line + 1);
-        char next = text[end];
-        for (text[end] = '\0', rows.rest = text; wants_rows(r) && relief_text_next_row(&rows);) {
-            if (rows.is_comment || r->rows_passed++ < r->cloud->rows_before) continue;
-            TRY_AT(read_row(r, &rows, error), error, "line %zu", rows.line);
-            if (r->run.count == CLOUD_RUN) TRY(give_run(r, error));
-        }
-        text[end] = next;
-        memmove(text, text + end, kept = size - end);
+
+        char overwritten = block[end];
+        block[end] = '\0';
+        rows.rest = block;
+        TRY(parse_rows(reader, &rows, error));
+        block[end] = overwritten;
+        carried = size - end;
+        memmove(block, block + end, carried);
     }
-    return r->done + r->run.count < r->cloud->points ? refuse_cut(r, error) : give_run(r, error);
+    if (points_read(reader) < reader->cloud->points) return refuse_truncated(reader, error);
+    return deliver(reader, error);
 }
 
-static void decode_field(reading *r, int k, const uint8_t *first) {
-    const cloud_file *c = r->cloud;
-    const point_field *f = &c->fields[k];
-    double *out = r->run.values[k], scale = k < POINT_TIME ? c->scale[k] : 1, shift = k < POINT_TIME ? c->shift[k] : 0;
-    for (size_t i = 0; i < r->run.count; i++)
-        out[i] = relief_point_value(f, first + i * f->stride, c->big_endian) * scale + shift;
+/* ---- Binary. Each of the batch readers fills in the values of `run.count` points. ---- */
+
+typedef relief_status batch_reader(point_reader *reader, relief_error *error);
+
+static void decode_field(point_reader *reader, int k, const uint8_t *first_value) {
+    const cloud_file *cloud = reader->cloud;
+    const point_field *field = &cloud->fields[k];
+    double scale = k <= POINT_Z ? cloud->scale[k] : 1;
+    double offset = k <= POINT_Z ? cloud->offset[k] : 0;
+    double *out = reader->run.values[k];
+    for (size_t i = 0; i < reader->run.count; i++)
+        out[i] = relief_point_value(field, first_value + i * field->stride, cloud->big_endian) * scale + offset;
 }
 
-static relief_status open_streams(reading *r, relief_error *error) {
-    const cloud_file *c = r->cloud;
-    uint8_t start[8];
-    bytes sizes = bytes_of(start, fread(start, 1, sizeof start, c->file));
-    uint32_t packed = take_u32(&sizes), plain = take_u32(&sizes);
+static void decode_records(point_reader *reader) {
+    const point_field *fields = reader->cloud->fields;
+    for (int k = 0; k < CLOUD_FIELDS; k++)
+        if (fields[k].kind) decode_field(reader, k, reader->block + fields[k].offset);
+}
+
+static relief_status read_plain_batch(point_reader *reader, relief_error *error) {
+    size_t wanted = reader->run.count;
+    reader->run.count = fread(reader->block, reader->cloud->point_size, wanted, reader->cloud->file);
+    if (reader->run.count < wanted) return refuse_truncated(reader, error);
+    decode_records(reader);
+    return RELIEF_OK;
+}
+
+static relief_status read_laz_batch(point_reader *reader, relief_error *error) {
+    const cloud_file *cloud = reader->cloud;
+    for (size_t i = 0; i < reader->run.count; i++)
+        TRY_AT(relief_laz_read(&reader->laz, cloud->has_extended_classes, reader->block + i * cloud->point_size, error),
+               error, "point %llu", (unsigned long long)(reader->delivered + i + 1));
+    decode_records(reader);
+    return RELIEF_OK;
+}
+
+/* The fields lie one after another in the compressed data, so each field has a stream of its own. */
+static relief_status open_lzf_streams(point_reader *reader, relief_error *error) {
+    const cloud_file *cloud = reader->cloud;
+    uint8_t memory[2 * sizeof(uint32_t)];
+    bytes sizes = bytes_of(memory, fread(memory, 1, sizeof memory, cloud->file));
+    uint32_t compressed_size = take_u32(&sizes);
+    uint32_t plain_size = take_u32(&sizes);
     if (sizes.cut) return REFUSE(error, "its compressed data is cut short");
-    if (plain != c->points * c->point_size)
-        return REFUSE(error, "its compressed data claims %u bytes, which does not fit %llu points", plain,
-                      (unsigned long long)c->points);
+    if (plain_size != cloud->points * cloud->point_size)
+        return REFUSE(error, "its compressed data claims %u bytes, which does not fit %llu points", plain_size,
+                      (unsigned long long)cloud->points);
     for (int k = 0; k < CLOUD_FIELDS; k++) {
-        r->streams[k].file = c->file, r->streams[k].next = c->start + sizeof start, r->streams[k].left = packed;
-        if (c->fields[k].kind) TRY(relief_lzf_read(&r->streams[k], NULL, c->fields[k].offset * c->points, error));
+        if (!cloud->fields[k].kind) continue;
+        relief_lzf_open(&reader->lzf[k], cloud->file, cloud->data_offset + sizeof memory, compressed_size);
+        TRY(relief_lzf_read(&reader->lzf[k], NULL, cloud->fields[k].offset * cloud->points, error));
     }
     return RELIEF_OK;
 }
 
-static relief_status read_binary(reading *r, relief_error *error) {
-    const cloud_file *c = r->cloud;
-    if (c->encoding == CLOUD_LZF && c->points) TRY(open_streams(r, error));
-    if (c->encoding == CLOUD_LAZ) TRY(relief_laz_open(&r->laz, c->path, error));
-    for (size_t most = min_int(BLOCK_BYTES / (int)c->point_size, CLOUD_RUN); r->done < c->points;) {
-        size_t count = r->run.count = c->points - r->done < most ? c->points - r->done : most;
-        if (c->encoding == CLOUD_BINARY && (r->run.count = fread(r->block, c->point_size, count, c->file)) < count)
-            return refuse_cut(r, error);
-        for (size_t i = 0; c->encoding == CLOUD_LAZ && i < count; i++)
-            TRY_AT(relief_laz_read(&r->laz, c->has_wide_classes, r->block + i * c->point_size, error), error,
-                   "point %llu", (unsigned long long)(r->done + i + 1));
-        for (int k = 0; k < CLOUD_FIELDS; k++) {
-            const point_field *f = &c->fields[k];
-            if (!f->kind) continue;
-            if (c->encoding == CLOUD_LZF) TRY(relief_lzf_read(&r->streams[k], r->block, count * f->stride, error));
-            decode_field(r, k, c->encoding == CLOUD_LZF ? r->block : r->block + f->offset);
-        }
-        TRY(give_run(r, error));
+static relief_status read_lzf_batch(point_reader *reader, relief_error *error) {
+    for (int k = 0; k < CLOUD_FIELDS; k++) {
+        const point_field *field = &reader->cloud->fields[k];
+        if (!field->kind) continue;
+        TRY(relief_lzf_read(&reader->lzf[k], reader->block, reader->run.count * field->stride, error));
+        decode_field(reader, k, reader->block);
     }
     return RELIEF_OK;
 }
 
-relief_status relief_cloud_read(const cloud_file *c, run_taker *take, void *context, relief_error *error) {
-    if (fseeko(c->file, (off_t)c->start, SEEK_SET) != 0) return REFUSE(error, "its points cannot be reached: %m");
-    reading *r = calloc(1, sizeof *r);
-    if (!r) return OUT_OF_MEMORY(error);
-    r->cloud = c, r->take = take, r->context = context;
-    relief_status status = c->encoding == CLOUD_TEXT ? read_text(r, error) : read_binary(r, error);
-    relief_laz_close(&r->laz), free(r);
+static relief_status read_batches(point_reader *reader, batch_reader *read_batch, relief_error *error) {
+    const cloud_file *cloud = reader->cloud;
+    size_t batch_points = min_size(BLOCK_BYTES / cloud->point_size, BATCH_POINTS);
+    while (reader->delivered < cloud->points) {
+        reader->run.count = min_size(cloud->points - reader->delivered, batch_points);
+        TRY(read_batch(reader, error));
+        TRY(deliver(reader, error));
+    }
+    return RELIEF_OK;
+}
+
+static relief_status read_points(point_reader *reader, relief_error *error) {
+    const cloud_file *cloud = reader->cloud;
+    switch (cloud->encoding) {
+    case CLOUD_TEXT:
+        return read_text(reader, error);
+    case CLOUD_LZF:
+        if (cloud->points) TRY(open_lzf_streams(reader, error));
+        return read_batches(reader, read_lzf_batch, error);
+    case CLOUD_LAZ:
+        TRY(relief_laz_open(&reader->laz, cloud->path, error));
+        return read_batches(reader, read_laz_batch, error);
+    default:
+        return read_batches(reader, read_plain_batch, error);
+    }
+}
+
+relief_status relief_cloud_read(const cloud_file *cloud, point_callback *callback, void *context, relief_error *error) {
+    if (fseeko(cloud->file, (off_t)cloud->data_offset, SEEK_SET) != 0)
+        return REFUSE(error, "its points cannot be reached: %m");
+    point_reader *reader = calloc(1, sizeof *reader);
+    if (!reader) return OUT_OF_MEMORY(error);
+    reader->cloud = cloud;
+    reader->callback = callback;
+    reader->context = context;
+    relief_status status = read_points(reader, error);
+    relief_laz_close(&reader->laz);
+    free(reader);
     return status;
 }

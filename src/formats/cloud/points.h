@@ -1,4 +1,4 @@
-/* Points in any binary layout, turned into the one form that frames use. */
+/* Converts points from any binary layout to the one layout that frames use. */
 #ifndef RELIEF_FORMATS_CLOUD_POINTS_H
 #define RELIEF_FORMATS_CLOUD_POINTS_H
 
@@ -7,9 +7,10 @@
 #include "base/buffer.h"
 
 typedef struct point_field {
-    char kind; /* 'F' for a float of 4 or 8 bytes, 'I' or 'U' for a whole number of 1 to 8; 0 for a missing field */
-    size_t size;
-    size_t offset, stride; /* bytes to the first point's value, and from it to the next */
+    char kind;     /* 'F' for a float, 'I' or 'U' for a signed or unsigned integer, 0 for a missing field */
+    size_t size;   /* bytes: 4 or 8 for a float, and 1 to 8 for an integer */
+    size_t offset; /* bytes to the first point's value */
+    size_t stride; /* bytes from one point's value to the next */
 } point_field;
 
 enum { POINT_X, POINT_Y, POINT_Z, POINT_TIME, POINT_FIELDS };
@@ -17,23 +18,25 @@ enum { POINT_X, POINT_Y, POINT_Z, POINT_TIME, POINT_FIELDS };
 typedef struct point_layout {
     point_field fields[POINT_FIELDS];
     bool big_endian;
-    size_t columns, rows, row_bytes;
+    size_t columns;
+    size_t rows;
+    size_t row_bytes;
 } point_layout;
 
-/* Which of the fields a name stands for, in any letter case; -1 for none. */
+/* Returns the POINT_ field that a name stands for, in any letter case, or -1. */
 int relief_point_field_named(const char *name, size_t length);
 
 double relief_point_value(const point_field *field, const uint8_t *value, bool big_endian);
 
-/* Drivers write nanoseconds or seconds, since the scan's stamp or since the epoch. */
+/* Converts a point's time to seconds after the scan's stamp. Returns 0 for a time that is on another clock. */
 double relief_point_seconds(const point_field *field, double value, double stamp);
 
-/* What relief_cloud is given: x, y, z and the seconds after the stamp. */
+/* x, y, z, and the seconds after the stamp. */
 typedef float packed_point[POINT_FIELDS];
 
 relief_cloud relief_packed_cloud(const buffer *packed, bool has_times);
 
-/* Packs the points of `data`, less `origin`, after checking that the layout lies within it. */
+/* Checks that the layout lies within `data`, and packs its points with `origin` subtracted. */
 relief_status relief_pack_points(const point_layout *layout, const uint8_t *data, size_t size, double stamp,
                                  const double origin[3], buffer *packed, relief_error *error);
 

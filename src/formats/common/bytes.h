@@ -1,5 +1,5 @@
-/* The one reader of binary formats. It never passes its end: a read that would do so gives zeros and marks the reader
- * as cut, so a parser reads a whole record and checks once. Numbers are little-endian unless `big_endian` is set. */
+/* The bounds-checked reader that all binary formats use.
+ * A read past the end gives zeros and sets `cut`. So a parser can read a whole record and then check once. */
 #ifndef RELIEF_FORMATS_COMMON_BYTES_H
 #define RELIEF_FORMATS_COMMON_BYTES_H
 
@@ -8,22 +8,32 @@
 #include <string.h>
 
 typedef struct bytes {
-    const uint8_t *data; /* of what is left */
-    size_t size;
-    bool cut, big_endian;
+    const uint8_t *data; /* the next byte to read */
+    size_t size;         /* bytes that are left */
+    bool cut;            /* a read asked for more bytes than were left */
+    bool big_endian;     /* the byte order of numbers */
 } bytes;
 
 static inline bytes bytes_of(const void *data, size_t size) { return (bytes){.data = data, .size = size}; }
 
-/* The next `count` bytes, as a reader of their own. */
+/* Returns a reader of the next `count` bytes, and moves past them. */
 static inline bytes take_bytes(bytes *from, uint64_t count) {
     bytes taken = *from;
-    if (count > from->size) from->cut = taken.cut = true, from->size = count = 0;
-    if (count) from->data += count, from->size -= count;
+    if (count > from->size) {
+        from->cut = true;
+        from->size = 0;
+        taken.cut = true;
+        count = 0;
+    }
+    if (count) {
+        from->data += count;
+        from->size -= count;
+    }
     taken.size = count;
     return taken;
 }
 
+/* Reads an integer of 1 to 8 bytes. */
 static inline uint64_t take_unsigned(bytes *from, size_t size) {
     bytes taken = take_bytes(from, size);
     uint64_t value = 0;
@@ -52,11 +62,17 @@ static inline double take_f64(bytes *from) {
     return number.value;
 }
 
-/* Bytes that follow their 32-bit count. */
+/* Reads a 32-bit length, and then that many bytes. */
 static inline bytes take_counted(bytes *from) { return take_bytes(from, take_u32(from)); }
 
-static inline bool bytes_are(bytes b, const char *text) {
-    return b.size == strlen(text) && (!b.size || memcmp(b.data, text, b.size) == 0);
+static inline bool bytes_are(bytes data, const char *text) {
+    return data.size == strlen(text) && (!data.size || memcmp(data.data, text, data.size) == 0);
 }
+
+static inline bool bytes_start_with(bytes data, const char *text) {
+    return bytes_are(take_bytes(&data, strlen(text)), text);
+}
+
+static inline size_t min_size(size_t a, size_t b) { return a < b ? a : b; }
 
 #endif

@@ -1,4 +1,4 @@
-/* Builds little-endian binary data. A failed allocation is remembered, so a writer checks once, at its end. */
+/* Builds little-endian binary data. A failed allocation is remembered, so a writer checks only once, at its end. */
 #ifndef RELIEF_FORMATS_COMMON_PACKER_H
 #define RELIEF_FORMATS_COMMON_PACKER_H
 
@@ -11,26 +11,28 @@ typedef struct packer {
     bool failed;
 } packer;
 
-/* NULL after a failure. */
-static inline void *pack_room(packer *p, size_t size) {
-    p->failed = p->failed || relief_buffer_resize(&p->data, p->data.size + size, NULL) != RELIEF_OK;
-    return p->failed ? NULL : (char *)p->data.data + p->data.size - size;
+/* Appends `size` bytes for the caller to fill. Returns NULL after a failure. */
+static inline void *pack_room(packer *out, size_t size) {
+    out->failed = out->failed || relief_buffer_resize(&out->data, out->data.size + size, NULL) != RELIEF_OK;
+    return out->failed ? NULL : (char *)out->data.data + out->data.size - size;
 }
 
-static inline void pack_bytes(packer *p, const void *data, size_t size) {
-    void *room = pack_room(p, size);
+static inline void pack_bytes(packer *out, const void *data, size_t size) {
+    void *room = pack_room(out, size);
     if (room && size) memcpy(room, data, size);
 }
 
-static inline void pack_number(packer *p, uint64_t value, size_t size) { pack_bytes(p, &value, size); }
+/* Appends an integer of 1 to 8 bytes. */
+static inline void pack_number(packer *out, uint64_t value, size_t size) { pack_bytes(out, &value, size); }
 
-/* After its 32-bit length. */
-static inline void pack_text(packer *p, const char *text) {
-    pack_number(p, strlen(text), sizeof(uint32_t)), pack_bytes(p, text, strlen(text));
+/* Appends a 32-bit length and then the text, with no zero byte. */
+static inline void pack_text(packer *out, const char *text) {
+    pack_number(out, strlen(text), sizeof(uint32_t));
+    pack_bytes(out, text, strlen(text));
 }
 
-static inline relief_status pack_check(const packer *p, relief_error *error) {
-    return p->failed ? OUT_OF_MEMORY(error) : RELIEF_OK;
+static inline relief_status pack_check(const packer *out, relief_error *error) {
+    return out->failed ? OUT_OF_MEMORY(error) : RELIEF_OK;
 }
 
 #endif

@@ -1,16 +1,16 @@
-/* A grid's values are the caller's to free, also after a failure. */
+/* Reads a GeoTIFF as a grid. */
 #ifndef RELIEF_FORMATS_GEOTIFF_RASTER_FILE_H
 #define RELIEF_FORMATS_GEOTIFF_RASTER_FILE_H
 
 #include <relief/grid.h>
 
 typedef enum raster_kind {
-    RASTER_OF_COSTS,   /* uint8_t, RELIEF_COST_UNKNOWN where there is no data */
-    RASTER_OF_NUMBERS, /* float, NaN there */
-    RASTER_OF_HEIGHTS  /* likewise, in metres whatever the file's unit */
+    RASTER_OF_COSTS,   /* uint8_t, with RELIEF_COST_UNKNOWN for no data */
+    RASTER_OF_NUMBERS, /* float, with NaN for no data */
+    RASTER_OF_HEIGHTS  /* float, with NaN for no data, converted to metres */
 } raster_kind;
 
-/* A GeoTIFF of one band, with square cells in metres or feet, and rows along x. */
+/* The file must have one band, square cells, and rows along x. The caller frees the values, also after a failure. */
 relief_status relief_read_raster(const char *path, raster_kind kind, relief_grid *grid, relief_error *error);
 
 #endif

@@ -1,113 +1,164 @@
-/* The header of ASPRS LAS, versions 1.0 to 1.4, and of LAZ. */
+/* Reads the header of a LAS file, and the variable-length records (VLRs) that hold its coordinate system. */
+#include "formats/las/las.h"
+
 #include <stdlib.h>
 
-#include "formats/cloud/cloud_file.h"
-
-enum { HAS_WKT = 1 << 4, IS_COMPRESSED = 1 << 7, FIRST_WIDE_FORMAT = 6, CLASS_OFFSET = 15, WKT_RECORD = 2112 };
-enum { KEYS, NUMBERS, TEXT, WKT, PROJECTION_RECORDS };
-enum { MOST_RECORDS = 100000, LONGEST_PROJECTION = UINT16_MAX };
-
-int relief_las_class(const cloud_file *c, double value) {
-    int both = (int)value;
-    if (c->has_wide_classes) return both & 0x04 ? LAS_NOISE : both >> 8;
-    return both & 0x80 ? LAS_NOISE : both & 0x1F;
+int relief_las_class(const cloud_file *cloud, double value) {
+    /* Point formats 0 to 5 have the class and its flags in the first byte. Later ones have the flags there, and the
+     * class in the second byte. */
+    enum { CLASS_BITS = 0x1F, WITHHELD = 0x80, EXTENDED_WITHHELD = 0x04 };
+    int bits = (int)value;
+    if (cloud->has_extended_classes) return bits & EXTENDED_WITHHELD ? LAS_NOISE : bits >> 8;
+    return bits & WITHHELD ? LAS_NOISE : bits & CLASS_BITS;
 }
 
-typedef struct projection {
-    size_t sizes[PROJECTION_RECORDS];
-    char records[PROJECTION_RECORDS][LONGEST_PROJECTION + 1];
-} projection;
+typedef struct vlr_list {
+    uint64_t offset;
+    uint32_t count;
+    size_t length_bytes; /* the size of each record's length: 2 before the points, and 8 after them */
+} vlr_list;
 
-/* Records before the points have 2 bytes of length. Those after them have 8. */
-static relief_status read_records(FILE *file, uint64_t at, uint32_t count, size_t length_bytes, projection *p,
-                                  relief_error *error) {
-    if (count > MOST_RECORDS)
-        return REFUSE(error, "it claims %u variable-length records, but may have %d", count, MOST_RECORDS);
-    for (uint32_t i = 0; i < count; i++) {
-        uint8_t start[60];
-        size_t size = 52 + length_bytes;
-        bool is_there = at < INT64_MAX && fseeko(file, (off_t)at, SEEK_SET) == 0;
-        bytes b = bytes_of(start, is_there ? fread(start, 1, size, file) : 0);
-        take_u16(&b);
-        bytes user = take_bytes(&b, 16);
-        int number = take_u16(&b), kind = number == WKT_RECORD ? WKT : number - GEO_KEYS_TAG;
-        uint64_t length = take_unsigned(&b, length_bytes);
-        bool is_wanted = !b.cut && memcmp(user.data, "LASF_Projection", 16) == 0 &&
-                         (number == WKT_RECORD || (kind >= KEYS && kind <= TEXT));
-        if (b.cut || length > INT64_MAX ||
-            (is_wanted && (length > LONGEST_PROJECTION || fread(p->records[kind], 1, length, file) < length)))
+typedef struct las_header {
+    bool prefers_wkt;
+    int point_format;
+    vlr_list before_points;
+    vlr_list after_points;
+} las_header;
+
+/* ---- The coordinate system ---- */
+
+enum { VLR_GEO_KEYS, VLR_GEO_NUMBERS, VLR_GEO_TEXT, VLR_WKT, PROJECTION_VLRS };
+enum { WKT_RECORD_ID = 2112, MAX_PROJECTION_BYTES = UINT16_MAX };
+enum { MAX_VLRS = 100000 }; /* real files have a few; this bounds the time that a damaged one takes */
+
+typedef struct projection_records {
+    size_t sizes[PROJECTION_VLRS];
+    char data[PROJECTION_VLRS][MAX_PROJECTION_BYTES + 1];
+} projection_records;
+
+/* Returns -1 for a record of any other kind. The GeoTIFF records have the numbers of their TIFF tags. */
+static int projection_kind(bytes user, int record_id) {
+    static const int ids[PROJECTION_VLRS] = {GEO_KEYS_TAG, GEO_NUMBERS_TAG, GEO_TEXT_TAG, WKT_RECORD_ID};
+    if (memcmp(user.data, "LASF_Projection", user.size) != 0) return -1;
+    for (int kind = 0; kind < PROJECTION_VLRS; kind++)
+        if (record_id == ids[kind]) return kind;
+    return -1;
+}
+
+/* Moves `offset` to the next record. Returns false if this one is damaged. */
+static bool read_vlr(FILE *file, uint64_t *offset, size_t length_bytes, projection_records *records) {
+    enum { FIXED_BYTES = 52, USER_BYTES = 16 };
+    if (*offset >= INT64_MAX || fseeko(file, (off_t)*offset, SEEK_SET) != 0) return false;
+    uint8_t memory[FIXED_BYTES + sizeof(uint64_t)];
+    size_t header_size = FIXED_BYTES + length_bytes;
+    bytes header = bytes_of(memory, fread(memory, 1, header_size, file));
+    take_u16(&header); /* reserved */
+    bytes user = take_bytes(&header, USER_BYTES);
+    int record_id = take_u16(&header);
+    uint64_t length = take_unsigned(&header, length_bytes);
+    if (header.cut || length > INT64_MAX) return false;
+
+    int kind = projection_kind(user, record_id);
+    if (kind >= 0) {
+        if (length > MAX_PROJECTION_BYTES || fread(records->data[kind], 1, length, file) < length) return false;
+        records->sizes[kind] = length;
+        records->data[kind][length] = '\0';
+    }
+    *offset += header_size + length;
+    return true;
+}
+
+static relief_status read_vlrs(FILE *file, vlr_list list, projection_records *records, relief_error *error) {
+    if (list.count > MAX_VLRS)
+        return REFUSE(error, "it claims %u variable-length records, but may have %d", list.count, MAX_VLRS);
+    for (uint32_t i = 0; i < list.count; i++)
+        if (!read_vlr(file, &list.offset, list.length_bytes, records))
             return REFUSE(error, "its variable-length record at byte %llu is cut short or damaged",
-                          (unsigned long long)at);
-        if (is_wanted) p->sizes[kind] = length, p->records[kind][length] = '\0';
-        at += size + length;
-    }
+                          (unsigned long long)list.offset);
     return RELIEF_OK;
 }
 
-static relief_status choose_system(cloud_file *c, const projection *p, bool prefers_wkt, relief_error *error) {
-    bytes parts[WKT];
-    for (int k = 0; k < WKT; k++)
-        parts[k] = bytes_of(p->records[k], p->sizes[k]);
-    if (*p->records[WKT] && (prefers_wkt || !p->sizes[KEYS]))
-        return relief_geo_keys_from_wkt(&c->system, p->records[WKT], error);
-    return p->sizes[KEYS] ? relief_geo_keys_parse(&c->system, parts[KEYS], parts[NUMBERS], parts[TEXT], error)
-                          : RELIEF_OK;
+static bytes record_bytes(const projection_records *records, int kind) {
+    return bytes_of(records->data[kind], records->sizes[kind]);
 }
 
-static relief_status lay_out(cloud_file *c, int format, relief_error *error) {
-    static const uint8_t least_sizes[] = {20, 28, 26, 34, 57, 63, 30, 36, 38, 59, 67};
-    c->encoding = format & IS_COMPRESSED ? CLOUD_LAZ : CLOUD_BINARY, format &= 0x3F;
-    if (format >= LENGTH(least_sizes)) return REFUSE(error, "its point format is %d, but LAS has only 0 to 10", format);
-    if (c->point_size < least_sizes[format])
-        return REFUSE(error, "its points have %zu bytes, too few for format %d", c->point_size, format);
-    if ((double)c->points > MOST_CLOUD_POINTS)
-        return REFUSE(error, "it claims more than %.0e points", MOST_CLOUD_POINTS);
-    for (int k = 0; k < 3; k++) {
-        if (!isnormal(c->scale[k]) || !isfinite(c->shift[k]))
-            return REFUSE(error, "its scale or offset in %c is unusable", "xyz"[k]);
-        c->fields[k] = (point_field){'I', sizeof(int32_t), k * sizeof(int32_t), c->point_size};
-    }
-    c->fields[POINT_CLASS] = (point_field){'U', 2, CLASS_OFFSET, c->point_size};
-    c->has_wide_classes = format >= FIRST_WIDE_FORMAT;
-    return RELIEF_OK;
+static relief_status read_coordinate_system(cloud_file *cloud, const las_header *header, projection_records *records,
+                                            relief_error *error) {
+    TRY(read_vlrs(cloud->file, header->before_points, records, error));
+    TRY(read_vlrs(cloud->file, header->after_points, records, error));
+    bool has_keys = records->sizes[VLR_GEO_KEYS] > 0;
+    const char *wkt = records->data[VLR_WKT];
+    if (*wkt && (header->prefers_wkt || !has_keys)) return relief_geo_keys_from_wkt(&cloud->system, wkt, error);
+    if (!has_keys) return RELIEF_OK;
+    return relief_geo_keys_parse(&cloud->system, record_bytes(records, VLR_GEO_KEYS),
+                                 record_bytes(records, VLR_GEO_NUMBERS), record_bytes(records, VLR_GEO_TEXT), error);
 }
 
-relief_status relief_read_las_header(cloud_file *c, relief_error *error) {
-    bytes b = bytes_of(c->text, c->text_size);
-    if (!bytes_are(take_bytes(&b, 4), "LASF")) return REFUSE(error, "it is not LAS: it does not start with LASF");
-    take_u16(&b); /* the source */
-    bool prefers_wkt = take_u16(&b) & HAS_WKT;
-    take_bytes(&b, 16); /* the project */
-    int major = take_u8(&b), minor = take_u8(&b);
-    take_bytes(&b, 68); /* who made it, and when */
-    uint64_t first_record = take_u16(&b), first_late_record = 0;
-    c->start = take_u32(&b);
-    uint32_t records = take_u32(&b), late_records = 0;
-    int format = take_u8(&b);
-    c->point_size = take_u16(&b), c->points = take_u32(&b);
-    take_bytes(&b, 20); /* the counts by return */
+/* ---- The header ---- */
+
+static relief_status parse_header(cloud_file *cloud, las_header *header, relief_error *error) {
+    enum { WKT_FLAG = 1 << 4 };
+    bytes in = bytes_of(cloud->head, cloud->head_size);
+    if (!bytes_are(take_bytes(&in, 4), "LASF")) return REFUSE(error, "it is not LAS: it does not start with LASF");
+    take_u16(&in); /* the source's id */
+    header->prefers_wkt = take_u16(&in) & WKT_FLAG;
+    take_bytes(&in, 16); /* the project's id */
+    int major = take_u8(&in);
+    int minor = take_u8(&in);
+    take_bytes(&in, 68); /* the system, the software and the date */
+    uint64_t header_size = take_u16(&in);
+    cloud->data_offset = take_u32(&in);
+    header->before_points = (vlr_list){.offset = header_size, .count = take_u32(&in), .length_bytes = sizeof(uint16_t)};
+    header->point_format = take_u8(&in);
+    cloud->point_size = take_u16(&in);
+    cloud->points = take_u32(&in);
+    take_bytes(&in, 20); /* the counts of points by return */
     for (int k = 0; k < 3; k++)
-        c->scale[k] = take_f64(&b);
+        cloud->scale[k] = take_f64(&in);
     for (int k = 0; k < 3; k++)
-        c->shift[k] = take_f64(&b);
-    take_bytes(&b, 48); /* the bounds, which are often stale */
+        cloud->offset[k] = take_f64(&in);
+    take_bytes(&in, 48); /* the bounds, which are often out of date */
     if (minor >= 4) {
-        take_u64(&b); /* the waveforms */
-        first_late_record = take_u64(&b), late_records = take_u32(&b);
-        uint64_t points = take_u64(&b);
-        if (points) c->points = points;
+        take_u64(&in); /* the offset of the waveforms */
+        header->after_points.offset = take_u64(&in);
+        header->after_points.count = take_u32(&in);
+        header->after_points.length_bytes = sizeof(uint64_t);
+        uint64_t points = take_u64(&in);
+        if (points) cloud->points = points;
     }
-    if (b.cut || first_record < c->text_size - b.size || c->start < first_record)
+    size_t bytes_read = cloud->head_size - in.size;
+    if (in.cut || header_size < bytes_read || cloud->data_offset < header_size)
         return REFUSE(error, "its header is cut short");
     if (major != 1) return REFUSE(error, "it is LAS %d.%d, but only 1.x can be read", major, minor);
-    TRY(lay_out(c, format, error));
+    return RELIEF_OK;
+}
 
-    projection *p = calloc(1, sizeof *p);
-    if (!p) return OUT_OF_MEMORY(error);
-    relief_status status = read_records(c->file, first_record, records, sizeof(uint16_t), p, error);
-    if (status == RELIEF_OK)
-        status = read_records(c->file, first_late_record, late_records, sizeof(uint64_t), p, error);
-    if (status == RELIEF_OK) status = choose_system(c, p, prefers_wkt, error);
-    free(p);
+static relief_status set_layout(cloud_file *cloud, int format_byte, relief_error *error) {
+    enum { COMPRESSED_FLAG = 1 << 7, FORMAT_BITS = 0x3F, FIRST_EXTENDED_FORMAT = 6 };
+    static const uint8_t min_point_bytes[] = {20, 28, 26, 34, 57, 63, 30, 36, 38, 59, 67};
+    int format = format_byte & FORMAT_BITS;
+    if (format >= LENGTH(min_point_bytes))
+        return REFUSE(error, "its point format is %d, but LAS has only 0 to 10", format);
+    if (cloud->point_size < min_point_bytes[format])
+        return REFUSE(error, "its points have %zu bytes, too few for format %d", cloud->point_size, format);
+    for (int k = 0; k < 3; k++) {
+        if (!isnormal(cloud->scale[k]) || !isfinite(cloud->offset[k]))
+            return REFUSE(error, "its scale or offset in %c is unusable", "xyz"[k]);
+        cloud->fields[k] = (point_field){'I', sizeof(int32_t), k * sizeof(int32_t), cloud->point_size};
+    }
+    cloud->fields[POINT_CLASS] = (point_field){'U', sizeof(uint16_t), LAS_CLASS_OFFSET, cloud->point_size};
+    cloud->encoding = format_byte & COMPRESSED_FLAG ? CLOUD_LAZ : CLOUD_BINARY;
+    cloud->has_extended_classes = format >= FIRST_EXTENDED_FORMAT;
+    return RELIEF_OK;
+}
+
+relief_status relief_read_las_header(cloud_file *cloud, relief_error *error) {
+    las_header header = {0};
+    TRY(parse_header(cloud, &header, error));
+    TRY(set_layout(cloud, header.point_format, error));
+    projection_records *records = calloc(1, sizeof *records);
+    if (!records) return OUT_OF_MEMORY(error);
+    relief_status status = read_coordinate_system(cloud, &header, records, error);
+    free(records);
     return status;
 }

@@ -4,6 +4,7 @@
 
 #define MCAP_MAGIC "\x89MCAP0\r\n"
 
+/* The prefix of a record is its opcode and its 64-bit length. */
 enum { MCAP_MAGIC_BYTES = 8, MCAP_PREFIX_BYTES = 9, MCAP_FOOTER_BYTES = MCAP_PREFIX_BYTES + 20 };
 
 typedef enum mcap_record {

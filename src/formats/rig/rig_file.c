@@ -1,90 +1,127 @@
+/* The keys of rig.yaml that are not plain numbers: files, topics, frames, body boxes and the list of sensors. */
 #include "formats/rig/rig_file.h"
 
 #include "formats/yaml/yaml_file.h"
 
-#define SENSORS "sensors."
+#define SENSOR_PREFIX "sensors."
 
-typedef struct rig_reading {
+enum { NO_SENSOR = -1 };
+
+typedef struct rig_reader {
     rig_file *file;
-    const char *path; /* that file names are relative to */
-    int sensor;
-} rig_reading;
+    const char *path; /* file names in the rig are relative to this file */
+    int sensor;       /* the one whose keys are being read, or NO_SENSOR */
+} rig_reader;
 
-static relief_status read_body(yaml_reader *r, const yaml_key *key, const yaml_node_t *list, void *context) {
-    static const relief_setting corners[] = {
-        {"min", offsetof(relief_box, min), RELIEF_SETTING_FLOAT, 3, -100, 100, "m", "x, y, z in the base frame", NULL},
-        {"max", offsetof(relief_box, max), RELIEF_SETTING_FLOAT, 3, -100, 100, "m", "x, y, z in the base frame", NULL}};
-    relief_robot *robot = &((rig_reading *)context)->file->rig.config.robot;
-    robot->body_count = yaml_length(list);
-    bool sound = robot->body_count >= 0 && robot->body_count <= RELIEF_MAX_BODY_BOXES;
-    for (int i = 0; sound && i < 2 * robot->body_count; i++) {
-        const yaml_node_t *box = relief_yaml_item(r, list, i / 2),
-                          *corner = relief_yaml_value(r, box, corners[i % 2].name);
-        sound = corner && box->data.mapping.pairs.top - box->data.mapping.pairs.start == 2;
-        if (sound) TRY(relief_yaml_setting(r, &corners[i % 2], &robot->body[i / 2], corner));
-    }
-    if (sound) return RELIEF_OK;
-    return REFUSE(r->error, "%s must be a list of up to %d boxes like {min: [x, y, z], max: [x, y, z]}", key->name,
+static yaml_section section_of(rig_reader *reader);
+
+/* ---- Single keys ---- */
+
+static relief_status refuse_body(yaml_reader *yaml, const yaml_key *key) {
+    return REFUSE(yaml->error, "%s must be a list of up to %d boxes like {min: [x, y, z], max: [x, y, z]}", key->name,
                   RELIEF_MAX_BODY_BOXES);
 }
 
-static relief_status read_path(yaml_reader *r, const yaml_key *key, const yaml_node_t *node, void *context) {
-    const rig_reading *reading = context;
-    if (!*yaml_text(node)) return REFUSE(r->error, "%s must be the name of a file", key->name);
-    char *path = reading->sensor < 0 ? reading->file->poses : reading->file->sensors[reading->sensor].frames;
-    return relief_path_beside(reading->path, yaml_text(node), path, r->error);
-}
-
-static relief_status read_name(yaml_reader *r, const yaml_key *key, const yaml_node_t *node, void *context) {
-    const rig_reading *reading = context;
-    const char *name = yaml_text(node);
-    if (!*name || strlen(name) >= LONGEST_NAME)
-        return REFUSE(r->error, "%s must be a name of up to %d bytes", key->name, LONGEST_NAME - 1);
-    char *owner = reading->sensor < 0 ? (char *)&reading->file->ros : (char *)&reading->file->sensors[reading->sensor];
-    stpcpy(owner + key->offset, name + (*name == '/' && strstr(key->name, "frame")));
+static relief_status read_body(yaml_reader *yaml, const yaml_key *key, const yaml_node_t *list, void *context) {
+    enum { CORNERS = 2 };
+    static const relief_setting corners[CORNERS] = {
+        {"min", offsetof(relief_box, min), RELIEF_SETTING_FLOAT, 3, -100, 100, "m", "x, y, z in the base frame", NULL},
+        {"max", offsetof(relief_box, max), RELIEF_SETTING_FLOAT, 3, -100, 100, "m", "x, y, z in the base frame", NULL}};
+    const rig_reader *reader = context;
+    relief_robot *robot = &reader->file->rig.config.robot;
+    robot->body_count = yaml_length(list);
+    if (robot->body_count < 0 || robot->body_count > RELIEF_MAX_BODY_BOXES) return refuse_body(yaml, key);
+    for (int i = 0; i < robot->body_count; i++)
+        for (int k = 0; k < CORNERS; k++) {
+            const yaml_node_t *box = relief_yaml_item(yaml, list, i);
+            const yaml_node_t *corner = relief_yaml_value(yaml, box, corners[k].name);
+            if (!corner || yaml_key_count(box) != CORNERS) return refuse_body(yaml, key);
+            TRY(relief_yaml_setting(yaml, &corners[k], &robot->body[i], corner));
+        }
     return RELIEF_OK;
 }
 
-static relief_status read_topics(yaml_reader *r, const yaml_key *key, const yaml_node_t *node, void *context) {
-    ros_settings *ros = &((rig_reading *)context)->file->ros;
+/* Returns the field that a key's offset points to: in the current sensor's source, or else in the rig_file. */
+static char *field_of(const rig_reader *reader, const yaml_key *key) {
+    if (reader->sensor == NO_SENSOR) return (char *)reader->file + key->offset;
+    return (char *)&reader->file->sensors[reader->sensor] + key->offset;
+}
+
+static relief_status read_path(yaml_reader *yaml, const yaml_key *key, const yaml_node_t *node, void *context) {
+    const rig_reader *reader = context;
+    if (!*yaml_text(node)) return REFUSE(yaml->error, "%s must be the name of a file", key->name);
+    return relief_path_beside(reader->path, yaml_text(node), field_of(reader, key), yaml->error);
+}
+
+static relief_status read_name(yaml_reader *yaml, const yaml_key *key, const yaml_node_t *node, void *context) {
+    const char *name = yaml_text(node);
+    if (!*name || strlen(name) >= LONGEST_NAME)
+        return REFUSE(yaml->error, "%s must be a name of up to %d bytes", key->name, LONGEST_NAME - 1);
+    stpcpy(field_of(context, key), name);
+    return RELIEF_OK;
+}
+
+/* ROS 1 allows a slash before the name of a frame, and tf ignores it. */
+static relief_status read_frame_name(yaml_reader *yaml, const yaml_key *key, const yaml_node_t *node, void *context) {
+    TRY(read_name(yaml, key, node, context));
+    char *name = field_of(context, key);
+    if (*name == '/') memmove(name, name + 1, strlen(name));
+    return RELIEF_OK;
+}
+
+/* Accepts a list of topics, or a single one. */
+static relief_status read_topics(yaml_reader *yaml, const yaml_key *key, const yaml_node_t *node, void *context) {
+    const rig_reader *reader = context;
+    ros_settings *ros = &reader->file->ros;
     bool is_list = yaml_length(node) > 0;
+    int count = is_list ? yaml_length(node) : 1;
     size_t used = 0;
-    for (int i = 0; i < (is_list ? yaml_length(node) : 1); i++) {
-        const char *name = yaml_text(is_list ? relief_yaml_item(r, node, i) : node);
+    for (int i = 0; i < count; i++) {
+        const char *name = yaml_text(is_list ? relief_yaml_item(yaml, node, i) : node);
         used += (size_t)snprintf(ros->topics + used, sizeof ros->topics - used, "%s%s", i ? "," : "", name);
         if (!*name || used >= sizeof ros->topics)
-            return REFUSE(r->error, "%s must be a list of topics, of up to %zu bytes", key->name,
+            return REFUSE(yaml->error, "%s must be a list of topics, of up to %zu bytes", key->name,
                           sizeof ros->topics - 1);
     }
     return RELIEF_OK;
 }
 
-/* A mount that is given goes before the one in /tf. */
-static relief_status read_mount(yaml_reader *r, const yaml_key *key, const yaml_node_t *node, void *context) {
-    const rig_reading *reading = context;
-    const relief_setting *mount = relief_sensor_settings();
-    while (strcmp(mount->name, key->name) != 0)
-        mount++;
-    reading->file->sensors[reading->sensor].has_mount = true;
-    return relief_yaml_setting(r, mount, &reading->file->rig.sensors[reading->sensor].config, node);
+static const relief_setting *sensor_setting(const char *name) {
+    const relief_setting *setting = relief_sensor_settings();
+    while (strcmp(setting->name, name) != 0)
+        setting++;
+    return setting;
 }
 
-static relief_status read_nothing(yaml_reader *r, const yaml_key *key, const yaml_node_t *node, void *context) {
-    return (void)r, (void)key, (void)node, (void)context, RELIEF_OK;
+static relief_status read_mount(yaml_reader *yaml, const yaml_key *key, const yaml_node_t *node, void *context) {
+    const rig_reader *reader = context;
+    rig_file *file = reader->file;
+    file->sensors[reader->sensor].has_mount = true;
+    return relief_yaml_setting(yaml, sensor_setting(key->name), &file->rig.sensors[reader->sensor].config, node);
 }
 
-static int sensor_named(const relief_rig *rig, const char *name, size_t length) {
+/* A sensor's name is read before its other keys, to find the sensor. */
+static relief_status skip_key(yaml_reader *yaml, const yaml_key *key, const yaml_node_t *node, void *context) {
+    (void)yaml;
+    (void)key;
+    (void)node;
+    (void)context;
+    return RELIEF_OK;
+}
+
+/* ---- The list of sensors ---- */
+
+static int find_sensor(const relief_rig *rig, const char *name, size_t length) {
     for (int i = 0; i < rig->sensor_count; i++)
         if (strlen(rig->sensors[i].name) == length && strncmp(rig->sensors[i].name, name, length) == 0) return i;
-    return -1;
+    return NO_SENSOR;
 }
-
-static yaml_section section_of(rig_reading *reading);
 
 relief_status relief_rig_sensor(rig_file *file, const char *name, relief_sensor_type type, int *sensor,
                                 relief_error *error) {
     relief_rig *rig = &file->rig;
-    if ((*sensor = sensor_named(rig, name, strlen(name))) >= 0) return RELIEF_OK;
+    *sensor = find_sensor(rig, name, strlen(name));
+    if (*sensor != NO_SENSOR) return RELIEF_OK;
     if (rig->sensor_count == RELIEF_MAX_SENSORS)
         return REFUSE(error, "a rig may have at most %d sensors", RELIEF_MAX_SENSORS);
     *sensor = rig->sensor_count++;
@@ -93,90 +130,108 @@ relief_status relief_rig_sensor(rig_file *file, const char *name, relief_sensor_
     return RELIEF_OK;
 }
 
-/* The type comes first, since it decides the defaults. */
-static relief_status add_sensor(yaml_reader *r, rig_file *file, const char *name, const yaml_node_t *entry) {
-    size_t line = r->line;
-    const yaml_node_t *type = relief_yaml_value(r, entry, "type");
-    if (!type) return REFUSE(r->error, "sensor %s needs a type: depth or lidar", name);
-    relief_sensor_config typed;
-    int sensor;
-    TRY(relief_yaml_setting(r, relief_sensor_settings(), &typed, type));
-    TRY(relief_rig_sensor(file, name, typed.type, &sensor, r->error));
-    file->sensors[sensor].line = line;
+/* The type is read before the other keys, because it decides their defaults. */
+static relief_status add_sensor(yaml_reader *yaml, rig_file *file, const char *name, const yaml_node_t *entry,
+                                int *sensor) {
+    size_t line = yaml->line;
+    const yaml_node_t *type = relief_yaml_value(yaml, entry, "type");
+    if (!type) return REFUSE(yaml->error, "sensor %s needs a type: depth or lidar", name);
+    relief_sensor_config config;
+    TRY(relief_yaml_setting(yaml, sensor_setting("type"), &config, type));
+    TRY(relief_rig_sensor(file, name, config.type, sensor, yaml->error));
+    file->sensors[*sensor].line = line;
     return RELIEF_OK;
 }
 
-static relief_status read_sensors(yaml_reader *r, const yaml_key *key, const yaml_node_t *list, void *context) {
-    rig_reading reading = *(rig_reading *)context;
-    const relief_rig *rig = &reading.file->rig;
-    if (yaml_length(list) < 0) return REFUSE(r->error, "%s must be a list", key->name);
-    uint64_t seen = 0;
+static relief_status read_sensors(yaml_reader *yaml, const yaml_key *key, const yaml_node_t *list, void *context) {
+    rig_reader reader = *(rig_reader *)context;
+    const relief_rig *rig = &reader.file->rig;
+    if (yaml_length(list) < 0) return REFUSE(yaml->error, "%s must be a list", key->name);
+    bool is_listed[RELIEF_MAX_SENSORS] = {0};
     for (int i = 0; i < yaml_length(list); i++) {
-        const yaml_node_t *entry = relief_yaml_item(r, list, i);
-        const char *name = yaml_text(relief_yaml_value(r, entry, "name"));
+        const yaml_node_t *entry = relief_yaml_item(yaml, list, i);
+        const char *name = yaml_text(relief_yaml_value(yaml, entry, "name"));
         if (!*name || strlen(name) >= sizeof rig->sensors->name)
-            return REFUSE(r->error, "each sensor needs a name of up to %zu bytes", sizeof rig->sensors->name - 1);
-        if (sensor_named(rig, name, strlen(name)) < 0) TRY(add_sensor(r, reading.file, name, entry));
-        reading.sensor = sensor_named(rig, name, strlen(name));
-        if (seen >> reading.sensor & 1) return REFUSE(r->error, "two sensors are named %s", name);
-        seen |= (uint64_t)1 << reading.sensor;
-        yaml_section section = section_of(&reading);
-        TRY(relief_yaml_section(r, &section, entry));
+            return REFUSE(yaml->error, "each sensor needs a name of up to %zu bytes", sizeof rig->sensors->name - 1);
+        reader.sensor = find_sensor(rig, name, strlen(name));
+        if (reader.sensor == NO_SENSOR) TRY(add_sensor(yaml, reader.file, name, entry, &reader.sensor));
+        if (is_listed[reader.sensor]) return REFUSE(yaml->error, "two sensors are named %s", name);
+        is_listed[reader.sensor] = true;
+        yaml_section section = section_of(&reader);
+        TRY(relief_yaml_section(yaml, &section, entry));
     }
     return RELIEF_OK;
 }
 
-static yaml_section section_of(rig_reading *reading) {
-    static const yaml_key rig_keys[] = {{"poses", read_path, 0},
-                                        {"sensors", read_sensors, 0},
-                                        {"robot.body", read_body, 0},
-                                        {"ros.topics", read_topics, 0},
-                                        {"ros.pose_topic", read_name, offsetof(ros_settings, pose_topic)},
-                                        {"ros.odometry_frame", read_name, offsetof(ros_settings, odometry_frame)},
-                                        {"ros.base_frame", read_name, offsetof(ros_settings, base_frame)},
-                                        {0}};
-    static const yaml_key sensor_keys[] = {{"frames", read_path, 0},
-                                           {"name", read_nothing, 0},
-                                           {"mount", read_mount, 0},
-                                           {"topic", read_name, offsetof(sensor_source, topic)},
-                                           {"camera_info", read_name, offsetof(sensor_source, camera_info)},
-                                           {"frame", read_name, offsetof(sensor_source, frame)},
-                                           {0}};
-    relief_rig *rig = &reading->file->rig;
-    if (reading->sensor < 0) return (yaml_section){relief_map_settings(), &rig->config, rig_keys, reading};
-    return (yaml_section){relief_sensor_settings(), &rig->sensors[reading->sensor].config, sensor_keys, reading};
+/* ---- Files and assignments ---- */
+
+static const yaml_key rig_keys[] = {
+    {"poses", read_path, offsetof(rig_file, poses)},
+    {"sensors", read_sensors, 0},
+    {"robot.body", read_body, 0},
+    {"ros.topics", read_topics, 0},
+    {"ros.pose_topic", read_name, offsetof(rig_file, ros.pose_topic)},
+    {"ros.odometry_frame", read_frame_name, offsetof(rig_file, ros.odometry_frame)},
+    {"ros.base_frame", read_frame_name, offsetof(rig_file, ros.base_frame)},
+    {0},
+};
+
+static const yaml_key sensor_keys[] = {
+    {"frames", read_path, offsetof(sensor_source, frames)},
+    {"name", skip_key, 0},
+    {"mount", read_mount, 0},
+    {"topic", read_name, offsetof(sensor_source, topic)},
+    {"camera_info", read_name, offsetof(sensor_source, camera_info)},
+    {"frame", read_frame_name, offsetof(sensor_source, frame)},
+    {0},
+};
+
+static yaml_section section_of(rig_reader *reader) {
+    relief_rig *rig = &reader->file->rig;
+    if (reader->sensor == NO_SENSOR) return (yaml_section){relief_map_settings(), &rig->config, rig_keys, reader};
+    return (yaml_section){relief_sensor_settings(), &rig->sensors[reader->sensor].config, sensor_keys, reader};
 }
 
 relief_status relief_rig_read(rig_file *file, const char *path, relief_error *error) {
-    rig_reading reading = {file, path, -1};
-    yaml_section section = section_of(&reading);
+    rig_reader reader = {.file = file, .path = path, .sensor = NO_SENSOR};
+    yaml_section section = section_of(&reader);
     return relief_yaml_read_section(path, LARGEST_SETTINGS, &section, error);
 }
 
-static bool is_for_a_sensor(const char *assignment) { return strncasecmp(assignment, SENSORS, strlen(SENSORS)) == 0; }
+static bool is_for_a_sensor(const char *assignment) {
+    return strncasecmp(assignment, SENSOR_PREFIX, strlen(SENSOR_PREFIX)) == 0;
+}
+
+/* Finds the sensor in "NAME.key=value", and points `rest` at "key=value". A name may itself contain dots. */
+static int split_sensor_name(const relief_rig *rig, const char *text, const char **rest) {
+    for (const char *end = text; *end != '='; end++) {
+        int sensor = *end == '.' ? find_sensor(rig, text, (size_t)(end - text)) : NO_SENSOR;
+        if (sensor == NO_SENSOR) continue;
+        *rest = end + 1;
+        return sensor;
+    }
+    return NO_SENSOR;
+}
 
 static relief_status assign(rig_file *file, const char *assignment, relief_status if_absent, relief_error *error) {
-    rig_reading reading = {file, "", -1};
-    const char *value = strchr(assignment, '='), *key = assignment;
-    if (value && is_for_a_sensor(key)) {
-        const char *start = key + strlen(SENSORS);
-        for (key = start; key < value && reading.sensor < 0; key++)
-            if (*key == '.') reading.sensor = sensor_named(&file->rig, start, (size_t)(key - start));
-        if (reading.sensor < 0) {
+    rig_reader reader = {.file = file, .path = "", .sensor = NO_SENSOR};
+    if (is_for_a_sensor(assignment) && strchr(assignment, '=')) {
+        reader.sensor = split_sensor_name(&file->rig, assignment + strlen(SENSOR_PREFIX), &assignment);
+        if (reader.sensor == NO_SENSOR) {
             relief_error_set(error, "the rig has no sensor of that name; the form is sensors.NAME.key=value. It has:");
             for (int i = 0; i < file->rig.sensor_count; i++)
                 relief_error_append(error, " %s", file->rig.sensors[i].name);
             return if_absent;
         }
     }
-    yaml_section section = section_of(&reading);
-    return relief_yaml_assign(&section, key, error);
+    yaml_section section = section_of(&reader);
+    return relief_yaml_assign(&section, assignment, error);
 }
 
-static relief_status assign_all(rig_file *file, const relief_recording_options *options, bool of_sensors,
+static relief_status assign_all(rig_file *file, const relief_recording_options *options, bool for_sensors,
                                 relief_status if_absent, relief_error *error) {
     for (size_t i = 0; i < options->setting_count; i++)
-        if (is_for_a_sensor(options->settings[i]) == of_sensors)
+        if (is_for_a_sensor(options->settings[i]) == for_sensors)
             TRY_AT(assign(file, options->settings[i], if_absent, error), error, "%.200s", options->settings[i]);
     return RELIEF_OK;
 }

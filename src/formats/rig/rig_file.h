@@ -1,4 +1,4 @@
-/* rig.yaml, and the settings that go over it. */
+/* Reads rig.yaml, and applies the user's --config file and --set assignments on top of it. */
 #ifndef RELIEF_FORMATS_RIG_RIG_FILE_H
 #define RELIEF_FORMATS_RIG_RIG_FILE_H
 
@@ -6,17 +6,22 @@
 
 #include "formats/bag/bag.h"
 
+/* Says where a sensor's frames come from: a list of files, or a ROS topic. */
 typedef struct sensor_source {
     path_text frames;
-    char topic[LONGEST_NAME], camera_info[LONGEST_NAME], frame[LONGEST_NAME];
-    size_t line; /* of the rig's file */
-    bool has_mount;
+    char topic[LONGEST_NAME];
+    char camera_info[LONGEST_NAME];
+    char frame[LONGEST_NAME];
+    size_t line;    /* where the sensor starts in the rig's file */
+    bool has_mount; /* a mount that the user gave overrides the one in /tf */
 } sensor_source;
 
-/* Each is empty until it is given or found. */
+/* Each name is empty until it is given or discovered. */
 typedef struct ros_settings {
-    char topics[4 * LONGEST_NAME]; /* with commas between */
-    char pose_topic[LONGEST_NAME], odometry_frame[LONGEST_NAME], base_frame[LONGEST_NAME];
+    char topics[4 * LONGEST_NAME]; /* separated by commas */
+    char pose_topic[LONGEST_NAME];
+    char odometry_frame[LONGEST_NAME];
+    char base_frame[LONGEST_NAME];
 } ros_settings;
 
 typedef struct rig_file {
@@ -26,16 +31,17 @@ typedef struct rig_file {
     ros_settings ros;
 } rig_file;
 
-/* Each of these adds to what the rig already holds. Sensors are matched by name. */
+/* Adds a file's settings to what `file` already holds. Sensors are matched by name. */
 relief_status relief_rig_read(rig_file *file, const char *path, relief_error *error);
 
-/* The options' file and settings, but for those of the form sensors.NAME.key=value. */
+/* Applies the options' file, and their assignments except those of the form sensors.NAME.key=value. */
 relief_status relief_rig_apply(rig_file *file, const relief_recording_options *options, relief_error *error);
-/* Those settings. One that names a sensor which the rig lacks fails with `if_absent`. */
+
+/* Applies the assignments of the form sensors.NAME.key=value. An unknown sensor fails with the status `if_absent`. */
 relief_status relief_rig_apply_to_sensors(rig_file *file, const relief_recording_options *options,
                                           relief_status if_absent, relief_error *error);
 
-/* Finds a sensor, or adds it with its type's defaults. */
+/* Finds a sensor by name, or adds it with the defaults of its type. */
 relief_status relief_rig_sensor(rig_file *file, const char *name, relief_sensor_type type, int *sensor,
                                 relief_error *error);
 

@@ -1,119 +1,147 @@
-/* Reading ROS 1 bags, version 2.0: http://wiki.ros.org/Bags/Format/2.0 */
-#include "formats/bag/bag_file.h"
+/* Reads ROS 1 bags of version 2.0: http://wiki.ros.org/Bags/Format/2.0 */
+#include "formats/ros1_bag/ros1_bag.h"
 
-#define MAGIC "#ROSBAG V2.0\n"
+#define SIGNATURE "#ROSBAG V2.0\n"
 
-enum { MESSAGE = 2, BAG_HEADER, INDEX_DATA, CHUNK, CHUNK_INFO, CONNECTION };
+enum { OP_MESSAGE = 2, OP_BAG_HEADER, OP_INDEX_DATA, OP_CHUNK, OP_CHUNK_INFO, OP_CONNECTION };
 
 typedef struct record {
-    bytes header, data;
-    uint64_t kind;
+    bytes header; /* a list of "name=value" fields, each after its length */
+    bytes data;
+    uint64_t op; /* 0 if the record is incomplete */
 } record;
 
-/* A header is a list of "name=value". A missing field is cut. */
-static bytes field_of(bytes header, const char *name) {
+/* The result has `cut` set if the field is missing. */
+static bytes find_field(bytes header, const char *name) {
     while (header.size) {
-        bytes value = take_counted(&header);
-        if (bytes_are(take_bytes(&value, strlen(name)), name) && take_u8(&value) == '=') return value;
+        bytes field = take_counted(&header);
+        if (bytes_are(take_bytes(&field, strlen(name)), name) && take_u8(&field) == '=') return field;
     }
     return (bytes){.cut = true};
 }
 
-static uint64_t number_of(bytes header, const char *name) {
-    bytes value = field_of(header, name);
+/* Returns UINT64_MAX if the field is missing, which no later check accepts. */
+static uint64_t number_field(bytes header, const char *name) {
+    bytes value = find_field(header, name);
     return value.size && value.size <= sizeof(uint64_t) ? take_unsigned(&value, value.size) : UINT64_MAX;
 }
 
-static int64_t time_of(bytes header, const char *name) {
-    uint64_t both = number_of(header, name);
+/* Returns nanoseconds. The field holds 32 bits of seconds, and then 32 bits of nanoseconds. */
+static int64_t time_field(bytes header, const char *name) {
+    uint64_t both = number_field(header, name);
     return (int64_t)(both & UINT32_MAX) * 1000000000 + (int64_t)(both >> 32);
 }
 
 static record take_record(bytes *from) {
-    record r = {.header = take_counted(from)};
-    r.data = take_counted(from), r.kind = from->cut ? 0 : number_of(r.header, "op");
-    return r;
+    record taken = {.header = take_counted(from)};
+    taken.data = take_counted(from);
+    taken.op = from->cut ? 0 : number_field(taken.header, "op");
+    return taken;
 }
 
-/* Its two lengths are read first, to find how long the whole is. */
-static relief_status fetch_record(bag_file *file, buffer *memory, record *r, relief_error *error) {
+/* Moves the cursor past a 32-bit length and the bytes that it counts. */
+static relief_status skip_counted(bag_file *file, buffer *memory, relief_error *error) {
+    bytes length;
+    TRY(relief_bag_read(file, sizeof(uint32_t), memory, &length, error));
+    file->cursor += take_u32(&length);
+    return RELIEF_OK;
+}
+
+static relief_status load_record(bag_file *file, buffer *memory, record *loaded, relief_error *error) {
     uint64_t start = file->cursor;
-    bytes read;
-    for (int part = 0; part < 2; part++) {
-        TRY(relief_bag_read(file, sizeof(uint32_t), memory, &read, error));
-        file->cursor += take_u32(&read);
-    }
+    TRY(skip_counted(file, memory, error));
+    TRY(skip_counted(file, memory, error));
     uint64_t size = file->cursor - start;
     file->cursor = start;
-    TRY(relief_bag_read(file, size, memory, &read, error));
-    *r = take_record(&read);
+    bytes whole;
+    TRY(relief_bag_read(file, size, memory, &whole, error));
+    *loaded = take_record(&whole);
     return RELIEF_OK;
 }
 
-static relief_status read_content(bag_file *file, bag_piece *piece, const record *r, relief_error *error) {
-    uint64_t connection = number_of(r->header, "conn");
-    if (r->kind == MESSAGE) return relief_bag_add(file, piece, connection, time_of(r->header, "time"), r->data, error);
-    if (r->kind != CONNECTION) return REFUSE(error, "a record is damaged");
-    return relief_bag_declare(file, connection, field_of(r->header, "topic"), field_of(r->data, "type"), WIRE_ROS1,
-                              error);
+static relief_status read_connection(bag_file *file, const record *connection, relief_error *error) {
+    return relief_bag_declare_channel(file, number_field(connection->header, "conn"),
+                                      find_field(connection->header, "topic"), find_field(connection->data, "type"),
+                                      WIRE_ROS1, error);
 }
 
-static relief_status read_chunk(bag_file *file, bag_piece *piece, const record *chunk, relief_error *error) {
-    bytes method = field_of(chunk->header, "compression"), records = chunk->data;
-    if (!bytes_are(method, "none")) {
-        TRY(relief_decompress(&file->decompressor, method, records, &piece->plain, error));
-        records = bytes_of(piece->plain.data, piece->plain.size);
+static relief_status read_data_record(bag_file *file, message_batch *batch, const record *next, relief_error *error) {
+    if (next->op == OP_CONNECTION) return read_connection(file, next, error);
+    if (next->op != OP_MESSAGE) return REFUSE(error, "a record is damaged");
+    return relief_bag_add_message(file, batch, number_field(next->header, "conn"), time_field(next->header, "time"),
+                                  next->data, error);
+}
+
+static relief_status read_chunk(bag_file *file, message_batch *batch, const record *chunk, relief_error *error) {
+    bytes compression = find_field(chunk->header, "compression");
+    bytes records = chunk->data;
+    if (!bytes_are(compression, "none")) {
+        TRY(relief_decompress(&file->decompressor, compression, records, &batch->decompressed, error));
+        records = bytes_of(batch->decompressed.data, batch->decompressed.size);
     }
-    if (records.size != number_of(chunk->header, "size"))
+    if (records.size != number_field(chunk->header, "size"))
         return REFUSE(error, "a chunk does not have the size that it gives");
     while (records.size) {
-        record r = take_record(&records);
-        TRY(read_content(file, piece, &r, error));
+        record next = take_record(&records);
+        TRY(read_data_record(file, batch, &next, error));
     }
     return RELIEF_OK;
 }
 
-/* A file whose index is whole is read through it, so reading to the end means that the end is missing. */
-static relief_status read_record(bag_file *file, bag_piece *piece, relief_error *error) {
+static relief_status read_record(bag_file *file, message_batch *batch, relief_error *error) {
+    /* A complete file is read through its index, so only an incomplete one is read up to its last byte. */
     if (file->cursor == file->size)
         return REFUSE(error, "the file ends without a whole index; it is cut or was never closed");
-    record r;
-    TRY(fetch_record(file, &piece->raw, &r, error));
-    if (r.kind == CHUNK) return read_chunk(file, piece, &r, error);
-    if (file->spans.size) return REFUSE(error, "the index gives a chunk here, but there is none");
-    return r.kind == INDEX_DATA || r.kind == CHUNK_INFO ? RELIEF_OK : read_content(file, piece, &r, error);
+    record next;
+    TRY(load_record(file, &batch->raw, &next, error));
+    if (next.op == OP_CHUNK) return read_chunk(file, batch, &next, error);
+    if (indexed_chunk_count(file)) return REFUSE(error, "the index gives a chunk here, but there is none");
+    if (next.op == OP_INDEX_DATA || next.op == OP_CHUNK_INFO) return RELIEF_OK;
+    return read_data_record(file, batch, &next, error);
 }
 
-static relief_status read_index(bag_file *file, uint64_t chunks) {
-    for (record r; file->spans.size / sizeof(bag_span) < chunks;) {
-        TRY(fetch_record(file, &file->pieces->raw, &r, NULL));
-        if (r.kind != CHUNK_INFO) {
-            TRY(r.kind == CONNECTION ? read_content(file, NULL, &r, NULL) : RELIEF_BAD_INPUT);
-            continue;
-        }
-        bag_span span = {.offset = number_of(r.header, "chunk_pos"), .start = time_of(r.header, "start_time")};
-        while (r.data.size) {
-            uint32_t connection = take_u32(&r.data);
-            relief_bag_mark(file, &span, connection), relief_bag_count(file, connection, take_u32(&r.data));
-        }
-        TRY(relief_buffer_append(&file->spans, &span, sizeof span, NULL));
+static relief_status read_chunk_info(bag_file *file, record info) {
+    chunk_entry chunk = {.offset = number_field(info.header, "chunk_pos"),
+                         .start_time = time_field(info.header, "start_time")};
+    while (info.data.size) {
+        uint32_t connection = take_u32(&info.data);
+        chunk.topic_mask |= relief_bag_channel_mask(file, connection);
+        relief_bag_count_messages(file, connection, take_u32(&info.data));
+    }
+    return relief_buffer_append(&file->index, &chunk, sizeof chunk, NULL);
+}
+
+/* Its errors need no text, because the reader then goes on without the index. */
+static relief_status read_index(bag_file *file, buffer *memory, uint64_t offset, uint64_t chunk_count) {
+    if (!offset) return RELIEF_BAD_INPUT;
+    file->cursor = offset;
+    while (indexed_chunk_count(file) < chunk_count) {
+        record next;
+        TRY(load_record(file, memory, &next, NULL));
+        if (next.op != OP_CHUNK_INFO && next.op != OP_CONNECTION) return RELIEF_BAD_INPUT;
+        TRY(next.op == OP_CHUNK_INFO ? read_chunk_info(file, next) : read_connection(file, &next, NULL));
     }
     return RELIEF_OK;
 }
 
-static relief_status begin(bag_file *file, relief_error *error) {
-    record r;
-    file->cursor = strlen(MAGIC);
-    TRY_AT(fetch_record(file, &file->pieces->raw, &r, error), error, "offset %zu", strlen(MAGIC));
-    if (r.kind != BAG_HEADER) return REFUSE(error, "offset %zu: the bag's header is damaged", strlen(MAGIC));
-    if (!field_of(r.header, "encryptor").cut) return REFUSE(error, "it is encrypted; run rosbag decrypt on it first");
-    uint64_t first = file->cursor, chunks = number_of(r.header, "chunk_count");
-    file->cursor = number_of(r.header, "index_pos");
-    relief_status index = file->cursor ? read_index(file, chunks) : RELIEF_BAD_INPUT;
-    if (index == RELIEF_NO_MEMORY) return OUT_OF_MEMORY(error);
-    file->is_indexed = index == RELIEF_OK;
-    file->ended = file->is_indexed && !chunks, file->cursor = first;
+static relief_status open_bag(bag_file *file, buffer *memory, relief_error *error) {
+    size_t start = strlen(SIGNATURE);
+    record first;
+    file->cursor = start;
+    TRY_AT(load_record(file, memory, &first, error), error, "offset %zu", start);
+    if (first.op != OP_BAG_HEADER) return REFUSE(error, "offset %zu: the bag's header is damaged", start);
+    if (!find_field(first.header, "encryptor").cut)
+        return REFUSE(error, "it is encrypted; run rosbag decrypt on it first");
+
+    uint64_t data_start = file->cursor;
+    uint64_t chunk_count = number_field(first.header, "chunk_count");
+    relief_status status = read_index(file, memory, number_field(first.header, "index_pos"), chunk_count);
+    if (status == RELIEF_NO_MEMORY) return OUT_OF_MEMORY(error);
+    file->is_indexed = status == RELIEF_OK;
+    file->has_ended = file->is_indexed && !chunk_count;
+    file->cursor = data_start;
     return RELIEF_OK;
 }
 
-const bag_format relief_ros1_format = {MAGIC, "offset", begin, read_record};
+const bag_format relief_ros1_format = {
+    .signature = SIGNATURE, .position_name = "offset", .open = open_bag, .read = read_record};

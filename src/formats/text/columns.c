@@ -1,15 +1,21 @@
+/* Finds the header of a table, matches its names to the wanted columns, and converts the rows to SI units. */
 #include "formats/text/columns.h"
 
 #include "base/portable.h"
 #include "formats/text/text.h"
 
-enum { MOST_FIELDS = 256, LONGEST_NAME = 64 };
-#define STRICT_TAB '\x1f' /* stands in for tabs, so that two in a row leave an empty cell and are not one blank */
+enum { MAX_FIELDS = 256, MAX_COLUMN_NAME = 64 };
 
+/* Tabs are replaced by this byte. Two tabs in a row then enclose an empty cell, and do not count as one blank. */
+#define TAB_SUBSTITUTE '\x1f'
+
+/* The SI value is `value * numerator / denominator`. Dividing by 1000 rounds correctly, but multiplying by 0.001 does
+ * not. */
 typedef struct unit {
     quantity quantity;
     const char *names;
-    double size, per; /* a division is exact where a product with 0.001 is not */
+    double numerator;
+    double denominator;
 } unit;
 
 static const unit units[] = {
@@ -26,38 +32,48 @@ static const unit units[] = {
     {QUANTITY_ANGLE, "deg degree degrees °", PI, 180},
 };
 
-typedef struct fields {
-    const char *text[MOST_FIELDS];
+typedef struct field_list {
+    const char *text[MAX_FIELDS];
     int count;
-} fields;
+} field_list;
 
-typedef struct place {
-    int field, rank; /* -1 if the column is absent; of several that fit, the lowest rank wins */
-    const unit *unit;
-    bool has_strange_unit;
-} place;
+/* Says which field of a row holds a wanted column. */
+typedef struct column_match {
+    int field;        /* -1 if the column is absent */
+    int rank;         /* when several fields match, the lowest rank wins */
+    const unit *unit; /* NULL if the name states none */
+    bool has_unknown_unit;
+} column_match;
 
-typedef struct reader {
+static const column_match NO_MATCH = {.field = -1};
+
+typedef struct table_reader {
     const wanted_column *wanted;
-    int count;
-    const char *start; /* of the text */
-    place places[MOST_WANTED_COLUMNS];
-    int width; /* fields in the header; 0 until there is one */
-    char separator;
-    int unknown_width; /* of the last row that might have been a header, and what it lacks */
-    const char *lacking;
-} reader;
+    int wanted_count;
+    column_row_taker *take;
+    void *context;
+    const char *text_start;
 
-static fields split_row(text_rows *rows, const char *start) {
+    column_match matches[MOST_WANTED_COLUMNS];
+    int width; /* fields in a row; 0 until the header or the first data row was read */
+    char separator;
+
+    /* These describe the last row that was tried as a header and lacked a column. */
+    int rejected_width;
+    const char *missing_names;
+} table_reader;
+
+static field_list split_row(text_rows *rows, const char *text_start) {
     if (rows->separator == '\t') {
-        while (rows->row > start && rows->row[-1] == '\t')
+        /* Leading tabs were skipped as blanks, but here they are empty cells. */
+        while (rows->row > text_start && rows->row[-1] == '\t')
             rows->row--;
-        for (char *tab = rows->row; (tab = strchr(tab, '\t'));)
-            *tab = STRICT_TAB;
-        rows->separator = STRICT_TAB;
+        for (char *tab = strchr(rows->row, '\t'); tab; tab = strchr(tab, '\t'))
+            *tab = TAB_SUBSTITUTE;
+        rows->separator = TAB_SUBSTITUTE;
     }
-    fields row;
-    for (row.count = 0; row.count < MOST_FIELDS; row.count++) {
+    field_list row;
+    for (row.count = 0; row.count < MAX_FIELDS; row.count++) {
         const char *text = rows->separator == ' ' ? relief_text_next_field(rows) : relief_text_next_name(rows);
         if (!text) break;
         row.text[row.count] = text;
@@ -65,144 +81,177 @@ static fields split_row(text_rows *rows, const char *start) {
     return row;
 }
 
-/* Small letters, with one underscore between words: "Sensor X (m)" gives "sensor_x_m". */
-static void plain_name(const char *text, char name[LONGEST_NAME]) {
+/* Makes lower-case words with one underscore between them: "Sensor X (m)" becomes "sensor_x_m". */
+static void normalise_name(const char *text, char name[MAX_COLUMN_NAME]) {
     int length = 0;
-    for (; *text && length < LONGEST_NAME - 1; text++) {
+    for (; *text && length < MAX_COLUMN_NAME - 1; text++) {
         if (!strchr(" _-./()[]\"'", *text))
-            name[length++] = (char)(*text >= 'A' && *text <= 'Z' ? *text + 32 : *text);
+            name[length++] = (char)(*text >= 'A' && *text <= 'Z' ? *text - 'A' + 'a' : *text);
         else if (length && name[length - 1] != '_')
             name[length++] = '_';
     }
-    name[length - (length && name[length - 1] == '_')] = '\0';
+    if (length && name[length - 1] == '_') length--;
+    name[length] = '\0';
 }
 
-/* Which of the words in `list` the first `length` letters of `name` are, or -1. */
-static int rank_in(const char *list, const char *name, size_t length) {
-    for (int rank = 0; *list; rank++) {
-        size_t word = strcspn(list, " ");
-        if (word == length && memcmp(list, name, length) == 0) return rank;
-        list += word + (list[word] == ' ');
+static int first_word_length(const char *words) { return (int)strcspn(words, " "); }
+
+/* Returns the position in `words` of the first `length` letters of `name`, or -1. */
+static int find_word(const char *words, const char *name, size_t length) {
+    for (int position = 0; *words; position++) {
+        size_t word_length = (size_t)first_word_length(words);
+        if (word_length == length && memcmp(words, name, length) == 0) return position;
+        words += word_length;
+        if (*words == ' ') words++;
     }
     return -1;
 }
 
-static place place_of(const wanted_column *column, const char *name, int field) {
-    int rank = rank_in(column->names, name, strlen(name));
-    if (rank >= 0) return (place){.field = field, .rank = 2 * rank};
-    const char *last = strrchr(name, '_');
-    if (!last || (rank = rank_in(column->names, name, (size_t)(last - name))) < 0) return (place){.field = -1};
-    for (const unit *u = units; u < units + LENGTH(units); u++)
-        if (u->quantity == column->quantity && rank_in(u->names, last + 1, strlen(last + 1)) >= 0)
-            return (place){.field = field, .rank = 2 * rank, .unit = u};
-    return (place){.field = field, .rank = 2 * rank + 1, .has_strange_unit = true};
+/* A name with an unknown unit ranks just behind the same name with a known one. */
+static column_match match_name(const wanted_column *column, const char *name, int field) {
+    int position = find_word(column->names, name, strlen(name));
+    if (position >= 0) return (column_match){.field = field, .rank = 2 * position};
+
+    const char *underscore = strrchr(name, '_');
+    if (!underscore) return NO_MATCH;
+    position = find_word(column->names, name, (size_t)(underscore - name));
+    if (position < 0) return NO_MATCH;
+    const char *suffix = underscore + 1;
+    for (int i = 0; i < LENGTH(units); i++)
+        if (units[i].quantity == column->quantity && find_word(units[i].names, suffix, strlen(suffix)) >= 0)
+            return (column_match){.field = field, .rank = 2 * position, .unit = &units[i]};
+    return (column_match){.field = field, .rank = 2 * position + 1, .has_unknown_unit = true};
 }
 
-static int name_length(const char *names) { return (int)strcspn(names, " "); }
-
-/* Takes the row as the header if it names every needed column. */
-static relief_status try_header(reader *r, const fields *row, relief_error *error) {
-    int twice = -1;
-    for (int c = 0; c < r->count; c++) {
-        place *best = &r->places[c];
-        bool tied = false;
-        *best = (place){.field = -1};
-        for (int field = 0; field < row->count; field++) {
-            char name[LONGEST_NAME];
-            plain_name(row->text[field], name);
-            place found = place_of(&r->wanted[c], name, field);
-            if (found.field < 0 || (best->field >= 0 && found.rank > best->rank)) continue;
-            tied = best->field >= 0 && found.rank == best->rank, *best = found;
-        }
-        if (tied) twice = best->field;
-        if (best->field < 0 && r->wanted[c].need == COLUMN_NEEDED)
-            return r->unknown_width = row->count, r->lacking = r->wanted[c].names, RELIEF_OK;
+/* Sets `is_ambiguous` if two fields match equally well. */
+static column_match best_match(const wanted_column *column, const field_list *header, bool *is_ambiguous) {
+    column_match best = NO_MATCH;
+    *is_ambiguous = false;
+    for (int field = 0; field < header->count; field++) {
+        char name[MAX_COLUMN_NAME];
+        normalise_name(header->text[field], name);
+        column_match match = match_name(column, name, field);
+        if (match.field < 0 || (best.field >= 0 && match.rank > best.rank)) continue;
+        *is_ambiguous = best.field >= 0 && match.rank == best.rank;
+        best = match;
     }
-    for (const place *p = r->places; p < r->places + r->count; p++)
-        if (p->has_strange_unit)
-            return REFUSE(error, "the unit of the column \"%.40s\" is not known", row->text[p->field]);
-    if (twice >= 0) return REFUSE(error, "two columns mean \"%.40s\"; rename one", row->text[twice]);
-    r->width = row->count;
+    return best;
+}
+
+/* Takes the row as the header if it names every needed column. Any other row is a title, and is ignored. */
+static relief_status try_header(table_reader *reader, const field_list *row, relief_error *error) {
+    int ambiguous_field = -1;
+    for (int i = 0; i < reader->wanted_count; i++) {
+        bool is_ambiguous;
+        reader->matches[i] = best_match(&reader->wanted[i], row, &is_ambiguous);
+        if (is_ambiguous) ambiguous_field = reader->matches[i].field;
+        if (reader->matches[i].field < 0 && reader->wanted[i].need == COLUMN_NEEDED) {
+            reader->rejected_width = row->count;
+            reader->missing_names = reader->wanted[i].names;
+            return RELIEF_OK;
+        }
+    }
+    for (int i = 0; i < reader->wanted_count; i++)
+        if (reader->matches[i].has_unknown_unit)
+            return REFUSE(error, "the unit of the column \"%.40s\" is not known", row->text[reader->matches[i].field]);
+    if (ambiguous_field >= 0)
+        return REFUSE(error, "two columns mean \"%.40s\"; rename one", row->text[ambiguous_field]);
+    reader->width = row->count;
     return RELIEF_OK;
 }
 
-static bool looks_like_data(const fields *row) {
+/* A data row holds at least two numbers, and more numbers than words. */
+static bool looks_like_data(const field_list *row) {
     int numbers = 0;
-    double value;
-    for (int field = 0; field < row->count; field++)
-        numbers += relief_parse_field(row->text[field], &value);
+    for (int field = 0; field < row->count; field++) {
+        double value;
+        if (relief_parse_field(row->text[field], &value)) numbers++;
+    }
     return numbers >= 2 && 2 * numbers > row->count;
 }
 
-static relief_status assume_header(reader *r, const fields *row, relief_error *error) {
-    if (r->lacking && r->unknown_width == row->count)
-        return REFUSE(error, "the header above has no column named %.*s", name_length(r->lacking), r->lacking);
-    int needed = 0, optional = 0;
-    for (int c = 0; c < r->count; c++) {
-        needed += r->wanted[c].need == COLUMN_NEEDED, optional += r->wanted[c].need == COLUMN_OPTIONAL;
-        r->places[c] = (place){.field = c < row->count ? c : -1};
+/* With no header, the columns are taken in the order in which they are wanted. */
+static relief_status use_default_order(table_reader *reader, const field_list *row, relief_error *error) {
+    const char *missing = reader->missing_names;
+    if (missing && reader->rejected_width == row->count)
+        return REFUSE(error, "the header above has no column named %.*s", first_word_length(missing), missing);
+    int needed = 0;
+    int optional = 0;
+    for (int i = 0; i < reader->wanted_count; i++) {
+        if (reader->wanted[i].need == COLUMN_NEEDED) needed++;
+        if (reader->wanted[i].need == COLUMN_OPTIONAL) optional++;
+        reader->matches[i] = i < row->count ? (column_match){.field = i} : NO_MATCH;
     }
     if (row->count != needed && row->count != needed + optional)
         return REFUSE(error, "found %d fields, but no header above that names the columns", row->count);
-    r->width = row->count;
+    reader->width = row->count;
     return RELIEF_OK;
 }
 
-static relief_status parse_row(const reader *r, const fields *row, column_row *parsed, relief_error *error) {
-    if (row->count > r->width && *row->text[r->width] != '#')
-        return REFUSE(error, "found %d fields, but expected %d%s", row->count, r->width,
-                      r->separator == ',' ? "; are there commas inside the numbers?" : "");
-    /* Blanks cannot show which cell is the empty one. */
-    if (row->count < r->width && r->separator == ' ')
-        return REFUSE(error, "found %d fields, but expected %d", row->count, r->width);
-    for (int c = 0; c < r->count; c++) {
-        const place *p = &r->places[c];
-        const char *text = p->field >= 0 && p->field < row->count ? row->text[p->field] : "",
-                   *names = r->wanted[c].names;
-        double value;
-        bool is_number = *text && relief_parse_field(text, &value);
-        bool may_lack =
-            p->field < 0 || (r->wanted[c].need == COLUMN_MAY_BE_BLANK && (is_number ? isnan(value) : !*text));
-        if (may_lack)
-            value = NAN;
-        else if (!*text)
-            return REFUSE(error, "%.*s is missing", name_length(names), names);
-        else if (!is_number || !isfinite(value))
-            return REFUSE(error, "%.*s is \"%.40s\", which is not a finite number", name_length(names), names, text);
-        parsed->values[c] = p->unit ? value * p->unit->size / p->unit->per : value, parsed->states_unit[c] = p->unit;
+static relief_status parse_cell(const wanted_column *column, const char *text, double *value, relief_error *error) {
+    int name_length = first_word_length(column->names);
+    *value = NAN;
+    if (!*text && column->need == COLUMN_MAY_BE_BLANK) return RELIEF_OK;
+    if (!*text) return REFUSE(error, "%.*s is missing", name_length, column->names);
+    bool is_number = relief_parse_field(text, value);
+    if (is_number && isfinite(*value)) return RELIEF_OK;
+    if (is_number && isnan(*value) && column->need == COLUMN_MAY_BE_BLANK) return RELIEF_OK;
+    return REFUSE(error, "%.*s is \"%.40s\", which is not a finite number", name_length, column->names, text);
+}
+
+static relief_status parse_row(const table_reader *reader, const field_list *row, column_row *parsed,
+                               relief_error *error) {
+    if (row->count > reader->width && *row->text[reader->width] != '#')
+        return REFUSE(error, "found %d fields, but expected %d%s", row->count, reader->width,
+                      reader->separator == ',' ? "; are there commas inside the numbers?" : "");
+    /* With spaces as separators, a short row does not show which cell is empty. */
+    if (row->count < reader->width && reader->separator == ' ')
+        return REFUSE(error, "found %d fields, but expected %d", row->count, reader->width);
+    for (int i = 0; i < reader->wanted_count; i++) {
+        const column_match *match = &reader->matches[i];
+        double value = NAN;
+        if (match->field >= 0) {
+            const char *text = match->field < row->count ? row->text[match->field] : "";
+            TRY(parse_cell(&reader->wanted[i], text, &value, error));
+        }
+        if (match->unit) value = value * match->unit->numerator / match->unit->denominator;
+        parsed->values[i] = value;
+        parsed->states_unit[i] = match->unit != NULL;
     }
     return RELIEF_OK;
 }
 
-static relief_status read_row(reader *r, text_rows *rows, column_row_taker *take, void *context, relief_error *error) {
-    if (r->width && rows->is_comment) return RELIEF_OK;
-    if (r->width) rows->separator = r->separator;
-    r->separator = rows->separator;
-    fields row = split_row(rows, r->start);
-    if (!r->width) {
-        if (rows->is_comment || !looks_like_data(&row)) return try_header(r, &row, error);
-        TRY(assume_header(r, &row, error));
+static relief_status read_row(table_reader *reader, text_rows *rows, relief_error *error) {
+    bool knows_columns = reader->width > 0;
+    if (knows_columns && rows->is_comment) return RELIEF_OK;
+    if (knows_columns)
+        rows->separator = reader->separator;
+    else
+        reader->separator = rows->separator;
+    field_list row = split_row(rows, reader->text_start);
+    if (!knows_columns) {
+        if (rows->is_comment || !looks_like_data(&row)) return try_header(reader, &row, error);
+        TRY(use_default_order(reader, &row, error));
     }
     column_row parsed;
-    TRY(parse_row(r, &row, &parsed, error));
-    return take(&parsed, context, error);
+    TRY(parse_row(reader, &row, &parsed, error));
+    return reader->take(&parsed, reader->context, error);
 }
 
-static relief_status read_rows(const char *path, buffer *text, reader *r, column_row_taker *take, void *context,
-                               relief_error *error) {
+static relief_status read_rows(table_reader *reader, const char *path, buffer *text, relief_error *error) {
     text_rows rows;
     TRY(relief_text_open(path, text, &rows, error));
-    r->start = rows.rest;
+    reader->text_start = rows.rest;
     while (relief_text_next_row(&rows))
-        TRY_AT(read_row(r, &rows, take, context, error), error, "%s:%zu", path, rows.line);
+        TRY_AT(read_row(reader, &rows, error), error, "%s:%zu", path, rows.line);
     return RELIEF_OK;
 }
 
 relief_status relief_read_columns(const char *path, const wanted_column *wanted, int count, column_row_taker *take,
                                   void *context, relief_error *error) {
     buffer text = {0};
-    reader r = {.wanted = wanted, .count = count};
-    relief_status status = read_rows(path, &text, &r, take, context, error);
+    table_reader reader = {.wanted = wanted, .wanted_count = count, .take = take, .context = context};
+    relief_status status = read_rows(&reader, path, &text, error);
     relief_buffer_free(&text);
     return status;
 }

@@ -1,4 +1,4 @@
-/* Numbers in named columns, with the units that their names state: "range_mm", "Bearing (deg)" or "t [ms]". */
+/* Reads numbers from named columns. A name may state a unit, as in "range_mm", "Bearing (deg)" or "t [ms]". */
 #ifndef RELIEF_FORMATS_TEXT_COLUMNS_H
 #define RELIEF_FORMATS_TEXT_COLUMNS_H
 
@@ -9,7 +9,7 @@ enum { MOST_WANTED_COLUMNS = 8 };
 typedef enum quantity { QUANTITY_TIME, QUANTITY_LENGTH, QUANTITY_ANGLE } quantity;
 
 typedef struct wanted_column {
-    const char *names; /* parted by spaces; the first is the one for messages, and wins over the others */
+    const char *names; /* separated by spaces; an earlier name wins, and messages use the first */
     quantity quantity;
     enum { COLUMN_NEEDED, COLUMN_OPTIONAL, COLUMN_MAY_BE_BLANK } need;
 } wanted_column;
@@ -21,8 +21,8 @@ typedef struct column_row {
 
 typedef relief_status column_row_taker(const column_row *row, void *context, relief_error *error);
 
-/* Hands over each row in turn. A file with no header must have just the needed columns, in their order, or else those
- * and the optional ones. A failure's message names the file and line. */
+/* Calls `take` for each row. A file with no header must hold the needed columns in order, followed by all the optional
+ * ones or none of them. An error's message names the file and the line. */
 relief_status relief_read_columns(const char *path, const wanted_column *wanted, int count, column_row_taker *take,
                                   void *context, relief_error *error);
 

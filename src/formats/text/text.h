@@ -1,37 +1,43 @@
-/* Rows of text as people save them: with any line ending, a byte order mark, comments, empty rows, quotes,
- * and spaces, tabs, commas or semicolons between the fields. */
+/* Splits text into rows and fields, however people saved it: with any line ending, a byte order mark, comments, empty
+ * rows or quotes, and with spaces, tabs, commas or semicolons between the fields.
+ * libcsv cannot do this job. It needs one known separator, and has neither runs of spaces, comments nor line numbers.
+ */
 #ifndef RELIEF_FORMATS_TEXT_TEXT_H
 #define RELIEF_FORMATS_TEXT_TEXT_H
 
 #include "files/paths.h"
 
+/* The text is changed in place: a zero byte is put after each row and each field. */
 typedef struct text_rows {
-    char *rest;  /* of the text; rows are cut out of it in place */
-    char *row;   /* what is left of the current row */
-    size_t line; /* of the current row, from 1 */
-    char separator;
+    char *rest;     /* the text after the current row */
+    char *row;      /* the fields of the current row that have not been read */
+    size_t line;    /* the current row's line number, from 1 */
+    char separator; /* of the current row; a space stands for any run of spaces */
     bool is_comment;
 } text_rows;
 
 text_rows relief_text_rows(char *text);
+
+/* Reads a whole file into `contents`, which the caller frees. */
 relief_status relief_text_open(const char *path, buffer *contents, text_rows *rows, relief_error *error);
 
-/* Moves to the next row that holds anything. A comment's row starts after its '#'. */
+/* Moves to the next row that is not empty. The row of a comment starts after its '#'. */
 bool relief_text_next_row(text_rows *rows);
 
-/* These give NULL at the end of the row. A name may hold spaces. */
+/* Both return NULL at the end of the row. A field also ends at a space, while a name may contain spaces. */
 char *relief_text_next_field(text_rows *rows);
 char *relief_text_next_name(text_rows *rows);
 
-/* Whether all of `text` is a number. Infinity and NaN are numbers. */
+/* Returns whether all of `text` is a number. Infinity and NaN count as numbers. */
 bool relief_parse_number(const char *text, double *value);
 
-/* The same for a field, which may have a decimal comma where commas do not part the fields. */
+/* Like relief_parse_number, but also accepts a decimal comma. */
 bool relief_parse_field(const char *field, double *value);
 
+/* Ignores letter case. */
 bool relief_has_suffix(const char *name, const char *suffix);
 
-/* Copies a name out of a binary file, cut to fit, with "?" for each byte that is not printable ASCII. */
+/* Copies a name out of a binary file, shortened to fit. Each byte that is not printable ASCII becomes '?'. */
 void relief_printable(const void *name, size_t length, char *text, size_t room);
 
 #endif
