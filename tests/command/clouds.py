@@ -1,4 +1,4 @@
-"""Writers of clouds. LAS is laspy's; the others follow their specifications."""
+"""Writes clouds for the tests. LAS is written by laspy, and PCD and PLY by the code here."""
 
 import struct
 
@@ -7,13 +7,18 @@ import numpy as np
 
 
 def lzf(data):
-    """Copies each run of 16 bytes that was seen within reach, so that both kinds of token occur."""
-    out, seen = bytearray(), {}
-    for at in range(0, len(data), 16):
-        run = data[at : at + 16]
-        back = at - seen.get(run, -9000) - 1
-        out += bytes([7 << 5 | back >> 8, 16 - 9, back & 255]) if back < 8192 else bytes([len(run) - 1]) + run
-        seen[run] = at
+    """Writes a repeated run of 16 bytes as a copy and any other as a literal, so that both kinds of token occur."""
+    window = 8192
+    out = bytearray()
+    last_start = {}
+    for start in range(0, len(data), 16):
+        run = data[start : start + 16]
+        distance = start - last_start[run] - 1 if run in last_start else window
+        if distance < window:
+            out += bytes([7 << 5 | distance >> 8, 16 - 9, distance & 255])
+        else:
+            out += bytes([len(run) - 1]) + run
+        last_start[run] = start
     return bytes(out)
 
 
@@ -47,7 +52,8 @@ def ply(points, encoding):
 
 def write_las(path, points, point_format=6, records=(), late_records=(), **fields):
     header = laspy.LasHeader(point_format=point_format, version="1.4" if point_format >= 6 else "1.2")
-    header.scales, header.offsets = [2**-12] * 3, np.floor(points[0])
+    header.scales = [2**-12] * 3
+    header.offsets = np.floor(points[0])
     header.vlrs.extend(laspy.VLR("LASF_Projection", number, record_data=data) for number, data in records)
     las = laspy.LasData(header)
     las.evlrs = laspy.vlrs.vlrlist.VLRList(laspy.VLR("LASF_Projection", n, record_data=d) for n, d in late_records)
@@ -59,5 +65,6 @@ def write_las(path, points, point_format=6, records=(), late_records=(), **field
 
 
 def geo_keys(*pairs):
+    """Makes the LAS record of GeoTIFF keys from pairs of a key and its value."""
     words = [1, 1, 0, len(pairs)] + [word for key, value in pairs for word in (key, 0, 1, value)]
     return 34735, struct.pack(f"<{len(words)}H", *words)

@@ -1,4 +1,4 @@
-"""Whole clouds, and the same formats as frames."""
+"""Tests PCD, PLY and LAS files, both as whole clouds and as the frames of a recording."""
 
 import ctypes
 import subprocess
@@ -19,15 +19,16 @@ def ground(x, y):
 
 
 def site(length=12, width=6, count=30000):
-    """Sloping ground with a crate at (3, 2), a beam too low at x = 6, and a roof high enough at x = 9."""
+    """Makes sloping ground with a crate at (3, 2), a beam that is too low at x = 6, and a high roof at x = 9."""
     x, y = np.random.default_rng(1).uniform(0, [length, width], (count, 2)).T
     z = ground(x, y) + 0.6 * ((abs(x - 3) < 0.5) & (abs(y - 2) < 0.5))
-    odd = np.arange(count) % 4 == 0
-    z += odd * (1.0 * (abs(x - 6) < 0.2) + 2.5 * (abs(x - 9) < 0.5))
+    is_overhead = np.arange(count) % 4 == 0
+    z += is_overhead * (1.0 * (abs(x - 6) < 0.2) + 2.5 * (abs(x - 9) < 0.5))
     return np.round(np.c_[x, y, z] * 4096) / 4096 + UTM
 
 
 def layer(folder, name):
+    """Returns the values of a layer, and the x and y of each cell relative to UTM."""
     with Image.open(folder / f"{name}.tif") as image:
         step, west, north = image.tag_v2[33550][0], *image.tag_v2[33922][3:5]
         rows, columns = np.indices((image.height, image.width)) + 0.5
@@ -73,7 +74,7 @@ def site_map(tmp_path_factory):
 
 
 @pytest.mark.parametrize("name", WRITERS)
-def test_every_format_and_order_gives_the_same_map_and_a_cut_file_none(tmp_path, site_map, name):
+def test_every_format_and_point_order_gives_the_same_map_and_a_truncated_file_is_refused(tmp_path, site_map, name):
     data = WRITERS[name](site()[::-1])
     (tmp_path / name).write_bytes(data)
     assert contents(run_map(tmp_path / name, tmp_path / "out", "--threads", 2)) == site_map
@@ -83,7 +84,7 @@ def test_every_format_and_order_gives_the_same_map_and_a_cut_file_none(tmp_path,
         assert result.returncode == 2 and name in result.stderr and not (tmp_path / "cut").exists()
 
 
-def test_compressed_pcd_with_copies(tmp_path):
+def test_compressed_pcd_with_back_references(tmp_path):
     x, y = np.mgrid[0:100, 0:100].reshape(2, -1) / 10 + 0.05
     (tmp_path / "a.pcd").write_bytes(pcd(np.c_[x, y, 0.1 * y] + UTM, "binary_compressed"))
     assert (tmp_path / "a.pcd").stat().st_size < 100000
@@ -176,7 +177,7 @@ def test_a_cloud_that_cannot_be_mapped_says_why(tmp_path, change, records, words
     assert result.returncode == status and words in result.stderr
 
 
-def test_a_vast_and_empty_extent_costs_little_and_keeps_its_hazards(tmp_path):
+def test_a_large_empty_extent_gives_small_files_and_keeps_its_hazards(tmp_path):
     cloud = write_las(tmp_path / "far.las", np.r_[site(), site() + [3000.3, 4000.5, 0]])
     run_map(cloud, tmp_path / "out")
     assert sum(path.stat().st_size for path in (tmp_path / "out").iterdir()) < 8e6

@@ -1,4 +1,4 @@
-"""Folders laid out as KITTI odometry and TUM RGB-D are."""
+"""Tests folders in the layouts of the KITTI odometry and TUM RGB-D data sets."""
 
 import numpy as np
 import pytest
@@ -18,11 +18,12 @@ def row(transform):
 
 @pytest.fixture
 def kitti(tmp_path):
-    """The car turns right round on its way. Its poses are those of the camera, whose z is forward and y down."""
+    """The car turns by 180 degrees. Its poses are those of the camera, whose z is forward and y down."""
     sequence = tmp_path / "dataset" / "sequences" / "04"
     (sequence / "velodyne").mkdir(parents=True)
     (tmp_path / "dataset" / "poses").mkdir()
-    lidar_in_camera, poses = matrix([[0, -1, 0], [0, 0, -1], [1, 0, 0]], [0, -0.08, -0.27]), ""
+    lidar_in_camera = matrix([[0, -1, 0], [0, 0, -1], [1, 0, 0]], [0, -0.08, -0.27])
+    poses = ""
     for number, yaw in enumerate((0, 90, 180)):
         lidar = matrix(Rotation.from_euler("z", yaw, degrees=True).as_matrix(), [-0.4 * number, 0, 0])
         points = (lidar_scan(lidar[0, 3]) - [0, 0, 0.23]) @ lidar[:3, :3]
@@ -57,7 +58,7 @@ def test_kitti_with_a_wrong_file(kitti, tmp_path, name, old, new, words):
 
 
 def test_tum(tmp_path):
-    """The camera looks down on the plane z = 0.1 y, and only its own focal length gives that slope off its axis."""
+    """The camera looks down on the plane z = 0.1 y. Only the right intrinsics give that slope off its axis."""
     (tmp_path / "depth").mkdir()
     down = (np.arange(480)[:, None] - 255.3) / 516.5 + np.zeros(640)
     Image.fromarray(np.round(5000 * 4 / (1 - 0.1 * down)).astype("u2")).save(tmp_path / "depth" / "1305031102.16.png")
@@ -70,11 +71,11 @@ def test_tum(tmp_path):
         assert value_at(out / "elevation.tif", 2.05, y) == pytest.approx(0.1 * y, abs=0.002)
 
 
-def test_a_spoiled_first_row_is_no_title(recording):
+def test_a_damaged_first_row_is_not_taken_for_a_title(recording):
     (recording / "lidar.txt").write_text("time,file\nabout 100.1,a.bin\n100.6,b.bin\n")
     result = relief("map", recording, "-o", recording / "out")
     assert result.returncode == 2 and "lidar.txt:2" in result.stderr
 
 
-def test_a_rig_in_place_of_its_folder(recording):
+def test_naming_the_rig_instead_of_its_folder_is_refused(recording):
     assert "name the folder" in relief("map", recording / "rig.yaml", "-o", recording / "out").stderr

@@ -1,4 +1,4 @@
-"""Files as people save them give the clean result, and bad ones a message with the place and the cause."""
+"""Files must give the same map however they were saved. A bad file must give an error with its place and cause."""
 
 import struct
 import zlib
@@ -9,7 +9,7 @@ from PIL import Image
 
 from scene import contents, edit, lidar_scan, relief, run_map, value_at
 
-SAVINGS = {
+WAYS_TO_SAVE = {
     "bom and crlf": lambda text: "\ufeff" + text.replace("\n", "\r\n"),
     "old mac": lambda text: text.replace("\n", "\r"),
     "commas": lambda text: text.replace(" ", ", "),
@@ -20,10 +20,10 @@ SAVINGS = {
 }
 
 
-@pytest.mark.parametrize("saving", SAVINGS)
-def test_lists_as_people_save_them(recording, clean_map, saving):
+@pytest.mark.parametrize("way", WAYS_TO_SAVE)
+def test_lists_as_people_save_them(recording, clean_map, way):
     for name in ("poses.txt", "lidar.txt", "camera.txt"):
-        (recording / name).write_bytes(SAVINGS[saving]((recording / name).read_text()).encode())
+        (recording / name).write_bytes(WAYS_TO_SAVE[way]((recording / name).read_text()).encode())
     assert contents(run_map(recording, recording / "out")) == contents(clean_map)
 
 
@@ -49,7 +49,7 @@ def test_a_rig_with_a_bom_capitals_and_spaces_in_names(recording, clean_map):
     assert contents(run_map(recording, recording / "out")) == contents(clean_map)
 
 
-def test_flags_go_over_the_config_and_that_over_the_rig(recording):
+def test_flags_override_the_config_and_the_config_overrides_the_rig(recording):
     (recording / "mine.yaml").write_text("robot:\n  max_slope_deg: 4\nsensors:\n- {name: camera, max_range: 1}\n")
     out = run_map(recording, recording / "out", "--config", recording / "mine.yaml")
     assert value_at(out / "cost.tif", -1, 0) == 254 and Image.open(out / "cost.tif").height == 60
@@ -223,7 +223,7 @@ def test_cuda_maps_the_same_or_says_that_it_is_unavailable(recording, clean_map)
         assert result.returncode == 1 and result.stderr.startswith("relief: CUDA is unavailable")
 
 
-def test_pixels_that_were_damaged_before_their_chunk_got_its_crc(recording):
+def test_damaged_pixels_are_found_even_with_a_valid_chunk_crc(recording):
     Image.fromarray(np.full((60, 80), 2500, "u2")).save(recording / "b.png", compress_level=0)
     data = bytearray((recording / "b.png").read_bytes())
     start, end = data.index(b"IDAT"), data.index(b"IEND") - 8
