@@ -1,4 +1,4 @@
-"""Debian's headless Chromium on file:// pages, steered by the DevTools protocol through a pair of pipes."""
+"""Debian's headless Chromium on file:// pages, controlled by the DevTools protocol through a pair of pipes."""
 
 import base64
 import io
@@ -11,7 +11,7 @@ import time
 import numpy as np
 from PIL import Image
 
-PATIENCE = 120  # seconds
+TIMEOUT = 120  # seconds
 FLAGS = [
     "--headless",
     "--remote-debugging-pipe",
@@ -26,6 +26,7 @@ FLAGS = [
     "--host-resolver-rules=MAP * ~NOTFOUND",
     "--disable-dev-shm-usage",
 ]
+# Resolves once the page has drawn its scene and has nothing left to load.
 SETTLED = """new Promise(function look(done) {
     requestAnimationFrame(() => requestAnimationFrame(() => {
         const stage = document.getElementById('stage');
@@ -45,7 +46,10 @@ class Browser:
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
         )
-        self.unread, self.sent, self.session, self.events = b"", 0, {}, []
+        self.buffer = b""  # received, and not yet parsed
+        self.last_id = 0
+        self.session = {}
+        self.events = []
         target = self.call("Target.createTarget", url="about:blank")["targetId"]
         self.session = self.call("Target.attachToTarget", targetId=target, flatten=True)
         for domain in "Runtime", "Log":
@@ -55,24 +59,26 @@ class Browser:
     def close(self):
         self.session = {}
         self.call("Browser.close")
-        self.process.communicate(timeout=PATIENCE)
+        self.process.communicate(timeout=TIMEOUT)
 
     def receive(self):
-        while b"\0" not in self.unread:
-            assert select.select([self.process.stdout], [], [], PATIENCE)[0], "Chromium does not answer"
+        while b"\0" not in self.buffer:
+            assert select.select([self.process.stdout], [], [], TIMEOUT)[0], "Chromium does not answer"
             more = os.read(self.process.stdout.fileno(), 1 << 20)
             assert more, "Chromium has ended"
-            self.unread += more
-        message, self.unread = self.unread.split(b"\0", 1)
+            self.buffer += more
+        message, self.buffer = self.buffer.split(b"\0", 1)
         return json.loads(message)
 
     def call(self, method, **params):
-        self.sent += 1
-        request = {"id": self.sent, "method": method, "params": params, **self.session}
+        self.last_id += 1
+        request = {"id": self.last_id, "method": method, "params": params, **self.session}
         self.process.stdin.write(json.dumps(request).encode() + b"\0")
         self.process.stdin.flush()
-        while (message := self.receive()).get("id") != self.sent:
+        message = self.receive()
+        while message.get("id") != self.last_id:
             self.events.append(message)
+            message = self.receive()
         assert "error" not in message, message
         return message["result"]
 
@@ -88,12 +94,14 @@ class Browser:
         return thrown + [entry for entry in logged if entry["level"] == "error" or "INVALID" in entry["text"]]
 
     def settle(self):
+        """Waits until the page is idle, and checks that it had no errors."""
         self.run(SETTLED)
         assert not self.problems()
 
     def open(self, path):
         """Returns the seconds until the scene is drawn."""
-        self.events, start = [], time.monotonic()
+        self.events = []
+        start = time.monotonic()
         self.call("Page.navigate", url=path.absolute().as_uri())
         self.settle()
         return time.monotonic() - start
@@ -102,6 +110,7 @@ class Browser:
         return self.run(f"document.querySelector({json.dumps(selector)}).innerText")
 
     def pairs(self, selector):
+        """A definition list, as a dictionary."""
         terms = f"[...document.querySelectorAll({json.dumps(selector + ' dt')})]"
         return dict(self.run(f"{terms}.map(term => [term.textContent, term.nextSibling.textContent])"))
 
@@ -113,11 +122,11 @@ class Browser:
         self.run(f"{controls}.find(control => control.textContent.startsWith({json.dumps(name)})).click()")
         self.settle()
 
-    def mouse(self, kind, place, **more):
-        self.call("Input.dispatchMouseEvent", type=kind, x=float(place[0]), y=float(place[1]), **more)
+    def mouse(self, kind, pixel, **more):
+        self.call("Input.dispatchMouseEvent", type=kind, x=float(pixel[0]), y=float(pixel[1]), **more)
 
-    def point(self, place):
-        self.mouse("mouseMoved", place)
+    def point(self, pixel):
+        self.mouse("mouseMoved", pixel)
         self.settle()
 
     def drag(self, start, end, button="left"):
@@ -126,8 +135,8 @@ class Browser:
         self.mouse("mouseReleased", end, button=button, clickCount=1)
         self.settle()
 
-    def scroll(self, place, pixels):
-        self.mouse("mouseWheel", place, deltaX=0, deltaY=pixels)
+    def scroll(self, pixel, pixels):
+        self.mouse("mouseWheel", pixel, deltaX=0, deltaY=pixels)
         self.settle()
 
     def screenshot(self):
@@ -136,7 +145,7 @@ class Browser:
 
     def find(self, colour, tolerance=12):
         """The x and y of the stage's pixels that have a colour."""
-        self.point((0, 0))  # so that no tip covers them
+        self.point((0, 0))  # so that no tooltip covers them
         stage = self.box("#stage")
         left, top, right, bottom = (round(stage[side]) for side in ("left", "top", "right", "bottom"))
         pixels = np.asarray(self.screenshot(), int)[top:bottom, left:right]

@@ -14,16 +14,19 @@ class Page:
         self.text = path.read_text()
         self.blocks = dict(re.findall(r'<script type="text/plain" id="block-([\w-]+)">([\w+/]*)</script>', self.text))
         report = json.loads(self.bytes("report"))
-        self.about, self.palette = report["about"], report["palette"]
+        self.about = report["about"]
+        self.palette = report["palette"]
 
     def bytes(self, name):
         return zlib.decompress(base64.b64decode(self.blocks[name] + "=="))
 
     def columns(self, name):
+        """Decodes the varints and zigzag differences that src/view/report_page.c describes."""
         data = np.frombuffer(self.bytes(name), np.uint8).astype(np.int64)
         starts = np.flatnonzero(np.r_[True, data[:-1] < 128])
         digit = np.arange(len(data)) - np.repeat(starts, np.diff(np.r_[starts, len(data)]))
-        codes, columns = np.add.reduceat((data & 127) << 7 * digit, starts), []
+        codes = np.add.reduceat((data & 127) << 7 * digit, starts)
+        columns = []
         while len(codes):
             count, decimals = codes[:2]
             own, codes = np.split(codes[2:], [count])
@@ -33,20 +36,24 @@ class Page:
         return columns
 
     def tile(self, level, x, y):
-        """Its planes by name, with row 0 at the least y."""
-        name, pyramid = f"{level}-{x}-{y}", self.about["pyramid"]
-        return dict(zip(pyramid["planes"], np.reshape(self.columns(name)[1:], (-1, pyramid["side"], pyramid["side"]))))
+        """A tile's planes by name, with row 0 at the smallest y."""
+        pyramid = self.about["pyramid"]
+        planes = np.reshape(self.columns(f"{level}-{x}-{y}")[1:], (-1, pyramid["side"], pyramid["side"]))
+        return dict(zip(pyramid["planes"], planes))
 
     def tiles(self):
         return [tuple(map(int, name.split("-"))) for name in self.blocks if name[0].isdigit()]
 
     def finest(self):
         """Each plane of level 0, over the map's extent and north up."""
-        pyramid, (column, row, width, height) = self.about["pyramid"], self.about["extent"]
+        pyramid = self.about["pyramid"]
+        column, row, width, height = self.about["extent"]
         side = pyramid["side"]
         planes = {name: np.full([side << pyramid["top"]] * 2, np.nan) for name in pyramid["planes"]}
         for level, x, y in self.tiles():
-            for name, values in self.tile(0, x, y).items() if level == 0 else ():
+            if level > 0:
+                continue
+            for name, values in self.tile(0, x, y).items():
                 planes[name][np.ix_(np.arange(side) + side * y, np.arange(side) + side * x)] = values
         cells = np.ix_(np.arange(height)[::-1] + row, np.arange(width) + column)
         return {name: plane[cells] for name, plane in planes.items()}

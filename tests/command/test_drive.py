@@ -1,4 +1,4 @@
-"""relief drive: whole drives, held against their own trajectory files, and its arguments."""
+"""relief drive: whole drives, checked against their own trajectory files, and its arguments."""
 
 import json
 import os
@@ -8,9 +8,13 @@ import numpy as np
 import pytest
 from PIL import Image
 
+PERIOD = 0.05  # seconds between the rows of a trajectory
+TURNING_RADIUS = 3.9  # metres
+GOAL_X = 56  # metres
 
-def drive(*words):
-    return subprocess.run([os.environ["RELIEF"], "drive", *map(str, words)], capture_output=True, text=True)
+
+def drive(*arguments):
+    return subprocess.run([os.environ["RELIEF"], "drive", *map(str, arguments)], capture_output=True, text=True)
 
 
 def trajectory_of(folder):
@@ -18,19 +22,19 @@ def trajectory_of(folder):
 
 
 def test_the_course_is_driven_within_the_rovers_limits(tmp_path):
-    done = drive("--seed", 12, "-o", tmp_path, "--json")
-    assert done.returncode == 0, done.stderr
+    result = drive("--seed", 12, "-o", tmp_path, "--json")
+    assert result.returncode == 0, result.stderr
     run = json.loads((tmp_path / "summary.json").read_text())
-    assert json.loads(done.stdout) == {"arrived": 1, "contacts": 0, "rollovers": 0, "runs": [run]}
+    assert json.loads(result.stdout) == {"arrived": 1, "contacts": 0, "rollovers": 0, "runs": [run]}
     assert run["outcome"] == "arrived" and run["plans"] > 1
     assert run["least_gap"] > 0.05 and run["least_walker_gap"] > 0.5 and run["most_roll_deg"] < 18
 
     rows = trajectory_of(tmp_path)
     steps = np.hypot(np.diff(rows["x"]), np.diff(rows["y"]))
     assert steps.sum() == pytest.approx(run["metres"], rel=0.01)
-    assert steps.max() < 2.01 * 0.05
-    assert np.all(np.abs(np.diff(np.unwrap(rows["yaw"]))) <= 1.02 * steps / 3.9 + 1e-4)
-    assert abs(rows["x"][-1] - 56) < 0.5 and abs(rows["speed"][-1]) < 0.02 and rows["mode"][-1] == "arrived"
+    assert steps.max() < 2.01 * PERIOD  # The top speed is 2 m/s.
+    assert np.all(np.abs(np.diff(np.unwrap(rows["yaw"]))) <= 1.02 * steps / TURNING_RADIUS + 1e-4)
+    assert abs(rows["x"][-1] - GOAL_X) < 0.5 and abs(rows["speed"][-1]) < 0.02 and rows["mode"][-1] == "arrived"
     assert Image.open(tmp_path / "drive.png").width > 600
     assert (tmp_path / "index.html").read_text().startswith("<!doctype html>")
 
@@ -38,22 +42,22 @@ def test_the_course_is_driven_within_the_rovers_limits(tmp_path):
 def test_noisy_asphalt_is_driven_straight(tmp_path):
     assert drive("--course", "asphalt", "-o", tmp_path).returncode == 0
     rows = trajectory_of(tmp_path)
-    assert np.hypot(np.diff(rows["x"]), np.diff(rows["y"])).sum() == pytest.approx(56, rel=0.01)
+    assert np.hypot(np.diff(rows["x"]), np.diff(rows["y"])).sum() == pytest.approx(GOAL_X, rel=0.01)
     assert np.abs(rows["y"]).max() < 0.05
     assert np.median(rows["speed"]) > 1.95
 
 
 def test_a_failed_drive_is_still_written_and_repeats(tmp_path):
-    """So top-heavy a rover falls over where it stands."""
+    """This rover is so top-heavy that it falls over at the start."""
     tall = ("--set", "robot.mass_height=10", "--set", "robot.track_width=0.05")
-    done = drive(*tall, "-o", tmp_path)
-    assert done.returncode == 1 and "rollover" in done.stdout and "did not reach the goal" in done.stderr
+    result = drive(*tall, "-o", tmp_path)
+    assert result.returncode == 1 and "rollover" in result.stdout and "did not reach the goal" in result.stderr
     both = json.loads(drive(*tall, "--seed", 0, "--runs", 2, "--json").stdout)
     assert both["rollovers"] == 2 and both["runs"][1] == json.loads((tmp_path / "summary.json").read_text())
 
 
 @pytest.mark.parametrize(
-    "words, message",
+    "arguments, message",
     [
         (["--seed", "1.5"], "whole number"),
         (["--runs", "0"], "from 1 to"),
@@ -63,7 +67,7 @@ def test_a_failed_drive_is_still_written_and_repeats(tmp_path):
         (["--set", "robot.mass=3"], "robot.mass"),
     ],
 )
-def test_bad_arguments_are_refused_and_write_nothing(tmp_path, words, message):
-    done = drive(*words, "-o", tmp_path / "out")
-    assert done.returncode == 2 and message in done.stderr
+def test_bad_arguments_are_refused_and_write_nothing(tmp_path, arguments, message):
+    result = drive(*arguments, "-o", tmp_path / "out")
+    assert result.returncode == 2 and message in result.stderr
     assert not list(tmp_path.iterdir())

@@ -34,8 +34,8 @@ def wide_map(tmp_path_factory):
     """The scene 100 times over, 32 m apart at UTM coordinates: enough tiles for the fine ones to be written last."""
     folder = tmp_path_factory.mktemp("wide")
     (folder / "rig.yaml").write_text(RIG[: RIG.index("- name: camera")])
-    places = [(500000 + 32 * (i % 10), 4100000 + 32 * (i // 10)) for i in range(100)]
-    (folder / "poses.txt").write_text("".join(f"{t} {x} {y} 0 0 0 0 1\n" for t, (x, y) in enumerate(places)))
+    positions = [(500000 + 32 * (i % 10), 4100000 + 32 * (i // 10)) for i in range(100)]
+    (folder / "poses.txt").write_text("".join(f"{t} {x} {y} 0 0 0 0 1\n" for t, (x, y) in enumerate(positions)))
     (folder / "lidar.txt").write_text("".join(f"{t} scan.bin\n" for t in range(100)))
     np.pad(lidar_scan(0), [(0, 0), (0, 1)]).astype("<f4").tofile(folder / "scan.bin")
     return run_map(folder, folder / "map")
@@ -45,17 +45,17 @@ def numbers(text):
     return [float(number) for number in re.findall(r"-?\d+\.?\d*", text.replace("−", "-"))]
 
 
-def middle(browser):
+def stage_centre(browser):
     stage = browser.box("#stage")
     return np.array([stage["x"] + stage["width"] / 2, stage["y"] + stage["height"] / 2])
 
 
-def place_under(browser, pixel):
+def position_under(browser, pixel):
     browser.point(pixel)
     return np.array(numbers(browser.pairs("#tip")["Place"]))
 
 
-def central(pixels):
+def most_central(pixels):
     return pixels[np.argmin(np.hypot(*(pixels - pixels.mean(axis=0)).T))]
 
 
@@ -86,9 +86,10 @@ def test_the_worst_value_wins_wherever_cells_merge(wide_map):
         if level == page.about["pyramid"]["top"]:
             continue
         finer = page.tile(level, x, y)
-        lethal_cells += (finer["cost"] == 254).sum() if level == 0 else 0
-        quarter = np.ix_(np.arange(32) + y % 2 * 32, np.arange(32) + x % 2 * 32)
-        merged = {name: plane[quarter] for name, plane in page.tile(level + 1, x // 2, y // 2).items()}
+        if level == 0:
+            lethal_cells += (finer["cost"] == 254).sum()
+        quadrant = np.ix_(np.arange(32) + y % 2 * 32, np.arange(32) + x % 2 * 32)
+        merged = {name: plane[quadrant] for name, plane in page.tile(level + 1, x // 2, y // 2).items()}
         four = {name: [plane[i::2, k::2] for i in (0, 1) for k in (0, 1)] for name, plane in finer.items()}
         for name in "cost", "slope", "step", "roughness", "deviation":
             assert np.array_equal(merged[name], np.fmax.reduce(four[name]), equal_nan=True), name
@@ -96,23 +97,25 @@ def test_the_worst_value_wins_wherever_cells_merge(wide_map):
         costliest = np.equal(four["cost"], merged["cost"])
         explained = (costliest & np.equal(four["reason"], merged["reason"])).any(axis=0)
         assert (explained | np.isnan(merged["cost"])).all()
-        lethal, highest = merged["cost"] == 254, np.fmax.reduce(np.where(costliest, four["elevation"], np.nan))
+        lethal = merged["cost"] == 254
+        highest = np.fmax.reduce(np.where(costliest, four["elevation"], np.nan))
         assert np.array_equal(merged["elevation"][lethal], highest[lethal], equal_nan=True)
     assert lethal_cells == page.about["lethal"] > 0
 
 
 def test_only_frame_times_differ_between_runs(recording, clean_map):
-    first, second = Page(clean_map / "index.html"), Page(run_map(recording, recording.parent / "again") / "index.html")
+    first = Page(clean_map / "index.html")
+    second = Page(run_map(recording, recording.parent / "again") / "index.html")
     assert {**first.blocks, "history": ""} == {**second.blocks, "history": ""}
 
 
 def test_the_pointer_reads_the_cell_that_is_drawn_under_it(browser, clean_map):
     browser.open(clean_map / "index.html")
-    x, y = place_under(browser, central(browser.find(Page(clean_map / "index.html").palette["lethal"])))
+    x, y = position_under(browser, most_central(browser.find(Page(clean_map / "index.html").palette["lethal"])))
     assert 2.9 < x < 3.7 and 0.9 < y < 2.1
     assert browser.text("#tip b") == f"Lethal: {REASONS[value_at(clean_map / 'reason.tif', x, y)]}"
 
-    x, y = place_under(browser, middle(browser) + (-50, -30))
+    x, y = position_under(browser, stage_centre(browser) + (-50, -30))
     shown = browser.pairs("#tip")
     assert numbers(shown["Elevation"]) == [pytest.approx(0.1 * y, abs=0.003)]
     assert numbers(shown["Slope"]) == [pytest.approx(np.degrees(np.arctan(0.1)), abs=0.2)]
@@ -123,21 +126,22 @@ def test_the_pointer_reads_the_cell_that_is_drawn_under_it(browser, clean_map):
 def test_orbit_pan_and_zoom(browser, clean_map):
     browser.open(clean_map / "index.html")
     browser.press("From above")
-    pixel = middle(browser) + (-30, -40)
-    place = place_under(browser, pixel)
-    east, north = place_under(browser, pixel + (40, 0)) - place, place_under(browser, pixel + (0, -40)) - place
+    pixel = stage_centre(browser) + (-30, -40)
+    position = position_under(browser, pixel)
+    east = position_under(browser, pixel + (40, 0)) - position
+    north = position_under(browser, pixel + (0, -40)) - position
     assert east[0] > 0.5 and north[1] > 0.5 and abs(east[1]) < 0.11 and abs(north[0]) < 0.11
 
     browser.drag(pixel, pixel + (25, 35), "right")
     pixel += (25, 35)
-    assert place_under(browser, pixel) == pytest.approx(place, abs=0.11)
+    assert position_under(browser, pixel) == pytest.approx(position, abs=0.11)
     browser.scroll(pixel, -400)
-    assert place_under(browser, pixel) == pytest.approx(place, abs=0.11)
-    assert place_under(browser, pixel + (40, 0)) - place == pytest.approx(east / 2, abs=0.16)
+    assert position_under(browser, pixel) == pytest.approx(position, abs=0.11)
+    assert position_under(browser, pixel + (40, 0)) - position == pytest.approx(east / 2, abs=0.16)
 
     # Dragging to the right turns the near side of the map that way: anticlockwise.
     browser.drag(pixel - (131, 0), pixel + (131, 0))
-    turned = place_under(browser, middle(browser) + (0, -40)) - place_under(browser, middle(browser))
+    turned = position_under(browser, stage_centre(browser) + (0, -40)) - position_under(browser, stage_centre(browser))
     assert turned == pytest.approx(east / 2, abs=0.16)
 
 
@@ -186,12 +190,12 @@ def test_a_wide_map_opens_coarse_with_its_hazards_and_zooms_to_single_cells(brow
     browser.open(wide_map / "index.html")
     browser.press("Show the route")
     browser.press("From above")
-    pixel = central(browser.find(lethal, 40))
-    x, y = place_under(browser, pixel)
+    pixel = most_central(browser.find(lethal, 40))
+    x, y = position_under(browser, pixel)
     size = numbers(browser.pairs("#tip")["Worst within"])[0]
     assert size >= 0.8 and ((x - 500000) % 32, (y - 4100000) % 32) == pytest.approx((3.3, 1.5), abs=0.6 + size / 2)
     browser.scroll(pixel, -1800)
-    x, y = place_under(browser, central(browser.find(lethal)))
+    x, y = position_under(browser, most_central(browser.find(lethal)))
     assert "Worst within" not in browser.pairs("#tip")
     assert 2.9 < (x - 500000) % 32 < 3.7 and 0.9 < (y - 4100000) % 32 < 2.1
 
@@ -200,7 +204,7 @@ def test_a_page_that_was_cut_short_says_so(browser, wide_map, tmp_path):
     text = (wide_map / "index.html").read_text()
     (tmp_path / "cut.html").write_text(text[: text.index("block-0-") + 100])
     browser.open(tmp_path / "cut.html")
-    browser.scroll(middle(browser), -2000)
+    browser.scroll(stage_centre(browser), -2000)
     assert "the file is cut short" in browser.text("#notice")
 
 
@@ -224,15 +228,16 @@ def seek(browser, seconds):
     browser.settle()
 
 
-def pixel_finder(browser):
-    """Learns from the pointer's readings of two corners where the places of the scene lie on the screen."""
-    pixels, places = [middle(browser) + (side * 290, side * 60) for side in (-1, 1)], []
+def world_to_pixel(browser):
+    """Returns a function from metres to pixels. It is calibrated by the tooltip at two pixels."""
+    pixels = [stage_centre(browser) + (side * 290, side * 60) for side in (-1, 1)]
+    positions = []
     for pixel in pixels:
         browser.point(pixel)
-        places.append(np.array(numbers(browser.text("#tip b"))))
-    scale = (pixels[1] - pixels[0]) / (places[1] - places[0])
+        positions.append(np.array(numbers(browser.text("#tip b"))))
+    scale = (pixels[1] - pixels[0]) / (positions[1] - positions[0])
     assert scale[0] > 0 and scale[1] == pytest.approx(-scale[0], rel=0.02)
-    return lambda *place: pixels[0] + (place - places[0]) * scale
+    return lambda *position: pixels[0] + (position - positions[0]) * scale
 
 
 def test_the_slider_shows_the_map_as_it_grew_and_who_waited(browser, example):
@@ -240,12 +245,12 @@ def test_the_slider_shows_the_map_as_it_grew_and_who_waited(browser, example):
     browser.open(example)
     assert browser.pairs("#facts") == {"Driven": "16 m"}
     assert browser.text(".waiter").split() == ["rover", "4.0", "s"]
-    pixel_of = pixel_finder(browser)
+    pixel_of = world_to_pixel(browser)
     assert browser.find(palette["lethal"]).mean(axis=0) == pytest.approx(pixel_of(12, 2), abs=1.5)
 
     for seconds, x, activity, rock in (6, 4, "waiting", "unknown"), (14.25, 10.25, "moving", "lethal"):
         seek(browser, seconds)
-        assert place_under(browser, pixel_of(x, 0)) == pytest.approx([x, 0])
+        assert position_under(browser, pixel_of(x, 0)) == pytest.approx([x, 0])
         assert (browser.text("#tip b"), browser.text("#tip p")) == ("rover", activity)
         assert numbers(browser.text("figure .key")) == [activity == "moving"]
         browser.point(pixel_of(12, 2))
@@ -287,7 +292,7 @@ def test_a_plan_ends_at_its_goal(browser, clean_map):
     result = relief("plan", clean_map, "--start=-1,-1,0", "--goal=4,-1,0", "--footprint", "1,0.6", "--html", page)
     assert result.returncode == 0, result.stderr
     browser.open(page)
-    assert place_under(browser, pixel_finder(browser)(4, -1)) == pytest.approx([4, -1])
+    assert position_under(browser, world_to_pixel(browser)(4, -1)) == pytest.approx([4, -1])
     assert browser.text("#tip p") == "arrived"
 
 
@@ -302,4 +307,4 @@ def test_a_track_carries_the_ellipses_of_its_covariances(browser, tmp_path):
     browser.open(tmp_path / "track.html")
     assert "95% ellipse" in browser.text("aside")
     end = track["x"][-1], track["y"][-1]
-    assert place_under(browser, pixel_finder(browser)(*end)) == pytest.approx(end, abs=3)
+    assert position_under(browser, world_to_pixel(browser)(*end)) == pytest.approx(end, abs=3)

@@ -1,21 +1,26 @@
 // Reads the blocks of data that src/view/report_page.c writes into the page.
 
-const CODE_NAN = 0, CODE_INFINITY = 1, FIRST_DIFFERENCE = 2;
+// src/view/report_page.c describes these codes.
+const CODE_NAN = 0;
+const CODE_INFINITY = 1;
+const FIRST_DIFFERENCE = 2;
+const POLL_MILLISECONDS = 100;
 
-/** A large page is shown while its end still loads, so a block may be absent or half there.
+/** Waits for a block. A large page is shown while it is still loading, so a block may be missing or incomplete.
  * @param {string} name @returns {Promise<string>} */
 async function blockText(name) {
     for (;;) {
         const block = document.getElementById(`block-${name}`);
         if (block && block.nextSibling) return block.textContent || '';
         if (document.readyState !== 'loading') throw new Error('the file is cut short');
-        await new Promise(resolve => setTimeout(resolve, 100));
+        await new Promise(resolve => setTimeout(resolve, POLL_MILLISECONDS));
     }
 }
 
 /** @param {string} name */
 export async function readBytes(name) {
-    const text = atob(await blockText(name)), packed = new Uint8Array(text.length);
+    const text = atob(await blockText(name));
+    const packed = new Uint8Array(text.length);
     for (let i = 0; i < text.length; i++) packed[i] = text.charCodeAt(i);
     const source = new ReadableStream({
         start(stream) {
@@ -34,20 +39,34 @@ export async function readJson(name) {
 
 /** @param {string} name */
 export async function readColumns(name) {
-    const bytes = await readBytes(name), columns = [];
+    const bytes = await readBytes(name);
+    const columns = [];
     let at = 0;
-    // Codes reach past 32 bits, where shifts would wrap.
+    // Codes can exceed 32 bits, where JavaScript's shifts would wrap. So this multiplies.
     const nextCode = () => {
-        let code = 0, weight = 1;
-        for (; bytes[at] > 127; weight *= 128) code += (bytes[at++] - 128) * weight;
+        let code = 0;
+        let weight = 1;
+        while (bytes[at] > 127) {
+            code += (bytes[at++] - 128) * weight;
+            weight *= 128;
+        }
         return code + bytes[at++] * weight;
     };
     while (at < bytes.length) {
-        const column = new Float64Array(nextCode()), scale = 10 ** nextCode();
-        for (let i = 0, scaled = 0; i < column.length; i++) {
-            const code = nextCode(), zigzag = code - FIRST_DIFFERENCE;
-            if (zigzag >= 0) scaled += zigzag & 1 ? -(zigzag + 1) / 2 : zigzag / 2;
-            column[i] = code === CODE_NAN ? NaN : code === CODE_INFINITY ? Infinity : scaled / scale;
+        const column = new Float64Array(nextCode());
+        const scale = 10 ** nextCode();
+        let scaled = 0;
+        for (let i = 0; i < column.length; i++) {
+            const code = nextCode();
+            if (code === CODE_NAN) {
+                column[i] = NaN;
+            } else if (code === CODE_INFINITY) {
+                column[i] = Infinity;
+            } else {
+                const zigzag = code - FIRST_DIFFERENCE;
+                scaled += zigzag & 1 ? -(zigzag + 1) / 2 : zigzag / 2;
+                column[i] = scaled / scale;
+            }
         }
         columns.push(column);
     }

@@ -1,10 +1,11 @@
-// Mouse, touch and keys, as drags, zooms and hovers. Places are pixels from the stage's top left corner.
+// Turns mouse, touch and key events into drags, zooms and hovers.
+// Positions are in pixels from the top left corner of the stage, the element that shows the scene.
 
 /**
  * @typedef {object} Gestures
- * @property {(across: number, down: number, secondary: boolean) => void} drag
- *     `secondary` is another button, the Shift key or two fingers
- * @property {(factor: number, at: number[]) => void} zoom over 1 is closer
+ * @property {(dx: number, dy: number, secondary: boolean) => void} drag
+ *     `secondary` is true for another button, the Shift key or two fingers
+ * @property {(factor: number, at: number[]) => void} zoom a factor over 1 zooms in
  * @property {(at: number[] | null) => void} hover
  */
 
@@ -12,9 +13,11 @@
 const ARROW_DRAGS = {ArrowLeft: [30, 0], ArrowRight: [-30, 0], ArrowUp: [0, 30], ArrowDown: [0, -30]};
 /** @type {Record<string, number>} */
 const KEY_ZOOMS = {'+': 1.4, '=': 1.4, '-': 1 / 1.4};
+const PIXELS_PER_WHEEL_LINE = 30;
+const WHEEL_PIXELS_PER_DOUBLING = 400;
 
 /** @param {MouseEvent} event @param {HTMLElement} within */
-export function pointerPlace(event, within) {
+export function pointerPosition(event, within) {
     const box = within.getBoundingClientRect();
     return [event.clientX - box.left, event.clientY - box.top];
 }
@@ -25,14 +28,15 @@ function watchPointers(stage, gestures) {
     const pressed = new Map();
     stage.onpointerdown = event => {
         stage.setPointerCapture(event.pointerId);
-        pressed.set(event.pointerId, pointerPlace(event, stage));
-        gestures.hover(pointerPlace(event, stage));
+        pressed.set(event.pointerId, pointerPosition(event, stage));
+        gestures.hover(pointerPosition(event, stage));
     };
     stage.onpointermove = event => {
-        const now = pointerPlace(event, stage), before = pressed.get(event.pointerId);
+        const now = pointerPosition(event, stage);
+        const before = pressed.get(event.pointerId);
         gestures.hover(before ? null : now);
         if (!before) return;
-        const other = [...pressed.values()].find(place => place !== before);
+        const other = [...pressed.values()].find(point => point !== before);
         pressed.set(event.pointerId, now);
         stage.classList.add('dragged');
         const secondary = pressed.size > 1 || event.shiftKey || event.buttons > 1;
@@ -41,11 +45,16 @@ function watchPointers(stage, gestures) {
         const gap = (/** @type {number[]} */ [x, y]) => Math.max(1, Math.hypot(x - other[0], y - other[1]));
         gestures.zoom(gap(now) / gap(before), [(now[0] + other[0]) / 2, (now[1] + other[1]) / 2]);
     };
-    stage.onpointerup = stage.onpointercancel = event => {
+    const release = (/** @type {PointerEvent} */ event) => {
         pressed.delete(event.pointerId);
         stage.classList.remove('dragged');
     };
-    stage.onpointerleave = event => event.pointerType === 'touch' || gestures.hover(null);
+    stage.onpointerup = release;
+    stage.onpointercancel = release;
+    stage.onpointerleave = event => {
+        // A finger leaves when it is lifted, and the tooltip must stay so that it can be read.
+        if (event.pointerType !== 'touch') gestures.hover(null);
+    };
     stage.oncontextmenu = event => event.preventDefault();
 }
 
@@ -54,11 +63,12 @@ export function watchGestures(stage, gestures) {
     watchPointers(stage, gestures);
     stage.addEventListener('wheel', event => {
         event.preventDefault();
-        const pixels = event.deltaY * (event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 30);
-        gestures.zoom(2 ** (-pixels / 400), pointerPlace(event, stage));
+        const pixels = event.deltaY * (event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : PIXELS_PER_WHEEL_LINE);
+        gestures.zoom(2 ** (-pixels / WHEEL_PIXELS_PER_DOUBLING), pointerPosition(event, stage));
     }, {passive: false});
     stage.addEventListener('keydown', event => {
-        const arrow = ARROW_DRAGS[event.key], factor = KEY_ZOOMS[event.key];
+        const arrow = ARROW_DRAGS[event.key];
+        const factor = KEY_ZOOMS[event.key];
         if (event.ctrlKey || event.metaKey || event.altKey) return;
         if (arrow) gestures.drag(arrow[0], arrow[1], event.shiftKey);
         if (factor) gestures.zoom(factor, [stage.clientWidth / 2, stage.clientHeight / 2]);

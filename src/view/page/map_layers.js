@@ -1,5 +1,7 @@
-// What the terrain can be coloured by, its legend, and a cell's values in words.
-import {brief, costText, distanceText, fixed, HIGHEST_GRADE, LETHAL_COST, placeText} from './numbers.js';
+// The layers that can colour the terrain, their legends, and a cell's tooltip.
+import {
+    costText, distanceText, formatFixed, formatShort, LETHAL_COST, MAX_GRADED_COST, positionText,
+} from './numbers.js';
 import {element, key, keys, ramp} from './widgets.js';
 
 /**
@@ -15,23 +17,26 @@ import {element, key, keys, ramp} from './widgets.js';
  * @property {boolean} [marksLethal]
  */
 
+const MAX_DEVIATION = 0.03; // metres at the end of the scale; about the noise of a single return
+
 /** @param {MapFacts} about @param {Palette} palette @returns {Layer[]} */
 export function mapLayers({limits, reasons}, palette) {
     /** @type {(plane: string, top: number, unit: string, scale?: number) => Omit<Layer, 'name' | 'meaning'>} */
-    const graded = (plane, top, unit, scale = 1) => ({
+    const continuous = (plane, top, unit, scale = 1) => ({
         plane, colours: palette.grades, range: [0, top],
-        label: value => (value === top && unit ? '≥ ' : '') + brief(value * scale, unit),
+        label: value => (value === top && unit ? '≥ ' : '') + formatShort(value * scale, unit),
     });
     /** @type {(plane: string, categories: string[]) => Omit<Layer, 'name' | 'meaning'>} */
-    const sorted = (plane, categories) => ({
+    const categorical = (plane, categories) => ({
         plane, categories, range: [0, categories.length - 1],
-        // The fourth series colour, a pink, would look as grey as the third to many; an obstacle is lethal anyway.
+        // Many colour-blind readers cannot tell the fourth series colour from the third. It would fall on obstacles,
+        // which are lethal, so those take the lethal colour.
         colours: [palette.grades[0], ...palette.series].slice(0, categories.length)
             .map((colour, i) => categories[i] === 'obstacle' ? palette.lethal : colour),
     });
     const heights = {
         plane: 'elevation', colours: palette.heights, range: [0, 0],
-        label: (/** @type {number} */ value) => fixed(value, 2, 'm'),
+        label: (/** @type {number} */ value) => formatFixed(value, 2, 'm'),
     };
     return [
         {name: 'Terrain', meaning: 'Elevation, with the cells that the robot must keep off.', ...heights,
@@ -39,22 +44,24 @@ export function mapLayers({limits, reasons}, palette) {
         {name: 'Elevation', meaning: 'The top of what stands on the ground, or the ground under an overhang.',
             ...heights},
         {name: 'Cost', meaning: 'How much the ground slows the robot: 0 is open.',
-            ...graded('cost', HIGHEST_GRADE, ''), marksLethal: true},
+            ...continuous('cost', MAX_GRADED_COST, ''), marksLethal: true},
         {name: 'Inflated cost', meaning: 'The cost, raised near lethal cells.',
-            ...graded('inflated', HIGHEST_GRADE, ''), marksLethal: true},
-        {name: 'Reason', meaning: 'What adds most to the cost.', ...sorted('reason', reasons.map(each => each.name))},
+            ...continuous('inflated', MAX_GRADED_COST, ''), marksLethal: true},
+        {name: 'Reason', meaning: 'What adds most to the cost.',
+            ...categorical('reason', reasons.map(each => each.name))},
         {name: 'Slope', meaning: "Of the ground around the cell. The scale ends at the robot's limit.",
-            ...graded('slope', limits.slope, '°')},
+            ...continuous('slope', limits.slope, '°')},
         {name: 'Step', meaning: "The range of heights around the cell. The scale ends at the robot's limit.",
-            ...graded('step', limits.step, 'cm', 100)},
+            ...continuous('step', limits.step, 'cm', 100)},
         {name: 'Roughness', meaning: "The scatter of heights around the cell. The scale ends at the robot's limit.",
-            ...graded('roughness', limits.roughness, 'cm', 100)},
-        {name: 'Clearance', meaning: `Up to what hangs over the cell. The robot needs ${brief(limits.height, 'm')}.`,
-            ...graded('clearance', 2 * limits.height, 'm'), colours: [...palette.grades].reverse()},
+            ...continuous('roughness', limits.roughness, 'cm', 100)},
+        {name: 'Clearance',
+            meaning: `Up to what hangs over the cell. The robot needs ${formatShort(limits.height, 'm')}.`,
+            ...continuous('clearance', 2 * limits.height, 'm'), colours: [...palette.grades].reverse()},
         {name: 'Uncertainty', meaning: 'The standard deviation of the elevation.',
-            ...graded('deviation', 0.03, 'mm', 1000)},
+            ...continuous('deviation', MAX_DEVIATION, 'mm', 1000)},
         {name: 'Filled', meaning: 'Whether the elevation was measured, or comes from the cells around.',
-            ...sorted('filled', ['measured', 'filled'])},
+            ...categorical('filled', ['measured', 'filled'])},
     ];
 }
 
@@ -62,7 +69,7 @@ export function mapLayers({limits, reasons}, palette) {
 export function layerLegend(layer, palette, moreKeys) {
     const {colours, range: [low, high], label, categories = []} = layer;
     return [
-        element('p', {}, layer.meaning, layer.contour ? ` Contours every ${brief(layer.contour, 'm')}.` : ''),
+        element('p', {}, layer.meaning, layer.contour ? ` Contours every ${formatShort(layer.contour, 'm')}.` : ''),
         ...label ? [ramp(colours, [low, (low + high) / 2, high].map(label))] : [],
         keys([
             ...categories.map((name, i) => key('square', colours[i], name)),
@@ -74,23 +81,25 @@ export function layerLegend(layer, palette, moreKeys) {
 }
 
 /** @param {MapFacts} about @param {import('./map_tiles.js').Tile} tile @param {number} cell
- * @returns {import('./widgets.js').Tip} */
+ * @returns {import('./widgets.js').Tooltip} */
 export function describeCell({pyramid, reasons}, tile, cell) {
-    const {side, origin} = pyramid, size = pyramid.resolution * 2 ** tile.level;
+    const {side, origin} = pyramid;
+    const size = pyramid.resolution * 2 ** tile.level;
     const value = Object.fromEntries(Object.entries(tile.planes).map(([name, plane]) => [name, plane[cell]]));
-    const rows = [['Place', placeText(origin[0] + (tile.x * side + cell % side + 0.5) * size,
-        origin[1] + (tile.y * side + Math.floor(cell / side) + 0.5) * size)]];
-    if (tile.level) rows.push(['Worst within', `${distanceText(size)}, ${fixed(100 * value.seen, 0, '%')} seen`]);
+    const x = origin[0] + (tile.x * side + cell % side + 0.5) * size;
+    const y = origin[1] + (tile.y * side + Math.floor(cell / side) + 0.5) * size;
+    const rows = [['Place', positionText(x, y)]];
+    if (tile.level) rows.push(['Worst within', `${distanceText(size)}, ${formatFixed(100 * value.seen, 0, '%')} seen`]);
     if (Number.isFinite(value.elevation)) {
         rows.push(
-            [value.filled ? 'Elevation, filled' : 'Elevation', fixed(value.elevation, 3, 'm')],
-            ['Uncertainty', fixed(1000 * value.deviation, 1, 'mm')],
-            ['Slope', fixed(value.slope, 1, '°')],
-            ['Step', fixed(100 * value.step, 1, 'cm')],
-            ['Roughness', fixed(100 * value.roughness, 1, 'cm')],
-            ['Clearance', value.clearance === Infinity ? 'open sky' : fixed(value.clearance, 2, 'm')]);
+            [value.filled ? 'Elevation, filled' : 'Elevation', formatFixed(value.elevation, 3, 'm')],
+            ['Uncertainty', formatFixed(1000 * value.deviation, 1, 'mm')],
+            ['Slope', formatFixed(value.slope, 1, '°')],
+            ['Step', formatFixed(100 * value.step, 1, 'cm')],
+            ['Roughness', formatFixed(100 * value.roughness, 1, 'cm')],
+            ['Clearance', value.clearance === Infinity ? 'open sky' : formatFixed(value.clearance, 2, 'm')]);
     } else if (Number.isFinite(value.bound)) {
-        rows.push(['Elevation', `at most ${fixed(value.bound, 2, 'm')}`]);
+        rows.push(['Elevation', `at most ${formatFixed(value.bound, 2, 'm')}`]);
     }
     const reason = reasons[value.reason];
     if (!reason) return {title: 'Unknown', remark: 'the cell has not been seen', rows};

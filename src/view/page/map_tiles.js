@@ -1,4 +1,4 @@
-// The pyramid of src/view/report_tiles.c. A tile is decoded when first needed, and forgotten when long unused.
+// The pyramid of src/view/report_tiles.c. A tile is decoded when first needed, and then cached.
 import {readColumns} from './blocks.js';
 
 /**
@@ -10,12 +10,15 @@ import {readColumns} from './blocks.js';
  * @property {Record<string, Float32Array>} planes
  */
 
-/** @template Value */
-export class RecentlyUsed {
-    /** @param {number} room @param {(value: Value) => void} onForget */
-    constructor(room, onForget = () => {}) {
-        this.room = room;
-        this.onForget = onForget;
+const CACHED_TILES = 300; // about 60 MB
+
+/** A cache that evicts the least recently used values.
+ * @template Value */
+export class LruCache {
+    /** @param {number} capacity @param {(value: Value) => void} onEvict */
+    constructor(capacity, onEvict = () => {}) {
+        this.capacity = capacity;
+        this.onEvict = onEvict;
         /** @type {Map<string, Value>} the oldest first */
         this.values = new Map();
     }
@@ -28,12 +31,12 @@ export class RecentlyUsed {
         return value;
     }
 
-    /** @param {number} inUse how many of the newest must stay, on top of the room */
+    /** @param {number} inUse how many of the newest must stay, in addition to the capacity */
     trim(inUse = 0) {
         for (const [name, value] of this.values) {
-            if (this.values.size <= this.room + inUse) return;
+            if (this.values.size <= this.capacity + inUse) return;
             this.values.delete(name);
-            this.onForget(value);
+            this.onEvict(value);
         }
     }
 }
@@ -42,8 +45,8 @@ export class Pyramid {
     /** @param {PyramidFacts} facts */
     constructor(facts) {
         this.facts = facts;
-        /** @type {RecentlyUsed<Promise<Tile | null>>} */
-        this.tiles = new RecentlyUsed(300);
+        /** @type {LruCache<Promise<Tile | null>>} */
+        this.tiles = new LruCache(CACHED_TILES);
     }
 
     /** Metres along a cell.
@@ -52,7 +55,7 @@ export class Pyramid {
         return this.facts.resolution * 2 ** level;
     }
 
-    /** Null where nothing was surveyed.
+    /** The result is null where nothing was surveyed.
      * @param {number} level @param {number} x @param {number} y @returns {Promise<Tile | null>} */
     tile(level, x, y) {
         this.tiles.trim();
@@ -73,6 +76,6 @@ export class Pyramid {
     /** The tile and the eight around it, row by row.
      * @param {number} level @param {number} x @param {number} y */
     neighbourhood(level, x, y) {
-        return Promise.all([-1, 0, 1].flatMap(up => [-1, 0, 1].map(across => this.tile(level, x + across, y + up))));
+        return Promise.all([-1, 0, 1].flatMap(dy => [-1, 0, 1].map(dx => this.tile(level, x + dx, y + dy))));
     }
 }

@@ -1,23 +1,25 @@
 // The time slider, with play and pause.
-import {clamp, fixed} from './numbers.js';
+import {clamp, formatFixed} from './numbers.js';
 import {byId, element} from './widgets.js';
 
 const RATES = [0.25, 1, 2, 5, 20, 100, 1000];
-const LONGEST_SHOWING = 40; // seconds that the first rate takes at most
+const MAX_PLAY_SECONDS = 40; // The initial rate plays the whole run within this time.
 
 export class Clock {
     /** Starts paused at the end, where the whole result shows.
      * @param {number[]} span @param {() => void} onChange */
     constructor([start, end], onChange) {
         this.start = start;
-        this.end = this.time = end;
+        this.end = end;
+        this.time = end;
         this.onChange = onChange;
-        this.tick = 0; // the animation frame that is awaited while playing
+        this.tick = 0; // the id of the pending animation frame, or 0 while paused
         this.slider = /** @type {HTMLInputElement} */ (byId('time'));
         this.rate = /** @type {HTMLSelectElement} */ (byId('rate'));
 
         this.rate.append(...RATES.map(rate => element('option', {value: String(rate)}, `×${rate}`)));
-        this.rate.value = String(RATES.find(rate => rate >= Math.max(1, (end - start) / LONGEST_SHOWING)) || 1000);
+        const minRate = Math.max(1, (end - start) / MAX_PLAY_SECONDS);
+        this.rate.value = String(RATES.find(rate => rate >= minRate) || Math.max(...RATES));
         Object.assign(this.slider, {min: 0, max: end - start});
         this.slider.oninput = () => this.seek(this.start + this.slider.valueAsNumber);
         byId('play').onclick = () => this.toggle();
@@ -36,11 +38,12 @@ export class Clock {
         // The slider's end may round to just before the last moment.
         this.time = time > this.end - 1e-6 ? this.end : clamp(time, this.start, this.end);
         this.slider.valueAsNumber = this.time - this.start;
-        byId('clock').textContent = `${fixed(this.time - this.start, 1)} / ${fixed(this.end - this.start, 1, 's')}`;
+        const elapsed = formatFixed(this.time - this.start, 1);
+        byId('clock').textContent = `${elapsed} / ${formatFixed(this.end - this.start, 1, 's')}`;
         this.onChange();
     }
 
-    /** @param {number} before the screen's clock at the last tick, in milliseconds */
+    /** @param {number} before the time of the previous animation frame, in milliseconds */
     play(before) {
         this.tick = requestAnimationFrame(now => {
             this.seek(this.time + Number(this.rate.value) * Math.max(0, now - before) / 1000);

@@ -1,8 +1,9 @@
-// What src/view/report_playback.c recorded, and how things stood at a time.
+// Reads what src/view/report_playback.c recorded, and gives an actor's pose at any time.
 import {readColumns} from './blocks.js';
 import {indexAt} from './numbers.js';
 
-export const ACTIVITIES = ['moving', 'waiting', 'arrived'], WAITING = 1;
+export const ACTIVITIES = ['moving', 'waiting', 'arrived'];
+export const WAITING = 1;
 
 /** @typedef {{x: number, y: number, yaw: number}} Placement */
 /** @typedef {Placement & {length: number, width: number, radius: number, waited: number}} Body */
@@ -16,7 +17,9 @@ export class Timelines {
         this.times = times;
         this.fields = fields;
         this.starts = new Uint32Array(lengths.length + 1);
-        lengths.forEach((length, list) => this.starts[list + 1] = this.starts[list] + length);
+        lengths.forEach((length, list) => {
+            this.starts[list + 1] = this.starts[list] + length;
+        });
     }
 
     /** A list's rows up to a time: the first, and the one past the last.
@@ -26,9 +29,9 @@ export class Timelines {
         return [this.starts[list], indexAt(this.times, until, this.starts[list], this.starts[list + 1]) + 1];
     }
 
-    /** The rows of a list's newest moment up to a time.
+    /** The rows that share a list's latest time up to `time`.
      * @param {number} list @param {number} time */
-    moment(list, time) {
+    latestRows(list, time) {
         const [first, end] = this.rows(list, time);
         let start = end;
         while (start > first && this.times[start - 1] === this.times[end - 1]) start--;
@@ -43,26 +46,32 @@ async function readBodies(name) {
         ({x, y: ys[i], yaw: yaws[i], length: lengths[i], width: widths[i], radius: radii[i], waited: waits[i]}));
 }
 
-/** An actor's body lies at its goal. */
+/** The x, y and yaw of an actor's Body are its goal. */
 export async function readRecords() {
     const names = ['moves', 'plans', 'predictions', 'readings', 'ellipses', 'samples'];
     const [moves, plans, predictions, readings, ellipses, samples] =
         await Promise.all(names.map(async name => new Timelines(await readColumns(name))));
-    const actors = await readBodies('actors'), obstacles = await readBodies('obstacles');
+    const actors = await readBodies('actors');
+    const obstacles = await readBodies('obstacles');
     return {actors, obstacles, moves, plans, predictions, readings, ellipses, samples};
 }
 
-/** Null before the actor's first move.
+/** Interpolates between the recorded moves. The result is null before the actor's first move.
  * @param {Timelines} moves @param {number} actor @param {number} time @returns {Pose | null} */
 export function poseAt(moves, actor, time) {
-    const [first, end] = moves.rows(actor, time), row = end - 1;
+    const [first, end] = moves.rows(actor, time);
+    const row = end - 1;
     if (first === end) return null;
-    const {times, fields: [xs, ys, yaws, activities]} = moves, next = Math.min(end, moves.starts[actor + 1] - 1);
-    const seconds = times[next] - times[row] || Infinity, share = (time - times[row]) / seconds;
-    const across = xs[next] - xs[row], up = ys[next] - ys[row], turn = yaws[next] - yaws[row];
+    const {times, fields: [xs, ys, yaws, activities]} = moves;
+    const next = Math.min(end, moves.starts[actor + 1] - 1);
+    const seconds = times[next] - times[row] || Infinity;
+    const fraction = (time - times[row]) / seconds;
+    const dx = xs[next] - xs[row];
+    const dy = ys[next] - ys[row];
+    const turn = yaws[next] - yaws[row];
     return {
-        x: xs[row] + share * across, y: ys[row] + share * up,
-        yaw: yaws[row] + share * Math.atan2(Math.sin(turn), Math.cos(turn)),
-        activity: activities[row], speed: next > row ? Math.hypot(across, up) / seconds : NaN, row,
+        x: xs[row] + fraction * dx, y: ys[row] + fraction * dy,
+        yaw: yaws[row] + fraction * Math.atan2(Math.sin(turn), Math.cos(turn)),
+        activity: activities[row], speed: next > row ? Math.hypot(dx, dy) / seconds : NaN, row,
     };
 }

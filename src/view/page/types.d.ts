@@ -45,7 +45,7 @@ interface MapFacts {
 
 // src/view/report_ground.c
 interface GroundFacts {
-    side: number; // cells along a square
+    side: number; // cells along a tile
     resolution: number;
     origin: number[];
 }

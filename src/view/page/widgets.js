@@ -1,8 +1,8 @@
-// The parts of the page around the scene. Every text enters it here, as a text node.
+// The parts of the page around the scene. All text is added as text nodes, so a user's text is never markup.
 import {clamp} from './numbers.js';
 
 /** @typedef {'square' | 'disc' | 'dot' | 'ring' | 'line' | 'dashes'} KeyShape */
-/** @typedef {{title: string, remark?: string, rows: string[][]}} Tip */
+/** @typedef {{title: string, remark?: string, rows: string[][]}} Tooltip */
 
 /** @param {string} id */
 export function byId(id) {
@@ -21,7 +21,7 @@ export function element(tag, properties = {}, ...children) {
 }
 
 /** @param {Colour} colour */
-export function css(colour, opacity = 1) {
+export function cssColour(colour, opacity = 1) {
     return `rgba(${colour.join(', ')}, ${opacity})`;
 }
 
@@ -40,7 +40,7 @@ export function showFacts(facts) {
     byId('facts').replaceChildren(...definitions(facts));
 }
 
-/** The first failure stays.
+/** Shows a notice, unless a failure is already shown.
  * @param {string} text empty for none */
 export function showNotice(text) {
     const notice = byId('notice');
@@ -54,14 +54,17 @@ export function showFailure(error) {
     byId('stage').setAttribute('aria-busy', 'false');
 }
 
-/** Beside the pointer, on whichever side has room.
- * @param {Tip | null} tip @param {number[]} pointer */
-export function showTip(tip, [x, y] = [0, 0]) {
-    const box = byId('tip'), stage = byId('stage'), gap = 16;
+/** Shows the tooltip beside the pointer, on the side that has room.
+ * @param {Tooltip | null} tip @param {number[]} pointer */
+export function showTooltip(tip, [x, y] = [0, 0]) {
+    const box = byId('tip');
+    const stage = byId('stage');
+    const gap = 16;
     box.hidden = !tip;
     if (!tip) return;
     box.replaceChildren(element('b', {}, tip.title), element('p', {}, tip.remark || ''), pairs(tip.rows));
-    box.style.left = `${x + gap + box.offsetWidth < stage.clientWidth ? x + gap : x - gap - box.offsetWidth}px`;
+    const fitsRight = x + gap + box.offsetWidth < stage.clientWidth;
+    box.style.left = `${fitsRight ? x + gap : x - gap - box.offsetWidth}px`;
     box.style.top = `${clamp(y + gap, 0, stage.clientHeight - box.offsetHeight - 4)}px`;
 }
 
@@ -78,7 +81,7 @@ export function addTool(name, onclick) {
 /** @param {KeyShape} shape @param {Colour} colour @param {(Node | string)[]} name */
 export function key(shape, colour, ...name) {
     const sign = element('i', {className: shape});
-    sign.style.color = css(colour);
+    sign.style.color = cssColour(colour);
     return element('span', {className: 'key'}, sign, ...name);
 }
 
@@ -90,7 +93,7 @@ export function keys(list) {
 /** @param {Colour[]} colours @param {string[]} labels spread evenly under it */
 export function ramp(colours, labels) {
     const bar = element('div', {className: 'ramp'});
-    bar.style.background = `linear-gradient(to right, ${colours.map(colour => css(colour)).join(', ')})`;
+    bar.style.background = `linear-gradient(to right, ${colours.map(colour => cssColour(colour)).join(', ')})`;
     const ticks = labels.map(label => element('span', {}, label));
     return element('div', {}, bar, element('div', {className: 'ticks'}, ...ticks));
 }

@@ -1,8 +1,8 @@
 // Draws patches of terrain with WebGL 2, and finds the cell under a pixel.
-import {MOST_QUADS_A_CELL} from './map_mesh.js';
+import {FLOATS_PER_QUAD, MAX_QUADS_PER_CELL} from './map_mesh.js';
 import {NO_VALUE, PAINT_LETHAL, useTerrainProgram} from './map_shaders.js';
 import {LETHAL_COST} from './numbers.js';
-import {fitCanvas} from './pen.js';
+import {fitCanvas} from './drawing.js';
 
 /** @typedef {import('./map_camera.js').Camera} Camera */
 /** @typedef {import('./map_layers.js').Layer} Layer */
@@ -11,22 +11,27 @@ import {fitCanvas} from './pen.js';
 /** @typedef {{buffer: WebGLBuffer | null, texture: WebGLTexture | null, quads: number, layer?: Layer}} Upload */
 
 const QUAD_TRIANGLES = [0, 1, 2, 0, 2, 3];
+const MAX_TEXEL_VALUE = 1e9; // It stands in for infinity, which shaders need not support.
 
-/** See the fragment shader's `cells`.
+/** Fills the fragment shader's texture `cells`.
  * @param {Patch} patch @param {Layer} layer */
 function cellTexels({tile: {planes}, gradients}, layer) {
-    const values = planes[layer.plane], texels = new Float32Array(4 * values.length);
+    const values = planes[layer.plane];
+    const texels = new Float32Array(4 * values.length);
     values.forEach((value, i) => {
-        const lethal = planes.cost[i] === LETHAL_COST, seen = lethal ? 1 : planes.seen[i];
-        texels[4 * i] = Math.min(value, 1e9) || 0;
-        texels[4 * i + 1] = lethal && layer.marksLethal ? PAINT_LETHAL : Number.isNaN(value) ? NO_VALUE : seen;
+        const isLethal = planes.cost[i] === LETHAL_COST;
+        let seen = isLethal ? 1 : planes.seen[i];
+        if (Number.isNaN(value)) seen = NO_VALUE;
+        if (isLethal && layer.marksLethal) seen = PAINT_LETHAL;
+        texels[4 * i] = Math.min(value, MAX_TEXEL_VALUE) || 0;
+        texels[4 * i + 1] = seen;
         texels[4 * i + 2] = gradients[2 * i];
         texels[4 * i + 3] = gradients[2 * i + 1];
     });
     return texels;
 }
 
-export class Painter {
+export class Renderer {
     /** @param {HTMLCanvasElement} canvas @param {number} side cells along a tile
      * @param {Palette} palette */
     constructor(canvas, side, palette) {
@@ -42,13 +47,14 @@ export class Painter {
         gl.disable(gl.DITHER);
         gl.enableVertexAttribArray(0);
 
-        const indices = new Uint32Array(6 * MOST_QUADS_A_CELL * side * side);
+        const indices = new Uint32Array(6 * MAX_QUADS_PER_CELL * side * side);
         gl.bindBuffer(gl.ELEMENT_ARRAY_BUFFER, gl.createBuffer());
         gl.bufferData(gl.ELEMENT_ARRAY_BUFFER, indices.map((_, i) => 4 * Math.floor(i / 6) + QUAD_TRIANGLES[i % 6]),
             gl.STATIC_DRAW);
         gl.uniform1i(this.uniform('colours'), 1);
         this.colours = this.createTexture(gl.LINEAR);
 
+        // Picking draws one pixel into this framebuffer, with indices in place of a colour.
         this.onePixel = gl.createFramebuffer();
         gl.bindFramebuffer(gl.FRAMEBUFFER, this.onePixel);
         for (const [slot, format] of [[gl.COLOR_ATTACHMENT0, gl.RGBA8], [gl.DEPTH_ATTACHMENT, gl.DEPTH_COMPONENT24]]) {
@@ -61,7 +67,8 @@ export class Painter {
 
     /** @param {number} filter */
     createTexture(filter) {
-        const {gl} = this, texture = gl.createTexture();
+        const {gl} = this;
+        const texture = gl.createTexture();
         gl.bindTexture(gl.TEXTURE_2D, texture);
         gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MIN_FILTER, filter);
         gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MAG_FILTER, filter);
@@ -70,10 +77,11 @@ export class Painter {
 
     /** @param {Float32Array} vertices @returns {Upload} */
     upload(vertices) {
-        const {gl} = this, buffer = gl.createBuffer();
+        const {gl} = this;
+        const buffer = gl.createBuffer();
         gl.bindBuffer(gl.ARRAY_BUFFER, buffer);
         gl.bufferData(gl.ARRAY_BUFFER, vertices, gl.STATIC_DRAW);
-        return {buffer, texture: this.createTexture(gl.NEAREST), quads: vertices.length / 16};
+        return {buffer, texture: this.createTexture(gl.NEAREST), quads: vertices.length / FLOATS_PER_QUAD};
     }
 
     /** @param {Upload} upload */
@@ -83,9 +91,11 @@ export class Painter {
     }
 
     /** @param {Patch[]} patches @param {Camera} camera @param {Layer} layer
-     * @param {number[] | null} pixel if given, only this one is drawn, as the numbers of its patch and cell */
+     * @param {number[] | null} pixel if given, only this one is drawn, as the indices of its patch and cell */
     render(patches, camera, layer, pixel) {
-        const {gl, uniform, side} = this, [width, height] = camera.size, scale = 2 * camera.focalPixels();
+        const {gl, uniform, side} = this;
+        const [width, height] = camera.size;
+        const scale = 2 * camera.focalPixels();
         gl.bindFramebuffer(gl.FRAMEBUFFER, pixel ? this.onePixel : null);
         gl.viewport(0, 0, pixel ? 1 : gl.drawingBufferWidth, pixel ? 1 : gl.drawingBufferHeight);
         gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
@@ -95,7 +105,8 @@ export class Painter {
         gl.uniform1f(uniform('distance'), camera.distance);
         gl.uniform1f(uniform('stretch'), camera.stretch);
         patches.forEach((patch, i) => {
-            const {upload, low, high} = patch, [x, y, z] = camera.focus;
+            const {upload, low, high} = patch;
+            const [x, y, z] = camera.focus;
             gl.bindTexture(gl.TEXTURE_2D, upload.texture);
             if (upload.layer !== layer) {
                 gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA32F, side, side, 0, gl.RGBA, gl.FLOAT, cellTexels(patch, layer));
@@ -112,7 +123,8 @@ export class Painter {
 
     /** @param {Patch[]} patches @param {Camera} camera @param {Layer} layer */
     draw(patches, camera, layer) {
-        const {gl} = this, colours = new Uint8Array(layer.colours.flat());
+        const {gl} = this;
+        const colours = new Uint8Array(layer.colours.flat());
         fitCanvas(this.canvas);
         gl.activeTexture(gl.TEXTURE1);
         gl.bindTexture(gl.TEXTURE_2D, this.colours);
@@ -125,8 +137,9 @@ export class Painter {
 
     /** @param {Patch[]} patches @param {Camera} camera @param {Layer} layer @param {number[]} pixel */
     pick(patches, camera, layer, pixel) {
-        const {gl} = this, found = new Uint8Array(4);
-        const near = patches.filter(({low, high}) => camera.sees(low, high, [...pixel, ...pixel]));
+        const {gl} = this;
+        const found = new Uint8Array(4);
+        const near = patches.filter(({low, high}) => camera.mayShow(low, high, [...pixel, ...pixel]));
         this.render(near, camera, layer, pixel);
         gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, found);
         const number = found[2] + 256 * found[3];
