@@ -30,7 +30,7 @@ static void set_colour(canvas *c, colour ink, double opacity) {
 relief_status relief_canvas_create(canvas *c, int width, int height, colour background, font *f, relief_error *error) {
     *c = (canvas){.width = width, .height = height, .font = f};
     c->data = malloc(sizeof *c->data * width * height);
-    c->rgb_row = malloc(sizeof(colour) * width);
+    c->rgb_row = calloc((size_t)width, 3);
     if (!c->data || !c->rgb_row || !has_headroom()) {
         relief_canvas_free(c);
         return OUT_OF_MEMORY(error);
