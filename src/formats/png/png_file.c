@@ -122,7 +122,8 @@ static relief_status write_rows(png_structp png, png_infop info, int width, int 
                  PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
     /* These settings are several times faster than the defaults of libpng. */
     png_set_compression_level(png, 1);
-    png_set_filter(png, 0, PNG_FILTER_SUB);
+    /* A picture repeats its rows wherever a cell covers several pixels, which suits the Up filter. */
+    png_set_filter(png, 0, colour ? PNG_FILTER_UP : PNG_FILTER_SUB);
     png_write_info(png, info);
     for (int row = 0; row < height; row++)
         png_write_row(png, row_at(row, context));
