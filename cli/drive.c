@@ -1,123 +1,138 @@
-/* relief drive */
+/* relief drive: drives a simulated rover over one or more courses, and reports how each drive went. */
 #include <stdlib.h>
 
-#include "cli.h"
+#include "commands.h"
 #include "drive_recorder.h"
 
-enum { MOST_RUNS = 10000, MOST_SEED = 1 << 23 };
+enum { MAX_RUNS = 10000, MAX_SEED = 1 << 23 }; /* their sum stays far within an int */
 
-typedef struct job {
-    const arguments *given;
+typedef struct drive_job {
+    const arguments *args;
     relief_control_config config;
     sim_course_kind course;
     int first_seed, runs;
-    int outcomes[SIM_OUT_OF_TIME + 1];
-    json_t *results;
-} job;
+    int outcomes[SIM_OUT_OF_TIME + 1]; /* how many drives ended in each way */
+    json_t *results;                   /* a list, with an entry for each drive */
+} drive_job;
 
 static const char *const course_names[] = {"hazards", "asphalt"};
 
-static relief_status whole_flag(const arguments *given, const char *name, int low, int high, int *value,
-                                relief_error *error) {
+static relief_status flag_integer(const arguments *args, const char *name, int low, int high, int *value,
+                                  relief_error *error) {
     double number = *value;
-    TRY(flag_numbers(given, name, 1, &number, error));
+    TRY(flag_numbers(args, name, 1, &number, error));
     if (number < low || number > high || number != floor(number))
-        return REFUSE(error, "--%s is %s, but must be a whole number from %d to %d", name, flag_text(given, name), low,
+        return REFUSE(error, "--%s is %s, but must be a whole number from %d to %d", name, flag_text(args, name), low,
                       high);
     *value = (int)number;
     return RELIEF_OK;
 }
 
-static relief_status read_job(const arguments *given, job *j, relief_error *error) {
-    *j = (job){.given = given, .config = relief_control_default_config(), .first_seed = 1, .runs = 1};
-    TRY(whole_flag(given, "seed", 0, MOST_SEED, &j->first_seed, error));
-    TRY(whole_flag(given, "runs", 1, MOST_RUNS, &j->runs, error));
-    if (given->output && j->runs > 1)
+static relief_status read_job(const arguments *args, drive_job *job, relief_error *error) {
+    *job = (drive_job){.args = args, .config = relief_control_default_config(), .first_seed = 1, .runs = 1};
+    TRY(flag_integer(args, "seed", 0, MAX_SEED, &job->first_seed, error));
+    TRY(flag_integer(args, "runs", 1, MAX_RUNS, &job->runs, error));
+    if (args->output && job->runs > 1)
         return REFUSE(error, "-o writes one drive: leave out --runs, and choose it by --seed");
-    const char *course = flag_text(given, "course");
+    const char *course = flag_text(args, "course");
     if (course && strcmp(course, course_names[SIM_ASPHALT]) == 0)
-        j->course = SIM_ASPHALT;
+        job->course = SIM_ASPHALT;
     else if (course && strcmp(course, course_names[SIM_HAZARDS]) != 0)
         return REFUSE(error, "--course is \"%s\", but must be hazards or asphalt", course);
-    return apply_settings(given, relief_control_settings(), &j->config, error);
+    return apply_settings(args, relief_control_settings(), &job->config, error);
 }
 
-/* JSON has no infinity. */
+/* Keeps four decimals. JSON has no infinity, so that becomes null. */
 static json_t *rounded(double value) { return isfinite(value) ? json_real(round(value * 1e4) / 1e4) : json_null(); }
 
-static json_t *describe(const job *j, int seed, const sim_episode *m) {
-    const sim_result *v = &m->result;
-    return json_pack("{ss si ss so so so so so so so so so si si}", "course", course_names[j->course], "seed", seed,
-                     "outcome", sim_outcome_name(v->outcome), "seconds", rounded(m->rover.state.time), "metres",
-                     rounded(m->rover.travelled), "straight_metres", rounded(hypot(m->course.goal.x, m->course.goal.y)),
-                     "most_aside", rounded(v->max_lateral_offset), "goal_error", rounded(v->goal_error), "least_gap",
-                     rounded(v->min_gap), "least_walker_gap", rounded(v->min_walker_gap), "most_roll_deg",
-                     rounded(v->max_roll / DEGREE), "most_load_transfer", rounded(v->max_load_transfer), "plans",
-                     m->navigator.plans, "unsafe_cycles", v->unsafe_cycles);
+static json_t *describe_drive(const drive_job *job, int seed, const sim_episode *episode) {
+    const sim_result *result = &episode->result;
+    json_t *summary = json_object();
+    json_object_set_new(summary, "course", json_string(course_names[job->course]));
+    json_object_set_new(summary, "seed", json_integer(seed));
+    json_object_set_new(summary, "outcome", json_string(sim_outcome_name(result->outcome)));
+    json_object_set_new(summary, "seconds", rounded(episode->rover.state.time));
+    json_object_set_new(summary, "metres", rounded(episode->rover.travelled));
+    json_object_set_new(summary, "straight_metres", rounded(hypot(episode->course.goal.x, episode->course.goal.y)));
+    json_object_set_new(summary, "most_aside", rounded(result->max_lateral_offset));
+    json_object_set_new(summary, "goal_error", rounded(result->goal_error));
+    json_object_set_new(summary, "least_gap", rounded(result->min_gap));
+    json_object_set_new(summary, "least_walker_gap", rounded(result->min_walker_gap));
+    json_object_set_new(summary, "most_roll_deg", rounded(result->max_roll / DEGREE));
+    json_object_set_new(summary, "most_load_transfer", rounded(result->max_load_transfer));
+    json_object_set_new(summary, "plans", json_integer(episode->navigator.plans));
+    json_object_set_new(summary, "unsafe_cycles", json_integer(result->unsafe_cycles));
+    return summary;
 }
 
-static void print_outcome(int seed, const sim_episode *m) {
-    const sim_result *v = &m->result;
-    printf("Seed %d: %s after %.1f s and %.1f m; plans %d, most roll %.1f degrees", seed, sim_outcome_name(v->outcome),
-           m->rover.state.time, m->rover.travelled, m->navigator.plans, v->max_roll / DEGREE);
-    if (m->course.walker.box)
-        printf(", nearest hazard %.2f m, walker %.2f m\n", v->min_gap, v->min_walker_gap);
+static void print_outcome(int seed, const sim_episode *episode) {
+    const sim_result *result = &episode->result;
+    printf("Seed %d: %s after %.1f s and %.1f m; plans %d, most roll %.1f degrees", seed,
+           sim_outcome_name(result->outcome), episode->rover.state.time, episode->rover.travelled,
+           episode->navigator.plans, result->max_roll / DEGREE);
+    if (episode->course.walker.box)
+        printf(", nearest hazard %.2f m, walker %.2f m\n", result->min_gap, result->min_walker_gap);
     else
-        printf(", at most %.3f m off straight\n", v->max_lateral_offset);
+        printf(", at most %.3f m off straight\n", result->max_lateral_offset);
     fflush(stdout);
 }
 
-static relief_status drive_to_the_end(job *j, int seed, sim_episode *m, drive_recorder *recorder, relief_error *error) {
-    const char *folder = j->given->output;
-    if (folder) TRY(begin_recording(recorder, m, error));
-    while (m->result.outcome == SIM_RUNNING) {
-        TRY(sim_episode_step(m, error));
-        if (folder) record_cycle(recorder, m);
+static relief_status drive_to_the_end(drive_job *job, int seed, sim_episode *episode, drive_recorder *recorder,
+                                      relief_error *error) {
+    const char *folder = job->args->output;
+    if (folder) TRY(begin_recording(recorder, episode, error));
+    while (episode->result.outcome == SIM_RUNNING) {
+        TRY(sim_episode_step(episode, error));
+        if (folder) record_cycle(recorder, episode);
     }
-    j->outcomes[m->result.outcome]++;
-    json_t *result = describe(j, seed, m);
-    if (json_array_append_new(j->results, result) != 0) return OUT_OF_MEMORY(error);
-    if (!j->given->json) print_outcome(seed, m);
+    job->outcomes[episode->result.outcome]++;
+    json_t *result = describe_drive(job, seed, episode);
+    if (json_array_append_new(job->results, result) != 0) return OUT_OF_MEMORY(error);
+    if (!job->args->json) print_outcome(seed, episode);
     if (!folder) return RELIEF_OK;
     char *summary = json_dumps(result, JSON_INDENT(2) | JSON_REAL_PRECISION(10));
-    relief_status status = summary ? write_recording(recorder, m, summary, folder, error) : OUT_OF_MEMORY(error);
+    relief_status status = summary ? write_recording(recorder, episode, summary, folder, error) : OUT_OF_MEMORY(error);
     free(summary);
     return status;
 }
 
-static relief_status drive_all(job *j, relief_error *error) {
-    for (int seed = j->first_seed; seed < j->first_seed + j->runs; seed++) {
+static relief_status drive_all(drive_job *job, relief_error *error) {
+    for (int seed = job->first_seed; seed < job->first_seed + job->runs; seed++) {
         sim_episode *episode;
-        TRY(sim_episode_create(j->course, (uint64_t)seed, &j->config, &episode, error));
+        TRY(sim_episode_create(job->course, (uint64_t)seed, &job->config, &episode, error));
         drive_recorder recorder = {0};
-        snprintf(recorder.title, sizeof recorder.title, "The %s course, seed %d", course_names[j->course], seed);
-        relief_status status = drive_to_the_end(j, seed, episode, &recorder, error);
-        end_recording(&recorder), sim_episode_destroy(episode);
+        snprintf(recorder.title, sizeof recorder.title, "The %s course, seed %d", course_names[job->course], seed);
+        relief_status status = drive_to_the_end(job, seed, episode, &recorder, error);
+        end_recording(&recorder);
+        sim_episode_destroy(episode);
         TRY(status);
     }
-    int arrived = j->outcomes[SIM_ARRIVED], contacts = j->outcomes[SIM_CONTACT], rollovers = j->outcomes[SIM_ROLLOVER];
-    if (j->given->json)
+    int arrived = job->outcomes[SIM_ARRIVED];
+    int contacts = job->outcomes[SIM_CONTACT];
+    int rollovers = job->outcomes[SIM_ROLLOVER];
+    if (job->args->json)
         TRY(print_json(json_pack("{si si si sO}", "arrived", arrived, "contacts", contacts, "rollovers", rollovers,
-                                 "runs", j->results),
+                                 "runs", job->results),
                        error));
-    else if (j->given->output)
-        printf("Watch it in %s/index.html\n", j->given->output);
-    else if (j->runs > 1)
-        printf("Arrived %d of %d; contacts %d, rollovers %d\n", arrived, j->runs, contacts, rollovers);
-    if (arrived == j->runs) return RELIEF_OK;
-    return FAIL(error, RELIEF_NO_RESULT, "%d of %d drives did not reach the goal", j->runs - arrived, j->runs);
+    else if (job->args->output)
+        printf("Watch it in %s/index.html\n", job->args->output);
+    else if (job->runs > 1)
+        printf("Arrived %d of %d; contacts %d, rollovers %d\n", arrived, job->runs, contacts, rollovers);
+    if (arrived == job->runs) return RELIEF_OK;
+    return FAIL(error, RELIEF_NO_RESULT, "%d of %d drives did not reach the goal", job->runs - arrived, job->runs);
 }
 
-static relief_status run(const arguments *given, relief_error *error) {
-    job j;
-    TRY(read_job(given, &j, error));
-    if (!(j.results = json_array())) return OUT_OF_MEMORY(error);
-    relief_status status = drive_all(&j, error);
-    json_decref(j.results);
+static relief_status run(const arguments *args, relief_error *error) {
+    drive_job job;
+    TRY(read_job(args, &job, error));
+    job.results = json_array();
+    if (!job.results) return OUT_OF_MEMORY(error);
+    relief_status status = drive_all(&job, error);
+    json_decref(job.results);
     return status;
 }
 
-const command drive_command = {
+const subcommand drive_command = {
     .name = "drive",
     .summary = "Map, plan and drive over a simulated course, with no data needed",
     .usage = "[-o DIR] [flags]",

@@ -1,4 +1,4 @@
-/* Keeps what `relief drive -o` writes, as a episode goes. */
+/* Recording a simulated drive, for the folder of `relief drive -o`. */
 #ifndef RELIEF_CLI_DRIVE_RECORDER_H
 #define RELIEF_CLI_DRIVE_RECORDER_H
 
@@ -14,11 +14,11 @@ typedef struct drive_recorder {
     int plans_shown;
 } drive_recorder;
 
-/* On a recorder that holds only its title. End it even if this fails. */
-relief_status begin_recording(drive_recorder *r, const sim_episode *m, relief_error *error);
-void record_cycle(drive_recorder *r, const sim_episode *m);
-relief_status write_recording(drive_recorder *r, sim_episode *m, const char *summary, const char *folder,
+/* Start with a recorder that is all zeros but for its title. End it even if this fails. */
+relief_status begin_recording(drive_recorder *recorder, const sim_episode *episode, relief_error *error);
+void record_cycle(drive_recorder *recorder, const sim_episode *episode);
+relief_status write_recording(drive_recorder *recorder, sim_episode *episode, const char *summary, const char *folder,
                               relief_error *error);
-void end_recording(drive_recorder *r);
+void end_recording(drive_recorder *recorder);
 
 #endif

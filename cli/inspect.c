@@ -1,9 +1,10 @@
-/* relief inspect */
+/* relief inspect: prints the library's description of a recording, and can write a starting rig.yaml. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli.h"
+#include "commands.h"
+#include "mapping.h"
 
 static const char *text_at(const json_t *object, const char *key) {
     const char *text = json_string_value(json_object_get(object, key));
@@ -14,24 +15,28 @@ static double number_at(const json_t *object, const char *key) {
     return json_number_value(json_object_get(object, key));
 }
 
-static int widest(const json_t *list, const char *key) {
+static int column_width(const json_t *list, const char *key) {
     size_t width = strlen(key);
-    for (size_t i = 0; i < json_array_size(list); i++)
-        if (strlen(text_at(json_array_get(list, i), key)) > width)
-            width = strlen(text_at(json_array_get(list, i), key));
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        size_t length = strlen(text_at(json_array_get(list, i), key));
+        if (length > width) width = length;
+    }
     return (int)width;
 }
 
 static void print_streams(const json_t *streams) {
-    int name = widest(streams, "name"), type = widest(streams, "type");
-    printf("%-*s  %-*s %9s %8s %15s %9s  %s\n", name, "name", type, "type", "messages", "Hz", "from (s)", "for (s)",
-           "frame");
+    int name_width = column_width(streams, "name");
+    int type_width = column_width(streams, "type");
+    printf("%-*s  %-*s %9s %8s %15s %9s  %s\n", name_width, "name", type_width, "type", "messages", "Hz", "from (s)",
+           "for (s)", "frame");
     for (size_t i = 0; i < json_array_size(streams); i++) {
-        const json_t *s = json_array_get(streams, i), *first = json_object_get(s, "first_message");
-        printf("%-*s  %-*s %9.0f %8.1f %15.3f %9.3f  %s\n", name, text_at(s, "name"), type, text_at(s, "type"),
-               number_at(s, "messages"), number_at(s, "rate"), number_at(s, "first"),
-               number_at(s, "last") - number_at(s, "first"), text_at(s, "frame"));
-        if (*text_at(s, "sensor")) printf("  mapped as sensor \"%s\"\n", text_at(s, "sensor"));
+        const json_t *stream = json_array_get(streams, i);
+        const json_t *first = json_object_get(stream, "first_message");
+        printf("%-*s  %-*s %9.0f %8.1f %15.3f %9.3f  %s\n", name_width, text_at(stream, "name"), type_width,
+               text_at(stream, "type"), number_at(stream, "messages"), number_at(stream, "rate"),
+               number_at(stream, "first"), number_at(stream, "last") - number_at(stream, "first"),
+               text_at(stream, "frame"));
+        if (*text_at(stream, "sensor")) printf("  mapped as sensor \"%s\"\n", text_at(stream, "sensor"));
         if (first)
             printf("  its first message has %.0f %s, %.0f with a reading\n", number_at(first, "returns"),
                    number_at(first, "width") > 0 ? "pixels" : "points", number_at(first, "readings"));
@@ -53,37 +58,38 @@ static void print_report(const json_t *report) {
     printf("\n%s%s", text_at(report, "notes"), *text_at(report, "problem") ? "" : "Nothing would stop a map.\n");
 }
 
-/* A rig that is there may have been edited by hand, so it is never replaced. */
+/* An existing file may have been edited by hand, so it is never replaced. Standard output is no such file. */
 static relief_status write_rig(const char *path, const char *text, relief_error *error) {
     FILE *file = fopen(path, strncmp(path, "/dev/fd/", strlen("/dev/fd/")) == 0 ? "w" : "wx");
     if (!file) return FAIL(error, RELIEF_WRITE_FAILED, "cannot write %s: %m", path);
     fputs(text, file);
     if (fclose(file) == 0) return RELIEF_OK;
-    relief_error_set(error, "cannot write %s: %m", path), remove(path);
+    relief_error_set(error, "cannot write %s: %m", path);
+    remove(path);
     return RELIEF_WRITE_FAILED;
 }
 
-static relief_status run(const arguments *given, relief_error *error) {
+static relief_status run(const arguments *args, relief_error *error) {
     relief_recording_options options;
     char *text;
-    TRY(recording_options(given, &options, error));
-    TRY(relief_recording_inspect(given->input, &options, &text, error));
+    TRY(recording_options(args, &options, error));
+    TRY(relief_recording_inspect(args->input, &options, &text, error));
     json_t *report = json_loads(text, 0, NULL);
-    if (given->json)
+    if (args->json)
         puts(text);
     else if (report)
         print_report(report);
-    relief_status status = !report         ? OUT_OF_MEMORY(error)
-                           : given->output ? write_rig(given->output, text_at(report, "rig"), error)
-                                           : RELIEF_OK;
+    relief_status status = report ? RELIEF_OK : OUT_OF_MEMORY(error);
+    if (report && args->output) status = write_rig(args->output, text_at(report, "rig"), error);
     fflush(stdout);
     if (status == RELIEF_OK && *text_at(report, "problem"))
         status = FAIL(error, RELIEF_NO_RESULT, "this would stop a map: %s", text_at(report, "problem"));
-    json_decref(report), free(text);
+    json_decref(report);
+    free(text);
     return status;
 }
 
-const command inspect_command = {
+const subcommand inspect_command = {
     .name = "inspect",
     .summary = "List a recording's sensors, rates and frames, and say what would stop a map",
     .usage = "INPUT [-o rig.yaml] [flags]",

@@ -1,105 +1,135 @@
-/* What the subcommands that map share: opening the input, the progress bar, and the outcome. */
+/* Feeds frames to a mapping, and tells the user about its progress and its result. */
+#include "mapping.h"
+
 #include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "cli.h"
+#define DEFAULT_BAG_RATE 2.0      /* maps a second */
+#define BAG_PERIOD_TOLERANCE 1e-3 /* seconds, so that jitter in the stamps does not skip a map that is due */
+#define COARSE_RESOLUTION 1.0     /* metres; in cells this large, ordinary bumps exceed the default max_step */
+#define SHOWN_AS_ZERO 5e-4        /* metres; a smaller error would be printed as -0.000 */
 
-#define BAG_RATE 2.0 /* maps a second */
-
-relief_status recording_options(const arguments *given, relief_recording_options *options, relief_error *error) {
-    *options = (relief_recording_options){.config_file = flag_text(given, "config"),
-                                          .settings = given->settings,
-                                          .setting_count = given->setting_count,
-                                          .stops_early = flag_text(given, "until"),
-                                          .stands_still = flag_text(given, "still")};
-    TRY(flag_numbers(given, "until", 1, &options->until, error));
+relief_status recording_options(const arguments *args, relief_recording_options *options, relief_error *error) {
+    *options = (relief_recording_options){.config_file = flag_text(args, "config"),
+                                          .settings = args->settings,
+                                          .setting_count = args->setting_count,
+                                          .stops_early = flag_text(args, "until"),
+                                          .stands_still = flag_text(args, "still")};
+    TRY(flag_numbers(args, "until", 1, &options->until, error));
     return options->until >= 0 ? RELIEF_OK : REFUSE(error, "--until must be a number of seconds, 0 or more");
 }
 
 void print_notes(const char *lines) {
-    for (int length; *lines; lines += length + (lines[length] != '\0'))
-        length = (int)strcspn(lines, "\n"), fprintf(stderr, "relief: %.*s\n", length, lines);
+    while (*lines) {
+        int length = (int)strcspn(lines, "\n");
+        fprintf(stderr, "relief: %.*s\n", length, lines);
+        lines += length;
+        if (*lines) lines++;
+    }
 }
 
-relief_status open_recording(const arguments *given, relief_recording **recording, relief_error *error) {
+relief_status open_recording(const arguments *args, relief_recording **recording, relief_error *error) {
     relief_recording_options options;
-    TRY(recording_options(given, &options, error));
-    TRY(relief_recording_open(given->input, &options, recording, error));
+    TRY(recording_options(args, &options, error));
+    TRY(relief_recording_open(args->input, &options, recording, error));
     print_notes(relief_recording_describe(*recording).notes);
     return RELIEF_OK;
 }
 
-static void show_progress(size_t done, size_t frames) {
-    enum { WIDTH = 30, UNCOUNTED_STEP = 100 };
-    if (!frames && done % UNCOUNTED_STEP == 0) fprintf(stderr, "\rmapping: %zu frames", done);
-    if (done > frames || (done > 1 && 100 * done / frames == 100 * (done - 1) / frames)) return;
-    int filled = (int)(WIDTH * done / frames);
-    fprintf(stderr, "\rmapping [%.*s%*s] %zu of %zu frames", filled, "##############################", WIDTH - filled,
-            "", done, frames);
+/* The bar is drawn once for each percent. Without a total, a count is shown instead. */
+static void show_progress(size_t done, size_t total) {
+    static const char bar[] = "##############################";
+    enum { WIDTH = sizeof bar - 1, FRAMES_BETWEEN_COUNTS = 100 };
+    if (!total && done % FRAMES_BETWEEN_COUNTS == 0) fprintf(stderr, "\rmapping: %zu frames", done);
+    if (done > total) return;
+    if (done > 1 && 100 * done / total == 100 * (done - 1) / total) return;
+    int filled = (int)(WIDTH * done / total);
+    fprintf(stderr, "\rmapping [%.*s%*s] %zu of %zu frames", filled, bar, WIDTH - filled, "", done, total);
 }
 
-relief_status add_frames(const arguments *given, relief_mapping *mapping, frame_source *next, void *source,
-                         size_t frames, relief_map_bag *bag, relief_error *error) {
-    double rate = BAG_RATE, written = -INFINITY;
-    TRY(flag_numbers(given, "mcap-rate", 1, &rate, error));
-    if (rate <= 0) return REFUSE(error, "--mcap-rate must be more than 0");
-    bool on_terminal = isatty(STDERR_FILENO);
-    relief_pose newest = {.time = -INFINITY};
-    relief_status status;
-    const relief_frame *frame;
-    for (size_t done = 1; (status = next(source, &frame, error)) == RELIEF_OK && frame; done++) {
-        if (on_terminal) show_progress(done, frames);
-        if ((status = relief_mapping_add(mapping, frame, error)) != RELIEF_OK) break;
-        newest = frame->pose;
-        if (!bag || fabs(newest.time - written) < 1 / rate - 1e-3) continue;
-        if ((status = relief_map_bag_add(bag, relief_mapping_map(mapping), &newest, error)) != RELIEF_OK) break;
-        written = newest.time;
+typedef struct bag_schedule {
+    relief_map_bag *bag; /* NULL without --mcap */
+    double rate;         /* maps a second */
+    double written_time; /* of the last map in the bag */
+    relief_pose newest;  /* of the last frame that was mapped */
+} bag_schedule;
+
+static relief_status write_map_to_bag(bag_schedule *schedule, relief_mapping *mapping, relief_error *error) {
+    TRY(relief_map_bag_add(schedule->bag, relief_mapping_map(mapping), &schedule->newest, error));
+    schedule->written_time = schedule->newest.time;
+    return RELIEF_OK;
+}
+
+static relief_status add_each_frame(relief_mapping *mapping, frame_source source, bag_schedule *schedule,
+                                    bool shows_progress, relief_error *error) {
+    for (size_t done = 1;; done++) {
+        const relief_frame *frame;
+        TRY(source.next(source.context, &frame, error));
+        if (!frame) return RELIEF_OK;
+        if (shows_progress) show_progress(done, source.expected_frames);
+        TRY(relief_mapping_add(mapping, frame, error));
+        schedule->newest = frame->pose;
+        bool is_due = fabs(frame->pose.time - schedule->written_time) >= 1 / schedule->rate - BAG_PERIOD_TOLERANCE;
+        if (schedule->bag && is_due) TRY(write_map_to_bag(schedule, mapping, error));
     }
-    if (on_terminal) fputs("\r\033[K", stderr);
-    if (bag && newest.time != written && (status == RELIEF_OK || status == RELIEF_BAD_INPUT))
-        TRY(relief_map_bag_add(bag, relief_mapping_map(mapping), &newest, error));
+}
+
+relief_status add_frames(const arguments *args, relief_mapping *mapping, frame_source source, relief_map_bag *bag,
+                         relief_error *error) {
+    bag_schedule schedule = {.bag = bag, .rate = DEFAULT_BAG_RATE, .written_time = -INFINITY, .newest.time = -INFINITY};
+    TRY(flag_numbers(args, "mcap-rate", 1, &schedule.rate, error));
+    if (schedule.rate <= 0) return REFUSE(error, "--mcap-rate must be more than 0");
+    bool on_terminal = isatty(STDERR_FILENO);
+    relief_status status = add_each_frame(mapping, source, &schedule, on_terminal, error);
+    if (on_terminal) fputs("\r\033[K", stderr); /* erases the progress bar */
+
+    /* The bag ends with the final map, also when the recording was damaged. */
+    bool lacks_final_map = bag && schedule.newest.time != schedule.written_time;
+    if (lacks_final_map && (status == RELIEF_OK || status == RELIEF_BAD_INPUT))
+        TRY(write_map_to_bag(&schedule, mapping, error));
     return status;
 }
 
-static void print_warnings(const relief_rig *rig, const relief_mapping_totals *totals) {
+static void print_warnings(const relief_rig *rig, const relief_mapping_totals *totals, bool is_cloud) {
     if (totals->windows_dropped)
         fprintf(stderr,
                 "relief: the pose jumped by more than map.max_jump, so the window was dropped; summary.json says when "
                 "(%llu in all)\n",
                 (unsigned long long)totals->windows_dropped);
-    for (int i = 0; i < rig->sensor_count; i++)
+    for (int i = 0; i < rig->sensor_count; i++) {
+        const char *name = rig->sensors[i].name;
         if (!totals->sensors[i].frames && totals->frames)
-            fprintf(stderr, "relief: no frame of %s was mapped; are its stamps on the poses' clock?\n",
-                    rig->sensors[i].name);
+            fprintf(stderr, "relief: no frame of %s was mapped; are its stamps on the poses' clock?\n", name);
         else if (totals->sensors[i].frames && !totals->sensors[i].used)
-            fprintf(stderr, "relief: no return of %s was used; summary.json says why\n", rig->sensors[i].name);
-}
-
-relief_status write_mapping(const arguments *given, relief_mapping *mapping, const char *folder, relief_error *error) {
-    TRY(relief_mapping_write(mapping, folder, error));
-    const relief_mapping_totals *totals = relief_mapping_sum_up(mapping);
-    const relief_rig *rig = relief_mapping_rig(mapping);
-    print_warnings(rig, totals);
-    bool is_cloud = given->input && relief_is_cloud_file(given->input);
-    if (is_cloud && rig->config.map.resolution >= 1)
+            fprintf(stderr, "relief: no return of %s was used; summary.json says why\n", name);
+    }
+    if (is_cloud && rig->config.map.resolution >= COARSE_RESOLUTION)
         fputs("relief: cells this large turn bumps into steps; for a coarse route, raise robot.max_step and "
               "robot.max_roughness\n",
               stderr);
-    if (given->json) {
-        char path[PATH_MAX + 16];
+}
+
+relief_status write_mapping(const arguments *args, relief_mapping *mapping, const char *folder, relief_error *error) {
+    TRY(relief_mapping_write(mapping, folder, error));
+    const relief_mapping_totals *totals = relief_mapping_sum_up(mapping);
+    const relief_rig *rig = relief_mapping_rig(mapping);
+    bool is_cloud = args->input && relief_is_cloud_file(args->input);
+    print_warnings(rig, totals, is_cloud);
+    if (args->json) {
+        char path[PATH_MAX + NAME_MAX];
         snprintf(path, sizeof path, "%s/summary.json", folder);
         return print_json(json_load_file(path, 0, NULL), error);
     }
     if (is_cloud)
-        printf("Mapped %llu of %llu points, in cells of %g m.\n", (unsigned long long)totals->sensors->used,
-               (unsigned long long)totals->sensors->returns, rig->config.map.resolution);
+        printf("Mapped %llu of %llu points, in cells of %g m.\n", (unsigned long long)totals->sensors[0].used,
+               (unsigned long long)totals->sensors[0].returns, rig->config.map.resolution);
     else
         printf("Mapped %llu frames over %.1f s and %.1f m. The odometry's height was off by %+.3f m at the end.\n",
                (unsigned long long)totals->frames, totals->seconds, totals->metres,
-               fabs(totals->height_error) < 5e-4 ? 0 : totals->height_error);
+               fabs(totals->height_error) < SHOWN_AS_ZERO ? 0 : totals->height_error);
     printf("Open %s/index.html, or look at %s/map.png\n", folder, folder);
     return RELIEF_OK;
 }

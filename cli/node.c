@@ -1,70 +1,92 @@
-/* relief node */
+/* relief node: runs the live node until a signal stops it, and then saves its map. */
 #include <limits.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
 
-#include "cli.h"
+#include "commands.h"
+#include "mapping.h"
+#include "output_checks.h"
 
 #define REPEAT_SECONDS 5 /* between two lines about one problem, whose figures may keep changing */
 
 static volatile sig_atomic_t is_stopping;
 
-static void stop(int signal) { (void)signal, is_stopping = 1; }
+static void request_stop(int number) {
+    (void)number;
+    is_stopping = 1;
+}
 
-typedef struct told {
+/* What was printed last, so that it is not repeated. */
+typedef struct printed_status {
     relief_error notes, problem;
-    time_t at;
-} told;
+    time_t problem_time;
+} printed_status;
 
-static void tell_changes(relief_node_info info, told *last) {
-    if (strcmp(info.notes, last->notes.message) != 0)
-        print_notes(info.notes), relief_error_set(&last->notes, "%s", info.notes);
-    size_t words = strcspn(info.problem, "0123456789");
-    bool is_same_kind = *info.problem && strncmp(info.problem, last->problem.message, words) == 0;
-    if (strcmp(info.problem, last->problem.message) == 0 || (is_same_kind && time(NULL) - last->at < REPEAT_SECONDS))
-        return;
+static void print_changes(relief_node_info info, printed_status *last) {
+    if (strcmp(info.notes, last->notes.message) != 0) {
+        print_notes(info.notes);
+        relief_error_set(&last->notes, "%s", info.notes);
+    }
+    if (strcmp(info.problem, last->problem.message) == 0) return;
+    /* Two problems are of the same kind if they agree up to their first number. */
+    size_t prefix_length = strcspn(info.problem, "0123456789");
+    bool is_same_kind = *info.problem && strncmp(info.problem, last->problem.message, prefix_length) == 0;
+    if (is_same_kind && time(NULL) - last->problem_time < REPEAT_SECONDS) return;
     fprintf(stderr, "relief: %s%s\n", *info.problem ? "no map: " : "mapping", info.problem);
-    relief_error_set(&last->problem, "%s", info.problem), last->at = time(NULL);
+    relief_error_set(&last->problem, "%s", info.problem);
+    last->problem_time = time(NULL);
 }
 
 /* The state is saved even if the folder fails, and the other way round. */
-static relief_status save(const arguments *given, relief_node_info info, const char *folder, relief_error *error) {
+static relief_status save_results(const arguments *args, relief_node_info info, const char *folder,
+                                  relief_error *error) {
     fprintf(stderr, "relief: frames dropped for being old: %zu; without a pose: %zu; damaged messages: %zu\n",
             info.dropped, info.without_pose, info.damaged);
     if (!info.mapping)
         return FAIL(error, RELIEF_NO_RESULT, "nothing was mapped%s%s", *info.problem ? ": " : "", info.problem);
-    char state[PATH_MAX + 16];
-    snprintf(state, sizeof state, "%s/state.relief", folder);
+    char default_state[PATH_MAX + NAME_MAX];
+    snprintf(default_state, sizeof default_state, "%s/state.relief", folder);
     relief_error cause;
     relief_mapping_set_title(info.mapping, "A live ROS 2 map");
     relief_status saved =
-        relief_mapping_save(info.mapping, flag_text(given, "save") ? flag_text(given, "save") : state, &cause);
-    TRY(write_mapping(given, info.mapping, folder, error));
+        relief_mapping_save(info.mapping, flag_text(args, "save") ? flag_text(args, "save") : default_state, &cause);
+    TRY(write_mapping(args, info.mapping, folder, error));
     return saved == RELIEF_OK ? RELIEF_OK : FAIL(error, saved, "%s", cause.message);
 }
 
-static relief_status run(const arguments *given, relief_error *error) {
-    char dated[64];
-    strftime(dated, sizeof dated, "relief-%Y%m%d-%H%M%S", localtime(&(time_t){time(NULL)}));
-    const char *folder = given->output ? given->output : dated;
+static relief_status spin_until_stopped(relief_node *node, relief_error *error) {
+    printed_status last = {0};
+    while (!is_stopping) {
+        TRY(relief_node_spin(node, error));
+        print_changes(relief_node_describe(node), &last);
+    }
+    return RELIEF_OK;
+}
+
+static relief_status run(const arguments *args, relief_error *error) {
+    char dated_folder[64];
+    strftime(dated_folder, sizeof dated_folder, "relief-%Y%m%d-%H%M%S", localtime(&(time_t){time(NULL)}));
+    const char *folder = args->output ? args->output : dated_folder;
     relief_recording_options options;
     relief_node *node;
-    TRY(recording_options(given, &options, error));
-    TRY(check_folder(folder, error));
-    signal(SIGINT, stop), signal(SIGTERM, stop), signal(SIGHUP, stop), signal(SIGPIPE, SIG_IGN);
-    TRY(relief_node_create(&options, flag_text(given, "resume"), &node, error));
+    TRY(recording_options(args, &options, error));
+    TRY(check_writable_folder(folder, error));
+    signal(SIGINT, request_stop);
+    signal(SIGTERM, request_stop);
+    signal(SIGHUP, request_stop);
+    signal(SIGPIPE, SIG_IGN);
+    TRY(relief_node_create(&options, flag_text(args, "resume"), &node, error));
 
-    relief_status status = RELIEF_OK;
-    for (told last = {0}; !is_stopping && (status = relief_node_spin(node, error)) == RELIEF_OK;)
-        tell_changes(relief_node_describe(node), &last);
-    relief_status saved = save(given, relief_node_describe(node), folder, status == RELIEF_OK ? error : NULL);
+    /* The map is saved after a failure too, but the first failure is the one to report. */
+    relief_status status = spin_until_stopped(node, error);
+    relief_status saved = save_results(args, relief_node_describe(node), folder, status == RELIEF_OK ? error : NULL);
     relief_node_destroy(node);
     return status == RELIEF_OK ? saved : status;
 }
 
-const command node_command = {
+const subcommand node_command = {
     .name = "node",
     .summary = "Map live ROS 2 topics, and publish the map; Ctrl-C saves it",
     .usage = "[-o DIR] [flags]",

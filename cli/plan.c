@@ -1,82 +1,105 @@
-/* relief plan */
+/* relief plan: plans a path on a map, or writes a lattice's primitives for Nav2. */
 #include <relief/plan_io.h>
 #include <relief/playback.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli.h"
+#include "commands.h"
 
-typedef struct job {
+typedef struct plan_job {
     relief_plan_config config;
     relief_terrain_options options;
     relief_lattice lattice;
     relief_terrain terrain;
     relief_plan_request request;
-} job;
+} plan_job;
 
-/* The planner's settings and the loader's, as one table over a job. */
-static relief_status apply_to_job(const arguments *given, job *j, relief_error *error) {
-    relief_setting table[MOST_SETTINGS] = {0}, *next = table;
-    for (const relief_setting *s = relief_plan_settings(); s->name; s++)
-        *next = *s, next++->offset += offsetof(job, config);
-    for (const relief_setting *s = relief_terrain_settings(); s->name; s++)
-        *next = *s, next++->offset += offsetof(job, options);
-    return apply_settings(given, table, j, error);
+/* Copies a table of settings, with its offsets moved to a member of the job. It returns the end of the copy. */
+static relief_setting *append_settings(relief_setting *end, const relief_setting *table, size_t member_offset) {
+    for (const relief_setting *setting = table; setting->name; setting++) {
+        *end = *setting;
+        end->offset += member_offset;
+        end++;
+    }
+    return end;
 }
 
-static relief_status configure(const arguments *given, job *j, relief_error *error) {
-    relief_plan_config *config = &j->config;
-    const char *primitives = flag_text(given, "primitives");
+/* One file may hold settings of both the planner and the map's loader, so their tables are joined. */
+static relief_status apply_job_settings(const arguments *args, plan_job *job, relief_error *error) {
+    relief_setting table[MAX_SETTINGS] = {0};
+    relief_setting *end = append_settings(table, relief_plan_settings(), offsetof(plan_job, config));
+    append_settings(end, relief_terrain_settings(), offsetof(plan_job, options));
+    return apply_settings(args, table, job, error);
+}
+
+static relief_status configure(const arguments *args, plan_job *job, relief_error *error) {
+    relief_plan_config *config = &job->config;
+    const char *primitives = flag_text(args, "primitives");
     if (primitives) {
-        TRY(relief_lattice_load(primitives, &j->lattice, error));
-        config->planner = RELIEF_PLANNER_LATTICE, config->lattice.primitives = &j->lattice;
-        config->robot.turning_radius = j->lattice.turning_radius;
+        TRY(relief_lattice_load(primitives, &job->lattice, error));
+        config->planner = RELIEF_PLANNER_LATTICE;
+        config->lattice.primitives = &job->lattice;
+        config->robot.turning_radius = job->lattice.turning_radius;
     }
-    TRY(apply_to_job(given, j, error));
-    TRY(flag_numbers(given, "footprint", 2, config->robot.footprint, error));
-    if (flag_text(given, "no-reverse")) config->reversing = RELIEF_FORBIDDEN;
+    TRY(apply_job_settings(args, job, error));
+    TRY(flag_numbers(args, "footprint", 2, config->robot.footprint, error));
+    if (flag_text(args, "no-reverse")) config->reversing = RELIEF_FORBIDDEN;
     if (primitives && config->planner != RELIEF_PLANNER_LATTICE)
         return REFUSE(error, "--primitives needs --planner lattice");
     return RELIEF_OK;
 }
 
-static relief_status read_end(const arguments *given, const char *name, relief_placement *at, relief_error *error) {
+static relief_status read_placement(const arguments *args, const char *name, relief_placement *at,
+                                    relief_error *error) {
     double numbers[3] = {0};
-    TRY(need_flag(given, name, error));
-    TRY(flag_numbers(given, name, 3, numbers, error));
+    TRY(require_flag(args, name, error));
+    TRY(flag_numbers(args, name, 3, numbers, error));
     *at = (relief_placement){numbers[0], numbers[1], numbers[2]};
     return RELIEF_OK;
 }
 
-static relief_status write_primitives(const arguments *given, job *j, const char *file, relief_error *error) {
-    const relief_plan_config *c = &j->config;
-    if (!c->lattice.primitives)
-        TRY(relief_lattice_generate(c->robot.turning_radius, c->lattice.spacing, c->lattice.headings, &j->lattice,
-                                    error));
-    TRY(relief_lattice_save(&j->lattice, file, error));
-    if (given->input) return RELIEF_OK;
-    if (given->json)
-        return print_json(json_pack("{si si sf}", "primitives", j->lattice.primitive_count, "headings",
-                                    j->lattice.heading_count, "spacing", j->lattice.spacing),
+static relief_status write_primitives(const arguments *args, plan_job *job, const char *file, relief_error *error) {
+    const relief_plan_config *config = &job->config;
+    if (!config->lattice.primitives)
+        TRY(relief_lattice_generate(config->robot.turning_radius, config->lattice.spacing, config->lattice.headings,
+                                    &job->lattice, error));
+    TRY(relief_lattice_save(&job->lattice, file, error));
+    if (args->input) return RELIEF_OK;
+    if (args->json)
+        return print_json(json_pack("{si si sf}", "primitives", job->lattice.primitive_count, "headings",
+                                    job->lattice.heading_count, "spacing", job->lattice.spacing),
                           error);
-    printf("Wrote %d primitives for %d headings, on points %g m apart.\n", j->lattice.primitive_count,
-           j->lattice.heading_count, j->lattice.spacing);
+    printf("Wrote %d primitives for %d headings, on points %g m apart.\n", job->lattice.primitive_count,
+           job->lattice.heading_count, job->lattice.spacing);
     return RELIEF_OK;
 }
 
-static relief_status print_outcome(const arguments *given, const relief_path *path, const char *message,
-                                   relief_error *error) {
+/* `last` is NULL if there is no path, and then `message` says why. */
+static json_t *describe_outcome(const relief_path *path, const relief_path_pose *last, const char *message) {
     static const char *const outcomes[] = {"found", "start_blocked", "goal_blocked", "no_path", "limit_reached"};
+    json_t *result = json_object();
+    json_object_set_new(result, "outcome", json_string(outcomes[path->outcome]));
+    if (last) {
+        json_object_set_new(result, "metres", json_real(last->distance));
+        json_object_set_new(result, "seconds", json_real(last->time));
+    } else {
+        json_object_set_new(result, "message", json_string(message));
+    }
+    json_object_set_new(result, "poses", json_integer((json_int_t)path->count));
+    json_object_set_new(result, "cusps", json_integer(path->cusps));
+    json_object_set_new(result, "expansions", json_integer((json_int_t)path->expansions));
+    json_object_set_new(result, "prepare_ms", json_real(path->prepare_ms));
+    json_object_set_new(result, "search_ms", json_real(path->search_ms));
+    json_object_set_new(result, "memory_bytes", json_integer((json_int_t)path->memory_bytes));
+    return result;
+}
+
+static relief_status print_outcome(const arguments *args, const relief_path *path, const char *message,
+                                   relief_error *error) {
+
     const relief_path_pose *last = path->count ? &path->poses[path->count - 1] : NULL;
-    if (given->json)
-        return print_json(json_pack("{ss ss* so* so* sI si sI sf sf sI}", "outcome", outcomes[path->outcome], "message",
-                                    last ? NULL : message, "metres", last ? json_real(last->distance) : NULL, "seconds",
-                                    last ? json_real(last->time) : NULL, "poses", (json_int_t)path->count, "cusps",
-                                    path->cusps, "expansions", (json_int_t)path->expansions, "prepare_ms",
-                                    path->prepare_ms, "search_ms", path->search_ms, "memory_bytes",
-                                    (json_int_t)path->memory_bytes),
-                          error);
+    if (args->json) return print_json(describe_outcome(path, last, message), error);
     if (last)
         printf("Found a path of %.1f m, with %d change%s of direction, in %.1f ms. Driving it takes %.1f s.\n",
                last->distance, path->cusps, path->cusps == 1 ? "" : "s", path->prepare_ms + path->search_ms,
@@ -84,72 +107,79 @@ static relief_status print_outcome(const arguments *given, const relief_path *pa
     return RELIEF_OK;
 }
 
-static void play_path(relief_playback *page, const job *j, const relief_path *path, relief_placement *places) {
+/* `places` has room for every pose of the path. */
+static void fill_playback(relief_playback *page, const plan_job *job, const relief_path *path,
+                          relief_placement *places) {
     const relief_path_pose *last = &path->poses[path->count - 1];
     relief_playback_fact(page, "Length", "%.1f m", last->distance);
     relief_playback_fact(page, "Driving time", "%.1f s", last->time);
     relief_playback_fact(page, "Changes of direction", "%d", path->cusps);
-    relief_playback_map(page, 0, &j->terrain.cost);
-    const double *size = j->config.robot.footprint;
-    int robot = relief_playback_actor(page, "robot", (relief_outline){size[0], size[1], 0}, &j->request.goal);
+    relief_playback_map(page, 0, &job->terrain.cost);
+    const double *footprint = job->config.robot.footprint;
+    int robot =
+        relief_playback_actor(page, "robot", (relief_outline){footprint[0], footprint[1], 0}, &job->request.goal);
     int speed = relief_playback_line(page, "Speed", "m/s", "planned");
     int cost = relief_playback_line(page, "Cost", "", "worst under the footprint");
-    for (const relief_path_pose *p = path->poses; p <= last; p++) {
-        relief_placement at = places[p - path->poses] = (relief_placement){p->x, p->y, p->yaw};
-        relief_playback_move(page, robot, p->time, at, p == last ? RELIEF_ACTIVITY_ARRIVED : RELIEF_ACTIVITY_MOVING);
-        relief_playback_sample(page, speed, p->time, p->direction * p->speed);
-        relief_playback_sample(page, cost, p->time, p->cost);
+    for (const relief_path_pose *pose = path->poses; pose <= last; pose++) {
+        relief_placement at = {pose->x, pose->y, pose->yaw};
+        places[pose - path->poses] = at;
+        relief_playback_move(page, robot, pose->time, at,
+                             pose == last ? RELIEF_ACTIVITY_ARRIVED : RELIEF_ACTIVITY_MOVING);
+        relief_playback_sample(page, speed, pose->time, pose->direction * pose->speed);
+        relief_playback_sample(page, cost, pose->time, pose->cost);
     }
     relief_playback_path(page, robot, 0, RELIEF_PATH_PLANNED, places, path->count);
 }
 
-static relief_status write_page(const arguments *given, const job *j, const relief_path *path, const char *file,
+static relief_status write_page(const arguments *args, const plan_job *job, const relief_path *path, const char *file,
                                 relief_error *error) {
     relief_playback *page;
-    TRY(relief_playback_create("Plan", title_of(given->input), &page, error));
+    TRY(relief_playback_create("Plan", title_of(args->input), &page, error));
     relief_placement *places = malloc(sizeof *places * path->count);
-    if (places) play_path(page, j, path, places);
+    if (places) fill_playback(page, job, path, places);
     relief_status status = places ? relief_playback_save(page, file, error) : OUT_OF_MEMORY(error);
-    free(places), relief_playback_destroy(page);
+    free(places);
+    relief_playback_destroy(page);
     return status;
 }
 
 /* Without a path there is still a picture, which shows why. */
-static relief_status plan(const arguments *given, job *j, relief_planner *planner, relief_error *error) {
-    TRY(relief_terrain_load(given->input, &j->options, &j->terrain, error));
+static relief_status plan(const arguments *args, plan_job *job, relief_planner *planner, relief_error *error) {
+    TRY(relief_terrain_load(args->input, &job->options, &job->terrain, error));
     relief_path path;
-    relief_status status = relief_plan(planner, &j->terrain, &j->request, &path, error);
+    relief_status status = relief_plan(planner, &job->terrain, &job->request, &path, error);
     if (path.outcome == RELIEF_PLAN_FAILED) return status;
 
-    const char *picture = flag_text(given, "picture"), *page = flag_text(given, "html");
-    if (path.count && given->output) TRY(relief_path_save_csv(&path, given->output, error));
-    if (picture) TRY(relief_path_save_picture(&path, &j->terrain, &j->request, &j->config, picture, error));
-    if (path.count && page) TRY(write_page(given, j, &path, page, error));
-    TRY(print_outcome(given, &path, error->message, error));
+    const char *picture = flag_text(args, "picture");
+    const char *page = flag_text(args, "html");
+    if (path.count && args->output) TRY(relief_path_save_csv(&path, args->output, error));
+    if (picture) TRY(relief_path_save_picture(&path, &job->terrain, &job->request, &job->config, picture, error));
+    if (path.count && page) TRY(write_page(args, job, &path, page, error));
+    TRY(print_outcome(args, &path, error->message, error));
     return status;
 }
 
-static relief_status run(const arguments *given, relief_error *error) {
-    job j = {.config = relief_plan_default_config(), .options = relief_terrain_default_options()};
-    const char *primitives = flag_text(given, "write-primitives");
-    if (!given->input && !primitives) return refuse_no_input(given->command, error);
-    TRY(configure(given, &j, error));
-    if (given->input) {
-        TRY(read_end(given, "start", &j.request.start, error));
-        TRY(read_end(given, "goal", &j.request.goal, error));
+static relief_status run(const arguments *args, relief_error *error) {
+    plan_job job = {.config = relief_plan_default_config(), .options = relief_terrain_default_options()};
+    const char *primitives = flag_text(args, "write-primitives");
+    if (!args->input && !primitives) return refuse_no_input(args->command, error);
+    TRY(configure(args, &job, error));
+    if (args->input) {
+        TRY(read_placement(args, "start", &job.request.start, error));
+        TRY(read_placement(args, "goal", &job.request.goal, error));
     }
-    if (primitives) TRY(write_primitives(given, &j, primitives, error));
-    if (!given->input) return RELIEF_OK;
+    if (primitives) TRY(write_primitives(args, &job, primitives, error));
+    if (!args->input) return RELIEF_OK;
 
     relief_planner *planner;
-    TRY(relief_planner_create(&j.config, &planner, error));
-    relief_status status = plan(given, &j, planner, error);
+    TRY(relief_planner_create(&job.config, &planner, error));
+    relief_status status = plan(args, &job, planner, error);
     relief_planner_destroy(planner);
-    relief_terrain_free(&j.terrain);
+    relief_terrain_free(&job.terrain);
     return status;
 }
 
-const command plan_command = {
+const subcommand plan_command = {
     .name = "plan",
     .summary = "Plan a car-like robot's path on a map folder, a Nav2 map.yaml or a GeoTIFF of heights",
     .usage = "MAP --start=X,Y,YAW --goal=X,Y,YAW -o FILE.csv [flags]",

@@ -1,4 +1,4 @@
-/* relief settings. It prints Markdown, which is also the manual's reference page. */
+/* relief settings: lists every setting and layer. Its Markdown is also the manual's reference page. */
 #include <math.h>
 #include <relief/control.h>
 #include <relief/fleet_io.h>
@@ -9,21 +9,25 @@
 #include <string.h>
 
 #include "base/portable.h"
-#include "cli.h"
+#include "commands.h"
 
-/* A key that holds something other than numbers. */
-typedef struct named_key {
-    const char *name, *usual, *allowed, *help;
-} named_key;
+/* A key that is in no table of settings, because it holds something other than numbers. */
+typedef struct extra_key {
+    const char *name, *default_text, *allowed, *help;
+} extra_key;
 
-typedef struct section {
-    const char *topic, *name, *title, *note;
+typedef struct settings_section {
+    const char *topic; /* the word that selects it on the command line */
+    const char *name;  /* its key in JSON */
+    const char *title;
+    const char *note;
     const relief_setting *table;
-    const void *defaults, *lidar_defaults;
-    const named_key *keys;
-} section;
+    const void *defaults;
+    const void *lidar_defaults; /* for a sensor, whose `defaults` are a camera's; else NULL */
+    const extra_key *keys;      /* may be NULL */
+} settings_section;
 
-static const named_key rig_keys[] = {
+static const extra_key rig_keys[] = {
     {"robot.body", "none", "a list of `{min: [x, y, z], max: [x, y, z]}`",
      "boxes in the base frame; returns inside them are dropped"},
     {"poses", "not given", "a file", "of a recording folder: rows of `time tx ty tz qx qy qz qw`"},
@@ -34,87 +38,104 @@ static const named_key rig_keys[] = {
     {"ros.odometry_frame", "found", "a frame", "the fixed frame that the map is made in"},
     {"ros.base_frame", "found", "a frame", "the robot's own frame, which mounts are given in"},
     {0}};
-static const named_key sensor_keys[] = {
+static const extra_key sensor_keys[] = {
     {"name", "not given", "a name", "for `--set` and the summary"},
     {"frames", "not given", "a file", "of a recording folder: rows of `time file`"},
     {"topic", "not given", "a topic", "of a bag or the node: the sensor's clouds or depth images"},
     {"camera_info", "found", "a topic", "where a camera's intrinsics come from"},
     {"frame", "the messages'", "a frame", "the sensor's frame in /tf"},
     {0}};
-static const named_key scenario_keys[] = {
+static const extra_key scenario_keys[] = {
     {"robots", "not given", "a list", "each entry holds the settings of one robot"},
     {"obstacles", "none", "a list", "each entry holds those of one obstacle"},
     {"map", "none", "a file or folder", "a map as `relief plan` reads it, whose hazards the robots avoid"},
     {0}};
 
-static void print_default(const relief_setting *s, const void *config) {
-    if (s->choices)
-        fputs(s->choices[(int)relief_setting_get(s, config, 0)], stdout);
-    else if (isnan(relief_setting_get(s, config, 0)))
+static void print_default(const relief_setting *setting, const void *config) {
+    if (setting->choices)
+        fputs(setting->choices[(int)relief_setting_get(setting, config, 0)], stdout);
+    else if (isnan(relief_setting_get(setting, config, 0)))
         fputs("not given", stdout);
-    else if (s->count == 1)
-        printf("%g", relief_setting_get(s, config, 0));
+    else if (setting->count == 1)
+        printf("%g", relief_setting_get(setting, config, 0));
     else
-        for (int i = 0; i < s->count; i++)
-            printf("%s%g%s", i ? ", " : "[", relief_setting_get(s, config, i), i == s->count - 1 ? "]" : "");
+        for (int i = 0; i < setting->count; i++)
+            printf("%s%g%s", i ? ", " : "[", relief_setting_get(setting, config, i),
+                   i == setting->count - 1 ? "]" : "");
 }
 
-static bool lidar_differs(const section *part, const relief_setting *s) {
-    return part->lidar_defaults &&
-           islessgreater(relief_setting_get(s, part->defaults, 0), relief_setting_get(s, part->lidar_defaults, 0));
+static bool lidar_differs(const settings_section *section, const relief_setting *setting) {
+    return section->lidar_defaults && islessgreater(relief_setting_get(setting, section->defaults, 0),
+                                                    relief_setting_get(setting, section->lidar_defaults, 0));
 }
 
-static void print_section(const section *part) {
-    printf("\n## %s\n\n%s\n\n| Setting | Default | Allowed | Meaning |\n|---|---|---|---|\n", part->title, part->note);
-    for (const relief_setting *s = part->table; s->name; s++) {
-        printf("| `%s` | ", s->name);
-        print_default(s, part->defaults);
-        if (lidar_differs(part, s)) fputs(" / ", stdout), print_default(s, part->lidar_defaults);
+static void print_section(const settings_section *section) {
+    printf("\n## %s\n\n%s\n\n| Setting | Default | Allowed | Meaning |\n|---|---|---|---|\n", section->title,
+           section->note);
+    for (const relief_setting *setting = section->table; setting->name; setting++) {
+        printf("| `%s` | ", setting->name);
+        print_default(setting, section->defaults);
+        if (lidar_differs(section, setting)) {
+            fputs(" / ", stdout);
+            print_default(setting, section->lidar_defaults);
+        }
         fputs(" | ", stdout);
-        for (int i = 0; s->choices && s->choices[i]; i++)
-            printf("%s%s", i ? ", " : "", s->choices[i]);
-        if (!s->choices) printf("%g to %g%s%s", s->low, s->high, *s->unit ? " " : "", s->unit);
-        printf(" | %s |\n", s->help);
+        for (int i = 0; setting->choices && setting->choices[i]; i++)
+            printf("%s%s", i ? ", " : "", setting->choices[i]);
+        if (!setting->choices)
+            printf("%g to %g%s%s", setting->low, setting->high, *setting->unit ? " " : "", setting->unit);
+        printf(" | %s |\n", setting->help);
     }
-    for (const named_key *k = part->keys; k && k->name; k++)
-        printf("| `%s` | %s | %s | %s |\n", k->name, k->usual, k->allowed, k->help);
+    for (const extra_key *key = section->keys; key && key->name; key++)
+        printf("| `%s` | %s | %s | %s |\n", key->name, key->default_text, key->allowed, key->help);
 }
 
-static json_t *number_of(const relief_setting *s, double value) {
-    if (s->type == RELIEF_SETTING_INT) return json_integer((json_int_t)value);
-    char text[32]; /* so that the float 0.1 does not come out as 0.10000000149 */
-    snprintf(text, sizeof text, "%.*g", s->type == RELIEF_SETTING_FLOAT ? 7 : 15, value);
+static json_t *number_of(const relief_setting *setting, double value) {
+    if (setting->type == RELIEF_SETTING_INT) return json_integer((json_int_t)value);
+    /* Going through text keeps the float 0.1 from coming out as 0.10000000149. */
+    char text[32];
+    snprintf(text, sizeof text, "%.*g", setting->type == RELIEF_SETTING_FLOAT ? 7 : 15, value);
     return json_real(strtod(text, NULL));
 }
 
-static json_t *default_of(const relief_setting *s, const void *config) {
-    double first = relief_setting_get(s, config, 0);
-    if (s->choices) return json_string(s->choices[(int)first]);
+static json_t *default_of(const relief_setting *setting, const void *config) {
+    double first = relief_setting_get(setting, config, 0);
+    if (setting->choices) return json_string(setting->choices[(int)first]);
     if (isnan(first)) return json_null();
-    if (s->count == 1) return number_of(s, first);
+    if (setting->count == 1) return number_of(setting, first);
     json_t *list = json_array();
-    for (int i = 0; i < s->count; i++)
-        json_array_append_new(list, number_of(s, relief_setting_get(s, config, i)));
+    for (int i = 0; i < setting->count; i++)
+        json_array_append_new(list, number_of(setting, relief_setting_get(setting, config, i)));
     return list;
 }
 
-static json_t *describe_section(const section *part) {
-    json_t *all = json_object();
-    for (const relief_setting *s = part->table; s->name; s++) {
-        json_t *choices = s->choices ? json_array() : NULL;
-        for (int i = 0; choices && s->choices[i]; i++)
-            json_array_append_new(choices, json_string(s->choices[i]));
-        json_object_set_new(all, s->name,
-                            json_pack("{so so* so* so* so* ss ss}", "default", default_of(s, part->defaults),
-                                      "lidar_default",
-                                      lidar_differs(part, s) ? default_of(s, part->lidar_defaults) : NULL, "choices",
-                                      choices, "low", choices ? NULL : number_of(s, s->low), "high",
-                                      choices ? NULL : number_of(s, s->high), "unit", s->unit, "meaning", s->help));
+static json_t *describe_setting(const settings_section *section, const relief_setting *setting) {
+    json_t *entry = json_object();
+    json_object_set_new(entry, "default", default_of(setting, section->defaults));
+    if (lidar_differs(section, setting))
+        json_object_set_new(entry, "lidar_default", default_of(setting, section->lidar_defaults));
+    if (setting->choices) {
+        json_t *choices = json_array();
+        for (int i = 0; setting->choices[i]; i++)
+            json_array_append_new(choices, json_string(setting->choices[i]));
+        json_object_set_new(entry, "choices", choices);
+    } else {
+        json_object_set_new(entry, "low", number_of(setting, setting->low));
+        json_object_set_new(entry, "high", number_of(setting, setting->high));
     }
-    for (const named_key *k = part->keys; k && k->name; k++)
-        json_object_set_new(all, k->name,
-                            json_pack("{sn ss ss}", "default", "allowed", k->allowed, "meaning", k->help));
-    return all;
+    json_object_set_new(entry, "unit", json_string(setting->unit));
+    json_object_set_new(entry, "meaning", json_string(setting->help));
+    return entry;
+}
+
+static json_t *describe_section(const settings_section *section) {
+    json_t *result = json_object();
+    for (const relief_setting *setting = section->table; setting->name; setting++)
+        json_object_set_new(result, setting->name, describe_setting(section, setting));
+    for (const extra_key *key = section->keys; key && key->name; key++)
+        json_object_set_new(result, key->name,
+                            json_pack("{sn ss ss}", "default", "allowed", key->allowed, "meaning", key->help));
+    return result;
 }
 
 static void print_layers(void) {
@@ -133,7 +154,9 @@ static void print_layers(void) {
 }
 
 static json_t *describe_layers(void) {
-    json_t *layers = json_object(), *reasons = json_object(), *causes = json_object();
+    json_t *layers = json_object();
+    json_t *reasons = json_object();
+    json_t *causes = json_object();
     for (int i = 0; i < RELIEF_LAYER_COUNT; i++) {
         relief_layer_info layer = relief_layer_describe(i);
         json_object_set_new(layers, layer.name,
@@ -149,36 +172,37 @@ static json_t *describe_layers(void) {
     return json_pack("{so so so}", "layers", layers, "reasons", reasons, "drop_causes", causes);
 }
 
-static relief_status list(const arguments *given, const section *parts, int count, relief_error *error) {
-    const char *topic = given->input;
-    bool has_layers = !topic || strcmp(topic, "layers") == 0, is_known = has_layers;
-    json_t *all = json_object();
-    if (!topic && !given->json)
+static relief_status list_sections(const arguments *args, const settings_section *sections, int count,
+                                   relief_error *error) {
+    const char *topic = args->input;
+    bool has_layers = !topic || strcmp(topic, "layers") == 0;
+    bool is_known_topic = has_layers;
+    json_t *result = json_object();
+    if (!topic && !args->json)
         puts("# Settings and layers\n\n`relief settings` prints this page. A setting goes after `--set` as "
              "`key=value`, or in a YAML file for `--config`,\nwhere each dot is a level.");
-    for (const section *part = parts; part < parts + count; part++) {
-        if (topic && strcmp(topic, part->topic) != 0) continue;
-        is_known = true;
-        if (given->json)
-            json_object_set_new(all, part->name, describe_section(part));
+    for (const settings_section *section = sections; section < sections + count; section++) {
+        if (topic && strcmp(topic, section->topic) != 0) continue;
+        is_known_topic = true;
+        if (args->json)
+            json_object_set_new(result, section->name, describe_section(section));
         else
-            print_section(part);
+            print_section(section);
     }
-    if (has_layers && given->json)
-        json_object_update_new(all, describe_layers());
+    if (has_layers && args->json)
+        json_object_update_new(result, describe_layers());
     else if (has_layers)
         print_layers();
-    if (is_known && given->json) return print_json(all, error);
-    json_decref(all);
-    if (is_known) return RELIEF_OK;
-    return REFUSE(error, "there are no settings of \"%.200s\"\nusage: relief settings %s", topic,
-                  given->command->usage);
+    if (is_known_topic && args->json) return print_json(result, error);
+    json_decref(result);
+    if (is_known_topic) return RELIEF_OK;
+    return REFUSE(error, "there are no settings of \"%.200s\"\nusage: relief settings %s", topic, args->command->usage);
 }
 
-static relief_status run(const arguments *given, relief_error *error) {
+static relief_status run(const arguments *args, relief_error *error) {
     relief_map_config map = relief_map_default_config();
-    relief_sensor_config camera = relief_sensor_default_config(RELIEF_SENSOR_DEPTH),
-                         lidar = relief_sensor_default_config(RELIEF_SENSOR_LIDAR);
+    relief_sensor_config camera = relief_sensor_default_config(RELIEF_SENSOR_DEPTH);
+    relief_sensor_config lidar = relief_sensor_default_config(RELIEF_SENSOR_LIDAR);
     relief_plan_config plan = relief_plan_default_config();
     relief_terrain_options terrain = relief_terrain_default_options();
     relief_control_config control = relief_control_default_config();
@@ -186,7 +210,7 @@ static relief_status run(const arguments *given, relief_error *error) {
     relief_scenario_config scenario = relief_scenario_default_config();
     relief_fleet_robot robot = relief_fleet_default_robot();
     relief_fleet_disc disc = {NAN, NAN, NAN};
-    const section parts[] = {
+    const settings_section sections[] = {
         {"map", "mapper", "The mapper", "For `relief map`, `node`, `inspect`, `bench` and `demo`, and for `rig.yaml`.",
          relief_map_settings(), &map, NULL, rig_keys},
         {"map", "sensor", "Each sensor",
@@ -205,10 +229,10 @@ static relief_status run(const arguments *given, relief_error *error) {
          NULL},
         {"fleet", "obstacle", "Each obstacle", "In the scenario's `obstacles`.", relief_fleet_disc_settings(), &disc,
          NULL, NULL}};
-    return list(given, parts, LENGTH(parts), error);
+    return list_sections(args, sections, LENGTH(sections), error);
 }
 
-const command settings_command = {
+const subcommand settings_command = {
     .name = "settings",
     .summary = "List every setting and layer",
     .usage = "[map|plan|drive|track|fleet|layers] [flags]",

@@ -1,104 +1,116 @@
-/* relief track */
+/* relief track: filters or smooths a file of readings, or those of a simulated vehicle. */
 #include <relief/track_log.h>
 
 #include "base/portable.h"
-#include "cli.h"
+#include "commands.h"
 #include "sim/target.h"
 
 enum { DEMO_READINGS = 900 };
 #define DEMO_PICTURE "relief-track-demo.png"
 
-static relief_status check_flags(const arguments *given, relief_error *error) {
-    bool demo = flag_text(given, "demo");
-    if (demo == (given->input != NULL)) return REFUSE(error, "relief track needs either a file of readings or --demo");
-    if (demo && flag_text(given, "truth"))
+/* With the right sigmas, outliers and restarts are rare. A warning comes when they exceed a few, plus one in ten. */
+enum { TOLERATED_OUTLIERS = 2, READINGS_AN_OUTLIER = 10 };
+
+static relief_status check_flags(const arguments *args, relief_error *error) {
+    bool demo = flag_text(args, "demo");
+    if (demo == (args->input != NULL)) return REFUSE(error, "relief track needs either a file of readings or --demo");
+    if (demo && flag_text(args, "truth"))
         return REFUSE(error, "--truth needs a file of readings; the demo has its own");
-    if (flag_text(given, "degrees") && flag_text(given, "radians"))
+    if (flag_text(args, "degrees") && flag_text(args, "radians"))
         return REFUSE(error, "give --degrees or --radians, not both");
-    if (flag_text(given, "sigma-bearing") && flag_text(given, "sigma-bearing-deg"))
+    if (flag_text(args, "sigma-bearing") && flag_text(args, "sigma-bearing-deg"))
         return REFUSE(error, "give --sigma-bearing or --sigma-bearing-deg, not both");
-    bool has_outlet = demo || given->json || flag_text(given, "picture") || flag_text(given, "html");
-    return has_outlet ? RELIEF_OK : need_flag(given, "output", error);
+    bool has_output = demo || args->json || flag_text(args, "picture") || flag_text(args, "html");
+    return has_output ? RELIEF_OK : require_flag(args, "output", error);
 }
 
-static relief_status read_config(const arguments *given, relief_track_config *config, relief_error *error) {
+static relief_status read_config(const arguments *args, relief_track_config *config, relief_error *error) {
     *config = relief_track_default_config();
-    if (!given->input)
-        config->sigma_range = sim_demo_target().sigma_range, config->sigma_bearing = sim_demo_target().sigma_bearing;
-    TRY(apply_settings(given, relief_track_settings(), config, error));
+    if (!args->input) {
+        config->sigma_range = sim_demo_target().sigma_range;
+        config->sigma_bearing = sim_demo_target().sigma_bearing;
+    }
+    TRY(apply_settings(args, relief_track_settings(), config, error));
     double degrees = NAN;
-    TRY(flag_numbers(given, "sigma-bearing-deg", 1, &degrees, error));
+    TRY(flag_numbers(args, "sigma-bearing-deg", 1, &degrees, error));
     if (!isnan(degrees)) config->sigma_bearing = degrees * DEGREE;
-    if (isnan(config->sigma_range)) return need_flag(given, "sigma-range", error);
-    return isnan(config->sigma_bearing) ? need_flag(given, "sigma-bearing", error) : RELIEF_OK;
+    if (isnan(config->sigma_range)) return require_flag(args, "sigma-range", error);
+    return isnan(config->sigma_bearing) ? require_flag(args, "sigma-bearing", error) : RELIEF_OK;
 }
 
-static relief_status read_log(const arguments *given, const relief_track_config *config, relief_track_log *log,
-                              relief_error *error) {
-    if (given->input) {
-        relief_angle_unit angles = flag_text(given, "degrees")   ? RELIEF_ANGLES_DEGREES
-                                   : flag_text(given, "radians") ? RELIEF_ANGLES_RADIANS
-                                                                 : RELIEF_ANGLES_UNSTATED;
-        TRY(relief_track_log_read(given->input, angles, log, error));
-        return flag_text(given, "truth") ? relief_track_log_read_truth(flag_text(given, "truth"), log, error)
-                                         : RELIEF_OK;
-    }
-    sim_target voyage = sim_demo_target();
-    voyage.sigma_range = config->sigma_range, voyage.sigma_bearing = config->sigma_bearing;
+static relief_status read_log(const arguments *args, relief_track_log *log, relief_error *error) {
+    relief_angle_unit angles = RELIEF_ANGLES_UNSTATED;
+    if (flag_text(args, "degrees")) angles = RELIEF_ANGLES_DEGREES;
+    if (flag_text(args, "radians")) angles = RELIEF_ANGLES_RADIANS;
+    TRY(relief_track_log_read(args->input, angles, log, error));
+    const char *truth = flag_text(args, "truth");
+    return truth ? relief_track_log_read_truth(truth, log, error) : RELIEF_OK;
+}
+
+static relief_status simulate_log(const relief_track_config *config, relief_track_log *log, relief_error *error) {
+    sim_target target = sim_demo_target();
+    target.sigma_range = config->sigma_range;
+    target.sigma_bearing = config->sigma_bearing;
     TRY(relief_track_log_create(DEMO_READINGS, log, error));
-    sim_measure_target(&voyage, log->count, log->readings, log->truth);
+    sim_measure_target(&target, log->count, log->readings, log->truth);
     return RELIEF_OK;
 }
 
 static json_t *number_or_null(double value) { return isfinite(value) ? json_real(value) : json_null(); }
 
-static relief_status tell_outcome(const arguments *given, const relief_track_config *config,
-                                  const relief_track_log *log, relief_error *error) {
-    relief_track_totals t = relief_track_log_sum_up(log);
-    if (t.wild + t.restarts > 2 + log->count / 10)
+static relief_status print_outcome(const arguments *args, const relief_track_config *config,
+                                   const relief_track_log *log, relief_error *error) {
+    relief_track_totals totals = relief_track_log_sum_up(log);
+    if (totals.wild + totals.restarts > TOLERATED_OUTLIERS + log->count / READINGS_AN_OUTLIER)
         fprintf(stderr, "relief: many readings do not fit the track; check the two sigmas, and the units of time, "
                         "range and bearing\n");
-    if (given->json)
+    if (args->json)
         return print_json(json_pack("{sI sI sI so so so so}", "readings", (json_int_t)log->count, "wild",
-                                    (json_int_t)t.wild, "restarts", (json_int_t)t.restarts, "seconds",
-                                    number_or_null(t.seconds), "expected_error_m", number_or_null(t.sigma), "error_m",
-                                    number_or_null(t.error), "reading_error_m", number_or_null(t.reading_error)),
+                                    (json_int_t)totals.wild, "restarts", (json_int_t)totals.restarts, "seconds",
+                                    number_or_null(totals.seconds), "expected_error_m", number_or_null(totals.sigma),
+                                    "error_m", number_or_null(totals.error), "reading_error_m",
+                                    number_or_null(totals.reading_error)),
                           error);
-    printf("Tracked %zu readings over %.1f s, with sigmas of %.3g m and %.3g degrees.\n", log->count, t.seconds,
+    printf("Tracked %zu readings over %.1f s, with sigmas of %.3g m and %.3g degrees.\n", log->count, totals.seconds,
            config->sigma_range, config->sigma_bearing / DEGREE);
-    printf("Wild readings: %zu. Lost and found again: %zu. Expected error: %.3g m.\n", t.wild, t.restarts, t.sigma);
-    if (!isnan(t.error))
-        printf("True error: %.3g m, where that of the readings is %.3g m.\n", t.error, t.reading_error);
+    printf("Wild readings: %zu. Lost and found again: %zu. Expected error: %.3g m.\n", totals.wild, totals.restarts,
+           totals.sigma);
+    if (!isnan(totals.error))
+        printf("True error: %.3g m, where that of the readings is %.3g m.\n", totals.error, totals.reading_error);
     return RELIEF_OK;
 }
 
-static relief_status track(const arguments *given, const relief_track_config *config, relief_track_log *log,
+static relief_status track(const arguments *args, const relief_track_config *config, relief_track_log *log,
                            relief_error *error) {
-    TRY(read_log(given, config, log, error));
-    TRY((flag_text(given, "smooth") ? relief_track_smooth : relief_track_filter)(config, log->readings, log->count,
-                                                                                 log->estimates, error));
+    TRY(args->input ? read_log(args, log, error) : simulate_log(config, log, error));
+    if (flag_text(args, "smooth"))
+        TRY(relief_track_smooth(config, log->readings, log->count, log->estimates, error));
+    else
+        TRY(relief_track_filter(config, log->readings, log->count, log->estimates, error));
 
-    const char *picture = flag_text(given, "picture"), *page = flag_text(given, "html");
-    const char *title = given->input ? title_of(given->input) : "A simulated vehicle";
-    bool bare_demo = !given->output && !picture && !page && !given->json;
-    if (given->output) TRY(relief_track_log_save(log, given->output, error));
-    if (picture || bare_demo) TRY(relief_track_log_save_picture(log, title, picture ? picture : DEMO_PICTURE, error));
+    const char *picture = flag_text(args, "picture");
+    const char *page = flag_text(args, "html");
+    const char *title = args->input ? title_of(args->input) : "A simulated vehicle";
+    bool uses_default_picture = !args->output && !picture && !page && !args->json;
+    if (args->output) TRY(relief_track_log_save(log, args->output, error));
+    if (picture || uses_default_picture)
+        TRY(relief_track_log_save_picture(log, title, picture ? picture : DEMO_PICTURE, error));
     if (page) TRY(relief_track_log_save_page(log, title, page, error));
-    if (bare_demo) puts("Drew " DEMO_PICTURE ".");
-    return tell_outcome(given, config, log, error);
+    if (uses_default_picture) puts("Drew " DEMO_PICTURE ".");
+    return print_outcome(args, config, log, error);
 }
 
-static relief_status run(const arguments *given, relief_error *error) {
+static relief_status run(const arguments *args, relief_error *error) {
     relief_track_config config;
     relief_track_log log = {0};
-    TRY(check_flags(given, error));
-    TRY(read_config(given, &config, error));
-    relief_status status = track(given, &config, &log, error);
+    TRY(check_flags(args, error));
+    TRY(read_config(args, &config, error));
+    relief_status status = track(args, &config, &log, error);
     relief_track_log_free(&log);
     return status;
 }
 
-const command track_command = {
+const subcommand track_command = {
     .name = "track",
     .summary = "Track a vehicle from rows of t,range,bearing",
     .usage = "FILE.csv --sigma-range M --sigma-bearing RAD -o FILE.csv | --demo",
