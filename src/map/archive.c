@@ -129,7 +129,8 @@ static void exchange_sensor(relief_map *map, relief_archive *a, global_state *st
 
     sensor_experience dropped_experience = {0};
     sensor_experience *experience = place < 0 ? &dropped_experience : &state->experience[place];
-    SERIALISE_ALL(a, "sensor.excess_noise", experience->excess_noise);
+    SERIALISE_ALL(a, "sensor.noise_scale", experience->noise_scale);
+    SERIALISE(a, "sensor.clutter", experience->clutter);
     SERIALISE(a, "sensor.nearest_return", experience->nearest_return);
     SERIALISE_ALL(a, "sensor.beams", experience->beams);
 }

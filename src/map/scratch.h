@@ -71,10 +71,14 @@ typedef struct tile_residual {
 #define NO_NOVELTY (-1.0f) /* The tile was not compared with the map. */
 enum { CHANGED = 1 };
 
+/* Once a cell is fused, its measured_count is this if rays have gone under its ground, and 0 otherwise. */
+#define IN_DOUBT (-1.0f)
+
 /* What the current frame has found out about a tile. */
 typedef struct tile_update {
     uint64_t touched;   /* A bit for each cell that has samples. */
     uint64_t slow_path; /* The touched cells that hold more than known ground. */
+    uint64_t in_doubt;  /* The cells whose ground may have gone. */
     tile_residual tile_residual;
     float novelty; /* The share of the tile's information that this frame brings. */
     float level;   /* The height of the lowest surface that this frame shows, or 0. */
@@ -82,7 +86,6 @@ typedef struct tile_update {
     int vote_weight;
     float prior, tolerance; /* Where new ground is expected, and how far above that it may lie. */
     uint32_t changes;       /* CHANGED, or 0. */
-    uint32_t is_undercut;   /* A ray claims to have passed under its ground. */
     float gap;              /* How far its ground lies above that of an earlier visit. */
     bool swept, derive, has_gap;
 } tile_update;
@@ -130,7 +133,7 @@ typedef struct sensor_placement {
     float base_height;       /* The raw height of the base, after `correction`. */
     height_plane correction; /* To take off this frame's samples. Its origin is the sensor. */
     float height_slack;      /* The most that the odometry's height can be off, in metres. */
-    float excess_noise[2];   /* A copy of the sensor's, which loops can keep in registers. */
+    float noise_scale[2];    /* A copy of the sensor's, which loops can keep in registers. */
     tile_box active;         /* The tiles that this frame may change. */
     bool relevelling;
     height_plane relevel; /* To take off the whole window. Its origin is the datum's pivot. */

@@ -52,12 +52,14 @@
     STAGE(over_cells, CLEAR, update_column, occupied_cells)                                                            \
     STAGE(over_items, CLEAR, sweep_rays, bearing_spans)                                                                \
     STAGE(over_items, CLEAR, limit_rays, all_bearings)                                                                 \
-    STAGE(over_cells, CLEAR, look_through_ground, cells_in_doubt)                                                      \
     STAGE(over_tiles, CLEAR, find_swept_tile, tiles_in_view)                                                           \
     STAGE(over_areas, CLEAR, bound_cell, is_swept)                                                                     \
+    STAGE(over_tiles, CLEAR, find_cells_in_doubt, tiles_in_view)                                                       \
+    STAGE(over_cells, CLEAR, look_through_ground, cells_in_doubt)                                                      \
     STAGE(over_items, CLEAR, clear_ray_table, ray_spans)                                                               \
                                                                                                                        \
     STAGE(over_tiles, DERIVE, join_tile, tiles_if_remembered)                                                          \
+    ONCE(DERIVE, learn_clutter)                                                                                        \
     ONCE(DERIVE, close_loop)                                                                                           \
     DERIVING(STAGE, measure_step)
 

@@ -94,8 +94,9 @@ typedef struct revisit_gaps {
 
 /* What a sensor's frames have shown of the sensor itself. */
 typedef struct sensor_experience {
-    float excess_noise[2];          /* The variance of its heights over the model's, less one: near and far. */
-    uint32_t nearest_return;        /* For a lidar, the nearest that it has ever answered, as a range image's pixel. */
+    float noise_scale[2];    /* The variance of its heights over the model's, near and far. It is 0 before any frame. */
+    float clutter;           /* The running mean of its lone returns in a frame. */
+    uint32_t nearest_return; /* For a lidar, the nearest that it has ever answered, as a range image's pixel. */
     uint32_t beams[BEAM_BINS / 32]; /* For a lidar, a bit for each elevation that has ever had a return. */
 } sensor_experience;
 

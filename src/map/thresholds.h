@@ -84,8 +84,14 @@
 /* A factor of variance in one frame. One bad frame cannot spoil it, yet a few frames learn it. */
 #define MAX_NOISE_CHANGE 4.0f
 
-/* A factor of variance. Frames that disagree by more are misplaced, and not noisy. */
-#define MAX_EXCESS_NOISE 100.0f
+/* A factor of the model's variance, before any frames have been compared. Real poses are worse than any data sheet. */
+#define FIRST_NOISE_SCALE 4.0f
+
+/* A factor of the model's variance. Frames that agree better still may share an error that comparing cannot show. */
+#define MIN_NOISE_SCALE 0.25f
+
+/* A factor of the model's variance. Frames that disagree by more are misplaced, and not noisy. */
+#define MAX_NOISE_SCALE 100.0f
 
 /* ---- Aligning a frame with the map ---- */
 
@@ -103,11 +109,12 @@
 /* Metres. Surfaces join up across a step this high, which is a little over that of stairs. */
 #define MAX_GROUND_STEP 0.2f
 
-/* Rise over run. Stairs and banks are this steep. Tiles that rise by more, and by a step, do not join up. */
-#define MAX_GROUND_GRADIENT 0.6f
+/* Rise over run. Tiles that rise by more than this and a step do not join up. Steeper ground is followed cell by cell.
+ */
+#define MAX_GROUND_GRADIENT 0.4f
 
 /* Rise over run. Ground that rises towards the sensor's rays is seen, so unseen ground rises only gently. */
-#define HIDDEN_GRADIENT 0.15f
+#define HIDDEN_GRADIENT 0.05f
 
 /* Metres. Returns that lie deeper under the ground around, and do not continue it, are reflections. */
 #define MAX_HOLLOW_DEPTH 0.5f
@@ -132,6 +139,9 @@
 
 /* Cells. A tile with this many has a full vote on the ground around it, so that dense tiles do not rule. */
 #define FULL_VOTE 8
+
+/* Tiles. The robot's own level is looked for in this many along each spoke, which is more than its body covers. */
+#define START_TILES 3
 
 /* A share of the usual weight. Low returns in a cell with an obstacle may be from the obstacle's side. */
 #define TRUST_BESIDE_THINGS 0.05f
@@ -174,6 +184,9 @@
 /* Steradians that the counted clutter is taken to fill. It is half a usual lidar's, as flakes in pairs go uncounted. */
 #define CLUTTER_SOLID_ANGLE 2.0f
 
+/* A share of each frame in the running mean of clutter. Weather changes over seconds, and dust is too rare for one. */
+#define CLUTTER_RATE 0.1f
+
 /* Clusters of clutter that may pass for a thing in one frame. Rays clear them again far sooner. */
 #define MAX_FALSE_CLUSTERS 0.02f
 
@@ -210,10 +223,10 @@
 #define SHARED_ERROR 0.5f
 
 /* x */
-#define FILLD 4
+#define FILLK 4
 
 /* x */
-#define FILLN 2
+#define FILLS 0.01f
 
 /* x */
 #define SUNK 0.005f

@@ -28,7 +28,10 @@ KERNEL void place_sensor(const map_data *d) {
     memset(d->scratch.counters->bands, 0, sizeof d->scratch.counters->bands);
     d->scratch.placement->active = box_grown(d, d->frame.view, d->model.spacing);
     memset(d->scratch.statistics, 0, sizeof *d->scratch.statistics);
-    memcpy(d->scratch.placement->excess_noise, experience_of(d)->excess_noise, sizeof(float[2]));
+    for (int is_far = 0; is_far < 2; is_far++) {
+        float learnt = experience_of(d)->noise_scale[is_far];
+        d->scratch.placement->noise_scale[is_far] = learnt > 0 ? learnt : FIRST_NOISE_SCALE;
+    }
 }
 
 /* Metres from the eye along x or y, of a place given in cells. */

@@ -6,17 +6,20 @@
 
 #define DROP_MARGIN 0.8f /* a bound is padded for noise, and the ground lies some way under even the lowest ray */
 
+KERNEL float rim_at(const map_data *d, int cell) {
+    return blend(layer_of(d, STEP)[cell] < d->model.limits.step, layer_of(d, SURFACE)[cell], 0);
+}
 /* Whether known ground nearby lies so far over a hole's bound that no step and slope within the limits lead down. */
 KERNEL bool is_proven_drop(const map_data *d, int cell) {
-    const float *surface = layer_of(d, SURFACE) + cell;
     float bound = layer_of(d, BOUND)[cell], rim = 0;
     UNROLLED for (int doubling = 0; doubling < 4; doubling++) {
         int across = d->model.spacing << doubling, up = across * d->model.stride;
         float fall = d->model.limits.gradient * d->model.resolution * (float)across,
               step = DROP_MARGIN * d->model.limits.step;
-        float straight = max_float(max_float(surface[across], surface[-across]), max_float(surface[up], surface[-up]));
-        float diagonal = max_float(max_float(surface[up + across], surface[up - across]),
-                                   max_float(surface[across - up], surface[-up - across]));
+        float straight = max_float(max_float(rim_at(d, cell + (across)), rim_at(d, cell + (-across))),
+                                   max_float(rim_at(d, cell + (up)), rim_at(d, cell + (-up))));
+        float diagonal = max_float(max_float(rim_at(d, cell + (up + across)), rim_at(d, cell + (up - across))),
+                                   max_float(rim_at(d, cell + (across - up)), rim_at(d, cell + (-up - across))));
         rim = max_float(straight - max_float(fall + 0.4f * step, step), rim);
         rim = max_float(diagonal - max_float(1.4142f * fall + 0.4f * step, step), rim);
     }

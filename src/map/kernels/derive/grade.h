@@ -75,6 +75,10 @@ KERNEL void grade_cell(const map_data *d, int x, int y) {
     reason = blend_bits(worst < NOTICEABLE, RELIEF_REASON_OPEN, reason);
     bool has_height = max_float(surface, top) > 0;
     bool obstacle = top - surface >= STEP_MARGIN * limits->step;
+    uint32_t lowest = 0;
+    UNROLLED for (int k = 0; k < 9; k++) lowest =
+        max_uint32(lowest, 0 - word_layer_of(d, CEILING)[cell + cell_index(d, k % 3 - 1, k / 3 - 1)]);
+    ceiling = float_from_bits(0 - lowest);
     bool overhang = (ceiling > 0) & (ceiling - max_float(surface, top) < limits->height);
     reason = blend_bits(overhang, RELIEF_REASON_OVERHANG, reason);
     reason = blend_bits(obstacle, RELIEF_REASON_OBSTACLE, reason);
@@ -82,7 +86,8 @@ KERNEL void grade_cell(const map_data *d, int x, int y) {
     cost = blend_bits((worst >= 1) | obstacle | overhang, RELIEF_COST_LETHAL, cost);
 
     bool measured = layer_of(d, GROUND)[cell] > 0;
-    bool firm = measured & (step_height < FIRM_STEP) & (layer_of(d, VARIANCE)[cell] < FIRM_VARIANCE) & (slope < 1);
+    bool firm = measured & (step_height < FIRM_STEP) & (layer_of(d, VARIANCE)[cell] < FIRM_VARIANCE) &
+                (slope * squared(limits->gradient) < squared(MAX_DRIVEN_GRADIENT));
     uint32_t flags = GRADE_KNOWN | blend_bits(firm, GRADE_REFERENCE, 0) |
                      blend_bits(has_height & !measured & (top == 0), GRADE_FILLED, 0);
     word_layer_of(d, GRADE)[cell] = blend_bits(has_height, cost | reason << 8 | flags, 0);

@@ -4,6 +4,7 @@
 #ifndef RELIEF_KERNELS_GROUND_BOUNDS_H
 #define RELIEF_KERNELS_GROUND_BOUNDS_H
 
+#include "map/kernels/align/residuals.h"
 #include "map/kernels/ground/kalman.h"
 #include "map/kernels/occupancy/passes.h"
 #include "map/kernels/reduce/rays.h"
@@ -27,7 +28,7 @@ KERNEL int all_bearings(const map_data *d) {
 }
 
 /* A surface that was measured outranks a ray that claims to have passed under it, as a puddle's reflection does.
- * So beyond that surface the ray counts only as if it had grazed it. The surface's tile is looked at more closely. */
+ * So beyond that surface the ray counts only as if it had grazed it. */
 KERNEL void limit_rays(const map_data *d, int column) {
     enum { STRIDE = 4 }; /* Rings from one look at the ground to the next. */
     const float *origin = d->scratch.placement->origin;
@@ -44,39 +45,10 @@ KERNEL void limit_rays(const map_data *d, int column) {
         float ground = layer_of(d, GROUND)[cell_index(d, (int)x, (int)y)];
         float fall = origin[2] - correction_at(d, x, y) - ground;
         if (ground == 0 || (float_from_bits(descent) - DESCENT_OFFSET) * run < fall + MAX_GROUND_GATE) continue;
-        shared_max(d, &update_at(d, tile_of((int)x), tile_of((int)y))->is_undercut, 1);
         uint32_t grazing = float_bits(max_float(fall / run + DESCENT_OFFSET, 0));
         for (int beyond = ring; beyond < d->frame.ray_rings && descents[beyond * RAY_BEARINGS] > grazing; beyond++)
             descents[beyond * RAY_BEARINGS] = grazing;
     }
-}
-
-/* The cells that had no return although they should have: rays went under them, or a camera saw all around them. */
-KERNEL uint64_t cells_in_doubt(const map_data *d, int tile_x, int tile_y) {
-    const tile_update *update = update_at(d, tile_x, tile_y);
-    return update->is_undercut || (d->frame.sensor.is_camera && update->touched) ? ~update->touched : 0;
-}
-
-/* Ground is gone once rays go through its surface and end well under it. It may have been the roof of a car that has
- * left, or the rims of a trench that range noise had smeared together. */
-KERNEL void look_through_ground(const map_data *d, int x, int y) {
-    int cell = cell_index(d, x, y);
-    float surface = layer_of(d, SURFACE)[cell];
-    if (surface == 0) return;
-    sight_line line = sight_line_to(d, x, y);
-    float gradient_x = layer_of(d, TREAD_X)[cell];
-    float gradient_y = layer_of(d, TREAD_Y)[cell];
-    float fall = fabsf(line.level - surface + gradient_x * line.x + gradient_y * line.y) + MIN_HALF_EXTENT;
-    float noise = height_variance(d, line.x, line.y, surface - line.level, gradient_x, gradient_y);
-    float depth = SURFACE_NOISE + GATE_SIGMAS * sqrtf(noise);
-    float half = 0.5f * d->model.resolution * fall / line.run;
-    target t = {surface - half, surface + half, depth * line.run / fall - d->model.resolution, 0};
-    if (rays_through(d, line, t) == 0) return;
-    layer_of(d, WEIGHT)[cell] *= PIERCED_FADING;
-    mark_changed(d, x, y, CHANGED);
-    if (layer_of(d, WEIGHT)[cell] * squared(MAX_GROUND_SPREAD) > 1) return;
-    forget_ground(d, cell);
-    layer_of(d, BOUND)[cell] = surface - SURFACE_NOISE;
 }
 
 /* The table's last ring stays empty, and stands for everything beyond it. */
@@ -86,7 +58,8 @@ KERNEL uint32_t descent_over(const map_data *d, float dx, float dy, float cells)
 
 KERNEL void find_swept_tile(const map_data *d, int tile_x, int tile_y) {
     tile_update *update = update_at(d, tile_x, tile_y);
-    if (tile_at(d, tile_x, tile_y)->ground_cells == TILE_CELLS) return;
+    /* A tile without a hole has nothing to bound. Such tiles take turns to be looked at for ground that has gone. */
+    if (tile_at(d, tile_x, tile_y)->ground_cells == TILE_CELLS && ((uint32_t)d->frame.number + tile_y) % 3) return;
     uint32_t swept = update->touched != 0;
     for (int corner = 0; corner < 4 && !swept; corner++) {
         float dx = cell_centre(tile_x * TILE + corner % 2 * (TILE - 1)) - d->scratch.placement->origin[0];
@@ -109,6 +82,51 @@ KERNEL void bound_cell(const map_data *d, int x, int y) {
     float bound = layer_of(d, BOUND)[cell];
     bound = min_float(blend(bound > 0, bound, INFINITY), ray);
     layer_of(d, BOUND)[cell] = blend((layer_of(d, GROUND)[cell] > 0) | (bound == INFINITY), 0, bound);
+    bool is_undercut = (ray < layer_of(d, GROUND)[cell] - MAX_GROUND_SPREAD) & (d->scratch.sample_lists[cell] == 0);
+    d->scratch.measured_count[cell] = blend(is_undercut, IN_DOUBT, d->scratch.measured_count[cell]);
+}
+
+/* The cells whose ground had no return although it should have: rays went under it, or a camera saw all around it. */
+KERNEL uint64_t cells_in_doubt(const map_data *d, int tile_x, int tile_y) {
+    return update_at(d, tile_x, tile_y)->in_doubt;
+}
+
+KERNEL void find_cells_in_doubt(const map_data *d, int tile_x, int tile_y) {
+    tile_update *update = update_at(d, tile_x, tile_y);
+    if (!update->swept && !update->touched) return;
+    update->in_doubt = marked_cells(d, (const uint32_t *)d->scratch.measured_count, tile_x, tile_y);
+    if (d->frame.sensor.is_camera && update->touched) update->in_doubt |= ~update->touched;
+}
+
+/* Ground is gone once rays go through its surface and end well under it. It may have been the roof of a car that has
+ * left, or the rims of a trench that range noise had smeared together. */
+KERNEL void look_through_ground(const map_data *d, int x, int y) {
+    int cell = cell_index(d, x, y);
+    d->scratch.measured_count[cell] = 0;
+    float surface = layer_of(d, SURFACE)[cell];
+    if (surface == 0) return;
+    sight_line line = sight_line_to(d, x, y);
+    float gradient_x = layer_of(d, TREAD_X)[cell];
+    float gradient_y = layer_of(d, TREAD_Y)[cell];
+    float fall = fabsf(line.level - surface + gradient_x * line.x + gradient_y * line.y) + MIN_HALF_EXTENT;
+    float noise = height_variance(d, line.x, line.y, surface - line.level, gradient_x, gradient_y);
+    float depth = SURFACE_NOISE + GATE_SIGMAS * sqrtf(noise);
+    float half = 0.5f * d->model.resolution * fall / line.run;
+    target t = {surface - half, surface + half, depth * line.run / fall - d->model.resolution, 0};
+    /* Ground that sticks out of its tile stops rays from the side too. */
+    const tile *around = tile_at(d, tile_of(x), tile_of(y));
+    float expected = layer_of(d, EXPECTED)[cell];
+    float foot = (expected > 0 ? expected : around->level) + depth;
+    if (foot < t.low) {
+        t.low = foot;
+        t.overshoot = 0;
+    }
+    if (rays_through(d, line, t) == 0) return;
+    layer_of(d, WEIGHT)[cell] *= PIERCED_FADING;
+    mark_changed(d, x, y, CHANGED);
+    if (layer_of(d, WEIGHT)[cell] * squared(MAX_GROUND_SPREAD) > 1) return;
+    forget_ground(d, cell);
+    layer_of(d, BOUND)[cell] = surface - SURFACE_NOISE;
 }
 
 KERNEL int ray_spans(const map_data *d) { return d->frame.ray_rings * RAY_BEARINGS / RETURN_SPAN; }

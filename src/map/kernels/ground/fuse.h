@@ -90,7 +90,6 @@ KERNEL void fuse_cell(const map_data *d, int x, int y) {
     float north = from_sensor(d, 1, cell_centre(y));
     float lift = height_on(d->scratch.placement->correction, east, north);
     float lowest = d->scratch.measured_height[cell] - lift;
-    d->scratch.measured_count[cell] = 0;
 
     float known = layer_of(d, GROUND)[cell];
     if (known > 0 && is_better_ground(d, x, y, update, known, lowest)) demote_ground(d, x, y, known, lowest);
@@ -108,12 +107,13 @@ KERNEL void fuse_cell(const map_data *d, int x, int y) {
     sorted_returns sorted = sort_returns(d, cell, tangent, gate);
     if (sorted.things) mark_voxels(d, x, y, tangent, floor);
 
-    /* A surface that is measured outranks returns from under it, and so it does a single one. */
-    if (sorted.under.returns && mean_height(sorted.under) < -MAX_GROUND_GATE &&
-        (sorted.on.returns || !is_supported(d, x, y, floor + mean_height(sorted.under), MAX_GROUND_GATE))) {
+    /* A surface that is measured outranks returns from well under it, and any surface outranks a single one. */
+    float under = sorted.under.returns ? mean_height(sorted.under) : 0;
+    if (under < -MAX_GROUND_GATE && (sorted.on.returns || !is_supported(d, x, y, floor + under, MAX_GROUND_GATE))) {
         sorted.deep += sorted.under.returns;
         sorted.under.returns = 0;
     }
+    d->scratch.measured_count[cell] = sorted.deep && !sorted.on.returns ? IN_DOUBT : 0;
     count_dropped(d, tile_of(y), RELIEF_DROP_UNDERGROUND, sorted.deep);
     if (ground.height > 0) {
         update_ground(d, cell, ground, &sorted, noise, gate);

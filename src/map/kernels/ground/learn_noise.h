@@ -1,5 +1,5 @@
 /* Learns how noisy a sensor's heights really are, poses and all, from how its frames disagree with the map.
- * The sensor's model is only the least that is assumed. It counts the cells that miss by over a sigma, which outliers
+ * The sensor's model is only the prior. It counts the cells that miss by over a sigma, which outliers
  * barely sway, near the sensor and far from it. */
 #ifndef RELIEF_KERNELS_GROUND_LEARN_NOISE_H
 #define RELIEF_KERNELS_GROUND_LEARN_NOISE_H
@@ -42,14 +42,14 @@ KERNEL void count_disagreement(const map_data *d, int tile_x, int tile_y) {
 /* The share of cells within a sigma falls about as fast as the true sigma grows. One thread runs this. */
 KERNEL void learn_noise(const map_data *d) {
     const frame_statistics *statistics = d->scratch.statistics;
-    float *excess = experience_of(d)->excess_noise;
+    float *scale = d->scratch.placement->noise_scale;
     for (int is_far = 0; is_far < 2; is_far++) {
         float compared = (float)statistics->compared_cells[is_far] + NOISE_PRIOR_CELLS;
         float within = (float)statistics->agreeing_cells[is_far] + NOISE_PRIOR_CELLS * WITHIN_ONE_SIGMA;
         float change =
             clamp_float(squared(WITHIN_ONE_SIGMA * compared / within), 1 / MAX_NOISE_CHANGE, MAX_NOISE_CHANGE);
-        excess[is_far] = clamp_float((1 + excess[is_far]) * change - 1, 0, MAX_EXCESS_NOISE);
-        d->scratch.placement->excess_noise[is_far] = excess[is_far];
+        scale[is_far] = clamp_float(scale[is_far] * change, MIN_NOISE_SCALE, MAX_NOISE_SCALE);
+        experience_of(d)->noise_scale[is_far] = scale[is_far];
     }
 }
 

@@ -7,21 +7,30 @@
 #define RELIEF_KERNELS_GROUND_PRIOR_H
 
 #include "map/kernels/align/residuals.h"
+#include "map/kernels/ground/select.h"
 #include "map/kernels/reduce/range_image.h"
 
 KERNEL float tile_side(const map_data *d) { return TILE * d->model.resolution; }
 
+/* The most that the ground's level changes from one tile to the next. */
+KERNEL float max_leap(const map_data *d) { return MAX_GROUND_STEP + MAX_GROUND_GRADIENT * tile_side(d); }
+
 /* The median of some cells' lowest returns. Those under the sensor come first, as a ceiling may outnumber them. */
 KERNEL float measured_level(const map_data *d, uint64_t cells, int tile_x, int tile_y) {
-    const float *corner = d->scratch.measured_height + cell_index(d, tile_x * TILE, tile_y * TILE);
+    int corner = cell_index(d, tile_x * TILE, tile_y * TILE);
     float lift = correction_at(d, tile_centre(tile_x), tile_centre(tile_y));
     float heights[TILE_CELLS];
     int under = 0;
     int over = TILE_CELLS;
     for (; cells; cells &= cells - 1) {
-        float height = corner[cell_index(d, lowest_bit(cells) % TILE, lowest_bit(cells) / TILE)] - lift;
+        int cell = corner + cell_index(d, lowest_bit(cells) % TILE, lowest_bit(cells) / TILE);
+        float height = d->scratch.measured_height[cell];
+        bool is_flat = d->scratch.measured_spread[cell] < MAX_GROUND_SPREAD;
+        if (!is_flat && is_foot_of_thing(d, cell, tangent_plane_at(d, cell, 0), height)) continue;
+        height -= lift;
         heights[height < sensor_height(d) ? under++ : --over] = height;
     }
+    if (!under && over == TILE_CELLS) return 0;
     return rough_median(heights + (under ? 0 : over), sizeof(float), under ? under : TILE_CELLS - over, FEW_PICKS);
 }
 
@@ -61,15 +70,21 @@ KERNEL int start_spokes(const map_data *d) {
     return START_SPOKES;
 }
 
-/* The nearest surface along a spoke that this frame sees from above, or 0. */
+/* The lowest of the first few surfaces along a spoke that this frame sees from above, or 0. The very first may be a
+ * part of the robot. */
 KERNEL void find_nearest_surface(const map_data *d, int number) {
     spoke s = spoke_numbered(number, START_SPOKES);
-    float level = 0;
+    float lowest = INFINITY;
+    int found = 0;
     int x;
     int y;
-    for (int ring = 0; level == 0 && tile_on_spoke(d, s, ring, &x, &y); ring++)
-        level = update_at(d, x, y)->level < sensor_height(d) ? update_at(d, x, y)->level : 0;
-    d->scratch.statistics->nearest_surfaces[number] = level;
+    for (int ring = 0; found < START_TILES && tile_on_spoke(d, s, ring, &x, &y); ring++) {
+        float level = update_at(d, x, y)->level;
+        if (level == 0 || level >= sensor_height(d)) continue;
+        lowest = min_float(level, lowest);
+        found++;
+    }
+    d->scratch.statistics->nearest_surfaces[number] = found ? lowest : 0;
 }
 
 /* The robot stands on the ground that is known under it, unless the surfaces all around say that it has changed
@@ -108,17 +123,24 @@ KERNEL int all_spokes(const map_data *d) {
     return SPOKES;
 }
 
+/* How steeply the base's own floor rises along a spoke. 0 if it falls, or if the base is not upright. */
+KERNEL float uphill_gradient(const map_data *d, spoke s) {
+    vector up = rotated(d->frame.attitude, unit_axis(2));
+    return up.z > MIN_UPRIGHT_COSINE ? max_float((float)(-(up.x * s.x + up.y * s.y) / (up.z * TILE)), 0) : 0;
+}
+
 KERNEL void follow_spoke(const map_data *d, int number) {
     spoke s = spoke_numbered(number, SPOKES);
     float side = tile_side(d);
-    float leap = MAX_GROUND_STEP + MAX_GROUND_GRADIENT * side;
+    float leap = max_leap(d);
+    float hidden_gradient = HIDDEN_GRADIENT + uphill_gradient(d, s);
     float level = d->scratch.statistics->own_level;
     float gap = 0;               /* Metres since the ground was last found. */
     float shadow = -HOME_HEIGHT; /* The gradient of the lowest line from the sensor that clears all that ground. */
     for (int ring = 0; ring < d->model.tiles; ring++) {
         float distance = ((float)ring + 0.5f) * side;
         ground_reach reach = {level, max_float(sensor_height(d) + shadow * distance - leap, 1),
-                              level + leap + HIDDEN_GRADIENT * gap};
+                              level + leap + hidden_gradient * gap};
         d->scratch.ground_reaches[number * d->model.tiles + ring] = reach;
         int x;
         int y;
@@ -163,10 +185,11 @@ KERNEL int gather_votes(const map_data *d, tile_box box, float *votes, int *weig
 }
 
 /* The tolerance grows with the votes' scatter, and so with the slope. */
-KERNEL void count_votes(tile_update *update, float *votes, const int *weights, int count, int room) {
+KERNEL void count_votes(const map_data *d, tile_update *update, float *votes, const int *weights, int count, int room) {
     update->prior = weighted_quantile(votes, weights, count, room, 0.5f);
     ACROSS_TILE for (int i = 0; i < room; i++) votes[i] = fabsf(votes[i] - update->prior);
-    update->tolerance = MAX_GROUND_STEP + 2 * weighted_quantile(votes, weights, count, room, WITHIN_ONE_SIGMA);
+    float scatter = weighted_quantile(votes, weights, count, room, WITHIN_ONE_SIGMA);
+    update->tolerance = min_float(MIN_OBSTACLE_HEIGHT + scatter, max_leap(d));
 }
 
 KERNEL void find_ground_prior(const map_data *d, int tile_x, int tile_y) {
@@ -176,9 +199,9 @@ KERNEL void find_ground_prior(const map_data *d, int tile_x, int tile_y) {
     float votes[WIDE] = {0};
     int weights[WIDE] = {0};
     if (gather_votes(d, tiles_around(d, tile_x, tile_y, 1), votes, weights) >= 2 * FULL_VOTE) {
-        count_votes(update, votes, weights, 9, NEAR);
+        count_votes(d, update, votes, weights, 9, NEAR);
     } else if (gather_votes(d, tiles_around(d, tile_x, tile_y, 2), votes, weights) > 0) {
-        count_votes(update, votes, weights, 25, WIDE);
+        count_votes(d, update, votes, weights, 25, WIDE);
     } else {
         update->prior = reach_at(d, tile_x, tile_y).level;
     }

@@ -5,7 +5,8 @@
 #include "map/kernels/ground/kalman.h"
 #include "map/kernels/occupancy/voxels.h"
 
-/* How far `height` lies from what the nearest known cells lead one to expect here. Infinite if there are none. */
+/* How far `height` lies above what the nearest known cells lead one to expect here, by the one that it fits best.
+ * Infinite if there are none. */
 KERNEL float break_with_neighbours(const map_data *d, int x, int y, float height) {
     int cell = cell_index(d, x, y);
     float rise_x = layer_of(d, TREAD_X)[cell] * d->model.resolution;
@@ -16,8 +17,8 @@ KERNEL float break_with_neighbours(const map_data *d, int x, int y, float height
             int dx = (k % 3 - 1) * reach;
             int dy = (k / 3 - 1) * reach;
             float surface = layer_of(d, SURFACE)[cell + cell_index(d, dx, dy)];
-            float difference = fabsf(height - surface + rise_over(dx, dy, rise_x, rise_y));
-            least = min_float(blend(surface > 0, difference, INFINITY), least);
+            float difference = height - surface + rise_over(dx, dy, rise_x, rise_y);
+            least = blend((surface > 0) & (fabsf(difference) < fabsf(least)), difference, least);
         }
     }
     return least;
@@ -28,7 +29,16 @@ KERNEL bool is_seen_from_above(const map_data *d, int x, int y, float height) {
     int cell = cell_index(d, x, y);
     float rise = layer_of(d, TREAD_X)[cell] * from_sensor(d, 0, cell_centre(x)) +
                  layer_of(d, TREAD_Y)[cell] * from_sensor(d, 1, cell_centre(y));
-    return height - rise < sensor_height(d);
+    return height - max_float(rise, 0) < sensor_height(d);
+}
+
+/* Whether something rises straight up from a height in the cell, so that a return there may be from its side. */
+KERNEL bool is_foot_of_thing(const map_data *d, int cell, tangent_plane tangent, float height) {
+    float lowest = height + MIN_OBSTACLE_HEIGHT + MAX_GROUND_GRADIENT * d->model.resolution;
+    bool found = false;
+    for (const sample *s = first_sample(d, cell); is_sample(d, s); s = next_sample(d, s))
+        found |= (height_over(tangent, s) > lowest) & (height_over(tangent, s) < height + MAX_STANDING_GAP);
+    return found;
 }
 
 /* For a cell without ground, the return that is its ground, or 0. That is the lowest, if it continues known ground or
@@ -38,22 +48,28 @@ KERNEL float find_ground(const map_data *d, int x, int y, const tile_update *upd
     tangent_plane tangent = tangent_plane_at(d, cell, lift);
     float deepest = update->prior - update->tolerance - MAX_HOLLOW_DEPTH;
     float lowest = INFINITY;
-    float plausible = INFINITY;
+    float height = INFINITY;
     for (const sample *s = first_sample(d, cell); is_sample(d, s); s = next_sample(d, s)) {
-        float height = height_over(tangent, s);
-        lowest = min_float(height, lowest);
-        plausible = min_float(height >= deepest ? height : INFINITY, plausible);
+        float own = height_over(tangent, s);
+        lowest = min_float(own, lowest);
+        height = min_float(own >= deepest ? own : INFINITY, height);
     }
-    float gap = break_with_neighbours(d, x, y, lowest);
-    if (gap < MAX_GROUND_SPREAD && is_seen_from_above(d, x, y, lowest)) return lowest;
-    if (update->tolerance == 0 || plausible > update->prior + update->tolerance) return 0;
-    if (plausible != lowest) gap = break_with_neighbours(d, x, y, plausible);
+    float step = break_with_neighbours(d, x, y, lowest);
+    bool is_foot = is_foot_of_thing(d, cell, tangent, height) || layer_of(d, TOP)[cell] > height + MAX_GROUND_GATE;
+    bool continues = fabsf(step) < MAX_GROUND_SPREAD && is_seen_from_above(d, x, y, lowest);
+    if (continues && !is_foot) return lowest;
+    if (is_foot || update->tolerance == 0 || height > update->prior + update->tolerance) return 0;
+    if (height != lowest) step = break_with_neighbours(d, x, y, height);
 
-    /* Rays have passed under it, and no neighbour speaks for it. */
-    float bound = layer_of(d, BOUND)[cell];
-    if (gap == INFINITY && bound > 0 && plausible > bound + MIN_OBSTACLE_HEIGHT) return 0;
-    bool is_expected = gap == INFINITY ? plausible >= update->prior - update->tolerance : gap <= MAX_GROUND_GATE;
-    return is_expected || is_supported(d, x, y, plausible, MAX_GROUND_GATE) ? plausible : 0;
+    bool is_expected = fabsf(step) <= MAX_GROUND_GATE;
+    if (step == INFINITY) {
+        float bound = layer_of(d, BOUND)[cell];
+        if (bound > 0 && height > bound + MIN_OBSTACLE_HEIGHT) return 0; /* Rays have passed under it. */
+        is_expected = height >= update->prior - update->tolerance;
+    } else if (step > MAX_GROUND_STEP) {
+        return 0;
+    }
+    return is_expected || is_supported(d, x, y, height, MAX_GROUND_GATE) ? height : 0;
 }
 
 /* A cell that lies under all around it but one came from a reflection, if it now shows the height of those. */
@@ -76,7 +92,7 @@ KERNEL bool is_better_ground(const map_data *d, int x, int y, const tile_update 
     if (fabsf(seen - ground) < MIN_OBSTACLE_HEIGHT) return false;
     if (seen > ground && is_lone_pit(d, cell_index(d, x, y), ground, seen)) return true;
     bool joins = fabsf(seen - update->prior) < update->tolerance;
-    bool is_apart = ground > update->prior + update->tolerance || ground < update->prior - FLOOR_SEPARATION;
+    bool is_apart = fabsf(ground - update->prior) > FLOOR_SEPARATION;
     return joins && is_apart && is_seen_from_above(d, x, y, seen) && is_supported(d, x, y, seen, MAX_GROUND_GATE);
 }
 

@@ -11,6 +11,7 @@
 typedef struct pair_vote {
     float weight;
     float shift; /* The weight, times twice the distance that the pair would move the cell. */
+    float edge;  /* How far the two differ, beyond what the slope explains. */
 } pair_vote;
 
 KERNEL pair_vote vote_of_pair(const map_data *d, int cell, int dx, int dy) {
@@ -26,7 +27,7 @@ KERNEL pair_vote vote_of_pair(const map_data *d, int cell, int dx, int dy) {
     bool agrees = weight * (off * off * weights[0] - 4 * PAIR_GATE) <= 4 * PAIR_GATE * weights[0];
     bool is_even = fabsf(edge) < blend(weights[0] > 0, MAX_PAIR_EDGE, MAX_GROUND_SPREAD);
     weight = blend(agrees & is_even, weight, 0);
-    pair_vote vote = {weight, weight * off};
+    pair_vote vote = {weight, weight * off, blend(weight > 0, fabsf(edge), 0)};
     return vote;
 }
 
@@ -37,7 +38,8 @@ KERNEL void smooth_cell(const map_data *d, int x, int y) {
     float total = own_weight;
     float shift = 0;
     float near_pairs = 0;
-    float directions = 0;
+    float edge = 0;
+    float enclosing = 0;
     UNROLLED for (int direction = 0; direction < 4; direction++) {
         int dx = direction == 3 ? -1 : direction != 1;
         int dy = direction != 0;
@@ -46,15 +48,18 @@ KERNEL void smooth_cell(const map_data *d, int x, int y) {
         total += near.weight + far.weight;
         shift += near.shift + far.shift;
         near_pairs += blend(near.weight > 0, 1, 0);
-        directions += blend(near.weight + far.weight > 0, 1, 0);
+        edge = max_float(max_float(near.edge, far.edge), edge);
+        const float *ground = layer_of(d, GROUND) + cell;
+        int to = cell_index(d, dx, dy);
+        enclosing += blend((ground[to] + ground[2 * to] > 0) & (ground[-to] + ground[-2 * to] > 0), 1, 0);
     }
     float surface = own + 0.5f * shift / total;
 
     /* A hole is filled if it is small, or a slit such as a lidar leaves between its rings. If a ray has gone under
      * the result, it is a real hole. */
     float bound = layer_of(d, BOUND)[cell];
-    bool is_enclosed = (directions >= FILLD) | (near_pairs >= FILLN);
-    bool is_filled = is_enclosed & ((bound == 0) | (bound > surface - SUNK));
+    bool is_enclosed = (total > own_weight) & ((enclosing + near_pairs >= 4) | (near_pairs >= 2));
+    bool is_filled = is_enclosed & ((bound == 0) | (bound > surface + 0.5f * edge - SUNK));
     float assumed = layer_of(d, ASSUMED)[cell];
     assumed = blend((bound == 0) | (bound > assumed - MAX_GROUND_SPREAD), assumed, 0);
 
@@ -62,9 +67,15 @@ KERNEL void smooth_cell(const map_data *d, int x, int y) {
     float measured = SHARED_ERROR / own_weight + (1 - SHARED_ERROR) / total;
     measured *= max_float(layer_of(d, MISFIT)[cell], 1);
     float unmeasured =
-        blend(is_filled, 1 / total + squared(SURFACE_NOISE), blend(assumed > 0, squared(MAX_GROUND_SPREAD), 0));
-    layer_of(d, SURFACE)[cell] = blend((own > 0) | is_filled, surface, assumed);
-    layer_of(d, VARIANCE)[cell] = blend(own > 0, measured, unmeasured);
+        blend(is_filled, FILLK / total + squared(FILLS), blend(assumed > 0, squared(MAX_GROUND_SPREAD), 0));
+    float guess = blend(is_filled, surface, assumed);
+
+    /* At the window's edge the cells that filled a hole may have left for the survey. The hole then stays filled. */
+    float before = layer_of(d, SURFACE)[cell];
+    bool is_at_edge = (min_int(x, y) < 2) | (max_int(x, y) >= d->model.side - 2);
+    bool stays = is_at_edge & (guess == 0) & ((bound == 0) | (bound > before));
+    layer_of(d, SURFACE)[cell] = blend(own > 0, surface, blend(stays, before, guess));
+    layer_of(d, VARIANCE)[cell] = blend(own > 0, measured, blend(stays, layer_of(d, VARIANCE)[cell], unmeasured));
     layer_of(d, ASSUMED)[cell] = blend((own > 0) | is_filled, 0, assumed);
     d->scratch.sample_lists[cell] = 0;
 }

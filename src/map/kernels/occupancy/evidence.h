@@ -34,7 +34,7 @@ KERNEL target extent_of(const map_data *d, const voxel_column *c, int k, sight_l
     /* A few returns show little of a thing, and most things go on downwards. */
     float unseen = d->model.voxel_height / squared((float)c->voxels[k].hits);
     /* A slanting ray meets even a flat top somewhere in the cell. */
-    float slant = MIN_HALF_EXTENT + 0.25f * d->model.resolution * fabsf(top - line.level) / line.run;
+    float slant = MIN_HALF_EXTENT + 0.7f * d->model.resolution * fabsf(top - line.level) / line.run;
     if (!joins_below) t.low = bottom - max_float(unseen, slant);
     if (!joins_above) t.high = top + slant;
     return t;
@@ -53,10 +53,11 @@ KERNEL void count_passes(const map_data *d, voxel_column *c, int k, sight_line l
  * under it. Such are the treads of open stairs, and the deck of a bridge. */
 KERNEL void promote_to_ground(const map_data *d, const voxel_column *c, int k, int x, int y, sight_line line) {
     float top = voxel_top(d, c, k);
-    bool is_alone = !(c->occupied & (5u << k >> 1));
-    bool is_thin = top - voxel_bottom(d, c, k) < MAX_GROUND_SPREAD;
-    if (!is_alone || !is_thin || c->voxels[k].hits < SURE_HITS || top > line.level) return;
-    if (break_with_neighbours(d, x, y, top) > MAX_GROUND_STEP) return;
+    bool is_covered = c->solid >> (k + 1) & 1 && voxel_bottom(d, c, k + 1) < top + d->model.voxel_height;
+    bool is_split = k > 0 && c->solid >> (k - 1) & 1;
+    bool is_thin = top - voxel_bottom(d, c, k - is_split) < MAX_GROUND_GATE;
+    if (is_covered || !is_thin || c->voxels[k].hits < SURE_HITS || top > line.level) return;
+    if (fabsf(break_with_neighbours(d, x, y, top)) > MAX_GROUND_STEP) return;
     int cell = cell_index(d, x, y);
     forget_ground(d, cell);
     layer_of(d, GROUND)[cell] = top;

@@ -21,7 +21,7 @@ KERNEL uint32_t returns_needed(const map_data *d, int x, int y) {
 /* The fewest returns that the frame's clutter is unlikely to put together anywhere. Flakes are spread evenly along the
  * rays, so their density falls with the square of the range, and their number in a neighbourhood is Poisson. */
 KERNEL uint32_t returns_needed_in_clutter(const map_data *d, int x, int y) {
-    float lone = (float)d->scratch.statistics->lone_returns;
+    float lone = max_float((float)d->scratch.statistics->lone_returns, experience_of(d)->clutter);
     float volume = squared(3 * d->model.resolution) * 2 * SUPPORT_REACH;
     float expected = lone * volume / (CLUTTER_RANGE * CLUTTER_SOLID_ANGLE * (squared_distance_to(d, x, y) + 0.25f));
     uint32_t returns = 1;
@@ -63,6 +63,12 @@ KERNEL bool is_near_solid(const map_data *d, int cell) {
         any += layer_of(d, TOP)[neighbour] + layer_of(d, CEILING)[neighbour];
     }
     return any > 0;
+}
+
+/* One thread runs this. */
+KERNEL void learn_clutter(const map_data *d) {
+    float *clutter = &experience_of(d)->clutter;
+    *clutter += CLUTTER_RATE * ((float)d->scratch.statistics->lone_returns - *clutter);
 }
 
 KERNEL void count_if_clutter(const map_data *d, int x, int y, float floor, float height) {

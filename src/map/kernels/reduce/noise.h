@@ -18,7 +18,7 @@ KERNEL float far_share(const map_data *d, float range2) {
 }
 
 /* The variance in height of one return from ground with the given gradient, at (x, y, z) metres from the sensor.
- * It is the sensor's model, scaled up by what its frames have shown so far. */
+ * It is the sensor's model, scaled by what its frames have shown so far. */
 KERNEL float height_variance(const map_data *d, float x, float y, float z, float gradient_x, float gradient_y) {
     const sensor_model *sensor = &d->frame.sensor;
     const sensor_placement *placement = d->scratch.placement;
@@ -31,8 +31,8 @@ KERNEL float height_variance(const map_data *d, float x, float y, float z, float
     /* Noise stretches a ray by a share of its length, and so lifts its end by that share of its drop to the ground. */
     float drop = z - gradient_x * x - gradient_y * y;
     float model = squared(sigma * drop) / measured2 + squared(sensor->noise_angular) * range2 + MIN_HEIGHT_VARIANCE;
-    const float *excess = placement->excess_noise;
-    return model * (1 + excess[0] + (excess[1] - excess[0]) * far_share(d, range2));
+    const float *scale = placement->noise_scale;
+    return model * (scale[0] + (scale[1] - scale[0]) * far_share(d, range2));
 }
 
 /* What one frame's returns in a cell are worth, in independent returns. Neighbouring pixels share most of their noise,
