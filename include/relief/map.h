@@ -27,12 +27,18 @@ typedef struct relief_robot {
     relief_box body[RELIEF_MAX_BODY_BOXES]; /* returns inside these are the robot itself */
 } relief_robot;
 
+typedef enum relief_corrections {
+    RELIEF_CORRECTIONS_ALL, /* the odometry's height and tilt, and the sensors' mounts and clocks, are corrected */
+    RELIEF_CORRECTIONS_NONE /* poses, mounts and stamps are used exactly as given, also on a revisit */
+} relief_corrections;
+
 typedef struct relief_map_config {
     relief_robot robot;
     struct {
         double resolution; /* metres a cell. Default 0.1 */
         double size;       /* metres along the window's side, rounded up to whole tiles of 8 cells. Default 20 */
         float max_jump;    /* metres; a pose that jumps further drops the window. Default 1 */
+        relief_corrections corrections; /* default RELIEF_CORRECTIONS_ALL */
     } map;
     struct {
         float inscribed; /* metres; cells this near a lethal one are RELIEF_COST_INSCRIBED. Default 0.4 */

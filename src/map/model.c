@@ -16,6 +16,7 @@ map_model relief_map_model(const relief_map_config *config) {
         .voxel_height = max_float(VOXEL_HEIGHT, robot->height / (COLUMN_VOXELS - 1)),
         .limits = {robot->height, robot->max_step, (float)tan(robot->max_slope_deg * DEGREE), robot->max_roughness},
         .robot = *robot,
+        .corrects = config->map.corrections == RELIEF_CORRECTIONS_ALL,
         .threaded = config->compute.threads > 1,
     };
 

@@ -68,6 +68,7 @@ typedef struct map_model {
     float voxel_height;    /* Metres. */
     terrain_limits limits;
     relief_robot robot;
+    bool corrects; /* Poses, mounts and stamps may be corrected. */
     bool threaded; /* Updates of shared words must be atomic. */
     int sensor_count;
     int anchor; /* The sensor whose mount is trusted until the data refutes it, or -1. */

@@ -199,7 +199,7 @@ KERNEL void align_frame(const map_data *d) {
         foreseen[k] = value_of(&errors[k], filter->estimate);
 
     frame_match match = {{0, 0, 0}, 0, 0};
-    d->scratch.counters->aligned = match_frame(d, filter, errors, &match);
+    d->scratch.counters->aligned = d->model.corrects && match_frame(d, filter, errors, &match);
     settle_estimate(d, filter);
     /* The filter does not remember a wobble, but the frame is still rid of a smooth one, so that it leaves no seam. */
     float correction[3] = {match.fit.height, match.fit.x, match.fit.y};

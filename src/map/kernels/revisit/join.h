@@ -122,7 +122,7 @@ KERNEL void close_loop(const map_data *d) {
     float gap =
         rough_median(r->gaps, sizeof(float), r->compared < RECENT_GAPS ? (int)r->compared : RECENT_GAPS, RECENT_GAPS);
     r->doubted = fabsf(gap) >= FLOOR_SEPARATION;
-    if (r->doubted || fabsf(gap) < LEAST_CLOSURE) return;
+    if (!d->model.corrects || r->doubted || fabsf(gap) < LEAST_CLOSURE) return;
     for (int k = 0; k < RECENT_GAPS; k++)
         r->gaps[k] -= gap;
     drift_filter *filter = &d->state.global->filter;
