@@ -11,7 +11,7 @@ else()
   message(FATAL_ERROR "Relief runs on x86-64 and arm64, not on ${CMAKE_SYSTEM_PROCESSOR}")
 endif()
 
-# Without the first two, GCC turns selects into branches, and the vectorised loops come out half as long again.
+# Without the first two, GCC turns selects into branches, and the vectorised loops become 50% longer.
 # The third is for correctness: GCC 12's vectoriser of straight-line code gets the sign of a sum of comparisons wrong.
 set(gcc_flags -fno-thread-jumps -fno-tree-sink -fno-tree-slp-vectorize -fno-var-tracking-assignments)
 

@@ -28,7 +28,7 @@ install(EXPORT relief NAMESPACE relief:: FILE relief-config.cmake DESTINATION ${
 write_basic_package_version_file(relief-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/relief-config-version.cmake DESTINATION ${package_folder})
 
-# These keep the repository's layout, so that the pages' links hold.
+# The manual keeps the repository's layout, so that its links still work.
 install(FILES README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DATADIR}/relief)
 install(DIRECTORY docs examples DESTINATION ${CMAKE_INSTALL_DATADIR}/relief)
 

@@ -1,4 +1,4 @@
-# librelief-io: file formats, ROS, pictures and reports.
+# librelief-io: file formats, ROS, pictures, reports and the commands' jobs.
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(formats REQUIRED IMPORTED_TARGET yaml-0.1 libpng libtiff-4 jansson libzstd liblz4 sqlite3 libdeflate
@@ -13,17 +13,17 @@ find_file(RELIEF_FONT DejaVuSans.ttf REQUIRED NO_CMAKE_FIND_ROOT_PATH DOC "The T
 set_source_files_properties(src/view/font.c PROPERTIES COMPILE_DEFINITIONS RELIEF_FONT_FILE="${RELIEF_FONT}"
                             OBJECT_DEPENDS ${RELIEF_FONT})
 
-# Raw samples need Cyclone's inner headers, which changed after 0.10.
+# Reading serialized messages needs Cyclone's internal headers, which changed after 0.10.
 if(RELIEF_DDS)
   pkg_check_modules(dds IMPORTED_TARGET CycloneDDS>=0.10 CycloneDDS<0.11)
 endif()
 if(RELIEF_DDS AND dds_FOUND)
-  file(GLOB live_sources CONFIGURE_DEPENDS src/ros/dds/*.c src/jobs/node/*.c)
-  list(FILTER live_sources EXCLUDE REGEX "/absent.c$")
+  file(GLOB node_sources CONFIGURE_DEPENDS src/ros/dds/*.c src/jobs/node/*.c)
+  list(FILTER node_sources EXCLUDE REGEX "/absent.c$")
   list(APPEND io_dependencies PkgConfig::dds)
   list(APPEND io_link_flags ${dds_LDFLAGS})
 else()
-  set(live_sources src/jobs/node/absent.c)
+  set(node_sources src/jobs/node/absent.c)
 endif()
 
 set(page ${PROJECT_SOURCE_DIR}/src/view/page)
@@ -35,7 +35,7 @@ add_custom_command(
   DEPENDS ${page_sources} ${embedder}
   VERBATIM)
 
-# Coverage guides a fuzzer through the readers, and would only slow the mapper.
+# Only this library gets coverage for the fuzzers. In the mapper, it would only slow them down.
 if(RELIEF_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
@@ -43,7 +43,7 @@ endif()
 file(GLOB_RECURSE io_sources CONFIGURE_DEPENDS
      src/files/*.c src/poses/*.c src/formats/*.c src/ros/*.c src/view/*.c src/jobs/*.c)
 list(FILTER io_sources EXCLUDE REGEX "/src/(ros/dds|jobs/node)/")
-add_library(relief_io STATIC ${io_sources} ${live_sources} ${PROJECT_BINARY_DIR}/report_assets.c)
+add_library(relief_io STATIC ${io_sources} ${node_sources} ${PROJECT_BINARY_DIR}/report_assets.c)
 set_target_properties(relief_io PROPERTIES OUTPUT_NAME relief-io)
 target_link_libraries(relief_io PUBLIC relief_core "$<BUILD_INTERFACE:${io_dependencies}>"
                       INTERFACE "$<INSTALL_INTERFACE:${io_link_flags}>")

@@ -1,4 +1,4 @@
-"""A small recording of a known, lopsided scene, written by other people's libraries."""
+"""Fixtures: a small recording of a known, asymmetric scene, written with NumPy and Pillow, and its map."""
 
 import numpy as np
 import pytest

@@ -1,4 +1,4 @@
-"""Presses Tab in real shells."""
+"""Tests the completion scripts by pressing Tab in real shells."""
 
 import os
 import pty
@@ -41,7 +41,9 @@ def test_tab_completes_commands_flags_choices_and_files(tmp_path, shell):
     if not shutil.which(shell):
         pytest.skip(f"{shell} is absent")
     shutil.copy(PACKAGING / "completion.zsh", tmp_path / "_relief")
-    (tmp_path / "outing").mkdir(), (tmp_path / "outline.txt").touch(), (tmp_path / "rig.yaml").touch()
+    (tmp_path / "outing").mkdir()
+    (tmp_path / "outline.txt").touch()
+    (tmp_path / "rig.yaml").touch()
     flags, setup = SHELLS[shell]
     environment = {
         "PATH": f"{Path(RELIEF).resolve().parent}:{os.environ['PATH']}",
@@ -57,6 +59,9 @@ def test_tab_completes_commands_flags_choices_and_files(tmp_path, shell):
             os.write(terminal, f"{line}; echo done$((6 * 7))\n".encode())
             wait_for(terminal, b"done42")
     finally:
-        process.kill(), process.wait(), os.close(terminal), os.close(other_end)
+        process.kill()
+        process.wait()
+        os.close(terminal)
+        os.close(other_end)
     lines = [line.rstrip("=/") for line in (tmp_path / "lines").read_text().splitlines()]
     assert lines == list(COMPLETIONS.values())

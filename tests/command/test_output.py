@@ -11,7 +11,7 @@ import pytest
 import yaml
 from PIL import Image
 
-from scene import RELIEF, contents, edit, relief, run_map, value_at
+from scene import RELIEF, contents, edit, relief, run_map, summary, value_at
 
 ROOT = Path(__file__).resolve().parents[2]
 CAMPUS = ROOT.parent / "shared/data/recordings/campus"
@@ -22,7 +22,7 @@ def gdal_value(path, x, y):
 
 
 def test_gdal_reads_the_layers_the_right_way_round(clean_map):
-    assert gdal_value(clean_map / "elevation.tif", 3.35, 1.55) == pytest.approx(0.655, abs=0.005)
+    assert gdal_value(clean_map / "elevation.tif", 3.35, 1.55) == pytest.approx(0.655, abs=0.001)
     assert gdal_value(clean_map / "elevation.tif", 3.35, -1.55) == pytest.approx(-0.155, abs=0.001)
     assert gdal_value(clean_map / "elevation.tif", 0.55, -5.05) == pytest.approx(-0.505, abs=0.002)
     assert gdal_value(clean_map / "slope.tif", -1, 0) == pytest.approx(np.degrees(np.arctan(0.1)), abs=0.02)
@@ -56,10 +56,10 @@ def test_voxels_hold_the_ground_and_the_block(clean_map):
 
 def test_the_summary_accounts_for_every_return_and_its_mount_goes_back_into_the_rig(recording):
     edit(recording / "rig.yaml", "name: camera", 'name: "ca\\"m <é>"')
-    summary = json.loads((run_map(recording, recording / "out") / "summary.json").read_text())
-    camera = summary["sensors"]['ca"m <é>']
+    result = summary(run_map(recording, recording / "out"))
+    camera = result["sensors"]['ca"m <é>']
     assert camera["used"] + sum(camera["dropped"].values()) == camera["returns"] == 2 * 80 * 60
-    assert summary["route_metres"] == pytest.approx(0.8)
+    assert result["route_metres"] == pytest.approx(0.8)
     edit(recording / "rig.yaml", "[0, -5, 2, 1, 0, 0, 0]", json.dumps(camera["mount"]))
     assert value_at(run_map(recording, recording / "out") / "elevation.tif", 0.55, -5.05) == pytest.approx(
         -0.505, abs=0.002
@@ -75,20 +75,18 @@ def test_utm_coordinates_lose_nothing(recording, clean_map):
     assert gdal_value(moved / "cost.tif", 432003.05, 5412001.5) == 254
 
 
-def test_a_pose_jump_is_told_and_a_huge_raster_stays_small(recording):
+def test_a_pose_jump_is_reported_and_a_huge_raster_stays_small(recording):
     edit(recording / "poses.txt", "101 1 0", "100.8 0.8 0 0 0 0 0 1\n100.81 1100 1100 0 0 0 0 1\n101 1100 1100")
     result = relief("map", recording, "-o", recording / "out")
     assert result.returncode == 0 and "window was dropped" in result.stderr
-    assert json.loads((recording / "out/summary.json").read_text())["window_dropped_at"] == [100.9]
+    assert summary(recording / "out")["window_dropped_at"] == [100.9]
     assert gdal_value(recording / "out/cost.tif", 3.05, 1.5) == 254
     assert gdal_value(recording / "out/cost.tif", 500, 500) == 255
     assert (recording / "out/elevation.tif").stat().st_size < 1e6
 
 
 def test_until_stops_after_the_first_pose(recording):
-    assert (
-        json.loads((run_map(recording, recording / "out", "--until", 0.6) / "summary.json").read_text())["frames"] == 3
-    )
+    assert summary(run_map(recording, recording / "out", "--until", 0.6))["frames"] == 3
 
 
 def test_progress_shows_only_on_a_terminal(recording):
@@ -98,7 +96,7 @@ def test_progress_shows_only_on_a_terminal(recording):
     assert b"4 of 4 frames" in os.read(screen, 4096)
 
 
-def test_bench_follows_the_contract(recording):
+def test_bench_reports_memory_and_times(recording):
     report = json.loads(relief("bench", recording, "--json", "--threads", 2).stdout)
     assert 1e6 < report["memory_bytes"] <= 16e6
     assert all(0 < times["median_ms"] <= times["p99_ms"] for times in map(report["sensors"].get, ("camera", "lidar")))
@@ -109,8 +107,8 @@ def test_the_demo_needs_no_data(tmp_path):
     result = relief("demo", cwd=tmp_path)
     assert "relief-demo/map.png" in result.stdout
     assert len(np.unique(np.asarray(Image.open(tmp_path / "relief-demo/map.png")).reshape(-1, 3), axis=0)) > 500
-    summary = json.loads((tmp_path / "relief-demo/summary.json").read_text())
-    assert summary["sensors"]["camera"]["mount_correction_deg"][1] == pytest.approx(1, abs=0.1)
+    camera = summary(tmp_path / "relief-demo")["sensors"]["camera"]
+    assert camera["mount_correction_deg"][1] == pytest.approx(1, abs=0.1)
 
 
 @pytest.mark.skipif(not CAMPUS.exists(), reason="the public campus recording is not here")

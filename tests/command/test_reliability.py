@@ -1,6 +1,6 @@
 """Whatever goes wrong, each output is the earlier one or the new one, whole, and the user's own files stay.
 
-Long sweeps are sampled. With RELIEF_EVERY_MISHAP=1 they try every point, which takes some minutes.
+Long sweeps are sampled. With RELIEF_EVERY_FAULT=1 they try every point, which takes some minutes.
 """
 
 import ctypes
@@ -21,7 +21,7 @@ from scene import RELIEF, relief, run_map
 HERE = Path(__file__).resolve().parent
 SIGMAS = "--sigma-range 1 --sigma-bearing 0.01"
 ENDS = "--start=2e0,2e0,0 --goal=7e0,2e0,0"  # the same in any locale
-BRISK = "--set sampling.rollouts=320 --set sampling.steps=16 --set sampling.period=0.2 --set speed.max=5"
+QUICK_DRIVE = "--set sampling.rollouts=320 --set sampling.steps=16 --set sampling.period=0.2 --set speed.max=5"
 JOBS = {
     "map": "map ../drive -o out --mcap maps.mcap --save state.relief --threads 2",
     "map a bag": "map ../drive.mcap -o out",
@@ -30,13 +30,13 @@ JOBS = {
     "demo": "demo -o out --until 1e-2",
     "plan": f"plan ../yard.yaml {ENDS} -o path.csv --picture path.png --html path.html",
     "plan on layers": "plan ../clean --start=0e0,-1e0,0 --goal=4e0,-1e0,0 --planner lattice -o path.csv",
-    "drive": f"drive -o out --course asphalt {BRISK}",
+    "drive": f"drive -o out --course asphalt {QUICK_DRIVE}",
     "track": f"track ../readings.csv {SIGMAS} --smooth -o track.csv --picture track.png --html track.html",
     "fleet": "fleet ../pair.yaml -o out",
     "inspect": "inspect ../drive.mcap -o rig.yaml",
 }
 SAMPLES = {"demo": 3, "drive": 2}
-MINE = {"out/notes.txt": b"mine", "notes.txt": b"mine too"}
+USER_FILES = {"out/notes.txt": b"mine", "notes.txt": b"mine too"}
 
 
 @pytest.fixture
@@ -54,33 +54,42 @@ def inputs(recording):
 
 
 @pytest.fixture(scope="session")
-def mishaps(tmp_path_factory):
+def faults(tmp_path_factory):
     if any(name in Path(RELIEF).read_bytes() for name in (b"__asan_init", b"__tsan_init")):
         pytest.skip("a sanitizer has its own allocator, and must be loaded first")
-    library = tmp_path_factory.mktemp("mishaps") / "mishaps.so"
-    subprocess.run(["cc", "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", library, HERE / "mishaps.c"], check=True)
-    return lambda **what: {**os.environ, "LD_PRELOAD": str(library), **{f"MISHAP_{k}": str(what[k]) for k in what}}
+    library = tmp_path_factory.mktemp("faults") / "faults.so"
+    subprocess.run(["cc", "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", library, HERE / "fault_injection.c"], check=True)
+
+    def environment(**chosen):
+        """Gives an environment that injects the chosen faults. fault_injection.c lists them."""
+        variables = {f"FAULT_{name}": str(value) for name, value in chosen.items()}
+        return {**os.environ, "LD_PRELOAD": str(library), **variables}
+
+    return environment
 
 
 def files_in(folder):
     return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-def is_alike(name, found, wanted):
-    """A map's page holds frame times."""
+def is_equivalent(name, found, wanted):
+    """Compares two files. A map's page holds timings, so only its end and its rough size are compared."""
     if name.endswith(".html") and found and wanted:
         return found[-20:] == wanted[-20:] and abs(len(found) - len(wanted)) < 200
     return found == wanted
 
 
 class Job:
+    """One of JOBS. It runs once without a fault, to learn what it should write."""
+
     def __init__(self, name, inputs, **options):
-        self.name, self.work = name, inputs / "work"
+        self.name = name
+        self.work = inputs / "work"
         self.work.mkdir()
         self.clean = relief(*JOBS[name].split(), cwd=self.work, **options)
         assert self.clean.returncode == 0, self.clean.stderr
-        self.right = {**files_in(self.work), **MINE}
-        self.earlier = {**{name: b"earlier" for name in self.right if name != "rig.yaml"}, **MINE}
+        self.expected = {**files_in(self.work), **USER_FILES}
+        self.earlier = {**{name: b"earlier" for name in self.expected if name != "rig.yaml"}, **USER_FILES}
 
     def reset(self):
         shutil.rmtree(self.work)
@@ -92,28 +101,31 @@ class Job:
         self.reset()
         return relief(*JOBS[self.name].split(), cwd=self.work, **options)
 
-    def points(self, mishaps, kind, samples):
-        lines = self.run(env=mishaps(TALLY=1)).stderr.splitlines()
+    def points(self, faults, kind, samples):
+        """Gives the points at which a fault of this kind can be injected, or a sample of them."""
+        lines = self.run(env=faults(LIST=1)).stderr.splitlines()
         points = [int(line.split()[1]) for line in lines if line.startswith(kind)]
-        step = 1 if os.environ.get("RELIEF_EVERY_MISHAP") else max(1, len(points) // SAMPLES.get(self.name, samples))
+        step = 1 if os.environ.get("RELIEF_EVERY_FAULT") else max(1, len(points) // SAMPLES.get(self.name, samples))
         return points[::-step]
 
-    def check(self, result, may_litter=False):
-        """Returns which outputs are new. Each is a file, or the whole of a folder."""
-        why = f"{result.returncode}: {result.stderr}"
+    def check(self, result, may_leave_hidden_files=False):
+        """Asserts that each output, a file or a folder, is all old or all new. Returns the names of the new ones."""
+        message = f"{result.returncode}: {result.stderr}"
         found = files_in(self.work)
-        assert may_litter or not list(self.work.rglob(".*")), why
-        assert {name for name in found if ".relief-" not in name} <= set(self.right), why
+        assert may_leave_hidden_files or not list(self.work.rglob(".*")), message
+        assert {name for name in found if ".relief-" not in name} <= set(self.expected), message
         new = set()
-        for output in {name.split("/")[0] for name in self.right}:
-            names = [name for name in self.right if name.split("/")[0] == output]
+        for output in {name.split("/")[0] for name in self.expected}:
+            names = [name for name in self.expected if name.split("/")[0] == output]
             if any(found.get(name) != self.earlier.get(name) for name in names):
-                assert [name for name in names if not is_alike(name, found.get(name), self.right[name])] == [], why
+                assert [
+                    name for name in names if not is_equivalent(name, found.get(name), self.expected[name])
+                ] == [], message
                 new.add(output)
         if result.returncode == 0:
-            assert b"earlier" not in found.values() and set(found) >= set(self.right), why
+            assert b"earlier" not in found.values() and set(found) >= set(self.expected), message
         elif result.returncode > 0:
-            assert result.stderr.splitlines()[-1].startswith("relief: "), why
+            assert result.stderr.splitlines()[-1].startswith("relief: "), message
         return new
 
 
@@ -123,19 +135,21 @@ each_job = pytest.mark.parametrize("name", JOBS)
 @each_job
 def test_a_full_disk(name, inputs):
     job = Job(name, inputs)
-    for room in (100, max(map(len, job.right.values())) * 9 // 10):
-        result = job.run(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)))
+    for size_limit in (100, max(map(len, job.expected.values())) * 9 // 10):
+        result = job.run(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size_limit, size_limit)))
         assert result.returncode == 1 and "cannot write" in result.stderr
-        assert not job.check(result) or room > 100
+        assert not job.check(result) or size_limit > 100
 
 
-def heed_interrupts():
+def restore_sigint():
     signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def obey_permissions():
-    drop_capability, override_permissions = 24, 1
-    ctypes.CDLL(None).prctl(drop_capability, override_permissions, 0, 0, 0)
+    """Makes even root obey the permissions of files."""
+    pr_capbset_drop = 24
+    cap_dac_override = 1
+    ctypes.CDLL(None).prctl(pr_capbset_drop, cap_dac_override, 0, 0, 0)
 
 
 @each_job
@@ -150,29 +164,29 @@ def test_a_folder_that_cannot_be_written_is_refused_before_the_work(name, inputs
 
 
 @pytest.mark.parametrize("name", [name for name in JOBS if name != "plan on layers"])
-def test_a_failed_allocation(name, inputs, mishaps):
-    """libtiff, which reads the layers, does not survive every one."""
-    job = Job(name, inputs, env=mishaps())
-    for point in job.points(mishaps, "ALLOCATION", 15):
-        result = job.run(env=mishaps(ALLOCATION=point))
+def test_a_failed_allocation(name, inputs, faults):
+    """Planning on layers is left out, because libtiff does not survive every failed allocation."""
+    job = Job(name, inputs, env=faults())
+    for point in job.points(faults, "ALLOCATION", 15):
+        result = job.run(env=faults(ALLOCATION=point))
         assert result.returncode in (0, 1), (point, result.stderr)
         job.check(result)
 
 
-@pytest.mark.parametrize("blow", [0, signal.SIGINT, signal.SIGKILL], ids=["a failure", "SIGINT", "SIGKILL"])
+@pytest.mark.parametrize("signal_number", [0, signal.SIGINT, signal.SIGKILL], ids=["a failure", "SIGINT", "SIGKILL"])
 @pytest.mark.parametrize("name", ["map", "demo", "plan", "drive", "track", "fleet"])
-def test_a_blow_at_each_change_to_the_disk(name, blow, inputs, mishaps):
-    job = Job(name, inputs, env=mishaps())
+def test_a_failure_or_signal_at_each_change_to_the_disk(name, signal_number, inputs, faults):
+    job = Job(name, inputs, env=faults())
     outcomes = set()
-    for point in job.points(mishaps, "CHANGE", 15):
-        result = job.run(env=mishaps(CHANGE=point, SIGNAL=int(blow)), preexec_fn=heed_interrupts)
-        assert result.returncode in ([-blow] if blow else [0, 1]), point
-        outcomes.add(len(job.check(result, may_litter=blow == signal.SIGKILL)))
+    for point in job.points(faults, "CHANGE", 15):
+        result = job.run(env=faults(CHANGE=point, SIGNAL=int(signal_number)), preexec_fn=restore_sigint)
+        assert result.returncode in ([-signal_number] if signal_number else [0, 1]), point
+        outcomes.add(len(job.check(result, may_leave_hidden_files=signal_number == signal.SIGKILL)))
     assert len(outcomes) > 1
 
 
 @pytest.fixture(scope="session")
-def german(tmp_path_factory):
+def german_locale(tmp_path_factory):
     folder = tmp_path_factory.mktemp("locales")
     if not Path("/usr/share/i18n/locales/de_DE").exists():
         pytest.skip("the sources of locales are absent")
@@ -181,33 +195,33 @@ def german(tmp_path_factory):
 
 
 @each_job
-def test_a_decimal_comma_in_the_callers_locale_changes_no_file(name, inputs, mishaps, german):
-    job = Job(name, inputs, env=mishaps())
-    result = job.run(env={**mishaps(LOCALE=1), **german}, errors="replace")
+def test_a_decimal_comma_in_the_callers_locale_changes_no_file(name, inputs, faults, german_locale):
+    job = Job(name, inputs, env=faults())
+    result = job.run(env={**faults(LOCALE=1), **german_locale}, errors="replace")
     assert result.returncode == 0 and job.check(result) and result.stdout != job.clean.stdout
     if name not in ("map", "map a bag", "resume", "demo"):
-        assert files_in(job.work) == job.right
+        assert files_in(job.work) == job.expected
 
 
-def test_ctrl_c_in_the_midst_of_the_work_leaves_nothing(tmp_path):
-    run = subprocess.Popen([RELIEF, "demo", "--threads", "2"], cwd=tmp_path, preexec_fn=heed_interrupts)
+def test_ctrl_c_during_the_work_leaves_nothing(tmp_path):
+    run = subprocess.Popen([RELIEF, "demo", "--threads", "2"], cwd=tmp_path, preexec_fn=restore_sigint)
     while run.poll() is None and len(os.listdir(f"/proc/{run.pid}/task")) < 2:
         time.sleep(0.01)
     run.send_signal(signal.SIGINT)
     assert run.wait(60) == -signal.SIGINT and not list(tmp_path.iterdir())
 
 
-def test_a_kill_before_the_end_leaves_nothing_at_all(inputs, mishaps):
+def test_a_kill_before_the_end_leaves_nothing_at_all(inputs, faults):
     before = sorted(inputs.iterdir())
     for disk in (0, 1):
-        env = mishaps(CHANGE=4, SIGNAL=int(signal.SIGKILL), PLAIN_DISK=disk)
+        env = faults(CHANGE=4, SIGNAL=int(signal.SIGKILL), FAT_DISK=disk)
         assert relief("fleet", "pair.yaml", "-o", "new/out", cwd=inputs, env=env).returncode == -signal.SIGKILL
         assert sorted(inputs.iterdir()) == before
 
 
-def test_a_disk_without_links_gets_the_same_files(inputs, mishaps):
+def test_a_disk_without_links_gets_the_same_files(inputs, faults):
     job = Job("map", inputs)
-    result = job.run(env=mishaps(PLAIN_DISK=1))
+    result = job.run(env=faults(FAT_DISK=1))
     assert result.returncode == 0 and job.check(result) == {"out", "maps.mcap", "state.relief"}
 
 
@@ -266,24 +280,24 @@ def test_results_may_be_written_beside_the_input_again(recording):
 def test_links_pipes_and_standard_output(inputs):
     track = ["track", inputs / "readings.csv", *SIGMAS.split(), "-o"]
     assert relief(*track, inputs / "plain.csv").returncode == 0
-    right = (inputs / "plain.csv").read_text()
+    expected = (inputs / "plain.csv").read_text()
 
     (inputs / "link.csv").symlink_to("not yet.csv")
     assert relief(*track, inputs / "link.csv").returncode == 0
-    assert (inputs / "link.csv").is_symlink() and (inputs / "not yet.csv").read_text() == right
+    assert (inputs / "link.csv").is_symlink() and (inputs / "not yet.csv").read_text() == expected
 
     os.mkfifo(inputs / "pipe")
     reader = os.open(inputs / "pipe", os.O_RDONLY | os.O_NONBLOCK)
     assert relief(*track, inputs / "pipe").returncode == 0
-    assert os.read(reader, 1 << 16).decode() == right and (inputs / "pipe").is_fifo()
+    assert os.read(reader, 1 << 16).decode() == expected and (inputs / "pipe").is_fifo()
     os.close(reader)
 
-    assert relief(*track, "-").stdout == right
+    assert relief(*track, "-").stdout == expected
     with open(inputs / "log", "w") as log:
         print("before", file=log, flush=True)
         subprocess.run([RELIEF, *track, "/dev/stdout"], stdout=log, stderr=subprocess.DEVNULL, check=True)
         print("after", file=log)
-    assert (inputs / "log").read_text() == f"before\n{right}after\n"
+    assert (inputs / "log").read_text() == f"before\n{expected}after\n"
 
     assert "No space left" in relief(*track, "/dev/full").stderr
     assert relief(*track, "-", "--json").returncode == 2

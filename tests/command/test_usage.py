@@ -1,4 +1,4 @@
-"""The command as a newcomer meets it: help, examples, slips of the finger, and the list of settings."""
+"""Tests the command's help, its examples, its advice on typing mistakes, and the list of settings."""
 
 import json
 import re
@@ -13,7 +13,7 @@ from scene import relief
 
 ROOT = Path(__file__).resolve().parents[2]
 COMMANDS = ["map", "inspect", "node", "plan", "drive", "track", "fleet", "demo", "bench", "settings"]
-QUICKER = {"demo": ["--until", 0.3], "drive": ["--course", "asphalt", "--set", "sampling.rollouts=320"]}
+SPEED_UP_FLAGS = {"demo": ["--until", 0.3], "drive": ["--course", "asphalt", "--set", "sampling.rollouts=320"]}
 
 
 def test_the_overview_lists_every_command():
@@ -38,7 +38,7 @@ def test_the_example_works_and_prints_json_on_request(command, recording, tmp_pa
     recording.rename(tmp_path / "my_drive")
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     words = shlex.split(relief("help", command).stdout.split("example: relief ")[1])
-    result = relief(*words, *QUICKER.get(command, []), "--json", cwd=tmp_path)
+    result = relief(*words, *SPEED_UP_FLAGS.get(command, []), "--json", cwd=tmp_path)
     assert result.returncode == 0, result.stderr
     assert len(json.loads(result.stdout)) > 1
 
@@ -63,7 +63,7 @@ def test_the_example_works_and_prints_json_on_request(command, recording, tmp_pa
         ("settings planner", "map|plan|drive"),
     ],
 )
-def test_a_slip_gets_advice(words, advice, tmp_path):
+def test_a_typing_mistake_gets_advice(words, advice, tmp_path):
     result = relief(*words.split(), cwd=tmp_path)
     assert (result.returncode, result.stdout) == (2, "") and advice in result.stderr, result.stderr
 
