@@ -1,7 +1,7 @@
 /* Saves a playback as a web page. */
 #include <relief/playback.h>
 
-#include "files/folder.h"
+#include "files/output.h"
 
 static relief_status write_page(FILE *file, const void *playback, relief_error *error) {
     return relief_playback_write(playback, file, error);

@@ -145,7 +145,7 @@ static bool is_in_gap(const relief_pose *before, const relief_pose *after, doubl
            fmin(time - before->time, after->time - time) > GAP_EDGE_SECONDS;
 }
 
-pose_answer relief_poses_at(const pose_history *history, double time, relief_pose *pose) {
+pose_status relief_poses_at(const pose_history *history, double time, relief_pose *pose) {
     const relief_pose *poses = history->poses.data;
     size_t count = pose_count(history);
     if (!count || time > poses[count - 1].time) return POSE_NOT_YET;
@@ -155,10 +155,10 @@ pose_answer relief_poses_at(const pose_history *history, double time, relief_pos
     return POSE_FOUND;
 }
 
-pose_answer relief_find_sweep(pose_finder *find, const void *context, bool may_wait, relief_frame *frame) {
+pose_status relief_find_sweep(pose_finder *find, const void *context, bool may_wait, relief_frame *frame) {
     if (frame->cloud.time.format == RELIEF_TIME_NONE) return POSE_FOUND;
     relief_pose *other = &frame->cloud.time.other_pose;
-    pose_answer later = find(context, frame->pose.time + SWEEP_SECONDS, other);
+    pose_status later = find(context, frame->pose.time + SWEEP_SECONDS, other);
     if (later == POSE_NOT_YET && may_wait) return POSE_NOT_YET;
     if (later != POSE_FOUND && find(context, frame->pose.time - SWEEP_SECONDS, other) != POSE_FOUND)
         frame->cloud.time.format = RELIEF_TIME_NONE;

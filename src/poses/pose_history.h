@@ -6,8 +6,7 @@
 
 #include "base/buffer.h"
 
-/* The identity pose. */
-static const relief_pose NO_MOVE = {.orientation = {0, 0, 0, 1}};
+static const relief_pose IDENTITY_POSE = {.orientation = {0, 0, 0, 1}};
 
 /* `inner` is given in the frame that `outer` places. The result has the time of `outer`. */
 relief_pose relief_pose_compose(const relief_pose *outer, const relief_pose *inner);
@@ -34,15 +33,15 @@ static inline const relief_pose *newest_pose(const pose_history *history) {
 /* Adds a pose that may come late or twice. Old poses are forgotten, and all poses are if the clock jumps back. */
 relief_status relief_poses_add(pose_history *history, const relief_pose *pose, relief_error *error);
 
-typedef enum pose_answer { POSE_FOUND, POSE_NOT_YET, POSE_NEVER } pose_answer;
+typedef enum pose_status { POSE_FOUND, POSE_NOT_YET, POSE_NEVER } pose_status;
 
 /* Interpolates a pose. It does not extrapolate, and gives no pose near a jump or in a long gap in which the robot
  * moved. */
-pose_answer relief_poses_at(const pose_history *history, double time, relief_pose *pose);
+pose_status relief_poses_at(const pose_history *history, double time, relief_pose *pose);
 
-typedef pose_answer pose_finder(const void *context, double time, relief_pose *pose);
+typedef pose_status pose_finder(const void *context, double time, relief_pose *pose);
 
 /* Gives a scan the second pose that deskewing needs. If there is no pose near enough, the scan is not deskewed. */
-pose_answer relief_find_sweep(pose_finder *find, const void *context, bool may_wait, relief_frame *frame);
+pose_status relief_find_sweep(pose_finder *find, const void *context, bool may_wait, relief_frame *frame);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "base/json.h"
 #include "base/portable.h"
-#include "files/folder.h"
+#include "files/output.h"
 #include "formats/text/text.h"
 
 enum { MAX_FILE_BYTES = 1 << 25, MAX_POSES_WRITTEN = 1000 };

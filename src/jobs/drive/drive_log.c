@@ -2,7 +2,7 @@
 #include <relief/drive_log.h>
 
 #include "base/portable.h"
-#include "files/folder.h"
+#include "files/output.h"
 #include "formats/motion_csv/motion_csv.h"
 #include "jobs/picture_file.h"
 

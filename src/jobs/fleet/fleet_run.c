@@ -1,6 +1,6 @@
 /* Runs a scenario, and writes its folder. */
 #include "base/portable.h"
-#include "files/folder.h"
+#include "files/output.h"
 #include "jobs/fleet/fleet_log.h"
 #include "jobs/picture_file.h"
 

@@ -2,7 +2,7 @@
 #include <relief/io.h>
 #include <stdlib.h>
 
-#include "files/folder.h"
+#include "files/output.h"
 #include "formats/bag/bag.h"
 #include "formats/mcap/mcap_writer.h"
 #include "ros/messages/cdr_writer.h"

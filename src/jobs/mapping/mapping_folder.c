@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/portable.h"
-#include "files/folder.h"
+#include "files/output.h"
 #include "formats/ply/voxel_writer.h"
 #include "jobs/mapping/drops.h"
 #include "jobs/mapping/layer_file.h"

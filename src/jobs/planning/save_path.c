@@ -2,7 +2,7 @@
 #include <math.h>
 #include <relief/plan_io.h>
 
-#include "files/folder.h"
+#include "files/output.h"
 #include "formats/motion_csv/motion_csv.h"
 #include "jobs/picture_file.h"
 

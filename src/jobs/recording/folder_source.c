@@ -56,10 +56,10 @@ static int compare_frames(const void *first, const void *second) {
     return a->line < b->line ? -1 : 1;
 }
 
-static pose_answer find_pose(const void *context, double time, relief_pose *pose) {
+static pose_status find_pose(const void *context, double time, relief_pose *pose) {
     const folder_index *index = context;
     if (!index->stands_still) return relief_poses_at(&index->poses, time, pose);
-    *pose = NO_MOVE;
+    *pose = IDENTITY_POSE;
     pose->time = time;
     return POSE_FOUND;
 }

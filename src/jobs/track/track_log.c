@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "files/folder.h"
+#include "files/output.h"
 #include "formats/track_csv/track_csv.h"
 #include "jobs/picture_file.h"
 #include "view/track_picture.h"

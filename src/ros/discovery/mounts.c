@@ -58,7 +58,7 @@ static bool is_camera_body_frame(const char *frame, const char *base, const reli
 static relief_status mount_without_tf(const discovered_rig *rig, int sensor, const char *frame, relief_pose *mount,
                                       relief_error *error) {
     const char *base = rig->file.ros.base_frame;
-    *mount = NO_MOVE;
+    *mount = IDENTITY_POSE;
     if (rig->pose_source == STANDING_STILL && rig_sensor_count(rig) == 1) {
         bool is_camera = rig->file.rig.sensors[sensor].config.type == RELIEF_SENSOR_DEPTH;
         if (is_camera || is_optical_name(frame)) *mount = OPTICAL_IN_BODY;

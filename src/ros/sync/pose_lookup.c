@@ -23,19 +23,19 @@ pose_span relief_pose_span(const pose_lookup *lookup) {
 }
 
 /* `context` is the pose_lookup. */
-static pose_answer find_base_pose(const void *context, double time, relief_pose *pose) {
+static pose_status find_base_pose(const void *context, double time, relief_pose *pose) {
     const pose_lookup *lookup = context;
     const tf_tree *tree = &lookup->topics->tree;
     const discovered_rig *rig = lookup->rig;
     const ros_settings *names = &rig->file.ros;
     if (rig->pose_source == STANDING_STILL) {
-        *pose = NO_MOVE;
+        *pose = IDENTITY_POSE;
         pose->time = time;
         return POSE_FOUND;
     }
     if (rig->pose_source == POSES_FROM_TF)
         return relief_tf_lookup_by_name(tree, names->base_frame, names->odometry_frame, time, TF_AT_TIME, pose);
-    pose_answer answer = relief_poses_at(history_of(lookup), time, pose);
+    pose_status answer = relief_poses_at(history_of(lookup), time, pose);
     if (answer != POSE_FOUND || rig->pose_source == POSES_FROM_FILE) return answer;
 
     /* The odometry may track another part of the robot than the base. */
@@ -49,7 +49,7 @@ static pose_answer find_base_pose(const void *context, double time, relief_pose 
 
 /* Finds the pose, in the base frame, of the frame that the message's data is given in.
  * It leaves `data_in_base` as it is if that frame is the sensor's fixed mount. */
-static pose_answer find_data_frame(const pose_lookup *lookup, const range_message *range, relief_pose *data_in_base) {
+static pose_status find_data_frame(const pose_lookup *lookup, const range_message *range, relief_pose *data_in_base) {
     const discovered_rig *rig = lookup->rig;
     const ros_settings *names = &rig->file.ros;
     const discovered_sensor *sensor = &rig->sensors[range->frame.sensor];
@@ -57,14 +57,14 @@ static pose_answer find_data_frame(const pose_lookup *lookup, const range_messag
 
     const char *frame = sensor->is_transformed ? range->header.frame : rig->file.sensors[range->frame.sensor].frame;
     if (same_name(frame, names->base_frame)) {
-        *data_in_base = NO_MOVE;
+        *data_in_base = IDENTITY_POSE;
         return POSE_FOUND;
     }
     if (same_name(frame, names->odometry_frame)) {
         *data_in_base = relief_pose_invert(&range->frame.pose);
         return POSE_FOUND;
     }
-    pose_answer answer = relief_tf_lookup_by_name(&lookup->topics->tree, frame, names->base_frame, range->header.stamp,
+    pose_status answer = relief_tf_lookup_by_name(&lookup->topics->tree, frame, names->base_frame, range->header.stamp,
                                                   TF_AT_TIME_IF_MOVING, data_in_base);
     if (answer == POSE_FOUND && sensor->names_body_frame)
         *data_in_base = relief_pose_compose(data_in_base, &OPTICAL_IN_BODY);
@@ -98,7 +98,7 @@ static void correct_for_mount(range_message *range, const relief_pose *mount, co
     }
 }
 
-pose_answer relief_assign_pose(const pose_lookup *lookup, range_message *range, bool waits_for_sweep) {
+pose_status relief_assign_pose(const pose_lookup *lookup, range_message *range, bool waits_for_sweep) {
     relief_frame *frame = &range->frame;
     const double *numbers = lookup->rig->file.rig.sensors[frame->sensor].config.mount;
     const relief_pose mount = {.position = {numbers[0], numbers[1], numbers[2]},
@@ -107,7 +107,7 @@ pose_answer relief_assign_pose(const pose_lookup *lookup, range_message *range, 
     if (lookup->rig->sensors[frame->sensor].is_in_world) frame->cloud.time.format = RELIEF_TIME_NONE;
 
     relief_pose data_in_base = mount;
-    pose_answer answer = find_base_pose(lookup, range->header.stamp, &frame->pose);
+    pose_status answer = find_base_pose(lookup, range->header.stamp, &frame->pose);
     if (answer == POSE_FOUND) answer = find_data_frame(lookup, range, &data_in_base);
     if (answer == POSE_FOUND) answer = relief_find_sweep(find_base_pose, lookup, waits_for_sweep, frame);
     if (answer != POSE_FOUND) return answer;

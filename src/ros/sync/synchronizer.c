@@ -213,7 +213,7 @@ const relief_frame *relief_sync_next(synchronizer *sync, sync_mode mode, double 
         bool keeps_order = mode == SYNC_ORDERED && may_wait;
         if (keeps_order && time_waited(sync, index, now) < REORDER_WINDOW) return NULL;
 
-        pose_answer answer = relief_assign_pose(&lookup, &sync->queue[index]->range, keeps_order);
+        pose_status answer = relief_assign_pose(&lookup, &sync->queue[index]->range, keeps_order);
         if (answer == POSE_FOUND && mode == SYNC_LIVE && backlog_after(sync, index) >= MAX_BACKLOG) {
             sync->dropped++;
             recycle(sync, remove_frame(sync, index));

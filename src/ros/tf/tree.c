@@ -122,19 +122,19 @@ tf_chain relief_tf_chain(const tf_tree *tree, int a, int b) {
     return chain;
 }
 
-static pose_answer pose_in_parent(const tf_frame *frame, double time, tf_lookup_mode mode, relief_pose *pose) {
+static pose_status pose_in_parent(const tf_frame *frame, double time, tf_lookup_mode mode, relief_pose *pose) {
     *pose = frame->latest;
     if (frame->is_static || mode == TF_LATEST) return POSE_FOUND;
     if (mode == TF_AT_TIME_IF_MOVING && !frame->history.has_moved) return POSE_FOUND;
     return relief_poses_at(&frame->history, time, pose);
 }
 
-static pose_answer pose_in_ancestor(const tf_tree *tree, int frame, int ancestor, double time, tf_lookup_mode mode,
+static pose_status pose_in_ancestor(const tf_tree *tree, int frame, int ancestor, double time, tf_lookup_mode mode,
                                     relief_pose *pose) {
-    *pose = NO_MOVE;
+    *pose = IDENTITY_POSE;
     for (int current = frame; current != ancestor; current = tf_parent(tree, current)) {
         relief_pose transform;
-        pose_answer answer = pose_in_parent(tf_frame_at(tree, current), time, mode, &transform);
+        pose_status answer = pose_in_parent(tf_frame_at(tree, current), time, mode, &transform);
         if (answer != POSE_FOUND) return answer;
         /* The first transform is copied and not composed, so that a chain of one gives exactly the recorded pose. */
         *pose = current == frame ? transform : relief_pose_compose(&transform, pose);
@@ -143,11 +143,11 @@ static pose_answer pose_in_ancestor(const tf_tree *tree, int frame, int ancestor
     return POSE_FOUND;
 }
 
-pose_answer relief_tf_lookup(const tf_tree *tree, int frame, int reference, double time, tf_lookup_mode mode,
+pose_status relief_tf_lookup(const tf_tree *tree, int frame, int reference, double time, tf_lookup_mode mode,
                              relief_pose *pose) {
     int ancestor = common_ancestor(tree, frame, reference);
     if (ancestor == NO_FRAME) return POSE_NOT_YET;
-    pose_answer answer = pose_in_ancestor(tree, frame, ancestor, time, mode, pose);
+    pose_status answer = pose_in_ancestor(tree, frame, ancestor, time, mode, pose);
     if (answer != POSE_FOUND || ancestor == reference) return answer;
 
     relief_pose reference_in_ancestor;
@@ -158,7 +158,7 @@ pose_answer relief_tf_lookup(const tf_tree *tree, int frame, int reference, doub
     return POSE_FOUND;
 }
 
-pose_answer relief_tf_lookup_by_name(const tf_tree *tree, const char *frame, const char *reference, double time,
+pose_status relief_tf_lookup_by_name(const tf_tree *tree, const char *frame, const char *reference, double time,
                                      tf_lookup_mode mode, relief_pose *pose) {
     return relief_tf_lookup(tree, relief_tf_find(tree, frame), relief_tf_find(tree, reference), time, mode, pose);
 }

@@ -61,9 +61,9 @@ typedef enum tf_lookup_mode {
 
 /* Finds the pose of `frame` in `reference`. Frames that are not connected give POSE_NOT_YET, since they may be later.
  */
-pose_answer relief_tf_lookup(const tf_tree *tree, int frame, int reference, double time, tf_lookup_mode mode,
+pose_status relief_tf_lookup(const tf_tree *tree, int frame, int reference, double time, tf_lookup_mode mode,
                              relief_pose *pose);
-pose_answer relief_tf_lookup_by_name(const tf_tree *tree, const char *frame, const char *reference, double time,
+pose_status relief_tf_lookup_by_name(const tf_tree *tree, const char *frame, const char *reference, double time,
                                      tf_lookup_mode mode, relief_pose *pose);
 
 #endif

@@ -1,7 +1,7 @@
 /* Writing output whole or not at all. Files are temporary until all of them are complete, so nothing is left behind if
  * the process ends before that. docs/reliability.md says what this promises. */
-#ifndef RELIEF_FILES_FOLDER_H
-#define RELIEF_FILES_FOLDER_H
+#ifndef RELIEF_FILES_OUTPUT_H
+#define RELIEF_FILES_OUTPUT_H
 
 #include "base/c_locale.h"
 #include "files/commit.h"

@@ -1,5 +1,5 @@
 /* Writes output to temporary files, and commits them once they are complete. */
-#include "files/folder.h"
+#include "files/output.h"
 
 #include <libgen.h>
 #include <string.h>
