@@ -10,10 +10,11 @@ enum {
 
 #define MOVE_LENGTH 1.0 /* radii; a move must be long enough to clear another robot's path */
 
-/* These four are fractions of a full move. */
+/* These five are fractions of a full move. */
 #define MIN_MOVE 0.5          /* a move that the walls cut down to this is of no use */
 #define MIN_ADVANCE (-0.3)    /* a robot may lose this much along its route, which allows a move straight sideways */
-#define MIN_RETREAT 0.001     /* a pushed robot must move away from its pusher */
+#define MIN_RETREAT 0.001     /* a robot that is pushed between walls must move away from its pusher */
+#define SIDESTEP (-0.001)     /* elsewhere it may also move at a right angle to the push, however that rounds */
 #define RIGHT_HAND_BIAS 0.001 /* breaks ties between directions, so that all robots prefer their right */
 
 /* A pushed robot mainly wants to move sideways. Moving away from its pusher, and along its own route, count half. */
@@ -72,7 +73,9 @@ static vec2 direction_out_of_lane(const relief_fleet *fleet, const robot *self, 
     return (vec2){0, 0};
 }
 
-/* A robot that is not pushed wants to follow its route. One that is pushed wants to leave its pusher's lane. */
+/* A robot that is not pushed wants to follow its route. One that is pushed wants to leave its pusher's lane.
+ * In a row of robots that touch, every retreat pushes the next robot, and only a step straight sideways is free.
+ * Without that step, a closed ring of robots would hold itself up like an arch. */
 static preference preference_of(const relief_fleet *fleet, const robot *self, const robot *pusher) {
     double length = MOVE_LENGTH * self->body.radius;
     vec2 along_route = normalised(minus(self->waypoint, self->body.position));
@@ -88,7 +91,7 @@ static preference preference_of(const relief_fleet *fleet, const robot *self, co
     double route_weight = self->body.state == RELIEF_FLEET_ARRIVED || is_confined ? 0 : SECONDARY_WEIGHT;
     return (preference){.length = length,
                         .forward = away,
-                        .min_forward = MIN_RETREAT,
+                        .min_forward = is_confined ? MIN_RETREAT : SIDESTEP,
                         .best = plus_scaled(plus_scaled(aside, away, SECONDARY_WEIGHT), along_route, route_weight),
                         .is_confined = is_confined};
 }

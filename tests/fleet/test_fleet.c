@@ -65,6 +65,23 @@ TEST(a_perfectly_even_circle_crosses) {
     }
 }
 
+/* The robots close up into a ring in which each touches the next, so none can move inwards or along the ring. */
+TEST(a_ring_of_robots_that_touch_opens_up) {
+    const struct {
+        int count;
+        double radius, max_acceleration, seconds;
+    } rings[] = {{40, 20, 1, 90}, {64, 10.3, 3, 60}, {100, 16.5, 0, 50}, {24, 3.84, 0.3, 120}};
+    for (int k = 0; k < LENGTH(rings); k++) {
+        scene setup = empty_scene(0);
+        for (int i = 0; i < rings[k].count; i++) {
+            double x = rings[k].radius * cos(2 * PI * i / rings[k].count);
+            double y = rings[k].radius * sin(2 * PI * i / rings[k].count);
+            add_robot(&setup, x, y, -x, -y)->max_acceleration = rings[k].max_acceleration;
+        }
+        assert_between(assert_arrives(&setup, rings[k].seconds).over_acceleration, 0, 1e-6);
+    }
+}
+
 TEST(crowds_change_rooms_through_a_door) {
     scene wide = empty_scene(0);
     scene narrow = empty_scene(0);
@@ -227,6 +244,7 @@ int main(void) {
         cmocka_unit_test(the_way_round_a_disc_is_two_tangents_and_an_arc),
         cmocka_unit_test(routes_lead_out_of_a_trap_that_holds_the_fields),
         cmocka_unit_test(a_perfectly_even_circle_crosses),
+        cmocka_unit_test(a_ring_of_robots_that_touch_opens_up),
         cmocka_unit_test(crowds_change_rooms_through_a_door),
         cmocka_unit_test(size_speed_and_place_change_nothing),
         cmocka_unit_test(the_less_urgent_robot_backs_out_of_a_passage),
