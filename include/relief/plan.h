@@ -1,4 +1,4 @@
-/* Paths for a car-like robot over a cost grid: hybrid A* and a state lattice.
+/* Paths over a cost grid, for a car-like robot or one that turns on the spot: hybrid A* and a state lattice.
  * One thread at a time may use a planner. Separate planners share nothing, and may read the same terrain. */
 #ifndef RELIEF_PLAN_H
 #define RELIEF_PLAN_H
@@ -10,6 +10,20 @@ typedef struct relief_terrain {
     relief_grid cost;                 /* uint8_t: not inflated; the inscribed cost counts as lethal */
     const float *normal_x, *normal_y; /* laid out like the cost, NaN where unknown. NULL: the ground is level */
 } relief_terrain;
+
+/* A large map that is mostly unknown, such as that of a long route, is better held as square tiles. */
+enum { RELIEF_TILE_CELLS = 64 };
+
+typedef struct relief_terrain_tile {
+    uint8_t cost[RELIEF_TILE_CELLS * RELIEF_TILE_CELLS]; /* row by row, as in a grid */
+    float normal_x[RELIEF_TILE_CELLS * RELIEF_TILE_CELLS], normal_y[RELIEF_TILE_CELLS * RELIEF_TILE_CELLS];
+} relief_terrain_tile;
+
+typedef struct relief_tiled_terrain {
+    relief_grid extent; /* the size and place of the whole; its values are not read */
+    /* Row by row from the origin, with the width and the height rounded up to whole tiles. NULL where all is unknown */
+    const relief_terrain_tile *const *tiles;
+} relief_tiled_terrain;
 
 /* ---- Creating a planner ---- */
 
@@ -24,10 +38,11 @@ typedef struct relief_plan_config {
     relief_permission reversing; /* default RELIEF_ALLOWED */
     relief_permission unknown;   /* crossing unknown cells, and leaving the grid. Default RELIEF_FORBIDDEN */
     struct {
-        double turning_radius;     /* metres, of the footprint's centre. Default 3.9 */
-        double footprint[2];       /* metres: length and width, centred on the pose. Default 2, 1.2 */
+        double turning_radius;     /* metres, of the pose; 0 turns on the spot. Default 3.9 */
+        double footprint[2];       /* metres: length and width. Default 2, 1.2 */
         double margin;             /* metres kept clear all round, except near an end that has less. Default 0.03 */
         double max_side_slope_deg; /* of roll. Default 15 */
+        double footprint_offset;   /* metres from the pose forward to the footprint's centre. Default 0 */
     } robot;
     struct {
         double max;                  /* metres a second. Default 2 */
@@ -36,6 +51,7 @@ typedef struct relief_plan_config {
         double acceleration;         /* metres a second squared. Default 1 */
         double deceleration;         /* metres a second squared. Default 1.5 */
         double lateral_acceleration; /* metres a second squared, in turns. Default 0.8 */
+        double rotation;             /* radians a second, on the spot. Default 1 */
     } speed;
     /* A metre of path counts as 1 + terrain * grade / 252 metres, by the worst grade beside or under the robot. */
     struct {
@@ -57,6 +73,11 @@ typedef struct relief_plan_config {
         double max_memory_mb;        /* default 1000 */
         int max_expansions;          /* a limit that repeats from run to run. Default 0: none */
     } search;
+    /* The path ends at the goal if it can, and else near it. It ends with whichever allowed yaw is cheapest. */
+    struct {
+        double tolerance;         /* metres. Default 0 */
+        double yaw_tolerance_deg; /* to each side; 180 is any yaw. Default 0 */
+    } goal;
 } relief_plan_config;
 
 RELIEF_API relief_plan_config relief_plan_default_config(void);
@@ -75,8 +96,8 @@ typedef struct relief_plan_request {
 
 typedef struct relief_path_pose {
     double x, y, yaw; /* yaw is where the robot faces, from -pi to pi */
-    double curvature; /* per metre, on to the next pose; positive with the wheels steered left */
-    double speed;     /* metres a second, never negative; 0 at the goal and where the direction changes */
+    double curvature; /* per metre, on to the next pose; positive to the left, and infinite on the spot */
+    double speed;     /* metres a second, never negative; 0 at the goal, at a cusp and on the spot */
     double distance;  /* metres driven since the start */
     double time;      /* seconds since the start */
     int direction;    /* 1 forwards or -1 backwards, on to the next pose; the last pose repeats the one before */
@@ -94,7 +115,7 @@ typedef enum relief_plan_outcome {
 
 typedef struct relief_path {
     relief_plan_outcome outcome;
-    const relief_path_pose *poses; /* at most 0.1 m apart, from the exact start to the exact goal */
+    const relief_path_pose *poses; /* at most 0.1 m apart, from the exact start to the goal */
     size_t count;                  /* 0 unless a path was found */
     int cusps;                     /* changes of direction */
     size_t expansions;             /* states that the search visited */
@@ -108,6 +129,11 @@ typedef struct relief_path {
  * A planner keeps its memory, so planning again on a grid of the same size seldom allocates. */
 RELIEF_API relief_status relief_plan(relief_planner *planner, const relief_terrain *terrain,
                                      const relief_plan_request *request, relief_path *path, relief_error *error);
+
+/* The same on tiles, with memory and time that follow their number. If unknown ground is allowed, the path crosses it
+ * only near a tile, or near the straight line from the start to the goal. */
+RELIEF_API relief_status relief_plan_tiled(relief_planner *planner, const relief_tiled_terrain *terrain,
+                                           const relief_plan_request *request, relief_path *path, relief_error *error);
 
 /* ---- Lattices ---- */
 

@@ -30,6 +30,8 @@ static relief_status check_pose(const relief_path_pose *poses, size_t index, rel
     const relief_path_pose *pose = &poses[index];
     if (!isfinite(pose->x + pose->y + pose->yaw + pose->speed))
         return REFUSE(error, "pose %zu of the path is not finite", index);
+    if (isinf(pose->curvature))
+        return REFUSE(error, "pose %zu of the path turns on the spot, which a car cannot", index);
     if (pose->speed < 0) return REFUSE(error, "pose %zu of the path has a negative speed; reverse by direction", index);
     if (pose->direction != 1 && pose->direction != -1)
         return REFUSE(error, "pose %zu of the path has direction %d, which must be 1 or -1", index, pose->direction);

@@ -4,7 +4,7 @@
 
 #include "base/buffer.h"
 
-enum { MAX_BUFFERS = 32 }; /* A planner has fewer than this. */
+enum { MAX_BUFFERS = 40 }; /* A planner has fewer than this. */
 
 typedef struct plan_budget {
     double max_seconds, max_megabytes;

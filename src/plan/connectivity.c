@@ -31,7 +31,7 @@ static void inflate_row(const costmap *map, int row, double radius, uint64_t *re
         for (; (double)half_width * half_width + (double)dy * dy > radius * radius; half_width--)
             dilate_bits(inflated, scratch, words);
         const uint64_t *below = occupied + (size_t)max_int(row - dy, 0) * words;
-        const uint64_t *above = occupied + (size_t)min_int(row + dy, map->height - 1) * words;
+        const uint64_t *above = occupied + (size_t)min_int(row + dy, map->stored_height - 1) * words;
         for (int i = 0; i < words; i++)
             inflated[i] |= below[i] | above[i];
     }
@@ -45,7 +45,7 @@ static void fill_masks(const costmap *map, int first_row, double radius, const r
     memcpy(masks->closed_south, masks->inflated, sizeof(uint64_t) * words);
     memset(masks->closed, 0xFF, sizeof(uint64_t) * words);
     memset(masks->closed_east, 0xFF, sizeof(uint64_t) * words);
-    for (int row = first_row; row < min_int(first_row + map->block_cells, map->height); row++) {
+    for (int row = first_row; row < min_int(first_row + map->block_cells, map->stored_height); row++) {
         const uint64_t *inflated = masks->inflated;
         inflate_row(map, row, radius, masks->inflated, masks->scratch);
         for (int i = 0; i < words; i++) {
@@ -67,7 +67,7 @@ static inline bool all_bits_set(const uint64_t *bits, int first, int end) {
 static void mark_block_row(const costmap *map, const row_masks *masks, uint8_t *restrict grades,
                            uint8_t *restrict edges) {
     int cells = map->block_cells;
-    int width = map->width;
+    int width = map->stored_width;
     for (int x = 0; x < width; x += cells) {
         int end = min_int(x + cells, width);
         int east = all_bits_set(masks->closed_east, end - 1, end) ? 0 : EAST;

@@ -12,7 +12,9 @@ typedef struct middle_part {
     double
         bearing; /* Of the last circle's centre from the first one's, relative to the heading at this part's start. */
     int count;
-    arc arcs[3];
+    struct {
+        double curvature, length;
+    } arcs[3];
 } middle_part;
 
 typedef struct curve_search {
@@ -26,7 +28,21 @@ typedef struct curve_search {
     curve *best;
 } curve_search;
 
-/* Builds one whole curve, and keeps it if it is the cheapest so far. `direction` is -1 to reverse the middle part. */
+static inline void keep_if_cheapest(curve_search *search, const curve *whole) {
+    double cost = 0;
+    int previous = search->ends.before;
+    for (int i = 0; i < whole->count; i++) {
+        cost += free_space_cost(search->model, whole->arcs[i], previous);
+        previous = arc_direction(whole->arcs[i]);
+    }
+    cost += direction_change_cost(search->model, previous, search->ends.after);
+    if (cost < search->best_cost) {
+        search->best_cost = cost;
+        *search->best = *whole;
+    }
+}
+
+/* Builds one whole curve and tries it. `direction` is -1 to reverse the middle part. */
 static void try_curve(curve_search *search, double first_turn, const middle_part *middle, int direction,
                       double last_turn) {
     const motion_model *model = search->model;
@@ -40,18 +56,7 @@ static void try_curve(curve_search *search, double first_turn, const middle_part
     for (int i = 0; i < middle->count; i++)
         curve_append(&whole, middle->arcs[i].curvature * curvature, direction * middle->arcs[i].length * radius);
     curve_append(&whole, search->last_turn * curvature, last_turn * radius);
-
-    double cost = 0;
-    int previous = search->ends.before;
-    for (int i = 0; i < whole.count; i++) {
-        cost += free_space_cost(model, whole.arcs[i], previous);
-        previous = arc_direction(whole.arcs[i]);
-    }
-    if (previous * search->ends.after < 0) cost += model->cusp_cost;
-    if (cost < search->best_cost) {
-        search->best_cost = cost;
-        *search->best = whole;
-    }
+    keep_if_cheapest(search, &whole);
 }
 
 /* Tries a middle part forwards and backwards. In a Dubins curve the two turns keep its direction. In a Reeds-Shepp
@@ -120,10 +125,30 @@ static void try_curves_ending_right(curve_search *search, double distance) {
     }
 }
 
+static void append_spin(curve *c, double angle, double radius) {
+    angle = wrapped_angle(angle);
+    if (fabs(angle) > EPSILON) c->arcs[c->count++] = spin_by(angle, radius);
+}
+
+/* A spin to face the goal, or to face away from it, then a straight, and then a spin to the goal's yaw. */
+static void try_spins(curve_search *search, pose2d goal) {
+    double radius = search->model->turning_radius;
+    double distance = sqrt(goal.x * goal.x + goal.y * goal.y);
+    for (int direction = 1; direction >= (search->model->can_reverse ? -1 : 1); direction -= 2) {
+        double bearing = distance > EPSILON ? atan2(direction * goal.y, direction * goal.x) : 0;
+        curve whole = {0};
+        append_spin(&whole, bearing, radius);
+        curve_append(&whole, 0, direction * distance);
+        append_spin(&whole, goal.yaw - bearing, radius);
+        keep_if_cheapest(search, &whole);
+    }
+}
+
 double relief_cheapest_curve(const motion_model *model, pose2d from, pose2d to, end_directions ends, curve *cheapest) {
     pose2d goal = pose_relative(from, to);
     curve_search search = {.model = model, .ends = ends, .best_cost = INFINITY, .best = cheapest};
     cheapest->count = 0;
+    if (model->can_spin) try_spins(&search, goal);
     for (search.mirror = 1; search.mirror >= -1; search.mirror -= 2)
         for (search.last_turn = LEFT; search.last_turn >= RIGHT; search.last_turn -= 2) {
             /* This is the centre of the last circle, relative to that of the first. */

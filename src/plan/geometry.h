@@ -1,4 +1,4 @@
-/* Poses in the plane, and the arcs that a car drives between them. */
+/* Poses in the plane, and the arcs that a robot drives between them. */
 #ifndef RELIEF_PLAN_GEOMETRY_H
 #define RELIEF_PLAN_GEOMETRY_H
 
@@ -18,7 +18,10 @@ typedef struct pose2d {
 /* A straight line has no curvature. A negative length is driven backwards. */
 typedef struct arc {
     double curvature, length;
+    bool is_spin; /* The robot turns as it would along the arc, but on the spot. The length is then positive. */
 } arc;
+
+enum { SPINNING = 2 }; /* A direction of motion, beside 1 for forwards, -1 for backwards and 0 for at rest. */
 
 enum { MAX_ARCS = 5 }; /* The longest Reeds-Shepp curve has five. */
 
@@ -32,6 +35,11 @@ static inline pose2d pose_at(double x, double y, double yaw) { return (pose2d){x
 /* The same position, facing the opposite way. */
 static inline pose2d pose_flipped(pose2d pose) {
     return (pose2d){pose.x, pose.y, pose.yaw + PI, -pose.cos_yaw, -pose.sin_yaw};
+}
+
+static inline pose2d pose_ahead(pose2d pose, double metres) {
+    return (pose2d){pose.x + metres * pose.cos_yaw, pose.y + metres * pose.sin_yaw, pose.yaw, pose.cos_yaw,
+                    pose.sin_yaw};
 }
 
 static inline double pose_distance(pose2d a, pose2d b) {
@@ -62,7 +70,13 @@ static inline double positive_angle(double angle) {
     return angle < -EPSILON ? angle + 2 * PI : max_double(angle, 0);
 }
 
-static inline int arc_direction(arc a) { return a.length < 0 ? -1 : 1; }
+static inline int arc_direction(arc a) {
+    if (a.is_spin) return SPINNING;
+    return a.length < 0 ? -1 : 1;
+}
+
+/* Metres that the robot moves. */
+static inline double arc_travel(arc a) { return a.is_spin ? 0 : fabs(a.length); }
 
 /* The end of an arc, in the frame of its start. The chord points halfway through the turn. */
 static inline pose2d arc_displacement(arc a) {
@@ -77,7 +91,7 @@ static inline pose2d arc_displacement(arc a) {
         sinc = sin(half_turn) / half_turn;
         c = cos(half_turn);
     }
-    double chord = a.length * sinc;
+    double chord = a.is_spin ? 0 : a.length * sinc;
     double s = half_turn * sinc;
     return (pose2d){chord * c, chord * s, 2 * half_turn, c * c - s * s, 2 * s * c};
 }
@@ -89,7 +103,7 @@ static inline int arc_part_count(arc a, double max_length) {
     return (int)(fabs(a.length) / max_length * (1 - EPSILON)) + 1;
 }
 
-static inline arc arc_part(arc a, int parts) { return (arc){a.curvature, a.length / parts}; }
+static inline arc arc_part(arc a, int parts) { return (arc){a.curvature, a.length / parts, a.is_spin}; }
 
 static inline pose2d curve_end(pose2d from, const curve *c) {
     for (int i = 0; i < c->count; i++)
@@ -99,7 +113,12 @@ static inline pose2d curve_end(pose2d from, const curve *c) {
 
 /* An arc of no length is left out. */
 static inline void curve_append(curve *c, double curvature, double length) {
-    if (fabs(length) > EPSILON) c->arcs[c->count++] = (arc){curvature, length};
+    if (fabs(length) > EPSILON) c->arcs[c->count++] = (arc){curvature, length, false};
+}
+
+/* A spin through an angle, as long as a turn of that radius. */
+static inline arc spin_by(double angle, double radius) {
+    return (arc){copysign(1 / radius, angle), fabs(angle) * radius, true};
 }
 
 #endif

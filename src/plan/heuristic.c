@@ -37,6 +37,34 @@ static inline void relax(obstacle_heuristic *heuristic, float *costs, int block,
     if (changes_bucket) push_block(heuristic, block, (int)cost);
 }
 
+/* On a page's edge, a neighbour in the halo is only a copy. The block itself lies in another page. */
+static void relax_across_pages(obstacle_heuristic *heuristic, grid_index stored, int neighbours,
+                               const float along[AXIS_COUNT]) {
+    static const struct {
+        int bit, dx, dy, axis;
+    } steps[] = {{EAST, 1, 0, AXIS_X},
+                 {WEST, -1, 0, AXIS_X},
+                 {NORTH, 0, 1, AXIS_Y},
+                 {SOUTH, 0, -1, AXIS_Y},
+                 {NORTH_EAST, 1, 1, AXIS_RISING},
+                 {SOUTH_WEST, -1, -1, AXIS_RISING},
+                 {NORTH_WEST, -1, 1, AXIS_FALLING},
+                 {SOUTH_EAST, 1, -1, AXIS_FALLING}};
+    grid_index block = area_block(heuristic->map, stored);
+    for (int i = 0; i < LENGTH(steps); i++) {
+        if (!(neighbours & steps[i].bit)) continue;
+        int next = stored_block(heuristic->map, (grid_index){block.column + steps[i].dx, block.row + steps[i].dy});
+        if (next) relax(heuristic, heuristic->costs.data, next, along[steps[i].axis]);
+    }
+}
+
+static bool is_on_page_edge(const page_table *pages, grid_index stored) {
+    int first = pages->halo_blocks;
+    int last = first + pages->core_blocks - 1;
+    int row = stored.row % page_side_blocks(pages);
+    return stored.column == first || stored.column == last || row == first || row == last;
+}
+
 static void expand_block(obstacle_heuristic *heuristic, int block) {
     const costmap *map = heuristic->map;
     float *costs = heuristic->costs.data;
@@ -50,6 +78,13 @@ static void expand_block(obstacle_heuristic *heuristic, int block) {
 
     int up = map->block_columns;
     int neighbours = ((const uint8_t *)map->neighbours.data)[block];
+    if (is_paged(map)) {
+        grid_index stored = {block % up - 1, block / up - 1};
+        if (is_on_page_edge(&map->pages, stored)) {
+            relax_across_pages(heuristic, stored, neighbours, along);
+            return;
+        }
+    }
     if (neighbours & EAST) relax(heuristic, costs, block + 1, along[AXIS_X]);
     if (neighbours & WEST) relax(heuristic, costs, block - 1, along[AXIS_X]);
     if (neighbours & NORTH) relax(heuristic, costs, block + up, along[AXIS_Y]);

@@ -62,7 +62,7 @@ relief_placement relief_primitive_at(const relief_lattice *lattice, const relief
     curve c = relief_primitive_curve(lattice, primitive);
     pose2d pose = pose_at(0, 0, lattice->headings[primitive->from]);
     for (int i = 0; i < c.count && distance > 0; i++) {
-        pose = arc_end(pose, (arc){c.arcs[i].curvature, min_double(distance, c.arcs[i].length)});
+        pose = arc_end(pose, (arc){c.arcs[i].curvature, min_double(distance, c.arcs[i].length), false});
         distance -= c.arcs[i].length;
     }
     return (relief_placement){pose.x, pose.y, positive_angle(pose.yaw)};
@@ -98,7 +98,7 @@ static relief_primitive straight_primitive(const relief_lattice *lattice, int he
 static relief_primitive shortest_turn(const relief_lattice *lattice, int from, int to) {
     double turn = wrapped_angle(lattice->headings[to] - lattice->headings[from]);
     double radius = lattice->turning_radius;
-    arc tightest = {copysign(1 / radius, turn), radius * fabs(turn)};
+    arc tightest = {copysign(1 / radius, turn), radius * fabs(turn), false};
     pose2d tip = arc_end(pose_at(0, 0, lattice->headings[from]), tightest);
     int tip_x = (int)lround(tip.x / lattice->spacing);
     int tip_y = (int)lround(tip.y / lattice->spacing);

@@ -10,19 +10,24 @@ typedef struct pose_sampler {
     buffer *poses;
     plan_budget *budget;
     double distance; /* Metres from the start to the next pose. */
+    int direction;   /* In which the robot last drove. A spin keeps it. */
 } pose_sampler;
 
 static size_t pose_count(const buffer *poses) { return poses->size / sizeof(relief_path_pose); }
 
+static bool spins(const relief_path_pose *pose) { return isinf(pose->curvature); }
+
 static bool append_pose(pose_sampler *sampler, pose2d pose, arc onward) {
     relief_path_pose *added = budget_append(sampler->budget, sampler->poses, sizeof *added);
     if (!added) return false;
+    if (!onward.is_spin) sampler->direction = arc_direction(onward);
     *added = (relief_path_pose){.x = pose.x + sampler->map->origin[0],
                                 .y = pose.y + sampler->map->origin[1],
                                 .yaw = wrapped_angle(pose.yaw),
-                                .curvature = onward.curvature,
+                                .curvature = onward.is_spin ? copysign(INFINITY, sampler->direction * onward.curvature)
+                                                            : onward.curvature,
                                 .distance = sampler->distance,
-                                .direction = arc_direction(onward)};
+                                .direction = sampler->direction};
     return true;
 }
 
@@ -31,14 +36,22 @@ static relief_path_pose *repeated_pose(const pose_sampler *sampler, arc onward) 
     size_t count = pose_count(sampler->poses);
     if (count == 0) return NULL;
     relief_path_pose *last = (relief_path_pose *)sampler->poses->data + count - 1;
+    if (spins(last)) return NULL;
     bool repeats = sampler->distance - last->distance < MIN_POSE_GAP && last->direction == arc_direction(onward);
     return repeats ? last : NULL;
 }
 
+static int first_direction(const buffer *route) {
+    const segment *segments = route->data;
+    for (size_t i = 0; i < segment_count(route); i++)
+        if (!segments[i].arc.is_spin) return arc_direction(segments[i].arc);
+    return 1;
+}
+
 static bool sample_poses(const buffer *route, const costmap *map, buffer *poses, plan_budget *budget) {
     const segment *segments = route->data;
-    pose_sampler sampler = {map, poses, budget, 0};
-    arc part = {0, 0};
+    pose_sampler sampler = {map, poses, budget, 0, first_direction(route)};
+    arc part = {0};
     poses->size = 0;
     for (size_t i = 0; i < segment_count(route); i++) {
         int parts = poses_per_arc(map, segments[i].arc);
@@ -52,13 +65,14 @@ static bool sample_poses(const buffer *route, const costmap *map, buffer *poses,
             else if (!append_pose(&sampler, pose, part))
                 return false;
             pose = pose_compose(pose, stride);
-            sampler.distance += fabs(part.length);
+            sampler.distance += arc_travel(part);
         }
     }
-    /* The goal replaces a pose that it would repeat, unless that pose is the start or a cusp. */
+    /* The goal replaces a pose that it would repeat, unless that pose is the start or a stop. */
     const relief_path_pose *last = repeated_pose(&sampler, part);
-    if (last && pose_count(poses) > 1 && last[-1].direction == last->direction) poses->size -= sizeof *last;
-    return append_pose(&sampler, map->ends[GOAL], part);
+    if (last && pose_count(poses) > 1 && last[-1].direction == last->direction && !spins(&last[-1]))
+        poses->size -= sizeof *last;
+    return append_pose(&sampler, route_end(route, map), part);
 }
 
 /* The speed that the ground under a pose and the turns on both sides of it allow. */
@@ -92,6 +106,8 @@ static void set_speed_profile(const relief_plan_config *config, double start_spe
         double gap = poses[i].distance - poses[i - 1].distance;
         double mean_speed = 0.5 * (poses[i].speed + poses[i - 1].speed);
         double seconds = mean_speed > 0 ? gap / mean_speed : 2 * sqrt(gap / config->speed.acceleration);
+        if (spins(&poses[i - 1]))
+            seconds = fabs(wrapped_angle(poses[i].yaw - poses[i - 1].yaw)) / config->speed.rotation;
         poses[i].time = poses[i - 1].time + seconds;
     }
 }
@@ -109,11 +125,10 @@ bool relief_route_to_path(const buffer *route, const costmap *map, const relief_
     relief_path_pose *sampled = poses->data;
     size_t count = pose_count(poses);
     restore_end(&sampled[0], request->start);
-    restore_end(&sampled[count - 1], request->goal);
-    const double *footprint = map->config->robot.footprint;
+    if (goal_is_exact(map)) restore_end(&sampled[count - 1], request->goal);
     for (size_t i = 0; i < count; i++) {
         relief_placement at = {sampled[i].x, sampled[i].y, sampled[i].yaw};
-        sampled[i].cost = relief_footprint_cost(&map->terrain->cost, footprint[0], footprint[1], at);
+        sampled[i].cost = relief_costmap_footprint_cost(map, at, 0);
         path->cusps += i > 0 && sampled[i].direction != sampled[i - 1].direction;
     }
     set_speed_profile(map->config, request->start_speed, sampled, count);

@@ -6,6 +6,7 @@
 #include "base/setting.h"
 #include "plan/collision.h"
 #include "plan/connectivity.h"
+#include "plan/goal.h"
 #include "plan/lattice.h"
 #include "plan/path.h"
 #include "plan/shortcuts.h"
@@ -15,9 +16,7 @@
 #define MAX_RESOLUTION 1e4
 #define MAX_ORIGIN 1e10
 
-/* The share of the footprint's length plus width that an end needs beyond the margin. With less, the overestimate of
- * the swept area could stop every primitive there. */
-#define END_MARGIN_SLACK 0.01
+#define MIN_TURNING_RADIUS 0.01 /* Metres. A smaller one would need far too many poses. */
 
 #define CAUSE_MARGIN 1e-4 /* Metres added to the footprint to find a collision's cause. It exceeds the check's own. */
 
@@ -45,8 +44,8 @@ struct relief_planner {
 static relief_status choose_lattice(const relief_plan_config *config, relief_lattice *lattice, relief_error *error) {
     const relief_lattice *given = config->lattice.primitives;
     if (!given)
-        return relief_lattice_generate(config->robot.turning_radius, config->lattice.spacing, config->lattice.headings,
-                                       lattice, error);
+        return relief_lattice_generate(arc_radius(config), config->lattice.spacing, config->lattice.headings, lattice,
+                                       error);
     TRY(relief_lattice_check(given, error));
     if (given->turning_radius < config->robot.turning_radius * (1 - RADIUS_TOLERANCE))
         return REFUSE(error, "the primitives turn on %g m, but robot.turning_radius is %g m", given->turning_radius,
@@ -55,10 +54,22 @@ static relief_status choose_lattice(const relief_plan_config *config, relief_lat
     return RELIEF_OK;
 }
 
-relief_status relief_planner_create(const relief_plan_config *config, relief_planner **planner, relief_error *error) {
-    *planner = NULL;
+static relief_status check_config(const relief_plan_config *config, relief_error *error) {
     relief_plan_config defaults = relief_plan_default_config();
     TRY(relief_check_limits(relief_plan_settings(), config, &defaults, error));
+    if (config->robot.turning_radius > 0 && config->robot.turning_radius < MIN_TURNING_RADIUS)
+        return REFUSE(error, "robot.turning_radius is %g, but must be at least %g m, or 0 to turn on the spot",
+                      config->robot.turning_radius, MIN_TURNING_RADIUS);
+    if (2 * fabs(config->robot.footprint_offset) > config->robot.footprint[0])
+        return REFUSE(error,
+                      "robot.footprint_offset is %g m, which puts the base outside a footprint that is %g m long",
+                      config->robot.footprint_offset, config->robot.footprint[0]);
+    return RELIEF_OK;
+}
+
+relief_status relief_planner_create(const relief_plan_config *config, relief_planner **planner, relief_error *error) {
+    *planner = NULL;
+    TRY(check_config(config, error));
     relief_planner *created = calloc(1, sizeof *created);
     if (!created) return OUT_OF_MEMORY(error);
     created->config = *config;
@@ -77,15 +88,17 @@ void relief_planner_destroy(relief_planner *planner) {
     free(planner);
 }
 
-static relief_status check_input(const relief_terrain *terrain, const relief_plan_request *request,
+static relief_status check_input(const terrain_source *terrain, const relief_plan_request *request,
                                  relief_error *error) {
-    const relief_grid *grid = &terrain->cost;
-    if (!grid->values || grid->width < 1 || grid->height < 1) return REFUSE(error, "the terrain has no cost grid");
+    const relief_grid *grid = &terrain->whole.cost;
+    if ((!grid->values && !terrain->tiles) || grid->width < 1 || grid->height < 1)
+        return REFUSE(error, "the terrain has no cost grid");
     if (!(grid->resolution >= MIN_RESOLUTION && grid->resolution <= MAX_RESOLUTION &&
           fabs(grid->origin[0]) + fabs(grid->origin[1]) <= MAX_ORIGIN))
         return REFUSE(error, "the terrain needs an origin within %g m, and cells of %g to %g m", MAX_ORIGIN,
                       MIN_RESOLUTION, MAX_RESOLUTION);
-    if (!terrain->normal_x != !terrain->normal_y) return REFUSE(error, "the terrain needs both normals or neither");
+    if (!terrain->whole.normal_x != !terrain->whole.normal_y)
+        return REFUSE(error, "the terrain needs both normals or neither");
     relief_placement start = request->start;
     relief_placement goal = request->goal;
     if (!isfinite(start.x + start.y + start.yaw + goal.x + goal.y + goal.yaw + request->start_speed))
@@ -94,9 +107,8 @@ static relief_status check_input(const relief_terrain *terrain, const relief_pla
 }
 
 static void explain_collision(const costmap *map, pose2d pose, relief_placement place, relief_error *error) {
-    const relief_grid *grid = &map->terrain->cost;
-    const double *footprint = map->config->robot.footprint;
-    uint8_t cost = relief_footprint_cost(grid, footprint[0] + CAUSE_MARGIN, footprint[1] + CAUSE_MARGIN, place);
+    const relief_grid *grid = &map->terrain.whole.cost;
+    uint8_t cost = relief_costmap_footprint_cost(map, place, CAUSE_MARGIN);
     if (cost != RELIEF_COST_UNKNOWN)
         relief_error_set(error, "the footprint touches a lethal cell");
     else if (costmap_contains(map, pose.x, pose.y))
@@ -112,8 +124,7 @@ static bool check_end(costmap *map, int end, relief_error *error) {
     const relief_plan_config *config = map->config;
     pose2d pose = map->ends[end];
     relief_placement place = {pose.x + map->origin[0], pose.y + map->origin[1], pose.yaw};
-    double slack = END_MARGIN_SLACK * (config->robot.footprint[0] + config->robot.footprint[1]);
-    map->end_lacks_margin[end] = !relief_pose_is_free(map, pose, config->robot.margin + slack);
+    map->end_lacks_margin[end] = !relief_end_has_margin(map, pose);
     if (relief_pose_is_free(map, pose, 0)) {
         float roll_sine = relief_roll_sine_at(map, pose);
         if (roll_sine <= map->max_roll_sine) return true;
@@ -158,11 +169,12 @@ static const search *run_searches(relief_planner *planner, int start_direction) 
         if (state != SEARCH_EXHAUSTED) continue;
         if (exhausted || node_count(s) == 0) break;
         exhausted = s;
-        end = iteration + ITERATIONS_AFTER_EXHAUSTION;
+        /* The search from the goal covers only one pose of a region, so its failure says little. */
+        if (s == forward || goal_is_exact(&planner->map)) end = iteration + ITERATIONS_AFTER_EXHAUSTION;
     }
     if (has_solution(forward) || has_solution(backward))
         return forward->best.cost < backward->best.cost ? forward : backward;
-    return exhausted ? exhausted : forward;
+    return exhausted && goal_is_exact(&planner->map) ? exhausted : forward;
 }
 
 static relief_status explain_no_path(const search *s, relief_error *error) {
@@ -172,22 +184,32 @@ static relief_status explain_no_path(const search *s, relief_error *error) {
     return FAIL(error, RELIEF_NO_RESULT, "there is no path%s: the robot cannot %s within its limits of turning%s",
                 s->primitives->lattice_headings ? " on this lattice" : "",
                 s->is_from_goal ? "come to the goal" : "get from the start to the goal",
-                s->map->terrain->normal_x ? " and side slope" : "");
+                s->map->terrain.has_normals ? " and side slope" : "");
 }
 
 /* This and find_path leave the outcome alone when the budget stops them. */
-static relief_status prepare_costmap(relief_planner *planner, const relief_terrain *terrain,
+static relief_status prepare_costmap(relief_planner *planner, const terrain_source *terrain,
                                      const relief_plan_request *request, relief_path *path, relief_error *error) {
     costmap *map = &planner->map;
     plan_budget *budget = &planner->budget;
     if (!relief_costmap_build(map, terrain, request, budget)) return budget->status;
-    for (int end = START; end <= GOAL; end++) {
-        if (check_end(map, end, error)) continue;
-        path->outcome = end == START ? RELIEF_PLAN_START_BLOCKED : RELIEF_PLAN_GOAL_BLOCKED;
+    if (!check_end(map, START, error)) {
+        path->outcome = RELIEF_PLAN_START_BLOCKED;
+        return RELIEF_NO_RESULT;
+    }
+    if (!goal_is_exact(map)) {
+        /* The aim depends on the blocks, so they cannot count on it having the margin. */
+        relief_costmap_connect(map, 0, budget);
+        if (budget->status == RELIEF_OK) relief_goal_choose_aim(map, &planner->searches[GOAL].heuristic, budget);
+        if (budget->status != RELIEF_OK) return budget->status;
+    }
+    if (!check_end(map, GOAL, error)) {
+        if (!goal_is_exact(map)) relief_error_append(error, "; no other pose within the goal's tolerance is free");
+        path->outcome = RELIEF_PLAN_GOAL_BLOCKED;
         return RELIEF_NO_RESULT;
     }
     bool always_keeps_margin = !map->end_lacks_margin[START] && !map->end_lacks_margin[GOAL];
-    relief_costmap_connect(map, always_keeps_margin ? planner->config.robot.margin : 0, budget);
+    if (goal_is_exact(map)) relief_costmap_connect(map, always_keeps_margin ? planner->config.robot.margin : 0, budget);
     return budget->status;
 }
 
@@ -216,8 +238,8 @@ static relief_status find_path(relief_planner *planner, const relief_plan_reques
     return RELIEF_OK;
 }
 
-relief_status relief_plan(relief_planner *planner, const relief_terrain *terrain, const relief_plan_request *request,
-                          relief_path *path, relief_error *error) {
+static relief_status plan_on(relief_planner *planner, const terrain_source *terrain, const relief_plan_request *request,
+                             relief_path *path, relief_error *error) {
     *path = (relief_path){.outcome = RELIEF_PLAN_FAILED};
     TRY(check_input(terrain, request, error));
     relief_budget_start(&planner->budget, planner->config.search.max_seconds, planner->config.search.max_memory_mb,
@@ -231,4 +253,20 @@ relief_status relief_plan(relief_planner *planner, const relief_terrain *terrain
     if (status == RELIEF_NO_RESULT && path->outcome == RELIEF_PLAN_FAILED) path->outcome = RELIEF_PLAN_LIMIT_REACHED;
     path->memory_bytes = sizeof *planner + planner->budget.allocated_bytes;
     return status;
+}
+
+relief_status relief_plan(relief_planner *planner, const relief_terrain *terrain, const relief_plan_request *request,
+                          relief_path *path, relief_error *error) {
+    terrain_source source = {.whole = *terrain, .has_normals = terrain->normal_x != NULL};
+    return plan_on(planner, &source, request, path, error);
+}
+
+relief_status relief_plan_tiled(relief_planner *planner, const relief_tiled_terrain *terrain,
+                                const relief_plan_request *request, relief_path *path, relief_error *error) {
+    terrain_source source = {.whole.cost = terrain->extent,
+                             .tiles = terrain->tiles,
+                             .tile_columns = (terrain->extent.width - 1) / RELIEF_TILE_CELLS + 1,
+                             .has_normals = true};
+    source.whole.cost.values = NULL;
+    return plan_on(planner, &source, request, path, error);
 }

@@ -30,12 +30,18 @@ static void add_both_directions(const set_builder *builder, curve c, int next_gr
     append_primitive(builder, &c, next_group);
     if (!builder->map->model.can_reverse) return;
     for (int i = 0; i < c.count; i++)
-        c.arcs[i] = (arc){-c.arcs[i].curvature, -c.arcs[i].length};
+        c.arcs[i] = (arc){-c.arcs[i].curvature, -c.arcs[i].length, false};
     append_primitive(builder, &c, next_group);
 }
 
 static void add_arc(const set_builder *builder, double curvature, double length, int next_group) {
-    add_both_directions(builder, (curve){{{curvature, length}}, 1}, next_group);
+    add_both_directions(builder, (curve){{{curvature, length, false}}, 1}, next_group);
+}
+
+static void add_spin(const set_builder *builder, double angle, int next_group) {
+    const motion_model *model = &builder->map->model;
+    if (model->can_spin && fabs(angle) > EPSILON)
+        append_primitive(builder, &(curve){{spin_by(angle, model->turning_radius)}, 1}, next_group);
 }
 
 /* Each finer level has the same arcs at half the length. */
@@ -43,12 +49,16 @@ static void build_hybrid(const set_builder *builder) {
     primitive_set *set = builder->set;
     double step = builder->map->step;
     double radius = builder->map->model.turning_radius;
-    for (int level = 0; level < LEVEL_COUNT; level++)
+    for (int level = 0; level < LEVEL_COUNT; level++) {
         for (int steering = -CURVATURES_PER_SIDE; steering <= CURVATURES_PER_SIDE; steering++) {
             double curvature = (double)steering / CURVATURES_PER_SIDE / radius;
             double length = steering ? min_double(step, MAX_TURN / fabs(curvature)) : step;
             add_arc(builder, curvature, length / (1 << level), 0);
         }
+        double spin = min_double(step / radius, MAX_TURN) / (1 << level);
+        add_spin(builder, spin, 0);
+        add_spin(builder, -spin, 0);
+    }
     if (builder->budget->status != RELIEF_OK) return;
 
     int count = primitive_count(set);
@@ -85,6 +95,7 @@ static void add_lattice_entries(const set_builder *builder, const relief_lattice
         double tightest_length = radius * turn_to_heading(lattice, nearest, yaw, side);
         double length = max_double(tightest_length, step);
         add_arc(builder, side * tightest_length / length / radius, length, nearest);
+        add_spin(builder, side * tightest_length / radius, nearest);
     }
 }
 
@@ -98,6 +109,10 @@ static void build_lattice(const set_builder *builder, const relief_lattice *latt
             if (primitive->from != heading) continue;
             add_both_directions(builder, relief_primitive_curve(lattice, primitive), primitive->to);
             shortest = min_double(shortest, relief_primitive_measure(lattice, primitive).length);
+        }
+        for (int side = -1; side <= 1; side += 2) {
+            int next = (heading + side + lattice->heading_count) % lattice->heading_count;
+            add_spin(builder, side * turn_to_heading(lattice, next, lattice->headings[heading], side), next);
         }
         set->groups[heading].end = primitive_count(set);
     }

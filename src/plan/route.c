@@ -17,7 +17,7 @@ bool relief_route_append(buffer *route, const costmap *map, pose2d from, const c
 
 /* The same segment, driven from its other end by a robot that faces the opposite way. */
 static segment segment_flipped(segment s) {
-    return (segment){pose_flipped(arc_end(s.from, s.arc)), {-s.arc.curvature, s.arc.length}, 0};
+    return (segment){pose_flipped(arc_end(s.from, s.arc)), {-s.arc.curvature, s.arc.length, s.arc.is_spin}, 0};
 }
 
 /* Flips the segments from `first` on, and reverses their order. */

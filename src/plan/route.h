@@ -12,6 +12,13 @@ typedef struct segment {
 
 static inline size_t segment_count(const buffer *route) { return route->size / sizeof(segment); }
 
+static inline pose2d route_end(const buffer *route, const costmap *map) {
+    if (goal_is_exact(map)) return map->ends[GOAL];
+    if (segment_count(route) == 0) return map->ends[START];
+    const segment *last = (const segment *)route->data + segment_count(route) - 1;
+    return arc_end(last->from, last->arc);
+}
+
 /* Splits a curve into segments, and adds them to the end of the route. */
 bool relief_route_append(buffer *route, const costmap *map, pose2d from, const curve *c, plan_budget *budget);
 

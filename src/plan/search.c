@@ -5,6 +5,7 @@
 
 #include "base/heap.h"
 #include "plan/collision.h"
+#include "plan/goal.h"
 
 /* Turning radii from the target. Within this, every node tries an analytic expansion, since the heading matters. */
 #define ANALYTIC_RANGE 4
@@ -16,6 +17,10 @@
  * cost does not matter, so the heuristic need not be computed that far. */
 #define CUTOFF_FACTOR 2
 #define CUTOFF_STEPS 100
+
+/* The cost of ending a metre short of the aim, in metres of the ground there. It exceeds the cost of driving that metre
+ * forwards or backwards, so a path ends short only if that saves a manoeuvre. */
+#define SHORTFALL_COST 4
 
 enum {
     /* Primitives on each side that the curve between the two searches replaces. It needs room to match their poses. */
@@ -46,7 +51,8 @@ static state_bin bin_at(const search *s, pose2d pose, int group) {
 
 static double cost_to_go_from(search *s, pose2d pose, const search_node *parent) {
     double cutoff = CUTOFF_FACTOR * parent->cost_to_go + CUTOFF_STEPS * s->map->step;
-    return relief_heuristic_at(&s->heuristic, pose.x, pose.y, cutoff);
+    pose2d centre = pose_ahead(pose, s->footprint_offset);
+    return relief_heuristic_at(&s->heuristic, centre.x, centre.y, cutoff);
 }
 
 /* Queues a successor. If its primitive enters a closed block, the first shorter form that does not is queued. */
@@ -55,11 +61,13 @@ static void queue_successor(search *s, int parent_index, int first_primitive) {
     for (int i = first_primitive; i != NO_PRIMITIVE; i = primitive_at(s->primitives, i)->shorter) {
         const motion_primitive *primitive = primitive_at(s->primitives, i);
         pose2d pose = pose_compose(parent->pose, primitive->displacement);
-        if (!costmap_contains(s->map, pose.x, pose.y)) continue;
+        pose2d centre = pose_ahead(pose, s->footprint_offset);
+        if (!costmap_contains(s->map, pose.x, pose.y) || !costmap_contains(s->map, centre.x, centre.y)) continue;
         int level = max_int(closed_set_level(&s->closed, bin_at(s, pose, primitive->next_group)), primitive->level);
         if (level == LEVEL_COUNT) return;
         end_directions ends = {parent->direction, 0};
-        double cost = parent->cost + relief_curve_cost(s->map, parent->pose, &primitive->curve, ends);
+        double cost =
+            parent->cost + relief_curve_cost(s->map, s->footprint_offset, parent->pose, &primitive->curve, ends);
         if (cost == INFINITY) continue;
         double priority = cost + heuristic_weight(s) * cost_to_go_from(s, pose, parent);
         if (priority == INFINITY) continue;
@@ -79,16 +87,21 @@ static void expand_node(search *s, int index) {
 static double try_analytic_expansion(search *s, solution trial, double min_priority, pose2d to, int to_direction) {
     const search_node *node = node_at(s, trial.node);
     end_directions ends = {node->direction, to_direction};
-    double free_cost = relief_cheapest_curve(&s->map->model, node->pose, to, ends, &trial.curve);
+    const motion_model *model = &s->map->model;
+    bool ends_at_goal = !s->is_from_goal && trial.opposite_node == NO_NODE;
+    double free_cost = ends_at_goal
+                           ? relief_cheapest_goal_curve(&s->map->goal, model, node->pose, to, ends, &trial.curve)
+                           : relief_cheapest_curve(model, node->pose, to, ends, &trial.curve);
     if (trial.cost + free_cost >= s->best.cost) {
         /* The best solution is at least as good as this one, so it may take this one's priority. */
         s->best.priority = min_double(s->best.priority, max_double(trial.priority + free_cost, min_priority));
         return free_cost;
     }
-    double curve_cost = relief_curve_cost(s->map, node->pose, &trial.curve, ends);
+    double curve_cost = relief_curve_cost(s->map, s->footprint_offset, node->pose, &trial.curve, ends);
     trial.cost += curve_cost;
     trial.priority = min_double(max_double(trial.priority + curve_cost, min_priority), s->best.priority);
-    if (trial.cost < s->best.cost && relief_curve_is_drivable(s->map, node->pose, &trial.curve)) s->best = trial;
+    if (trial.cost < s->best.cost && relief_curve_is_drivable(s->map, s->footprint_offset, node->pose, &trial.curve))
+        s->best = trial;
     return free_cost;
 }
 
@@ -108,6 +121,18 @@ static double try_to_reach_target(search *s, int index) {
                       .node = index,
                       .opposite_node = NO_NODE};
     return try_analytic_expansion(s, trial, trial.priority + node->cost_to_go, s->target, s->target_direction);
+}
+
+/* A node in the goal region is a solution by itself. */
+static void try_to_end_here(search *s, int index) {
+    const search_node *node = node_at(s, index);
+    if (s->is_from_goal || goal_is_exact(s->map) || !relief_goal_contains(&s->map->goal, node->pose)) return;
+    pose2d centre = pose_ahead(node->pose, s->footprint_offset);
+    double shortfall = pose_distance(node->pose, s->target);
+    double cost = node->cost + SHORTFALL_COST * cost_factor_at(s->map, centre.x, centre.y) * shortfall;
+    if (cost >= s->best.cost) return;
+    s->best = (solution){
+        .cost = cost, .priority = min_double(cost, s->best.priority), .node = index, .opposite_node = NO_NODE};
 }
 
 static int join_ancestor(const search *s, int index) {
@@ -141,6 +166,7 @@ static void add_node(search *s, search_node node, int level) {
     if (!added) return;
     *added = node;
     if (!relief_closed_set_insert(&s->closed, bin_at(s, node.pose, node.group), index, s->budget)) return;
+    try_to_end_here(s, index);
     try_to_join_searches(s, index);
     double curve_heuristic = try_to_reach_target(s, index);
     if (curve_heuristic <= node.cost_to_go) {
@@ -160,7 +186,7 @@ static void evaluate_successor(search *s, heap_entry c, int list_level) {
     if (level == LEVEL_COUNT) return;
     if (level > list_level) {
         push_candidate(s, level, c);
-    } else if (!relief_curve_is_drivable(s->map, parent->pose, &primitive->curve)) {
+    } else if (!relief_curve_is_drivable(s->map, s->footprint_offset, parent->pose, &primitive->curve)) {
         queue_successor(s, c.node, primitive->shorter);
     } else {
         search_node node = {.pose = pose,
@@ -183,6 +209,7 @@ void relief_searches_reset(search pair[2], const costmap *map, const primitive_s
         s->budget = budget;
         s->opposite = &pair[!end];
         s->is_from_goal = end == GOAL;
+        s->footprint_offset = s->is_from_goal ? -map->footprint_offset : map->footprint_offset;
         s->target = s->is_from_goal ? pose_flipped(map->ends[START]) : map->ends[GOAL];
         s->target_direction = s->is_from_goal ? start_direction : 0;
         s->nodes.size = 0;
@@ -201,9 +228,10 @@ static void add_root(search *s) {
                         .primitive = NO_PRIMITIVE,
                         .group = s->primitives->root_groups[s->is_from_goal ? GOAL : START],
                         .direction = s->opposite->target_direction};
-    if (!relief_heuristic_begin(&s->heuristic, s->map, s->target, s->budget)) return;
+    if (!relief_heuristic_begin(&s->heuristic, s->map, pose_ahead(s->target, s->footprint_offset), s->budget)) return;
     if (!relief_closed_set_clear(&s->closed, s->budget)) return;
-    root.cost_to_go = (float)relief_heuristic_at(&s->heuristic, root.pose.x, root.pose.y, INFINITY);
+    pose2d centre = pose_ahead(root.pose, s->footprint_offset);
+    root.cost_to_go = (float)relief_heuristic_at(&s->heuristic, centre.x, centre.y, INFINITY);
     if (root.cost_to_go < INFINITY) add_node(s, root, COARSE_LEVEL);
 }
 

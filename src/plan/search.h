@@ -1,5 +1,5 @@
 /* Weighted A* from one end of the path towards the other, one iteration at a time.
- * The footprint is centred, so the search from the goal is the same search with both ends flipped. */
+ * The search from the goal is the same search, with both ends and the footprint's offset flipped. */
 #ifndef RELIEF_PLAN_SEARCH_H
 #define RELIEF_PLAN_SEARCH_H
 
@@ -19,7 +19,8 @@ typedef struct search_node {
     int direction;
 } search_node;
 
-/* An analytic expansion: a curve from a node to the target, or to a node of the opposite search. */
+/* An analytic expansion: a curve from a node to the target, or to a node of the opposite search.
+ * The curve is empty if the node itself lies in the goal region. */
 typedef struct solution {
     double cost; /* Of the whole path. It is infinite while there is no solution. */
     double priority;
@@ -34,6 +35,7 @@ typedef struct search {
     plan_budget *budget;
     const struct search *opposite; /* The search from the other end. */
     bool is_from_goal;
+    double footprint_offset;
     pose2d target;
     int target_direction; /* In which the robot moves at the target, or 0 if it stands still there. */
 

@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "plan/collision.h"
+#include "plan/goal.h"
 
 #define MIN_SAVING 1e-3 /* Steps that a change must save, so that rounding alone changes nothing. */
 
@@ -45,18 +46,29 @@ typedef struct section {
 /* Returns true if it has found a replacement that is cheaper and drivable. */
 typedef bool section_improver(const smoother *sm, section *part);
 
+/* A spin counts as the tightest arc, so that it never wins for its smoothness. */
 static double smoothed_cost(const smoother *sm, pose2d from, const curve *c, end_directions ends) {
     double sharpness = 0;
-    for (const arc *a = c->arcs; a < c->arcs + c->count; a++)
-        sharpness += fabs(a->curvature * a->length) * max_double(fabs(a->curvature) * sm->full_speed_radius - 1, 0);
-    return relief_curve_cost(sm->map, from, c, ends) + SHARP_TURN_COST * sm->map->model.turning_radius * sharpness;
+    for (const arc *a = c->arcs; a < c->arcs + c->count; a++) {
+        double curvature = a->is_spin ? 1 / sm->map->model.turning_radius : fabs(a->curvature);
+        sharpness += fabs(a->curvature * a->length) * max_double(curvature * sm->full_speed_radius - 1, 0);
+    }
+    return relief_curve_cost(sm->map, sm->map->footprint_offset, from, c, ends) +
+           SHARP_TURN_COST * sm->map->model.turning_radius * sharpness;
+}
+
+static bool is_drivable(const smoother *sm, pose2d from, const curve *c) {
+    return relief_curve_is_drivable(sm->map, sm->map->footprint_offset, from, c);
 }
 
 static bool try_shortcut(const smoother *sm, section *part) {
     pose2d from = part->segments->from;
     curve *c = &part->replacement[0];
-    return relief_cheapest_curve(&sm->model, from, part->to, part->ends, c) < part->cost_to_beat &&
-           smoothed_cost(sm, from, c, part->ends) < part->cost_to_beat && relief_curve_is_drivable(sm->map, from, c);
+    bool is_last = part->ends.after == 0;
+    double free_cost = is_last ? relief_cheapest_goal_curve(&sm->map->goal, &sm->model, from, part->to, part->ends, c)
+                               : relief_cheapest_curve(&sm->model, from, part->to, part->ends, c);
+    return free_cost < part->cost_to_beat && smoothed_cost(sm, from, c, part->ends) < part->cost_to_beat &&
+           is_drivable(sm, from, c);
 }
 
 static bool try_waypoint(const smoother *sm, section *part, pose2d waypoint, int direction) {
@@ -69,12 +81,12 @@ static bool try_waypoint(const smoother *sm, section *part, pose2d waypoint, int
                        relief_cheapest_curve(&sm->model, waypoint, part->to, second_ends, second);
     if (!(free_cost < part->cost_to_beat)) return false;
     double cost = smoothed_cost(sm, from, first, first_ends) + smoothed_cost(sm, waypoint, second, second_ends);
-    return cost < part->cost_to_beat && relief_curve_is_drivable(sm->map, from, first) &&
-           relief_curve_is_drivable(sm->map, waypoint, second);
+    return cost < part->cost_to_beat && is_drivable(sm, from, first) && is_drivable(sm, waypoint, second);
 }
 
-static float segment_cost_factor(const costmap *map, const segment *s) {
-    return cost_factor_at(map, s->from.x, s->from.y);
+static float cost_factor_under(const costmap *map, pose2d pose) {
+    pose2d centre = pose_ahead(pose, map->footprint_offset);
+    return cost_factor_at(map, centre.x, centre.y);
 }
 
 /* A straight line over a rock can beat the search's crooked way round it, although a smooth way round beats both.
@@ -84,18 +96,18 @@ static bool try_detour(const smoother *sm, section *part) {
     double mean_factor = 0;
     const segment *worst = part->segments + part->count / 2;
     for (size_t i = 0; i < part->count; i++) {
-        float factor = segment_cost_factor(map, &part->segments[i]);
+        float factor = cost_factor_under(map, part->segments[i].from);
         mean_factor += factor / (double)part->count;
         bool is_in_middle_quarter = 8 * i >= 3 * part->count && 8 * i <= 5 * part->count;
-        if (is_in_middle_quarter && factor > segment_cost_factor(map, worst)) worst = &part->segments[i];
+        if (is_in_middle_quarter && factor > cost_factor_under(map, worst->from)) worst = &part->segments[i];
     }
-    if (segment_cost_factor(map, worst) < DETOUR_COST_RATIO * mean_factor) return false;
+    if (cost_factor_under(map, worst->from) < DETOUR_COST_RATIO * mean_factor) return false;
 
     int tries = 0;
     for (int blocks = 1; blocks <= MAX_DETOUR_BLOCKS; blocks++)
         for (int side = 1; side >= -1 && tries < MAX_DETOUR_TRIES; side -= 2) {
             pose2d waypoint = pose_compose(worst->from, (pose2d){.y = side * blocks * map->block_size, .cos_yaw = 1});
-            if (cost_factor_at(map, waypoint.x, waypoint.y) > mean_factor) continue;
+            if (cost_factor_under(map, waypoint) > mean_factor) continue;
             if (try_waypoint(sm, part, waypoint, arc_direction(worst->arc))) return true;
             tries++;
         }
@@ -110,7 +122,7 @@ static section section_at(const smoother *sm, size_t first, size_t length) {
     int direction = done ? arc_direction(((const segment *)sm->new_route->data)[done - 1].arc) : sm->start_direction;
     section part = {.segments = segments,
                     .count = remaining,
-                    .to = sm->map->ends[GOAL],
+                    .to = route_end(sm->route, sm->map),
                     .ends = {direction, 0},
                     .cost_to_beat = -MIN_SAVING * sm->map->step};
     if (length < remaining) {
@@ -119,10 +131,11 @@ static section section_at(const smoother *sm, size_t first, size_t length) {
         part.ends.after = arc_direction(segments[length].arc);
     }
     for (size_t i = 0; i < part.count; i++) {
-        part.cost_to_beat += segments[i].cost + (segments[i].arc.length * direction < 0 ? sm->model.cusp_cost : 0);
+        part.cost_to_beat +=
+            segments[i].cost + direction_change_cost(&sm->model, direction, arc_direction(segments[i].arc));
         direction = arc_direction(segments[i].arc);
     }
-    if (direction * part.ends.after < 0) part.cost_to_beat += sm->model.cusp_cost;
+    part.cost_to_beat += direction_change_cost(&sm->model, direction, part.ends.after);
     return part;
 }
 

@@ -16,8 +16,8 @@ static inline bool collides(const relief_grid *grid, const relief_plan_config *c
     double b = config->robot.footprint[1] / 2 + grown;
     double c = cos(at.yaw);
     double s = sin(at.yaw);
-    double x = at.x - grid->origin[0];
-    double y = at.y - grid->origin[1];
+    double x = at.x + config->robot.footprint_offset * c - grid->origin[0];
+    double y = at.y + config->robot.footprint_offset * s - grid->origin[1];
     double wide = a * fabs(c) + b * fabs(s);
     double high = a * fabs(s) + b * fabs(c);
     double corner = cell / 2 * (fabs(c) + fabs(s));
@@ -41,11 +41,20 @@ static inline void check_step(const relief_plan_config *config, const relief_pat
     double gap = hypot(dx, dy);
     double turn = remainder(to->yaw - from->yaw, 2 * PI);
     double heading = from->yaw + turn / 2;
+    if (isinf(from->curvature)) {
+        assert_true(config->robot.turning_radius == 0 && from->speed == 0 && to->speed == 0);
+        assert_near(gap, 0, 1e-7);
+        assert_between(turn * copysign(1, from->curvature * from->direction), 0, 0.11);
+        assert_near(to->time - from->time, fabs(turn) / config->speed.rotation, 1e-6);
+        return;
+    }
+    double radius = config->robot.turning_radius;
+    if (radius == 0) radius = fmax(config->robot.footprint[0], config->robot.footprint[1]);
     assert_between(gap, 0, 0.1);
-    assert_between(fabs(turn), 0, 1.001 * gap / config->robot.turning_radius + 1e-7);
+    assert_between(fabs(turn), 0, 1.001 * gap / radius + 1e-7);
     assert_near(from->direction * (dx * cos(heading) + dy * sin(heading)), gap, 1e-4 * gap + 1e-7);
     assert_near(to->distance - from->distance, gap, 1e-3 * gap + 1e-7);
-    assert_near(turn, from->curvature * from->direction * gap, 3e-3 / config->robot.turning_radius);
+    assert_near(turn, from->curvature * from->direction * gap, 3e-3 / radius);
     assert_true(from->direction == 1 || config->reversing == RELIEF_ALLOWED);
 
     double gain = (to->speed * to->speed - from->speed * from->speed) / 2;
@@ -64,9 +73,12 @@ static inline void check_path(const relief_plan_config *config, const relief_ter
     const relief_path_pose *last = first + path->count - 1;
     assert_int_equal(path->outcome, RELIEF_PLAN_FOUND);
     assert_true(first->x == request->start.x && first->y == request->start.y);
-    assert_true(last->x == request->goal.x && last->y == request->goal.y && last->speed == 0);
+    double rounding = config->goal.tolerance > 0 || config->goal.yaw_tolerance_deg > 0 ? 1e-6 : 0;
+    assert_between(hypot(last->x - request->goal.x, last->y - request->goal.y), 0, config->goal.tolerance + rounding);
+    assert_true(last->speed == 0);
     assert_near(remainder(first->yaw - request->start.yaw, 2 * PI), 0, 1e-12);
-    assert_near(remainder(last->yaw - request->goal.yaw, 2 * PI), 0, 1e-12);
+    assert_near(remainder(last->yaw - request->goal.yaw, 2 * PI), 0,
+                config->goal.yaw_tolerance_deg * DEGREE + rounding + 1e-12);
     for (const relief_path_pose *p = first; p < last; p++) {
         check_step(config, p, p + 1);
         double turn = remainder(p[1].yaw - p->yaw, 2 * PI);

@@ -17,8 +17,9 @@ static relief_placement drive(relief_placement at, arc a) {
 /* Checks that the curve arrives within the robot's limits, and gives its length. */
 static double shortest(bool reverses, relief_placement from, relief_placement to) {
     curve c;
-    double cost = relief_cheapest_curve(&(motion_model){RADIUS, reverses, 1, 0}, pose_at(from.x, from.y, from.yaw),
-                                        pose_at(to.x, to.y, to.yaw), (end_directions){0, 0}, &c);
+    double cost =
+        relief_cheapest_curve(&(motion_model){RADIUS, reverses, false, 1, 0}, pose_at(from.x, from.y, from.yaw),
+                              pose_at(to.x, to.y, to.yaw), (end_directions){0, 0}, &c);
     double length = 0;
     for (int i = 0; i < c.count; i++) {
         assert_between(c.arcs[i].curvature, -1 / RADIUS, 1 / RADIUS);
@@ -45,8 +46,8 @@ TEST(known_curves_have_their_lengths) {
 TEST(a_goal_straight_ahead_needs_no_loop_at_any_yaw) {
     for (int degrees = -360; degrees <= 360; degrees++) {
         relief_placement from = {412.3, -77.7, degrees * DEGREE};
-        assert_near(shortest(false, from, drive(from, (arc){0, 0.5})), 0.5, 1e-6);
-        assert_near(shortest(false, from, drive(from, (arc){1 / RADIUS, 2})), 2, 1e-6);
+        assert_near(shortest(false, from, drive(from, (arc){0, 0.5, false})), 0.5, 1e-6);
+        assert_near(shortest(false, from, drive(from, (arc){1 / RADIUS, 2, false})), 2, 1e-6);
     }
 }
 
@@ -62,7 +63,7 @@ TEST(no_detour_beats_the_shortest_curve) {
         double direct = shortest(reverses, from, to);
         double length = random_between(&seed, 0, RADIUS);
         for (int way = 0; way < (reverses ? 6 : 3); way++) {
-            arc first = {(way % 3 - 1) / RADIUS, way < 3 ? length : -length};
+            arc first = {(way % 3 - 1) / RADIUS, way < 3 ? length : -length, false};
             assert_between(direct, 0, length + shortest(reverses, drive(from, first), to) + 1e-6);
         }
         if (reverses) assert_near(shortest(true, to, from), direct, 1e-6);

@@ -11,14 +11,14 @@
 enum { LONGEST_SIDE = 512 };
 
 static relief_plan_config config;
-static relief_terrain terrain;
+static terrain_source terrain;
 static uint8_t costs[LONGEST_SIDE * LONGEST_SIDE];
 static plan_budget budget;
 static costmap map = {.config = &config};
 static obstacle_heuristic heuristic;
 
 static void build_costmap(int width, int height, double resolution) {
-    terrain.cost = (relief_grid){costs, width, height, resolution, {0, 0}};
+    terrain.whole.cost = (relief_grid){costs, width, height, resolution, {0, 0}};
     relief_budget_start(&budget, 1e4, 1e3, &error);
     assert_true(relief_costmap_build(&map, &terrain, &(relief_plan_request){0}, &budget));
     relief_costmap_connect(&map, 0, &budget);

@@ -215,8 +215,75 @@ TEST(bad_input_is_refused) {
     assert_refused(try_to_plan(), "too many to plan on");
     terrain.cost.values = NULL;
     assert_refused(try_to_plan(), "no cost grid");
-    config.robot.turning_radius = 0;
+    config.robot.footprint_offset = 1.1;
+    assert_refused(try_to_plan(), "base outside");
+    config.robot.turning_radius = 0.001;
     assert_refused(try_to_plan(), "robot.turning_radius");
+}
+
+static const relief_path_pose *last_pose(void) { return &path.poses[path.count - 1]; }
+
+TEST(a_robot_that_can_spin_turns_on_the_spot_but_not_on_open_curves) {
+    config.robot.turning_radius = 0;
+    request.goal = (relief_placement){35, 18, 1};
+    planned_length();
+    for (size_t i = 0; i < path.count; i++)
+        assert_false(isinf(path.poses[i].curvature));
+    request.goal = (relief_placement){5, 12, -3};
+    assert_near(planned_length(), 0, 0);
+    assert_near(last_pose()->time, 3, 1e-9);
+    assert_int_equal(path.cusps, 0);
+}
+
+/* The corridor is 1.4 m wide. At its corner is a square room that the robot's diagonal of 2.33 m may or may not fit. */
+TEST(a_spin_needs_room_for_the_corners) {
+    config.robot.turning_radius = 0;
+    config.reversing = RELIEF_FORBIDDEN;
+    request.goal = (relief_placement){20, 20, PI / 2};
+    fill((area){0, 0, 40, 24}, RELIEF_COST_LETHAL);
+    fill((area){2, 11.3, 20, 12.7}, 0);
+    fill((area){19.3, 12, 20.7, 23}, 0);
+    fill((area){19.2, 11.2, 20.8, 12.8}, 0);
+    assert_int_equal(try_to_plan(), RELIEF_NO_RESULT);
+    fill((area){18.7, 10.7, 21.3, 13.3}, 0);
+    assert_near(planned_length(), 23, 1);
+}
+
+TEST(the_footprint_lies_ahead_of_the_base_by_its_offset) {
+    fill((area){36.5, 0, 37, 24}, RELIEF_COST_LETHAL);
+    fill((area){4, 0, 4.5, 24}, RELIEF_COST_LETHAL);
+    assert_fails(RELIEF_PLAN_START_BLOCKED, "lethal");
+    config.robot.footprint_offset = 0.6;
+    assert_fails(RELIEF_PLAN_GOAL_BLOCKED, "lethal");
+    request.goal.x = 34.8;
+    assert_near(planned_length(), 29.8, 1e-6);
+}
+
+TEST(a_goal_without_a_heading_is_reached_from_the_cheapest_side) {
+    request.goal.yaw = PI;
+    config.goal.yaw_tolerance_deg = 180;
+    assert_near(planned_length(), 30, 1e-6);
+    /* Only a robot that faces along y fits into this bay. */
+    fill((area){28, 0, 40, 9}, RELIEF_COST_LETHAL);
+    fill((area){33.2, 2, 34.8, 9}, 0);
+    request.goal = (relief_placement){34, 5, 0};
+    planned_length();
+    assert_int_equal(path.cusps, 0);
+    assert_near(last_pose()->yaw, -PI / 2, 0.2);
+    config.goal.yaw_tolerance_deg = 20;
+    assert_fails(RELIEF_PLAN_GOAL_BLOCKED, "no other pose within");
+}
+
+TEST(a_tolerance_is_used_only_if_the_goal_is_blocked_or_awkward) {
+    config.goal.tolerance = 2;
+    assert_near(planned_length(), 30, 1e-6);
+    /* The nearest free pose is behind the wall, where the robot cannot go. */
+    fill((area){34.5, 0, 35.2, 24}, RELIEF_COST_LETHAL);
+    assert_between(planned_length(), 28.2, 28.5);
+    config.goal.tolerance = 1;
+    assert_fails(RELIEF_PLAN_GOAL_BLOCKED, "no other pose within");
+    request.goal = (relief_placement){5, 12.5, 0};
+    assert_near(planned_length(), 0, 0);
 }
 
 #define IN_A_YARD(test) cmocka_unit_test_setup(test, clear_yard)
@@ -236,6 +303,11 @@ int main(void) {
         IN_A_YARD(a_search_stops_at_each_of_its_limits),
         IN_A_YARD(running_out_of_memory_at_any_stage_is_a_limit_reached),
         IN_A_YARD(bad_input_is_refused),
+        IN_A_YARD(a_robot_that_can_spin_turns_on_the_spot_but_not_on_open_curves),
+        IN_A_YARD(a_spin_needs_room_for_the_corners),
+        IN_A_YARD(the_footprint_lies_ahead_of_the_base_by_its_offset),
+        IN_A_YARD(a_goal_without_a_heading_is_reached_from_the_cheapest_side),
+        IN_A_YARD(a_tolerance_is_used_only_if_the_goal_is_blocked_or_awkward),
     };
     int failed = cmocka_run_group_tests_name("hybrid", tests, NULL, NULL);
     kind = RELIEF_PLANNER_LATTICE;
