@@ -14,7 +14,7 @@ int main(int argc, char **argv) {
     if (argc != 2 || relief_path_in(argv[1], "*", pattern, NULL) || glob(pattern, 0, NULL, &files)) return 1;
     buffer contents = {0};
     for (size_t i = 0; i < files.gl_pathc; i++) {
-        if (relief_read_file(files.gl_pathv[i], MAX_FILE_BYTES, &contents, NULL)) abort();
+        if (relief_read_file(files.gl_pathv[i], LARGEST_FILE, &contents, NULL)) abort();
         for (size_t cut = 1; cut <= CUTS; cut++) {
             size_t size = contents.size * cut / CUTS;
             /* A copy of the exact size lets the sanitizer see a read past the end. */

@@ -23,7 +23,7 @@ static sim_drive small_drive(void) {
 
 static buffer contents_of(const char *path) {
     buffer contents = {0};
-    assert_ok(relief_read_file(path, MAX_FILE_BYTES, &contents, &error));
+    assert_ok(relief_read_file(path, LARGEST_FILE, &contents, &error));
     return contents;
 }
 

@@ -22,6 +22,7 @@ enum {
     CLASS_HIGH_NOISE = 18,
 };
 
+/* To map a new format of cloud whole, add its suffix here and to the message in measure_cloud. */
 static header_reader *reader_for(const char *path) {
     if (relief_has_suffix(path, ".pcd")) return relief_read_pcd_header;
     if (relief_has_suffix(path, ".ply")) return relief_read_ply_header;
