@@ -1,85 +1,44 @@
-/* A cloud is gridded in square chunks. Each has an apron of its neighbours' points that is wider than anything which
- * decides a cell, so no seam shows. */
+/* A cloud is gridded in square chunks. Each has an apron of its neighbours' points around its core. The apron is wider
+ * than anything that decides a cell, so no seam shows. */
 #ifndef RELIEF_CLOUD_CHUNK_H
 #define RELIEF_CLOUD_CHUNK_H
 
 #include <relief/gridder.h>
 
-#include "map/kernels/occupancy/clear.h"
-#include "map/kernels/revisit/slide.h"
-#include "survey/survey.h"
+#include "map/scratch.h"
 
+/* Cells. */
 enum { CHUNK_SIDE = 512, APRON = 64, CHUNK_CORE = CHUNK_SIDE - 2 * APRON };
-enum { FILL_REACH = 2 };
 
+enum { CHUNK_TILES = CHUNK_SIDE / TILE };
+
+/* Whether a cell lies in the core, or within `margin` cells of it. */
 static inline bool is_in_core(int column, int row, int margin) {
     return min_int(column, row) >= APRON - margin && max_int(column, row) < APRON + CHUNK_CORE + margin;
 }
 
 typedef struct chunk_point {
     double z;
-    uint16_t column, row;
-    uint8_t x, y; /* within the cell, in 256ths */
-    uint8_t kind, unused;
+    uint16_t column, row; /* Its cell in the chunk. */
+    uint8_t x, y;         /* Its place within that cell, in 256ths. */
+    uint8_t kind;         /* A relief_point_kind. */
+    uint8_t unused;
 } chunk_point;
 
-/* In the scratch file a chunk's points lie in runs. This comes before each, and leads to the one before that. */
+/* In the scratch file, a chunk's points lie in runs. Just before each run stands the point_run of the one before it. */
 typedef struct point_run {
-    uint64_t offset, count; /* of the points; a count of 0 is the end */
+    uint64_t offset; /* Bytes from the start of the file to the first point. */
+    uint64_t count;  /* It is 0 at the end of the list. */
 } point_run;
 
 typedef struct chunk {
-    point_run last;
-    uint32_t newest; /* in the batch, plus one */
+    point_run last_run;
+    uint32_t newest_in_batch; /* The index of its newest unwritten point plus one, or 0 if there is none. */
     uint64_t points;
-    int64_t total_height; /* in whole metres */
+    int64_t total_height; /* Whole metres, so that the order of the points does not matter. */
     double lowest;
-    tile_box box;
-    bool has_core; /* some point is its own, or near enough to fill a cell that is */
+    tile_box box;  /* The tiles that hold its points. */
+    bool has_core; /* Some point lies in the core, or near enough to fill a cell there. */
 } chunk;
-
-typedef struct chunk_cell {
-    float floor, lowest; /* raw; what lies under the floor is a reflection */
-    float least;         /* height over the ground, along its slope */
-    uint32_t voxels;
-    height_sum sum;
-    bool is_sure; /* some of its points are known to be ground */
-} chunk_cell;
-
-/* What the chunks are worked in, one after another. */
-typedef struct chunk_bench {
-    relief_survey *survey;
-    const scratch_file *file;
-    chunk_point points[4096];
-    uint64_t *dropped;
-    backend *cpu;
-    map_data data;
-    global_state state;
-    sensor_placement placement;
-    frame_counters counters;
-    float *strip, *sheets[4];
-    bool has_points[CHUNK_SIDE / TILE][CHUNK_SIDE / TILE];
-    chunk_cell *all_cells, *cells; /* the latter and the sheets are indexed like the planes */
-    double base;                   /* the height whose raw height is 0 */
-} chunk_bench;
-
-relief_status relief_chunk_bench_create(chunk_bench *bench, relief_error *error);
-void relief_chunk_bench_destroy(chunk_bench *bench);
-relief_status relief_grid_chunk(chunk_bench *bench, const chunk *c, const int64_t at[2], relief_error *error);
-
-/* ground_filter.c: these work on the cells' lowest points. */
-
-/* Gives a floor to each cell that lies far under those around it. False if there is none. */
-bool relief_chunk_find_pits(chunk_bench *bench, tile_box box);
-
-/* Writes GROUND and WEIGHT where the lowest point is ground, and not the top of something. */
-void relief_chunk_choose_ground(chunk_bench *bench, tile_box box);
-
-#define FOR_CELLS_IN(box, d, cell)                                                                                     \
-    for (int row_ = (box).y0 * TILE; row_ < (box).y1 * TILE; row_++)                                                   \
-        for (int cell = cell_index(d, (box).x0 * TILE, row_), end_ = cell_index(d, (box).x1 * TILE, row_);             \
-             cell < end_; cell++)
-
-#define POINT_WEIGHT (1 / (0.02f * 0.02f))
 
 #endif

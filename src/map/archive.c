@@ -60,19 +60,15 @@ static void exchange_motion(relief_map *map, relief_archive *a) {
 }
 
 static void exchange_layers(relief_map *map, relief_archive *a) {
-#define SAVED_LAYER(constant, name, kind) {"cell." name, kind},
-    static const struct {
-        const char *name;
-        layer_kind kind;
-    } layers[] = {CELL_LAYERS(SAVED_LAYER)};
     const map_data *d = &map->data;
     size_t row_bytes = d->model.stride * sizeof(float);
     size_t bytes = row_bytes * d->model.side;
-    for (int k = 0; k < LENGTH(layers); k++) {
-        cell_layer name = (cell_layer)k;
+    for (int name = 0; name < CELL_LAYER_COUNT; name++) {
+        const layer_row *row = &relief_cell_layers()[name];
         void *cells = host_copy(map, a, layer_of(d, name), bytes);
-        relief_value_type type = layers[k].kind == WORD_LAYER ? RELIEF_VALUE_U32 : RELIEF_VALUE_F32;
-        serialise_array(a, (relief_array){layers[k].name, type, cells, d->model.side, d->model.side, row_bytes, false});
+        relief_value_type type = row->kind == WORD_LAYER ? RELIEF_VALUE_U32 : RELIEF_VALUE_F32;
+        serialise_array(
+            a, (relief_array){row->name, type, cells, d->model.side, d->model.side, row_bytes, row->version > 1});
         write_back(map, a, layer_of(d, name), cells, bytes);
     }
 }
@@ -121,8 +117,10 @@ static void exchange_patches(map_data *d, relief_archive *a) {
         SERIALISE(a, "patch.is_joined", is_joined);
         p->state = is_joined ? JOINED : REMEMBERED;
         d->state.has_remembered_tiles = true;
-        for (int field = 0; field < PATCH_FIELDS; field++)
-            relief_patch_exchange_field(a, field, field_in_patch(p, field), TILE_CELLS);
+        for (int k = 0; k < EXPORTED_LAYER_COUNT; k++) {
+            const layer_row *row = &relief_exported_layers()[k];
+            if (is_in_patch(row->number)) relief_exchange_layer(a, row, patch_values(p, row->number), TILE_CELLS);
+        }
     }
 }
 

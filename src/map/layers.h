@@ -1,40 +1,136 @@
-/* The table of layers: all that the window stores for each cell. */
+/* The table of layers. Storage, sliding, export, the public names, the survey and saving all follow from it. */
 #ifndef RELIEF_MAP_LAYERS_H
 #define RELIEF_MAP_LAYERS_H
 
-/* A HEIGHT is a float that moves with the datum, a NUMBER is any other float, and a WORD is 32 bits. */
-typedef enum layer_kind { HEIGHT_LAYER, NUMBER_LAYER, WORD_LAYER } layer_kind;
+#include <relief/map.h>
 
-/* Each row has the layer's constant, its name in saved states, and its kind. */
-#define CELL_LAYERS(LAYER)                                                                                             \
-    LAYER(GROUND, "ground", HEIGHT_LAYER)             /* The Kalman filter's height. */                                \
-    LAYER(WEIGHT, "weight", NUMBER_LAYER)             /* The inverse of its variance. */                               \
-    LAYER(RIVAL, "rival", HEIGHT_LAYER)               /* A second height, from returns that miss the first. */         \
-    LAYER(RIVAL_WEIGHT, "rival_weight", NUMBER_LAYER) /* The inverse of its variance. */                               \
-    LAYER(BOUND, "bound", HEIGHT_LAYER)               /* The lowest ray over a cell without ground. */                 \
-    LAYER(TOP, "top", HEIGHT_LAYER)                   /* The top of what stands in the cell. */                        \
-    LAYER(CEILING, "ceiling", HEIGHT_LAYER)           /* The lowest thing that hangs over it. */                       \
-    LAYER(SURFACE, "surface", HEIGHT_LAYER)           /* The ground, smoothed and filled. */                           \
-    LAYER(VARIANCE, "variance", NUMBER_LAYER)         /* The variance of the surface. */                               \
-    LAYER(ROW_COUNTS, "row_counts", WORD_LAYER)       /* Three partial sums for the plane fit. */                      \
-    LAYER(ROW_HEIGHTS, "row_heights", NUMBER_LAYER)                                                                    \
-    LAYER(ROW_MOMENTS, "row_moments", NUMBER_LAYER)                                                                    \
-    LAYER(SLOPE_X, "slope_x", NUMBER_LAYER) /* The fitted plane's gradient. */                                         \
-    LAYER(SLOPE_Y, "slope_y", NUMBER_LAYER)                                                                            \
-    LAYER(EXPECTED, "expected", HEIGHT_LAYER) /* Its height, where it has enough cells. */                             \
-    LAYER(TREAD_X, "tread_x", NUMBER_LAYER)   /* The gradient with steps left out. */                                  \
-    LAYER(TREAD_Y, "tread_y", NUMBER_LAYER)                                                                            \
-    LAYER(STEP, "step", NUMBER_LAYER)                                                                                  \
-    LAYER(ROUGHNESS, "roughness", NUMBER_LAYER)                                                                        \
-    LAYER(GRADE, "grade", WORD_LAYER) /* cost | reason << 8 | the flags below. */
+#include "terrain/terrain.h"
 
-#define LAYER_CONSTANT(constant, name, kind) constant,
+typedef enum layer_kind {
+    HEIGHT_LAYER,  /* A float that moves with the datum. */
+    TILT_LAYER,    /* An exported float that changes when the datum leans. */
+    NUMBER_LAYER,  /* Any other float. */
+    WORD_LAYER,    /* 32 stored bits. */
+    BYTE_LAYER,    /* An exported byte. */
+    INFLATED_LAYER /* A byte that terrain/inflate.h works out from the cost around it. The survey does not keep it. */
+} layer_kind;
+
+/* An exported layer has its number from relief_layer. Those that only the survey keeps are numbered here. */
+enum { SURVEYED_GROUND = RELIEF_LAYER_COUNT, EXPORTED_LAYER_COUNT };
+
+/* There are three sorts of row:
+ *
+ *   STORED(constant, name, kind, version)                       The window stores it for each cell.
+ *   SHOWN(constant, name, kind, version, number, unit, help)    The same, and it is exported where a cell has a height.
+ *   DERIVED(function, name, kind, version, number, unit, help)  A function of kernels/output/export.h works it out.
+ *
+ * `version` is the first version of saved states that holds the layer. A later layer than version 1 may be absent when
+ * loading. Layers are saved in the order of the rows, so rows may be added but not moved. */
+/* clang-format off */
+#define MAP_LAYERS(STORED, SHOWN, DERIVED)                                                                             \
+    STORED(GROUND, "ground", HEIGHT_LAYER, 1)             /* The Kalman filter's height. */                            \
+    STORED(WEIGHT, "weight", NUMBER_LAYER, 1)             /* The inverse of its variance. */                           \
+    STORED(RIVAL, "rival", HEIGHT_LAYER, 1)               /* A second height, from returns that miss the first. */     \
+    STORED(RIVAL_WEIGHT, "rival_weight", NUMBER_LAYER, 1) /* The inverse of its variance. */                           \
+    STORED(BOUND, "bound", HEIGHT_LAYER, 1)               /* The lowest ray over a cell without ground. */             \
+    STORED(TOP, "top", HEIGHT_LAYER, 1)                   /* The top of what stands in the cell. */                    \
+    STORED(CEILING, "ceiling", HEIGHT_LAYER, 1)           /* The lowest thing that hangs over it. */                   \
+    STORED(SURFACE, "surface", HEIGHT_LAYER, 1)           /* The ground, smoothed and filled. */                       \
+    STORED(VARIANCE, "variance", NUMBER_LAYER, 1)         /* The variance of the surface. */                           \
+    STORED(ROW_COUNTS, "row_counts", WORD_LAYER, 1)       /* Three partial sums for the plane fit. */                  \
+    STORED(ROW_HEIGHTS, "row_heights", NUMBER_LAYER, 1)                                                                \
+    STORED(ROW_MOMENTS, "row_moments", NUMBER_LAYER, 1)                                                                \
+    STORED(SLOPE_X, "slope_x", NUMBER_LAYER, 1)           /* The fitted plane's gradient. */                           \
+    STORED(SLOPE_Y, "slope_y", NUMBER_LAYER, 1)                                                                        \
+    STORED(EXPECTED, "expected", HEIGHT_LAYER, 1)         /* Its height, where it has enough cells. */                 \
+    STORED(TREAD_X, "tread_x", NUMBER_LAYER, 1)           /* The gradient with steps left out. */                      \
+    STORED(TREAD_Y, "tread_y", NUMBER_LAYER, 1)                                                                        \
+    DERIVED(elevation_value, "elevation", HEIGHT_LAYER, 1, RELIEF_LAYER_ELEVATION, "m",                                \
+            "the top of what stands on the ground, or the ground under an overhang")                                   \
+    DERIVED(variance_value, "variance", NUMBER_LAYER, 1, RELIEF_LAYER_VARIANCE, "square m",                            \
+            "of the elevation; larger where a hole was filled")                                                        \
+    DERIVED(normal_x_value, "normal_x", TILT_LAYER, 1, RELIEF_LAYER_NORMAL_X, "", "the ground's unit normal")          \
+    DERIVED(normal_y_value, "normal_y", TILT_LAYER, 1, RELIEF_LAYER_NORMAL_Y, "", "the ground's unit normal")          \
+    DERIVED(normal_z_value, "normal_z", TILT_LAYER, 1, RELIEF_LAYER_NORMAL_Z, "", "the ground's unit normal")          \
+    DERIVED(slope_value, "slope", TILT_LAYER, 1, RELIEF_LAYER_SLOPE, "degrees",                                        \
+            "of a least-squares plane through the ground around the cell")                                             \
+    SHOWN(STEP, "step", NUMBER_LAYER, 1, RELIEF_LAYER_STEP, "m",                                                       \
+          "the range of heights in the 3 x 3 cells around, with the slope taken out")                                  \
+    SHOWN(ROUGHNESS, "roughness", NUMBER_LAYER, 1, RELIEF_LAYER_ROUGHNESS, "m", "the scatter of those heights")        \
+    STORED(GRADE, "grade", WORD_LAYER, 1)                 /* Cost, reason and flags: see terrain/terrain.h. */         \
+    DERIVED(clearance_value, "clearance", NUMBER_LAYER, 1, RELIEF_LAYER_CLEARANCE, "m",                                \
+            "from the elevation up to what hangs over it; infinite under open sky")                                    \
+    DERIVED(upper_bound_value, "upper_bound", HEIGHT_LAYER, 1, RELIEF_LAYER_UPPER_BOUND, "m",                          \
+            "the elevation, or where that is unknown, the lowest ray that passed over the cell")                       \
+    DERIVED(ground_value, "ground", HEIGHT_LAYER, 1, SURVEYED_GROUND, "m", "the measured ground, also under a thing")  \
+    DERIVED(filled_value, "filled", BYTE_LAYER, 1, RELIEF_LAYER_FILLED, "",                                            \
+            "1 where the elevation comes from the cells around, 0 where it was measured")                              \
+    DERIVED(reason_value, "reason", BYTE_LAYER, 1, RELIEF_LAYER_REASON, "", "what adds most to the cost")              \
+    DERIVED(cost_value, "cost", BYTE_LAYER, 1, RELIEF_LAYER_COST, "", "0 to 252 graded, 254 lethal, 255 unknown")      \
+    DERIVED(cost_value, "inflated_cost", INFLATED_LAYER, 1, RELIEF_LAYER_INFLATED_COST, "",                            \
+            "the cost, raised near lethal cells; 253 within inflation.inscribed of one")
+/* clang-format on */
+
+#define SKIP_ROW(...)
+#define CELL_LAYERS(ROW) MAP_LAYERS(ROW, ROW, SKIP_ROW)
+#define EXPORTED_LAYERS(ROW) MAP_LAYERS(SKIP_ROW, ROW, ROW)
+
+/* ---- The layers that the window stores ---- */
+
+#define LAYER_CONSTANT(constant, ...) constant,
 typedef enum cell_layer { CELL_LAYERS(LAYER_CONSTANT) CELL_LAYER_COUNT } cell_layer;
 
-enum {
-    GRADE_KNOWN = 1 << 16,
-    GRADE_FILLED = 1 << 17,
-    GRADE_REFERENCE = 1 << 18 /* Flat and well known, so that frames may be aligned with it. */
-};
+/* The cell is flat and well known, so frames may be aligned with it. */
+enum { GRADE_REFERENCE = GRADE_USER_FLAG };
+
+/* ---- The layers that are exported. Unknown is NaN in a float, and UNKNOWN_BYTE in a byte. ---- */
+
+enum { UNKNOWN_BYTE = 255 };
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): each row adds one term to a sum. */
+#define COUNT_FLOAT(source, name, kind, ...) +((kind) < BYTE_LAYER)
+#define COUNT_BYTE(source, name, kind, ...) +((kind) == BYTE_LAYER)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+/* How many layers of each type a patch holds. */
+enum { PATCH_FLOATS = EXPORTED_LAYERS(COUNT_FLOAT), PATCH_BYTES = EXPORTED_LAYERS(COUNT_BYTE) };
+
+PORTABLE layer_kind exported_kind(int layer) {
+#define RETURN_KIND(source, name, kind, version, number, ...)                                                          \
+    if (layer == (number)) return kind;
+    EXPORTED_LAYERS(RETURN_KIND)
+    return NUMBER_LAYER;
+}
+
+PORTABLE bool is_float_layer(int layer) { return exported_kind(layer) < BYTE_LAYER; }
+PORTABLE size_t exported_bytes(int layer) { return is_float_layer(layer) ? sizeof(float) : 1; }
+PORTABLE bool is_in_patch(int layer) { return exported_kind(layer) != INFLATED_LAYER; }
+
+/* The layer's index among a patch's floats, or among its bytes. */
+PORTABLE int patch_slot(int layer) {
+    int floats = 0;
+    int bytes = 0;
+#define RETURN_SLOT(source, name, kind, version, number, ...)                                                          \
+    if (layer == (number)) return (kind) < BYTE_LAYER ? floats : bytes;                                                \
+    floats += (kind) < BYTE_LAYER;                                                                                     \
+    bytes += (kind) == BYTE_LAYER;
+    EXPORTED_LAYERS(RETURN_SLOT)
+    return floats + bytes;
+}
+
+/* ---- The table as data, for the host ---- */
+
+typedef struct layer_row {
+    const char *name;
+    layer_kind kind;
+    int version;
+    int number; /* A cell_layer, or an exported layer's number. */
+    const char *unit;
+    const char *help;
+} layer_row;
+
+/* These have CELL_LAYER_COUNT and EXPORTED_LAYER_COUNT rows, in the table's order. */
+const layer_row *relief_cell_layers(void);
+const layer_row *relief_exported_layers(void);
 
 #endif

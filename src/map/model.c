@@ -4,6 +4,9 @@
 /* Keeps a quotient that should be a whole number from being rounded to the next one. */
 #define QUOTIENT_TOLERANCE 1e-6
 
+_Static_assert((int)TERRAIN_REACH == (int)TILE,
+               "the stages expect a change to reach one tile for each cell of spacing");
+
 map_model relief_map_model(const relief_map_config *config) {
     const relief_robot *robot = &config->robot;
     int tiles = (int)ceil(config->map.size / config->map.resolution / TILE - QUOTIENT_TOLERANCE);
@@ -20,7 +23,7 @@ map_model relief_map_model(const relief_map_config *config) {
     };
 
     /* The zeros between rows and between layers are as wide as the widest stencil reaches. */
-    int reach = TILE * model.spacing;
+    int reach = TERRAIN_REACH * model.spacing;
     model.stride = model.side + reach;
     model.border_cells = reach * (model.stride + 1);
     /* The extra cells make a layer a whole number of cache lines, at the default size. */

@@ -9,6 +9,7 @@
 
 #include "base/rotation.h"
 #include "map/thresholds.h"
+#include "terrain/terrain.h"
 
 enum {
     TILE = 8, /* Cells along a tile's side, so that its cells fit one 64-bit mask. */
@@ -25,13 +26,6 @@ enum {
 
 /* Metres. The datum keeps the robot near this raw height. */
 #define HOME_HEIGHT 100.0f
-
-typedef struct terrain_limits {
-    float height;    /* Metres of headroom that the robot needs. */
-    float step;      /* Metres. */
-    float gradient;  /* Rise over run. */
-    float roughness; /* Metres. */
-} terrain_limits;
 
 typedef struct sensor_model {
     int index;

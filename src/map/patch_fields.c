@@ -2,11 +2,19 @@
 
 #include "base/serialise.h"
 
-void relief_patch_exchange_field(relief_archive *a, int field, void *values, size_t count) {
-    static const char *const names[PATCH_FIELDS] = {"elevation", "variance", "normal_x",  "normal_y",  "normal_z",
-                                                    "slope",     "step",     "roughness", "clearance", "upper_bound",
-                                                    "ground",    "filled",   "reason",    "cost"};
-    _Static_assert(PATCH_FIELDS == 14, "a new layer needs a name here, and is absent from older files");
-    relief_value_type type = field < FLOAT_FIELDS ? RELIEF_VALUE_F32 : RELIEF_VALUE_U8;
-    serialise_array(a, (relief_array){names[field], type, values, 1, count, 0, false});
+void relief_fill_unknown(int layer, void *values, size_t count) {
+    if (!is_float_layer(layer)) {
+        memset(values, UNKNOWN_BYTE, count);
+        return;
+    }
+    for (size_t i = 0; i < count; i++)
+        ((float *)values)[i] = NAN;
+}
+
+void relief_exchange_layer(relief_archive *archive, const layer_row *row, void *values, size_t count) {
+    if (archive->status != RELIEF_OK) return;
+    bool is_optional = row->version > 1;
+    if (is_optional && archive->is_loading) relief_fill_unknown(row->number, values, count);
+    relief_value_type type = is_float_layer(row->number) ? RELIEF_VALUE_F32 : RELIEF_VALUE_U8;
+    serialise_array(archive, (relief_array){row->name, type, values, 1, count, 0, is_optional});
 }

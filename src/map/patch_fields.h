@@ -1,4 +1,4 @@
-/* A patch as a list of fields, for the code that stores and saves patches. */
+/* A patch's layers as plain memory, for the code that stores and saves patches. */
 #ifndef RELIEF_MAP_PATCH_FIELDS_H
 #define RELIEF_MAP_PATCH_FIELDS_H
 
@@ -6,19 +6,17 @@
 
 #include "map/state.h"
 
-/* The columns of a patch: its floats, and then its bytes. */
-enum { FLOAT_FIELDS = FLOAT_LAYERS + 1, PATCH_FIELDS = STORED_LAYERS + 1 };
-
-static inline int field_of_layer(relief_layer layer) { return (int)layer + ((int)layer >= FLOAT_LAYERS); }
-static inline size_t field_bytes(int field) { return field < FLOAT_FIELDS ? sizeof(float) : 1; }
-static inline void *field_in_patch(const patch *p, int field) {
-    return field < FLOAT_FIELDS ? (void *)p->floats[field] : (void *)p->bytes[field - FLOAT_FIELDS];
+/* The TILE_CELLS values of an exported layer. */
+static inline void *patch_values(const patch *p, int layer) {
+    return is_float_layer(layer) ? (void *)p->floats[patch_slot(layer)] : (void *)p->bytes[patch_slot(layer)];
 }
 
-/* Saves or loads `count` values of one of a patch's fields. */
-void relief_patch_exchange_field(relief_archive *a, int field, void *values, size_t count);
+void relief_fill_unknown(int layer, void *values, size_t count);
 
-/* No pose leads further, even with the finest cells. It holds for cells and blocks too. */
+/* Saves or loads `count` values of an exported layer. If the file is older than the layer, they become unknown. */
+void relief_exchange_layer(relief_archive *archive, const layer_row *row, void *values, size_t count);
+
+/* No pose leads further than this, even with the finest cells. It holds for the numbers of cells and blocks too. */
 static inline bool is_possible_tile(const int64_t at[2]) { return fabs((double)at[0]) + fabs((double)at[1]) < 1e12; }
 
 #endif

@@ -1,59 +1,126 @@
 /* A frame's way through the mapper, in order. Each back end turns this list into loops or launches.
- * A STAGE names its loop, the phase that it is timed under, its kernel, and a function that says where it has work.
- * What runs ONCE has a single thread. */
+ *
+ *   STAGE(loop, phase, kernel, work, READS(...), WRITES(...))
+ *   ONCE(phase, kernel, READS(...), WRITES(...))
+ *
+ * The loop runs the kernel wherever the function `work` says; kernels/all.h describes the loops. What runs ONCE has a
+ * single thread. The phase is the name that the stage is timed under.
+ *
+ * READS and WRITES name layers from layers.h and buffers from buffers.h. A stage may also read what it writes, the
+ * model, the frame's description and PLACEMENT. tests/map/test_stages.c holds each stage to that. */
 #ifndef RELIEF_MAP_STAGES_H
 #define RELIEF_MAP_STAGES_H
 
+#include <stdbool.h>
+
+/* clang-format off */
 #define PLACING(STAGE, ONCE)                                                                                           \
-    STAGE(over_tiles, PLACE, release_tile, tiles_if_moved)                                                             \
-    ONCE(PLACE, place_sensor)
+    STAGE(over_tiles, PLACE, release_tile, tiles_if_moved,                                                             \
+          READS(GLOBAL_STATE), WRITES(EVERY_LAYER, TILES, VOXEL_COLUMNS, PATCHES))                                     \
+    ONCE(PLACE, place_sensor,                                                                                          \
+         READS(), WRITES(GLOBAL_STATE, PLACEMENT, COUNTERS))
 
 #define REDUCING_DEPTH(STAGE)                                                                                          \
-    STAGE(over_bands, REDUCE, reduce_blocks, spans_in_band)                                                            \
-    STAGE(over_bands, REDUCE, emit_sample, slots_in_band)                                                              \
-    STAGE(over_loose, REDUCE, link_sample, slots_in_band)
+    STAGE(over_bands, REDUCE, reduce_blocks, spans_in_band,                                                            \
+          READS(), WRITES(RANGE_IMAGE, SLOTS, SLOT_KEYS, SLOTS_TAKEN, COUNTERS))                                       \
+    STAGE(over_bands, REDUCE, emit_sample, slots_in_band,                                                              \
+          READS(SLOTS_TAKEN), WRITES(SAMPLES, SLOTS, SLOT_KEYS, COUNTERS))                                             \
+    STAGE(over_unlinked, REDUCE, link_sample, slots_in_band,                                                           \
+          READS(COUNTERS), WRITES(SAMPLES, SAMPLE_LISTS))
 
 #define REDUCING_CLOUD(STAGE)                                                                                          \
-    STAGE(over_bands, REDUCE, clear_range_image, range_image_spans)                                                    \
-    STAGE(over_bands, REDUCE, sample_points, point_spans)                                                              \
-    STAGE(over_bands, REDUCE, record_coverage, range_image_rows)
-
-#define DERIVING(STAGE, measuring)                                                                                     \
-    STAGE(over_tiles, DERIVE, spread_change, active_tiles)                                                             \
-    STAGE(over_areas, DERIVE, smooth_cell, is_near_change)                                                             \
-    STAGE(over_areas, DERIVE, sum_row, is_near_change)                                                                 \
-    STAGE(over_areas, DERIVE, fit_slope, is_near_change)                                                               \
-    STAGE(over_areas, DERIVE, measuring, is_near_change)                                                               \
-    STAGE(over_areas, DERIVE, grade_cell, is_near_change)                                                              \
-    STAGE(over_tiles, DERIVE, find_extremes, active_tiles)                                                             \
-    STAGE(over_areas, DERIVE, mark_drop, may_hold_drop)                                                                \
-    STAGE(over_tiles, DERIVE, finish_tile, active_tiles)
+    STAGE(over_bands, REDUCE, clear_range_image, range_image_spans,                                                    \
+          READS(), WRITES(RANGE_IMAGE))                                                                                \
+    STAGE(over_bands, REDUCE, sample_points, point_spans,                                                              \
+          READS(), WRITES(RANGE_IMAGE, SAMPLES, SAMPLE_LISTS, COUNTERS))                                               \
+    STAGE(over_bands, REDUCE, record_coverage, range_image_rows,                                                       \
+          READS(), WRITES(RANGE_IMAGE, ROWS_SAMPLED))
 
 #define MAPPING(STAGE, ONCE)                                                                                           \
-    STAGE(over_tiles, ALIGN, find_touched, tiles_in_view)                                                              \
-    STAGE(over_cells, ALIGN, summarise_cell, touched_cells)                                                            \
-    STAGE(over_tiles, ALIGN, compare_tile, tiles_in_view)                                                              \
-    ONCE(ALIGN, align_frame)                                                                                           \
-    STAGE(over_tiles, ALIGN, settle_tile, active_tiles)                                                                \
+    STAGE(over_tiles, ALIGN, find_touched, tiles_in_view,                                                              \
+          READS(SAMPLE_LISTS), WRITES(TILE_UPDATES))                                                                   \
+    STAGE(over_cells, ALIGN, summarise_cell, touched_cells,                                                            \
+          READS(TREAD_X, TREAD_Y, TILE_UPDATES, SAMPLES, SAMPLE_LISTS),                                                \
+          WRITES(MEASURED_HEIGHT, MEASURED_SPREAD, MEASURED_COUNT))                                                    \
+    STAGE(over_tiles, ALIGN, compare_tile, tiles_in_view,                                                              \
+          READS(WEIGHT, SURFACE, VARIANCE, GRADE, TILES, MEASURED_HEIGHT, MEASURED_SPREAD, MEASURED_COUNT),            \
+          WRITES(TILE_UPDATES))                                                                                        \
+    ONCE(ALIGN, align_frame,                                                                                           \
+         READS(TILE_UPDATES), WRITES(GLOBAL_STATE, PLACEMENT, RESIDUALS, COUNTERS))                                    \
+    STAGE(over_tiles, ALIGN, settle_tile, active_tiles,                                                                \
+          READS(GLOBAL_STATE), WRITES(EVERY_LAYER, TILES, VOXEL_COLUMNS, TILE_UPDATES))                                \
                                                                                                                        \
-    STAGE(over_tiles, FUSE, cast_vote, active_tiles)                                                                   \
-    STAGE(over_areas, FUSE, fuse_known_ground, is_touched)                                                             \
-    STAGE(over_tiles, FUSE, find_ground_prior, tiles_in_view)                                                          \
-    STAGE(over_cells, FUSE, fuse_cell, slow_path_cells)                                                                \
-    STAGE(over_cells, FUSE, cast_fast_path_ray, fast_path_cells_in_turn)                                               \
-    STAGE(over_tiles, FUSE, assume_footprint, tiles_under_robot)                                                       \
+    STAGE(over_tiles, FUSE, cast_vote, active_tiles,                                                                   \
+          READS(TILES), WRITES(TILE_UPDATES))                                                                          \
+    STAGE(over_areas, FUSE, fuse_known_ground, is_touched,                                                             \
+          READS(RIVAL_WEIGHT, EXPECTED, TREAD_X, TREAD_Y, TILE_UPDATES, MEASURED_HEIGHT, MEASURED_SPREAD),             \
+          WRITES(GROUND, WEIGHT, MEASURED_COUNT))                                                                      \
+    STAGE(over_tiles, FUSE, find_ground_prior, tiles_in_view,                                                          \
+          READS(MEASURED_COUNT), WRITES(TILE_UPDATES))                                                                 \
+    STAGE(over_cells, FUSE, fuse_cell, slow_path_cells,                                                                \
+          READS(BOUND, SURFACE, TREAD_X, TREAD_Y, TILE_UPDATES, SAMPLES, SAMPLE_LISTS, MEASURED_HEIGHT),               \
+          WRITES(GROUND, WEIGHT, RIVAL, RIVAL_WEIGHT, TILES, VOXEL_COLUMNS, MEASURED_COUNT, RAY_SLOPES, COUNTERS))     \
+    STAGE(over_cells, FUSE, cast_fast_path_ray, fast_path_cells_in_turn,                                               \
+          READS(GROUND, TILE_UPDATES), WRITES(RAY_SLOPES))                                                             \
+    STAGE(over_tiles, FUSE, assume_footprint, tiles_under_robot,                                                       \
+          READS(BOUND), WRITES(GROUND, WEIGHT, TILE_UPDATES))                                                          \
                                                                                                                        \
-    STAGE(over_cells, CLEAR, clear_column, occupied_cells)                                                             \
-    STAGE(over_cells, CLEAR, look_through_ground, cells_in_doubt)                                                      \
-    STAGE(over_items, CLEAR, sweep_rays, bearing_spans)                                                                \
-    STAGE(over_tiles, CLEAR, find_swept_tile, tiles_in_view)                                                           \
-    STAGE(over_areas, CLEAR, bound_cell, is_swept)                                                                     \
-    STAGE(over_items, CLEAR, clear_ray_table, ray_spans)                                                               \
+    STAGE(over_cells, CLEAR, clear_column, occupied_cells,                                                             \
+          READS(SURFACE, TREAD_X, TREAD_Y, SAMPLE_LISTS, RANGE_IMAGE, ROWS_SAMPLED),                                   \
+          WRITES(GROUND, WEIGHT, RIVAL, RIVAL_WEIGHT, TOP, CEILING, TILES, VOXEL_COLUMNS, TILE_UPDATES))               \
+    STAGE(over_cells, CLEAR, look_through_ground, cells_in_doubt,                                                      \
+          READS(SURFACE, TREAD_X, TREAD_Y, TILE_UPDATES, RANGE_IMAGE),                                                 \
+          WRITES(GROUND, WEIGHT, RIVAL, RIVAL_WEIGHT, BOUND))                                                          \
+    STAGE(over_items, CLEAR, sweep_rays, bearing_spans,                                                                \
+          READS(), WRITES(RAY_SLOPES))                                                                                 \
+    STAGE(over_tiles, CLEAR, find_swept_tile, tiles_in_view,                                                           \
+          READS(TILES, RAY_SLOPES), WRITES(TILE_UPDATES))                                                              \
+    STAGE(over_areas, CLEAR, bound_cell, is_swept,                                                                     \
+          READS(EXPECTED, TILE_UPDATES, RAY_SLOPES), WRITES(GROUND, WEIGHT, BOUND))                                    \
+    STAGE(over_items, CLEAR, clear_ray_table, ray_spans,                                                               \
+          READS(), WRITES(RAY_SLOPES))                                                                                 \
                                                                                                                        \
-    STAGE(over_tiles, DERIVE, join_tile, tiles_if_remembered)                                                          \
-    ONCE(DERIVE, close_loop)                                                                                           \
-    DERIVING(STAGE, measure_step)
+    STAGE(over_tiles, DERIVE, join_tile, tiles_if_remembered,                                                          \
+          READS(GLOBAL_STATE),                                                                                         \
+          WRITES(GROUND, WEIGHT, BOUND, TOP, CEILING, TILES, VOXEL_COLUMNS, PATCHES, TILE_UPDATES))                    \
+    ONCE(DERIVE, close_loop,                                                                                           \
+         READS(TILE_UPDATES), WRITES(GLOBAL_STATE))                                                                    \
+    STAGE(over_tiles, DERIVE, spread_change, active_tiles,                                                             \
+          READS(), WRITES(TILES, TILE_UPDATES))                                                                        \
+    STAGE(over_areas, DERIVE, smooth_cell, is_near_change,                                                             \
+          READS(GROUND, WEIGHT, BOUND, TREAD_X, TREAD_Y, TILE_UPDATES), WRITES(SURFACE, VARIANCE, SAMPLE_LISTS))       \
+    STAGE(over_areas, DERIVE, sum_row, is_near_change,                                                                 \
+          READS(SURFACE, TILE_UPDATES), WRITES(ROW_COUNTS, ROW_HEIGHTS, ROW_MOMENTS))                                  \
+    STAGE(over_areas, DERIVE, fit_slope, is_near_change,                                                               \
+          READS(SURFACE, ROW_COUNTS, ROW_HEIGHTS, ROW_MOMENTS, TILE_UPDATES), WRITES(SLOPE_X, SLOPE_Y, EXPECTED))      \
+    STAGE(over_areas, DERIVE, measure_step, is_near_change,                                                            \
+          READS(WEIGHT, RIVAL, RIVAL_WEIGHT, TOP, SURFACE, SLOPE_X, SLOPE_Y, TILE_UPDATES),                            \
+          WRITES(TREAD_X, TREAD_Y, STEP, ROUGHNESS))                                                                   \
+    STAGE(over_areas, DERIVE, grade_cell, is_near_change,                                                              \
+          READS(GROUND, TOP, CEILING, SURFACE, VARIANCE, SLOPE_X, SLOPE_Y, STEP, ROUGHNESS, TILE_UPDATES),             \
+          WRITES(GRADE))                                                                                               \
+    STAGE(over_tiles, DERIVE, find_extremes, active_tiles,                                                             \
+          READS(BOUND, SURFACE, TILE_UPDATES), WRITES(TILES))                                                          \
+    STAGE(over_areas, DERIVE, mark_drop, may_hold_drop,                                                                \
+          READS(BOUND, SURFACE, TILES, TILE_UPDATES), WRITES(GRADE))                                                   \
+    STAGE(over_tiles, DERIVE, finish_tile, active_tiles,                                                               \
+          READS(GROUND), WRITES(TILES, TILE_UPDATES))
+/* clang-format on */
 
 #define EVERY_STAGE(STAGE, ONCE) PLACING(STAGE, ONCE) REDUCING_DEPTH(STAGE) REDUCING_CLOUD(STAGE) MAPPING(STAGE, ONCE)
+
+/* Stages are numbered from 0, in the order of EVERY_STAGE. */
+#define COUNT_STAGE(...) +1 /* NOLINT(bugprone-macro-parentheses): each row adds one term to a sum. */
+enum {
+    FIRST_DEPTH_STAGE = PLACING(COUNT_STAGE, COUNT_STAGE),
+    FIRST_CLOUD_STAGE = FIRST_DEPTH_STAGE REDUCING_DEPTH(COUNT_STAGE),
+    FIRST_MAPPING_STAGE = FIRST_CLOUD_STAGE REDUCING_CLOUD(COUNT_STAGE),
+    STAGE_COUNT = EVERY_STAGE(COUNT_STAGE, COUNT_STAGE)
+};
+
+static inline bool stage_applies(int stage, bool is_camera) {
+    if (stage < FIRST_DEPTH_STAGE || stage >= FIRST_MAPPING_STAGE) return true;
+    return is_camera == (stage < FIRST_CLOUD_STAGE);
+}
 
 #endif

@@ -43,13 +43,13 @@ typedef enum patch_state {
     JOINED      /* It is from an earlier visit, and has been fused into the window's tile. */
 } patch_state;
 
-/* A tile on its way to or from the survey. After its float layers comes the ground, which may lie under a thing. */
-enum { FLOAT_LAYERS = RELIEF_LAYER_FILLED, STORED_LAYERS = RELIEF_LAYER_INFLATED_COST, PATCH_GROUND = FLOAT_LAYERS };
+/* A tile on its way to or from the survey. It holds the exported layers, each at its patch_slot. */
+#define PATCH_GROUND patch_slot(SURVEYED_GROUND)
 typedef struct patch {
     int64_t at[2];
     uint32_t state;
-    float floats[FLOAT_LAYERS + 1][TILE_CELLS];
-    uint8_t bytes[STORED_LAYERS - FLOAT_LAYERS][TILE_CELLS];
+    float floats[PATCH_FLOATS][TILE_CELLS];
+    uint8_t bytes[PATCH_BYTES][TILE_CELLS];
 } patch;
 
 /* ---- What holds for the whole map ---- */

@@ -63,6 +63,24 @@
 
 /* ---- Smoothing and filling ---- */
 
+/* ---- Grading. The grader's own thresholds are in terrain/thresholds.h. ---- */
+
+/* A share of the ground's weight. A second height with this much support is the other side of a step, and not noise. */
+#define INNER_STEP_SUPPORT 0.3f
+
+/* Metres. Beside a larger step, a small sideways error of the pose would look like an error of height. */
+#define REFERENCE_MAX_STEP 0.03f
+
+/* Metres. Frames are aligned only with cells that are known better than the errors that are to be found. */
+#define REFERENCE_MAX_SIGMA 0.01f
+
 /* ---- Revisits ---- */
+
+/* A share of the obstacle height. A ray that passes less far under an earlier height may only show drift. */
+#define UNDERCUT_DEPTH 0.5f
+
+/* A share of the robot's height. Another floor must be this much nearer to the robot, so that floors do not alternate.
+ */
+#define OTHER_FLOOR_MARGIN 0.5f
 
 #endif

@@ -1,49 +1,64 @@
-/* Saving and loading a survey, a block at a time. */
+/* Saves or loads a survey, a block at a time. */
 #include "base/serialise.h"
 #include "survey/survey.h"
 
-/* Loading works the bounds out anew, so that no cell can lie outside them. */
-static void keep_block(relief_survey *survey, relief_archive *a, size_t number) {
+/* The bounds are worked out again from what was loaded, so that no cell can lie outside them. */
+static relief_status bound_block(relief_survey *survey, const sparse_cell *block, relief_error *error) {
+    uint8_t *costs;
+    TRY(relief_store_block_layer(&survey->store, block, RELIEF_LAYER_COST, false, &costs, error));
+    for (int k = 0; k < BLOCK_TILES; k++) {
+        int64_t at[] = {block->at[0] * BLOCK_SIDE + k % BLOCK_SIDE, block->at[1] * BLOCK_SIDE + k / BLOCK_SIDE};
+        if (block->value >> k & 1) relief_extend_bounds(&survey->stored_bounds, at, costs + k * TILE_CELLS);
+    }
+    return RELIEF_OK;
+}
+
+static void exchange_block(relief_survey *survey, relief_archive *a, size_t number) {
     tile_store *store = &survey->store;
-    sparse_cell saved = a->is_loading ? (sparse_cell){0} : *sparse_grid_cell(&store->blocks, number), *b = NULL;
+    sparse_cell saved = a->is_loading ? (sparse_cell){0} : *sparse_grid_cell(&store->blocks, number);
     uint16_t tiles = (uint16_t)saved.value;
     SERIALISE_ALL(a, "block.at", saved.at);
     SERIALISE(a, "block.tiles", tiles);
     if (!serialise_check(a, is_possible_tile(saved.at), "block")) return;
-    a->status = relief_sparse_grid_find_or_add(&store->blocks, saved.at[0], saved.at[1], &b, a->error);
+    sparse_cell *block = NULL;
+    a->status = relief_sparse_grid_find_or_add(&store->blocks, saved.at[0], saved.at[1], &block, a->error);
+    /* A block that stands twice in a file would not have been added. */
     if (!serialise_check(a, sparse_grid_count(&store->blocks) == number + 1, "block")) return;
-    b->value = tiles;
+    block->value = tiles;
 
-    uint8_t *values = NULL;
-    for (int field = 0; field < PATCH_FIELDS && a->status == RELIEF_OK; field++) {
-        a->status = relief_store_field(store, b, field, a->is_loading, &values, a->error);
-        relief_patch_exchange_field(a, field, values, BLOCK_CELLS);
+    for (int k = 0; k < EXPORTED_LAYER_COUNT && a->status == RELIEF_OK; k++) {
+        const layer_row *row = &relief_exported_layers()[k];
+        if (!is_in_patch(row->number)) continue;
+        uint8_t *values = NULL;
+        a->status = relief_store_block_layer(store, block, row->number, a->is_loading, &values, a->error);
+        relief_exchange_layer(a, row, values, BLOCK_CELLS);
     }
-    _Static_assert(RELIEF_LAYER_COST == STORED_LAYERS - 1, "the last field is the cost");
-    for (int k = 0; k < BLOCK_TILES && a->is_loading && a->status == RELIEF_OK; k++) {
-        int64_t at[] = {b->at[0] * BLOCK_SIDE + k % BLOCK_SIDE, b->at[1] * BLOCK_SIDE + k / BLOCK_SIDE};
-        if (tiles >> k & 1) relief_extend_bounds(&survey->stored, at, values + k * TILE_CELLS);
-    }
+    if (a->is_loading && a->status == RELIEF_OK) a->status = bound_block(survey, block, a->error);
+}
+
+static bool are_possible(const cell_bounds *bounds) {
+    const int64_t *low = bounds->low;
+    const int64_t *high = bounds->high;
+    if (low[0] == INT64_MAX && low[1] == INT64_MAX && high[0] == INT64_MIN && high[1] == INT64_MIN) return true;
+    return is_possible_tile(low) && is_possible_tile(high) && low[0] <= high[0] && low[1] <= high[1];
+}
+
+static bool encloses(const cell_bounds *outer, const cell_bounds *inner) {
+    return outer->low[0] <= inner->low[0] && outer->low[1] <= inner->low[1] && outer->high[0] >= inner->high[0] &&
+           outer->high[1] >= inner->high[1];
 }
 
 relief_status relief_survey_archive(relief_survey *survey, relief_archive *archive) {
     size_t blocks =
         serialise_count(archive, "survey.blocks", sparse_grid_count(&survey->store.blocks), SPARSE_GRID_MAX_CELLS);
     for (size_t i = 0; i < blocks && archive->status == RELIEF_OK; i++)
-        keep_block(survey, archive, i);
+        exchange_block(survey, archive, i);
 
-    /* They may be wider than the cells that are known now. */
-    cell_bounds saved = survey->stored, *needed = &survey->stored;
+    /* The bounds are saved too, since they may be wider than the cells that are known now. */
+    cell_bounds saved = survey->stored_bounds;
     SERIALISE_ALL(archive, "survey.low", saved.low);
     SERIALISE_ALL(archive, "survey.high", saved.high);
-    for (int k = 0; k < 2; k++) {
-        bool is_empty = saved.low[k] == INT64_MAX && saved.high[k] == INT64_MIN && saved.low[0] > saved.high[0] &&
-                        saved.low[1] > saved.high[1];
-        bool is_sound =
-            is_empty || (is_possible_tile(saved.low) && is_possible_tile(saved.high) && saved.low[k] <= saved.high[k]);
-        serialise_check(archive, is_sound && saved.low[k] <= needed->low[k] && saved.high[k] >= needed->high[k],
-                        "extent");
-    }
-    survey->stored = saved;
+    serialise_check(archive, are_possible(&saved) && encloses(&saved, &survey->stored_bounds), "extent");
+    survey->stored_bounds = saved;
     return archive->status;
 }

@@ -1,79 +1,91 @@
-/* Reading a survey. */
+/* Reads regions of a survey's layers. */
 #include <stdlib.h>
 
 #include "survey/survey.h"
 
+/* Cells. With the inflation's border, a region's side must still fit an int. */
+enum { MAX_REGION_SIDE = 1 << 30 };
+
 double relief_survey_resolution(const relief_survey *survey) { return survey->map->config.map.resolution; }
 
 relief_region relief_survey_extent(const relief_survey *survey) {
-    const cell_bounds *b = survey->is_captured ? &survey->all : &survey->stored;
+    const cell_bounds *b = survey->is_captured ? &survey->captured_bounds : &survey->stored_bounds;
     if (b->low[0] > b->high[0]) return (relief_region){0};
     return (relief_region){b->low[0], b->low[1], b->high[0] - b->low[0] + 1, b->high[1] - b->low[1] + 1};
 }
 
+/* Gives NULL if the captured window does not hold the tile. */
 static const patch *captured_tile(const relief_survey *survey, int64_t x, int64_t y) {
-    const map_data *d = &survey->map->data;
-    uint64_t column = (uint64_t)(x - survey->captured_at[0]), row = (uint64_t)(y - survey->captured_at[1]);
-    if (!survey->is_captured || column >= (uint64_t)d->model.tiles || row >= (uint64_t)d->model.tiles) return NULL;
-    const patch *p = survey->captured + row * d->model.tiles + column;
+    int tiles = survey->map->data.model.tiles;
+    int64_t column = x - survey->captured_at[0];
+    int64_t row = y - survey->captured_at[1];
+    if (!survey->is_captured || column < 0 || column >= tiles || row < 0 || row >= tiles) return NULL;
+    const patch *p = survey->captured + row * tiles + column;
     return p->state == EXPORTED ? p : NULL;
 }
+
+static relief_region region_of_tile(int64_t x, int64_t y) { return (relief_region){x * TILE, y * TILE, TILE, TILE}; }
 
 void relief_survey_regions(const relief_survey *survey, void (*visit)(relief_region region, void *context),
                            void *context) {
     for (size_t i = 0; i < sparse_grid_count(&survey->store.blocks); i++) {
-        const sparse_cell *b = sparse_grid_cell(&survey->store.blocks, i);
-        for (uint64_t left = b->value; left; left &= left - 1) {
-            int64_t x = b->at[0] * BLOCK_SIDE + lowest_bit(left) % BLOCK_SIDE;
-            int64_t y = b->at[1] * BLOCK_SIDE + lowest_bit(left) / BLOCK_SIDE;
-            if (!captured_tile(survey, x, y)) visit((relief_region){x * TILE, y * TILE, TILE, TILE}, context);
+        const sparse_cell *block = sparse_grid_cell(&survey->store.blocks, i);
+        for (uint64_t left = block->value; left; left &= left - 1) {
+            int64_t x = block->at[0] * BLOCK_SIDE + lowest_bit(left) % BLOCK_SIDE;
+            int64_t y = block->at[1] * BLOCK_SIDE + lowest_bit(left) / BLOCK_SIDE;
+            if (!captured_tile(survey, x, y)) visit(region_of_tile(x, y), context);
         }
     }
-    for (int i = 0, tiles = survey->map->data.model.tiles; survey->is_captured && i < tiles * tiles; i++) {
+    if (!survey->is_captured) return;
+    int tiles = survey->map->data.model.tiles;
+    for (int i = 0; i < tiles * tiles; i++) {
         const patch *p = survey->captured + i;
-        if (p->state == EXPORTED) visit((relief_region){p->at[0] * TILE, p->at[1] * TILE, TILE, TILE}, context);
+        if (p->state == EXPORTED) visit(region_of_tile(p->at[0], p->at[1]), context);
     }
 }
 
-/* NULL where there is no tile. */
+/* Gives NULL where there is no tile, or after a failure. */
 static const uint8_t *tile_values(const relief_survey *survey, relief_layer layer, int64_t x, int64_t y) {
     const patch *p = captured_tile(survey, x, y);
-    if (p) return field_in_patch(p, field_of_layer(layer));
+    if (p) return patch_values(p, layer);
     const uint8_t *values = NULL;
     read_failure *failure = survey->failure;
     if (failure->status == RELIEF_OK)
-        failure->status = relief_store_peek(&survey->store, x, y, field_of_layer(layer), &values, &failure->error);
+        failure->status = relief_store_peek(&survey->store, x, y, layer, &values, &failure->error);
     return values;
 }
 
-/* Copies `count` values from a row of a tile, or writes unknowns if there is none. */
+/* Copies `count` values from a row of a tile, starting at `place`. Without a tile they are unknown. */
 static void read_run(const relief_survey *survey, const uint8_t *from, relief_layer layer, int place, int count,
                      void *out) {
-    if ((int)layer >= FLOAT_LAYERS) {
-        if (from)
-            memcpy(out, from + place, count);
-        else
-            memset(out, RELIEF_COST_UNKNOWN, count);
-        return;
+    if (!from) {
+        relief_fill_unknown(layer, out, (size_t)count);
+    } else if (is_float_layer(layer)) {
+        float offset = survey_offset(layer, survey->height_error);
+        for (int i = 0; i < count; i++)
+            ((float *)out)[i] = ((const float *)from)[place + i] + offset;
+    } else {
+        memcpy(out, from + place, (size_t)count);
     }
-    float lift = is_height_layer(layer) ? (float)survey->height_error : 0;
-    for (int i = 0; i < count; i++)
-        ((float *)out)[i] = from ? ((const float *)from)[place + i] + lift : NAN;
 }
 
+/* It goes tile by tile, so that each is looked up once. */
 static void read_stored(const relief_survey *survey, relief_layer layer, relief_region region, uint8_t *values) {
-    size_t value_bytes = field_bytes(field_of_layer(layer));
-    for (int64_t y = 0, rows; y < region.height; y += rows) {
+    size_t value_bytes = exported_bytes(layer);
+    for (int64_t y = 0; y < region.height;) {
         int row = (int)((region.row + y) & (TILE - 1));
-        rows = min_int(TILE - row, (int)(region.height - y));
-        for (int64_t x = 0, count; x < region.width; x += count) {
+        int rows = min_int(TILE - row, (int)(region.height - y));
+        for (int64_t x = 0; x < region.width;) {
             int column = (int)((region.column + x) & (TILE - 1));
-            count = min_int(TILE - column, (int)(region.width - x));
-            const uint8_t *from = tile_values(survey, layer, (region.column + x) >> 3, (region.row + y) >> 3);
+            int columns = min_int(TILE - column, (int)(region.width - x));
+            const uint8_t *from =
+                tile_values(survey, layer, (region.column + x - column) / TILE, (region.row + y - row) / TILE);
             for (int k = 0; k < rows; k++)
-                read_run(survey, from, layer, (row + k) * TILE + column, (int)count,
+                read_run(survey, from, layer, (row + k) * TILE + column, columns,
                          values + ((y + k) * region.width + x) * value_bytes);
+            x += columns;
         }
+        y += rows;
     }
 }
 
@@ -82,13 +94,16 @@ static relief_status read_inflated(const relief_survey *survey, relief_region re
                                    relief_error *error) {
     inflation job = inflation_for(&survey->map->config, (int)region.width, (int)region.height);
     int border = (int)job.radius;
-    job.width += 2 * border, job.height += 2 * border;
+    job.width += 2 * border;
+    job.height += 2 * border;
     size_t cells = (size_t)job.width * job.height;
     uint8_t *cost = malloc(3 * cells);
     if (!cost) return OUT_OF_MEMORY(error);
-    job.cost = cost, job.along_rows = cost + cells, job.inflated = cost + 2 * cells;
-    read_stored(survey, RELIEF_LAYER_COST,
-                (relief_region){region.column - border, region.row - border, job.width, job.height}, cost);
+    job.cost = cost;
+    job.along_rows = cost + cells;
+    job.inflated = cost + 2 * cells;
+    relief_region with_border = {region.column - border, region.row - border, job.width, job.height};
+    read_stored(survey, RELIEF_LAYER_COST, with_border, cost);
 
     uint16_t scratch[INFLATION_SPAN];
     for (int y = 0; y < job.height; y++)
@@ -105,7 +120,7 @@ static relief_status read_inflated(const relief_survey *survey, relief_region re
 relief_status relief_survey_read(const relief_survey *survey, relief_layer layer, relief_region region, void *values,
                                  relief_error *error) {
     if ((unsigned)layer >= RELIEF_LAYER_COUNT) return REFUSE(error, "there is no layer %d", layer);
-    if ((uint64_t)(region.width | region.height) >= 1 << 30)
+    if ((uint64_t)region.width >= MAX_REGION_SIDE || (uint64_t)region.height >= MAX_REGION_SIDE)
         return REFUSE(error, "the region's size is negative or too large");
     if (layer == RELIEF_LAYER_INFLATED_COST)
         TRY(read_inflated(survey, region, values, error));

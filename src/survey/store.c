@@ -4,17 +4,21 @@
 
 enum {
     PAGE_BYTES = BLOCK_CELLS * sizeof(float),
-    BLOCK_PAGES = FLOAT_FIELDS + 1,
-    CACHED_PAGES = 8191 /* a prime, so that the pages of any one layer can fill the cache */
+    BYTE_LAYERS_PER_PAGE = PAGE_BYTES / BLOCK_CELLS,
+    BLOCK_PAGES = PATCH_FLOATS + (PATCH_BYTES + BYTE_LAYERS_PER_PAGE - 1) / BYTE_LAYERS_PER_PAGE,
+    CACHED_PAGES = 8191 /* It is a prime, so that the pages of any one layer can fill the cache. */
 };
 
-/* A page has one place in the cache. Blocks are numbered along the route, so the newest never displace each other. */
+typedef struct cache_line {
+    bool is_used;
+    bool is_dirty;
+    size_t page;
+} cache_line;
+
+/* The cache is direct-mapped. Blocks are numbered along the route, so the newest never displace each other. */
 struct page_cache {
     scratch_file file;
-    struct {
-        size_t page; /* plus one */
-        bool changed;
-    } lines[CACHED_PAGES];
+    cache_line lines[CACHED_PAGES];
     uint8_t pages[CACHED_PAGES][PAGE_BYTES];
 };
 
@@ -29,67 +33,78 @@ void relief_store_destroy(tile_store *store) {
     relief_sparse_grid_free(&store->blocks);
 }
 
-relief_status relief_store_field(const tile_store *store, const sparse_cell *b, int field, bool will_change,
-                                 uint8_t **values, relief_error *error) {
-    struct page_cache *cache = store->cache;
-    size_t page = sparse_grid_index(&store->blocks, b) * BLOCK_PAGES + min_int(field, FLOAT_FIELDS);
-    size_t line = page % CACHED_PAGES, held = cache->lines[line].page;
-    if (held != page + 1) {
-        if (cache->lines[line].changed)
-            TRY(relief_scratch_write(&cache->file, (held - 1) * PAGE_BYTES, cache->pages[line], PAGE_BYTES, error));
-        cache->lines[line].page = 0, cache->lines[line].changed = false;
-        TRY(relief_scratch_read(&cache->file, page * PAGE_BYTES, cache->pages[line], PAGE_BYTES, error));
-        cache->lines[line].page = page + 1;
+static relief_status load_page(struct page_cache *cache, size_t page, bool will_change, uint8_t **bytes,
+                               relief_error *error) {
+    cache_line *line = &cache->lines[page % CACHED_PAGES];
+    uint8_t *cached = cache->pages[page % CACHED_PAGES];
+    if (!line->is_used || line->page != page) {
+        if (line->is_dirty) TRY(relief_scratch_write(&cache->file, line->page * PAGE_BYTES, cached, PAGE_BYTES, error));
+        *line = (cache_line){.page = page};
+        TRY(relief_scratch_read(&cache->file, page * PAGE_BYTES, cached, PAGE_BYTES, error));
+        line->is_used = true;
     }
-    cache->lines[line].changed |= will_change;
-    *values = cache->pages[line] + max_int(field - FLOAT_FIELDS, 0) * BLOCK_CELLS;
+    line->is_dirty |= will_change;
+    *bytes = cached;
     return RELIEF_OK;
 }
 
-static int64_t block_of(int64_t at) { return at >> 2; }
+relief_status relief_store_block_layer(const tile_store *store, const sparse_cell *block, int layer, bool will_change,
+                                       uint8_t **values, relief_error *error) {
+    size_t slot = (size_t)patch_slot(layer);
+    size_t offset = is_float_layer(layer) ? slot * PAGE_BYTES : (size_t)PATCH_FLOATS * PAGE_BYTES + slot * BLOCK_CELLS;
+    size_t page = sparse_grid_index(&store->blocks, block) * BLOCK_PAGES + offset / PAGE_BYTES;
+    TRY(load_page(store->cache, page, will_change, values, error));
+    *values += offset % PAGE_BYTES;
+    return RELIEF_OK;
+}
+
+_Static_assert(BLOCK_SIDE == 1 << 2, "block_of shifts, since a division would round towards zero");
+static int64_t block_of(int64_t tile_number) { return tile_number >> 2; }
+
 static int place_in_block(int64_t x, int64_t y) {
     return (int)((y & (BLOCK_SIDE - 1)) * BLOCK_SIDE + (x & (BLOCK_SIDE - 1)));
 }
 
 static const sparse_cell *block_holding(const tile_store *store, int64_t x, int64_t y) {
-    const sparse_cell *b = relief_sparse_grid_find(&store->blocks, block_of(x), block_of(y));
-    return b && b->value >> place_in_block(x, y) & 1 ? b : NULL;
+    const sparse_cell *block = relief_sparse_grid_find(&store->blocks, block_of(x), block_of(y));
+    return block && block->value >> place_in_block(x, y) & 1 ? block : NULL;
 }
 
 bool relief_store_holds(const tile_store *store, int64_t x, int64_t y) { return block_holding(store, x, y) != NULL; }
 
-relief_status relief_store_peek(const tile_store *store, int64_t x, int64_t y, int field, const uint8_t **values,
+relief_status relief_store_peek(const tile_store *store, int64_t x, int64_t y, int layer, const uint8_t **values,
                                 relief_error *error) {
-    const sparse_cell *b = block_holding(store, x, y);
-    uint8_t *all;
     *values = NULL;
-    if (!b) return RELIEF_OK;
-    TRY(relief_store_field(store, b, field, false, &all, error));
-    *values = all + field_bytes(field) * TILE_CELLS * place_in_block(x, y);
+    const sparse_cell *block = block_holding(store, x, y);
+    if (!block) return RELIEF_OK;
+    uint8_t *of_block;
+    TRY(relief_store_block_layer(store, block, layer, false, &of_block, error));
+    *values = of_block + exported_bytes(layer) * TILE_CELLS * place_in_block(x, y);
     return RELIEF_OK;
 }
 
 relief_status relief_store_get(const tile_store *store, int64_t x, int64_t y, patch *p, relief_error *error) {
-    for (int field = 0; field < PATCH_FIELDS; field++) {
+    for (int layer = 0; layer < EXPORTED_LAYER_COUNT; layer++) {
+        if (!is_in_patch(layer)) continue;
         const uint8_t *values;
-        TRY(relief_store_peek(store, x, y, field, &values, error));
-        if (values) memcpy(field_in_patch(p, field), values, field_bytes(field) * TILE_CELLS);
+        TRY(relief_store_peek(store, x, y, layer, &values, error));
+        if (values) memcpy(patch_values(p, layer), values, exported_bytes(layer) * TILE_CELLS);
     }
     return RELIEF_OK;
 }
 
-/* A tile that could be written only in part is not held. */
 relief_status relief_store_put(tile_store *store, const patch *p, relief_error *error) {
-    sparse_cell *b;
-    TRY(relief_sparse_grid_find_or_add(&store->blocks, block_of(p->at[0]), block_of(p->at[1]), &b, error));
+    sparse_cell *block;
+    TRY(relief_sparse_grid_find_or_add(&store->blocks, block_of(p->at[0]), block_of(p->at[1]), &block, error));
     int place = place_in_block(p->at[0], p->at[1]);
-    b->value &= ~((uint64_t)1 << place);
-    for (int field = 0; field < PATCH_FIELDS; field++) {
-        uint8_t *all;
-        size_t bytes = field_bytes(field) * TILE_CELLS;
-        TRY(relief_store_field(store, b, field, true, &all, error));
-        memcpy(all + bytes * place, field_in_patch(p, field), bytes);
+    block->value &= ~((uint64_t)1 << place);
+    for (int layer = 0; layer < EXPORTED_LAYER_COUNT; layer++) {
+        if (!is_in_patch(layer)) continue;
+        uint8_t *of_block;
+        TRY(relief_store_block_layer(store, block, layer, true, &of_block, error));
+        size_t bytes = exported_bytes(layer) * TILE_CELLS;
+        memcpy(of_block + bytes * place, patch_values(p, layer), bytes);
     }
-    b->value |= (uint64_t)1 << place;
+    block->value |= (uint64_t)1 << place;
     return RELIEF_OK;
 }

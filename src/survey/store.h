@@ -1,7 +1,7 @@
 /* Where a survey's tiles lie: in a scratch file, behind a cache of fixed size.
  *
- * Tiles go in blocks of 4 x 4. A block has a page for each float layer and one for the three layers of bytes, so that
- * reading one layer reads no other. */
+ * Tiles go in blocks of 4 x 4. A block has a page for each float layer, so that reading one layer reads no other.
+ * Four layers of bytes share a page. */
 #ifndef RELIEF_SURVEY_STORE_H
 #define RELIEF_SURVEY_STORE_H
 
@@ -12,25 +12,29 @@
 enum { BLOCK_SIDE = 4, BLOCK_TILES = BLOCK_SIDE * BLOCK_SIDE, BLOCK_CELLS = BLOCK_TILES * TILE_CELLS };
 
 typedef struct tile_store {
-    sparse_grid blocks; /* a block's value has a bit for each tile that it holds, row by row */
+    sparse_grid blocks; /* A block's value has a bit for each tile that it holds, row by row. */
     struct page_cache *cache;
 } tile_store;
 
 relief_status relief_store_create(tile_store *store, relief_error *error);
 void relief_store_destroy(tile_store *store);
 
-/* Lends a field of all a block's tiles, one tile after another, until the store is next used. */
-relief_status relief_store_field(const tile_store *store, const sparse_cell *b, int field, bool will_change,
-                                 uint8_t **values, relief_error *error);
+/* Lends a layer of all a block's tiles, one tile after another, until the store is next used. */
+relief_status relief_store_block_layer(const tile_store *store, const sparse_cell *block, int layer, bool will_change,
+                                       uint8_t **values, relief_error *error);
 
-/* The same for reading one tile. `*values` is NULL if there is no such tile. */
-relief_status relief_store_peek(const tile_store *store, int64_t x, int64_t y, int field, const uint8_t **values,
-                                relief_error *error);
+/* From here on, x and y count tiles in the odometry frame. */
 
 bool relief_store_holds(const tile_store *store, int64_t x, int64_t y);
-relief_status relief_store_put(tile_store *store, const patch *p, relief_error *error);
 
-/* Fills in the fields of a tile that the store holds. */
+/* Lends a layer of one tile, until the store is next used. It gives NULL if the store does not hold the tile. */
+relief_status relief_store_peek(const tile_store *store, int64_t x, int64_t y, int layer, const uint8_t **values,
+                                relief_error *error);
+
+/* Copies out the layers of a tile that the store holds. */
 relief_status relief_store_get(const tile_store *store, int64_t x, int64_t y, patch *p, relief_error *error);
+
+/* If it fails part of the way, the store no longer holds the tile. */
+relief_status relief_store_put(tile_store *store, const patch *p, relief_error *error);
 
 #endif

@@ -1,19 +1,24 @@
-/* The traffic between a mapper's window and its survey. */
+/* Moves tiles between a mapper's window and its survey. */
+#include "survey/survey.h"
+
 #include <stdlib.h>
 
 #include "map/memory.h"
 #include "map/output.h"
-#include "survey/survey.h"
 
 relief_status relief_survey_create(relief_map *map, relief_survey **survey, relief_error *error) {
-    relief_survey *made = *survey = malloc(sizeof *made);
+    *survey = NULL;
+    relief_survey *made = malloc(sizeof *made);
     if (!made) return OUT_OF_MEMORY(error);
     *made = (relief_survey){.map = map,
                             .slides = map->slides,
-                            .stored = {{INT64_MAX, INT64_MAX}, {INT64_MIN, INT64_MIN}},
+                            .stored_bounds = {{INT64_MAX, INT64_MAX}, {INT64_MIN, INT64_MIN}},
                             .failure = calloc(1, sizeof *made->failure)};
     relief_status status = made->failure ? relief_store_create(&made->store, error) : OUT_OF_MEMORY(error);
-    if (status != RELIEF_OK) relief_survey_destroy(made), *survey = NULL;
+    if (status == RELIEF_OK)
+        *survey = made;
+    else
+        relief_survey_destroy(made);
     return status;
 }
 
@@ -22,7 +27,8 @@ void relief_survey_destroy(relief_survey *survey) {
     backend *owner = survey->map->backend;
     if (survey->captured) owner->calls->release(owner, survey->captured, VISIBLE_MEMORY);
     relief_store_destroy(&survey->store);
-    free(survey->failure), free(survey);
+    free(survey->failure);
+    free(survey);
 }
 
 void relief_extend_bounds(cell_bounds *bounds, const int64_t tile_place[2], const uint8_t costs[TILE_CELLS]) {
@@ -36,21 +42,27 @@ void relief_extend_bounds(cell_bounds *bounds, const int64_t tile_place[2], cons
     }
 }
 
-/* Takes the patch into the bounds, unless it neither knows nor bounds a cell, and replaces nothing. */
-static bool admits(const relief_survey *survey, cell_bounds *bounds, const patch *p) {
-    bool matters = relief_store_holds(&survey->store, p->at[0], p->at[1]);
+/* A patch is worth keeping if it knows or bounds a cell, or if it replaces a stored tile. */
+static bool is_worth_keeping(const relief_survey *survey, const patch *p) {
     for (int place = 0; place < TILE_CELLS; place++)
-        matters |= !isnan(p->floats[RELIEF_LAYER_UPPER_BOUND][place]);
-    if (matters) relief_extend_bounds(bounds, p->at, field_in_patch(p, field_of_layer(RELIEF_LAYER_COST)));
-    return matters;
+        if (!isnan(patch_float(p, RELIEF_LAYER_UPPER_BOUND, place))) return true;
+    return relief_store_holds(&survey->store, p->at[0], p->at[1]);
 }
 
 relief_status relief_survey_keep(relief_survey *survey, const patch *p, relief_error *error) {
     survey->is_captured = false;
-    return admits(survey, &survey->stored, p) ? relief_store_put(&survey->store, p, error) : RELIEF_OK;
+    if (!is_worth_keeping(survey, p)) return RELIEF_OK;
+    relief_extend_bounds(&survey->stored_bounds, p->at, patch_values(p, RELIEF_LAYER_COST));
+    return relief_store_put(&survey->store, p, error);
 }
 
-/* A tile that enters the window has the place in the ring of one that has left, and uses the same patch. */
+static bool has_just_entered(const map_data *d, int64_t x, int64_t y) {
+    int64_t column = x - d->frame.window_before.at[0];
+    int64_t row = y - d->frame.window_before.at[1];
+    return d->frame.motion.restart || column < 0 || column >= d->model.tiles || row < 0 || row >= d->model.tiles;
+}
+
+/* A tile that enters the window takes the place in the ring of one that has left, so they use the same patch. */
 static relief_status exchange_patch(relief_survey *survey, int tile_x, int tile_y, relief_error *error) {
     map_data *d = &survey->map->data;
     patch *p = patch_in(d, &d->state.window, tile_x, tile_y);
@@ -58,11 +70,9 @@ static relief_status exchange_patch(relief_survey *survey, int tile_x, int tile_
         TRY(relief_survey_keep(survey, p, error));
         p->state = NO_PATCH;
     }
-    int64_t x = d->state.window.at[0] + tile_x, y = d->state.window.at[1] + tile_y;
-    bool entered = d->frame.motion.restart ||
-                   (uint64_t)(x - d->frame.window_before.at[0]) >= (uint64_t)d->model.tiles ||
-                   (uint64_t)(y - d->frame.window_before.at[1]) >= (uint64_t)d->model.tiles;
-    if (entered && relief_store_holds(&survey->store, x, y)) {
+    int64_t x = d->state.window.at[0] + tile_x;
+    int64_t y = d->state.window.at[1] + tile_y;
+    if (has_just_entered(d, x, y) && relief_store_holds(&survey->store, x, y)) {
         TRY(relief_store_get(&survey->store, x, y, p, error));
         p->state = REMEMBERED;
     }
@@ -75,13 +85,15 @@ relief_status relief_survey_drain(relief_survey *survey, relief_error *error) {
     map_data *d = &map->data;
     uint64_t slides = map->slides - survey->slides;
     if (slides == 0) return RELIEF_OK;
-    survey->slides = map->slides, survey->is_captured = false;
+    survey->slides = map->slides;
+    survey->is_captured = false;
     TRY(map->backend->calls->finish(map->backend, error));
     d->state.has_remembered_tiles = false;
     relief_outputs_reset(map);
     for (int y = 0; y < d->model.tiles; y++)
         for (int x = 0; x < d->model.tiles; x++)
             TRY(exchange_patch(survey, x, y, error));
+    /* A patch that is not taken before the next frame may be overwritten. */
     bool is_timely = slides == 1 && (d->frame.slid || d->frame.motion.restart);
     return is_timely ? RELIEF_OK : REFUSE(error, "cells were lost: drain the survey after every frame");
 }
@@ -97,9 +109,15 @@ relief_status relief_survey_capture(relief_survey *survey, relief_error *error) 
     map->backend->calls->read_out(map->backend, d, &(readout){.kind = READ_PATCHES, .out = survey->captured});
     TRY(relief_map_copy(map, &survey->height_error, &d->state.global->height_error, sizeof(double), error));
 
-    survey->all = survey->stored, survey->is_captured = true, survey->failure->status = RELIEF_OK;
+    survey->is_captured = true;
+    survey->failure->status = RELIEF_OK;
+    survey->captured_bounds = survey->stored_bounds;
     memcpy(survey->captured_at, d->state.window.at, sizeof survey->captured_at);
-    for (patch *p = survey->captured; p < survey->captured + tiles; p++)
-        if (p->state == EXPORTED && !admits(survey, &survey->all, p)) p->state = NO_PATCH;
+    for (patch *p = survey->captured; p < survey->captured + tiles; p++) {
+        if (p->state == EXPORTED && is_worth_keeping(survey, p))
+            relief_extend_bounds(&survey->captured_bounds, p->at, patch_values(p, RELIEF_LAYER_COST));
+        else
+            p->state = NO_PATCH;
+    }
     return RELIEF_OK;
 }

@@ -14,42 +14,67 @@ typedef struct cpu_backend {
     thread_pool *pool;
 } cpu_backend;
 
+static cpu_backend *cpu_of(backend *self) { return (cpu_backend *)self; }
+
 /* Writing the zeros maps the pages now, and not during a frame. */
 static void *allocate(backend *self, size_t bytes, memory_kind kind) {
-    (void)self, (void)kind;
+    (void)self;
+    (void)kind;
     void *memory = aligned_alloc(VECTOR_BYTES, (bytes + VECTOR_BYTES - 1) / VECTOR_BYTES * VECTOR_BYTES);
     return memory ? memset(memory, 0, bytes) : NULL;
 }
 
-static void release(backend *self, void *memory, memory_kind kind) { (void)self, (void)kind, free(memory); }
-static void copy(backend *self, void *to, const void *from, size_t bytes) { (void)self, memcpy(to, from, bytes); }
-static void zero(backend *self, void *memory, size_t bytes) { (void)self, memset(memory, 0, bytes); }
-static bool reserve_input(backend *self, size_t bytes) { return (void)self, (void)bytes, true; }
-static relief_status never_fails(backend *self, relief_error *error) { return (void)self, (void)error, RELIEF_OK; }
+static void release(backend *self, void *memory, memory_kind kind) {
+    (void)self;
+    (void)kind;
+    free(memory);
+}
+
+static void copy(backend *self, void *to, const void *from, size_t bytes) {
+    (void)self;
+    memcpy(to, from, bytes);
+}
+
+static void zero(backend *self, void *memory, size_t bytes) {
+    (void)self;
+    memset(memory, 0, bytes);
+}
+
+/* Kernels read the caller's frame where it lies. */
+static bool reserve_input(backend *self, size_t bytes) {
+    (void)self;
+    (void)bytes;
+    return true;
+}
 
 static void run_frame(backend *self, const map_data *d, bool input_on_device) {
     (void)input_on_device;
-    cpu_backend *cpu = (cpu_backend *)self;
-    cpu->stages->run_frame(cpu->pool, d);
+    cpu_of(self)->stages->run_frame(cpu_of(self)->pool, d);
+}
+
+static void run_stage(backend *self, const map_data *d, bool input_on_device, int stage) {
+    (void)input_on_device;
+    cpu_of(self)->stages->run_stage(cpu_of(self)->pool, d, stage);
 }
 
 static void read_out(backend *self, const map_data *d, const readout *request) {
-    cpu_backend *cpu = (cpu_backend *)self;
-    cpu->stages->read_out(cpu->pool, d, request);
+    cpu_of(self)->stages->read_out(cpu_of(self)->pool, d, request);
 }
 
-void relief_cpu_derive(backend *self, const map_data *d) {
-    cpu_backend *cpu = (cpu_backend *)self;
-    cpu->stages->derive(cpu->pool, d);
+/* Every call has done its work when it returns. */
+static relief_status never_fails(backend *self, relief_error *error) {
+    (void)self;
+    (void)error;
+    return RELIEF_OK;
 }
 
 static void destroy(backend *self) {
-    relief_pool_destroy(((cpu_backend *)self)->pool);
+    relief_pool_destroy(cpu_of(self)->pool);
     free(self);
 }
 
-static const backend_calls calls = {allocate,  release,  copy,        zero,        reserve_input,
-                                    run_frame, read_out, never_fails, never_fails, destroy};
+static const backend_calls calls = {allocate,  release,  copy,        zero,        reserve_input, run_frame,
+                                    run_stage, read_out, never_fails, never_fails, destroy};
 
 relief_status relief_cpu_open(const relief_map_config *config, backend **opened, relief_error *error) {
     static const cpu_stages *const builds[] = {SIMD_BUILDS(&relief_stages)};
@@ -65,3 +90,5 @@ relief_status relief_cpu_open(const relief_map_config *config, backend **opened,
         free(cpu);
     return status;
 }
+
+thread_pool *relief_cpu_pool(backend *self) { return cpu_of(self)->pool; }

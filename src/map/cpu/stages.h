@@ -8,7 +8,7 @@
 
 typedef struct cpu_stages {
     void (*run_frame)(thread_pool *pool, const map_data *d);
-    void (*derive)(thread_pool *pool, const map_data *d);
+    void (*run_stage)(thread_pool *pool, const map_data *d, int stage);
     void (*read_out)(thread_pool *pool, const map_data *d, const readout *request);
 } cpu_stages;
 

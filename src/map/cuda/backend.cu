@@ -12,11 +12,13 @@ enum { BLOCK_THREADS = 128, BLOCKS_PER_PROCESSOR = 4, UPLOAD_ALIGNMENT = 256 };
 
 typedef struct cuda_backend {
     backend base;
-    cudaError_t failure; /* the first */
-    cudaStream_t own_stream, stream;
-    cudaEvent_t uploaded;
-    cudaGraphExec_t graphs[2];   /* for a scan, and for an image */
-    uint8_t *staged, *on_device; /* the frame's description, and then its pixels or points */
+    cudaError_t failure;       /* The first one. */
+    cudaStream_t own_stream;   /* Graphs are recorded on it. */
+    cudaStream_t stream;       /* Work runs on it. It is the user's, or else the one above. */
+    cudaEvent_t uploaded;      /* Once it has passed, `staged` may be written again. */
+    cudaGraphExec_t graphs[2]; /* One is for a scan, and one for an image. */
+    uint8_t *staged;           /* Pinned memory: the map_data, and at INPUT_OFFSET the pixels or points. */
+    uint8_t *on_device;        /* Its copy on the device. */
     unsigned blocks;
     char name[256];
 } cuda_backend;
@@ -63,24 +65,29 @@ static void release(backend *self, void *memory, memory_kind kind) {
     succeeded(gpu_of(self), kind == VISIBLE_MEMORY ? cudaFreeHost(memory) : cudaFree(memory));
 }
 
+/* A stage has no request. */
 static void launch(cuda_backend *gpu, const void *entry, bool once, cudaStream_t stream, const readout *request) {
-    dim3 grid = {once ? 1 : gpu->blocks, 1, 1}, block = {once ? 1u : BLOCK_THREADS, 1, 1};
+    dim3 grid = {once ? 1 : gpu->blocks, 1, 1};
+    dim3 block = {once ? 1u : BLOCK_THREADS, 1, 1};
     void *arguments[] = {&gpu->on_device, (void *)request};
     succeeded(gpu, cudaLaunchKernel(entry, grid, block, arguments, 0, stream));
 }
 
-#define LAUNCH(loop, phase, kernel, work) launch(gpu, (const void *)kernel##_entry, false, gpu->own_stream, NULL);
-#define LAUNCH_ONCE(phase, kernel) launch(gpu, (const void *)kernel##_entry, true, gpu->own_stream, NULL);
+#define STAGE_ROW(loop, phase, kernel, ...) {(const void *)kernel##_entry, false},
+#define ONCE_ROW(phase, kernel, ...) {(const void *)kernel##_entry, true},
+
+static void launch_stage(cuda_backend *gpu, int stage, cudaStream_t stream) {
+    static const struct {
+        const void *entry;
+        bool once;
+    } stages[STAGE_COUNT] = {EVERY_STAGE(STAGE_ROW, ONCE_ROW)};
+    launch(gpu, stages[stage].entry, stages[stage].once, stream, NULL);
+}
 
 static void record_graph(cuda_backend *gpu, bool for_camera) {
     if (!succeeded(gpu, cudaStreamBeginCapture(gpu->own_stream, cudaStreamCaptureModeThreadLocal))) return;
-    PLACING(LAUNCH, LAUNCH_ONCE)
-    if (for_camera) {
-        REDUCING_DEPTH(LAUNCH)
-    } else {
-        REDUCING_CLOUD(LAUNCH)
-    }
-    MAPPING(LAUNCH, LAUNCH_ONCE)
+    for (int stage = 0; stage < STAGE_COUNT; stage++)
+        if (stage_applies(stage, for_camera)) launch_stage(gpu, stage, gpu->own_stream);
     cudaGraph_t graph;
     if (!succeeded(gpu, cudaStreamEndCapture(gpu->own_stream, &graph))) return;
     cudaGraphExec_t *ready = &gpu->graphs[for_camera];
@@ -98,16 +105,23 @@ static bool reserve_input(backend *self, size_t input_bytes) {
     if (bytes <= self->staging_bytes) return true;
     uint8_t *staged = (uint8_t *)allocate(self, bytes, VISIBLE_MEMORY);
     uint8_t *on_device = (uint8_t *)allocate(self, bytes, WORKING_MEMORY);
-    bool taken = staged && on_device;
-    release(self, taken ? gpu->staged : staged, VISIBLE_MEMORY);
-    release(self, taken ? gpu->on_device : on_device, WORKING_MEMORY);
-    if (!taken) return false;
-    gpu->staged = staged, gpu->on_device = on_device, self->staging_bytes = bytes, self->data_is_stale = true;
-    record_graph(gpu, false), record_graph(gpu, true);
+    if (!staged || !on_device) {
+        release(self, staged, VISIBLE_MEMORY);
+        release(self, on_device, WORKING_MEMORY);
+        return false;
+    }
+    release(self, gpu->staged, VISIBLE_MEMORY);
+    release(self, gpu->on_device, WORKING_MEMORY);
+    gpu->staged = staged;
+    gpu->on_device = on_device;
+    self->staging_bytes = bytes;
+    self->data_is_stale = true;
+    record_graph(gpu, false);
+    record_graph(gpu, true);
     return true;
 }
 
-/* These copy what the kernels will read to `packed`, change `input` to match, and return the size. */
+/* The next two copy what the kernels will read to `packed`, change `input` to match, and return the size. */
 
 static size_t pack_image(frame_input *input, const sensor_model *camera, uint8_t *packed) {
     size_t row_bytes = camera->width * (input->is_float_image ? sizeof(float) : sizeof(uint16_t));
@@ -127,15 +141,19 @@ static size_t pack_cloud(frame_input *input, uint8_t *packed) {
     }
     for (int k = 0; k < 3; k++)
         input->xyz_offsets[k] = k * sizeof(float);
-    input->stride = PACKED_POINT_BYTES, input->time_offset = 3 * sizeof(float);
-    input->time_format = timed ? RELIEF_TIME_F32 : RELIEF_TIME_NONE, input->time_scale = 1, input->time_shift = 0;
+    input->stride = PACKED_POINT_BYTES;
+    input->time_offset = 3 * sizeof(float);
+    input->time_format = timed ? RELIEF_TIME_F32 : RELIEF_TIME_NONE;
+    input->time_scale = 1;
+    input->time_shift = 0;
     return (size_t)input->count * PACKED_POINT_BYTES;
 }
 
 static void upload(cuda_backend *gpu, const map_data *d, bool with_input) {
     succeeded(gpu, cudaEventSynchronize(gpu->uploaded));
     map_data *staged = (map_data *)gpu->staged;
-    *staged = *d, gpu->base.data_is_stale = false;
+    *staged = *d;
+    gpu->base.data_is_stale = false;
     size_t bytes = INPUT_OFFSET;
     if (with_input) {
         uint8_t *packed = gpu->staged + INPUT_OFFSET;
@@ -154,6 +172,12 @@ static void run_frame(backend *self, const map_data *d, bool input_on_device) {
     succeeded(gpu, cudaGraphLaunch(gpu->graphs[d->frame.sensor.is_camera], gpu->stream));
 }
 
+static void run_stage(backend *self, const map_data *d, bool input_on_device, int stage) {
+    cuda_backend *gpu = gpu_of(self);
+    if (stage == 0) upload(gpu, d, !input_on_device);
+    launch_stage(gpu, stage, gpu->stream);
+}
+
 static void read_out(backend *self, const map_data *d, const readout *request) {
     cuda_backend *gpu = gpu_of(self);
     if (self->data_is_stale) upload(gpu, d, false);
@@ -164,7 +188,8 @@ static void read_out(backend *self, const map_data *d, const readout *request) {
 
 static void destroy(backend *self) {
     cuda_backend *gpu = gpu_of(self);
-    release(self, gpu->staged, VISIBLE_MEMORY), release(self, gpu->on_device, WORKING_MEMORY);
+    release(self, gpu->staged, VISIBLE_MEMORY);
+    release(self, gpu->on_device, WORKING_MEMORY);
     for (int k = 0; k < 2; k++)
         if (gpu->graphs[k]) cudaGraphExecDestroy(gpu->graphs[k]);
     if (gpu->uploaded) cudaEventDestroy(gpu->uploaded);
@@ -172,8 +197,8 @@ static void destroy(backend *self) {
     free(gpu);
 }
 
-static const backend_calls calls = {allocate,  release,  copy,    zero,   reserve_input,
-                                    run_frame, read_out, failure, finish, destroy};
+static const backend_calls calls = {allocate,  release,  copy,    zero,   reserve_input, run_frame,
+                                    run_stage, read_out, failure, finish, destroy};
 
 relief_status relief_cuda_open(const relief_map_config *config, backend **opened, relief_error *error) {
     struct cudaDeviceProp properties;
@@ -182,7 +207,10 @@ relief_status relief_cuda_open(const relief_map_config *config, backend **opened
     cuda_backend *gpu = (cuda_backend *)calloc(1, sizeof *gpu);
     if (!gpu) return OUT_OF_MEMORY(error);
     memcpy(gpu->name, properties.name, sizeof gpu->name);
-    gpu->base.calls = &calls, gpu->base.hardware = gpu->name, gpu->base.is_device = true;
+    gpu->base.calls = &calls;
+    gpu->base.hardware = gpu->name;
+    gpu->base.is_device = true;
+    /* Every band of an image gets the same number of blocks. */
     gpu->blocks = (unsigned)(BANDS * divide_up(BLOCKS_PER_PROCESSOR * properties.multiProcessorCount, BANDS));
     succeeded(gpu, cudaStreamCreateWithFlags(&gpu->own_stream, cudaStreamNonBlocking));
     succeeded(gpu, cudaEventCreateWithFlags(&gpu->uploaded, cudaEventDisableTiming));

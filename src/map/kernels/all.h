@@ -5,9 +5,7 @@
 #include "map/kernels/align/fit.h"
 #include "map/kernels/align/residuals.h"
 #include "map/kernels/changes.h"
-#include "map/kernels/derive/drop.h"
-#include "map/kernels/derive/grade.h"
-#include "map/kernels/derive/slope.h"
+#include "map/kernels/derive.h"
 #include "map/kernels/ground/fast_path.h"
 #include "map/kernels/ground/footprint.h"
 #include "map/kernels/ground/fuse.h"
@@ -19,14 +17,26 @@
 #include "map/kernels/revisit/join.h"
 #include "map/kernels/revisit/slide.h"
 
+/* over_items runs a kernel for each number under a count. */
 typedef void item_kernel(const map_data *d, int item);
-typedef void place_kernel(const map_data *d, int x, int y); /* of a tile or a cell; or a band, and an item in it */
-typedef void loose_kernel(const map_data *d, const sample *loose, int place);
+typedef int item_count(const map_data *d);
 
-typedef int item_count(const map_data *d);                     /* for over_items */
-typedef int band_count(const map_data *d, int band);           /* for over_bands and over_loose; a scan is one band */
-typedef tile_box tile_choice(const map_data *d);               /* for over_tiles */
-typedef uint64_t cell_choice(const map_data *d, int x, int y); /* for over_cells: some cells of a tile */
-typedef bool area_choice(const map_data *d, int x, int y); /* for over_areas: all or none; its kernels do not branch */
+/* The next four loops hand their kernel two numbers. */
+typedef void place_kernel(const map_data *d, int x, int y);
+
+/* over_bands runs it for each band of an image, and each item in that band. A scan is one band. */
+typedef int band_count(const map_data *d, int band);
+
+/* over_tiles runs it for each tile in a box. */
+typedef tile_box tile_choice(const map_data *d);
+
+/* over_cells runs it for the cells that a mask chooses in each active tile. */
+typedef uint64_t cell_choice(const map_data *d, int tile_x, int tile_y);
+
+/* over_areas runs it for all cells of the chosen active tiles. It is vectorised, so the kernel must not branch. */
+typedef bool area_choice(const map_data *d, int tile_x, int tile_y);
+
+/* over_unlinked runs a kernel for each of a camera's unlinked samples. A band_count says how many there are. */
+typedef void unlinked_kernel(const map_data *d, const sample *unlinked, int place);
 
 #endif

@@ -74,11 +74,6 @@ PORTABLE tile_box whole_window(const map_data *d) { return tiles_around(d, 0, 0,
 /* The least height that counts as a thing standing on the ground, and not as the ground's own unevenness. */
 PORTABLE float obstacle_height(const map_data *d) { return 0.75f * d->model.limits.step; }
 
-/* For an offset that is known when compiling: it then costs no multiplication by 0 or 1. */
-PORTABLE float rise_over(int dx, int dy, float rise_x, float rise_y) {
-    return !dx ? (float)dy * rise_y : !dy ? (float)dx * rise_x : (float)dx * rise_x + (float)dy * rise_y;
-}
-
 PORTABLE float height_on(height_plane p, float x, float y) { return p.height + p.x * x + p.y * y; }
 
 #endif

@@ -6,9 +6,10 @@
 #include "map/kernels/reduce/noise.h"
 #include "map/kernels/reduce/returns.h"
 
-#define NEAR_TIES 5.0f          /* metres */
-#define MAX_GROUND_SPREAD 0.05f /* metres; a cell whose returns stray further from their mean holds more than ground   \
-                                 */
+#define NEAR_TIES 5.0f /* metres */
+#define MAX_GROUND_SPREAD                                                                                              \
+    0.05f /* metres; a cell whose returns stray further from their mean holds more than ground                         \
+           */
 
 /* The cells of a tile whose word in a plane is not zero. */
 KERNEL uint64_t marked_cells(const map_data *d, const uint32_t *words, int tile_x, int tile_y) {

@@ -1,12 +1,15 @@
-/* From the window's planes to the layers that users see. */
+/* Turns what the window stores for a cell into the layers that users and the survey see. */
 #ifndef RELIEF_KERNELS_OUTPUT_EXPORT_H
 #define RELIEF_KERNELS_OUTPUT_EXPORT_H
 
 #include "map/kernels/data.h"
 
+/* A window, and the datum that its heights are given in. */
 typedef struct export_source {
     const window *window;
-    float offset, lean[2], pivot[2]; /* the datum */
+    float offset;
+    float lean[2];
+    float pivot[2];
 } export_source;
 
 KERNEL export_source export_source_of(const map_data *d, const window *w, double offset) {
@@ -15,71 +18,110 @@ KERNEL export_source export_source_of(const map_data *d, const window *w, double
     return source;
 }
 
+/* Turns a raw height into one of the odometry's frame. It gives NaN for a raw height of 0. */
 KERNEL float odometry_height(const map_data *d, const export_source *source, float raw, int x, int y) {
     float lean =
         source->lean[0] * ((float)x + 0.5f - source->pivot[0]) + source->lean[1] * ((float)y + 0.5f - source->pivot[1]);
     return raw > 0 ? raw + source->offset - lean * d->model.resolution : NAN;
 }
 
-KERNEL float layer_value(const map_data *d, const export_source *source, relief_layer layer, int x, int y) {
-    const float *at = source->window->cells + cell_index(d, x, y);
-    ptrdiff_t planes = d->model.layer_cells;
-    uint32_t grade = *(const uint32_t *)(at + GRADE * planes);
-    float top = at[TOP * planes], height = max_float(at[SURFACE * planes], top), ceiling = at[CEILING * planes];
-    float gx = at[SLOPE_X * planes] - source->lean[0], gy = at[SLOPE_Y * planes] - source->lean[1];
-    float up = 1 / sqrtf(1 + gx * gx + gy * gy), variance = at[VARIANCE * planes], bound = at[BOUND * planes], value;
-    switch (layer) {
-    case RELIEF_LAYER_ELEVATION:
-        return odometry_height(d, source, height, x, y);
-    case RELIEF_LAYER_UPPER_BOUND:
-        return odometry_height(d, source, height > 0 ? height : bound, x, y);
-    case RELIEF_LAYER_FILLED:
-        return grade & GRADE_FILLED ? 1.0f : height > 0 ? 0.0f : 255.0f;
-    case RELIEF_LAYER_REASON:
-        return (float)(int)(grade & GRADE_KNOWN ? grade >> 8 & 0xFF : (uint32_t)RELIEF_REASON_UNKNOWN);
-    case RELIEF_LAYER_COST:
-        return (float)(int)(grade & GRADE_KNOWN ? grade & 0xFF : (uint32_t)RELIEF_COST_UNKNOWN);
-    case RELIEF_LAYER_VARIANCE:
-        value = top > 0 ? squared(d->model.voxel_height) / 12 : variance;
-        break;
-    case RELIEF_LAYER_NORMAL_X:
-        value = -gx * up;
-        break;
-    case RELIEF_LAYER_NORMAL_Y:
-        value = -gy * up;
-        break;
-    case RELIEF_LAYER_NORMAL_Z:
-        value = up;
-        break;
-    case RELIEF_LAYER_SLOPE:
-        value = degrees_of_gradient(sqrtf(gx * gx + gy * gy));
-        break;
-    case RELIEF_LAYER_STEP:
-        value = at[STEP * planes];
-        break;
-    case RELIEF_LAYER_ROUGHNESS:
-        value = at[ROUGHNESS * planes];
-        break;
-    default:
-        value = ceiling > 0 ? ceiling - height : INFINITY;
-        break;
-    }
-    return height > 0 ? value : NAN;
+/* ---- One function for each DERIVED row of layers.h. They load before they choose, so that their loops vectorise. ----
+ */
+
+typedef struct exported_cell {
+    const map_data *d;
+    const export_source *source;
+    int x, y;
+} exported_cell;
+
+KERNEL const float *stored_at(exported_cell c, cell_layer name) {
+    return layer_in(c.d, c.source->window, name) + cell_index(c.d, c.x, c.y);
 }
 
-/* The unrolled loop gives each layer a loop of its own, with the switch above folded away. */
-KERNEL void export_row(const map_data *d, const export_source *from, relief_layer layer, int x0, int y, int count,
-                       void *out) {
-    export_source source = *from;
-    UNROLLED for (int each = 0; each < STORED_LAYERS; each++) {
-        if (each != (int)layer) continue;
-        VECTORISED for (int i = 0; i < count; i++) {
-            float value = layer_value(d, &source, (relief_layer)each, x0 + i, y);
-            if (each < FLOAT_LAYERS)
-                ((float *)out)[i] = value;
-            else
-                ((uint8_t *)out)[i] = (uint8_t)(int)value;
-        }
+KERNEL float stored_value(exported_cell c, cell_layer name) { return *stored_at(c, name); }
+KERNEL uint32_t stored_grade(exported_cell c) { return *(const uint32_t *)stored_at(c, GRADE); }
+KERNEL float raw_elevation(exported_cell c) { return max_float(stored_value(c, SURFACE), stored_value(c, TOP)); }
+KERNEL float exported_height(exported_cell c, float raw) { return odometry_height(c.d, c.source, raw, c.x, c.y); }
+KERNEL float where_known(exported_cell c, float value) { return raw_elevation(c) > 0 ? value : NAN; }
+
+KERNEL float elevation_value(exported_cell c) { return exported_height(c, raw_elevation(c)); }
+KERNEL float ground_value(exported_cell c) { return exported_height(c, stored_value(c, GROUND)); }
+
+KERNEL float upper_bound_value(exported_cell c) {
+    float elevation = raw_elevation(c);
+    float bound = stored_value(c, BOUND);
+    return exported_height(c, elevation > 0 ? elevation : bound);
+}
+
+/* The top of a thing may lie anywhere in its voxel, so it has the variance of a uniform distribution. */
+KERNEL float variance_value(exported_cell c) {
+    float of_surface = stored_value(c, VARIANCE);
+    return where_known(c, stored_value(c, TOP) > 0 ? squared(c.d->model.voxel_height) / 12 : of_surface);
+}
+
+KERNEL float gradient_x(exported_cell c) { return stored_value(c, SLOPE_X) - c.source->lean[0]; }
+KERNEL float gradient_y(exported_cell c) { return stored_value(c, SLOPE_Y) - c.source->lean[1]; }
+KERNEL float cosine_of_slope(exported_cell c) { return 1 / sqrtf(1 + squared(gradient_x(c)) + squared(gradient_y(c))); }
+
+KERNEL float normal_x_value(exported_cell c) { return where_known(c, -gradient_x(c) * cosine_of_slope(c)); }
+KERNEL float normal_y_value(exported_cell c) { return where_known(c, -gradient_y(c) * cosine_of_slope(c)); }
+KERNEL float normal_z_value(exported_cell c) { return where_known(c, cosine_of_slope(c)); }
+
+KERNEL float slope_value(exported_cell c) {
+    return where_known(c, degrees_of_gradient(sqrtf(squared(gradient_x(c)) + squared(gradient_y(c)))));
+}
+
+KERNEL float clearance_value(exported_cell c) {
+    float ceiling = stored_value(c, CEILING);
+    float elevation = raw_elevation(c);
+    return where_known(c, ceiling > 0 ? ceiling - elevation : INFINITY);
+}
+
+KERNEL float filled_value(exported_cell c) {
+    float unless_filled = raw_elevation(c) > 0 ? 0.0f : (float)UNKNOWN_BYTE;
+    return stored_grade(c) & GRADE_FILLED ? 1.0f : unless_filled;
+}
+
+KERNEL float byte_of_grade(exported_cell c, int shift) {
+    uint32_t grade = stored_grade(c);
+    return (float)(int)(grade & GRADE_KNOWN ? grade >> shift & 0xFF : (uint32_t)UNKNOWN_BYTE);
+}
+
+KERNEL float reason_value(exported_cell c) { return byte_of_grade(c, GRADE_REASON_SHIFT); }
+KERNEL float cost_value(exported_cell c) { return byte_of_grade(c, 0); }
+
+/* ---- Rows of cells ---- */
+
+KERNEL float shown_value(exported_cell c, cell_layer name, layer_kind kind) {
+    float value = stored_value(c, name);
+    return kind == HEIGHT_LAYER ? exported_height(c, value) : where_known(c, value);
+}
+
+KERNEL void put_value(void *values, layer_kind kind, int index, float value) {
+    if (kind < BYTE_LAYER)
+        ((float *)values)[index] = value;
+    else
+        ((uint8_t *)values)[index] = (uint8_t)(int)value;
+}
+
+#define EXPORT_CASE(number, kind, value)                                                                               \
+    case number:                                                                                                       \
+        VECTORISED for (int i = 0; i < count; i++) {                                                                   \
+            exported_cell c = {d, &source, x0 + i, y};                                                                 \
+            put_value(out, kind, i, value);                                                                            \
+        }                                                                                                              \
+        break;
+#define EXPORT_SHOWN(constant, name, kind, version, number, ...)                                                       \
+    EXPORT_CASE(number, kind, shown_value(c, constant, kind))
+#define EXPORT_DERIVED(function, name, kind, version, number, ...) EXPORT_CASE(number, kind, function(c))
+
+/* Writes `count` values of an exported layer to `out`. Each layer has a loop of its own. */
+KERNEL void export_row(const map_data *d, const export_source *from, int layer, int x0, int y, int count, void *out) {
+    export_source source = *from; /* No store can change a copy, so it stays in registers. */
+    switch (layer) {
+        MAP_LAYERS(SKIP_ROW, EXPORT_SHOWN, EXPORT_DERIVED)
+    default:
+        break;
     }
 }
 

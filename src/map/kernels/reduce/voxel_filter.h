@@ -134,11 +134,11 @@ KERNEL void reduce_blocks(const map_data *d, int band, int item) {
 KERNEL int slots_in_band(const map_data *d, int band) { return (int)d->scratch.counters->bands[band].slots; }
 
 /* A camera's samples first wait, loose, at the start of the array. In place of a link they hold their cell. */
-KERNEL sample *loose_sample(const map_data *d, int band, int item) {
+KERNEL sample *unlinked_sample(const map_data *d, int band, int item) {
     return d->scratch.samples + 1 + band * d->frame.sensor.band_blocks + item;
 }
-KERNEL int row_of_loose(const sample *s) { return (int)(s->next >> CELL_BITS); }
-KERNEL int loose_room(const map_data *d) { return d->frame.sensor.bands * d->frame.sensor.band_blocks; }
+KERNEL int row_of_unlinked(const sample *s) { return (int)(s->next >> CELL_BITS); }
+KERNEL int unlinked_capacity(const map_data *d) { return d->frame.sensor.bands * d->frame.sensor.band_blocks; }
 
 /* Turns a slot into a loose sample, and empties it for the next frame. */
 KERNEL void emit_sample(const map_data *d, int band, int item) {
@@ -165,15 +165,16 @@ KERNEL void emit_sample(const map_data *d, int band, int item) {
     }
     sample s = {d->scratch.placement->origin[2] + rise, voxel_key(x >> 8, y >> 8, 0),
                 (uint16_t)(inside ? min_int((int)returns, UINT16_MAX) : 0), (uint8_t)x, (uint8_t)y};
-    *loose_sample(d, band, item) = s;
+    *unlinked_sample(d, band, item) = s;
     count_dropped(d, band, RELIEF_DROP_OUTSIDE, inside ? 0 : returns);
     d->scratch.slot_keys[index] = 0, slot->heights = slot->places = 0;
 }
 
-/* `place` is any number under loose_room that no other sample gets. */
+/* `place` is any number under unlinked_capacity that no other sample gets. */
 KERNEL void link_sample(const map_data *d, const sample *loose, int place) {
     if (loose->returns)
-        add_sample(d, (uint32_t)(loose_room(d) + place), (int)(loose->next & CELL_MASK), row_of_loose(loose), *loose);
+        add_sample(d, (uint32_t)(unlinked_capacity(d) + place), (int)(loose->next & CELL_MASK), row_of_unlinked(loose),
+                   *loose);
 }
 
 #endif

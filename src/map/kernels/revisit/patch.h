@@ -1,20 +1,24 @@
-/* Patches: the tiles that go to the survey, and those that it has handed back. */
+/* Patches are the tiles that go to the survey, and those that it has handed back.
+ *
+ * Their floats are NaN where they are unknown. Arithmetic on a NaN gives other bits on a GPU than on a CPU. So a kernel
+ * may copy or compare such a value, but must not store the result of arithmetic on it. */
 #ifndef RELIEF_KERNELS_REVISIT_PATCH_H
 #define RELIEF_KERNELS_REVISIT_PATCH_H
 
 #include "map/kernels/output/export.h"
 
-PORTABLE uint8_t patch_byte(const patch *p, relief_layer layer, int place) {
-    return p->bytes[(int)layer - FLOAT_LAYERS][place];
-}
-
-PORTABLE bool is_height_layer(relief_layer layer) {
-    return layer == RELIEF_LAYER_ELEVATION || layer == RELIEF_LAYER_UPPER_BOUND;
-}
+/* `layer` is an exported layer's number, and `place` is from place_in_tile. */
+PORTABLE float patch_float(const patch *p, int layer, int place) { return p->floats[patch_slot(layer)][place]; }
+PORTABLE uint8_t patch_byte(const patch *p, int layer, int place) { return p->bytes[patch_slot(layer)][place]; }
 
 /* A survey's heights leave out the odometry's error, so that a later jump moves them all alike. */
 KERNEL export_source survey_source(const map_data *d, const window *w) {
     return export_source_of(d, w, d->state.global->datum.offset - d->state.global->height_error);
+}
+
+/* What to add to a value from a patch, to bring it into the frame of the newest pose. */
+PORTABLE float survey_offset(int layer, double height_error) {
+    return exported_kind(layer) == HEIGHT_LAYER ? (float)height_error : 0;
 }
 
 KERNEL float surveyed_height(const map_data *d, const export_source *source, cell_layer name, int x, int y) {
@@ -23,65 +27,88 @@ KERNEL float surveyed_height(const map_data *d, const export_source *source, cel
 
 /* Whether this visit's rays have passed well under a height from an earlier one. */
 KERNEL bool is_undercut(const map_data *d, const export_source *source, float height, int x, int y) {
-    return surveyed_height(d, source, BOUND, x, y) < height - 0.5f * obstacle_height(d);
+    return surveyed_height(d, source, BOUND, x, y) < height - UNDERCUT_DEPTH * obstacle_height(d);
 }
 
-/* An earlier visit speaks for a cell until this one knows it. Once the tile is joined, that is left to its drops alone:
- * the rim that proved one may lie in a tile that is not joined yet. */
+/* Whether the earlier visit's values stand for a cell. They do until this visit knows the cell.
+ * In a joined tile only drops are recalled, since the rim that proved one may lie in a tile that is not joined yet. */
 KERNEL bool is_recalled(const map_data *d, const export_source *source, const patch *old, int x, int y) {
-    int cell = cell_index(d, x, y), place = place_in_tile(x, y), cost = patch_byte(old, RELIEF_LAYER_COST, place);
-    if (((const uint32_t *)layer_in(d, source->window, GRADE))[cell] & GRADE_KNOWN) return false;
+    exported_cell now = {d, source, x, y};
+    if (stored_grade(now) & GRADE_KNOWN) return false;
+    int place = place_in_tile(x, y);
     if (old->state == JOINED) return patch_byte(old, RELIEF_LAYER_REASON, place) == RELIEF_REASON_DROP;
-    if (cost == RELIEF_COST_UNKNOWN) return layer_in(d, source->window, BOUND)[cell] == 0;
-    return cost == RELIEF_COST_LETHAL || !is_undercut(d, source, old->floats[RELIEF_LAYER_ELEVATION][place], x, y);
+    int cost = patch_byte(old, RELIEF_LAYER_COST, place);
+    if (cost == RELIEF_COST_UNKNOWN) return stored_value(now, BOUND) == 0;
+    return cost == RELIEF_COST_LETHAL || !is_undercut(d, source, patch_float(old, RELIEF_LAYER_ELEVATION, place), x, y);
 }
 
-/* Writes the recalled cells over part of a row of a whole layer. */
+/* Writes the recalled cells over part of a row. `values` is the whole layer. */
 KERNEL void recall_row(const map_data *d, relief_layer layer, int x0, int y, int count, void *values) {
     if (d->state.global->revisit_gaps.doubted) return;
     export_source source = survey_source(d, &d->state.window);
-    float lift = is_height_layer(layer) ? (float)d->state.global->height_error : 0;
-    for (int x = x0, end; x < x0 + count; x = end) {
-        const patch *old = patch_in(d, &d->state.window, tile_of(x), tile_of(y));
-        end = min_int((tile_of(x) + 1) * TILE, x0 + count);
-        for (; x < end && old->state >= REMEMBERED; x++) {
+    float offset = survey_offset(layer, d->state.global->height_error);
+    bool is_float = is_float_layer(layer);
+    int slot = patch_slot(layer);
+    for (int tile_x = tile_of(x0); tile_x * TILE < x0 + count; tile_x++) {
+        const patch *old = patch_in(d, &d->state.window, tile_x, tile_of(y));
+        if (old->state < REMEMBERED) continue;
+        for (int x = max_int(tile_x * TILE, x0); x < min_int((tile_x + 1) * TILE, x0 + count); x++) {
             if (!is_recalled(d, &source, old, x, y)) continue;
-            int at = y * d->model.side + x, place = place_in_tile(x, y);
-            if ((int)layer < FLOAT_LAYERS)
-                ((float *)values)[at] = old->floats[layer][place] + lift;
+            int index = y * d->model.side + x;
+            int place = place_in_tile(x, y);
+            if (is_float)
+                ((float *)values)[index] = old->floats[slot][place] + offset;
             else
-                ((uint8_t *)values)[at] = patch_byte(old, layer, place);
+                ((uint8_t *)values)[index] = old->bytes[slot][place];
         }
     }
 }
 
-/* `out` may be the tile's own patch, which is read as it is written. */
+/* One row of a patch's cells. */
+typedef struct patch_row {
+    float floats[PATCH_FLOATS][TILE];
+    uint8_t bytes[PATCH_BYTES][TILE];
+} patch_row;
+
+KERNEL void export_to_row(const map_data *d, const export_source *source, int layer, int x0, int y, patch_row *row) {
+    if (!is_in_patch(layer)) return;
+    void *values =
+        is_float_layer(layer) ? (void *)row->floats[patch_slot(layer)] : (void *)row->bytes[patch_slot(layer)];
+    export_row(d, source, layer, x0, y, TILE, values);
+}
+
+KERNEL void recall_to_row(const map_data *d, const export_source *source, const patch *old, int x0, int y,
+                          patch_row *row) {
+    for (int i = 0; i < TILE; i++) {
+        if (!is_recalled(d, source, old, x0 + i, y)) continue;
+        int place = place_in_tile(i, y);
+        for (int slot = 0; slot < PATCH_FLOATS; slot++)
+            row->floats[slot][i] = old->floats[slot][place];
+        for (int slot = 0; slot < PATCH_BYTES; slot++)
+            row->bytes[slot][i] = old->bytes[slot][place];
+    }
+}
+
+#define EXPORT_TO_ROW(function, name, kind, version, number, ...) export_to_row(d, &source, number, x0, y, &row);
+
+/* `out` may be the tile's own patch. So each row is finished before it is written there. */
 KERNEL void export_patch(const map_data *d, const window *w, int tile_x, int tile_y, patch *out) {
     export_source source = survey_source(d, w);
     const patch *old = patch_in(d, w, tile_x, tile_y);
-    for (int x = tile_x * TILE, row = 0; row < TILE; row++) {
-        int y = tile_y * TILE + row, first = row * TILE;
-        float floats[FLOAT_LAYERS + 1][TILE];
-        uint8_t bytes[STORED_LAYERS - FLOAT_LAYERS][TILE];
-        UNROLLED for (int layer = 0; layer < STORED_LAYERS; layer++) {
-            void *values = layer < FLOAT_LAYERS ? (void *)floats[layer] : (void *)bytes[layer - FLOAT_LAYERS];
-            export_row(d, &source, (relief_layer)layer, x, y, TILE, values);
-        }
-        ACROSS_TILE for (int i = 0; i < TILE; i++) floats[PATCH_GROUND][i] =
-            surveyed_height(d, &source, GROUND, x + i, y);
-        for (int i = 0; i < TILE && old->state >= REMEMBERED; i++) {
-            if (!is_recalled(d, &source, old, x + i, y)) continue;
-            for (int k = 0; k < LENGTH(floats); k++)
-                floats[k][i] = old->floats[k][first + i];
-            for (int k = 0; k < LENGTH(bytes); k++)
-                bytes[k][i] = old->bytes[k][first + i];
-        }
-        for (int k = 0; k < LENGTH(floats); k++)
-            memcpy(out->floats[k] + first, floats[k], sizeof *floats);
-        for (int k = 0; k < LENGTH(bytes); k++)
-            memcpy(out->bytes[k] + first, bytes[k], sizeof *bytes);
+    int x0 = tile_x * TILE;
+    for (int y = tile_y * TILE; y < (tile_y + 1) * TILE; y++) {
+        patch_row row;
+        EXPORTED_LAYERS(EXPORT_TO_ROW)
+        if (old->state >= REMEMBERED) recall_to_row(d, &source, old, x0, y, &row);
+        int first = place_in_tile(0, y);
+        for (int slot = 0; slot < PATCH_FLOATS; slot++)
+            memcpy(out->floats[slot] + first, row.floats[slot], sizeof *row.floats);
+        for (int slot = 0; slot < PATCH_BYTES; slot++)
+            memcpy(out->bytes[slot] + first, row.bytes[slot], sizeof *row.bytes);
     }
-    out->at[0] = w->at[0] + tile_x, out->at[1] = w->at[1] + tile_y, out->state = EXPORTED;
+    out->at[0] = w->at[0] + tile_x;
+    out->at[1] = w->at[1] + tile_y;
+    out->state = EXPORTED;
 }
 
 #endif

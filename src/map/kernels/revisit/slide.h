@@ -1,4 +1,4 @@
-/* Changes to whole tiles, before anything is fused into them. */
+/* Changes to whole tiles, before anything is fused into them: they leave the window, or move to a new datum. */
 #ifndef RELIEF_KERNELS_REVISIT_SLIDE_H
 #define RELIEF_KERNELS_REVISIT_SLIDE_H
 
@@ -21,11 +21,13 @@ KERNEL tile_box tiles_if_moved(const map_data *d) {
     return d->frame.slid || d->frame.motion.restart ? whole_window(d) : none;
 }
 
-/* Everything outside the window is zero, so wiping the tiles that leave is all that sliding takes. */
+/* Everything outside the window is zero, so sliding only has to export and clear the tiles that leave.
+ * The tile is given in the window as it lay before this frame. */
 KERNEL void release_tile(const map_data *d, int tile_x, int tile_y) {
     const window *before = &d->frame.window_before;
-    int64_t x = tile_x + before->at[0] - d->state.window.at[0], y = tile_y + before->at[1] - d->state.window.at[1];
-    bool leaves = x < 0 || x >= d->model.tiles || y < 0 || y >= d->model.tiles;
+    int64_t new_x = tile_x + before->at[0] - d->state.window.at[0];
+    int64_t new_y = tile_y + before->at[1] - d->state.window.at[1];
+    bool leaves = new_x < 0 || new_x >= d->model.tiles || new_y < 0 || new_y >= d->model.tiles;
     if (!leaves && !d->frame.motion.restart) return;
     bool used = d->state.tiles[ring_index(d, before, tile_x, tile_y)].used;
     patch *p = patch_in(d, before, tile_x, tile_y);
@@ -36,44 +38,52 @@ KERNEL void release_tile(const map_data *d, int tile_x, int tile_y) {
     if (used) clear_tile(d, before, tile_x, tile_y);
 }
 
+/* A raw height under the new datum. It stays positive, since 0 means that there is none. */
 KERNEL float relevelled(const map_data *d, float height, int x, int y) {
-    const global_state *state = d->state.global;
-    float change =
-        height_on(d->scratch.placement->relevel, (cell_centre(x) - state->datum.pivot[0]) * d->model.resolution,
-                  (cell_centre(y) - state->datum.pivot[1]) * d->model.resolution);
+    const float *pivot = d->state.global->datum.pivot;
+    float change = height_on(d->scratch.placement->relevel, (cell_centre(x) - pivot[0]) * d->model.resolution,
+                             (cell_centre(y) - pivot[1]) * d->model.resolution);
     return height > 0 ? max_float(height - change, 1) : 0;
 }
 
+KERNEL void relevel_value(const map_data *d, cell_layer name, layer_kind kind, int x, int y) {
+    if (kind != HEIGHT_LAYER) return;
+    float *height = layer_of(d, name) + cell_index(d, x, y);
+    *height = relevelled(d, *height, x, y);
+}
+
+#define RELEVEL_LAYER(constant, name, kind, ...) relevel_value(d, constant, kind, x, y);
+
 KERNEL void relevel_tile(const map_data *d, tile *t, int tile_x, int tile_y) {
-#define LAYER_KIND(constant, name, kind) kind,
-    const layer_kind kinds[] = {CELL_LAYERS(LAYER_KIND)};
-    for (int y = tile_y * TILE; y < (tile_y + 1) * TILE; y++)
+    for (int y = tile_y * TILE; y < (tile_y + 1) * TILE; y++) {
         for (int x = tile_x * TILE; x < (tile_x + 1) * TILE; x++) {
-            for (int k = 0; k < CELL_LAYER_COUNT; k++) {
-                if (kinds[k] != HEIGHT_LAYER) continue;
-                float *height = layer_of(d, (cell_layer)k) + cell_index(d, x, y);
-                *height = relevelled(d, *height, x, y);
-            }
-            if (t->columns & bit_in_tile(x, y))
-                column_at(d, x, y)->base = relevelled(d, column_at(d, x, y)->base, x, y);
+            CELL_LAYERS(RELEVEL_LAYER)
+            voxel_column *column = column_at(d, x, y);
+            if (t->columns & bit_in_tile(x, y)) column->base = relevelled(d, column->base, x, y);
         }
+    }
     t->level = relevelled(d, t->level, tile_x * TILE + TILE / 2, tile_y * TILE + TILE / 2);
 }
 
-/* The robot has changed floors if it looks down on a surface a whole robot's height from the known one,
+/* The robot has changed floors if it looks down on a surface that lies a whole robot's height from the known one,
  * and nearer to its own level. */
 KERNEL bool is_other_floor(const map_data *d, const tile *t, const tile_update *update) {
     float base = d->scratch.placement->base_height;
-    return t->ground_cells > 0 && update->vote_weight >= 4 &&
-           fabsf(update->lowest - t->level) > d->model.limits.height && update->lowest < sensor_height(d) &&
-           fabsf(update->lowest - base) + 0.5f * d->model.limits.height < fabsf(t->level - base);
+    float robot_height = d->model.limits.height;
+    return t->ground_cells > 0 && update->vote_weight >= MIN_GROUND_CELLS &&
+           fabsf(update->lowest - t->level) > robot_height && update->lowest < sensor_height(d) &&
+           fabsf(update->lowest - base) + OTHER_FLOOR_MARGIN * robot_height < fabsf(t->level - base);
 }
 
+/* Applies the result of the alignment to a tile. */
 KERNEL void settle_tile(const map_data *d, int tile_x, int tile_y) {
     tile_update *update = update_at(d, tile_x, tile_y);
     if (!d->scratch.placement->relevelling && !update->touched) return;
     tile *t = tile_at(d, tile_x, tile_y);
-    if (d->scratch.placement->relevelling && t->used) relevel_tile(d, t, tile_x, tile_y), update->changes = CHANGED;
+    if (d->scratch.placement->relevelling && t->used) {
+        relevel_tile(d, t, tile_x, tile_y);
+        update->changes = CHANGED;
+    }
     if (!update->touched) return;
     update->lowest -= correction_at(d, tile_centre(tile_x), tile_centre(tile_y));
     if (is_other_floor(d, t, update)) clear_tile(d, &d->state.window, tile_x, tile_y);

@@ -1,0 +1,45 @@
+/* Judges a cell by the robot's limits, which gives its cost and the reason for that. */
+#ifndef RELIEF_TERRAIN_GRADE_H
+#define RELIEF_TERRAIN_GRADE_H
+
+#include <relief/map.h>
+
+#include "base/cost.h"
+#include "terrain/terrain.h"
+
+/* A load is the square of a measure's share of its limit. From 1 on it is lethal. */
+PORTABLE float terrain_slope_load(const terrain_grid *grid, int cell) {
+    return (squared(grid->slope_x[cell]) + squared(grid->slope_y[cell])) * (1 / squared(grid->limits.gradient));
+}
+
+/* `flags` are the caller's own. They are added to the grade if the cell is known. */
+PORTABLE void terrain_grade(const terrain_grid *grid, int cell, uint32_t flags) {
+    const terrain_limits *limits = &grid->limits;
+    float slope = terrain_slope_load(grid, cell);
+    float step = squared(grid->step[cell] * (1 / (STEP_MARGIN * limits->step)));
+    float roughness = squared(grid->roughness[cell] * (1 / limits->roughness));
+    float worst = max_float(max_float(slope, step), roughness);
+    float ease = squared(1 - min_float(step, 1)) * (1 - min_float(slope, 1)) * (1 - min_float(roughness, 1));
+
+    float surface = grid->surface[cell];
+    float top = grid->top[cell];
+    float ceiling = grid->ceiling[cell];
+    float elevation = max_float(surface, top);
+    bool obstacle = top - surface >= STEP_MARGIN * limits->step;
+    bool overhang = (ceiling > 0) & (ceiling - elevation < limits->height);
+
+    /* A later reason outranks an earlier one. */
+    uint32_t reason = blend_bits(worst == slope, RELIEF_REASON_SLOPE, RELIEF_REASON_ROUGHNESS);
+    reason = blend_bits(worst == step, RELIEF_REASON_STEP, reason);
+    reason = blend_bits(worst < OPEN_GROUND_LOAD, RELIEF_REASON_OPEN, reason);
+    reason = blend_bits(overhang, RELIEF_REASON_OVERHANG, reason);
+    reason = blend_bits(obstacle, RELIEF_REASON_OBSTACLE, reason);
+    uint32_t cost = (uint32_t)(int)(RELIEF_COST_MAX_GRADED * (1 - ease) + 0.5f);
+    cost = blend_bits((worst >= 1) | obstacle | overhang, RELIEF_COST_LETHAL, cost);
+
+    bool measured = (grid->ground[cell] > 0) | (top != 0);
+    flags |= GRADE_KNOWN | blend_bits(measured, 0, GRADE_FILLED);
+    grid->grade[cell] = blend_bits(elevation > 0, cost | reason << GRADE_REASON_SHIFT | flags, 0);
+}
+
+#endif

@@ -1,0 +1,71 @@
+/* The grader's view of a grid: heights and a robot's limits go in; slope, step, roughness and cost come out.
+ *
+ * Each kernel works on one cell and does not branch, so loops over it vectorise. They compile as C and as CUDA.
+ * Run them in this order, each over all cells before the next: smooth.h (optional), slope.h, step.h, grade.h, drop.h.
+ * grader.h does that on a CPU. */
+#ifndef RELIEF_TERRAIN_TERRAIN_H
+#define RELIEF_TERRAIN_TERRAIN_H
+
+#include "base/portable.h"
+#include "terrain/thresholds.h"
+
+typedef struct terrain_limits {
+    float height;    /* Metres of headroom that the robot needs. */
+    float step;      /* Metres. */
+    float gradient;  /* Rise over run. */
+    float roughness; /* Metres. */
+} terrain_limits;
+
+/* A cell's grade is `cost | reason << GRADE_REASON_SHIFT | flags`. It is 0 where nothing is known. */
+enum {
+    GRADE_REASON_SHIFT = 8,
+    GRADE_KNOWN = 1 << 16,
+    GRADE_FILLED = 1 << 17,   /* The height comes from the cells around. */
+    GRADE_USER_FLAG = 1 << 18 /* This bit and the higher ones are free for the caller. */
+};
+
+/* Taps that a kernel reaches from its cell. Every array needs a border of zeros this wide. */
+enum { TERRAIN_REACH = 1 << (DROP_RINGS - 1) };
+
+/* Cell (x, y) is element `y * stride + x` of every array. Heights are positive metres, and 0 means that there is none.
+ */
+typedef struct terrain_grid {
+    int stride;
+    int spacing;          /* Cells from one tap to the next, in the stencils for slope and drops. */
+    float resolution;     /* Metres a cell. */
+    float typical_height; /* Sums are taken about this height, so that they keep their precision. */
+    terrain_limits limits;
+
+    /* Inputs. */
+    const float *ground;  /* The ground, where it was measured. */
+    const float *weight;  /* The inverse of its variance. Only smoothing reads it. */
+    const float *top;     /* The top of what stands on it. */
+    const float *ceiling; /* The lowest thing that hangs over it. */
+    const float *bound;   /* A height that the ground is known to lie under, where it was not measured. */
+
+    /* Smoothing writes these. A caller who does not smooth gives the surface as an input. */
+    float *surface;
+    float *variance;
+
+    /* Partial sums of the plane fit. */
+    uint32_t *row_counts;
+    float *row_heights;
+    float *row_moments;
+
+    /* Outputs. */
+    float *slope_x, *slope_y; /* The gradient of the fitted plane. */
+    float *plane_height;      /* Its height at the cell, where it has enough cells. */
+    float *tread_x, *tread_y; /* The gradient with steps left out. */
+    float *step;              /* Metres. */
+    float *roughness;         /* Metres. */
+    uint32_t *grade;
+} terrain_grid;
+
+/* For an offset that is known when compiling. It then costs no multiplication by 0. */
+PORTABLE float rise_over(int dx, int dy, float rise_x, float rise_y) {
+    if (!dx) return (float)dy * rise_y;
+    if (!dy) return (float)dx * rise_x;
+    return (float)dx * rise_x + (float)dy * rise_y;
+}
+
+#endif

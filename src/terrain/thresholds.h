@@ -1,0 +1,58 @@
+/* Every number by which terrain is smoothed and graded, with its unit and its reason.
+ * STEP_MARGIN, which pictures of the cost share, is in base/cost.h. */
+#ifndef RELIEF_TERRAIN_THRESHOLDS_H
+#define RELIEF_TERRAIN_THRESHOLDS_H
+
+/* ---- Smoothing and filling ---- */
+
+/* Variances. A pair of cells that predicts the cell between them worse than about 2.5 sigmas lies on another surface.
+ */
+#define SMOOTH_GATE 6.0f
+
+/* Metres. Real ground is never quite a plane, so no pair predicts a cell better than this. */
+#define SMOOTH_MIN_SIGMA 0.0012f
+
+/* Metres between a pair's heights, beyond what the slope explains. More is an edge, which must stay sharp. */
+#define SMOOTH_MAX_EDGE 0.01f
+
+/* Metres, the same across a hole. It is looser, since the slope there is less well known. */
+#define HOLE_MAX_EDGE 0.03f
+
+/* Directions, out of four, in which both direct neighbours must agree. Two fill the slits between a lidar's rings. */
+#define HOLE_MIN_DIRECTIONS 2
+
+/* Metres. A hole whose upper bound lies further than noise under the filled height is a real one, and stays open. */
+#define HOLE_MAX_DEPTH 0.02f
+
+/* Metres of uncertainty that a filled cell gets, for the stone that may lie there unseen. */
+#define HOLE_SIGMA 0.02f
+
+/* ---- Slope ---- */
+
+/* Taps on each side of a cell. Over 7 x 7 taps, a step at the robot's limit does not count as a slope past it. */
+#define SLOPE_REACH 3
+
+/* Weighted square taps. Cells that spread less than this in some direction say too little about the slope along it. */
+#define SLOPE_MIN_SPREAD 12
+
+/* A factor on the missing spread. It is added as a ridge term, which keeps the plane level in such a direction. */
+#define SLOPE_RIDGE 0.6f
+
+/* Weighted taps. One inner tap weighs this much, and the plane needs more before it predicts a height. */
+#define PLANE_MIN_WEIGHT 4
+
+/* ---- Cost ---- */
+
+/* The square of a share of a limit. Under a fifth of every limit, the robot is hardly slowed and the cell is open. */
+#define OPEN_GROUND_LOAD 0.04f
+
+/* A share of the step limit. A bound is padded for noise, and the ground lies some way under even the lowest ray. */
+#define DROP_STEP_SHARE 0.8f
+
+/* A share of that step, allowed on top of the steepest slope, since a steep slope is seldom smooth. */
+#define DROP_STEP_ON_SLOPE 0.4f
+
+/* Rings of taps, at 1, 2, 4 and 8 taps' distance. They reach the rim across the shadow that it casts. */
+#define DROP_RINGS 4
+
+#endif
