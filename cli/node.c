@@ -2,6 +2,7 @@
 #include <limits.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
@@ -20,14 +21,16 @@ static void request_stop(int number) {
 
 /* What was printed last, so that it is not repeated. */
 typedef struct printed_status {
-    relief_error notes, problem;
+    char *notes; /* owned; NULL at first */
+    relief_error problem;
     time_t problem_time;
 } printed_status;
 
 static void print_changes(relief_node_info info, printed_status *last) {
-    if (strcmp(info.notes, last->notes.message) != 0) {
+    if (!last->notes || strcmp(info.notes, last->notes) != 0) {
         print_notes(info.notes);
-        relief_error_set(&last->notes, "%s", info.notes);
+        free(last->notes);
+        last->notes = strdup(info.notes);
     }
     if (strcmp(info.problem, last->problem.message) == 0) return;
     /* Two problems are of the same kind if they agree up to their first number. */
@@ -58,11 +61,13 @@ static relief_status save_results(const arguments *args, relief_node_info info, 
 
 static relief_status spin_until_stopped(relief_node *node, relief_error *error) {
     printed_status last = {0};
-    while (!is_stopping) {
-        TRY(relief_node_spin(node, error));
-        print_changes(relief_node_describe(node), &last);
+    relief_status status = RELIEF_OK;
+    while (!is_stopping && status == RELIEF_OK) {
+        status = relief_node_spin(node, error);
+        if (status == RELIEF_OK) print_changes(relief_node_describe(node), &last);
     }
-    return RELIEF_OK;
+    free(last.notes);
+    return status;
 }
 
 static relief_status run(const arguments *args, relief_error *error) {

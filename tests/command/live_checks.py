@@ -90,6 +90,15 @@ def test_it_says_why_there_is_no_map_and_takes_a_late_sensor(robot, tmp_path):
         assert node.has_logged('sensor "camera"') and node.has_logged("the frames have no pose") and node.stop() == 0
 
 
+def test_it_names_a_range_topic_that_it_cannot_read_even_if_that_starts_late(robot, tmp_path):
+    scan = ROS2.new("sensor_msgs/LaserScan", ROS2.header(1000, "lidar"), *[0] * 7, np.ones(3, "f4"), np.ones(0, "f4"))
+    with Node(tmp_path) as node:
+        robot.drive(TIMEOUT, camera=False, until=lambda: node.has_logged('sensor "lidar"'))
+        robot.publish("/scan", scan)
+        robot.drive(TIMEOUT, camera=False, until=lambda: node.has_logged("/scan is left out"))
+        assert node.has_logged("/scan is left out: Relief cannot read its type")
+
+
 def test_it_drops_old_frames_when_it_falls_behind(robot, tmp_path):
     with Node(tmp_path) as node:
         robot.drive(TIMEOUT, camera=False, until=lambda: robot.take(OCCUPANCY))

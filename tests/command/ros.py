@@ -19,6 +19,9 @@ EXTRA_TYPES = {
     "uint8 tag\nuint8 line",
     "livox_ros_driver2/msg/CustomMsg": "std_msgs/Header header\nuint64 timebase\nuint32 point_num\nuint8 lidar_id\n"
     "uint8[3] rsvd\nlivox_ros_driver2/CustomPoint[] points",
+    "point_cloud_interfaces/msg/CompressedPointCloud2": "std_msgs/Header header\nuint32 height\nuint32 width\n"
+    "sensor_msgs/PointField[] fields\nbool is_bigendian\nuint32 point_step\nuint32 row_step\n"
+    "uint8[] compressed_data\nbool is_dense\nstring format",
 }
 EXTRA_ROS1_TYPES = {"tf2_msgs/msg/TFMessage": "geometry_msgs/TransformStamped[] transforms"}
 POINT_FIELD_DATATYPES = {"i1": 1, "u1": 2, "i2": 3, "u2": 4, "i4": 5, "u4": 6, "f4": 7, "f8": 8}
@@ -107,7 +110,17 @@ class Ros:
             is_dense=False,
         )
 
-    def livox(self, time, points):
+    def compressed_cloud(self, cloud, format_name, compress):
+        shared = "header height width fields is_bigendian point_step row_step is_dense".split()
+        return self.new(
+            "point_cloud_interfaces/CompressedPointCloud2",
+            compressed_data=np.frombuffer(compress(cloud.data.tobytes()), "u1"),
+            format=format_name,
+            **{name: getattr(cloud, name) for name in shared},
+        )
+
+    def livox(self, time, points, tags=0):
+        tagged = zip(points.tolist(), np.broadcast_to(tags, len(points)).tolist())
         return self.new(
             "livox_ros_driver2/CustomMsg",
             header=self.header(time, "lidar"),
@@ -115,7 +128,7 @@ class Ros:
             point_num=len(points),
             lidar_id=7,
             rsvd=np.zeros(3, "u1"),
-            points=[self.new("livox_ros_driver2/CustomPoint", 0, *point, 1, 2, 3) for point in points.tolist()],
+            points=[self.new("livox_ros_driver2/CustomPoint", 0, *point, 1, tag, 3) for point, tag in tagged],
         )
 
     def image(self, time, pixels, encoding="16UC1", frame="camera_optical", padding=0):
@@ -137,6 +150,13 @@ class Ros:
 
     def compressed_depth(self, time, format_name, data, scale=0, shift=0):
         return self.compressed_image(time, format_name, struct.pack("<iff", 0, scale, shift) + data)
+
+    def packed_image(self, image, format_name, compress):
+        """An Image as image_transport's zstd and zlib plugins send it."""
+        encoding = image.encoding.encode()
+        layout = struct.pack("<IIBII", image.height, image.width, image.is_bigendian, image.step, len(encoding))
+        data = np.frombuffer(layout + encoding + compress(image.data.tobytes()), "u1")
+        return self.new("sensor_msgs/CompressedImage", image.header, format_name, data)
 
     def camera_info(self, time, size=(60, 80), lens=(100, 100, 39.5, 29.5), model="plumb_bob", d=(0,) * 5, binning=0):
         """`size` is the height and the width, and `lens` is fx, fy, cx and cy. ROS 1 has other names for the fields."""

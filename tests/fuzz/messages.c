@@ -5,8 +5,9 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static const char *const types[] = {
-        "sensor_msgs/PointCloud2", "livox_ros_driver/CustomMsg", "sensor_msgs/Image", "sensor_msgs/CompressedImage",
-        "sensor_msgs/CameraInfo",  "tf2_msgs/TFMessage",         "nav_msgs/Odometry", "geometry_msgs/PoseStamped"};
+        "sensor_msgs/PointCloud2",     "livox_ros_driver/CustomMsg", "sensor_msgs/Image",
+        "sensor_msgs/CompressedImage", "sensor_msgs/CameraInfo",     "tf2_msgs/TFMessage",
+        "nav_msgs/Odometry",           "geometry_msgs/PoseStamped",  "point_cloud_interfaces/CompressedPointCloud2"};
     bytes message = bytes_of(data, size);
     int choice = take_u8(&message);
     topic_cache cache = {0};

@@ -66,15 +66,19 @@ static relief_status add_sensors_to_map(relief_node *node, relief_error *error) 
     return RELIEF_OK;
 }
 
+static void update_notes(relief_node *node) {
+    node->notes = node->candidate.notes;
+    const rig_file *file = &node->candidate.file;
+    for (int i = 0; i < file->rig.sensor_count; i++)
+        relief_add_note(&node->notes, "%s is mapped as sensor \"%s\"\n", file->sensors[i].topic,
+                        file->rig.sensors[i].name);
+}
+
 static relief_status use_candidate(relief_node *node, relief_error *error) {
     TRY(add_sensors_to_map(node, error));
     node->sync.rig = node->candidate;
     node->sync.has_rig = true;
-    node->notes = node->candidate.notes;
-    const rig_file *file = &node->candidate.file;
-    for (int i = 0; i < file->rig.sensor_count; i++)
-        relief_error_append(&node->notes, "%s is mapped as sensor \"%s\"\n", file->sensors[i].topic,
-                            file->rig.sensors[i].name);
+    update_notes(node);
     return RELIEF_OK;
 }
 
@@ -95,6 +99,8 @@ static relief_status update_rig(relief_node *node, double now, relief_error *err
     bool has_new_sensor = is_valid && rig_sensor_count(&node->candidate) > rig_sensor_count(&node->sync.rig);
     node->candidate_valid_since = has_new_sensor ? fmin(node->candidate_valid_since, now) : INFINITY;
     bool is_idle = node->sync.has_rig && !has_new_sensor;
+    /* A topic that cannot be read may appear at any time, and must be named then. */
+    if (is_idle && is_valid) update_notes(node);
     node->next_discovery_at = now + (is_idle ? IDLE_DISCOVERY_PERIOD : DISCOVERY_PERIOD);
     if (now - node->candidate_valid_since < DISCOVERY_SETTLING_TIME) return RELIEF_OK;
 
@@ -161,7 +167,7 @@ relief_status relief_node_spin(relief_node *node, relief_error *error) {
 relief_node_info relief_node_describe(const relief_node *node) {
     return (relief_node_info){.mapping = node->mapping,
                               .problem = node->problem.message,
-                              .notes = node->notes.message,
+                              .notes = node->notes.text,
                               .dropped = node_dropped_frames(node),
                               .without_pose = node->sync.without_pose,
                               .damaged = node->damaged,

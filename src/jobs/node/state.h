@@ -20,7 +20,7 @@ struct relief_node {
     /* Rig discovery */
     discovered_rig candidate;
     relief_error discovery_error; /* why the last attempt failed */
-    relief_error notes;
+    rig_notes notes;
     double next_discovery_at;
     double candidate_valid_since; /* infinite unless the candidate has more sensors than the rig in use */
 

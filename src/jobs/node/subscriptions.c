@@ -33,7 +33,7 @@ static bool needs_subscription(const relief_node *node, int topic, const publish
 static relief_status add_publisher(relief_node *node, publisher_info *publisher, relief_error *error) {
     topic_cache *topics = &node->sync.topics;
     node->publishers++;
-    message_kind kind = relief_message_kind(publisher->topic, publisher->type);
+    message_kind kind = relief_message_kind(publisher->topic, publisher->type, WIRE_CDR);
     if (kind == KIND_OTHER || topic_count(topics) == MOST_TOPICS) return RELIEF_OK;
     /* Sensors are always read best-effort, which is compatible with every publisher. */
     if (is_range_kind(kind)) publisher->is_latched = false;

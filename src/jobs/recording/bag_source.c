@@ -187,7 +187,7 @@ static void rewind_for_mapping(bag_source *source) {
     const discovered_rig *rig = &source->sync.rig;
     relief_recording_info *info = &source->recording.info;
     *info = (relief_recording_info){
-        .rig = &rig->file.rig, .notes = rig->notes.message, .odometry_frame = rig->file.ros.odometry_frame};
+        .rig = &rig->file.rig, .notes = rig->notes.text, .odometry_frame = rig->file.ros.odometry_frame};
     if (!relief_bag_is_indexed(source->bag)) return;
     int count;
     const bag_topic *topics = relief_bag_topics(source->bag, &count);

@@ -125,7 +125,7 @@ static relief_status describe_bag(bag_source *source, stream_totals *totals, con
     json_t *streams = json_array();
     for (int i = 0; i < count; i++)
         streams = with_item(streams, describe_topic(sync, &topics[i], i, &totals[i]));
-    *report = make_report(streams, describe_links(&sync->topics.tree), &sync->rig.file, sync->rig.notes.message,
+    *report = make_report(streams, describe_links(&sync->topics.tree), &sync->rig.file, sync->rig.notes.text,
                           problem.message);
     return RELIEF_OK;
 }

@@ -1,7 +1,6 @@
 /* Finds the CameraInfo and the depth scale that belong to an image topic. */
 #include "ros/discovery/calibration.h"
 
-#include "ros/messages/depth_image.h"
 #include "ros/tf/names.h"
 
 int relief_shared_namespaces(const char *a, const char *b) {
@@ -17,7 +16,7 @@ int relief_shared_namespaces(const char *a, const char *b) {
 static int namespaces_to_share(const cached_topic *image, const cached_topic *companion) {
     int depth = namespace_depth(image->name);
     /* image_transport publishes a compressed image one level below the raw one. */
-    if (image->kind == KIND_COMPRESSED_DEPTH) depth--;
+    if (relief_base_topic_length(image) < strlen(image->name)) depth--;
     if (*companion->header.frame) return depth;
     /* The RealSense SDK names no frames. It puts a stream's CameraInfo one level up, and the depth scale two. */
     return companion->kind == KIND_DEPTH_UNITS ? depth - 2 : depth - 1;
@@ -53,7 +52,6 @@ static const cached_topic *find_camera_info(const topic_cache *cache, const cach
 relief_status relief_calibrate_camera(const topic_cache *cache, const cached_topic *image, const char *info_topic,
                                       relief_sensor_config *camera, rational_distortion *distortion,
                                       relief_error *error) {
-    if (!image->width) return REFUSE(error, NOT_DEPTH_MESSAGE, image->encoding);
     camera->width = image->width;
     camera->height = image->height;
     const cached_topic *units = relief_find_companion(cache, image, KIND_DEPTH_UNITS);

@@ -12,8 +12,8 @@ static inline int namespace_depth(const char *topic) { return relief_shared_name
 /* Finds the topic of `kind` that describes the image, such as its CameraInfo. Gives NULL if there is none. */
 const cached_topic *relief_find_companion(const topic_cache *cache, const cached_topic *image, message_kind kind);
 
-/* Fills in the image size, and whatever the user left unset of the depth scale, the intrinsics and the distortion.
- * `info_topic` names the CameraInfo, or is empty. RELIEF_NO_RESULT means that none has arrived yet. */
+/* For a depth image, fills in its size, and whatever the user left unset of the depth scale, the intrinsics and the
+ * distortion. `info_topic` names the CameraInfo, or is empty. RELIEF_NO_RESULT means that none has arrived yet. */
 relief_status relief_calibrate_camera(const topic_cache *cache, const cached_topic *image, const char *info_topic,
                                       relief_sensor_config *camera, rational_distortion *distortion,
                                       relief_error *error);

@@ -14,6 +14,8 @@ static relief_status resolve_topic(const topic_cache *cache, discovered_rig *rig
     discovered_sensor *found = &rig->sensors[sensor];
     if (!*source->topic) return FAIL(error, RELIEF_NO_RESULT, "it has no topic");
     found->topic = relief_topics_find(cache, source->topic);
+    if (found->topic != NO_TOPIC && *topic_at(cache, found->topic)->unreadable)
+        return REFUSE(error, "%s", topic_at(cache, found->topic)->unreadable);
     if (found->topic == NO_TOPIC || !topic_at(cache, found->topic)->has_message)
         return FAIL(error, RELIEF_NO_RESULT, "no valid message was received on it");
 
@@ -112,7 +114,7 @@ static relief_status refuse_duplicates(const topic_cache *cache, const discovere
 static relief_status run_steps(const topic_cache *cache, const relief_recording_options *options, discovered_rig *rig,
                                relief_error *error) {
     rig->is_complete = true;
-    *rig->notes.message = '\0';
+    *rig->notes.text = '\0';
     TRY(relief_choose_sensor_topics(cache, rig, error));
     /* A setting may name a sensor that has not published yet, so its absence is not final. */
     if (options) TRY(relief_rig_apply_to_sensors(&rig->file, options, RELIEF_NO_RESULT, error));

@@ -3,6 +3,7 @@
 #define RELIEF_ROS_DISCOVERY_DISCOVERED_RIG_H
 
 #include "formats/rig/rig_file.h"
+#include "ros/discovery/notes.h"
 #include "ros/discovery/topic_cache.h"
 
 typedef enum pose_source { POSES_FROM_TF, POSES_FROM_TOPIC, POSES_FROM_FILE, STANDING_STILL } pose_source;
@@ -28,7 +29,7 @@ typedef struct discovered_rig {
     int pose_topic;       /* NO_TOPIC unless the poses come from a topic */
     bool poses_confirmed; /* the poses were seen to move, or there was no choice to make */
     bool is_complete;     /* no sensor was left out for lack of a message that may still arrive */
-    relief_error notes;   /* a line for each topic that was left out */
+    rig_notes notes;      /* a line for each topic that was left out */
 } discovered_rig;
 
 static inline int rig_sensor_count(const discovered_rig *rig) { return rig->file.rig.sensor_count; }
@@ -50,7 +51,7 @@ static inline tf_chain odometry_chain(const topic_cache *cache, const discovered
 }
 
 static inline void note_left_out(discovered_rig *rig, const char *topic, const char *cause) {
-    relief_error_append(&rig->notes, "%s is left out: %s\n", topic, cause);
+    relief_add_note(&rig->notes, "%s is left out: %s\n", topic, cause);
 }
 
 #endif

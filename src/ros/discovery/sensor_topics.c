@@ -21,18 +21,38 @@ enum {
 };
 
 /* Infrared, disparity and a lidar's range images use the encodings of depth too, so the name has to decide. */
-static bool is_depth_image(const topic_cache *cache, const cached_topic *topic) {
+static bool is_named_as_other_image(const cached_topic *topic) {
     static const char *const not_depth[] = {"confidence", "disparity", "/ir/",    "/ir_",
                                             "infra",      "amplitude", "thermal", NULL};
-    if (name_contains_any(topic->name, not_depth)) return false;
-    if (name_contains(topic->name, "depth")) return true;
-    if (same_name(topic->encoding, "mono16") || relief_has_suffix(topic->name, "/ir")) return false;
-    return relief_find_companion(cache, topic, KIND_CAMERA_INFO) != NULL;
+    if (name_contains_any(topic->name, not_depth)) return true;
+    if (name_contains(topic->name, "depth")) return false;
+    return same_name(topic->encoding, "mono16") || relief_has_suffix(topic->name, "/ir");
 }
 
 static bool is_sensor(const topic_cache *cache, const cached_topic *topic) {
-    if (!topic->has_message || relief_topics_is_of_other_robot(cache, topic)) return false;
-    return topic->width ? is_depth_image(cache, topic) : is_lidar_kind(topic->kind);
+    if (!topic->has_message || *topic->unreadable || relief_topics_is_of_other_robot(cache, topic)) return false;
+    if (!is_camera_kind(topic->kind)) return is_lidar_kind(topic->kind);
+    if (is_named_as_other_image(topic)) return false;
+    return name_contains(topic->name, "depth") || relief_find_companion(cache, topic, KIND_CAMERA_INFO);
+}
+
+/* Tells why a topic that seems to hold ranges is no sensor. Gives NULL for a sensor, and for any other topic. */
+static const char *why_not_a_sensor(const topic_cache *cache, const cached_topic *topic) {
+    if (relief_topics_is_of_other_robot(cache, topic) || is_sensor(cache, topic)) return NULL;
+    if (is_camera_kind(topic->kind)) {
+        if (!topic->has_message || is_named_as_other_image(topic)) return NULL;
+        if (*topic->unreadable) return name_contains(topic->name, "depth") ? topic->unreadable : NULL;
+        return "it has the encoding of depth, but no CameraInfo; if it is depth, give a sensor its topic and "
+               "intrinsics";
+    }
+    if (*topic->unreadable) return topic->unreadable;
+    return is_lidar_kind(topic->kind) ? "no valid message with a point in it was received on it" : NULL;
+}
+
+/* Tells whether the two topics carry the same messages, raw or through transport plugins. */
+static bool has_same_base_topic(const cached_topic *a, const cached_topic *b) {
+    size_t length = relief_base_topic_length(a);
+    return length == relief_base_topic_length(b) && strncmp(a->name, b->name, length) == 0;
 }
 
 static bool is_same_camera(const topic_cache *cache, const cached_topic *a, const cached_topic *b) {
@@ -53,7 +73,7 @@ static int penalty_of(const cached_topic *topic) {
     }
     int penalty = 0;
     if (!name_contains(topic->name, "rect")) penalty += PENALTY_UNRECTIFIED;
-    if (topic->kind == KIND_COMPRESSED_DEPTH) penalty += PENALTY_COMPRESSED;
+    if (topic->kind == KIND_COMPRESSED_IMAGE) penalty += PENALTY_COMPRESSED;
     if (name_contains_any(topic->name, aligned)) penalty += PENALTY_ALIGNED;
     return penalty;
 }
@@ -64,23 +84,26 @@ static bool is_calibrated(const topic_cache *cache, const cached_topic *image) {
     return relief_calibrate_camera(cache, image, "", &camera, &distortion, NULL) == RELIEF_OK;
 }
 
-/* Finds a usable topic of the same camera that has a lower penalty. */
+/* Finds a usable topic of the same camera that has a lower penalty, or a better transport of the same topic.
+ * Of transports the first by name is taken, which is the raw one if that is there. */
 static const cached_topic *find_better_duplicate(const topic_cache *cache, const cached_topic *topic) {
     for (int i = 0; i < topic_count(cache); i++) {
         const cached_topic *other = topic_at(cache, i);
+        bool is_earlier_transport = has_same_base_topic(other, topic) && strcmp(other->name, topic->name) < 0;
+        if (is_earlier_transport && is_sensor(cache, other)) return other;
         if (!is_camera_kind(other->kind) || penalty_of(other) >= penalty_of(topic)) continue;
         if (is_sensor(cache, other) && is_same_camera(cache, other, topic) && is_calibrated(cache, other)) return other;
     }
     return NULL;
 }
 
-/* Finds the topic itself, or a worse one of the same camera, among those that are being mapped.
+/* Finds the topic in any transport, or a worse one of the same camera, among those that are being mapped.
  * Such a topic stays in use even when a better one appears. */
 static const cached_topic *find_active_duplicate(const topic_cache *cache, const discovered_rig *rig,
                                                  const cached_topic *topic) {
     for (int i = 0; i < rig->active_sensors; i++) {
         const cached_topic *active = topic_of_sensor(cache, rig, i);
-        if (active == topic) return active;
+        if (has_same_base_topic(active, topic)) return active;
         bool is_worse = penalty_of(topic) != NOT_A_CAMERA && penalty_of(active) > penalty_of(topic);
         if (is_worse && is_same_camera(cache, topic, active)) return active;
     }
@@ -110,6 +133,8 @@ static relief_status add_listed_topics(const topic_cache *cache, discovered_rig 
     char *rest;
     for (const char *name = strtok_r(list, ",", &rest); name; name = strtok_r(NULL, ",", &rest)) {
         int topic = relief_topics_find(cache, name);
+        if (topic != NO_TOPIC && *topic_at(cache, topic)->unreadable)
+            return REFUSE(error, "ros.topics names %s, but %s", name, topic_at(cache, topic)->unreadable);
         if (topic == NO_TOPIC || !is_range_kind(topic_at(cache, topic)->kind))
             return FAIL(error, RELIEF_NO_RESULT, "ros.topics names %s, but no cloud or image was received on it", name);
         TRY(add_sensor(rig, topic_at(cache, topic), false, error));
@@ -143,6 +168,23 @@ static relief_status add_unless_duplicate(const topic_cache *cache, discovered_r
     return RELIEF_OK;
 }
 
+static bool has_readable_transport(const topic_cache *cache, const cached_topic *topic) {
+    for (int i = 0; i < topic_count(cache); i++)
+        if (has_same_base_topic(topic_at(cache, i), topic) && is_sensor(cache, topic_at(cache, i))) return true;
+    return false;
+}
+
+/* No ranges may be lost in silence. The causes also go into `error`, in case no sensor is found at all. */
+static void note_unused_range_topics(const topic_cache *cache, discovered_rig *rig, relief_error *error) {
+    for (int i = 0; i < topic_count(cache); i++) {
+        const cached_topic *topic = topic_at(cache, i);
+        const char *cause = why_not_a_sensor(cache, topic);
+        if (!cause || has_readable_transport(cache, topic)) continue;
+        note_left_out(rig, topic->name, cause);
+        relief_error_append(error, ". %s is left out: %s", topic->name, cause);
+    }
+}
+
 relief_status relief_choose_sensor_topics(const topic_cache *cache, discovered_rig *rig, relief_error *error) {
     if (*rig->file.ros.topics) return add_listed_topics(cache, rig, error);
     for (int i = rig->active_sensors; i < rig_sensor_count(rig); i++)
@@ -151,7 +193,7 @@ relief_status relief_choose_sensor_topics(const topic_cache *cache, discovered_r
     for (const cached_topic *topic = next_sensor_by_name(cache, ""); topic;
          topic = next_sensor_by_name(cache, topic->name))
         TRY(add_unless_duplicate(cache, rig, topic, error));
-    if (rig_sensor_count(rig)) return RELIEF_OK;
-    return FAIL(error, RELIEF_NO_RESULT,
-                "there is no PointCloud2 or Livox CustomMsg with a point in it, and no depth image");
+    relief_error no_sensor = {"there is no PointCloud2 or Livox CustomMsg with a point in it, and no depth image"};
+    note_unused_range_topics(cache, rig, &no_sensor);
+    return rig_sensor_count(rig) ? RELIEF_OK : FAIL(error, RELIEF_NO_RESULT, "%s", no_sensor.message);
 }

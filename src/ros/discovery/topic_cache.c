@@ -3,22 +3,35 @@
 
 #include <stdio.h>
 
+#include "base/portable.h"
 #include "ros/messages/stamped_pose.h"
 #include "ros/tf/names.h"
+
+size_t relief_base_topic_length(const cached_topic *topic) {
+    static const char *const transports[] = {"/compressed", "/compressedDepth", "/zstd", "/zlib", "/draco", "/theora"};
+    size_t length = strlen(topic->name);
+    for (int i = 0; i < LENGTH(transports); i++)
+        if (relief_has_suffix(topic->name, transports[i])) return length - strlen(transports[i]);
+    return length;
+}
 
 void relief_topics_free(topic_cache *cache) {
     for (int i = 0; i < topic_count(cache); i++)
         relief_buffer_free(&topic_at(cache, i)->poses.poses);
     relief_buffer_free(&cache->topics);
-    relief_buffer_free(&cache->scratch.data);
+    relief_buffer_free(&cache->sample.data);
+    relief_buffer_free(&cache->scratch);
     relief_tf_free(&cache->tree);
 }
 
 relief_status relief_topics_add(topic_cache *cache, const char *name, const char *type, wire_format format,
                                 relief_error *error) {
-    cached_topic added = {.kind = format == WIRE_OTHER ? KIND_OTHER : relief_message_kind(name, type),
-                          .format = format};
+    cached_topic added = {.kind = relief_message_kind(name, type, format), .format = format};
     snprintf(added.name, sizeof added.name, "%s", name);
+    if (added.kind == KIND_UNREADABLE)
+        snprintf(added.unreadable, sizeof added.unreadable,
+                 "Relief cannot read its type, %s%s; record it as a PointCloud2 or a depth Image", type,
+                 format == WIRE_OTHER ? ", which is serialised neither as in ROS 1 nor as in ROS 2" : "");
     return relief_buffer_append(&cache->topics, &added, sizeof added, error);
 }
 
@@ -57,14 +70,19 @@ bool relief_topics_is_of_other_robot(const topic_cache *cache, const cached_topi
 bool relief_topics_needs(const topic_cache *cache, int topic) {
     const cached_topic *cached = topic_at(cache, topic);
     bool holds_poses = cached->kind == KIND_TRANSFORMS || is_pose_kind(cached->kind);
-    bool lacks_first_message = cached->kind != KIND_OTHER && !cached->has_message;
+    bool lacks_first_message = cached->kind != KIND_OTHER && cached->kind != KIND_UNREADABLE && !cached->has_message;
     return (holds_poses || lacks_first_message) && !relief_topics_is_of_other_robot(cache, cached);
 }
 
-static relief_status receive_range(cached_topic *topic, message_reader *reader, range_message *range,
+static relief_status receive_range(topic_cache *cache, cached_topic *topic, message_reader *reader,
                                    relief_error *error) {
-    relief_status status = relief_decode_range(topic->kind, reader, range, error);
-    if (status != RELIEF_OK && status != RELIEF_NO_RESULT) return status;
+    range_message *range = &cache->sample;
+    relief_error cause;
+    relief_status status = relief_decode_range(topic->kind, reader, &cache->scratch, range, &cause);
+    if (status == RELIEF_NO_RESULT)
+        relief_printable(cause.message, strlen(cause.message), topic->unreadable, sizeof topic->unreadable);
+    else if (status != RELIEF_OK)
+        return FAIL(error, status, "%s", cause.message);
     topic->header = range->header;
     memcpy(topic->encoding, range->encoding, sizeof topic->encoding);
     topic->width = range->frame.image.width;
@@ -97,9 +115,9 @@ relief_status relief_topics_receive(topic_cache *cache, int topic, bytes message
     else if (cached->kind == KIND_DEPTH_UNITS)
         cached->depth_units = message_f32(&reader);
     else
-        TRY(receive_range(cached, &reader, &cache->scratch, error));
+        TRY(receive_range(cache, cached, &reader, error));
     /* A driver that is starting may send empty clouds with a blank header, so those do not count. */
-    cached->has_message = cached->returns || !is_lidar_kind(cached->kind);
+    cached->has_message = cached->returns || *cached->unreadable || !is_lidar_kind(cached->kind);
     return RELIEF_OK;
 }
 

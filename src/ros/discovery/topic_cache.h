@@ -12,6 +12,7 @@ typedef struct cached_topic {
     char name[LONGEST_NAME];
     message_kind kind;
     wire_format format;
+    char unreadable[2 * LONGEST_NAME]; /* why Relief can take no ranges from its messages, or empty */
 
     bool has_message; /* a valid message has filled those of the fields below that its kind has */
     ros_header header;
@@ -28,7 +29,8 @@ typedef struct cached_topic {
 typedef struct topic_cache {
     buffer topics; /* of cached_topic, indexed in the order in which they were added */
     tf_tree tree;
-    range_message scratch;
+    range_message sample;  /* the memory into which first messages are decoded */
+    buffer scratch;        /* for decompression */
     const char *chosen_tf; /* the /tf topic of the robot that the user chose among several, or NULL */
 } topic_cache;
 
@@ -37,11 +39,14 @@ static inline cached_topic *topic_at(const topic_cache *cache, int topic) {
     return (cached_topic *)cache->topics.data + topic;
 }
 
+/* Gives the length of the name without the last level, such as "/zstd", that a transport plugin added to it. */
+size_t relief_base_topic_length(const cached_topic *topic);
+
 void relief_topics_free(topic_cache *cache);
 relief_status relief_topics_add(topic_cache *cache, const char *name, const char *type, wire_format format,
                                 relief_error *error);
 
-/* Gives NO_TOPIC if there is none of a kind that Relief reads. The leading slash is optional. */
+/* Gives NO_TOPIC if there is none of a kind that Relief knows. The leading slash is optional. */
 int relief_topics_find(const topic_cache *cache, const char *name);
 
 /* Tells whether the topic is in the namespace of another robot than the chosen one. */

@@ -1,10 +1,21 @@
-/* Decodes Image, and CompressedImage in image_transport's compressedDepth form. */
+/* Decodes Image, and CompressedImage as image_transport's compressedDepth, compressed, zstd and zlib plugins write it.
+ */
 #include "ros/messages/depth_image.h"
 
 #include <math.h>
 
 #include "formats/common/frame_formats.h"
 #include "ros/messages/rvl.h"
+#include "ros/messages/unpack.h"
+
+enum { COMPRESSED_DEPTH_HEADER_BYTES = 12 };
+
+/* The fields of an Image that describe its data. */
+typedef struct raw_layout {
+    size_t height, width;
+    bool big_endian;
+    size_t step; /* bytes from one row to the next */
+} raw_layout;
 
 static relief_status allocate_image(range_message *range, size_t width, size_t height, size_t pixel_bytes,
                                     relief_error *error) {
@@ -32,32 +43,51 @@ static void swap_byte_order(buffer *pixels, size_t pixel_bytes) {
     }
 }
 
-/* Gives 0 for an encoding that is not one of depth. */
-static size_t bytes_per_pixel(const char *encoding) {
-    if (!strcmp(encoding, "32FC1")) return sizeof(float);
-    if (!strcmp(encoding, "16UC1") || !strcmp(encoding, "mono16")) return sizeof(uint16_t);
-    return 0;
+static relief_status check_encoding(const char *encoding, relief_error *error) {
+    if (!strcmp(encoding, "16UC1") || !strcmp(encoding, "mono16") || !strcmp(encoding, "32FC1")) return RELIEF_OK;
+    return FAIL(error, RELIEF_NO_RESULT, "its encoding is %s, but depth is 16UC1, mono16 or 32FC1", encoding);
+}
+
+static bool is_float(const range_message *range) { return strcmp(range->encoding, "32FC1") == 0; }
+
+static relief_status copy_pixels(const raw_layout *layout, bytes data, range_message *range, relief_error *error) {
+    size_t pixel_bytes = is_float(range) ? sizeof(float) : sizeof(uint16_t);
+    size_t row_bytes = layout->width * pixel_bytes;
+    if (layout->step < row_bytes || layout->step * layout->height > data.size)
+        return REFUSE(error, "its %zu bytes do not hold %zu x %zu pixels", data.size, layout->width, layout->height);
+    TRY(allocate_image(range, layout->width, layout->height, pixel_bytes, error));
+    for (size_t row = 0; row < layout->height; row++)
+        memcpy((char *)range->data.data + row * row_bytes, data.data + row * layout->step, row_bytes);
+    if (layout->big_endian) swap_byte_order(&range->data, pixel_bytes);
+    return RELIEF_OK;
 }
 
 relief_status relief_decode_image(message_reader *reader, range_message *range, relief_error *error) {
-    size_t height = message_u32(reader);
-    size_t width = message_u32(reader);
+    raw_layout layout;
+    layout.height = message_u32(reader);
+    layout.width = message_u32(reader);
     message_text(reader, range->encoding, sizeof range->encoding);
-    bool big_endian = message_u8(reader);
-    size_t step = message_u32(reader);
+    layout.big_endian = message_u8(reader);
+    layout.step = message_u32(reader);
     bytes data = message_bytes(reader);
     TRY(message_check(reader, error));
+    TRY(check_encoding(range->encoding, error));
+    return copy_pixels(&layout, data, range, error);
+}
 
-    size_t pixel_bytes = bytes_per_pixel(range->encoding);
-    if (!pixel_bytes) return FAIL(error, RELIEF_NO_RESULT, NOT_DEPTH_MESSAGE, range->encoding);
-    size_t row_bytes = width * pixel_bytes;
-    if (step < row_bytes || step * height > data.size)
-        return REFUSE(error, "its %zu bytes do not hold %zu x %zu pixels", data.size, width, height);
-    TRY(allocate_image(range, width, height, pixel_bytes, error));
-    for (size_t row = 0; row < height; row++)
-        memcpy((char *)range->data.data + row * row_bytes, data.data + row * step, row_bytes);
-    if (big_endian) swap_byte_order(&range->data, pixel_bytes);
-    return RELIEF_OK;
+/* The zstd and zlib plugins put the Image's own fields before its packed data, with no padding. */
+static relief_status decode_packed(bytes data, buffer *scratch, range_message *range, relief_error *error) {
+    raw_layout layout;
+    layout.height = take_u32(&data);
+    layout.width = take_u32(&data);
+    layout.big_endian = take_u8(&data);
+    layout.step = take_u32(&data);
+    bytes encoding = take_counted(&data);
+    if (data.cut) return REFUSE(error, "its data is cut short");
+    relief_printable(encoding.data, encoding.size, range->encoding, sizeof range->encoding);
+    TRY(check_encoding(range->encoding, error));
+    TRY(relief_unpack(data, layout.height * layout.step, scratch, error));
+    return copy_pixels(&layout, bytes_of(scratch->data, scratch->size), range, error);
 }
 
 static relief_status decode_rvl(bytes data, range_message *range, relief_error *error) {
@@ -91,18 +121,48 @@ static relief_status restore_float_depths(range_message *range, float scale, flo
     return RELIEF_OK;
 }
 
-relief_status relief_decode_compressed_depth(message_reader *reader, range_message *range, relief_error *error) {
-    message_text(reader, range->encoding, sizeof range->encoding);
-    bytes data = message_bytes(reader);
-    data.big_endian = false;
-    take_u32(&data); /* an enum that the plugin never reads */
+static relief_status decode_compressed_depth(bytes data, const char *format, range_message *range,
+                                             relief_error *error) {
+    take_u32(&data); /* the codec as a number, which the format gives too */
     float scale = take_f32(&data);
     float shift = take_f32(&data);
-    reader->rest.cut |= data.cut;
-    TRY(message_check(reader, error));
+    if (data.cut) return REFUSE(error, "its data is cut short");
+    TRY(relief_has_suffix(format, " rvl") ? decode_rvl(data, range, error) : decode_png(data, range, error));
+    return is_float(range) ? restore_float_depths(range, scale, shift, error) : RELIEF_OK;
+}
 
-    bool is_rvl = relief_has_suffix(range->encoding, " rvl");
-    TRY(is_rvl ? decode_rvl(data, range, error) : decode_png(data, range, error));
-    bool is_float = strncmp(range->encoding, "32FC1", strlen("32FC1")) == 0;
-    return is_float ? restore_float_depths(range, scale, shift, error) : RELIEF_OK;
+/* A PNG starts with its signature and its IHDR chunk, so the bit depth and the colour type have fixed places. */
+static bool has_16_bit_grey_png_at(bytes data, size_t offset) {
+    enum { BYTES_BEFORE_BIT_DEPTH = 20, GREY = 0 };
+    take_bytes(&data, offset);
+    bool has_signature = bytes_are(take_bytes(&data, 4), "\x89PNG");
+    take_bytes(&data, BYTES_BEFORE_BIT_DEPTH);
+    int bit_depth = take_u8(&data);
+    int colour_type = take_u8(&data);
+    return has_signature && bit_depth == 16 && colour_type == GREY;
+}
+
+/* The data decides before the format does, since drivers that write their own PNGs fill the format as they like. */
+relief_status relief_decode_compressed_image(message_reader *reader, buffer *scratch, range_message *range,
+                                             relief_error *error) {
+    char format[2 * MAX_ENCODING_BYTES];
+    message_text(reader, format, sizeof format);
+    bytes data = message_bytes(reader);
+    data.big_endian = false;
+    TRY(message_check(reader, error));
+    if (relief_is_packed_format(format)) return decode_packed(data, scratch, range, error);
+
+    /* The other plugins write a format such as "16UC1; png compressed", which starts with the raw encoding. */
+    relief_printable(format, strcspn(format, ";"), range->encoding, sizeof range->encoding);
+    if (has_16_bit_grey_png_at(data, 0) && !is_float(range)) {
+        if (strcmp(range->encoding, "16UC1") != 0) memcpy(range->encoding, "mono16", sizeof "mono16");
+        return decode_png(data, range, error);
+    }
+    bool has_depth_header = strstr(format, "compressedDepth") && !has_16_bit_grey_png_at(data, 0);
+    if (has_depth_header || has_16_bit_grey_png_at(data, COMPRESSED_DEPTH_HEADER_BYTES))
+        return decode_compressed_depth(data, format, range, error);
+    return FAIL(error, RELIEF_NO_RESULT,
+                "its format is \"%s\", from which Relief cannot read depth; record the raw, compressedDepth or zstd "
+                "topic",
+                format);
 }

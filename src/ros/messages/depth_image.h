@@ -4,11 +4,9 @@
 
 #include "ros/messages/range_message.h"
 
-/* The reason for refusing an image. It takes the image's encoding. */
-#define NOT_DEPTH_MESSAGE "its encoding is %s, but depth is 16UC1, mono16 or 32FC1"
-
-/* An image that holds no depth gives RELIEF_NO_RESULT, with its encoding set. */
+/* An image that holds no depth, or holds it in a codec that Relief lacks, gives RELIEF_NO_RESULT. */
 relief_status relief_decode_image(message_reader *reader, range_message *range, relief_error *error);
-relief_status relief_decode_compressed_depth(message_reader *reader, range_message *range, relief_error *error);
+relief_status relief_decode_compressed_image(message_reader *reader, buffer *scratch, range_message *range,
+                                             relief_error *error);
 
 #endif

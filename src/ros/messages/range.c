@@ -7,19 +7,21 @@
 #include "ros/messages/depth_image.h"
 #include "ros/messages/point_cloud.h"
 
-relief_status relief_decode_range(message_kind kind, message_reader *reader, range_message *range,
+relief_status relief_decode_range(message_kind kind, message_reader *reader, buffer *scratch, range_message *range,
                                   relief_error *error) {
     *range = (range_message){.data = range->data};
     message_header(reader, &range->header);
     switch (kind) {
     case KIND_CLOUD:
         return relief_decode_point_cloud(reader, range, error);
+    case KIND_COMPRESSED_CLOUD:
+        return relief_decode_compressed_cloud(reader, scratch, range, error);
     case KIND_LIVOX:
         return relief_decode_livox(reader, range, error);
     case KIND_IMAGE:
         return relief_decode_image(reader, range, error);
     default:
-        return relief_decode_compressed_depth(reader, range, error);
+        return relief_decode_compressed_image(reader, scratch, range, error);
     }
 }
 

@@ -46,7 +46,7 @@ void relief_sync_close(synchronizer *sync) {
         free_frame(sync->queue[i]);
     free_frame(sync->current);
     free_frame(sync->spare);
-    relief_buffer_free(&sync->spare_pixels);
+    relief_buffer_free(&sync->scratch);
     relief_buffer_free(&sync->file_poses.poses);
     relief_topics_free(&sync->topics);
 }
@@ -133,14 +133,15 @@ relief_status relief_sync_receive(synchronizer *sync, int topic, bytes message, 
     const cached_topic *cached = topic_at(&sync->topics, topic);
     range_message *range = &sync->spare->range;
     message_reader reader = message_reader_of(message, cached->format);
-    TRY_AT(relief_decode_range(cached->kind, &reader, range, error), error, "stamp %.6f", range->header.stamp);
+    TRY_AT(relief_decode_range(cached->kind, &reader, &sync->scratch, range, error), error, "stamp %.6f",
+           range->header.stamp);
     bool is_blank = !range->data.size && !*range->header.frame;
     if (is_blank) return RELIEF_OK;
     TRY_AT(check_against_first(cached, range, error), error, "stamp %.6f", range->header.stamp);
 
     const rational_distortion *distortion = &sync->rig.sensors[sensor].distortion;
     const relief_sensor_config *config = &sync->rig.file.rig.sensors[sensor].config;
-    if (distortion->is_used) TRY(relief_undistort_image(config, distortion, range, &sync->spare_pixels, error));
+    if (distortion->is_used) TRY(relief_undistort_image(config, distortion, range, &sync->scratch, error));
     range->frame.sensor = sensor;
     sync->spare->arrival = now;
     insert_frame(sync, sync->spare);

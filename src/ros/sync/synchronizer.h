@@ -23,7 +23,7 @@ typedef struct synchronizer {
     int queued;
     queued_frame *current; /* the frame that relief_sync_next last returned */
     queued_frame *spare;   /* its memory is used for the next message */
-    buffer spare_pixels;
+    buffer scratch;        /* for decompressing and undistorting */
 
     size_t without_pose;            /* frames that were discarded for lack of a pose */
     size_t dropped;                 /* frames that were discarded because newer ones were ready */
