@@ -8,7 +8,7 @@ from PIL import Image
 
 from bags import assert_block_is_mapped, assert_near, elevation, inspect_rows, map_rows, refusal, suggested_flags
 from ros import CAMERA_MOUNT, LIDAR_MOUNT, POSE_TIMES, ROS2
-from scene import depth_image, layers, lidar_scan, summary, value_at
+from scene import depth_image, layers, lidar_scan, run_map, summary, value_at
 
 IDENTITY = [0, 0, 0, 0, 0, 0, 1]
 CAMERA = ("base_link", "camera_optical", CAMERA_MOUNT)
@@ -26,6 +26,14 @@ def drive_with_tree(moving, *fixed):
 def sensors_on(base):
     return (base, "lidar", LIDAR_MOUNT), (base, "camera_optical", CAMERA_MOUNT)
 
+
+# The camera's odometry is the parent of everything, so the base hangs beside the sensors.
+ZED_LINKS = (
+    ("zed_camera_link", "lidar", translation(-0.5, 0, 0.8)),
+    ("zed_camera_link", "camera_optical", [-0.5, -5, 1.3, 1, 0, 0, 0]),
+    ("base_link", "base_footprint", translation(0, 0, -0.1)),
+    ("zed_camera_link", "base_link", translation(-0.5, 0, -0.7)),
+)
 
 # Each row is the odometry frame and the base to be chosen, the moving links for a robot at x, and the fixed links.
 TREES = {
@@ -50,6 +58,24 @@ TREES = {
         ("odom", "zed_camera_link"),
         lambda x: [("map", "odom", translation(x, 3)), ("odom", "zed_camera_link", translation(x))],
         *sensors_on("zed_camera_link"),
+    ),
+    "ZED on a robot": (
+        ("odom", "base_link"),
+        lambda x: [("odom", "zed_camera_link", translation(x + 0.5, 0, 0.7))],
+        *ZED_LINKS,
+    ),
+    "FAST-LIO on a robot": (
+        ("camera_init", "base_link"),
+        lambda x: [("camera_init", "body", translation(x, 0, 1.5))],
+        ("body", "lidar", IDENTITY),
+        ("body", "base_link", translation(0, 0, -1.5)),
+        CAMERA,
+    ),
+    "the base of another robot": (
+        ("map", "rig"),
+        lambda x: [("map", "rig", translation(x))],
+        ("map", "parked/base_link", translation(9)),
+        *sensors_on("rig"),
     ),
     "LOAM": (
         ("camera_init", "aft_mapped"),
@@ -80,6 +106,36 @@ def test_trees(tmp_path, clean_map, name):
     assert (report["odometry_frame"], report["base_frame"]) == frames
     named = "--set", f"ros.odometry_frame={frames[0]}", "--set", f"ros.base_frame={frames[1]}"
     assert_near(map_rows(tmp_path, rows, *named), clean_map)
+
+
+@pytest.mark.parametrize(
+    "pose",
+    [
+        lambda t, camera: ("/tf", ROS2.tf(t, ("odom", "zed_camera_link", camera))),
+        lambda t, camera: ("/zed/odom", ROS2.odometry(t, camera, "zed_camera_link")),
+        lambda t, camera: ("/zed/pose", ROS2.pose(t, camera)),
+    ],
+    ids=["tf", "Odometry", "PoseStamped"],
+)
+def test_the_footprint_lies_under_the_base_and_not_under_the_camera(tmp_path, recording, pose):
+    flags = "--set", "robot.footprint=[0.6,0.4]", "--set", "robot.base_height=0"
+    rows = ROS2.drive(pose=lambda t, base: pose(t, translation(base[0] + 0.5, 0, 0.7)), mounts=ROS2.tf(0, *ZED_LINKS))
+    assert inspect_rows(tmp_path, rows)["base_frame"] == "base_link"
+    assert_near(map_rows(tmp_path, rows, *flags), run_map(recording, tmp_path / "folder", *flags))
+
+
+def test_a_cloud_in_the_body_above_the_base_is_seen_from_the_body(tmp_path, clean_map):
+    rows = ROS2.drive(
+        scan=lambda t, x: ROS2.cloud(t, lidar_scan(x), "body"),
+        pose=lambda t, base: ("/tf", ROS2.tf(t, ("camera_init", "body", translation(base[0], 0, 1.5)))),
+        mounts=ROS2.tf(0, ("body", "base_link", translation(0, 0, -1.5)), CAMERA),
+    )
+    assert_near(map_rows(tmp_path, rows), clean_map)
+    assert "mount: [0, 0, 1.5, " in inspect_rows(tmp_path, rows)["rig"]
+
+    rows += [(100, "/tf_static", ROS2.tf(0, ("body", "livox_frame", IDENTITY)))]
+    rows += [(100.5, "/livox/lidar", ROS2.cloud(100.5, lidar_scan(0.5), "livox_frame"))]
+    assert "may come from one sensor" in refusal(tmp_path, rows, 2)
 
 
 def test_a_link_that_never_moves_gives_way_to_odometry_that_starts_late(tmp_path, clean_map):
@@ -155,14 +211,48 @@ def test_what_is_not_a_sensor(tmp_path, topic, message):
     assert layers(map_rows(tmp_path, rows + [(100.5, topic, message)])) == alone
 
 
-def test_a_simulated_camera_that_names_its_body(tmp_path):
-    """It is 2 m up, and pitched 45 degrees down at level ground."""
+def pitched(degrees):
+    """The pose of a camera's body, 2 m up and pitched down."""
+    half_angle = np.radians(degrees) / 2
+    return [0, 0, 2, 0, np.sin(half_angle), 0, np.cos(half_angle)]
+
+
+def camera_over_level_ground(degrees, frame, *links):
+    """The camera is 2 m up, and looks down by that angle. The base moves along x."""
     down = (np.arange(60)[:, None] - 29.5) / 100 + np.zeros(80)
-    pixels = (2 * np.sqrt(2) / (1 + down)).astype("f4")
-    mounts = ROS2.tf(0, ("base_link", "camera_link", [0, 0, 2, 0, np.sin(np.pi / 8), 0, np.cos(np.pi / 8)]))
-    rows = ROS2.drive(image=lambda t, x: ROS2.image(t, pixels, "32FC1", "camera_link"), mounts=mounts)
-    out = map_rows(tmp_path, [row for row in rows if "lidar" not in row[1]])
-    assert [value_at(out / "elevation.tif", x, 0.25) for x in (1.85, 3.05)] == pytest.approx([0, 0], abs=0.005)
+    pitch = np.radians(degrees)
+    pixels = (2 / (np.sin(pitch) + down * np.cos(pitch))).astype("f4")
+    rows = ROS2.drive(image=lambda t, x: ROS2.image(t, pixels, "32FC1", frame), mounts=ROS2.tf(0, *links))
+    return [row for row in rows if "lidar" not in row[1]]
+
+
+def assert_level(out):
+    heights = elevation(out)
+    assert np.isfinite(heights).sum() > 200 and np.nanmax(abs(heights)) < 0.005
+
+
+@pytest.mark.parametrize("degrees", [45, 70, 80])
+def test_a_simulated_camera_that_names_its_body(tmp_path, degrees):
+    rows = camera_over_level_ground(degrees, "camera_link", ("base_link", "camera_link", pitched(degrees)))
+    assert_level(map_rows(tmp_path, rows))
+
+
+@pytest.mark.parametrize("degrees, frame", [(90, "camera_link"), (70, "camera")])
+def test_a_camera_that_may_look_down_or_lie_on_its_side_is_a_choice(tmp_path, degrees, frame):
+    rows = camera_over_level_ground(degrees, frame, ("base_link", frame, pitched(degrees)))
+    message = refusal(tmp_path, rows, 2)
+    assert "optical" in message
+    assert_level(map_rows(tmp_path, rows, *suggested_flags(message.split("if it looks down")[1])))
+
+
+def test_a_camera_on_its_side_whose_optical_frame_has_another_name(tmp_path):
+    """As with an Azure Kinect, only its rotation shows that the frame is optical. The image's right points down."""
+    right = (np.arange(80) - 39.5) / 100 + np.zeros((60, 1))
+    pixels = np.where(right > 0.1, 0.5 / right, np.nan).astype("f4")
+    body = ("base_link", "camera_base", [0, 0, 0.5, np.sqrt(0.5), 0, 0, np.sqrt(0.5)])
+    optical = ("camera_base", "depth_camera_link", [0, 0, 0, 0.5, -0.5, 0.5, -0.5])
+    rows = ROS2.drive(image=lambda t, x: ROS2.image(t, pixels, "32FC1", optical[1]), mounts=ROS2.tf(0, body, optical))
+    assert_level(map_rows(tmp_path, [row for row in rows if "lidar" not in row[1]]))
 
 
 @pytest.mark.parametrize("kind, encoding, unit", [("u2", "16UC1", 1000), ("f4", "32FC1", 1)])

@@ -1,19 +1,10 @@
 /* Finds the base frame and the odometry frame in the transform tree. */
 #include "ros/discovery/frames.h"
 
-#include "base/portable.h"
 #include "ros/tf/names.h"
 
 static void set_if_empty(char name[LONGEST_NAME], const tf_tree *tree, int frame) {
     if (!*name && frame != NO_FRAME) memcpy(name, tf_name(tree, frame), LONGEST_NAME);
-}
-
-/* Parts of a robot have such names too. A Velodyne stands on velodyne_base_link. */
-static bool resembles_base_name(const char *frame) {
-    static const char *const names[] = {"base", "body", "trunk", "chassis"};
-    for (int i = 0; i < LENGTH(names); i++)
-        if (same_name(basename(frame), names[i])) return true;
-    return relief_has_suffix(frame, "base_link") || relief_has_suffix(frame, "base_footprint");
 }
 
 /* Takes the nearest frame with a base's standard name, or else the highest with a name that resembles one. */
@@ -24,6 +15,30 @@ static int find_base_above(const tf_tree *tree, int frame) {
         if (resembles_base_name(tf_name(tree, frame))) highest = frame;
     }
     return highest;
+}
+
+/* Finds a frame with a base's standard name that hangs under `top` and does not move against `frame`. */
+static int find_base_fixed_to(const tf_tree *tree, int frame, int top) {
+    int found = NO_FRAME;
+    for (int i = 0; i < tf_frame_count(tree); i++) {
+        const char *name = tf_name(tree, i);
+        if (!is_base_name(name) || !relief_tf_is_under(tree, i, top)) continue;
+        if (relief_tf_chain(tree, frame, i).has_moved) continue;
+        if (found == NO_FRAME || relief_has_suffix(name, "base_link")) found = i;
+    }
+    return found;
+}
+
+/* Finds the base of the robot that `frame` is on. It need not lie above: a frame can have only one parent, so a ZED or
+ * FAST-LIO that publishes the odometry of its own frame has base_link as its child. */
+static int find_base_of(const tf_tree *tree, int frame) {
+    int above = find_base_above(tree, frame);
+    if (above != NO_FRAME && is_base_name(tf_name(tree, above))) return above;
+    for (int top = frame; top != NO_FRAME && !is_world_name(tf_name(tree, top)); top = tf_parent(tree, top)) {
+        int base = find_base_fixed_to(tree, frame, top);
+        if (base != NO_FRAME) return base;
+    }
+    return above;
 }
 
 /* People publish a fixed transform from "map" so that RViz shows a cloud. That says nothing of where the robot is. */
@@ -60,7 +75,7 @@ static int find_tracked_frame(const tf_tree *tree, int frame, int odometry) {
 
 /* `start` is a frame that is believed to be on the robot. */
 static bool find_odometry_from(const tf_tree *tree, int start, bool must_move, ros_settings *names) {
-    int base = *names->base_frame ? relief_tf_find(tree, names->base_frame) : find_base_above(tree, start);
+    int base = *names->base_frame ? relief_tf_find(tree, names->base_frame) : find_base_of(tree, start);
     if (base != NO_FRAME || *names->base_frame) start = base;
     if (start == NO_FRAME) return false;
     if (base == NO_FRAME && is_world_name(tf_name(tree, start))) return false;
@@ -110,21 +125,34 @@ static int find_top_of_robot(const tf_tree *tree, int frame, bool stands_still) 
     return top;
 }
 
-/* The first sensor that gives a hint decides. */
-void relief_find_base_frame(const topic_cache *cache, discovered_rig *rig) {
+/* Poses that name no frame are taken to be of the base above the sensors, or else of the top of their tree.
+ * The first sensor that gives a hint decides. */
+static void guess_tracked_frame(const topic_cache *cache, const discovered_rig *rig, char name[LONGEST_NAME]) {
     const tf_tree *tree = &cache->tree;
-    char *base_name = rig->file.ros.base_frame;
-    for (int i = 0; i < rig_sensor_count(rig) && !*base_name; i++) {
+    for (int i = 0; i < rig_sensor_count(rig) && !*name; i++) {
         const char *message_frame = topic_of_sensor(cache, rig, i)->header.frame;
         int frame = relief_tf_find(tree, frame_of_sensor(cache, rig, i));
         int base = find_base_above(tree, frame);
         int top = find_top_of_robot(tree, frame, rig->pose_source == STANDING_STILL);
         bool hangs_under_world = top != relief_tf_root(tree, frame) && !is_world_name(message_frame);
         if (base != NO_FRAME)
-            set_if_empty(base_name, tree, base);
+            set_if_empty(name, tree, base);
         else if (top != frame || hangs_under_world)
-            set_if_empty(base_name, tree, top);
+            set_if_empty(name, tree, top);
         else if (is_base_name(message_frame))
-            memcpy(base_name, message_frame, LONGEST_NAME);
+            memcpy(name, message_frame, LONGEST_NAME);
     }
+}
+
+void relief_find_base_frame(const topic_cache *cache, discovered_rig *rig) {
+    const tf_tree *tree = &cache->tree;
+    char *base_name = rig->file.ros.base_frame;
+    if (!*rig->tracked_frame) memcpy(rig->tracked_frame, base_name, LONGEST_NAME);
+    if (*base_name) return;
+    guess_tracked_frame(cache, rig, rig->tracked_frame);
+    memcpy(base_name, rig->tracked_frame, LONGEST_NAME);
+    /* A file of poses is defined to hold the base's own, so there the two frames are one. */
+    if (rig->pose_source == POSES_FROM_FILE) return;
+    int base = find_base_of(tree, relief_tf_find(tree, rig->tracked_frame));
+    if (base != NO_FRAME && is_base_name(tf_name(tree, base))) memcpy(base_name, tf_name(tree, base), LONGEST_NAME);
 }

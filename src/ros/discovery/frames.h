@@ -8,7 +8,8 @@
  * With `must_move`, a transform that has never changed does not count as odometry. */
 bool relief_find_odometry_in_tf(const topic_cache *cache, bool must_move, discovered_rig *rig);
 
-/* Names the base frame for poses that do not come from the tree. The name stays empty if the tree gives no hint. */
+/* Names the base frame for poses that do not come from the tree, and the tracked frame for those from a topic.
+ * A name stays empty if the tree gives no hint. */
 void relief_find_base_frame(const topic_cache *cache, discovered_rig *rig);
 
 #endif

@@ -11,7 +11,7 @@ static void use_topic(const topic_cache *cache, int topic, discovered_rig *rig) 
     rig->pose_topic = topic;
     memcpy(names->pose_topic, poses->name, LONGEST_NAME);
     memcpy(names->odometry_frame, poses->header.frame, LONGEST_NAME);
-    if (!*names->base_frame) memcpy(names->base_frame, poses->child_frame, LONGEST_NAME);
+    memcpy(rig->tracked_frame, poses->child_frame, LONGEST_NAME);
     relief_find_base_frame(cache, rig);
 }
 

@@ -39,7 +39,7 @@ static pose_status find_base_pose(const void *context, double time, relief_pose 
     if (answer != POSE_FOUND || rig->pose_source == POSES_FROM_FILE) return answer;
 
     /* The odometry may track another part of the robot than the base. */
-    const char *tracked = topic_at(lookup->topics, rig->pose_topic)->child_frame;
+    const char *tracked = rig->tracked_frame;
     if (same_name(tracked, names->base_frame)) return POSE_FOUND;
     relief_pose base_in_tracked;
     if (relief_tf_lookup_by_name(tree, names->base_frame, tracked, time, TF_LATEST, &base_in_tracked) == POSE_FOUND)

@@ -25,6 +25,14 @@ static inline bool is_base_name(const char *frame) {
     return same_name(basename(frame), "base_link") || same_name(basename(frame), "base_footprint");
 }
 
+/* Parts of a robot have such names too. A Velodyne stands on velodyne_base_link. */
+static inline bool resembles_base_name(const char *frame) {
+    const char *name = basename(frame);
+    return same_name(name, "base") || same_name(name, "body") || same_name(name, "trunk") ||
+           same_name(name, "chassis") || relief_has_suffix(name, "base_link") ||
+           relief_has_suffix(name, "base_footprint");
+}
+
 static inline bool is_world_name(const char *frame) {
     return name_contains(basename(frame), "odom") || relief_has_suffix(frame, "map") ||
            relief_has_suffix(frame, "world");
