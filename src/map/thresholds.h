@@ -84,6 +84,9 @@
 /* A factor of variance in one frame. One bad frame cannot spoil it, yet a few frames learn it. */
 #define MAX_NOISE_CHANGE 4.0f
 
+/* The share of a cell's variance that its neighbours have too, since the same frames saw them. */
+#define SHARED_ERROR 0.5f
+
 /* A factor of the model's variance, before any frames have been compared. Real poses are worse than any data sheet. */
 #define FIRST_NOISE_SCALE 4.0f
 
@@ -208,28 +211,16 @@
 /* Fall over run. A steeper ray meets the ground within range, so its silence is a fault and not open air. */
 #define MAX_SILENT_DESCENT 0.15f
 
-/* ---- Smoothing and filling ---- */
+/* ---- Grading. The grader's own thresholds are in terrain/thresholds.h. ---- */
 
-/* Variances. A pair of cells that misses the cell between them by more lies across an edge. */
-#define PAIR_GATE 6.0f
+/* A share of the ground's weight. A second height with this much support is the other side of a step, and not noise. */
+#define INNER_STEP_SUPPORT 0.3f
 
-/* Metres. Ground is never quite a plane, so a pair predicts the cell between them no better. */
-#define MIN_PAIR_SIGMA 0.0012f
+/* Metres. Beside a larger step, a small sideways error of the pose would look like an error of height. */
+#define REFERENCE_MAX_STEP 0.03f
 
-/* Metres between the two cells of a pair, beyond what the slope explains. More is an edge. */
-#define MAX_PAIR_EDGE 0.01f
-
-/* The share of a cell's variance that its neighbours have too, since the same frames saw them. */
-#define SHARED_ERROR 0.5f
-
-/* x */
-#define FILLK 4
-
-/* x */
-#define FILLS 0.01f
-
-/* x */
-#define SUNK 0.005f
+/* Metres. Frames are aligned only with cells that are known better than the errors that are to be found. */
+#define REFERENCE_MAX_SIGMA 0.01f
 
 /* ---- Revisits ---- */
 

@@ -14,8 +14,9 @@ KERNEL void confirm_voxel(const map_data *d, voxel_column *c, int k, int x, int 
     uint32_t earlier = c->voxels[k].hits - 1u;
     for (int other = max_int(k - 1, 0); other <= min_int(k + 1, COLUMN_VOXELS - 1); other++)
         earlier += other != k && !(c->hit >> other & 1) ? c->voxels[other].hits : 0;
+    float floor = layer_of(d, FLOOR)[cell_index(d, x, y)];
     bool adjoins_solid = c->solid & (5u << k >> 1);
-    if (adjoins_solid || earlier + support_for(d, x, y, c->base, voxel_top(d, c, k), needed) >= needed) {
+    if (adjoins_solid || earlier + support_for(d, x, y, floor, voxel_top(d, c, k), needed) >= needed) {
         c->solid |= (uint16_t)(1u << k);
     } else {
         count_dropped(d, tile_of(y), RELIEF_DROP_LONE, 1);
