@@ -85,7 +85,7 @@
           READS(SURFACE), WRITES(ASSUMED, TILE_UPDATES))                                                               \
                                                                                                                        \
     STAGE(over_cells, CLEAR, update_column, occupied_cells,                                                            \
-          READS(SURFACE, FLOOR, TREAD_X, TREAD_Y, GLOBAL_STATE, SAMPLES, SAMPLE_LISTS, RANGE_IMAGE, STATISTICS),       \
+          READS(SURFACE, EXPECTED, FLOOR, GLOBAL_STATE, SAMPLES, SAMPLE_LISTS, RANGE_IMAGE, STATISTICS),               \
           WRITES(GROUND_FILTER, TOP, CEILING, TILES, VOXEL_COLUMNS, TILE_UPDATES, COUNTERS))                           \
     STAGE(over_items, CLEAR, sweep_rays, bearing_spans,                                                                \
           READS(), WRITES(RAY_SLOPES))                                                                                 \

@@ -27,7 +27,9 @@ PORTABLE pair_prediction predict_from_pair(const terrain_grid *grid, int cell, i
     float weight = min_float(2 * min_float(weights[to], weights[-to]), 1 / (SMOOTH_MIN_SIGMA * SMOOTH_MIN_SIGMA));
     /* This is (miss / 2)^2 <= gate * (1 / weight + 1 / own weight), without divisions. It always holds in a hole. */
     bool agrees = weight * (miss * miss * weights[0] - 4 * SMOOTH_GATE) <= 4 * SMOOTH_GATE * weights[0];
-    weight = blend(agrees & (fabsf(edge) < blend(weights[0] > 0, SMOOTH_MAX_EDGE, HOLE_MAX_EDGE)), weight, 0);
+    /* Across a hole the two may differ by more, as far as their noise explains it. */
+    bool is_noise = (weights[0] == 0) & (edge * edge * weight < 4 * SMOOTH_GATE) & (fabsf(edge) < HOLE_MAX_EDGE);
+    weight = blend(agrees & ((fabsf(edge) < SMOOTH_MAX_EDGE) | is_noise), weight, 0);
     pair_prediction prediction = {weight, weight * miss, blend(weight > 0, fabsf(edge), 0)};
     return prediction;
 }

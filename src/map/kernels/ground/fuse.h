@@ -67,7 +67,9 @@ KERNEL void update_ground(const map_data *d, int cell, estimate ground, const so
         *misfit = updated_misfit(*misfit, ground, height, weight);
         ground = merged(ground, height, weight);
     }
-    height_sum off = sorted->under.returns || sorted->things ? sorted->under : sorted->over;
+    /* Higher returns may be from grass, or from the side of a thing, so lower ones come first unless they are few. */
+    bool is_higher = !sorted->things && sorted->over.returns > 2 * sorted->under.returns;
+    height_sum off = is_higher ? sorted->over : sorted->under;
     if (off.returns || layer_of(d, RIVAL_WEIGHT)[cell] > 0) {
         estimate dissent = {0, 0};
         if (off.returns) {

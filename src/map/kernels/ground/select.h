@@ -5,23 +5,43 @@
 #include "map/kernels/ground/kalman.h"
 #include "map/kernels/occupancy/voxels.h"
 
-/* How far `height` lies above what the nearest known cells lead one to expect here, by the one that it fits best.
- * Infinite if there are none. */
-KERNEL float break_with_neighbours(const map_data *d, int x, int y, float height) {
-    int cell = cell_index(d, x, y);
+/* How far `height` lies above what the eight cells at some reach lead one to expect here, by the one that it fits
+ * best. Infinite if none is known. */
+KERNEL float step_from_ring(const map_data *d, int cell, float height, int reach) {
     float rise_x = layer_of(d, TREAD_X)[cell] * d->model.resolution;
     float rise_y = layer_of(d, TREAD_Y)[cell] * d->model.resolution;
     float least = INFINITY;
-    for (int reach = 1; reach <= 2 && least == INFINITY; reach++) {
-        UNROLLED for (int k = 0; k < 9; k++) {
-            int dx = (k % 3 - 1) * reach;
-            int dy = (k / 3 - 1) * reach;
-            float surface = layer_of(d, SURFACE)[cell + cell_index(d, dx, dy)];
-            float difference = height - surface + rise_over(dx, dy, rise_x, rise_y);
-            least = blend((surface > 0) & (fabsf(difference) < fabsf(least)), difference, least);
-        }
+    UNROLLED for (int k = 0; k < 9; k++) {
+        if (k == 4) continue;
+        int dx = (k % 3 - 1) * reach;
+        int dy = (k / 3 - 1) * reach;
+        float surface = layer_of(d, SURFACE)[cell + cell_index(d, dx, dy)];
+        float step = height - surface + rise_over(dx, dy, rise_x, rise_y);
+        least = blend((surface > 0) & (fabsf(step) < fabsf(least)), step, least);
     }
     return least;
+}
+
+/* The same for the nearest known cells. */
+KERNEL float step_from_neighbours(const map_data *d, int cell, float height) {
+    float step = step_from_ring(d, cell, height, 1);
+    return step < INFINITY ? step : step_from_ring(d, cell, height, 2);
+}
+
+/* Whether the sensor could see a height in the cell only through known ground. A return from there is a reflection. */
+KERNEL bool is_hidden(const map_data *d, int x, int y, float height) {
+    float to_x = d->scratch.placement->origin[0] - cell_centre(x);
+    float to_y = d->scratch.placement->origin[1] - cell_centre(y);
+    float cells = max_float(fabsf(to_x), fabsf(to_y));
+    /* The steps grow, since the ground that hides a place usually lies close before it. */
+    for (int step = 2; (float)step < cells; step += step / 2) {
+        float share = (float)step / cells;
+        int column = clamp_int((int)(cell_centre(x) + share * to_x), 0, d->model.side - 1);
+        int row = clamp_int((int)(cell_centre(y) + share * to_y), 0, d->model.side - 1);
+        float ray = height + share * (sensor_height(d) - height);
+        if (layer_of(d, SURFACE)[cell_index(d, column, row)] > ray + MAX_GROUND_GATE) return true;
+    }
+    return false;
 }
 
 /* Whether the sensor lies above the ground's tangent plane through a height in the cell. */
@@ -54,12 +74,12 @@ KERNEL float find_ground(const map_data *d, int x, int y, const tile_update *upd
         lowest = min_float(own, lowest);
         height = min_float(own >= deepest ? own : INFINITY, height);
     }
-    float step = break_with_neighbours(d, x, y, lowest);
+    float step = step_from_neighbours(d, cell, lowest);
     bool is_foot = is_foot_of_thing(d, cell, tangent, height) || layer_of(d, TOP)[cell] > height + MAX_GROUND_GATE;
     bool continues = fabsf(step) < MAX_GROUND_SPREAD && is_seen_from_above(d, x, y, lowest);
     if (continues && !is_foot) return lowest;
     if (is_foot || update->tolerance == 0 || height > update->prior + update->tolerance) return 0;
-    if (height != lowest) step = break_with_neighbours(d, x, y, height);
+    if (height != lowest) step = step_from_neighbours(d, cell, height);
 
     bool is_expected = fabsf(step) <= MAX_GROUND_GATE;
     if (step == INFINITY) {
@@ -69,28 +89,15 @@ KERNEL float find_ground(const map_data *d, int x, int y, const tile_update *upd
     } else if (step > MAX_GROUND_STEP) {
         return 0;
     }
-    return is_expected || is_supported(d, x, y, height, MAX_GROUND_GATE) ? height : 0;
-}
-
-/* A cell that lies under all around it but one came from a reflection, if it now shows the height of those. */
-KERNEL bool is_lone_pit(const map_data *d, int cell, float ground, float seen) {
-    float lowest = INFINITY;
-    float rim = INFINITY;
-    int known = 0;
-    for (int k = 0; k < 9; k++) {
-        float surface = layer_of(d, SURFACE)[cell + cell_index(d, k % 3 - 1, k / 3 - 1)];
-        if (k == 4 || surface == 0) continue;
-        rim = min_float(max_float(surface, lowest), rim);
-        lowest = min_float(surface, lowest);
-        known++;
-    }
-    return known >= MIN_GROUND_CELLS && ground < rim - MAX_GROUND_GATE && seen < rim + MIN_OBSTACLE_HEIGHT;
+    if (is_expected) return height;
+    return is_supported(d, x, y, height, MAX_GROUND_GATE) && !is_hidden(d, x, y, height) ? height : 0;
 }
 
 /* Whether the cell's lowest return joins up with the robot's ground, while what was taken for its ground does not. */
 KERNEL bool is_better_ground(const map_data *d, int x, int y, const tile_update *update, float ground, float seen) {
     if (fabsf(seen - ground) < MIN_OBSTACLE_HEIGHT) return false;
-    if (seen > ground && is_lone_pit(d, cell_index(d, x, y), ground, seen)) return true;
+    bool continues = seen > ground && fabsf(step_from_ring(d, cell_index(d, x, y), seen, 1)) < MAX_GROUND_SPREAD;
+    if (continues && is_hidden(d, x, y, ground)) return true; /* It came from a reflection. */
     bool joins = fabsf(seen - update->prior) < update->tolerance;
     bool is_apart = fabsf(ground - update->prior) > FLOOR_SEPARATION;
     return joins && is_apart && is_seen_from_above(d, x, y, seen) && is_supported(d, x, y, seen, MAX_GROUND_GATE);

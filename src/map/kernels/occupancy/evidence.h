@@ -24,8 +24,8 @@ KERNEL void confirm_voxel(const map_data *d, voxel_column *c, int k, int x, int 
 }
 
 /* The heights at which the voxel's contents would surely have stopped a ray. */
-KERNEL target extent_of(const map_data *d, const voxel_column *c, int k, sight_line line) {
-    target t = {height_in_voxel(d, c, k, 0), height_in_voxel(d, c, k, 255), 0, c->base};
+KERNEL target extent_of(const map_data *d, const voxel_column *c, int k, sight_line line, float floor) {
+    target t = {height_in_voxel(d, c, k, 0), height_in_voxel(d, c, k, 255), 0, floor};
     if (!(c->solid >> k & 1)) return t;
     float bottom = voxel_bottom(d, c, k);
     float top = voxel_top(d, c, k);
@@ -42,12 +42,23 @@ KERNEL target extent_of(const map_data *d, const voxel_column *c, int k, sight_l
 }
 
 /* A thing has gone once it should have been hit several times over. Its counts say how often it lets a ray through. */
-KERNEL void count_passes(const map_data *d, voxel_column *c, int k, sight_line line) {
+KERNEL void count_passes(const map_data *d, voxel_column *c, int k, sight_line line, float floor) {
     voxel_record *v = &c->voxels[k];
-    int misses = v->misses + (int)(MISS_PARTS * rays_through(d, line, extent_of(d, c, k, line)) + 0.5f);
+    target t = extent_of(d, c, k, line, floor);
+    t.low = min_float(max_float(t.low, floor + MAX_GROUND_GATE), t.high); /* Lower rays end on the ground. */
+    int misses = v->misses + (int)(MISS_PARTS * rays_through(d, line, t) + 0.5f);
     v->misses = (uint8_t)min_int(misses, UINT8_MAX);
     int expected_hits = misses * v->hits / (v->hits + v->passes);
     if (expected_hits >= MISS_PARTS * min_int(v->hits, SURE_HITS) || misses > UINT8_MAX) free_voxel(c, k);
+}
+
+/* The cells of ground within a step of a height. It looks two cells far, since the next one may hold the edges of two
+ * surfaces, and so belong to neither. */
+KERNEL int joining_cells(const map_data *d, int cell, float height) {
+    int count = 0;
+    for (int k = 0; k < 25; k++)
+        count += fabsf(layer_of(d, SURFACE)[cell + cell_index(d, k % 5 - 2, k / 5 - 2)] - height) < MAX_GROUND_STEP;
+    return count;
 }
 
 /* A thin, level surface that is seen from above and joins up with the ground beside it is the ground, whatever lies
@@ -58,8 +69,8 @@ KERNEL void promote_to_ground(const map_data *d, const voxel_column *c, int k, i
     bool is_split = k > 0 && c->solid >> (k - 1) & 1;
     bool is_thin = top - voxel_bottom(d, c, k - is_split) < MAX_GROUND_GATE;
     if (is_covered || !is_thin || c->voxels[k].hits < SURE_HITS || top > line.level) return;
-    if (fabsf(break_with_neighbours(d, x, y, top)) > MAX_GROUND_STEP) return;
     int cell = cell_index(d, x, y);
+    if (joining_cells(d, cell, top) < MIN_GROUND_CELLS) return;
     forget_ground(d, cell);
     layer_of(d, GROUND)[cell] = top;
     layer_of(d, WEIGHT)[cell] = 1 / squared(SURFACE_NOISE);
@@ -83,7 +94,10 @@ KERNEL void update_column(const map_data *d, int x, int y) {
             confirm_voxel(d, c, k, x, y);
         }
     }
-    float ground = layer_of(d, GROUND)[cell_index(d, x, y)];
+    int cell = cell_index(d, x, y);
+    float ground = layer_of(d, GROUND)[cell];
+    float floor = ground > 0 ? ground : layer_of(d, FLOOR)[cell];
+    if (ground == 0) ground = layer_of(d, EXPECTED)[cell];
     for (uint32_t left = c->occupied; left; left &= left - 1) {
         int k = lowest_bit(left);
         bool is_hit = c->hit >> k & 1;
@@ -91,7 +105,7 @@ KERNEL void update_column(const map_data *d, int x, int y) {
         if (voxel_top(d, c, k) < ground + MAX_GROUND_GATE || (!is_hit && is_inside_robot(d, c, k, x, y, line))) {
             free_voxel(c, k);
         } else if (!is_hit) {
-            count_passes(d, c, k, line);
+            count_passes(d, c, k, line, floor);
         }
     }
     c->hit = 0;
