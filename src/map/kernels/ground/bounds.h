@@ -77,7 +77,7 @@ KERNEL void bound_cell(const map_data *d, int x, int y) {
     uint32_t descent = descent_over(d, line.x, line.y, line.run * (1 / d->model.resolution));
     float fall = (float_from_bits(descent) - DESCENT_OFFSET) * line.run;
     /* Range noise does not move a ray, but the errors of poses do. */
-    float margin = 2 * sqrtf(height_variance(d, line.x, line.y, -fall, 0, 0));
+    float margin = sqrtf(height_variance(d, line.x, line.y, -fall, 0, 0));
     float ray = blend(descent != 0, max_float(line.level - fall + margin, 1), INFINITY);
     float bound = layer_of(d, BOUND)[cell];
     bound = min_float(blend(bound > 0, bound, INFINITY), ray);
@@ -112,14 +112,14 @@ KERNEL void look_through_ground(const map_data *d, int x, int y) {
     float noise = height_variance(d, line.x, line.y, surface - line.level, gradient_x, gradient_y);
     float depth = SURFACE_NOISE + GATE_SIGMAS * sqrtf(noise);
     float half = 0.5f * d->model.resolution * fall / line.run;
-    target t = {surface - half, surface + half, depth * line.run / fall - d->model.resolution, 0};
+    target t = {surface - half, surface + half, depth * line.run / fall, 0};
     /* Ground that sticks out of its tile stops rays from the side too. */
     const tile *around = tile_at(d, tile_of(x), tile_of(y));
     float expected = layer_of(d, EXPECTED)[cell];
     float foot = (expected > 0 ? expected : around->level) + depth;
     if (foot < t.low) {
         t.low = foot;
-        t.overshoot = 0;
+        t.overshoot = d->model.resolution;
     }
     if (rays_through(d, line, t) == 0) return;
     layer_of(d, WEIGHT)[cell] *= PIERCED_FADING;

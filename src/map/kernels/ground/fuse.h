@@ -94,7 +94,10 @@ KERNEL void fuse_cell(const map_data *d, int x, int y) {
     float lowest = d->scratch.measured_height[cell] - lift;
 
     float known = layer_of(d, GROUND)[cell];
-    if (known > 0 && is_better_ground(d, x, y, update, known, lowest)) demote_ground(d, x, y, known, lowest);
+    if (known > 0 && layer_of(d, TOP)[cell] > 0 && fabsf(step_from_neighbours(d, cell, known)) > MAX_GROUND_GATE) {
+        forget_ground(d, cell); /* It was the side of what stands here, or a reflection of that. */
+    } else if (known > 0 && is_better_ground(d, x, y, update, known, lowest))
+        demote_ground(d, x, y, known, lowest);
     estimate ground = {layer_of(d, GROUND)[cell], layer_of(d, WEIGHT)[cell]};
     if (ground.height == 0) ground.height = find_ground(d, x, y, update, lift);
 

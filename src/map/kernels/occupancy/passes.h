@@ -32,9 +32,11 @@ typedef struct target {
     float floor;     /* The ground's height there, or 0 if silence is not to count. */
 } target;
 
-/* A return beyond this range has passed through a cell at `range`. */
+/* A return beyond this range has passed through a cell at `range`. A camera's rays are dense, so those that end in the
+ * cell would have been hits. A lidar's ray may run beside the cell, and must end clearly further away. */
 KERNEL float passing_range(const map_data *d, float range, float overshoot) {
-    return range + overshoot + d->model.resolution + 2 * range_sigma(&d->frame.sensor, range);
+    const sensor_model *sensor = &d->frame.sensor;
+    return range + overshoot + (sensor->is_camera ? 0 : 0.5f * d->model.resolution + 2 * range_sigma(sensor, range));
 }
 
 /* A silent ray that points well down should have met the ground, so the sensor has failed there. */
@@ -104,7 +106,8 @@ KERNEL bool sees_floor(const map_data *d, sight_line line, float floor) {
     if (!project_point(d, line.x, line.y, floor - line.level, &p)) return false;
     if (!is_in_image(&d->frame.sensor, p.column, p.row)) return false;
     uint32_t pixel = camera_pixel(d, p.column, p.row);
-    return pixel != 0 && passing_range(d, range_of_pixel(pixel), 0) > p.depth;
+    return pixel != 0 &&
+           range_of_pixel(pixel) + d->model.resolution + 2 * range_sigma(&d->frame.sensor, p.depth) > p.depth;
 }
 
 /* A camera's rays are dense, so a few taps across the target stand for them all. None may stop at it or before it. */

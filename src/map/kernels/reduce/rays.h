@@ -27,9 +27,7 @@ KERNEL ray_entry entry_for_ray(const map_data *d, float x, float y, float z, int
 }
 
 /* The share of its measured range that a ray has surely travelled. */
-KERNEL float sure_share(const sensor_model *sensor, float range) {
-    return 1 - GATE_SIGMAS * range_sigma(sensor, range) / range;
-}
+KERNEL float sure_share(const sensor_model *sensor, float range) { return 1 - 2 * range_sigma(sensor, range) / range; }
 
 /* A camera has far more rays than the table has places, so its rows take turns. */
 enum { RAY_ROWS = 60, RAY_COLUMNS = 96 };
