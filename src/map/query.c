@@ -1,4 +1,4 @@
-/* The surface at a point. */
+/* Gives the height and the normal of the surface at a point. */
 #include "map/mapper.h"
 
 static float value_at(const relief_grid *grid, int x, int y) {
@@ -8,9 +8,11 @@ static float value_at(const relief_grid *grid, int x, int y) {
 
 bool relief_map_surface_at(relief_map *map, double x, double y, relief_surface *surface) {
     relief_grid heights = relief_map_layer(map, RELIEF_LAYER_ELEVATION);
-    double u = (x - heights.origin[0]) / heights.resolution, v = (y - heights.origin[1]) / heights.resolution;
+    double u = (x - heights.origin[0]) / heights.resolution;
+    double v = (y - heights.origin[1]) / heights.resolution;
     if (!(u >= 0 && u < heights.width && v >= 0 && v < heights.height)) return false;
-    int column = (int)u, row = (int)v;
+    int column = (int)u;
+    int row = (int)v;
     if (isnan(value_at(&heights, column, row))) return false;
 
     float *normal = surface->normal;
@@ -18,7 +20,7 @@ bool relief_map_surface_at(relief_map *map, double x, double y, relief_surface *
         relief_grid component = relief_map_layer(map, RELIEF_LAYER_NORMAL_X + k);
         normal[k] = value_at(&component, column, row);
     }
-    /* Along the cell's own plane: blending with its neighbours would turn a kerb into a ramp. */
+    /* The height follows the cell's own plane. Blending with its neighbours would turn a kerb into a ramp. */
     double fall = (normal[0] * (u - column - 0.5) + normal[1] * (v - row - 0.5)) / normal[2];
     surface->height = value_at(&heights, column, row) - fall * heights.resolution;
     return !isnan(surface->height);

@@ -1,3 +1,4 @@
+/* Mappers that are made from a rig, and frames of either kind of sensor. */
 #include <relief/rig.h>
 #include <string.h>
 
@@ -5,7 +6,8 @@
 
 relief_status relief_map_create_for_rig(const relief_rig *rig, relief_map **map, relief_error *error) {
     TRY(relief_map_create(&rig->config, map, error));
-    for (int i = 0, index; i < rig->sensor_count; i++) {
+    for (int i = 0; i < rig->sensor_count; i++) {
+        int index;
         relief_status status = relief_map_add_sensor(*map, &rig->sensors[i].config, &index, error);
         if (status == RELIEF_OK) continue;
         relief_error_prefix(error, "sensor %s", rig->sensors[i].name);
@@ -22,31 +24,33 @@ void relief_map_rig(const relief_map *map, relief_rig *rig) {
         rig->sensors[i].config = map->sensors[i].config;
 }
 
-relief_status relief_map_add_frame(relief_map *map, const relief_frame *taken, relief_error *error) {
-    if (taken->image.pixels) return relief_map_add_depth(map, taken->sensor, &taken->image, &taken->pose, error);
-    TRY(relief_map_reserve_points(map, taken->cloud.count, error));
-    return relief_map_add_cloud(map, taken->sensor, &taken->cloud, &taken->pose, error);
+relief_status relief_map_add_frame(relief_map *map, const relief_frame *frame, relief_error *error) {
+    if (frame->image.pixels) return relief_map_add_depth(map, frame->sensor, &frame->image, &frame->pose, error);
+    TRY(relief_map_reserve_points(map, frame->cloud.count, error));
+    return relief_map_add_cloud(map, frame->sensor, &frame->cloud, &frame->pose, error);
 }
 
 static size_t packed_row_bytes(const relief_depth_image *image) {
     return (size_t)image->width * (image->format == RELIEF_DEPTH_F32 ? sizeof(float) : sizeof(uint16_t));
 }
 
-size_t relief_frame_bytes(const relief_frame *lent) {
-    if (lent->image.pixels) return packed_row_bytes(&lent->image) * (size_t)lent->image.height;
-    return lent->cloud.count * lent->cloud.point_bytes;
+size_t relief_frame_bytes(const relief_frame *frame) {
+    if (frame->image.pixels) return packed_row_bytes(&frame->image) * (size_t)frame->image.height;
+    return frame->cloud.count * frame->cloud.point_bytes;
 }
 
-relief_frame relief_frame_copy(const relief_frame *lent, void *memory) {
-    const relief_depth_image *image = &lent->image;
-    relief_frame copy = *lent;
+relief_frame relief_frame_copy(const relief_frame *frame, void *memory) {
+    const relief_depth_image *image = &frame->image;
+    relief_frame copy = *frame;
     if (image->pixels) {
-        size_t packed = packed_row_bytes(image), stride = image->row_bytes ? image->row_bytes : packed;
+        size_t row_bytes = packed_row_bytes(image);
+        size_t stride = image->row_bytes ? image->row_bytes : row_bytes;
         for (size_t row = 0; row < (size_t)image->height; row++)
-            memcpy((char *)memory + row * packed, (const char *)image->pixels + row * stride, packed);
-        copy.image.pixels = memory, copy.image.row_bytes = 0;
+            memcpy((char *)memory + row * row_bytes, (const char *)image->pixels + row * stride, row_bytes);
+        copy.image.pixels = memory;
+        copy.image.row_bytes = 0;
     } else {
-        if (lent->cloud.count) memcpy(memory, lent->cloud.points, relief_frame_bytes(lent));
+        if (frame->cloud.count) memcpy(memory, frame->cloud.points, relief_frame_bytes(frame));
         copy.cloud.points = memory;
     }
     return copy;

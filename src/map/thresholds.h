@@ -52,6 +52,21 @@
  */
 #define MAX_BLOCK_SPAN 1.5f
 
+/* Pixels, of a block's eight, that must lie on its nearest surface. Flying pixels and speckle seldom come in threes. */
+#define BLOCK_MIN_PIXELS 3
+
+/* Neighbours, of a single pixel's four, that must agree with it. A pixel at a thing's corner still has two. */
+#define PIXEL_MIN_NEIGHBOURS 2
+
+/* Sigmas of a camera's constant noise. They span the nearest and the furthest of a block's pixels on one surface. */
+#define DEPTH_CONSTANT_SIGMAS 4
+
+/* Sigmas of its quadratic noise. Fewer are needed, since neighbouring pixels share most of it. */
+#define DEPTH_QUADRATIC_SIGMAS 2
+
+/* Pixel widths that a surface may recede by within a block. That keeps a wall at 45 degrees whole. */
+#define DEPTH_MAX_SLANT 3
+
 /* ---- Aligning a frame with the map ---- */
 
 /* ---- The ground ---- */

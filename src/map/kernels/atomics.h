@@ -1,5 +1,5 @@
-/* Updates of words that several threads share. Their results never depend on the order of the threads,
- * or that order only decides the layout of a list or table that is then used without regard to it. */
+/* Updates of words that several threads share. Either the result does not depend on the order of the threads, or that
+ * order only decides the layout of a list or table, and nothing that reads it depends on the layout. */
 #ifndef RELIEF_KERNELS_ATOMICS_H
 #define RELIEF_KERNELS_ATOMICS_H
 
@@ -23,24 +23,28 @@ KERNEL void band_min_signed(uint64_t *word, uint64_t value) { atomicMin((long lo
 
 #else
 
-/* A locked instruction costs several plain ones, so a lone thread does without. */
+/* A locked instruction costs as much as several plain ones, so a single thread uses the plain ones. */
 
 KERNEL uint32_t shared_read(const uint32_t *word) { return __atomic_load_n(word, __ATOMIC_RELAXED); }
 KERNEL uint64_t shared_read_wide(const uint64_t *word) { return __atomic_load_n(word, __ATOMIC_RELAXED); }
 
+/* Returns what the word held before. */
 KERNEL uint32_t shared_add(const map_data *d, uint32_t *word, uint32_t value) {
     if (d->model.threaded) return __atomic_fetch_add(word, value, __ATOMIC_RELAXED);
-    return (*word += value) - value;
+    uint32_t old = *word;
+    *word = old + value;
+    return old;
 }
 
 KERNEL void shared_max(const map_data *d, uint32_t *word, uint32_t value) {
     uint32_t old = shared_read(word);
-    if (!d->model.threaded)
+    if (!d->model.threaded) {
         *word = max_uint32(old, value);
-    else
-        while (old < value &&
-               !__atomic_compare_exchange_n(word, &old, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
-        }
+        return;
+    }
+    /* An exchange that fails puts the word's new value into `old`. */
+    while (old < value)
+        if (__atomic_compare_exchange_n(word, &old, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) return;
 }
 
 KERNEL void shared_set_bits(const map_data *d, uint64_t *word, uint64_t bits) {

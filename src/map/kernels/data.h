@@ -24,8 +24,10 @@ PORTABLE float *layer_in(const map_data *d, const window *w, int name) {
 PORTABLE float *layer_of(const map_data *d, cell_layer name) { return layer_in(d, &d->state.window, name); }
 PORTABLE uint32_t *word_layer_of(const map_data *d, cell_layer name) { return (uint32_t *)layer_of(d, name); }
 
+/* Tiles, columns and patches lie in ring buffers that wrap round along x and y, so sliding moves none of them. */
 PORTABLE int ring_index(const map_data *d, const window *w, int tile_x, int tile_y) {
-    int x = tile_x + w->turn[0], y = tile_y + w->turn[1];
+    int x = tile_x + w->turn[0];
+    int y = tile_y + w->turn[1];
     return (y < d->model.tiles ? y : y - d->model.tiles) * d->model.tiles +
            (x < d->model.tiles ? x : x - d->model.tiles);
 }
@@ -38,7 +40,10 @@ PORTABLE patch *patch_in(const map_data *d, const window *w, int tile_x, int til
     return d->state.patches + ring_index(d, w, tile_x, tile_y);
 }
 
+/* Unlike a division by TILE, the shift also rounds a negative number down. */
 PORTABLE int tile_of(int cell) { return cell >> 3; }
+
+/* A tile's cells are numbered row by row, and its masks have a bit for each. */
 PORTABLE int place_in_tile(int x, int y) { return (y & (TILE - 1)) * TILE + (x & (TILE - 1)); }
 PORTABLE uint64_t bit_in_tile(int x, int y) { return (uint64_t)1 << place_in_tile(x, y); }
 PORTABLE tile_update *update_at(const map_data *d, int tile_x, int tile_y) {
