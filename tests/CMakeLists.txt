@@ -14,6 +14,13 @@ function(add_conformance area program test shim)
 endfunction()
 
 add_conformance(map conformance conformance backend.c)
+set(replay_sources map/replay.c map/stepping.c map/lockstep.c)
+target_sources(conformance PRIVATE ${replay_sources})
+target_sources(conformance_shim PRIVATE ${replay_sources})
+if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64") # see cuda_shim/gpu_nan.h
+  set_source_files_properties(cuda_shim/backend.c cuda_shim/control.c PROPERTIES
+                              COMPILE_OPTIONS "-DWITH_GPU_NAN;-ffixed-xmm15;-mno-avx;-fno-lto")
+endif()
 add_conformance(control conformance_control conformance_of_control control.c)
 target_compile_definitions(conformance_shim PRIVATE WITH_CUDA_RUNTIME)
 if(RELIEF_HAS_CUDA)
@@ -41,6 +48,8 @@ foreach(source ${test_sources})
   target_link_libraries(${name} test_support)
   add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
+target_sources(test_stages PRIVATE ${replay_sources})
+target_link_options(test_stages PRIVATE "LINKER:--wrap=aligned_alloc")
 target_link_options(test_memory PRIVATE "LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc")
 target_link_options(test_fleet_properties PRIVATE "LINKER:--wrap=calloc,--wrap=realloc")
 

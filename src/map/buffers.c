@@ -20,8 +20,8 @@ static memory_kind kind_of(const buffer_info *info) {
 }
 
 /* Gives 0 if the size depends on the sensors. */
-static size_t element_count(const map_model *model, buffer_shape shape) {
-    switch (shape) {
+static size_t element_count(const map_model *model, const buffer_info *info) {
+    switch (info->shape) {
     case SINGLE:
         return 1;
     case PER_TILE:
@@ -30,7 +30,7 @@ static size_t element_count(const map_model *model, buffer_shape shape) {
     case PER_RING_CELL:
         return (size_t)model->side * model->side;
     case LIKE_LAYER:
-        return (size_t)model->layer_cells;
+        return info->flags & NO_BORDER ? (size_t)model->side * model->stride : (size_t)model->layer_cells;
     case RAY_TABLE:
         return (size_t)RAY_RINGS * RAY_BEARINGS;
     default:
@@ -40,9 +40,10 @@ static size_t element_count(const map_model *model, buffer_shape shape) {
 
 static bool create_buffer(relief_map *map, const buffer_info *info) {
     const map_model *model = &map->data.model;
-    size_t bytes = element_count(model, info->shape) * info->element_bytes;
+    size_t bytes = element_count(model, info) * info->element_bytes;
     if (bytes == 0) return true;
-    size_t border = info->shape == LIKE_LAYER ? (size_t)model->border_cells * info->element_bytes : 0;
+    bool has_border = info->shape == LIKE_LAYER && !(info->flags & NO_BORDER);
+    size_t border = has_border ? (size_t)model->border_cells * info->element_bytes : 0;
     border = (border + CACHE_LINE_BYTES - 1) / CACHE_LINE_BYTES * CACHE_LINE_BYTES;
 
     char *memory = NULL;

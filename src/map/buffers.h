@@ -20,7 +20,8 @@ typedef enum buffer_shape {
 /* Flags. */
 enum {
     HOST_VISIBLE = 1, /* The host reads and writes it between frames, also with a GPU. */
-    THREAD_ORDER = 2  /* Its layout depends on the order of the threads, although no result does. */
+    THREAD_ORDER = 2, /* Its layout depends on the order of the threads, although no result does. */
+    NO_BORDER = 4     /* It is LIKE_LAYER, but no stencil reads it, so it needs no border. */
 };
 
 /* Each row has the buffer's constant, its pointer in map_data, its shape and its flags. */
@@ -35,9 +36,9 @@ enum {
     BUFFER(TILE_UPDATES, scratch.tile_updates, PER_TILE, 0)                                                            \
     BUFFER(RESIDUALS, scratch.residuals, PER_TILE, 0)                                                                  \
     BUFFER(SAMPLE_LISTS, scratch.sample_lists, LIKE_LAYER, THREAD_ORDER)                                               \
-    BUFFER(MEASURED_HEIGHT, scratch.measured_height, LIKE_LAYER, 0)                                                    \
-    BUFFER(MEASURED_SPREAD, scratch.measured_spread, LIKE_LAYER, 0)                                                    \
-    BUFFER(MEASURED_COUNT, scratch.measured_count, LIKE_LAYER, 0)                                                      \
+    BUFFER(MEASURED_HEIGHT, scratch.measured_height, LIKE_LAYER, NO_BORDER)                                            \
+    BUFFER(MEASURED_SPREAD, scratch.measured_spread, LIKE_LAYER, NO_BORDER)                                            \
+    BUFFER(MEASURED_COUNT, scratch.measured_count, LIKE_LAYER, NO_BORDER)                                              \
     BUFFER(RAY_SLOPES, scratch.ray_slopes, RAY_TABLE, 0)                                                               \
     BUFFER(SAMPLES, scratch.samples, FOR_SENSORS, THREAD_ORDER)                                                        \
     BUFFER(SLOTS, scratch.slots, FOR_SENSORS, THREAD_ORDER)                                                            \

@@ -1,6 +1,6 @@
 /* As much of the CUDA runtime as Relief uses, on the host. It is strict where a real GPU is unforgiving:
  * threads run in shuffled order, work waits in a queue until something synchronises, new memory holds rubbish,
- * and the host faults if it touches device memory. */
+ * and the host faults if it touches device memory. gpu_nan.h adds the bits that a GPU gives to NaN. */
 #ifndef RELIEF_TESTS_CUDA_RUNTIME_H
 #define RELIEF_TESTS_CUDA_RUNTIME_H
 
@@ -12,7 +12,10 @@ typedef struct dim3 {
     unsigned x, y, z;
 } dim3;
 
-extern dim3 threadIdx, blockIdx, blockDim, gridDim;
+extern dim3 threadIdx;
+extern dim3 blockIdx;
+extern dim3 blockDim;
+extern dim3 gridDim;
 
 typedef enum cudaError_t { cudaSuccess, cudaErrorMemoryAllocation } cudaError_t;
 enum { cudaMemcpyDefault, cudaStreamCaptureModeThreadLocal, cudaStreamNonBlocking, cudaEventDisableTiming };
@@ -44,7 +47,7 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream);
 cudaError_t cudaEventSynchronize(cudaEvent_t event);
 cudaError_t cudaEventDestroy(cudaEvent_t event);
 
-/* A captured kernel takes one pointer; any other takes the mapper's frame and a readout. */
+/* A kernel takes one pointer. Outside a capture there is a second argument: the mapper's readout, or NULL for none. */
 cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments, size_t shared,
                              cudaStream_t stream);
 cudaError_t cudaStreamBeginCapture(cudaStream_t stream, int mode);

@@ -1,15 +1,16 @@
+/* The calls of cuda_runtime.h. A stream is a queue of tasks, which run when something waits for them. */
 #include <stdlib.h>
 #include <sys/mman.h>
 
 #include "cuda_runtime.h"
 #include "map/kernels/output/readout.h"
 
-enum { MOST_TASKS = 256, MOST_ALLOCATIONS = 256, MOST_THREADS = 4096, RUBBISH = 0xA5 };
+enum { MAX_TASKS = 256, MAX_ALLOCATIONS = 256, MAX_THREADS = 4096, RUBBISH = 0xA5 };
 
 typedef struct task {
     enum { COPY, FILL, STAGE, READ } kind;
     void *to;
-    const void *from; /* or the kernel */
+    const void *from; /* The source of a copy, or the kernel. */
     size_t bytes;
     int value;
     dim3 grid, block;
@@ -18,45 +19,54 @@ typedef struct task {
 } task;
 
 typedef struct queue {
-    task tasks[MOST_TASKS];
-    size_t done, count;
-    struct queue *capture;
+    task tasks[MAX_TASKS];
+    size_t done;
+    size_t count;
+    struct queue *capture; /* While this is set, tasks go there. */
 } queue;
 
 struct event {
     queue *stream;
-    size_t after;
+    size_t after; /* It has passed once this many tasks are done. */
 };
 
 static struct allocation {
     char *start;
     size_t bytes;
     bool on_device;
-} allocations[MOST_ALLOCATIONS];
+} allocations[MAX_ALLOCATIONS];
 
-dim3 threadIdx, blockIdx, blockDim, gridDim;
+dim3 threadIdx;
+dim3 blockIdx;
+dim3 blockDim;
+dim3 gridDim;
 
 static struct allocation *allocation_holding(const void *memory) {
-    for (struct allocation *a = allocations; a < allocations + MOST_ALLOCATIONS; a++)
+    for (struct allocation *a = allocations; a < allocations + MAX_ALLOCATIONS; a++)
         if ((uintptr_t)memory - (uintptr_t)a->start < a->bytes) return a;
     return NULL;
 }
 
 static void protect_device(int access) {
-    for (const struct allocation *a = allocations; a < allocations + MOST_ALLOCATIONS; a++)
+    for (const struct allocation *a = allocations; a < allocations + MAX_ALLOCATIONS; a++)
         if (a->on_device) mprotect(a->start, a->bytes, access);
 }
 
+/* The threads run one after another, in an order that is shuffled anew for each launch. */
 static void run_threads(const task *t) {
-    static unsigned order[MOST_THREADS], seed = 1;
+    static unsigned order[MAX_THREADS];
+    static unsigned seed = 1;
     unsigned threads = t->grid.x * t->block.x;
     for (unsigned i = 0; i < threads; i++) {
         unsigned other = (unsigned)rand_r(&seed) % (i + 1);
-        order[i] = order[other], order[other] = i;
+        order[i] = order[other];
+        order[other] = i;
     }
-    gridDim = t->grid, blockDim = t->block;
+    gridDim = t->grid;
+    blockDim = t->block;
     for (unsigned i = 0; i < threads; i++) {
-        blockIdx.x = order[i] / blockDim.x, threadIdx.x = order[i] % blockDim.x;
+        blockIdx.x = order[i] / blockDim.x;
+        threadIdx.x = order[i] % blockDim.x;
         if (t->kind == STAGE)
             ((void (*)(const map_data *))t->from)(t->data);
         else
@@ -68,9 +78,9 @@ static cudaError_t run_until(queue *stream, size_t count) {
     if (stream->done >= count) return cudaSuccess;
     protect_device(PROT_READ | PROT_WRITE);
     for (; stream->done < count; stream->done++) {
-        const task *t = &stream->tasks[stream->done % MOST_TASKS];
-        if (t->kind == COPY && (size_t)labs((char *)t->to - (const char *)t->from) < t->bytes)
-            abort(); /* it overlaps */
+        const task *t = &stream->tasks[stream->done % MAX_TASKS];
+        /* CUDA leaves a copy undefined if its ends overlap. */
+        if (t->kind == COPY && (size_t)labs((char *)t->to - (const char *)t->from) < t->bytes) abort();
         if (t->kind == COPY)
             memcpy(t->to, t->from, t->bytes);
         else if (t->kind == FILL)
@@ -84,16 +94,21 @@ static cudaError_t run_until(queue *stream, size_t count) {
 
 static cudaError_t enqueue(queue *stream, task t) {
     if (stream->capture) stream = stream->capture;
-    if (stream->count - stream->done == MOST_TASKS) run_until(stream, stream->count);
-    stream->tasks[stream->count++ % MOST_TASKS] = t;
+    if (stream->count - stream->done == MAX_TASKS) run_until(stream, stream->count);
+    stream->tasks[stream->count++ % MAX_TASKS] = t;
     return cudaSuccess;
 }
 
 const char *cudaGetErrorString(cudaError_t error) { return error ? "out of memory" : "no error"; }
-cudaError_t cudaGetDevice(int *device) { return *device = 0, cudaSuccess; }
+cudaError_t cudaGetDevice(int *device) {
+    *device = 0;
+    return cudaSuccess;
+}
 
 cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *properties, int device) {
-    return (void)device, *properties = (struct cudaDeviceProp){"CUDA on the host", 2}, cudaSuccess;
+    (void)device;
+    *properties = (struct cudaDeviceProp){"CUDA on the host", 2};
+    return cudaSuccess;
 }
 
 static cudaError_t allocate(void **memory, size_t bytes, bool on_device) {
@@ -121,7 +136,8 @@ cudaError_t cudaFree(void *memory) {
 
 /* As on a GPU, a copy to or from memory that is not pinned is over when the call returns. */
 cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, int kind, cudaStream_t stream) {
-    (void)kind, enqueue(stream, (task){.kind = COPY, .to = to, .from = from, .bytes = bytes});
+    (void)kind;
+    enqueue(stream, (task){.kind = COPY, .to = to, .from = from, .bytes = bytes});
     return allocation_holding(to) && allocation_holding(from) ? cudaSuccess : cudaStreamSynchronize(stream);
 }
 
@@ -130,36 +146,56 @@ cudaError_t cudaMemsetAsync(void *memory, int value, size_t bytes, cudaStream_t 
 }
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags) {
-    return (void)flags, (*stream = calloc(1, sizeof **stream)) ? cudaSuccess : cudaErrorMemoryAllocation;
+    (void)flags;
+    *stream = calloc(1, sizeof **stream);
+    return *stream ? cudaSuccess : cudaErrorMemoryAllocation;
 }
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned flags) {
-    return (void)flags, (*event = calloc(1, sizeof **event)) ? cudaSuccess : cudaErrorMemoryAllocation;
+    (void)flags;
+    *event = calloc(1, sizeof **event);
+    return *event ? cudaSuccess : cudaErrorMemoryAllocation;
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) { return run_until(stream, stream->count); }
-cudaError_t cudaStreamDestroy(cudaStream_t stream) { return free(stream), cudaSuccess; }
-cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
-    return *event = (struct event){stream, stream->count}, cudaSuccess;
+
+cudaError_t cudaStreamDestroy(cudaStream_t stream) {
+    free(stream);
+    return cudaSuccess;
 }
+
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
+    *event = (struct event){stream, stream->count};
+    return cudaSuccess;
+}
+
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
     return event->stream ? run_until(event->stream, event->after) : cudaSuccess;
 }
-cudaError_t cudaEventDestroy(cudaEvent_t event) { return free(event), cudaSuccess; }
+
+cudaError_t cudaEventDestroy(cudaEvent_t event) {
+    free(event);
+    return cudaSuccess;
+}
 
 cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments, size_t shared,
                              cudaStream_t stream) {
-    task t = {.kind = stream->capture ? STAGE : READ, .from = kernel, .grid = grid, .block = block};
+    (void)shared;
+    bool has_request = !stream->capture && arguments[1];
+    task t = {.kind = has_request ? READ : STAGE, .from = kernel, .grid = grid, .block = block};
     memcpy(&t.data, arguments[0], sizeof(void *));
-    if (t.kind == READ) t.request = *(const readout *)arguments[1];
-    return (void)shared, enqueue(stream, t);
+    if (has_request) t.request = *(const readout *)arguments[1];
+    return enqueue(stream, t);
 }
 
 cudaError_t cudaStreamBeginCapture(cudaStream_t stream, int mode) {
     return cudaStreamCreateWithFlags(&stream->capture, mode);
 }
+
 cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t *graph) {
-    return *graph = stream->capture, stream->capture = NULL, cudaSuccess;
+    *graph = stream->capture;
+    stream->capture = NULL;
+    return cudaSuccess;
 }
 
 cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t *ready, cudaGraph_t graph, unsigned long long flags) {
@@ -175,7 +211,10 @@ cudaError_t cudaGraphLaunch(cudaGraphExec_t ready, cudaStream_t stream) {
 }
 
 cudaError_t cudaGraphUpload(cudaGraphExec_t ready, cudaStream_t stream) {
-    return (void)ready, (void)stream, cudaSuccess;
+    (void)ready;
+    (void)stream;
+    return cudaSuccess;
 }
+
 cudaError_t cudaGraphDestroy(cudaGraph_t graph) { return cudaStreamDestroy(graph); }
 cudaError_t cudaGraphExecDestroy(cudaGraphExec_t ready) { return cudaStreamDestroy(ready); }

@@ -21,6 +21,9 @@ PORTABLE float survey_offset(int layer, double height_error) {
     return exported_kind(layer) == HEIGHT_LAYER ? (float)height_error : 0;
 }
 
+/* An unknown value gives the constant NaN, and not the result of the sum. */
+KERNEL float add_if_known(float value, float offset) { return blend(value == value, value + offset, NAN); }
+
 KERNEL float surveyed_height(const map_data *d, const export_source *source, cell_layer name, int x, int y) {
     return odometry_height(d, source, layer_in(d, source->window, name)[cell_index(d, x, y)], x, y);
 }
@@ -57,7 +60,7 @@ KERNEL void recall_row(const map_data *d, relief_layer layer, int x0, int y, int
             int index = y * d->model.side + x;
             int place = place_in_tile(x, y);
             if (is_float)
-                ((float *)values)[index] = old->floats[slot][place] + offset;
+                ((float *)values)[index] = add_if_known(old->floats[slot][place], offset);
             else
                 ((uint8_t *)values)[index] = old->bytes[slot][place];
         }
