@@ -12,12 +12,16 @@ typedef enum relief_track_model {
 
 typedef struct relief_track_config {
     relief_track_model model; /* default RELIEF_TRACK_IMM */
-    double sigma_range;       /* metres: the standard deviation of a range. It has no default, and must be given */
-    double sigma_bearing;     /* radians: that of a bearing. Likewise */
+    double
+        sigma_range; /* metres: the standard deviation of a range's whole error. It has no default, and must be given */
+    double sigma_bearing; /* radians: that of a bearing. Likewise */
     double gate;          /* sigmas: a reading further than this from the prediction is wild; 0 takes all. Default 6 */
     int lost_after;       /* this many wild readings in a row, if they agree, start the track again. Default 3 */
     double sigma_speed;   /* metres a second: the standard deviation of vx and vy when a track starts. Default 100 */
     double process_noise; /* m^2/s^3: the density of white acceleration, for RELIEF_TRACK_EKF alone. Default 4 */
+    /* From 0 to 1, for RELIEF_TRACK_IMM alone: the share of the two variances that is a slowly changing bias, which
+     * averaging does not remove. The default, NaN, measures it for each of the two from the readings. */
+    double persistent_share;
     struct {
         relief_simd simd; /* default RELIEF_SIMD_AUTO */
     } compute;

@@ -14,6 +14,7 @@ typedef struct filter_params {
     double speed_variance;   /* (m/s)^2, of vx and of vy when a track starts */
     double process_noise;    /* m^2/s^3 */
     double gate2;            /* the largest squared Mahalanobis distance that is accepted */
+    double persistent_share; /* NaN if it is to be measured */
     size_t lost_after;
 } filter_params;
 

@@ -113,13 +113,20 @@ static double fuse(belief *past, const belief *future) {
     return apply_likelihoods(past->weights, mahalanobis2, future->modes);
 }
 
-/* Steps the backward filter, and revises the forward filter's estimate. `past` is the forward belief at the reading. */
-static void smooth_reading(relief_tracker *backward, belief *past, relief_reading reading, relief_estimate *estimate) {
+/* What the forward filter knew just after one reading. */
+typedef struct forward_state {
+    belief track;
+    scatter_sums scatter;
+} forward_state;
+
+/* Steps the backward filter, and replaces the forward filter's estimate. `past` is the forward belief at the reading.
+ * Returns false if the forward estimate is better left as it is. */
+static bool revise_estimate(relief_tracker *backward, belief *past, relief_reading reading, relief_estimate *estimate) {
     const filter_params *params = &backward->params;
     reading.time = -reading.time;
     if (!can_predict_to(&backward->track, reading.time)) {
         relief_tracker_step(backward, &reading);
-        return;
+        return false;
     }
 
     /* `past` already holds this reading, so the backward belief is taken before its update. */
@@ -129,18 +136,27 @@ static void smooth_reading(relief_tracker *backward, belief *past, relief_readin
     bool is_rejected = relief_tracker_step(backward, &reading) == RELIEF_READING_WILD;
     if (fuse(past, &future) <= MAX_GATES_APART * MAX_GATES_APART * params->gate2 && is_valid_belief(past)) {
         relief_belief_to_estimate(past, estimate->use, estimate);
-        return;
+        return true;
     }
 
     /* One of the two filters has lost the track, or has started on an outlier. Use the one that is more credible. */
     bool past_is_doubtful = past->age < params->lost_after || (estimate->use == RELIEF_READING_WILD && !is_rejected);
-    if (!past_is_doubtful || backward->track.age < params->lost_after) return;
+    if (!past_is_doubtful || backward->track.age < params->lost_after) return false;
     reverse_time(&backward->track, &future);
     relief_belief_to_estimate(&future, is_rejected ? RELIEF_READING_WILD : RELIEF_READING_USED, estimate);
+    return true;
+}
+
+static void smooth_reading(relief_tracker *backward, forward_state *past, const relief_reading *reading,
+                           relief_estimate *estimate) {
+    scatter_sums scatter = pooled_scatter(past->scatter, backward->scatter.sums);
+    /* Both filters see the same persistent error, so it is added once, after they are fused. */
+    if (revise_estimate(backward, &past->track, *reading, estimate) && backward->params.model == RELIEF_TRACK_IMM)
+        relief_add_persistent_error(&scatter, &backward->params, reading->sensor_x, reading->sensor_y, estimate);
 }
 
 /* `pasts` has room for the forward beliefs between two checkpoints. */
-static void smooth_backwards(relief_tracker *backward, const relief_tracker *checkpoints, belief *pasts,
+static void smooth_backwards(relief_tracker *backward, const relief_tracker *checkpoints, forward_state *pasts,
                              const relief_reading *readings, size_t count, relief_estimate *estimates) {
     size_t end = count;
     while (end > 0) {
@@ -149,10 +165,10 @@ static void smooth_backwards(relief_tracker *backward, const relief_tracker *che
         relief_tracker forward = checkpoints[checkpoint];
         for (size_t i = first; i < end; i++) {
             relief_tracker_step(&forward, &readings[i]);
-            pasts[i - first] = forward.track;
+            pasts[i - first] = (forward_state){forward.track, forward.scatter.sums};
         }
         for (size_t i = end; i-- > first;)
-            smooth_reading(backward, &pasts[i - first], readings[i], &estimates[i]);
+            smooth_reading(backward, &pasts[i - first], &readings[i], &estimates[i]);
         end = first;
     }
 }
@@ -163,7 +179,7 @@ relief_status relief_track_smooth(const relief_track_config *config, const relie
     TRY(relief_tracker_init(&forward, config, error));
     relief_tracker backward = forward;
     relief_tracker *checkpoints = calloc(count / CHECKPOINT_INTERVAL + 1, sizeof *checkpoints);
-    belief *pasts = malloc(CHECKPOINT_INTERVAL * sizeof *pasts);
+    forward_state *pasts = malloc(CHECKPOINT_INTERVAL * sizeof *pasts);
     relief_status status = checkpoints && pasts ? RELIEF_OK : OUT_OF_MEMORY(error);
     if (status == RELIEF_OK) status = filter_forwards(&forward, readings, count, estimates, checkpoints, error);
     if (status == RELIEF_OK) smooth_backwards(&backward, checkpoints, pasts, readings, count, estimates);

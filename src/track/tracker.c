@@ -28,6 +28,7 @@ relief_status relief_tracker_init(relief_tracker *tracker, const relief_track_co
                                            .speed_variance = config->sigma_speed * config->sigma_speed,
                                            .process_noise = config->process_noise,
                                            .gate2 = config->gate > 0 ? config->gate * config->gate : INFINITY,
+                                           .persistent_share = config->persistent_share,
                                            .lost_after = (size_t)config->lost_after}};
     return RELIEF_OK;
 }
@@ -79,6 +80,7 @@ relief_status relief_tracker_start(relief_tracker *tracker, const relief_estimat
     }
     start_from_state(&tracker->track, &tracker->params, known->time, &state);
     tracker->outliers = 0;
+    tracker->scatter.held = 0;
     return RELIEF_OK;
 }
 
@@ -113,7 +115,7 @@ static relief_reading_use handle_outlier(relief_tracker *tracker, const relief_r
     return RELIEF_READING_STARTED;
 }
 
-relief_reading_use relief_tracker_step(relief_tracker *tracker, const relief_reading *reading) {
+static relief_reading_use step_track(relief_tracker *tracker, const relief_reading *reading) {
     bool can_predict = can_predict_to(&tracker->track, reading->time);
     bool is_accepted = can_predict && predict_and_update(&tracker->track, &tracker->params, reading);
     if (!can_predict || !is_valid_belief(&tracker->track)) {
@@ -126,9 +128,29 @@ relief_reading_use relief_tracker_step(relief_tracker *tracker, const relief_rea
     return RELIEF_READING_USED;
 }
 
+relief_reading_use relief_tracker_step(relief_tracker *tracker, const relief_reading *reading) {
+    relief_reading_use use = step_track(tracker, reading);
+    if (tracker->params.model != RELIEF_TRACK_IMM) return use;
+    tracker->sensor_x = reading->sensor_x;
+    tracker->sensor_y = reading->sensor_y;
+    if (use != RELIEF_READING_WILD)
+        relief_scatter_add(&tracker->scatter, &tracker->params, reading, tracker->track.interval);
+    return use;
+}
+
 void relief_belief_to_estimate(const belief *track, relief_reading_use use, relief_estimate *estimate) {
     gaussian state = track->modes > 1 ? moment_match(track->states, track->weights, MODES, CV_DIMS) : track->states[0];
     write_estimate(&state, track->time, use, estimate);
+}
+
+/* What the caller is told about a belief of this tracker. */
+static void report(const relief_tracker *tracker, const belief *track, relief_reading_use use,
+                   relief_estimate *estimate) {
+    relief_belief_to_estimate(track, use, estimate);
+    /* Before the first reading, a track that was started from a known state owes nothing to the sensor. */
+    if (tracker->scatter.held)
+        relief_add_persistent_error(&tracker->scatter.sums, &tracker->params, tracker->sensor_x, tracker->sensor_y,
+                                    estimate);
 }
 
 relief_status relief_reading_check(const relief_reading *reading, double last_time, relief_error *error) {
@@ -163,7 +185,7 @@ relief_status relief_tracker_add(relief_tracker *tracker, const relief_reading *
     const belief *track = &tracker->track;
     TRY(relief_reading_check(reading, track->modes ? track->time : -INFINITY, error));
     relief_reading_use use = relief_tracker_step(tracker, reading);
-    if (estimate) relief_belief_to_estimate(track, use, estimate);
+    if (estimate) report(tracker, track, use, estimate);
     return RELIEF_OK;
 }
 
@@ -171,6 +193,6 @@ bool relief_tracker_predict(const relief_tracker *tracker, double time, relief_e
     belief predicted = tracker->track;
     if (!predicted.modes || !(time >= predicted.time && time <= MAX_TIME)) return false;
     relief_belief_predict(&predicted, &tracker->params, time);
-    relief_belief_to_estimate(&predicted, RELIEF_READING_ABSENT, estimate);
+    report(tracker, &predicted, RELIEF_READING_ABSENT, estimate);
     return true;
 }

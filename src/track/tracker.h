@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "track/belief.h"
 #include "track/cpu/stages.h"
+#include "track/persistence.h"
 
 /* Outliers, which the public API calls wild readings, feed a tentative track. If they agree with each other, then the
  * main track was wrong, and the tentative one replaces it. */
@@ -14,6 +15,10 @@ struct relief_tracker {
     size_t outliers; /* readings in a row that `track` has rejected */
     belief track;
     belief tentative; /* has no meaning while `outliers` is 0 */
+
+    /* Only the IMM filter uses these. The EKF stays the textbook filter, whose errors are all white. */
+    scatter_meter scatter;
+    double sensor_x, sensor_y; /* at the latest reading */
 };
 
 /* Checks the settings, and initialises a tracker that has not started. */

@@ -1,6 +1,7 @@
 /* The tracker, against simulated truth and closed forms. */
 #include "support.h"
 
+#include "base/random.h"
 #include "sim/target.h"
 #include "track/angles.h"
 
@@ -100,6 +101,81 @@ TEST(the_default_beats_the_best_tuned_textbook_filter_from_a_walker_to_a_drone) 
         assert_between(filtered.nees, 1.4, 2.8);
         assert_between(smoothed.nees, 1.2, 2.8);
     }
+}
+
+/* Adds a first-order Gauss-Markov error to each reading, as a lens or a mount would. */
+static void add_slow_errors(double sigma_range, double sigma_bearing, double correlation_seconds) {
+    uint64_t key = random_key(7, 0);
+    double range = 0;
+    double bearing = 0;
+    for (int i = 0; i < COUNT; i++) {
+        double kept = i ? exp((readings[i - 1].time - readings[i].time) / correlation_seconds) : 0;
+        gaussian_pair fresh = random_gaussians(key, i);
+        range = kept * range + sqrt(1 - kept * kept) * fresh.first;
+        bearing = kept * bearing + sqrt(1 - kept * kept) * fresh.second;
+        readings[i].range += sigma_range * range;
+        readings[i].bearing += sigma_bearing * bearing;
+    }
+}
+
+static double share_inside_95_percent_ellipse(void) {
+    int inside = 0;
+    for (int i = 0; i < COUNT; i++)
+        inside += nees_at(i) < -2 * log(0.05);
+    return (double)inside / COUNT;
+}
+
+TEST(errors_that_persist_stay_in_the_covariance) {
+    const double shares[][2] = {{0.95, 0.95}, {0.6, 0.6}, {0.9, 0}, {0, 0.9}}; /* of range and of bearing */
+    const double sigma_range = 1;
+    const double sigma_bearing = 0.01;
+    for (int k = 0; k < LENGTH(shares); k++) {
+        sim_target target = target_without_outliers();
+        target.sigma_range = sigma_range * sqrt(1 - shares[k][0]);
+        target.sigma_bearing = sigma_bearing * sqrt(1 - shares[k][1]);
+        relief_track_config config = simulate(target, RELIEF_TRACK_IMM);
+        add_slow_errors(sigma_range * sqrt(shares[k][0]), sigma_bearing * sqrt(shares[k][1]), 5);
+        config.sigma_range = sigma_range;
+        config.sigma_bearing = sigma_bearing;
+        for (int smooth = 0; smooth < 2; smooth++) {
+            config.persistent_share = NAN;
+            /* The filter still counts the bias as white noise too, so its covariance may be up to twice too large. */
+            assert_between(run_filter(&config, smooth).nees, 1, 2.6);
+            assert_between(share_inside_95_percent_ellipse(), 0.88, 1);
+            config.persistent_share = 0;
+            run_filter(&config, smooth);
+            assert_between(share_inside_95_percent_ellipse(), 0, 0.85);
+        }
+    }
+}
+
+TEST(white_noise_is_not_taken_for_a_bias) {
+    relief_track_config config = simulate(sim_demo_target(), RELIEF_TRACK_IMM);
+    for (int smooth = 0; smooth < 2; smooth++) {
+        config.persistent_share = 0;
+        score white = run_filter(&config, smooth);
+        config.persistent_share = NAN;
+        score measured = run_filter(&config, smooth);
+        assert_near(measured.error, white.error, 0);
+        assert_between(measured.nees, 0.98 * white.nees, white.nees);
+    }
+}
+
+TEST(a_stated_bias_adds_its_variance_along_and_across_the_ray) {
+    relief_track_config config = simulate(target_without_outliers(), RELIEF_TRACK_IMM);
+    config.sigma_range = 2;
+    config.sigma_bearing = 0.01;
+    config.persistent_share = 0.5;
+    relief_tracker *tracker;
+    relief_estimate estimate;
+    assert_ok(relief_tracker_create(&config, &tracker, &error));
+    /* Readings at one time average their white noise away. The target is 100 m along y from the sensor. */
+    for (int i = 0; i < 1000; i++)
+        assert_ok(relief_tracker_add(tracker, &(relief_reading){0, 100, PI / 2, 30, 0, 0}, NULL, &error));
+    assert_true(relief_tracker_predict(tracker, 0, &estimate));
+    assert_near(estimate.covariance[0][0], 0.5 * 1, 0.002);
+    assert_near(estimate.covariance[1][1], 0.5 * 4, 0.005);
+    relief_tracker_destroy(tracker);
 }
 
 TEST(turning_and_moving_the_world_turns_and_moves_the_track) {
@@ -340,6 +416,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(its_trigonometry_agrees_with_libm),
         cmocka_unit_test(the_default_beats_the_best_tuned_textbook_filter_from_a_walker_to_a_drone),
+        cmocka_unit_test(errors_that_persist_stay_in_the_covariance),
+        cmocka_unit_test(white_noise_is_not_taken_for_a_bias),
+        cmocka_unit_test(a_stated_bias_adds_its_variance_along_and_across_the_ray),
         cmocka_unit_test(turning_and_moving_the_world_turns_and_moves_the_track),
         cmocka_unit_test(a_vehicle_may_pass_through_the_sensor),
         cmocka_unit_test(a_burst_of_wild_readings_does_not_move_the_track),
