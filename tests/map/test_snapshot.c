@@ -17,7 +17,8 @@ static uint64_t digest_of(const relief_grid *heights, const relief_grid *costs, 
 
 typedef struct reader {
     relief_snapshot *snapshot;
-    uint64_t digests[FRAMES + 1], frames; /* the latter is the newest that it has read */
+    uint64_t digests[FRAMES + 1];
+    uint64_t frames; /* The number of frames in the newest view that it has read. */
     bool went_back;
 } reader;
 
@@ -35,23 +36,26 @@ static void *read_views(void *context) {
 static trip *start_short_trip(void) {
     sim_drive drive = sim_demo_drive();
     sim_add_lidar(&drive, 3000);
-    drive.rig.config.map.size = 10, drive.rig.config.compute.threads = 2;
+    drive.rig.config.map.size = 10;
+    drive.rig.config.compute.threads = 2;
     return start_trip(drive);
 }
 
 TEST(every_view_is_the_map_after_one_frame) {
-    trip *t = start_short_trip();
+    trip *run = start_short_trip();
     reader r = {0};
-    assert_ok(relief_snapshot_create(t->map, LAYERS, LENGTH(LAYERS), &r.snapshot, &error));
+    assert_ok(relief_snapshot_create(run->map, LAYERS, LENGTH(LAYERS), &r.snapshot, &error));
     pthread_t thread;
     assert_int_equal(pthread_create(&thread, NULL, read_views, &r), 0);
     uint64_t digests[FRAMES + 1] = {0};
-    for (uint64_t frames = 1; frames <= FRAMES && render_frame(t); frames++) {
-        map_frame(t);
+    for (uint64_t frames = 1; frames <= FRAMES && render_frame(run); frames++) {
+        map_frame(run);
         assert_ok(relief_snapshot_publish(r.snapshot, &error));
-        relief_grid heights = relief_map_layer(t->map, LAYERS[0]), costs = relief_map_layer(t->map, LAYERS[1]);
-        digests[frames] = digest_of(&heights, &costs, t->frame.pose.time);
-        /* Relaxed, so that it orders nothing for the sanitizer. It makes sure that some views are read. */
+        relief_grid heights = relief_map_layer(run->map, LAYERS[0]);
+        relief_grid costs = relief_map_layer(run->map, LAYERS[1]);
+        digests[frames] = digest_of(&heights, &costs, run->frame.pose.time);
+        /* This makes sure that some views are read. The load is relaxed, so that it hides no race from the sanitizer.
+         */
         while (frames % 5 == 0 && __atomic_load_n(&r.frames, __ATOMIC_RELAXED) < frames)
             sched_yield();
     }
@@ -63,15 +67,17 @@ TEST(every_view_is_the_map_after_one_frame) {
 }
 
 TEST(a_view_stays_as_it_is_until_the_next_take) {
-    trip *t = start_short_trip();
+    trip *run = start_short_trip();
     relief_snapshot *snapshot;
-    assert_ok(relief_snapshot_create(t->map, LAYERS, LENGTH(LAYERS), &snapshot, &error));
+    assert_ok(relief_snapshot_create(run->map, LAYERS, LENGTH(LAYERS), &snapshot, &error));
     assert_null(relief_snapshot_take(snapshot));
     assert_ok(relief_snapshot_publish(snapshot, &error));
     const relief_map_view *view = relief_snapshot_take(snapshot);
     uint64_t digest = digest_of(&view->layers[LAYERS[0]], &view->layers[LAYERS[1]], view->pose.time);
-    for (int i = 0; i < 5 && render_frame(t); i++)
-        map_frame(t), assert_ok(relief_snapshot_publish(snapshot, &error));
+    for (int i = 0; i < 5 && render_frame(run); i++) {
+        map_frame(run);
+        assert_ok(relief_snapshot_publish(snapshot, &error));
+    }
     assert_int_equal(digest_of(&view->layers[LAYERS[0]], &view->layers[LAYERS[1]], view->pose.time), digest);
     assert_null(view->layers[RELIEF_LAYER_SLOPE].values);
     assert_int_equal(relief_snapshot_take(snapshot)->frames, 5);
