@@ -2,10 +2,14 @@
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(formats REQUIRED IMPORTED_TARGET yaml-0.1 libpng libtiff-4 jansson libzstd liblz4 sqlite3 libdeflate
-                  cairo freetype2)
+                  expat cairo freetype2)
 find_package(BZip2 REQUIRED)
 set(io_dependencies PkgConfig::formats BZip2::BZip2 ${CMAKE_DL_LIBS})
 set(io_link_flags ${formats_STATIC_LDFLAGS} -lbz2 -ldl) # the same, for users of the installed archive
+
+# PROJ and libgeotiff are loaded when a file needs them, so the build needs only their headers.
+find_path(RELIEF_PROJ_HEADERS proj.h REQUIRED)
+find_path(RELIEF_GEOTIFF_HEADERS geo_normalize.h REQUIRED PATH_SUFFIXES geotiff libgeotiff)
 
 # The pictures' font is built into the library, so that they look the same on every machine.
 find_file(RELIEF_FONT DejaVuSans.ttf REQUIRED NO_CMAKE_FIND_ROOT_PATH DOC "The TrueType font of the pictures"
@@ -44,6 +48,7 @@ file(GLOB_RECURSE io_sources CONFIGURE_DEPENDS
      src/files/*.c src/poses/*.c src/formats/*.c src/ros/*.c src/view/*.c src/jobs/*.c)
 list(FILTER io_sources EXCLUDE REGEX "/src/(ros/dds|jobs/node)/")
 add_library(relief_io STATIC ${io_sources} ${node_sources} ${PROJECT_BINARY_DIR}/report_assets.c)
+target_include_directories(relief_io SYSTEM PRIVATE ${RELIEF_PROJ_HEADERS} ${RELIEF_GEOTIFF_HEADERS})
 set_target_properties(relief_io PROPERTIES OUTPUT_NAME relief-io)
 target_link_libraries(relief_io PUBLIC relief_core "$<BUILD_INTERFACE:${io_dependencies}>"
                       INTERFACE "$<INSTALL_INTERFACE:${io_link_flags}>")

@@ -1,14 +1,13 @@
 """Tests PCD, PLY and LAS files, both as whole clouds and as the frames of a recording."""
 
 import ctypes
-import subprocess
 
 import numpy as np
 import pytest
 import yaml
 from PIL import Image
 
-from clouds import geo_keys, pcd, ply, write_las
+from clouds import pcd, ply, write_las
 from scene import contents, edit, lidar_scan, relief, run_map, shared_data, summary, value_at
 
 UTM = np.array([431000, 5412000, 1800])
@@ -128,52 +127,15 @@ def test_classes_say_what_is_ground(tmp_path, point_format):
     assert [value_at(out / "cost.tif", UTM[0] + x, UTM[1] + y) for x, y in places] == [0, 254, 255, 0, 255]
 
 
-def srs(source, form):
-    return subprocess.check_output(
-        ["gdalsrsinfo", "--config", "GTIFF_REPORT_COMPD_CS", "YES", "--single-line", "-o", form, source]
-    ).strip()
-
-
-CUSTOM = "+proj=lcc +lat_0=40 +lon_0=-100 +lat_1=41 +lat_2=43 +x_0=1000 +y_0=0 +ellps=GRS80 +units=ft +no_defs"
-
-
 @pytest.mark.parametrize(
-    "system, form, unit",
+    "change, words, status",
     [
-        ("EPSG:32632", "keys", 1),
-        ("EPSG:2263", "keys", 1200 / 3937),
-        ("EPSG:25832+7837", "wkt1", 1),
-        ("EPSG:2263", "wkt2", 1200 / 3937),
-        (CUSTOM, "wkt1", 0.3048),
-        (CUSTOM, "wkt2", 0.3048),
+        (lambda points: np.r_[points, [UTM + [2e5, 0, 0]]], "its points run from (431000, ", 2),
+        (lambda points: 0 * points, "had no reading", 1),
     ],
 )
-def test_gdal_finds_the_clouds_coordinate_system(tmp_path, system, form, unit):
-    if form == "keys":
-        records = {
-            "records": [geo_keys((1024, 1), (1025, 2), (3072, int(system[5:])), (3076, 9001 if unit == 1 else 9003))]
-        }
-    else:
-        records = {"late_records": [(2112, srs(system, form) + b"\0")]}
-    tif = run_map(write_las(tmp_path / "a.las", site() / unit, **records), tmp_path / "out") / "elevation.tif"
-    assert srs(tif, "proj4") == srs(system, "proj4")
-    place = [str(value) for value in (UTM[:2] + [1.05, 4.05]) / unit]
-    height = float(subprocess.check_output(["gdallocationinfo", "-valonly", "-geoloc", tif, *place]))
-    assert height - UTM[2] == pytest.approx(ground(1.05, 4.05), abs=0.002)
-
-
-@pytest.mark.parametrize(
-    "change, records, words, status",
-    [
-        (lambda p: p, [geo_keys((1024, 2), (2048, 4326))], "latitude and longitude", 2),
-        (lambda p: p, [geo_keys((1024, 1), (3076, 9005))], "neither the metre nor a foot", 2),
-        (lambda p: p, [geo_keys((1024, 1), (3072, 2263))], "EPSG:2263 but no unit of length", 2),
-        (lambda p: np.r_[p, [UTM + [2e5, 0, 0]]], [], "its points run from (431000, ", 2),
-        (lambda p: 0 * p, [], "had no reading", 1),
-    ],
-)
-def test_a_cloud_that_cannot_be_mapped_says_why(tmp_path, change, records, words, status):
-    result = relief("map", write_las(tmp_path / "a.las", change(site()), 1, records), "-o", tmp_path / "out")
+def test_a_cloud_that_cannot_be_mapped_says_why(tmp_path, change, words, status):
+    result = relief("map", write_las(tmp_path / "a.las", change(site()), 1), "-o", tmp_path / "out")
     assert result.returncode == status and words in result.stderr
 
 

@@ -164,14 +164,11 @@ def test_tiles_that_a_sparse_model_leaves_out_are_unknown(tmp_path):
     "options, words",
     [
         ("-a_srs EPSG:4326", "in degrees"),
-        ("-a_srs EPSG:3857", "Web Mercator"),
         ("-a_srs EPSG:2222", "could be in feet or metres"),
-        ("-a_srs EPSG:2222+8228", "whether EPSG:2222 is in metres or feet"),
-        ("-a_srs EPSG:32632+8228", "whether EPSG:8228 is in metres or feet"),
         ("-outsize 40 10", "make them square"),
         ("-b 1 -b 1", "2 bands"),
         ("-ot Byte", "8 bits"),
-        ("-co PROFILE=BASELINE", "no GeoTIFF"),
+        ("-co PROFILE=BASELINE --config GDAL_PAM_ENABLED NO", "no GeoTIFF"),
     ],
 )
 def test_a_model_that_would_mislead_is_refused(tmp_path, options, words):

@@ -35,7 +35,7 @@ relief_status relief_cloud_open(FILE *file, const char *path, header_reader *rea
     cloud->viewpoint[3] = 1;
     for (int k = 0; k < 3; k++)
         cloud->scale[k] = 1;
-    relief_geo_keys_local(&cloud->system);
+    relief_system_local(&cloud->system);
     cloud->head_size = fread(cloud->head, 1, MAX_HEADER_BYTES, file);
     if (ferror(file)) return REFUSE(error, "%m");
     TRY(read_header(cloud, error));

@@ -5,8 +5,9 @@
 
 #include <stdio.h>
 
+#include "base/portable.h"
 #include "formats/cloud/points.h"
-#include "formats/geotiff/geo_keys.h"
+#include "formats/crs/coordinate_system.h"
 
 /* Far beyond any real file. Up to this count, no size in bytes can overflow. */
 #define MAX_CLOUD_POINTS 1e12
@@ -44,7 +45,7 @@ typedef struct cloud_file {
     double scale[3]; /* a coordinate is its stored value * scale + offset */
     double offset[3];
     double viewpoint[7]; /* a PCD's VIEWPOINT: x, y, z, qw, qx, qy, qz */
-    geo_keys system;
+    coordinate_system system;
 } cloud_file;
 
 typedef relief_status header_reader(cloud_file *cloud, relief_error *error);

@@ -51,7 +51,7 @@ static void set_list_entry(const geotiff_writer *writer, void *list, size_t tile
 
 static void write_tags(FILE *file, const geotiff_writer *writer) {
     const geotiff_image *image = writer->image;
-    const geo_keys *system = image->system;
+    const geo_keys *keys = image->keys;
     double scale[] = {image->pixel_size, image->pixel_size, 0};
     double tie_point[] = {0, 0, 0, image->west, image->north, 0};
     bool is_float = image->value_bytes == sizeof(float);
@@ -69,12 +69,12 @@ static void write_tags(FILE *file, const geotiff_writer *writer) {
                              {TIFFTAG_TILEOFFSETS, list_type, writer->tile_count, writer->offsets},
                              {TIFFTAG_TILEBYTECOUNTS, list_type, writer->tile_count, writer->sizes},
                              SHORT_TAG(TIFFTAG_SAMPLEFORMAT, is_float ? SAMPLEFORMAT_IEEEFP : SAMPLEFORMAT_UINT),
-                             {SCALE_TAG, TIFF_DOUBLE, LENGTH(scale), scale},
-                             {TIE_TAG, TIFF_DOUBLE, LENGTH(tie_point), tie_point},
-                             {GEO_KEYS_TAG, TIFF_SHORT, 4 * ((size_t)1 + system->heading.value), &system->heading},
-                             {GEO_NUMBERS_TAG, TIFF_DOUBLE, system->number_count, system->numbers},
-                             TEXT_TAG(GEO_TEXT_TAG, system->text),
-                             TEXT_TAG(NO_DATA_TAG, is_float ? "nan" : "255")};
+                             {PIXEL_SCALE_TAG, TIFF_DOUBLE, LENGTH(scale), scale},
+                             {TIE_POINT_TAG, TIFF_DOUBLE, LENGTH(tie_point), tie_point},
+                             {GEO_KEYS_TAG, TIFF_SHORT, geo_key_directory_length(keys), &keys->header},
+                             {GEO_NUMBERS_TAG, TIFF_DOUBLE, keys->number_count, keys->numbers},
+                             TEXT_TAG(GEO_TEXT_TAG, keys->text),
+                             TEXT_TAG(GDAL_NO_DATA_TAG, is_float ? "nan" : "255")};
     relief_tiff_finish(file, writer->is_big, tags, LENGTH(tags));
 }
 

@@ -9,11 +9,13 @@
 enum { GEOTIFF_TILE_SIDE = 256 }; /* pixels */
 
 typedef struct geotiff_image {
-    int64_t width, height; /* pixels */
-    size_t value_bytes;    /* 4 for floats, whose no-data value is NaN; 1 for bytes, whose no-data value is 255 */
-    double pixel_size;     /* in the coordinate system's unit, like the corner */
-    double west, north;    /* the outer corner of the first pixel */
-    const geo_keys *system;
+    int64_t width; /* pixels */
+    int64_t height;
+    size_t value_bytes; /* 4 for floats, whose no-data value is NaN; 1 for bytes, whose no-data value is 255 */
+    double pixel_size;  /* in the coordinate system's unit, like the corner */
+    double west;        /* the outer corner of the first pixel */
+    double north;
+    const geo_keys *keys;
     const char *description;
     const bool *has_data; /* for each tile, row by row from the north-west */
     bool is_sparse;       /* tiles without data are left out of the file, which not every reader supports */

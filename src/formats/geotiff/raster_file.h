@@ -10,7 +10,8 @@ typedef enum raster_kind {
     RASTER_OF_HEIGHTS  /* float, with NaN for no data, converted to metres */
 } raster_kind;
 
-/* The file must have one band, square cells, and rows along x. The caller frees the values, also after a failure. */
+/* The file must have one band, square cells, and rows along x. Cells that its mask hides have no data.
+ * The caller frees the values, also after a failure. */
 relief_status relief_read_raster(const char *path, raster_kind kind, relief_grid *grid, relief_error *error);
 
 #endif

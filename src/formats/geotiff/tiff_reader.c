@@ -60,6 +60,19 @@ void relief_tiff_close(tiff_reader *reader) {
     relief_buffer_free(&reader->block);
 }
 
+relief_status relief_tiff_seek_mask(tiff_reader *reader, bool *is_found, relief_error *error) {
+    *is_found = false;
+    while (!*is_found && !TIFFLastDirectory(reader->tiff)) {
+        /* An image that cannot be read could be the mask, so it may not be skipped. */
+        if (!TIFFReadDirectory(reader->tiff))
+            return REFUSE_IF_NOT_MEMORY(error, "its mask or overviews cannot be read: %s", reader->first_error.message);
+        uint32_t kind = 0;
+        TIFFGetField(reader->tiff, TIFFTAG_SUBFILETYPE, &kind);
+        *is_found = (kind & FILETYPE_MASK) && !(kind & FILETYPE_REDUCEDIMAGE);
+    }
+    return *is_found ? describe_image(reader, error) : RELIEF_OK;
+}
+
 typedef struct block_size {
     uint32_t width;
     uint32_t height;

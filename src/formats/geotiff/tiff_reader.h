@@ -22,6 +22,9 @@ typedef struct tiff_reader {
 relief_status relief_tiff_open(tiff_reader *reader, const char *path, relief_error *error);
 void relief_tiff_close(tiff_reader *reader);
 
+/* Moves on to the file's mask, if it has one for the current image. In a mask, 0 marks a pixel that has no data. */
+relief_status relief_tiff_seek_mask(tiff_reader *reader, bool *is_found, relief_error *error);
+
 /* A part of one row. */
 typedef struct tiff_segment {
     uint32_t row; /* from the top */

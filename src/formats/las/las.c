@@ -88,10 +88,14 @@ static relief_status read_coordinate_system(cloud_file *cloud, const las_header 
     TRY(read_vlrs(cloud->file, header->after_points, records, error));
     bool has_keys = records->sizes[VLR_GEO_KEYS] > 0;
     const char *wkt = records->data[VLR_WKT];
-    if (*wkt && (header->prefers_wkt || !has_keys)) return relief_geo_keys_from_wkt(&cloud->system, wkt, error);
+    /* Some writers store a pair of quotes when they have no coordinate system. */
+    bool has_wkt = wkt[strspn(wkt, "'\" \r\n")] != '\0';
+    if (has_wkt && (header->prefers_wkt || !has_keys)) return relief_system_from_wkt(&cloud->system, wkt, error);
     if (!has_keys) return RELIEF_OK;
-    return relief_geo_keys_parse(&cloud->system, record_bytes(records, VLR_GEO_KEYS),
-                                 record_bytes(records, VLR_GEO_NUMBERS), record_bytes(records, VLR_GEO_TEXT), error);
+    geo_keys keys;
+    TRY(relief_geo_keys_parse(&keys, record_bytes(records, VLR_GEO_KEYS), record_bytes(records, VLR_GEO_NUMBERS),
+                              record_bytes(records, VLR_GEO_TEXT), error));
+    return relief_system_from_keys(&cloud->system, &keys, error);
 }
 
 /* ---- The header ---- */

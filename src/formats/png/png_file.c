@@ -71,18 +71,18 @@ static relief_status read_shades(png_structp png, png_infop info, void *result, 
     bool has_alpha = channels % 2 == 0;
     TRY(relief_buffer_resize(&image->memory, count * (channels + has_alpha), error));
     uint8_t *pixels = image->memory.data;
-    uint8_t *opacity = has_alpha ? pixels + count * channels : NULL;
+    uint8_t *opacity = pixels + count * channels;
     read_rows(png, passes, height, channels * width, pixels);
     if (channels > 1)
         for (size_t i = 0; i < count; i++) {
             const uint8_t *pixel = pixels + i * channels;
-            if (opacity) opacity[i] = pixel[channels - 1];
+            if (has_alpha) opacity[i] = pixel[channels - 1];
             pixels[i] = channels < 3 ? pixel[0] : luma(pixel);
         }
     image->width = (int)width;
     image->height = (int)height;
     image->shades = pixels;
-    image->opacity = opacity;
+    image->opacity = has_alpha ? opacity : NULL;
     return RELIEF_OK;
 }
 

@@ -22,7 +22,7 @@ relief_status relief_write_layer_file(FILE *file, const void *context, relief_er
                            .pixel_size = pixel_size,
                            .west = (double)extent.column * pixel_size,
                            .north = (double)(extent.row + extent.height) * pixel_size,
-                           .system = source->system,
+                           .keys = &source->system->keys,
                            .description = layer.meaning,
                            .has_data = source->tiles->has_data,
                            .is_sparse = cells_in(extent) > MAX_DENSE_CELLS};

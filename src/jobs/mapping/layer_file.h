@@ -2,11 +2,12 @@
 #ifndef RELIEF_JOBS_MAPPING_LAYER_FILE_H
 #define RELIEF_JOBS_MAPPING_LAYER_FILE_H
 
+#include "formats/crs/coordinate_system.h"
 #include "jobs/mapping/tiling.h"
 
 typedef struct layer_file {
     const tiling *tiles;
-    const geo_keys *system;
+    const coordinate_system *system;
     relief_layer layer;
 } layer_file;
 

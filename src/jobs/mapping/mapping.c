@@ -15,7 +15,7 @@ relief_status relief_mapping_create(const relief_rig *rig, relief_mapping **mapp
     relief_mapping *created = calloc(1, sizeof *created);
     if (!created) return OUT_OF_MEMORY(error);
     created->rig = *rig;
-    relief_geo_keys_local(&created->system);
+    relief_system_local(&created->system);
     relief_status status = relief_map_create_for_rig(rig, &created->map, error);
     if (status == RELIEF_OK) status = relief_survey_create(created->map, &created->survey, error);
     if (status == RELIEF_OK)

@@ -5,7 +5,7 @@
 #include <relief/mapping.h>
 
 #include "base/buffer.h"
-#include "formats/geotiff/geo_keys.h"
+#include "formats/crs/coordinate_system.h"
 #include "view/report_history.h"
 
 struct relief_mapping {
@@ -15,8 +15,8 @@ struct relief_mapping {
     relief_mapping_totals totals;
     uint32_t last_fingerprint; /* of the newest frame, to find it again in the recording */
     char title[256];
-    bool is_cloud;   /* it was made from a whole cloud, and not from frames */
-    geo_keys system; /* of coordinates */
+    bool is_cloud; /* it was made from a whole cloud, and not from frames */
+    coordinate_system system;
     frame_history history;
     buffer route;      /* of relief_placement */
     buffer drop_times; /* of double: when the window was dropped */

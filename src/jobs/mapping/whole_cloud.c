@@ -102,6 +102,7 @@ static relief_status measure_cloud(const char *path, double min_resolution, meas
     snprintf(facts->system, sizeof facts->system, "%s", measured->cloud->system.name);
     relief_cell_size_start(&measured->cell_size, min_resolution);
     TRY(relief_cloud_read(measured->cloud, measure_batch, measured, error));
+    if (facts->usable) TRY(relief_system_check_scale(&measured->cloud->system, facts->low, facts->high, error));
     facts->resolution = relief_cell_size_choose(&measured->cell_size, fmax(span_of(facts, 0), span_of(facts, 1)));
     return RELIEF_OK;
 }
