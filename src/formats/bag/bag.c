@@ -18,6 +18,10 @@ struct bag_reader {
     bool is_indexed;
     buffer topics; /* of bag_topic */
 
+    /* Each is empty until there is damage. A rewind forgets only the second. */
+    relief_error metadata_damage;
+    relief_error file_damage;
+
     path_text file_path;
     message_stream stream;
     bag_message message;
@@ -104,7 +108,11 @@ static relief_status find_files(bag_reader *bag, const char *path, relief_error 
     TRY(list_folder(path, &bag->names, error));
     path_text metadata;
     if (!relief_folder_holds(path, "metadata.yaml", metadata)) return RELIEF_OK;
-    return relief_yaml_read_file(metadata, MAX_METADATA_BYTES, read_metadata, &bag->names, error);
+    /* A recorder that lost power can leave this file damaged. The folder's own list is then used. */
+    relief_status status =
+        relief_yaml_read_file(metadata, MAX_METADATA_BYTES, read_metadata, &bag->names, &bag->metadata_damage);
+    if (status == RELIEF_OK || (status == RELIEF_BAD_INPUT && bag->names.size)) return RELIEF_OK;
+    return FAIL(error, status, "%s", bag->metadata_damage.message);
 }
 
 relief_status relief_bag_open(const char *path, bag_reader **opened, relief_error *error) {
@@ -135,6 +143,7 @@ void relief_bag_rewind(bag_reader *bag) {
     relief_stream_close(&bag->stream);
     bag->has_started = false;
     bag->next_name = 0;
+    *bag->file_damage.message = '\0';
 }
 
 /* ---- Reading ---- */
@@ -164,14 +173,27 @@ static relief_status decompress_message(bag_reader *bag, relief_error *error) {
     return status;
 }
 
+/* Opens the current file if that is still to do. */
+static relief_status next_in_file(bag_reader *bag, const bag_message **message, relief_error *error) {
+    if (!bag->stream.is_open) TRY(relief_stream_open(&bag->stream, bag->file_path, &bag->topics, false, error));
+    return relief_stream_next(&bag->stream, message, error);
+}
+
+static relief_status report_damage(const bag_reader *bag, relief_error *error) {
+    const relief_error *damage = *bag->file_damage.message ? &bag->file_damage : &bag->metadata_damage;
+    return *damage->message ? REFUSE(error, "%s", damage->message) : RELIEF_OK;
+}
+
 relief_status relief_bag_next(bag_reader *bag, const bag_message **message, relief_error *error) {
     *message = NULL;
-    for (;;) {
-        if (bag->stream.is_open) TRY_AT(relief_stream_next(&bag->stream, message, error), error, "%s", bag->file_path);
-        if (*message) break;
-        if (!move_to_next_file(bag)) return RELIEF_OK;
-        TRY_AT(relief_stream_open(&bag->stream, bag->file_path, &bag->topics, false, error), error, "%s",
-               bag->file_path);
+    while (!*message) {
+        if (!bag->stream.is_open && !move_to_next_file(bag)) return report_damage(bag, error);
+        relief_error cause;
+        relief_status status = next_in_file(bag, message, &cause);
+        if (!*message) relief_stream_close(&bag->stream);
+        if (status == RELIEF_OK) continue;
+        if (status != RELIEF_BAD_INPUT) return FAIL(error, status, "%s: %s", bag->file_path, cause.message);
+        if (!*bag->file_damage.message) relief_error_set(&bag->file_damage, "%s: %s", bag->file_path, cause.message);
     }
     bag->message = **message;
     *message = &bag->message;

@@ -14,7 +14,8 @@ relief_status relief_bag_open(const char *path, bag_reader **opened, relief_erro
 void relief_bag_close(bag_reader *bag);
 void relief_bag_rewind(bag_reader *bag);
 
-/* The message is valid until the next call, and NULL after the last one. An error names the file and the offset. */
+/* The message is valid until the next call, and NULL after the last one.
+ * Damage ends only the file that it is in. After the last file, the first damage is reported with its offset. */
 relief_status relief_bag_next(bag_reader *bag, const bag_message **message, relief_error *error);
 
 /* If the bag has no index, this list grows while the bag is read, and may move in memory. */

@@ -8,16 +8,32 @@
 /* These limits bound the memory that a damaged file can ask for. */
 enum { MAX_CHANNELS = 1 << 16, MAX_MESSAGES_IN_CHUNK = 1 << 20 };
 
+relief_status relief_bag_refuse_cut(const bag_file *file, relief_error *error) {
+    return REFUSE(error, "the file ends, at %llu bytes, before this record does; it is cut or damaged",
+                  (unsigned long long)file->size);
+}
+
 relief_status relief_bag_read(bag_file *file, uint64_t size, buffer *memory, bytes *data, relief_error *error) {
-    if (file->cursor > file->size || size > file->size - file->cursor)
-        return REFUSE(error, "the file ends, at %llu bytes, before this record does; it is cut or damaged",
-                      (unsigned long long)file->size);
+    if (file->cursor > file->size || size > bytes_left(file)) return relief_bag_refuse_cut(file, error);
     if (size > MAX_RECORD_BYTES) return REFUSE(error, "a record may have at most %zu MiB", MAX_RECORD_BYTES >> 20);
     TRY(relief_buffer_resize(memory, size, error));
     if (pread(file->descriptor, memory->data, size, (off_t)file->cursor) != (ssize_t)size)
         return REFUSE(error, "it cannot be read: %m");
     file->cursor += size;
     *data = bytes_of(memory->data, size);
+    return RELIEF_OK;
+}
+
+relief_status relief_bag_read_rest(bag_file *file, buffer *memory, bytes *data, relief_error *error) {
+    return relief_bag_read(file, min_size(bytes_left(file), MAX_RECORD_BYTES), memory, data, error);
+}
+
+relief_status relief_bag_decompress_start(bag_file *file, message_batch *batch, bytes method, bytes *records,
+                                          relief_error *error) {
+    /* Decompression is expected to fail where the data ends. */
+    if (relief_decompress(&file->decompressor, method, *records, &batch->decompressed, NULL) == RELIEF_NO_MEMORY)
+        return OUT_OF_MEMORY(error);
+    *records = bytes_of(batch->decompressed.data, batch->decompressed.size);
     return RELIEF_OK;
 }
 

@@ -60,8 +60,22 @@ typedef struct bag_format {
 
 static inline size_t indexed_chunk_count(const bag_file *file) { return file->index.size / sizeof(chunk_entry); }
 
+static inline uint64_t bytes_left(const bag_file *file) {
+    return file->cursor < file->size ? file->size - file->cursor : 0;
+}
+
 /* Reads `size` bytes at the cursor and moves past them. The size is checked before any memory is allocated. */
 relief_status relief_bag_read(bag_file *file, uint64_t size, buffer *memory, bytes *data, relief_error *error);
+
+/* Reads the rest of the file, or as much of it as one record may have. */
+relief_status relief_bag_read_rest(bag_file *file, buffer *memory, bytes *data, relief_error *error);
+
+/* Decompresses the start of a chunk whose end is missing, and points `records` at the result. */
+relief_status relief_bag_decompress_start(bag_file *file, message_batch *batch, bytes method, bytes *records,
+                                          relief_error *error);
+
+/* Reports that the file ends inside a record. */
+relief_status relief_bag_refuse_cut(const bag_file *file, relief_error *error);
 
 /* Connects a channel to the topic of that name and type, which is added to the bag if it is new. */
 relief_status relief_bag_declare_channel(bag_file *file, uint64_t channel, bytes name, bytes type, wire_format format,

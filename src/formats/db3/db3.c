@@ -8,12 +8,16 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "formats/db3/db3_pages.h"
+
 typedef struct db3_state {
     sqlite3 *database;
     sqlite3_stmt *query;
     int step_result; /* SQLITE_ROW while the query is on a row */
     sqlite3_blob *blob;
+    bool has_log; /* a write-ahead log lies beside the file */
     bool is_truncated;
+    page_scanner scanner;
 } db3_state;
 
 /* ---- Queries ---- */
@@ -40,6 +44,9 @@ static relief_status report_failure(const bag_file *file, relief_error *error) {
     return REFUSE(error, "%s", sqlite3_errmsg(db->database));
 }
 
+/* The scanner cannot see pages that a write-ahead log has replaced, so SQLite reads a file that has one. */
+static bool needs_scanning(const db3_state *db) { return db->is_truncated && !db->has_log; }
+
 /* ---- Opening ---- */
 
 /* Opening as immutable stops SQLite from creating files beside the bag. But a recorder that was killed leaves its
@@ -52,7 +59,8 @@ static relief_status open_database(db3_state *db, const char *path, relief_error
         end += sprintf(end, "%%%02X", (unsigned char)*letter);
     char log_path[PATH_MAX + 8];
     snprintf(log_path, sizeof log_path, "%s-wal", path);
-    if (access(log_path, F_OK) != 0) stpcpy(end, "?immutable=1");
+    db->has_log = access(log_path, F_OK) == 0;
+    if (!db->has_log) stpcpy(end, "?immutable=1");
 
     int result = sqlite3_open_v2(uri, &db->database, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, NULL);
     if (result == SQLITE_NOMEM) return OUT_OF_MEMORY(error);
@@ -81,7 +89,10 @@ static relief_status detect_truncation(bag_file *file, buffer *memory, relief_er
     take_bytes(&header, 16); /* the signature */
     uint64_t page_bytes = take_u16(&header);
     if (page_bytes == 1) page_bytes = 1 << 16; /* this size does not fit in the field */
-    take_bytes(&header, 10);                   /* versions, fractions and a change counter */
+    take_u16(&header);                         /* two versions */
+    db->scanner.page_bytes = page_bytes;
+    db->scanner.usable_bytes = page_bytes - take_u8(&header);
+    take_bytes(&header, 7); /* three fractions and a change counter */
     db->is_truncated = page_bytes * take_u32(&header) > file->size;
     return RELIEF_OK;
 }
@@ -96,7 +107,8 @@ static relief_status read_topics(bag_file *file, relief_error *error) {
         if (sqlite3_errcode(db->database) == SQLITE_NOMEM) return OUT_OF_MEMORY(error);
         TRY(relief_bag_declare_channel(file, number_at(db, 0), name, type, format, error));
     }
-    return db->step_result == SQLITE_DONE ? RELIEF_OK : report_failure(file, error);
+    /* Topics that appeared late may lie behind the end of a truncated file. */
+    return db->step_result == SQLITE_DONE || needs_scanning(db) ? RELIEF_OK : report_failure(file, error);
 }
 
 /* Returns whether the whole table could be read. */
@@ -122,11 +134,13 @@ static relief_status open_db3(bag_file *file, buffer *memory, relief_error *erro
     /* This option makes SQLite accept a truncated file. The file is still never written. */
     sqlite3_db_config(db->database, SQLITE_DBCONFIG_WRITABLE_SCHEMA, db->is_truncated, NULL);
     TRY(read_topics(file, error));
+    file->cursor = 1;
+    if (needs_scanning(db)) return RELIEF_OK;
 
     bool is_readable = !file->counts_messages || count_messages(file);
     file->is_indexed = is_readable && !db->is_truncated;
     start_query(db, file->is_indexed ? SELECT_MESSAGES " ORDER BY timestamp, id" : SELECT_MESSAGES " ORDER BY id");
-    file->cursor = db->step_result == SQLITE_ROW ? number_at(db, COLUMN_ID) : 1;
+    if (db->step_result == SQLITE_ROW) file->cursor = number_at(db, COLUMN_ID);
     return RELIEF_OK;
 }
 
@@ -135,6 +149,8 @@ static void close_db3(void *state) {
     sqlite3_blob_close(db->blob);
     sqlite3_finalize(db->query);
     sqlite3_close(db->database);
+    relief_buffer_free(&db->scanner.page);
+    relief_buffer_free(&db->scanner.overflow_page);
     free(db);
 }
 
@@ -156,6 +172,10 @@ static relief_status read_blob(bag_file *file, buffer *data, relief_error *error
 
 static relief_status read_row(bag_file *file, message_batch *batch, relief_error *error) {
     db3_state *db = file->state;
+    if (needs_scanning(db)) {
+        relief_status status = relief_db3_scan_message(&db->scanner, file, batch, error);
+        return status == RELIEF_NO_RESULT ? report_failure(file, error) : status;
+    }
     if (db->step_result == SQLITE_DONE && !db->is_truncated) {
         file->has_ended = true;
         return RELIEF_OK;

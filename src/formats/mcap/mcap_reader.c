@@ -82,22 +82,48 @@ static relief_status read_data_record(bag_file *file, message_batch *batch, reco
 
 /* ---- The data section ---- */
 
+typedef struct chunk_header {
+    uint64_t plain_size;
+    uint32_t checksum;
+    bytes compression;
+    uint64_t stored_size;
+} chunk_header;
+
+static chunk_header take_chunk_header(bytes *body) {
+    take_u64(body); /* message_start_time */
+    take_u64(body); /* message_end_time */
+    chunk_header header = {.plain_size = take_u64(body)};
+    header.checksum = take_u32(body);
+    header.compression = take_counted(body);
+    header.stored_size = take_u64(body);
+    return header;
+}
+
 static relief_status read_chunk(bag_file *file, message_batch *batch, bytes body, relief_error *error) {
-    take_u64(&body); /* message_start_time */
-    take_u64(&body); /* message_end_time */
-    uint64_t plain_size = take_u64(&body);
-    uint32_t checksum = take_u32(&body);
-    bytes compression = take_counted(&body);
-    bytes records = take_bytes(&body, take_u64(&body));
-    if (compression.size && !body.cut) {
-        TRY(relief_decompress(&file->decompressor, compression, records, &batch->decompressed, error));
+    chunk_header header = take_chunk_header(&body);
+    bytes records = take_bytes(&body, header.stored_size);
+    if (header.compression.size && !body.cut) {
+        TRY(relief_decompress(&file->decompressor, header.compression, records, &batch->decompressed, error));
         records = bytes_of(batch->decompressed.data, batch->decompressed.size);
     }
-    if (body.cut || records.size != plain_size) return REFUSE(error, "a chunk does not have the size that it gives");
-    if (!matches_checksum(records, checksum)) return REFUSE(error, "a chunk does not match its checksum");
+    if (body.cut || records.size != header.plain_size)
+        return REFUSE(error, "a chunk does not have the size that it gives");
+    if (!matches_checksum(records, header.checksum)) return REFUSE(error, "a chunk does not match its checksum");
     while (records.size)
         TRY(read_data_record(file, batch, take_record(&records), error));
     return RELIEF_OK;
+}
+
+/* Reads the complete records of a chunk in which the file ends, and then reports the cut. */
+static relief_status read_cut_chunk(bag_file *file, message_batch *batch, relief_error *error) {
+    bytes body;
+    TRY(relief_bag_read_rest(file, &batch->raw, &body, error));
+    chunk_header header = take_chunk_header(&body);
+    bytes records = take_bytes(&body, min_size(header.stored_size, body.size));
+    if (header.compression.size) TRY(relief_bag_decompress_start(file, batch, header.compression, &records, error));
+    for (record next = take_record(&records); !records.cut; next = take_record(&records))
+        TRY(read_data_record(file, batch, next, error));
+    return relief_bag_refuse_cut(file, error);
 }
 
 static relief_status read_footer(bag_file *file, buffer *memory, uint64_t size, relief_error *error) {
@@ -116,8 +142,9 @@ static relief_status read_record(bag_file *file, message_batch *batch, relief_er
     if (indexed_chunk_count(file) && next.opcode != MCAP_CHUNK)
         return REFUSE(error, "the index gives a chunk here, but there is none");
     if (next.opcode == MCAP_FOOTER) return read_footer(file, &batch->raw, size, error);
+    if (next.opcode == MCAP_CHUNK && size > bytes_left(file)) return read_cut_chunk(file, batch, error);
     /* Indexes and attachments are of no use here, and attachments can be large. */
-    if (next.opcode > MCAP_CHUNK && size <= file->size - file->cursor) {
+    if (next.opcode > MCAP_CHUNK && size <= bytes_left(file)) {
         file->cursor += size;
         return RELIEF_OK;
     }

@@ -47,16 +47,27 @@ static relief_status skip_counted(bag_file *file, buffer *memory, relief_error *
     return RELIEF_OK;
 }
 
-static relief_status load_record(bag_file *file, buffer *memory, record *loaded, relief_error *error) {
+static relief_status measure_record(bag_file *file, buffer *memory, uint64_t *size, relief_error *error) {
     uint64_t start = file->cursor;
     TRY(skip_counted(file, memory, error));
     TRY(skip_counted(file, memory, error));
-    uint64_t size = file->cursor - start;
+    *size = file->cursor - start;
     file->cursor = start;
+    return RELIEF_OK;
+}
+
+static relief_status load_measured_record(bag_file *file, buffer *memory, uint64_t size, record *loaded,
+                                          relief_error *error) {
     bytes whole;
     TRY(relief_bag_read(file, size, memory, &whole, error));
     *loaded = take_record(&whole);
     return RELIEF_OK;
+}
+
+static relief_status load_record(bag_file *file, buffer *memory, record *loaded, relief_error *error) {
+    uint64_t size;
+    TRY(measure_record(file, memory, &size, error));
+    return load_measured_record(file, memory, size, loaded, error);
 }
 
 static relief_status read_connection(bag_file *file, const record *connection, relief_error *error) {
@@ -88,12 +99,38 @@ static relief_status read_chunk(bag_file *file, message_batch *batch, const reco
     return RELIEF_OK;
 }
 
+/* Reads the complete records of a chunk in which the file ends, and then reports the cut. */
+static relief_status read_cut_chunk(bag_file *file, message_batch *batch, uint64_t offset, relief_error *error) {
+    file->cursor = offset;
+    bytes records;
+    TRY(relief_bag_read_rest(file, &batch->raw, &records, error));
+    bytes header = take_counted(&records);
+    take_u32(&records); /* the length of the data */
+    if (number_field(header, "op") != OP_CHUNK) return relief_bag_refuse_cut(file, error);
+    bytes compression = find_field(header, "compression");
+    if (!bytes_are(compression, "none")) TRY(relief_bag_decompress_start(file, batch, compression, &records, error));
+    for (record next = take_record(&records); !records.cut; next = take_record(&records))
+        TRY(read_data_record(file, batch, &next, error));
+    return relief_bag_refuse_cut(file, error);
+}
+
+/* rosbag writes a chunk's length when it closes the chunk, so a recorder that was killed leaves a length of 0. If the
+ * chunk is not compressed, its records can simply be read as the next records of the file. */
+static bool is_open_compressed_chunk(const record *next) {
+    return next->op == OP_CHUNK && !next->data.size && !bytes_are(find_field(next->header, "compression"), "none");
+}
+
 static relief_status read_record(bag_file *file, message_batch *batch, relief_error *error) {
     /* A complete file is read through its index, so only an incomplete one is read up to its last byte. */
     if (file->cursor == file->size)
         return REFUSE(error, "the file ends without a whole index; it is cut or was never closed");
+    uint64_t offset = file->cursor;
+    uint64_t size;
+    TRY(measure_record(file, &batch->raw, &size, error));
+    if (size > bytes_left(file)) return read_cut_chunk(file, batch, offset, error);
     record next;
-    TRY(load_record(file, &batch->raw, &next, error));
+    TRY(load_measured_record(file, &batch->raw, size, &next, error));
+    if (is_open_compressed_chunk(&next)) return read_cut_chunk(file, batch, offset, error);
     if (next.op == OP_CHUNK) return read_chunk(file, batch, &next, error);
     if (indexed_chunk_count(file)) return REFUSE(error, "the index gives a chunk here, but there is none");
     if (next.op == OP_INDEX_DATA || next.op == OP_CHUNK_INFO) return RELIEF_OK;
