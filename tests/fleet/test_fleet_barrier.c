@@ -1,5 +1,4 @@
 /* Compares the test for a closed barrier with the search for a route. In scenes this small, a fleet only searches. */
- */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
