@@ -65,14 +65,17 @@ static relief_status print_outcome(const arguments *args, const relief_track_con
         fprintf(stderr, "relief: many readings do not fit the track; check the two sigmas, and the units of time, "
                         "range and bearing\n");
     if (args->json)
-        return print_json(json_pack("{sI sI sI so so so so}", "readings", (json_int_t)log->count, "wild",
-                                    (json_int_t)totals.wild, "restarts", (json_int_t)totals.restarts, "seconds",
+        return print_json(json_pack("{sI sI sI sI sI so so so so}", "readings", (json_int_t)log->count, "targets",
+                                    (json_int_t)relief_track_log_tracks(log), "no_returns", (json_int_t)log->no_returns,
+                                    "wild", (json_int_t)totals.wild, "restarts", (json_int_t)totals.restarts, "seconds",
                                     number_or_null(totals.seconds), "expected_error_m", number_or_null(totals.sigma),
                                     "error_m", number_or_null(totals.error), "reading_error_m",
                                     number_or_null(totals.reading_error)),
                           error);
     printf("Tracked %zu readings over %.1f s, with sigmas of %.3g m and %.3g degrees.\n", log->count, totals.seconds,
            config->sigma_range, config->sigma_bearing / DEGREE);
+    if (log->target_count) printf("Targets: %zu, by their id.\n", log->target_count);
+    if (log->no_returns) printf("Rows left out, since a range of 0 means no return: %zu.\n", log->no_returns);
     printf("Wild readings: %zu. Lost and found again: %zu. Expected error: %.3g m.\n", totals.wild, totals.restarts,
            totals.sigma);
     if (!isnan(totals.error))
@@ -83,10 +86,7 @@ static relief_status print_outcome(const arguments *args, const relief_track_con
 static relief_status track(const arguments *args, const relief_track_config *config, relief_track_log *log,
                            relief_error *error) {
     TRY(args->input ? read_log(args, log, error) : simulate_log(config, log, error));
-    if (flag_text(args, "smooth"))
-        TRY(relief_track_smooth(config, log->readings, log->count, log->estimates, error));
-    else
-        TRY(relief_track_filter(config, log->readings, log->count, log->estimates, error));
+    TRY(relief_track_log_estimate(config, flag_text(args, "smooth") != NULL, log, error));
 
     const char *picture = flag_text(args, "picture");
     const char *page = flag_text(args, "html");

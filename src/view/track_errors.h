@@ -18,6 +18,14 @@ static inline double expected_error(const relief_estimate *estimate) {
     return sqrt(estimate->covariance[0][0] + estimate->covariance[1][1]);
 }
 
+/* The index of the track with the most readings. The sensor's path is drawn from it, because its times are in order. */
+static inline size_t longest_track(const relief_track_log *log) {
+    size_t longest = 0;
+    for (size_t i = 1; i < log->target_count; i++)
+        if (log->targets[i].count > log->targets[longest].count) longest = i;
+    return longest;
+}
+
 static inline double distance_to(double x, double y, const double point[2]) {
     return hypot(x - point[0], y - point[1]);
 }

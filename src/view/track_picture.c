@@ -1,5 +1,7 @@
 #include "view/track_picture.h"
 
+#include <stdio.h>
+
 #include "view/track_errors.h"
 
 #define SIGMAS_FOR_95_PERCENT 2.448 /* The ellipse at this distance holds 95% of a 2D Gaussian. */
@@ -10,8 +12,8 @@ enum {
     MAX_READINGS = 50000      /* More dots only fill the same pixels again. */
 };
 
-/* Indices for relief_series_colour. */
-enum { ESTIMATE_SERIES = 0, UNCERTAINTY_SERIES = 2, OUTLIER_SERIES = 3, TRUTH_SERIES = 4 };
+/* Indices for relief_series_colour. The targets take the other indices, in turn. */
+enum { UNCERTAINTY_SERIES = 2, OUTLIER_SERIES = 3, TRUTH_SERIES = 4 };
 
 static double diagonal(const plot_bounds *bounds) { return distance_to(bounds->high[0], bounds->high[1], bounds->low); }
 
@@ -62,12 +64,10 @@ static void draw_uncertainty(plot *p, const relief_track_log *log) {
         relief_plot_ellipse(p, estimate->x, estimate->y, covariance, SIGMAS_FOR_95_PERCENT, 1.3f, ink);
         previous = i;
     }
-    relief_plot_key(p, MARK_RING, ink, "95% sure to be inside");
 }
 
 /* The line breaks wherever the filter started again. */
-static void draw_estimate(plot *p, const relief_track_log *log, bool has_restarts) {
-    colour ink = relief_series_colour(ESTIMATE_SERIES);
+static void draw_estimate(plot *p, const relief_track_log *log, colour ink) {
     size_t first = 0;
     while (first < log->count) {
         size_t end = first + 1;
@@ -78,8 +78,32 @@ static void draw_estimate(plot *p, const relief_track_log *log, bool has_restart
         relief_plot_mark(p, start->x, start->y, first == 0 ? MARK_DOT : MARK_DIAMOND, 11, ink);
         first = end;
     }
+}
+
+static colour target_colour(size_t target) {
+    const size_t reserved = TRUTH_SERIES - UNCERTAINTY_SERIES + 1;
+    return relief_series_colour(target < UNCERTAINTY_SERIES ? target : target + reserved);
+}
+
+static void draw_track(plot *p, const relief_track_log *track, colour ink) {
+    relief_plot_path(p, track->truth[0], sizeof *track->truth, track->count, 3, relief_series_colour(TRUTH_SERIES));
+    draw_estimate(p, track, ink);
+    draw_uncertainty(p, track);
+}
+
+/* The targets come last, because a legend that is too long loses its last rows. */
+static void draw_legend(plot *p, const relief_track_log *log, relief_track_totals totals, bool shows_sensor) {
+    colour ink = log->target_count > 1 ? INK : target_colour(0);
+    if (!isnan(totals.error)) relief_plot_key(p, MARK_LINE, relief_series_colour(TRUTH_SERIES), "truth");
     relief_plot_key(p, MARK_LINE, ink, "estimate, from the dot");
-    if (has_restarts) relief_plot_key(p, MARK_DIAMOND, ink, "found again");
+    if (totals.restarts) relief_plot_key(p, MARK_DIAMOND, ink, "found again");
+    relief_plot_key(p, MARK_RING, relief_series_colour(UNCERTAINTY_SERIES), "95% sure to be inside");
+    relief_plot_key(p, MARK_SQUARE, INK, shows_sensor ? "sensor" : "sensor, out of view");
+    for (size_t i = 0; i < log->target_count; i++) {
+        char label[RELIEF_TRACK_ID_BYTES + sizeof "id "];
+        snprintf(label, sizeof label, "id %s", log->targets[i].id);
+        relief_plot_key(p, MARK_LINE, target_colour(i), label);
+    }
 }
 
 relief_status relief_draw_track(const relief_track_log *log, const char *title, plot *p, relief_error *error) {
@@ -87,15 +111,13 @@ relief_status relief_draw_track(const relief_track_log *log, const char *title, 
     bool shows_sensor;
     TRY(relief_plot_begin(p, bounds_of(log, &shows_sensor), title, error));
     draw_readings(p, log, totals.wild > 0);
-    if (!isnan(totals.error)) {
-        colour truth = relief_series_colour(TRUTH_SERIES);
-        relief_plot_path(p, log->truth[0], sizeof *log->truth, log->count, 3, truth);
-        relief_plot_key(p, MARK_LINE, truth, "truth");
+    for (size_t i = 0; i < relief_track_log_tracks(log); i++) {
+        relief_track_log track = relief_track_log_track(log, i);
+        draw_track(p, &track, target_colour(i));
     }
-    draw_estimate(p, log, totals.restarts > 0);
-    draw_uncertainty(p, log);
-    relief_plot_path(p, &log->readings->sensor_x, sizeof *log->readings, log->count, 1.2f, INK);
-    relief_plot_mark(p, log->readings->sensor_x, log->readings->sensor_y, MARK_SQUARE, 10, INK);
-    relief_plot_key(p, MARK_SQUARE, INK, shows_sensor ? "sensor" : "sensor, out of view");
+    relief_track_log longest = relief_track_log_track(log, longest_track(log));
+    relief_plot_path(p, &longest.readings->sensor_x, sizeof *longest.readings, longest.count, 1.2f, INK);
+    relief_plot_mark(p, longest.readings->sensor_x, longest.readings->sensor_y, MARK_SQUARE, 10, INK);
+    draw_legend(p, log, totals, shows_sensor);
     return RELIEF_OK;
 }

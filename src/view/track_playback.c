@@ -12,17 +12,26 @@ static void add_facts(const relief_track_log *log, relief_track_totals totals, r
     relief_playback_fact(playback, "Error of the readings", "%.3g m", totals.reading_error);
 }
 
-void relief_play_track(const relief_track_log *log, relief_playback *playback) {
-    relief_track_totals totals = relief_track_log_sum_up(log);
-    add_facts(log, totals, playback);
-    bool has_truth = !isnan(totals.error);
+typedef struct label {
+    char text[RELIEF_TRACK_ID_BYTES + 16];
+} label;
+
+/* "estimate" becomes "estimate 7" for the target whose id is 7. */
+static label label_of(const char *name, const char *id) {
+    label joined;
+    snprintf(joined.text, sizeof joined.text, "%s%s%s", name, *id ? " " : "", id);
+    return joined;
+}
+
+static void play_one_track(const relief_track_log *log, const char *id, bool moves_sensor, relief_playback *playback) {
+    bool has_truth = !isnan(relief_track_log_sum_up(log).error);
     relief_outline no_outline = {0};
-    int estimate_actor = relief_playback_actor(playback, "estimate", no_outline, NULL);
-    int truth_actor = has_truth ? relief_playback_actor(playback, "truth", no_outline, NULL) : -1;
-    int sensor_actor = relief_playback_actor(playback, "sensor", no_outline, NULL);
-    int speed_line = relief_playback_line(playback, "Speed", "m/s", "estimate");
-    int expected_error_line = relief_playback_line(playback, "Error", "m", "expected");
-    int true_error_line = has_truth ? relief_playback_line(playback, "Error", "m", "true") : -1;
+    int estimate_actor = relief_playback_actor(playback, label_of("estimate", id).text, no_outline, NULL);
+    int truth_actor = has_truth ? relief_playback_actor(playback, label_of("truth", id).text, no_outline, NULL) : -1;
+    int sensor_actor = moves_sensor ? relief_playback_actor(playback, "sensor", no_outline, NULL) : -1;
+    int speed_line = relief_playback_line(playback, "Speed", "m/s", label_of("estimate", id).text);
+    int expected_error_line = relief_playback_line(playback, "Error", "m", label_of("expected", id).text);
+    int true_error_line = has_truth ? relief_playback_line(playback, "Error", "m", label_of("true", id).text) : -1;
     for (size_t i = 0; i < log->count; i++) {
         const relief_estimate *estimate = &log->estimates[i];
         const relief_reading *reading = &log->readings[i];
@@ -31,9 +40,10 @@ void relief_play_track(const relief_track_log *log, relief_playback *playback) {
         relief_playback_move(playback, estimate_actor, estimate->time,
                              (relief_placement){estimate->x, estimate->y, atan2(estimate->vy, estimate->vx)},
                              RELIEF_ACTIVITY_MOVING);
-        relief_playback_move(playback, sensor_actor, estimate->time,
-                             (relief_placement){reading->sensor_x, reading->sensor_y, reading->sensor_yaw},
-                             RELIEF_ACTIVITY_MOVING);
+        if (moves_sensor)
+            relief_playback_move(playback, sensor_actor, estimate->time,
+                                 (relief_placement){reading->sensor_x, reading->sensor_y, reading->sensor_yaw},
+                                 RELIEF_ACTIVITY_MOVING);
         relief_playback_reading(playback, estimate_actor, estimate->time, measured.x, measured.y);
         relief_playback_uncertainty(playback, estimate_actor, estimate->time, estimate->covariance[0][0],
                                     estimate->covariance[0][1], estimate->covariance[1][1]);
@@ -44,5 +54,14 @@ void relief_play_track(const relief_track_log *log, relief_playback *playback) {
                                    distance_to(estimate->x, estimate->y, log->truth[i]));
         if (!isnan(true_position.x + true_position.y))
             relief_playback_move(playback, truth_actor, estimate->time, true_position, RELIEF_ACTIVITY_MOVING);
+    }
+}
+
+void relief_play_track(const relief_track_log *log, relief_playback *playback) {
+    add_facts(log, relief_track_log_sum_up(log), playback);
+    size_t longest = longest_track(log);
+    for (size_t i = 0; i < relief_track_log_tracks(log); i++) {
+        relief_track_log track = relief_track_log_track(log, i);
+        play_one_track(&track, log->target_count ? log->targets[i].id : "", i == longest, playback);
     }
 }

@@ -1,5 +1,6 @@
 """relief track: against filterpy, on public radar logs, and on files as people save them."""
 
+import csv
 import json
 import os
 import subprocess
@@ -8,6 +9,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
+
+from page import Page
 
 TRACKS = Path(__file__).resolve().parents[3] / "shared/data/tracks"
 SIGMAS = ["--sigma-range", "0.5", "--sigma-bearing", "0.01"]
@@ -99,6 +102,7 @@ def test_radar_logs(tmp_path, name, sigma_range, sigma_bearing, max_error_ratio,
     r, bearing, _, microseconds, x, y = np.array([line.split()[1:7] for line in lines if line[0] == "R"], float).T
     text = text_of(np.c_[microseconds / 1e6, r, bearing], "t,range,bearing")
     ours, _ = track(tmp_path, text, "--sigma-range", sigma_range, "--sigma-bearing", sigma_bearing, *arguments)
+    r, bearing, x, y = np.array([r, bearing, x, y])[:, r > 0]  # one log begins with a row of zeros
     assert len(ours) == len(r) and np.isfinite(ours).all()
     raw = np.hypot(r * np.cos(bearing) - x, r * np.sin(bearing) - y)
     assert np.linalg.norm(np.hypot(ours[:, 1] - x, ours[:, 2] - y)) < max_error_ratio * np.linalg.norm(raw)
@@ -149,6 +153,13 @@ def test_files_as_people_save_them(tmp_path, form):
         ("t,range,bearing,sensor_yaw_mrad\n1,5,0,3\n", ':1: the unit of the column "sensor_yaw_mrad"'),
         ("t,range,bearing,sensor_x\n1,5,0,3\n", "only one of sensor_x and sensor_y"),
         ("1,5,0,3\n", ":1: found 4 fields, but no header"),
+        ("t,range,bearing\n1,0,0\n2,0,0\n", "every range is 0"),
+        ("t,range,bearing\n1,5,0\n2,9999,0\n3,9999,0\n4,6,0\n", "2 rows have a range of exactly 9999 m"),
+        ("t,id,range,bearing\n1,a,5,0\n2,,5,0\n", ":3: id is missing"),
+        ("t,id,range,bearing\n2,a,5,0\n1,b,5,0\n1,a,5,0\n", ":4: time runs backwards, from 2 to 1"),
+        ("t,id,range,bearing\n2,1,5,0\n3,2,5,0\n1,3,5,0\n", "the row with id 3: time runs backwards"),
+        (f"t,id,range,bearing\n1,{'a' * 64},5,0\n", "is longer than 63 bytes"),
+        ("stamp_sec,stamp_nanosec,range,bearing\n1,5,5,0\n", "two columns mean"),
         ("t,range,bearing\n", "no row of the form"),
         ("", "no row of the form"),
     ],
@@ -190,6 +201,115 @@ def test_the_truth_may_be_columns_or_a_file_with_its_own_times(tmp_path):
     _, summary = track(tmp_path, text_of(rows[:, :6]), "--truth", tmp_path / "gps.csv")
     assert summary["error_m"] == pytest.approx(np.sqrt((errors[abs(rows[:, 0] - 15) <= 5] ** 2).mean()), abs=1e-4)
     assert track(tmp_path, CLEAN)[1]["error_m"] is None
+
+
+def with_column(name):
+    return text_of(np.c_[ROWS[:, :3], np.ones(len(ROWS))], "t,range,bearing," + name)
+
+
+@pytest.mark.parametrize(
+    "cure, name",
+    [
+        ("sensor_yaw", name)
+        for name in ["sensor_heading", "Heading (deg)", "egoYaw", "theta", "sensor_yw", "true_heading"]
+    ]
+    + [("sensor_yaw", name) for name in ["SENSORHEADING", "pose.orientation.w", "sensor_angle"]]
+    + [("sensor_x", name) for name in ["x", "robot_x", "PosY", "senor_x", "Easting [m]", "lat"]]
+    + [("to id", name) for name in ["MMSI", "vehicle_id", "target", "Subject #", "track_no", "tagID"]],
+)
+def test_a_column_that_looks_like_a_pose_or_an_id_is_refused_with_its_cure(tmp_path, cure, name):
+    (tmp_path / "in.csv").write_text(with_column(name))
+    done = relief_track("in.csv", *SIGMAS, "--json", cwd=tmp_path)
+    assert done.returncode == 2 and f'in.csv:1: the column "{name}"' in done.stderr
+    assert cure in done.stderr and done.stderr.endswith("put ignore_ before its name\n")
+    track(tmp_path, with_column("ignore_" + name))
+
+
+@pytest.mark.parametrize(
+    "name", ["snr", "range_rate", "yaw_rate", "sensor_z", "sensor_id", "frame_id", "gt_yaw", "vel_x", "target_x"]
+)
+def test_other_columns_are_ignored(tmp_path, name):
+    expected, _ = track(tmp_path, text_of(ROWS[:, :3], "t,range,bearing"))
+    assert (track(tmp_path, with_column(name))[0] == expected).all()
+
+
+def test_a_look_alike_beside_the_real_column_is_ignored(tmp_path):
+    text = text_of(np.c_[ROWS, ROWS[:, :2]], CLEAN.split()[0] + ",heading,lat")
+    assert (track(tmp_path, text)[0] == track(tmp_path, CLEAN)[0]).all()
+
+
+@pytest.mark.parametrize("zeroed", [[1], [1, 2], [0, 1, 2, 3, 4, 5]])
+def test_a_range_of_zero_is_no_reading(tmp_path, zeroed):
+    rows = simulated_log()[:, :6]
+    missed = [0, *range(100, 130), 299]
+    expected, _ = track(tmp_path, text_of(np.delete(rows, missed, axis=0)), "--smooth")
+    rows[np.ix_(missed, zeroed)] = 0
+    ours, summary = track(tmp_path, text_of(rows), "--smooth")
+    assert (ours == expected).all() and summary["no_returns"] == len(missed) and summary["wild"] == 0
+
+
+def three_targets():
+    """Rows as in simulated_log, and the target's number. The targets are 2 m apart, and are seen unequally often."""
+    first = simulated_log()
+    rows = np.vstack(
+        [np.c_[first + [0, 2 * k, 0, 0, 0, 0, k, 0], np.full(len(first), k)][k :: k + 1] for k in range(3)]
+    )
+    return rows[np.argsort(rows[:, 0], kind="stable")]
+
+
+def track_with_ids(folder, rows, ids, *arguments):
+    with open(folder / "ids.csv", "w", newline="") as file:
+        csv.writer(file).writerows(
+            [["ID", *CLEAN.split()[0].split(",")], *([i, *row[:6]] for i, row in zip(ids, rows))]
+        )
+    done = relief_track(folder / "ids.csv", *SIGMAS, "-o", folder / "out.csv", "--json", *arguments)
+    assert done.returncode == 0, done.stderr
+    with open(folder / "out.csv", newline="") as file:
+        header, *table = csv.reader(file)
+    assert header == "t,x,y,vx,vy,var_x,cov_xy,var_y,id".split(",")
+    return np.array([row[:-1] for row in table], float), [row[-1] for row in table], json.loads(done.stdout)
+
+
+@pytest.mark.parametrize("arguments", [[], ["--smooth"]])
+@pytest.mark.parametrize("sorted_by_id", [False, True])
+def test_each_id_gets_the_track_that_it_would_get_alone(tmp_path, sorted_by_id, arguments):
+    rows = three_targets()
+    if sorted_by_id:
+        rows = rows[np.argsort(rows[:, 8], kind="stable")]
+    ids = [["Ship, red", "007", "4001e3"][int(k)] for k in rows[:, 8]]
+    ours, written_ids, summary = track_with_ids(tmp_path, rows, ids, *arguments)
+    assert written_ids == ids and (summary["targets"], summary["restarts"]) == (3, 0)
+    assert summary["seconds"] == pytest.approx(np.ptp(rows[:, 0]))
+    for k in range(3):
+        own = rows[:, 8] == k
+        assert (ours[own] == track(tmp_path, text_of(rows[own, :6]), *arguments)[0]).all()
+
+
+def test_a_whole_number_is_one_id_however_it_is_written(tmp_path):
+    _, ids, summary = track_with_ids(tmp_path, ROWS[:4], ["7", "7.0", "7.000e+00", "7,0"])
+    assert ids == ["7"] * 4 and summary["targets"] == 1
+
+
+def test_an_id_that_counts_the_rows_is_not_a_target(tmp_path):
+    text = text_of(np.c_[np.arange(len(ROWS)), ROWS], "id," + CLEAN.split()[0])
+    assert (track(tmp_path, text)[0] == track(tmp_path, CLEAN)[0]).all()
+
+
+def test_the_truth_the_picture_and_the_page_follow_the_ids(tmp_path):
+    rows = three_targets()
+    by_falling_id = rows[np.argsort(-rows[:, 8], kind="stable")]
+    (tmp_path / "gps.csv").write_text(text_of(by_falling_id[:, [0, 6, 7, 8]], "t,x,y,id"))
+    outputs = ["--picture", tmp_path / "ids.png", "--html", tmp_path / "ids.html"]
+    ours, _, summary = track_with_ids(tmp_path, rows, rows[:, 8], "--truth", tmp_path / "gps.csv", *outputs)
+    assert summary["error_m"] == pytest.approx(np.sqrt(((ours[:, 1:3] - rows[:, 6:8]) ** 2).sum(axis=1).mean()))
+    assert all(f"estimate {k}" in json.dumps(Page(tmp_path / "ids.html").about) for k in range(3))
+    pixels = np.asarray(Image.open(tmp_path / "ids.png").convert("RGB"), int)[:, :-280]  # without the legend
+    for colour in [0, 114, 178], [213, 94, 0], [86, 180, 233]:
+        assert (abs(pixels - colour).sum(axis=2) < 40).sum() > 500
+
+    (tmp_path / "gps.csv").write_text(text_of(simulated_log()[:, [0, 6, 7]], "t,x,y"))
+    done = relief_track("ids.csv", *SIGMAS, "--truth", "gps.csv", "--json", cwd=tmp_path)
+    assert done.returncode == 2 and "gps.csv: the readings are of 3 targets" in done.stderr
 
 
 def test_the_picture_shows_the_track_where_it_is_at_equal_scales(tmp_path):

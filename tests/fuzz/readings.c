@@ -11,7 +11,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     config.model = size % 2;
     config.sigma_range = 0.5;
     config.sigma_bearing = 0.01;
-    if (relief_track_smooth(&config, log.readings, log.count, log.estimates, NULL) != RELIEF_OK) abort();
+    if (relief_track_log_estimate(&config, true, &log, NULL) != RELIEF_OK) abort();
     for (size_t i = 0; i < log.count; i++) {
         const relief_estimate *estimate = &log.estimates[i];
         if (!isfinite(estimate->x + estimate->y + estimate->vx + estimate->vy)) abort();

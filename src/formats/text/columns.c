@@ -22,7 +22,7 @@ static const unit units[] = {
     {QUANTITY_TIME, "s sec secs second seconds", 1, 1},
     {QUANTITY_TIME, "ms msec milliseconds", 1, 1e3},
     {QUANTITY_TIME, "us µs usec microseconds", 1, 1e6},
-    {QUANTITY_TIME, "ns nsec nanoseconds", 1, 1e9},
+    {QUANTITY_TIME, "ns nsec nsecs nanosec nanoseconds", 1, 1e9},
     {QUANTITY_LENGTH, "m metre metres meter meters", 1, 1},
     {QUANTITY_LENGTH, "km", 1e3, 1},
     {QUANTITY_LENGTH, "cm", 1, 100},
@@ -50,6 +50,7 @@ static const column_match NO_MATCH = {.field = -1};
 typedef struct table_reader {
     const wanted_column *wanted;
     int wanted_count;
+    unused_column_check *check_unused; /* may be NULL */
     column_row_taker *take;
     void *context;
     const char *text_start;
@@ -113,7 +114,7 @@ static column_match match_name(const wanted_column *column, const char *name, in
     if (position >= 0) return (column_match){.field = field, .rank = 2 * position};
 
     const char *underscore = strrchr(name, '_');
-    if (!underscore) return NO_MATCH;
+    if (!underscore || column->quantity == QUANTITY_TEXT) return NO_MATCH;
     position = find_word(column->names, name, (size_t)(underscore - name));
     if (position < 0) return NO_MATCH;
     const char *suffix = underscore + 1;
@@ -138,6 +139,18 @@ static column_match best_match(const wanted_column *column, const field_list *he
     return best;
 }
 
+static relief_status check_unused_names(const table_reader *reader, const field_list *header, relief_error *error) {
+    bool is_present[MOST_WANTED_COLUMNS] = {false};
+    bool is_used[MAX_FIELDS] = {false};
+    for (int i = 0; i < reader->wanted_count; i++) {
+        is_present[i] = reader->matches[i].field >= 0;
+        if (is_present[i]) is_used[reader->matches[i].field] = true;
+    }
+    for (int field = 0; field < header->count; field++)
+        if (!is_used[field]) TRY(reader->check_unused(header->text[field], is_present, error));
+    return RELIEF_OK;
+}
+
 /* Takes the row as the header if it names every needed column. Any other row is a title, and is ignored. */
 static relief_status try_header(table_reader *reader, const field_list *row, relief_error *error) {
     int ambiguous_field = -1;
@@ -156,6 +169,7 @@ static relief_status try_header(table_reader *reader, const field_list *row, rel
             return REFUSE(error, "the unit of the column \"%.40s\" is not known", row->text[reader->matches[i].field]);
     if (ambiguous_field >= 0)
         return REFUSE(error, "two columns mean \"%.40s\"; rename one", row->text[ambiguous_field]);
+    if (reader->check_unused) TRY(check_unused_names(reader, row, error));
     reader->width = row->count;
     return RELIEF_OK;
 }
@@ -210,9 +224,13 @@ static relief_status parse_row(const table_reader *reader, const field_list *row
     for (int i = 0; i < reader->wanted_count; i++) {
         const column_match *match = &reader->matches[i];
         double value = NAN;
+        parsed->texts[i] = NULL;
         if (match->field >= 0) {
             const char *text = match->field < row->count ? row->text[match->field] : "";
-            TRY(parse_cell(&reader->wanted[i], text, &value, error));
+            if (reader->wanted[i].quantity == QUANTITY_TEXT)
+                parsed->texts[i] = text;
+            else
+                TRY(parse_cell(&reader->wanted[i], text, &value, error));
         }
         if (match->unit) value = value * match->unit->numerator / match->unit->denominator;
         parsed->values[i] = value;
@@ -249,8 +267,15 @@ static relief_status read_rows(table_reader *reader, const char *path, buffer *t
 
 relief_status relief_read_columns(const char *path, const wanted_column *wanted, int count, column_row_taker *take,
                                   void *context, relief_error *error) {
+    return relief_read_checked_columns(path, wanted, count, NULL, take, context, error);
+}
+
+relief_status relief_read_checked_columns(const char *path, const wanted_column *wanted, int count,
+                                          unused_column_check *check, column_row_taker *take, void *context,
+                                          relief_error *error) {
     buffer text = {0};
-    table_reader reader = {.wanted = wanted, .wanted_count = count, .take = take, .context = context};
+    table_reader reader = {
+        .wanted = wanted, .wanted_count = count, .check_unused = check, .take = take, .context = context};
     relief_status status = read_rows(&reader, path, &text, error);
     relief_buffer_free(&text);
     return status;

@@ -4,9 +4,9 @@
 
 #include "base/error.h"
 
-enum { MOST_WANTED_COLUMNS = 8 };
+enum { MOST_WANTED_COLUMNS = 9 };
 
-typedef enum quantity { QUANTITY_TIME, QUANTITY_LENGTH, QUANTITY_ANGLE } quantity;
+typedef enum quantity { QUANTITY_TIME, QUANTITY_LENGTH, QUANTITY_ANGLE, QUANTITY_TEXT } quantity;
 
 typedef struct wanted_column {
     const char *names; /* separated by spaces; an earlier name wins, and messages use the first */
@@ -15,7 +15,8 @@ typedef struct wanted_column {
 } wanted_column;
 
 typedef struct column_row {
-    double values[MOST_WANTED_COLUMNS]; /* in seconds, metres and radians; NaN if absent */
+    double values[MOST_WANTED_COLUMNS];     /* in seconds, metres and radians; NaN if absent */
+    const char *texts[MOST_WANTED_COLUMNS]; /* the cell of a QUANTITY_TEXT column; NULL if absent */
     bool states_unit[MOST_WANTED_COLUMNS];
 } column_row;
 
@@ -25,5 +26,13 @@ typedef relief_status column_row_taker(const column_row *row, void *context, rel
  * ones or none of them. An error's message names the file and the line. */
 relief_status relief_read_columns(const char *path, const wanted_column *wanted, int count, column_row_taker *take,
                                   void *context, relief_error *error);
+
+/* `is_present` says, for each wanted column, whether the header has it. */
+typedef relief_status unused_column_check(const char *name, const bool *is_present, relief_error *error);
+
+/* The same, and also lets `check` refuse each name in the header that is not read. */
+relief_status relief_read_checked_columns(const char *path, const wanted_column *wanted, int count,
+                                          unused_column_check *check, column_row_taker *take, void *context,
+                                          relief_error *error);
 
 #endif

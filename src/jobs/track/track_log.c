@@ -1,8 +1,7 @@
-/* A track's log: loading its readings and its truth, and saving it as a table, a picture or a web page. */
+/* A track's log: its memory, filling in its estimates, and saving it as a table, a picture or a web page. */
 #include <math.h>
 #include <relief/track_log.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "files/output.h"
 #include "formats/track_csv/track_csv.h"
@@ -14,6 +13,8 @@ void relief_track_log_free(relief_track_log *log) {
     free(log->readings);
     free(log->estimates);
     free(log->truth);
+    free(log->targets);
+    free(log->file_order);
     *log = (relief_track_log){0};
 }
 
@@ -36,64 +37,36 @@ relief_status relief_track_log_create(size_t count, relief_track_log *log, relie
     return RELIEF_OK;
 }
 
-static relief_status create_from_rows(const reading_row *rows, size_t count, relief_track_log *log,
-                                      relief_error *error) {
-    TRY(relief_track_log_create(count, log, error));
-    for (size_t i = 0; i < count; i++) {
-        log->readings[i] = rows[i].reading;
-        memcpy(log->truth[i], rows[i].truth, sizeof rows[i].truth);
+relief_status relief_track_log_estimate(const relief_track_config *config, bool smooth, relief_track_log *log,
+                                        relief_error *error) {
+    for (size_t i = 0; i < relief_track_log_tracks(log); i++) {
+        relief_track_log track = relief_track_log_track(log, i);
+        if (smooth)
+            TRY(relief_track_smooth(config, track.readings, track.count, track.estimates, error));
+        else
+            TRY(relief_track_filter(config, track.readings, track.count, track.estimates, error));
     }
     return RELIEF_OK;
 }
 
-relief_status relief_track_log_read(const char *path, relief_angle_unit angles, relief_track_log *log,
-                                    relief_error *error) {
-    *log = (relief_track_log){0};
-    buffer rows = {0};
-    relief_status status = relief_read_reading_csv(path, angles, &rows, error);
-    if (status == RELIEF_OK) status = create_from_rows(rows.data, rows.size / sizeof(reading_row), log, error);
-    relief_buffer_free(&rows);
-    return status;
-}
-
-typedef struct truth_interpolator {
-    relief_track_log *log;
-    size_t next_reading;
-    size_t readings_with_truth;
-    truth_row previous; /* NaN before the first row, so that earlier readings get no truth */
-} truth_interpolator;
-
-/* Gives a true position to each reading between the previous row and this one. */
-static void interpolate_truth(const truth_row *row, void *context) {
-    truth_interpolator *state = context;
-    const relief_track_log *log = state->log;
-    const truth_row *previous = &state->previous;
-    while (state->next_reading < log->count && log->readings[state->next_reading].time <= row->time) {
-        double seconds_before = row->time - log->readings[state->next_reading].time;
-        double *truth = log->truth[state->next_reading];
-        for (int axis = 0; axis < 2; axis++) {
-            truth[axis] = row->position[axis];
-            if (seconds_before > 0)
-                truth[axis] +=
-                    seconds_before / (row->time - previous->time) * (previous->position[axis] - row->position[axis]);
-        }
-        state->readings_with_truth += !isnan(truth[0]);
-        state->next_reading++;
-    }
-    state->previous = *row;
-}
-
-relief_status relief_track_log_read_truth(const char *path, relief_track_log *log, relief_error *error) {
-    truth_interpolator state = {.log = log, .previous = {NAN, {NAN, NAN}}};
-    TRY(relief_read_truth_csv(path, interpolate_truth, &state, error));
-    if (state.readings_with_truth) return RELIEF_OK;
-    return REFUSE(error, "%s: no rows of the form t,x,y span the time of any reading", path);
+/* Finds the target that owns a reading, for bsearch. */
+static int compare_with_target(const void *reading, const void *element) {
+    size_t index = *(const size_t *)reading;
+    const relief_track_target *target = element;
+    return (index >= target->first + target->count) - (index < target->first);
 }
 
 static relief_status write_estimates(FILE *file, const void *context, relief_error *error) {
     (void)error;
     const relief_track_log *log = context;
-    relief_write_estimate_csv(file, log->estimates, log->count);
+    relief_write_estimate_header(file, log->target_count > 0);
+    for (size_t row = 0; row < log->count; row++) {
+        size_t index = log->file_order ? log->file_order[row] : row;
+        const relief_track_target *target = NULL;
+        if (log->target_count)
+            target = bsearch(&index, log->targets, log->target_count, sizeof *target, compare_with_target);
+        relief_write_estimate_row(file, &log->estimates[index], target ? target->id : NULL);
+    }
     return RELIEF_OK;
 }
 
