@@ -11,6 +11,10 @@ enum { DEMO_READINGS = 900 };
 /* With the right sigmas, outliers and restarts are rare. A warning comes when they exceed a few, plus one in ten. */
 enum { TOLERATED_OUTLIERS = 2, READINGS_AN_OUTLIER = 10 };
 
+/* Wrong units, sigmas that are five times too small, or a second target each make over a third of the readings
+ * outliers. Real clutter seldom does. */
+enum { READINGS_AN_OUTLIER_AT_WORST = 3 };
+
 static relief_status check_flags(const arguments *args, relief_error *error) {
     bool demo = flag_text(args, "demo");
     if (demo == (args->input != NULL)) return REFUSE(error, "relief track needs either a file of readings or --demo");
@@ -83,10 +87,23 @@ static relief_status print_outcome(const arguments *args, const relief_track_con
     return RELIEF_OK;
 }
 
+/* A track that rejects so many of its readings is probably wrong, so it is not written. */
+static relief_status check_readings_fit(const arguments *args, const relief_track_log *log, relief_error *error) {
+    if (!args->input || flag_text(args, "clutter")) return RELIEF_OK;
+    relief_track_totals totals = relief_track_log_sum_up(log);
+    size_t outliers = totals.wild + totals.restarts;
+    if (outliers <= TOLERATED_OUTLIERS + log->count / READINGS_AN_OUTLIER_AT_WORST) return RELIEF_OK;
+    return REFUSE(error,
+                  "%s: %zu of %zu readings fit no track; check the two sigmas and the units of time, range and bearing "
+                  "(--degrees), give an id column for several targets, or say --clutter if so many really are false",
+                  args->input, outliers, log->count);
+}
+
 static relief_status track(const arguments *args, const relief_track_config *config, relief_track_log *log,
                            relief_error *error) {
     TRY(args->input ? read_log(args, log, error) : simulate_log(config, log, error));
     TRY(relief_track_log_estimate(config, flag_text(args, "smooth") != NULL, log, error));
+    TRY(check_readings_fit(args, log, error));
 
     const char *picture = flag_text(args, "picture");
     const char *page = flag_text(args, "html");
@@ -122,6 +139,7 @@ const subcommand track_command = {
                        {"degrees", NULL, "the file's angles are in degrees", NULL},
                        {"radians", NULL, "they are in radians, even those of more than a turn", NULL},
                        {"smooth", NULL, "add a backward pass, so that each row rests on all readings", NULL},
+                       {"clutter", NULL, "accept a log in which over a third of the readings are wild", NULL},
                        {"model", "imm|ekf", "the default, imm, follows turns; ekf is the textbook filter", "model"},
                        {"truth", "FILE.csv", "rows of t,x,y to measure the track against", NULL},
                        {"demo", NULL, "track a simulated vehicle, in place of a file", NULL},

@@ -248,12 +248,31 @@ def test_a_range_of_zero_is_no_reading(tmp_path, zeroed):
     assert (ours == expected).all() and summary["no_returns"] == len(missed) and summary["wild"] == 0
 
 
+@pytest.mark.parametrize("arguments", [[], ["--smooth"], ["--model", "ekf"]])
+def test_a_log_whose_readings_fit_no_track_is_refused(tmp_path, arguments):
+    """The bearings are in degrees, but are too small to give that away."""
+    rng, t = np.random.default_rng(1), np.arange(300) / 10
+    text = text_of(np.c_[t, 100 + t + rng.normal(0, 0.5, 300), t / 10 + rng.normal(0, 0.57, 300)], "t,range,bearing")
+    (tmp_path / "in.csv").write_text(text)
+    done = relief_track("in.csv", *SIGMAS, "-o", "out.csv", *arguments, cwd=tmp_path)
+    assert done.returncode == 2 and "of 300 readings fit no track" in done.stderr and "--degrees" in done.stderr
+    assert not (tmp_path / "out.csv").exists()
+    assert track(tmp_path, text, "--degrees", *arguments)[1]["restarts"] == 0
+
+
+def test_a_log_with_much_clutter_is_tracked_on_request(tmp_path):
+    rng, rows = np.random.default_rng(2), simulated_log()
+    is_clutter = (rng.random(len(rows)) < 0.45) & (np.arange(len(rows)) > 10)
+    rows[is_clutter, 1:3] = rng.uniform([10, -3], [200, 3], (is_clutter.sum(), 2))
+    assert track(tmp_path, text_of(rows, CLEAN.split()[0] + ",true_x,true_y"), "--clutter")[1]["error_m"] < 1.5
+    assert "say --clutter" in relief_track(tmp_path / "in.csv", *SIGMAS, "--json").stderr
+
+
 def three_targets():
     """Rows as in simulated_log, and the target's number. The targets are 2 m apart, and are seen unequally often."""
     first = simulated_log()
-    rows = np.vstack(
-        [np.c_[first + [0, 2 * k, 0, 0, 0, 0, k, 0], np.full(len(first), k)][k :: k + 1] for k in range(3)]
-    )
+    logs = [np.c_[first + [0, 2 * k, 0, 0, 0, 0, k, 0], np.full(len(first), k)] for k in range(3)]
+    rows = np.vstack([logs[0], logs[1][1::2], logs[2][2::3]])
     return rows[np.argsort(rows[:, 0], kind="stable")]
 
 
