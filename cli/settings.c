@@ -42,6 +42,7 @@ static const extra_key sensor_keys[] = {
     {"name", "not given", "a name", "for `--set` and the summary"},
     {"frames", "not given", "a file", "of a recording folder: rows of `time file`"},
     {"topic", "not given", "a topic", "of a bag or the node: the sensor's clouds or depth images"},
+    {"viewpoint", "auto", "auto, apply, ignore", "whether a PCD's `VIEWPOINT` moves its points to the sensor's frame"},
     {"camera_info", "found", "a topic", "where a camera's intrinsics come from"},
     {"frame", "the messages'", "a frame", "the sensor's frame in /tf"},
     {0}};

@@ -1,8 +1,30 @@
 /* Converts the points of a file to metres in the sensor's frame. */
 #include "formats/cloud/cloud_frame.h"
 
+#include <sys/stat.h>
+
 #include "base/rotation.h"
 #include "formats/cloud/cloud_file.h"
+
+/* A viewpoint within this many metres and radians of the origin is too small to matter, whatever it means. */
+#define NEGLIGIBLE_VIEWPOINT 1e-3
+
+static bool has_viewpoint(const cloud_file *cloud) {
+    vector position = vector_from(cloud->viewpoint);
+    vector half_angle = vector_from(cloud->viewpoint + 4);
+    return fmax(length_of(position), 2 * length_of(half_angle)) > NEGLIGIBLE_VIEWPOINT;
+}
+
+bool relief_pcd_has_viewpoint(const char *path) {
+    /* Opening a pipe would block. */
+    struct stat info;
+    if (stat(path, &info) != 0 || !S_ISREG(info.st_mode)) return false;
+    cloud_file *cloud;
+    relief_status status = relief_cloud_open(fopen(path, "rbe"), path, relief_read_pcd_header, &cloud, NULL);
+    bool has_one = status == RELIEF_OK && has_viewpoint(cloud);
+    relief_cloud_close(cloud);
+    return has_one;
+}
 
 static relief_status append_points(const cloud_file *cloud, const cloud_run *run, void *context, relief_error *error) {
     decoding *scan = context;
@@ -12,9 +34,11 @@ static relief_status append_points(const cloud_file *cloud, const cloud_run *run
 
     const double *metres = cloud->system.metres;
     const point_field *time = &cloud->fields[POINT_TIME];
-    vector sensor_position = vector_from(cloud->viewpoint);
-    double quaternion_w = cloud->viewpoint[3];
-    rotation to_sensor = inverse_of(normalised(vector_from(cloud->viewpoint + 4), quaternion_w));
+    static const double identity[7] = {0, 0, 0, 1, 0, 0, 0};
+    const double *viewpoint = scan->ignores_viewpoint ? identity : cloud->viewpoint;
+    vector sensor_position = vector_from(viewpoint);
+    double quaternion_w = viewpoint[3];
+    rotation to_sensor = inverse_of(normalised(vector_from(viewpoint + 4), quaternion_w));
     for (size_t i = 0; i < run->count; i++) {
         vector point = vector_of(run->values[POINT_X][i] * metres[0], run->values[POINT_Y][i] * metres[0],
                                  run->values[POINT_Z][i] * metres[1]);
@@ -34,6 +58,7 @@ static relief_status read_scan(const cloud_file *cloud, decoding *scan, relief_e
         return REFUSE(error, "it has %llu points, but a scan may have %d", (unsigned long long)cloud->points,
                       RELIEF_MAX_POINTS);
     scan->values.size = 0;
+    scan->has_viewpoint = has_viewpoint(cloud);
     TRY(relief_cloud_read(cloud, append_points, scan, error));
     scan->frame.cloud = relief_packed_cloud(&scan->values, cloud->fields[POINT_TIME].kind);
     return RELIEF_OK;

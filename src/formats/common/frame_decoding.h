@@ -12,6 +12,9 @@ typedef struct decoding {
     relief_frame frame; /* the caller sets its pose, and the reader sets its image or cloud */
     buffer file;        /* the input; the frame may point into it */
     buffer values;      /* the decoded pixels or points */
+
+    bool ignores_viewpoint; /* set by the caller: a PCD's points are already in the sensor's frame */
+    bool has_viewpoint;     /* set by the reader of a cloud: its VIEWPOINT would move the points */
 } decoding;
 
 #endif

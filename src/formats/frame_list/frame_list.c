@@ -2,6 +2,9 @@
 #include "formats/frame_list/frame_list.h"
 
 #include "base/portable.h"
+#include "formats/cloud/cloud_frame.h"
+#include "formats/kitti/kitti.h"
+#include "formats/png/png_file.h"
 #include "formats/text/text.h"
 
 static const frame_format formats[] = {

@@ -3,7 +3,7 @@
 #define RELIEF_FORMATS_FRAME_LIST_FRAME_LIST_H
 
 #include "base/buffer.h"
-#include "formats/common/frame_formats.h"
+#include "formats/common/frame_decoding.h"
 
 typedef struct frame_format {
     const char *suffix;

@@ -100,6 +100,12 @@ static relief_status read_mount(yaml_reader *yaml, const yaml_key *key, const ya
     return relief_yaml_setting(yaml, sensor_setting(key->name), &file->rig.sensors[reader->sensor].config, node);
 }
 
+static relief_status read_viewpoint(yaml_reader *yaml, const yaml_key *key, const yaml_node_t *node, void *context) {
+    static const char *const names[] = {"auto", "apply", "ignore", NULL};
+    relief_setting setting = {key->name, 0, RELIEF_SETTING_CHOICE, 1, 0, VIEWPOINT_IGNORE, "", "", names};
+    return relief_yaml_setting(yaml, &setting, field_of(context, key), node);
+}
+
 /* A sensor's name is read before its other keys, to find the sensor. */
 static relief_status skip_key(yaml_reader *yaml, const yaml_key *key, const yaml_node_t *node, void *context) {
     (void)yaml;
@@ -178,6 +184,7 @@ static const yaml_key rig_keys[] = {
 
 static const yaml_key sensor_keys[] = {
     {"frames", read_path, offsetof(sensor_source, frames)},
+    {"viewpoint", read_viewpoint, offsetof(sensor_source, viewpoint)},
     {"name", skip_key, 0},
     {"mount", read_mount, 0},
     {"topic", read_name, offsetof(sensor_source, topic)},

@@ -6,12 +6,16 @@
 
 #include "formats/bag/bag.h"
 
+/* What to do with the VIEWPOINT of a PCD scan. */
+typedef enum viewpoint_use { VIEWPOINT_AUTO, VIEWPOINT_APPLY, VIEWPOINT_IGNORE, VIEWPOINT_USES } viewpoint_use;
+
 /* Says where a sensor's frames come from: a list of files, or a ROS topic. */
 typedef struct sensor_source {
     path_text frames;
     char topic[LONGEST_NAME];
     char camera_info[LONGEST_NAME];
     char frame[LONGEST_NAME];
+    viewpoint_use viewpoint;
     size_t line;    /* where the sensor starts in the rig's file */
     bool has_mount; /* a mount that the user gave overrides the one in /tf */
 } sensor_source;

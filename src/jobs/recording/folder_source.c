@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "formats/poses/pose_file.h"
+#include "jobs/recording/viewpoint.h"
 
 enum {
     SLOTS_A_THREAD = 3, /* decoded frames that may wait, so that a slow file does not leave the other threads idle */
@@ -102,7 +103,7 @@ static relief_status decode_file(const folder_index *index, const listed_frame *
                                  decoding *decoded, relief_error *error) {
     decoded->frame = (relief_frame){.sensor = listed->sensor, .pose = listed->pose};
     TRY(relief_read_file(path, LARGEST_FILE, &decoded->file, error));
-    TRY(relief_frame_format_of(listed->name)->decode(decoded, error));
+    TRY(relief_decode_listed_frame(index, listed, decoded, error));
     relief_find_sweep(find_pose, index, false, &decoded->frame);
     if (!decoded->frame.image.pixels) return RELIEF_OK;
     return check_image_size(&decoded->frame.image, &index->file.rig.sensors[listed->sensor].config, error);
@@ -188,6 +189,7 @@ relief_status relief_open_folder(const char *folder, const relief_recording_opti
     if (!source->slots) return OUT_OF_MEMORY(error);
     for (int i = 0; i < rig->sensor_count; i++) {
         if (rig->sensors[i].config.type == RELIEF_SENSOR_DEPTH) TRY(measure_camera(source, i, error));
+        TRY(relief_detect_viewpoint(index, source->recording.info.frames, i, error));
         TRY_AT(relief_sensor_check_config(&rig->sensors[i].config, error), error, "%s:%zu: sensor %s", marker_path,
                index->file.sensors[i].line, rig->sensors[i].name);
     }

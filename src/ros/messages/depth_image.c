@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "formats/common/frame_formats.h"
+#include "formats/png/png_file.h"
 #include "ros/messages/rvl.h"
 #include "ros/messages/unpack.h"
 
