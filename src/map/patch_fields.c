@@ -2,19 +2,10 @@
 
 #include "base/serialise.h"
 
-void relief_fill_unknown(int layer, void *values, size_t count) {
-    if (!is_float_layer(layer)) {
-        memset(values, UNKNOWN_BYTE, count);
-        return;
-    }
-    for (size_t i = 0; i < count; i++)
-        ((float *)values)[i] = NAN;
-}
-
 void relief_exchange_layer(relief_archive *archive, const layer_row *row, void *values, size_t count) {
     if (archive->status != RELIEF_OK) return;
     bool is_optional = row->version > 1;
-    if (is_optional && archive->is_loading) relief_fill_unknown(row->number, values, count);
+    if (is_optional && archive->is_loading) fill_unknown(row->number, values, count);
     relief_value_type type = is_float_layer(row->number) ? RELIEF_VALUE_F32 : RELIEF_VALUE_U8;
     serialise_array(archive, (relief_array){row->name, type, values, 1, count, 0, is_optional});
 }

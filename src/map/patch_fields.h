@@ -11,7 +11,14 @@ static inline void *patch_values(const patch *p, int layer) {
     return is_float_layer(layer) ? (void *)p->floats[patch_slot(layer)] : (void *)p->bytes[patch_slot(layer)];
 }
 
-void relief_fill_unknown(int layer, void *values, size_t count);
+static inline void fill_unknown(int layer, void *values, size_t count) {
+    if (!is_float_layer(layer)) {
+        memset(values, UNKNOWN_BYTE, count);
+        return;
+    }
+    for (size_t i = 0; i < count; i++)
+        ((float *)values)[i] = NAN;
+}
 
 /* Saves or loads `count` values of an exported layer. If the file is older than the layer, they become unknown. */
 void relief_exchange_layer(relief_archive *archive, const layer_row *row, void *values, size_t count);

@@ -59,7 +59,7 @@ static const uint8_t *tile_values(const relief_survey *survey, relief_layer laye
 static void read_run(const relief_survey *survey, const uint8_t *from, relief_layer layer, int place, int count,
                      void *out) {
     if (!from) {
-        relief_fill_unknown(layer, out, (size_t)count);
+        fill_unknown(layer, out, (size_t)count);
     } else if (is_float_layer(layer)) {
         float offset = survey_offset(layer, survey->height_error);
         for (int i = 0; i < count; i++)

@@ -106,7 +106,7 @@ KERNEL void put_value(void *values, layer_kind kind, int index, float value) {
 
 #define EXPORT_CASE(number, kind, value)                                                                               \
     case number:                                                                                                       \
-        VECTORISED for (int i = 0; i < count; i++) {                                                                   \
+        VECTORISED ACROSS_TILE for (int i = 0; i < count; i++) {                                                       \
             exported_cell c = {d, &source, x0 + i, y};                                                                 \
             put_value(out, kind, i, value);                                                                            \
         }                                                                                                              \
