@@ -51,7 +51,7 @@ static relief_status find_or_add_topic(bag_file *file, const bag_topic *wanted, 
         bool has_same_names = strcmp(known->name, wanted->name) == 0 && strcmp(known->type, wanted->type) == 0;
         if (has_same_names && known->format == wanted->format) return RELIEF_OK;
     }
-    if (count == MOST_TOPICS) return REFUSE(error, "a bag may have at most %d topics", MOST_TOPICS);
+    if (count == MAX_TOPICS) return REFUSE(error, "a bag may have at most %d topics", MAX_TOPICS);
     return relief_buffer_append(file->topics, wanted, sizeof *wanted, error);
 }
 

@@ -4,14 +4,14 @@
 
 #include "formats/common/bytes.h"
 
-enum { MOST_TOPICS = 4096, LONGEST_NAME = 256 };
+enum { MAX_TOPICS = 4096, MAX_NAME_BYTES = 256 };
 
 /* How a topic's messages are serialised. */
 typedef enum wire_format { WIRE_OTHER, WIRE_ROS1, WIRE_CDR } wire_format;
 
 typedef struct bag_topic {
-    char name[LONGEST_NAME];
-    char type[LONGEST_NAME];
+    char name[MAX_NAME_BYTES];
+    char type[MAX_NAME_BYTES];
     wire_format format;
     uint64_t indexed; /* the number of its messages, according to the files' indexes */
     bool skipped;     /* the caller sets this to skip the topic's messages */

@@ -53,18 +53,18 @@ typedef struct point_reader {
     void *context;
     uint64_t delivered; /* points that were passed to the callback */
     uint64_t rows_seen; /* of text, without the comments */
-    cloud_run run;
+    point_batch batch;
     uint8_t block[BLOCK_BYTES + 1];
     lzf_stream lzf[CLOUD_FIELDS];
     laz_reader laz;
 } point_reader;
 
-static uint64_t points_read(const point_reader *reader) { return reader->delivered + reader->run.count; }
+static uint64_t points_read(const point_reader *reader) { return reader->delivered + reader->batch.count; }
 
 static relief_status deliver(point_reader *reader, relief_error *error) {
-    TRY(reader->callback(reader->cloud, &reader->run, reader->context, error));
-    reader->delivered += reader->run.count;
-    reader->run.count = 0;
+    TRY(reader->callback(reader->cloud, &reader->batch, reader->context, error));
+    reader->delivered += reader->batch.count;
+    reader->batch.count = 0;
     return RELIEF_OK;
 }
 
@@ -84,14 +84,14 @@ static relief_status parse_point(point_reader *reader, text_rows *rows, relief_e
     for (const char *text = relief_text_next_field(rows); text; text = relief_text_next_field(rows)) {
         for (int k = 0; k < CLOUD_FIELDS; k++) {
             if (!cloud->fields[k].kind || cloud->fields[k].offset != column) continue;
-            if (!relief_parse_field(text, &reader->run.values[k][reader->run.count]))
+            if (!relief_parse_field(text, &reader->batch.values[k][reader->batch.count]))
                 return REFUSE(error, "\"%.40s\" is not a number", text);
         }
         column++;
     }
     if (column != cloud->point_size)
         return REFUSE(error, "found %zu numbers, but a point has %zu", column, cloud->point_size);
-    reader->run.count++;
+    reader->batch.count++;
     return RELIEF_OK;
 }
 
@@ -106,7 +106,7 @@ static relief_status parse_rows(point_reader *reader, text_rows *rows, relief_er
         reader->rows_seen++;
         if (reader->rows_seen <= reader->cloud->rows_before_points) continue;
         TRY_AT(parse_point(reader, rows, error), error, "line %zu", rows->line);
-        if (reader->run.count == BATCH_POINTS) TRY(deliver(reader, error));
+        if (reader->batch.count == BATCH_POINTS) TRY(deliver(reader, error));
     }
     return RELIEF_OK;
 }
@@ -142,7 +142,7 @@ static relief_status read_text(point_reader *reader, relief_error *error) {
     return deliver(reader, error);
 }
 
-/* ---- Binary. Each of the batch readers fills in the values of `run.count` points. ---- */
+/* ---- Binary. Each of the batch readers fills in the values of `batch.count` points. ---- */
 
 typedef relief_status batch_reader(point_reader *reader, relief_error *error);
 
@@ -151,8 +151,8 @@ static void decode_field(point_reader *reader, int k, const uint8_t *first_value
     const point_field *field = &cloud->fields[k];
     double scale = k <= POINT_Z ? cloud->scale[k] : 1;
     double offset = k <= POINT_Z ? cloud->offset[k] : 0;
-    double *out = reader->run.values[k];
-    for (size_t i = 0; i < reader->run.count; i++)
+    double *out = reader->batch.values[k];
+    for (size_t i = 0; i < reader->batch.count; i++)
         out[i] = relief_point_value(field, first_value + i * field->stride, cloud->big_endian) * scale + offset;
 }
 
@@ -163,16 +163,16 @@ static void decode_records(point_reader *reader) {
 }
 
 static relief_status read_plain_batch(point_reader *reader, relief_error *error) {
-    size_t wanted = reader->run.count;
-    reader->run.count = fread(reader->block, reader->cloud->point_size, wanted, reader->cloud->file);
-    if (reader->run.count < wanted) return refuse_truncated(reader, error);
+    size_t wanted = reader->batch.count;
+    reader->batch.count = fread(reader->block, reader->cloud->point_size, wanted, reader->cloud->file);
+    if (reader->batch.count < wanted) return refuse_truncated(reader, error);
     decode_records(reader);
     return RELIEF_OK;
 }
 
 static relief_status read_laz_batch(point_reader *reader, relief_error *error) {
     const cloud_file *cloud = reader->cloud;
-    for (size_t i = 0; i < reader->run.count; i++)
+    for (size_t i = 0; i < reader->batch.count; i++)
         TRY_AT(relief_laz_read(&reader->laz, cloud->has_extended_classes, reader->block + i * cloud->point_size, error),
                error, "point %llu", (unsigned long long)(reader->delivered + i + 1));
     decode_records(reader);
@@ -202,7 +202,7 @@ static relief_status read_lzf_batch(point_reader *reader, relief_error *error) {
     for (int k = 0; k < CLOUD_FIELDS; k++) {
         const point_field *field = &reader->cloud->fields[k];
         if (!field->kind) continue;
-        TRY(relief_lzf_read(&reader->lzf[k], reader->block, reader->run.count * field->stride, error));
+        TRY(relief_lzf_read(&reader->lzf[k], reader->block, reader->batch.count * field->stride, error));
         decode_field(reader, k, reader->block);
     }
     return RELIEF_OK;
@@ -212,7 +212,7 @@ static relief_status read_batches(point_reader *reader, batch_reader *read_batch
     const cloud_file *cloud = reader->cloud;
     size_t batch_points = min_size(BLOCK_BYTES / cloud->point_size, BATCH_POINTS);
     while (reader->delivered < cloud->points) {
-        reader->run.count = min_size(cloud->points - reader->delivered, batch_points);
+        reader->batch.count = min_size(cloud->points - reader->delivered, batch_points);
         TRY(read_batch(reader, error));
         TRY(deliver(reader, error));
     }

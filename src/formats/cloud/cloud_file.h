@@ -17,12 +17,13 @@ relief_status relief_cloud_open(FILE *file, const char *path, header_reader *rea
 void relief_cloud_close(cloud_file *cloud);
 
 /* Some points, in the file's units. Fields that the file lacks are 0. */
-typedef struct cloud_run {
+typedef struct point_batch {
     size_t count;
     double values[CLOUD_FIELDS][BATCH_POINTS];
-} cloud_run;
+} point_batch;
 
-typedef relief_status point_callback(const cloud_file *cloud, const cloud_run *run, void *context, relief_error *error);
+typedef relief_status point_callback(const cloud_file *cloud, const point_batch *batch, void *context,
+                                     relief_error *error);
 
 /* Passes all the points to `callback`, from the first. A file may be read more than once. */
 relief_status relief_cloud_read(const cloud_file *cloud, point_callback *callback, void *context, relief_error *error);

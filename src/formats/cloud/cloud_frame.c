@@ -26,10 +26,11 @@ bool relief_pcd_has_viewpoint(const char *path) {
     return has_one;
 }
 
-static relief_status append_points(const cloud_file *cloud, const cloud_run *run, void *context, relief_error *error) {
+static relief_status append_points(const cloud_file *cloud, const point_batch *batch, void *context,
+                                   relief_error *error) {
     decoding *scan = context;
     size_t first = scan->values.size / sizeof(packed_point);
-    TRY(relief_buffer_resize(&scan->values, (first + run->count) * sizeof(packed_point), error));
+    TRY(relief_buffer_resize(&scan->values, (first + batch->count) * sizeof(packed_point), error));
     packed_point *out = (packed_point *)scan->values.data + first;
 
     const double *metres = cloud->system.metres;
@@ -39,16 +40,16 @@ static relief_status append_points(const cloud_file *cloud, const cloud_run *run
     vector sensor_position = vector_from(viewpoint);
     double quaternion_w = viewpoint[3];
     rotation to_sensor = inverse_of(normalised(vector_from(viewpoint + 4), quaternion_w));
-    for (size_t i = 0; i < run->count; i++) {
-        vector point = vector_of(run->values[POINT_X][i] * metres[0], run->values[POINT_Y][i] * metres[0],
-                                 run->values[POINT_Z][i] * metres[1]);
+    for (size_t i = 0; i < batch->count; i++) {
+        vector point = vector_of(batch->values[POINT_X][i] * metres[0], batch->values[POINT_Y][i] * metres[0],
+                                 batch->values[POINT_Z][i] * metres[1]);
         point = minus(point, sensor_position);
         if (quaternion_w != 1) point = rotated(to_sensor, point);
         out[i][POINT_X] = (float)point.x;
         out[i][POINT_Y] = (float)point.y;
         out[i][POINT_Z] = (float)point.z;
         out[i][POINT_TIME] =
-            time->kind ? (float)relief_point_seconds(time, run->values[POINT_TIME][i], scan->frame.pose.time) : 0;
+            time->kind ? (float)relief_point_seconds(time, batch->values[POINT_TIME][i], scan->frame.pose.time) : 0;
     }
     return RELIEF_OK;
 }

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdbool.h>
 
-enum { LONGEST_NUMBER = 24 }; /* bytes that one call may write */
+enum { MAX_NUMBER_BYTES = 24 }; /* bytes that one call may write */
 
 /* `value` must be finite. With its decimals it must have fewer than 19 digits. */
 static inline char *put_decimal(char *end, double value, int decimals, char separator) {

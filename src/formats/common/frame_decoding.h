@@ -6,7 +6,7 @@
 
 #include "base/buffer.h"
 
-enum { LARGEST_IMAGE = 4096 }; /* pixels along one side of a depth image */
+enum { MAX_IMAGE_SIDE = 4096 }; /* pixels along one side of a depth image */
 
 typedef struct decoding {
     relief_frame frame; /* the caller sets its pose, and the reader sets its image or cloud */

@@ -9,7 +9,7 @@
 #include "formats/mcap/mcap.h"
 #include "formats/text/text.h"
 
-typedef char schema_name[LONGEST_NAME];
+typedef char schema_name[MAX_NAME_BYTES];
 
 typedef struct mcap_state {
     buffer schemas; /* of schema_name, by id */

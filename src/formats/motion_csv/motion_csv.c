@@ -6,7 +6,7 @@
 #include "base/portable.h"
 #include "formats/common/digits.h"
 
-enum { ROW_BYTES = 5 * LONGEST_NUMBER, PATH_DECIMALS = 6, FLEET_DECIMALS = 4, TIME_DECIMALS = 6 };
+enum { ROW_BYTES = 5 * MAX_NUMBER_BYTES, PATH_DECIMALS = 6, FLEET_DECIMALS = 4, TIME_DECIMALS = 6 };
 
 static void write_row(FILE *file, const char *start, const char row[ROW_BYTES]) {
     fwrite_unlocked(start, 1, (size_t)(row + ROW_BYTES - start), file);

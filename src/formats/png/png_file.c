@@ -38,8 +38,8 @@ static relief_status read_depths(png_structp png, png_infop info, void *result, 
     if (png_get_bit_depth(png, info) != 16 || png_get_color_type(png, info) != PNG_COLOR_TYPE_GRAY)
         return REFUSE(error, "a depth image must have one 16-bit channel, but this has %d of %d bits",
                       png_get_channels(png, info), png_get_bit_depth(png, info));
-    if (width > LARGEST_IMAGE || height > LARGEST_IMAGE)
-        return REFUSE(error, "it is %u x %u pixels, but may be at most %d each way", width, height, LARGEST_IMAGE);
+    if (width > MAX_IMAGE_SIDE || height > MAX_IMAGE_SIDE)
+        return REFUSE(error, "it is %u x %u pixels, but may be at most %d each way", width, height, MAX_IMAGE_SIDE);
     TRY(relief_buffer_resize(&depth->values, sizeof(uint16_t) * width * height, error));
 
     uint16_t *pixels = depth->values.data;

@@ -55,8 +55,8 @@ static relief_status read_path(yaml_reader *yaml, const yaml_key *key, const yam
 
 static relief_status read_name(yaml_reader *yaml, const yaml_key *key, const yaml_node_t *node, void *context) {
     const char *name = yaml_text(node);
-    if (!*name || strlen(name) >= LONGEST_NAME)
-        return REFUSE(yaml->error, "%s must be a name of up to %d bytes", key->name, LONGEST_NAME - 1);
+    if (!*name || strlen(name) >= MAX_NAME_BYTES)
+        return REFUSE(yaml->error, "%s must be a name of up to %d bytes", key->name, MAX_NAME_BYTES - 1);
     stpcpy(field_of(context, key), name);
     return RELIEF_OK;
 }

@@ -12,9 +12,9 @@ typedef enum viewpoint_use { VIEWPOINT_AUTO, VIEWPOINT_APPLY, VIEWPOINT_IGNORE, 
 /* Says where a sensor's frames come from: a list of files, or a ROS topic. */
 typedef struct sensor_source {
     path_text frames;
-    char topic[LONGEST_NAME];
-    char camera_info[LONGEST_NAME];
-    char frame[LONGEST_NAME];
+    char topic[MAX_NAME_BYTES];
+    char camera_info[MAX_NAME_BYTES];
+    char frame[MAX_NAME_BYTES];
     viewpoint_use viewpoint;
     size_t line;    /* where the sensor starts in the rig's file */
     bool has_mount; /* a mount that the user gave overrides the one in /tf */
@@ -22,10 +22,10 @@ typedef struct sensor_source {
 
 /* Each name is empty until it is given or discovered. */
 typedef struct ros_settings {
-    char topics[4 * LONGEST_NAME]; /* separated by commas */
-    char pose_topic[LONGEST_NAME];
-    char odometry_frame[LONGEST_NAME];
-    char base_frame[LONGEST_NAME];
+    char topics[4 * MAX_NAME_BYTES]; /* separated by commas */
+    char pose_topic[MAX_NAME_BYTES];
+    char odometry_frame[MAX_NAME_BYTES];
+    char base_frame[MAX_NAME_BYTES];
 } ros_settings;
 
 typedef struct rig_file {

@@ -51,11 +51,11 @@ typedef struct table_reader {
     const wanted_column *wanted;
     int wanted_count;
     unused_column_check *check_unused; /* may be NULL */
-    column_row_taker *take;
+    row_callback *take;
     void *context;
     const char *text_start;
 
-    column_match matches[MOST_WANTED_COLUMNS];
+    column_match matches[MAX_WANTED_COLUMNS];
     int width; /* fields in a row; 0 until the header or the first data row was read */
     char separator;
 
@@ -140,7 +140,7 @@ static column_match best_match(const wanted_column *column, const field_list *he
 }
 
 static relief_status check_unused_names(const table_reader *reader, const field_list *header, relief_error *error) {
-    bool is_present[MOST_WANTED_COLUMNS] = {false};
+    bool is_present[MAX_WANTED_COLUMNS] = {false};
     bool is_used[MAX_FIELDS] = {false};
     for (int i = 0; i < reader->wanted_count; i++) {
         is_present[i] = reader->matches[i].field >= 0;
@@ -265,13 +265,13 @@ static relief_status read_rows(table_reader *reader, const char *path, buffer *t
     return RELIEF_OK;
 }
 
-relief_status relief_read_columns(const char *path, const wanted_column *wanted, int count, column_row_taker *take,
+relief_status relief_read_columns(const char *path, const wanted_column *wanted, int count, row_callback *take,
                                   void *context, relief_error *error) {
     return relief_read_checked_columns(path, wanted, count, NULL, take, context, error);
 }
 
 relief_status relief_read_checked_columns(const char *path, const wanted_column *wanted, int count,
-                                          unused_column_check *check, column_row_taker *take, void *context,
+                                          unused_column_check *check, row_callback *take, void *context,
                                           relief_error *error) {
     buffer text = {0};
     table_reader reader = {

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 
-enum { MOST_WANTED_COLUMNS = 9 };
+enum { MAX_WANTED_COLUMNS = 9 };
 
 typedef enum quantity { QUANTITY_TIME, QUANTITY_LENGTH, QUANTITY_ANGLE, QUANTITY_TEXT } quantity;
 
@@ -15,16 +15,16 @@ typedef struct wanted_column {
 } wanted_column;
 
 typedef struct column_row {
-    double values[MOST_WANTED_COLUMNS];     /* in seconds, metres and radians; NaN if absent */
-    const char *texts[MOST_WANTED_COLUMNS]; /* the cell of a QUANTITY_TEXT column; NULL if absent */
-    bool states_unit[MOST_WANTED_COLUMNS];
+    double values[MAX_WANTED_COLUMNS];     /* in seconds, metres and radians; NaN if absent */
+    const char *texts[MAX_WANTED_COLUMNS]; /* the cell of a QUANTITY_TEXT column; NULL if absent */
+    bool states_unit[MAX_WANTED_COLUMNS];
 } column_row;
 
-typedef relief_status column_row_taker(const column_row *row, void *context, relief_error *error);
+typedef relief_status row_callback(const column_row *row, void *context, relief_error *error);
 
 /* Calls `take` for each row. A file with no header must hold the needed columns in order, followed by all the optional
  * ones or none of them. An error's message names the file and the line. */
-relief_status relief_read_columns(const char *path, const wanted_column *wanted, int count, column_row_taker *take,
+relief_status relief_read_columns(const char *path, const wanted_column *wanted, int count, row_callback *take,
                                   void *context, relief_error *error);
 
 /* `is_present` says, for each wanted column, whether the header has it. */
@@ -32,7 +32,7 @@ typedef relief_status unused_column_check(const char *name, const bool *is_prese
 
 /* The same, and also lets `check` refuse each name in the header that is not read. */
 relief_status relief_read_checked_columns(const char *path, const wanted_column *wanted, int count,
-                                          unused_column_check *check, column_row_taker *take, void *context,
+                                          unused_column_check *check, row_callback *take, void *context,
                                           relief_error *error);
 
 #endif

@@ -14,7 +14,7 @@ enum { CHANNELS = OUTPUT_DIAGNOSTICS }; /* the bag has all of the node's topics 
 struct relief_map_bag {
     pending_output output;
     mcap_writer writer;
-    char frame[LONGEST_NAME];
+    char frame[MAX_NAME_BYTES];
     packer messages[CHANNELS];
 };
 

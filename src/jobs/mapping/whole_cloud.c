@@ -51,7 +51,7 @@ static relief_point_kind kind_of_class(int las_class) {
     }
 }
 
-static relief_point point_in_metres(const cloud_file *cloud, const cloud_run *batch, size_t i) {
+static relief_point point_in_metres(const cloud_file *cloud, const point_batch *batch, size_t i) {
     const double *metres = cloud->system.metres;
     double x = batch->values[POINT_X][i] * metres[0];
     double y = batch->values[POINT_Y][i] * metres[0];
@@ -65,7 +65,7 @@ typedef struct measured_cloud {
     cell_size_estimator cell_size;
 } measured_cloud;
 
-static relief_status measure_batch(const cloud_file *cloud, const cloud_run *batch, void *context,
+static relief_status measure_batch(const cloud_file *cloud, const point_batch *batch, void *context,
                                    relief_error *error) {
     (void)error;
     measured_cloud *measured = context;
@@ -116,7 +116,7 @@ relief_status relief_describe_cloud(const char *path, relief_cloud_facts *facts,
     return RELIEF_OK;
 }
 
-static relief_status grid_batch(const cloud_file *cloud, const cloud_run *batch, void *gridder, relief_error *error) {
+static relief_status grid_batch(const cloud_file *cloud, const point_batch *batch, void *gridder, relief_error *error) {
     for (size_t i = 0; i < batch->count; i++) {
         relief_point point = point_in_metres(cloud, batch, i);
         TRY(relief_gridder_add(gridder, &point, 1, error));

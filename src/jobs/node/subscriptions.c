@@ -34,7 +34,7 @@ static relief_status add_publisher(relief_node *node, publisher_info *publisher,
     topic_cache *topics = &node->sync.topics;
     node->publishers++;
     message_kind kind = relief_message_kind(publisher->topic, publisher->type, WIRE_CDR);
-    if (kind == KIND_OTHER || topic_count(topics) == MOST_TOPICS) return RELIEF_OK;
+    if (kind == KIND_OTHER || topic_count(topics) == MAX_TOPICS) return RELIEF_OK;
     /* Sensors are always read best-effort, which is compatible with every publisher. */
     if (is_range_kind(kind)) publisher->is_latched = false;
 

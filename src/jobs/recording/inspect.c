@@ -132,7 +132,7 @@ static relief_status describe_bag(bag_source *source, stream_totals *totals, con
 
 static relief_status inspect_bag(const char *path, const relief_recording_options *options, json_t **report,
                                  relief_error *error) {
-    stream_totals *totals = calloc(MOST_TOPICS, sizeof *totals);
+    stream_totals *totals = calloc(MAX_TOPICS, sizeof *totals);
     if (!totals) return OUT_OF_MEMORY(error);
     bag_source *source;
     relief_status status = relief_bag_source_create(path, options, &source, error);

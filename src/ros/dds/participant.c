@@ -62,8 +62,8 @@ static relief_status advertise(ros_participant *participant, relief_error *error
     for (int i = 0; i < OUTPUT_TOPIC_COUNT; i++) {
         const output_topic *topic = &relief_output_topics[i];
         if (!topic->dds_type) continue;
-        char dds_name[LONGEST_NAME];
-        char user_data[LONGEST_NAME];
+        char dds_name[MAX_NAME_BYTES];
+        char user_data[MAX_NAME_BYTES];
         snprintf(dds_name, sizeof dds_name, TOPIC_PREFIX "%s", topic->name);
         snprintf(user_data, sizeof user_data, "typehash=RIHS01_%s;", topic->type_hash);
         TRY(create_writer(participant, dds_name, topic->dds_type, user_data, &participant->writers[i], error));
@@ -187,7 +187,7 @@ relief_status relief_participant_subscribe(ros_participant *participant, ros_sub
                                            relief_error *error) {
     const publisher_info *publisher = &subscription->publisher;
     if (!subscription->dds_topic) {
-        char dds_name[LONGEST_NAME + sizeof TOPIC_PREFIX];
+        char dds_name[MAX_NAME_BYTES + sizeof TOPIC_PREFIX];
         snprintf(dds_name, sizeof dds_name, TOPIC_PREFIX "%s", publisher->topic);
         subscription->dds_topic = relief_create_serialized_topic(participant->entity, dds_name, publisher->type);
         TRY(check_dds(subscription->dds_topic, publisher->topic, error));

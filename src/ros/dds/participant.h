@@ -10,10 +10,10 @@ typedef struct ros_participant ros_participant;
 
 /* Another node's publisher. */
 typedef struct publisher_info {
-    char topic[LONGEST_NAME];     /* such as "/tf" */
-    char type[LONGEST_NAME];      /* such as "tf2_msgs::msg::dds_::TFMessage_" */
-    char user_data[LONGEST_NAME]; /* holds the type's hash since ROS 2 Iron */
-    bool is_latched;              /* reliable and transient-local, so a late subscriber gets its last messages */
+    char topic[MAX_NAME_BYTES];     /* such as "/tf" */
+    char type[MAX_NAME_BYTES];      /* such as "tf2_msgs::msg::dds_::TFMessage_" */
+    char user_data[MAX_NAME_BYTES]; /* holds the type's hash since ROS 2 Iron */
+    bool is_latched;                /* reliable and transient-local, so a late subscriber gets its last messages */
 } publisher_info;
 
 /* It may be opened and closed many times. Start with `publisher` set and the rest zero. */

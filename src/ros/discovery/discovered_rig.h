@@ -26,11 +26,11 @@ typedef struct discovered_rig {
     discovered_sensor sensors[RELIEF_MAX_SENSORS];
     int active_sensors; /* the first so many are being mapped already, and stay as they are */
     pose_source pose_source;
-    int pose_topic;                   /* NO_TOPIC unless the poses come from a topic */
-    char tracked_frame[LONGEST_NAME]; /* the frame whose poses that topic gives; it may be another than the base */
-    bool poses_confirmed;             /* the poses were seen to move, or there was no choice to make */
-    bool is_complete;                 /* no sensor was left out for lack of a message that may still arrive */
-    rig_notes notes;                  /* a line for each topic that was left out */
+    int pose_topic;                     /* NO_TOPIC unless the poses come from a topic */
+    char tracked_frame[MAX_NAME_BYTES]; /* the frame whose poses that topic gives; it may be another than the base */
+    bool poses_confirmed;               /* the poses were seen to move, or there was no choice to make */
+    bool is_complete;                   /* no sensor was left out for lack of a message that may still arrive */
+    rig_notes notes;                    /* a line for each topic that was left out */
 } discovered_rig;
 
 static inline int rig_sensor_count(const discovered_rig *rig) { return rig->file.rig.sensor_count; }

@@ -3,8 +3,8 @@
 
 #include "ros/tf/names.h"
 
-static void set_if_empty(char name[LONGEST_NAME], const tf_tree *tree, int frame) {
-    if (!*name && frame != NO_FRAME) memcpy(name, tf_name(tree, frame), LONGEST_NAME);
+static void set_if_empty(char name[MAX_NAME_BYTES], const tf_tree *tree, int frame) {
+    if (!*name && frame != NO_FRAME) memcpy(name, tf_name(tree, frame), MAX_NAME_BYTES);
 }
 
 /* Takes the nearest frame with a base's standard name, or else the highest with a name that resembles one. */
@@ -127,7 +127,7 @@ static int find_top_of_robot(const tf_tree *tree, int frame, bool stands_still) 
 
 /* Poses that name no frame are taken to be of the base above the sensors, or else of the top of their tree.
  * The first sensor that gives a hint decides. */
-static void guess_tracked_frame(const topic_cache *cache, const discovered_rig *rig, char name[LONGEST_NAME]) {
+static void guess_tracked_frame(const topic_cache *cache, const discovered_rig *rig, char name[MAX_NAME_BYTES]) {
     const tf_tree *tree = &cache->tree;
     for (int i = 0; i < rig_sensor_count(rig) && !*name; i++) {
         const char *message_frame = topic_of_sensor(cache, rig, i)->header.frame;
@@ -140,19 +140,19 @@ static void guess_tracked_frame(const topic_cache *cache, const discovered_rig *
         else if (top != frame || hangs_under_world)
             set_if_empty(name, tree, top);
         else if (is_base_name(message_frame))
-            memcpy(name, message_frame, LONGEST_NAME);
+            memcpy(name, message_frame, MAX_NAME_BYTES);
     }
 }
 
 void relief_find_base_frame(const topic_cache *cache, discovered_rig *rig) {
     const tf_tree *tree = &cache->tree;
     char *base_name = rig->file.ros.base_frame;
-    if (!*rig->tracked_frame) memcpy(rig->tracked_frame, base_name, LONGEST_NAME);
+    if (!*rig->tracked_frame) memcpy(rig->tracked_frame, base_name, MAX_NAME_BYTES);
     if (*base_name) return;
     guess_tracked_frame(cache, rig, rig->tracked_frame);
-    memcpy(base_name, rig->tracked_frame, LONGEST_NAME);
+    memcpy(base_name, rig->tracked_frame, MAX_NAME_BYTES);
     /* A file of poses is defined to hold the base's own, so there the two frames are one. */
     if (rig->pose_source == POSES_FROM_FILE) return;
     int base = find_base_of(tree, relief_tf_find(tree, rig->tracked_frame));
-    if (base != NO_FRAME && is_base_name(tf_name(tree, base))) memcpy(base_name, tf_name(tree, base), LONGEST_NAME);
+    if (base != NO_FRAME && is_base_name(tf_name(tree, base))) memcpy(base_name, tf_name(tree, base), MAX_NAME_BYTES);
 }

@@ -160,7 +160,7 @@ relief_status relief_find_mount(const topic_cache *cache, discovered_rig *rig, i
 
     relief_pose mount;
     if (relief_tf_lookup(tree, frame, base, 0, TF_LATEST, &mount) == POSE_FOUND) {
-        memcpy(source->frame, tf_name(tree, frame), LONGEST_NAME);
+        memcpy(source->frame, tf_name(tree, frame), MAX_NAME_BYTES);
         found->has_mount_in_tf = !found->is_transformed;
         if (is_camera) TRY(find_optical_mount(tree, rig, sensor, frame, &mount, error));
     } else {

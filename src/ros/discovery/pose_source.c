@@ -9,9 +9,9 @@ static void use_topic(const topic_cache *cache, int topic, discovered_rig *rig) 
     ros_settings *names = &rig->file.ros;
     rig->pose_source = POSES_FROM_TOPIC;
     rig->pose_topic = topic;
-    memcpy(names->pose_topic, poses->name, LONGEST_NAME);
-    memcpy(names->odometry_frame, poses->header.frame, LONGEST_NAME);
-    memcpy(rig->tracked_frame, poses->child_frame, LONGEST_NAME);
+    memcpy(names->pose_topic, poses->name, MAX_NAME_BYTES);
+    memcpy(names->odometry_frame, poses->header.frame, MAX_NAME_BYTES);
+    memcpy(rig->tracked_frame, poses->child_frame, MAX_NAME_BYTES);
     relief_find_base_frame(cache, rig);
 }
 

@@ -121,7 +121,7 @@ static relief_status add_sensor(discovered_rig *rig, const cached_topic *topic, 
         int sensor;
         TRY(relief_rig_sensor(&rig->file, name, type, &sensor, error));
         if (*rig->file.sensors[sensor].topic) continue;
-        memcpy(rig->file.sensors[sensor].topic, topic->name, LONGEST_NAME);
+        memcpy(rig->file.sensors[sensor].topic, topic->name, MAX_NAME_BYTES);
         rig->sensors[sensor] = (discovered_sensor){.is_automatic = is_automatic};
         return RELIEF_OK;
     }

@@ -9,14 +9,14 @@
 enum { NO_TOPIC = -1 };
 
 typedef struct cached_topic {
-    char name[LONGEST_NAME];
+    char name[MAX_NAME_BYTES];
     message_kind kind;
     wire_format format;
-    char unreadable[2 * LONGEST_NAME]; /* why Relief can take no ranges from its messages, or empty */
+    char unreadable[2 * MAX_NAME_BYTES]; /* why Relief can take no ranges from its messages, or empty */
 
     bool has_message; /* a valid message has filled those of the fields below that its kind has */
     ros_header header;
-    char child_frame[LONGEST_NAME];
+    char child_frame[MAX_NAME_BYTES];
     char encoding[MAX_ENCODING_BYTES];
     int width, height; /* of a depth image; 0 for any other image */
     uint64_t returns;  /* pixels or points */

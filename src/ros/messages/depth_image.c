@@ -19,8 +19,8 @@ typedef struct raw_layout {
 
 static relief_status allocate_image(range_message *range, size_t width, size_t height, size_t pixel_bytes,
                                     relief_error *error) {
-    if (!width || !height || width > LARGEST_IMAGE || height > LARGEST_IMAGE)
-        return REFUSE(error, "it is %zu x %zu pixels, but may be from 1 to %d each way", width, height, LARGEST_IMAGE);
+    if (!width || !height || width > MAX_IMAGE_SIDE || height > MAX_IMAGE_SIDE)
+        return REFUSE(error, "it is %zu x %zu pixels, but may be from 1 to %d each way", width, height, MAX_IMAGE_SIDE);
     TRY(relief_buffer_resize(&range->data, width * height * pixel_bytes, error));
     range->frame.image =
         (relief_depth_image){.pixels = range->data.data,

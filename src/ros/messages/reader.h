@@ -15,7 +15,7 @@ typedef struct message_reader {
 
 typedef struct ros_header {
     double stamp; /* seconds */
-    char frame[LONGEST_NAME];
+    char frame[MAX_NAME_BYTES];
 } ros_header;
 
 /* A CDR message starts with four bytes that name its encoding. Later versions of CDR are treated as damaged. */
@@ -63,10 +63,10 @@ static inline void message_text(message_reader *reader, char *text, size_t capac
 }
 
 /* ROS 1 allowed a slash before a frame's name, and ignored it. */
-static inline void message_frame_id(message_reader *reader, char name[LONGEST_NAME]) {
+static inline void message_frame_id(message_reader *reader, char name[MAX_NAME_BYTES]) {
     bytes text = message_string(reader);
     if (text.size && *text.data == '/') take_u8(&text);
-    relief_printable(text.data, text.size, name, LONGEST_NAME);
+    relief_printable(text.data, text.size, name, MAX_NAME_BYTES);
 }
 
 static inline void message_header(message_reader *reader, ros_header *header) {

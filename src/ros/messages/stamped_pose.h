@@ -8,7 +8,7 @@
 
 typedef struct stamped_pose {
     ros_header header;
-    char child_frame[LONGEST_NAME]; /* empty for a PoseStamped */
+    char child_frame[MAX_NAME_BYTES]; /* empty for a PoseStamped */
     relief_pose pose;
 } stamped_pose;
 

@@ -30,13 +30,14 @@ bool relief_tf_is_under(const tf_tree *tree, int frame, int ancestor) {
     return frame != NO_FRAME;
 }
 
-static relief_status find_or_add_frame(tf_tree *tree, const char name[LONGEST_NAME], int *frame, relief_error *error) {
+static relief_status find_or_add_frame(tf_tree *tree, const char name[MAX_NAME_BYTES], int *frame,
+                                       relief_error *error) {
     *frame = relief_tf_find(tree, name);
     if (*frame != NO_FRAME) return RELIEF_OK;
     *frame = tf_frame_count(tree);
     if (*frame == MAX_TF_FRAMES) return REFUSE(error, "there may be at most %d frames", MAX_TF_FRAMES);
     tf_frame added = {.parent = NO_FRAME};
-    memcpy(added.name, name, LONGEST_NAME);
+    memcpy(added.name, name, MAX_NAME_BYTES);
     return relief_buffer_append(&tree->frames, &added, sizeof added, error);
 }
 

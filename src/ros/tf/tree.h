@@ -9,7 +9,7 @@ enum { MAX_TF_FRAMES = 4096, NO_FRAME = -1 };
 
 /* A frame, with the transform that links it to its parent. */
 typedef struct tf_frame {
-    char name[LONGEST_NAME];
+    char name[MAX_NAME_BYTES];
     int parent; /* NO_FRAME for a root */
     bool is_static;
     int first_topic; /* the topic that first published the transform */
