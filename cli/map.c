@@ -13,6 +13,8 @@ typedef struct map_job {
     relief_recording *recording;
     relief_mapping *mapping;
     relief_map_bag *bag;
+    size_t held_frames; /* of the recording, that were left out because the resumed state holds them */
+    size_t new_frames;
 } map_job;
 
 static relief_status map_cloud(const arguments *args, map_job *job, relief_error *error) {
@@ -35,21 +37,29 @@ static relief_status map_cloud(const arguments *args, map_job *job, relief_error
     return write_mapping(args, job->mapping, args->output, error);
 }
 
-static relief_status next_recorded_frame(void *recording, const relief_frame **frame, relief_error *error) {
-    return relief_recording_next(recording, frame, error);
+static relief_status next_new_frame(void *context, const relief_frame **frame, relief_error *error) {
+    map_job *job = context;
+    for (;;) {
+        TRY(relief_recording_next(job->recording, frame, error));
+        if (!*frame) return RELIEF_OK;
+        if (!relief_mapping_holds(job->mapping, *frame)) break;
+        job->held_frames++;
+    }
+    job->new_frames++;
+    return RELIEF_OK;
 }
 
-/* If the state was saved from this recording, this skips to the frame after the last one that it holds. Any other
- * recording is opened again, to be mapped from its start. */
-static relief_status skip_mapped_frames(const arguments *args, map_job *job, size_t *skipped, relief_error *error) {
-    double search_end = relief_mapping_sum_up(job->mapping)->last_time + MAX_REORDERING;
+/* An early state knows only the last of its frames. If the recording has that frame, this skips to the one after it.
+ * Any other recording is opened again, to be read from its start. */
+static relief_status skip_unlisted_frames(const arguments *args, map_job *job, relief_error *error) {
+    double last_time = relief_mapping_unlisted_until(job->mapping);
+    if (isnan(last_time)) return RELIEF_OK;
     for (size_t count = 1;; count++) {
         const relief_frame *frame;
         if (relief_recording_next(job->recording, &frame, NULL) != RELIEF_OK) break;
-        if (!frame || frame->pose.time >= search_end) break;
-        if (relief_mapping_ends_with(job->mapping, frame)) {
-            fprintf(stderr, "relief: going on after the %zu frames that the saved map holds already\n", count);
-            *skipped = count;
+        if (!frame || frame->pose.time >= last_time + MAX_REORDERING) break;
+        if (frame->pose.time == last_time && relief_mapping_holds(job->mapping, frame)) {
+            job->held_frames = count;
             return RELIEF_OK;
         }
     }
@@ -59,32 +69,50 @@ static relief_status skip_mapped_frames(const arguments *args, map_job *job, siz
     return relief_recording_open(args->input, &options, &job->recording, error);
 }
 
-/* A damaged bag is mapped as far as it is whole, and the command still fails. */
-static relief_status map_recording(const arguments *args, map_job *job, relief_error *error) {
+static void report_frames_left_out(const map_job *job) {
+    size_t without_pose = relief_recording_describe(job->recording).frames_without_pose;
+    if (without_pose) fprintf(stderr, "relief: frames left out for lack of a pose at their time: %zu\n", without_pose);
+    if (job->held_frames && !job->new_frames)
+        fprintf(stderr, "relief: the saved map holds all %zu frames of this recording already, so it adds nothing\n",
+                job->held_frames);
+    else if (job->held_frames)
+        fprintf(stderr, "relief: frames left out because the saved map holds them already: %zu\n", job->held_frames);
+}
+
+static relief_status start_job(const arguments *args, map_job *job, relief_error *error) {
     const char *resume = flag_text(args, "resume");
-    const char *save = flag_text(args, "save");
     const char *mcap = flag_text(args, "mcap");
     TRY(open_recording(args, &job->recording, error));
     const relief_rig *rig = relief_recording_describe(job->recording).rig;
     TRY(resume ? relief_mapping_resume(resume, rig, &job->mapping, error)
                : relief_mapping_create(rig, &job->mapping, error));
-    size_t skipped = 0;
-    if (resume) TRY(skip_mapped_frames(args, job, &skipped, error));
-    relief_recording_info info = relief_recording_describe(job->recording);
+    TRY(skip_unlisted_frames(args, job, error));
     relief_mapping_set_title(job->mapping, title_of(args->input));
-    if (mcap) TRY(relief_map_bag_create(mcap, info.odometry_frame, &job->bag, error));
+    if (!mcap) return RELIEF_OK;
+    return relief_map_bag_create(mcap, relief_recording_describe(job->recording).odometry_frame, &job->bag, error);
+}
 
+/* A damaged recording is mapped as far as it is whole, and the command still fails. The state is saved last of all, so
+ * that no failure can follow its replacement. */
+static relief_status map_recording(const arguments *args, map_job *job, relief_error *error) {
+    TRY(start_job(args, job, error));
+    size_t frames = relief_recording_describe(job->recording).frames;
+    frame_source source = {next_new_frame, job, frames > job->held_frames ? frames - job->held_frames : 0};
     relief_error failure;
-    frame_source source = {next_recorded_frame, job->recording, info.frames > skipped ? info.frames - skipped : 0};
     relief_status status = add_frames(args, job->mapping, source, job->bag, &failure);
-    info = relief_recording_describe(job->recording);
-    if (status != RELIEF_OK && !info.is_partial) return FAIL(error, status, "%s", failure.message);
-    if (info.frames_without_pose)
-        fprintf(stderr, "relief: frames left out for lack of a pose at their time: %zu\n", info.frames_without_pose);
-    if (save) TRY(relief_mapping_save(job->mapping, save, error));
-    TRY(write_mapping(args, job->mapping, args->output, error));
-    if (mcap) TRY(relief_map_bag_finish(job->bag, error));
-    return status == RELIEF_OK ? RELIEF_OK : FAIL(error, status, "the map lacks what is damaged: %s", failure.message);
+    if (status != RELIEF_OK && !relief_recording_describe(job->recording).is_partial)
+        return FAIL(error, status, "%s", failure.message);
+    report_frames_left_out(job);
+    relief_status written = write_mapping(args, job->mapping, args->output, error);
+    if (written != RELIEF_OK && status != RELIEF_OK) print_notes(failure.message);
+    TRY(written);
+    if (job->bag) TRY(relief_map_bag_finish(job->bag, error));
+    if (fflush(stdout) != 0 || ferror(stdout)) return FAIL(error, RELIEF_WRITE_FAILED, "cannot write the output: %m");
+
+    const char *save = flag_text(args, "save");
+    if (status == RELIEF_OK) return save ? relief_mapping_save(job->mapping, save, error) : RELIEF_OK;
+    if (save) save_after_failure(job->mapping, save);
+    return FAIL(error, status, "the map lacks what is damaged: %s", failure.message);
 }
 
 static relief_status run(const arguments *args, relief_error *error) {

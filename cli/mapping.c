@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define DEFAULT_BAG_RATE 2.0      /* maps a second */
@@ -91,6 +92,22 @@ relief_status add_frames(const arguments *args, relief_mapping *mapping, frame_s
     if (lacks_final_map && (status == RELIEF_OK || status == RELIEF_BAD_INPUT))
         TRY(write_map_to_bag(&schedule, mapping, error));
     return status;
+}
+
+bool is_stream(const char *path) {
+    struct stat info;
+    return strncmp(path, "/dev/fd/", strlen("/dev/fd/")) == 0 || (stat(path, &info) == 0 && !S_ISREG(info.st_mode));
+}
+
+void save_after_failure(relief_mapping *mapping, const char *path) {
+    bool keeps_older = access(path, F_OK) == 0 && !is_stream(path);
+    char target[PATH_MAX + NAME_MAX];
+    snprintf(target, sizeof target, "%s%s", path, keeps_older ? ".partial" : "");
+    relief_error error;
+    if (relief_mapping_save(mapping, target, &error) != RELIEF_OK)
+        fprintf(stderr, "relief: %s\n", error.message);
+    else if (keeps_older)
+        fprintf(stderr, "relief: %s is left as it was; what was mapped is saved in %s\n", path, target);
 }
 
 static void print_warnings(const relief_rig *rig, const relief_mapping_totals *totals, bool is_cloud) {

@@ -22,6 +22,12 @@ typedef struct frame_source {
 relief_status add_frames(const arguments *args, relief_mapping *mapping, frame_source source, relief_map_bag *bag,
                          relief_error *error);
 
+/* Whether the path names a pipe or a device, which holds nothing that could be lost. */
+bool is_stream(const char *path);
+
+/* For a run that fails. If `path` holds an older state, that stays, and the mapping goes to "`path`.partial". */
+void save_after_failure(relief_mapping *mapping, const char *path);
+
 /* Writes the folder, and prints a summary. */
 relief_status write_mapping(const arguments *args, relief_mapping *mapping, const char *folder, relief_error *error);
 

@@ -1,4 +1,4 @@
-/* relief node: runs the live node until a signal stops it, and then saves its map. */
+/* relief node: runs the live node until a signal stops it, and then writes its map. */
 #include <limits.h>
 #include <signal.h>
 #include <stdio.h>
@@ -19,11 +19,17 @@ static void request_stop(int number) {
     is_stopping = 1;
 }
 
+typedef struct output_paths {
+    const char *folder;
+    const char *state;
+} output_paths;
+
 /* What was printed last, so that it is not repeated. */
 typedef struct printed_status {
     char *notes; /* owned; NULL at first */
     relief_error problem;
     time_t problem_time;
+    relief_error save_problem;
 } printed_status;
 
 static void print_changes(relief_node_info info, printed_status *last) {
@@ -31,6 +37,10 @@ static void print_changes(relief_node_info info, printed_status *last) {
         print_notes(info.notes);
         free(last->notes);
         last->notes = strdup(info.notes);
+    }
+    if (strcmp(info.save_problem, last->save_problem.message) != 0) {
+        fprintf(stderr, "relief: %s%s\n", *info.save_problem ? "not saved: " : "saving again", info.save_problem);
+        relief_error_set(&last->save_problem, "%s", info.save_problem);
     }
     if (strcmp(info.problem, last->problem.message) == 0) return;
     /* Two problems are of the same kind if they agree up to their first number. */
@@ -42,20 +52,33 @@ static void print_changes(relief_node_info info, printed_status *last) {
     last->problem_time = time(NULL);
 }
 
+/* Live frames cannot be given again, so they are saved even after a failure. But only a good map from a run that did
+ * not fail replaces the state. The autosave is ended first: that is quick, and a service manager may kill the node
+ * while it writes a large map whole. */
+static relief_status save_state(relief_node *node, const char *path, bool has_failed, relief_error *error) {
+    relief_mapping *mapping = relief_node_describe(node).mapping;
+    relief_status quality = relief_mapping_check(mapping, error);
+    if (quality == RELIEF_NO_RESULT) return quality;
+    if (has_failed || quality != RELIEF_OK) {
+        save_after_failure(mapping, path);
+        return quality;
+    }
+    relief_node_end_autosave(node, NULL);
+    return relief_mapping_save(mapping, path, error);
+}
+
 /* The state is saved even if the folder fails, and the other way round. */
-static relief_status save_results(const arguments *args, relief_node_info info, const char *folder,
+static relief_status save_results(const arguments *args, relief_node *node, const output_paths *paths, bool has_failed,
                                   relief_error *error) {
+    relief_node_info info = relief_node_describe(node);
     fprintf(stderr, "relief: frames dropped for being old: %zu; without a pose: %zu; damaged messages: %zu\n",
             info.dropped, info.without_pose, info.damaged);
     if (!info.mapping)
         return FAIL(error, RELIEF_NO_RESULT, "nothing was mapped%s%s", *info.problem ? ": " : "", info.problem);
-    char default_state[PATH_MAX + NAME_MAX];
-    snprintf(default_state, sizeof default_state, "%s/state.relief", folder);
     relief_error cause;
     relief_mapping_set_title(info.mapping, "A live ROS 2 map");
-    relief_status saved =
-        relief_mapping_save(info.mapping, flag_text(args, "save") ? flag_text(args, "save") : default_state, &cause);
-    TRY(write_mapping(args, info.mapping, folder, error));
+    relief_status saved = save_state(node, paths->state, has_failed, &cause);
+    TRY(write_mapping(args, info.mapping, paths->folder, error));
     return saved == RELIEF_OK ? RELIEF_OK : FAIL(error, saved, "%s", cause.message);
 }
 
@@ -74,6 +97,9 @@ static relief_status run(const arguments *args, relief_error *error) {
     char dated_folder[64];
     strftime(dated_folder, sizeof dated_folder, "relief-%Y%m%d-%H%M%S", localtime(&(time_t){time(NULL)}));
     const char *folder = args->output ? args->output : dated_folder;
+    char default_state[PATH_MAX + NAME_MAX];
+    snprintf(default_state, sizeof default_state, "%s/state.relief", folder);
+    output_paths paths = {folder, flag_text(args, "save") ? flag_text(args, "save") : default_state};
     relief_recording_options options;
     relief_node *node;
     TRY(recording_options(args, &options, error));
@@ -83,29 +109,29 @@ static relief_status run(const arguments *args, relief_error *error) {
     signal(SIGHUP, request_stop);
     signal(SIGPIPE, SIG_IGN);
     TRY(relief_node_create(&options, flag_text(args, "resume"), &node, error));
+    if (!is_stream(paths.state)) relief_node_autosave(node, paths.state);
 
     /* The map is saved after a failure too, but the first failure is the one to report. */
     relief_status status = spin_until_stopped(node, error);
-    relief_status saved = save_results(args, relief_node_describe(node), folder, status == RELIEF_OK ? error : NULL);
+    relief_status saved = save_results(args, node, &paths, status != RELIEF_OK, status == RELIEF_OK ? error : NULL);
     relief_node_destroy(node);
     return status == RELIEF_OK ? saved : status;
 }
 
 const subcommand node_command = {
     .name = "node",
-    .summary = "Map live ROS 2 topics, and publish the map; Ctrl-C saves it",
+    .summary = "Map live ROS 2 topics, and publish the map; Ctrl-C writes it",
     .usage = "[-o DIR] [flags]",
     .example = "relief node -o out --set robot.max_step=0.15",
-    .flags =
-        (const flag[]){{"output", "DIR", "the folder to write at the end; the default is relief-DATE-TIME", NULL},
-                       STILL_FLAG,
-                       CONFIG_FLAG,
-                       SET_FLAG,
-                       THREADS_FLAG,
-                       BACKEND_FLAG,
-                       {"save", "FILE", "where to save the mapper at the end; the default is DIR/state.relief", NULL},
-                       RESUME_FLAG,
-                       JSON_FLAG,
-                       {0}},
+    .flags = (const flag[]){{"output", "DIR", "the folder to write at the end; the default is relief-DATE-TIME", NULL},
+                            STILL_FLAG,
+                            CONFIG_FLAG,
+                            SET_FLAG,
+                            THREADS_FLAG,
+                            BACKEND_FLAG,
+                            {"save", "FILE", "the state to keep up to date; the default is DIR/state.relief", NULL},
+                            RESUME_FLAG,
+                            JSON_FLAG,
+                            {0}},
     .run = run,
 };

@@ -73,7 +73,7 @@ static bool is_named_by_yaml(const char *path, const char *yaml) {
 }
 
 static bool looks_like_earlier_output(const char *path) {
-    return ONE_OF(suffix_of(path), ".csv", ".png", ".html", ".json") ||
+    return ONE_OF(suffix_of(path), ".csv", ".png", ".html", ".json", ".relief") ||
            file_contains(path, SIGNATURE_BYTES, "relief ") || file_contains(path, SIGNATURE_BYTES, "\x89Relief");
 }
 

@@ -49,4 +49,11 @@ RELIEF_API relief_status relief_map_archive(relief_map *map, const int *places, 
 /* The same for its survey, after the mapper. Drain the survey before saving either. */
 RELIEF_API relief_status relief_survey_archive(relief_survey *survey, relief_archive *archive);
 
+/* Saves only those parts of a survey that have changed since this call last succeeded; the first call saves all.
+ * `begin_part` is called before each part's arrays. The newest copy of every part, in the order of their numbers, is
+ * what relief_survey_archive saves and loads. */
+RELIEF_API relief_status relief_survey_archive_changes(relief_survey *survey,
+                                                       void (*begin_part)(relief_archive *archive, uint32_t number),
+                                                       relief_archive *archive);
+
 #endif

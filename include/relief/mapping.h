@@ -46,6 +46,10 @@ RELIEF_API const relief_mapping_totals *relief_mapping_sum_up(const relief_mappi
  * cause. Mapping may go on afterwards, with the same result as if nothing had been written. */
 RELIEF_API relief_status relief_mapping_write(relief_mapping *mapping, const char *folder, relief_error *error);
 
+/* Fails as relief_mapping_write would for a map that is empty or spans too much. Such a map should not replace a saved
+ * one. The time that this takes depends on the window alone. */
+RELIEF_API relief_status relief_mapping_check(relief_mapping *mapping, relief_error *error);
+
 /* ---- Saving and resuming ---- */
 
 /* The file is checksummed, and takes the place of an older one only once it is whole. Every later release reads it. */
@@ -57,14 +61,43 @@ RELIEF_API relief_status relief_mapping_save(relief_mapping *mapping, const char
 RELIEF_API relief_status relief_mapping_resume(const char *path, const relief_rig *rig, relief_mapping **mapping,
                                                relief_error *error);
 
-/* Whether this is the frame that was added last, by its pose and a sample of its returns. Reading a recording up to it
- * finds where to go on. A stamp alone does not tell: simulators and datasets start every recording at zero. */
+/* Whether the state that was resumed holds this frame: one with the same time, pose and returns. Leave such a frame
+ * out, or it may erase what newer ones saw. A stamp alone does not tell, since simulators start every recording at
+ * zero. It is false for a frame in device memory. */
+RELIEF_API bool relief_mapping_holds(const relief_mapping *mapping, const relief_frame *frame);
+
+/* Early files did not list their frames, and relief_mapping_holds knows only the last of those. This gives its time, or
+ * NaN if all frames are listed. In a recording that has that frame, those before it are held too. */
+RELIEF_API double relief_mapping_unlisted_until(const relief_mapping *mapping);
+
+/* Whether this is the frame that was added last, by its pose and a sample of its returns. */
 RELIEF_API bool relief_mapping_ends_with(const relief_mapping *mapping, const relief_frame *frame);
 
 /* Saving and resuming a mapper alone. relief_map_resume also takes the mapper out of a saved mapping. */
 RELIEF_API relief_status relief_map_save(relief_map *map, const char *path, relief_error *error);
 RELIEF_API relief_status relief_map_resume(const char *path, const relief_rig *rig, relief_map **map,
                                            relief_error *error);
+
+/* ---- Saving as the mapping goes ---- */
+
+/* Keeps a file up to date, which relief_mapping_resume reads even after a crash. Use it from the mapping's thread. */
+typedef struct relief_autosave relief_autosave;
+
+/* This writes all that the mapping holds so far, but `path` stays untouched until the first update. The mapping must
+ * outlive the autosave, and can have only one in its life. */
+RELIEF_API relief_status relief_autosave_create(relief_mapping *mapping, const char *path, relief_autosave **autosave,
+                                                relief_error *error);
+
+/* Call it between frames, every few seconds. It copies the window and what has changed outside it, and another thread
+ * writes them. It never waits, and so fails while that thread is busy. It also fails if relief_mapping_check does, or
+ * if the last write did. After any failure, call it again later. */
+RELIEF_API relief_status relief_autosave_update(relief_autosave *autosave, relief_error *error);
+
+/* Updates the file with every frame so far, and waits until it is on the disk. */
+RELIEF_API relief_status relief_autosave_flush(relief_autosave *autosave, relief_error *error);
+
+/* Waits for a write that has begun. The file stays. */
+RELIEF_API void relief_autosave_destroy(relief_autosave *autosave);
 
 /* ---- Whole clouds ---- */
 

@@ -13,6 +13,13 @@ RELIEF_API relief_status relief_node_create(const relief_recording_options *opti
                                             relief_node **node, relief_error *error);
 RELIEF_API void relief_node_destroy(relief_node *node);
 
+/* Call it before the first spin. Once a frame has been mapped, the node then keeps `path` up to date with a
+ * relief_autosave, every five seconds. `path` must outlive the node. */
+RELIEF_API void relief_node_autosave(relief_node *node, const char *path);
+
+/* Writes the newest frames to that file too, and closes it. This is quick however large the map is. */
+RELIEF_API relief_status relief_node_end_autosave(relief_node *node, relief_error *error);
+
 /* Waits up to a tenth of a second for messages, maps the frames that are ready, and publishes. Call it in a loop. */
 RELIEF_API relief_status relief_node_spin(relief_node *node, relief_error *error);
 
@@ -23,6 +30,7 @@ typedef struct relief_node_info {
     size_t dropped;          /* frames, because newer ones were waiting */
     size_t without_pose, damaged;
     double delay; /* seconds from taking the newest mapped frame off the network to having published its map */
+    const char *save_problem; /* why the autosave is behind; empty while it is not */
 } relief_node_info;
 
 RELIEF_API relief_node_info relief_node_describe(const relief_node *node);

@@ -140,6 +140,24 @@ relief_status relief_output_open(pending_output *output, const char *path, relie
     return begin_file(output, name, error);
 }
 
+relief_status relief_output_open_named(pending_output *output, const char *path, path_text temporary,
+                                       relief_error *error) {
+    *temporary = '\0';
+    path_text name;
+    TRY(relief_output_open(output, path, error));
+    TRY(relief_path_in(output->temporary_folder, HIDDEN_PREFIX "XXXXXX", name, error));
+    int named = mkostemp(name, O_CLOEXEC);
+    if (named < 0) return relief_cannot_write(path, "", error);
+    memcpy(temporary, name, sizeof name);
+
+    /* The named file takes the place and the permissions of the one without a name. */
+    struct stat info;
+    if (fstat(fileno(output->file), &info) == 0) fchmod(named, info.st_mode & ACCESSPERMS);
+    bool is_replaced = dup3(named, fileno(output->file), O_CLOEXEC) >= 0;
+    close(named);
+    return is_replaced ? RELIEF_OK : relief_cannot_write(path, "", error);
+}
+
 /* An open descriptor is duplicated and not opened again. That keeps this output in order with what others write to it.
  */
 static relief_status write_directly(const char *path, file_writer *write, const void *context, relief_error *error) {

@@ -31,6 +31,11 @@ typedef struct pending_output {
 /* Opens a temporary file that will become `path`. Call relief_output_close even if this fails. */
 relief_status relief_output_open(pending_output *output, const char *path, relief_error *error);
 
+/* The same for a library that can only open a file by name. The temporary file has the hidden name `temporary`, which
+ * the caller removes in the end unless it is empty. */
+relief_status relief_output_open_named(pending_output *output, const char *path, path_text temporary,
+                                       relief_error *error);
+
 /* Flushes the file to the disk, and reports any write that failed. If none did, it returns `write_status`. */
 relief_status relief_output_finish_file(pending_output *output, relief_status write_status, relief_error *error);
 

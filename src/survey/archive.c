@@ -48,17 +48,44 @@ static bool encloses(const cell_bounds *outer, const cell_bounds *inner) {
            outer->high[1] >= inner->high[1];
 }
 
-relief_status relief_survey_archive(relief_survey *survey, relief_archive *archive) {
-    size_t blocks =
-        serialise_count(archive, "survey.blocks", sparse_grid_count(&survey->store.blocks), SPARSE_GRID_MAX_CELLS);
-    for (size_t i = 0; i < blocks && archive->status == RELIEF_OK; i++)
-        exchange_block(survey, archive, i);
+static size_t exchange_block_count(const relief_survey *survey, relief_archive *archive) {
+    return serialise_count(archive, "survey.blocks", sparse_grid_count(&survey->store.blocks), SPARSE_GRID_MAX_CELLS);
+}
 
-    /* The bounds are saved too, since they may be wider than the cells that are known now. */
+/* The bounds are saved too, since they may be wider than the cells that are known now. */
+static void exchange_bounds(relief_survey *survey, relief_archive *archive) {
     cell_bounds saved = survey->stored_bounds;
     SERIALISE_ALL(archive, "survey.low", saved.low);
     SERIALISE_ALL(archive, "survey.high", saved.high);
     serialise_check(archive, are_possible(&saved) && encloses(&saved, &survey->stored_bounds), "extent");
     survey->stored_bounds = saved;
+}
+
+relief_status relief_survey_archive(relief_survey *survey, relief_archive *archive) {
+    size_t blocks = exchange_block_count(survey, archive);
+    for (size_t i = 0; i < blocks && archive->status == RELIEF_OK; i++)
+        exchange_block(survey, archive, i);
+    exchange_bounds(survey, archive);
+    return archive->status;
+}
+
+relief_status relief_survey_archive_changes(relief_survey *survey,
+                                            void (*begin_part)(relief_archive *archive, uint32_t number),
+                                            relief_archive *archive) {
+    TRY(archive->status);
+    if (archive->is_loading) return REFUSE(archive->error, "a survey's changes are loaded by relief_survey_archive");
+    begin_part(archive, 0);
+    size_t blocks = exchange_block_count(survey, archive);
+    buffer *flags = &survey->store.is_saved;
+    if (archive->status == RELIEF_OK) archive->status = relief_buffer_zero_extend(flags, blocks, archive->error);
+    bool *is_saved = flags->data;
+    for (size_t i = 0; i < blocks && archive->status == RELIEF_OK; i++) {
+        if (is_saved[i]) continue;
+        begin_part(archive, (uint32_t)i + 1);
+        exchange_block(survey, archive, i);
+    }
+    begin_part(archive, UINT32_MAX);
+    exchange_bounds(survey, archive);
+    if (blocks && archive->status == RELIEF_OK) memset(is_saved, true, blocks);
     return archive->status;
 }

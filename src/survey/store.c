@@ -31,6 +31,7 @@ void relief_store_destroy(tile_store *store) {
     if (store->cache) relief_scratch_close(&store->cache->file);
     free(store->cache);
     relief_sparse_grid_free(&store->blocks);
+    relief_buffer_free(&store->is_saved);
 }
 
 static relief_status load_page(struct page_cache *cache, size_t page, bool will_change, uint8_t **bytes,
@@ -96,6 +97,8 @@ relief_status relief_store_get(const tile_store *store, int64_t x, int64_t y, pa
 relief_status relief_store_put(tile_store *store, const patch *p, relief_error *error) {
     sparse_cell *block;
     TRY(relief_sparse_grid_find_or_add(&store->blocks, block_of(p->at[0]), block_of(p->at[1]), &block, error));
+    size_t index = sparse_grid_index(&store->blocks, block);
+    if (index < store->is_saved.size) ((bool *)store->is_saved.data)[index] = false;
     int place = place_in_block(p->at[0], p->at[1]);
     block->value &= ~((uint64_t)1 << place);
     for (int layer = 0; layer < EXPORTED_LAYER_COUNT; layer++) {

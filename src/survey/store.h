@@ -14,6 +14,7 @@ enum { BLOCK_SIDE = 4, BLOCK_TILES = BLOCK_SIDE * BLOCK_SIDE, BLOCK_CELLS = BLOC
 typedef struct tile_store {
     sparse_grid blocks; /* A block's value has a bit for each tile that it holds, row by row. */
     struct page_cache *cache;
+    buffer is_saved; /* A bool for each block that relief_survey_archive_changes has met. */
 } tile_store;
 
 relief_status relief_store_create(tile_store *store, relief_error *error);

@@ -9,7 +9,7 @@ import pytest
 
 from live import LATCHED, Network, Node, Robot
 from ros import ROS2, grid_map_value, occupancy_value
-from scene import value_at
+from scene import run_map, value_at
 
 TIMEOUT = 30  # seconds
 GRID = "/relief/grid_map"
@@ -74,6 +74,50 @@ def test_it_maps_publishes_and_saves(robot, tmp_path, stop_signal):
         assert node.stop(stop_signal) == 0
     assert json.loads((tmp_path / "out" / "summary.json").read_text())["frames"] >= frames
     assert value_at(tmp_path / "out" / "elevation.tif", 0.35, -5.05) == pytest.approx(-0.505, abs=0.005)
+
+
+def test_a_killed_node_has_saved_all_but_the_last_ten_seconds(robot, recording, tmp_path):
+    """It goes on from a map of another place, and is killed twice. Only its camera sees the ground at y = -5."""
+    state = tmp_path / "out" / "state.relief"
+    (recording / "poses.txt").write_text("100 50 0 0 0 0 0 1\n101 51 0 0 0 0 0 1\n")
+    run_map(recording, tmp_path / "first", "--save", state)
+    for camera in (False, True):
+        with Node(tmp_path, "--resume", state) as node:
+            robot.take(OCCUPANCY)
+            robot.drive(TIMEOUT, camera=camera, until=lambda: node.has_logged('sensor "lidar"'))
+            robot.drive(3, camera=camera)
+            frames = status_of(robot)[1]["frames"]
+            robot.drive(10, camera=False)
+            assert node.stop(signal.SIGKILL) == -signal.SIGKILL and not node.has_logged("not saved")
+        out = run_map(recording, tmp_path / "resumed", "--resume", state)
+        assert json.loads((out / "summary.json").read_text())["frames"] >= frames > 4
+        assert value_at(out / "elevation.tif", 3.35, 1.55) == pytest.approx(0.655, abs=0.01)
+        assert value_at(out / "elevation.tif", 53.35, 1.55) == pytest.approx(0.655, abs=0.03)
+    x = 0.05 * (time.monotonic() - robot.start - 11)
+    assert value_at(out / "elevation.tif", x, -5.05) == pytest.approx(-0.505, abs=0.01)
+
+
+def test_a_node_that_maps_nothing_leaves_the_state_untouched(robot, tmp_path):
+    state = tmp_path / "site.relief"
+    state.write_text("earlier")
+    with Node(tmp_path, "--save", state, "--set", "sensors.lidar.min_range=50") as node:
+        robot.drive(TIMEOUT, camera=False, until=lambda: node.has_logged("no return is used"))
+        assert node.stop() == 1 and node.has_logged("the map is empty")
+    assert state.read_text() == "earlier" and sorted(tmp_path.iterdir()) == [node.log, state]
+
+
+def test_it_says_when_it_cannot_save_and_goes_on_mapping(robot, tmp_path):
+    state = tmp_path / "out" / "state.relief"
+    with Node(tmp_path) as node:
+        robot.drive(TIMEOUT, camera=False, until=state.exists)
+        robot.drive(1, camera=False)
+        state.unlink()
+        robot.drive(TIMEOUT, camera=False, until=lambda: node.has_logged("not saved: cannot write"))
+        robot.take(GRID)
+        robot.drive(1.5, camera=False)
+        status = status_of(robot)[0]
+        assert status.level == 2 and "not saved: cannot write" in status.message and robot.take(GRID)
+        assert node.stop() == 0 and state.exists()
 
 
 def test_it_says_why_there_is_no_map_and_takes_a_late_sensor(robot, tmp_path):

@@ -285,11 +285,12 @@ def test_until_and_resume_as_for_a_folder(tmp_path, recording, clean_map):
 
 
 @pytest.mark.parametrize("later, deeper", [(0, 5), (0.05, 0), (-0.05, 0)])
-def test_another_recording_on_the_same_clock_is_resumed_whole(tmp_path, later, deeper):
+def test_another_recording_on_the_same_clock_adds_the_frames_that_differ(tmp_path, later, deeper):
+    """The two images are new, and the two scans are the same."""
     map_rows(tmp_path, ROS2.drive(), "--save", tmp_path / "state")
     rows = ROS2.drive(image=lambda t, x: ROS2.image(t + later, depth_image(x) + deeper))
     out = map_rows(tmp_path, rows, "--resume", tmp_path / "state")
-    assert summary(out)["frames"] == 8
+    assert summary(out)["frames"] == 6
 
 
 def test_inspect_writes_a_rig_that_gives_the_same_map(tmp_path, clean_map):

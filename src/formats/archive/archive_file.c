@@ -9,16 +9,11 @@
 #include "files/output.h"
 #include "formats/common/bytes.h"
 
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "values are copied as they lie in memory");
-
 #define SIGNATURE "\x89Relief\n"
 
 enum {
     SIGNATURE_BYTES = 8,
-    VERSION = 1,
-    BLOCK_BYTES = 1 << 17, /* the size of zstd's own blocks */
-    COMPRESSION_LEVEL = 1, /* the fastest of zstd's ordinary levels */
-    MAX_WINDOW_LOG = 23    /* a damaged file can then make zstd allocate 8 MiB at most */
+    BLOCK_BYTES = 1 << 17 /* the size of zstd's own blocks */
 };
 
 /* ---- Saving. Failed writes are not checked here, because relief_write_file checks the stream at its end. ---- */
@@ -65,13 +60,8 @@ static relief_status write_compressed(archive_writer *writer, const void *data, 
 
 static relief_status save_array(relief_archive *archive, const relief_array *array) {
     archive_writer *writer = (archive_writer *)archive;
-    uint8_t name_length = (uint8_t)strlen(array->name);
-    uint8_t type = (uint8_t)array->type;
-    uint64_t count = array->rows * array->columns;
-    TRY(write_compressed(writer, &name_length, sizeof name_length));
-    TRY(write_compressed(writer, array->name, name_length));
-    TRY(write_compressed(writer, &type, sizeof type));
-    TRY(write_compressed(writer, &count, sizeof count));
+    uint8_t header[MAX_ARRAY_HEADER_BYTES];
+    TRY(write_compressed(writer, header, relief_encode_array_header(array, header)));
     size_t row_size = array->columns * relief_value_bytes(array->type);
     for (size_t row = 0; row < array->rows; row++)
         TRY(write_compressed(writer, (char *)array->values + row * array->row_bytes, row_size));
@@ -84,8 +74,8 @@ typedef struct save_request {
 } save_request;
 
 static relief_status write_contents(archive_writer *writer, const save_request *request) {
-    uint32_t version = VERSION;
-    ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
+    uint32_t version = ARCHIVE_VERSION;
+    ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_compressionLevel, ARCHIVE_COMPRESSION_LEVEL);
     write_raw(writer, SIGNATURE, SIGNATURE_BYTES);
     write_raw(writer, &version, sizeof version);
     request->serialise(&writer->base, request->context);
@@ -114,23 +104,13 @@ relief_status relief_archive_save(const char *path, archive_contents *serialise,
 
 /* ---- Loading ---- */
 
-typedef struct array_header {
-    char name[UINT8_MAX + 1];
-    uint8_t type;
-    uint64_t count;
-} array_header;
-
 typedef struct archive_reader {
-    relief_archive base;
+    array_reader arrays;
     FILE *file;
     ZSTD_DCtx *zstd;
     uint32_t checksum; /* of all that was consumed */
     bool frame_has_ended;
     bool is_damaged;
-
-    /* A header that did not match an optional array is kept for the next array. */
-    array_header header;
-    bool has_header;
 
     ZSTD_inBuffer input; /* points into `compressed` */
     bytes unread;        /* points into `plain` */
@@ -140,7 +120,7 @@ typedef struct archive_reader {
 
 /* The block may turn out to be empty. */
 static relief_status decompress_block(archive_reader *reader) {
-    relief_error *error = reader->base.error;
+    relief_error *error = reader->arrays.archive.error;
     ZSTD_inBuffer *in = &reader->input;
     if (in->pos == in->size)
         *in = (ZSTD_inBuffer){reader->compressed, fread(reader->compressed, 1, BLOCK_BYTES, reader->file), 0};
@@ -160,43 +140,17 @@ static relief_status decompress_block(archive_reader *reader) {
     return REFUSE(error, "it is cut short at byte %ld", ftell(reader->file));
 }
 
-static relief_status read_decompressed(archive_reader *reader, void *data, size_t size) {
+static relief_status read_decompressed(array_reader *arrays, void *data, size_t size) {
+    archive_reader *reader = (archive_reader *)arrays;
     for (size_t done = 0; done < size;) {
         if (!reader->unread.size) {
-            if (reader->frame_has_ended) return REFUSE(reader->base.error, "it holds less than was asked for");
+            if (reader->frame_has_ended)
+                return REFUSE(reader->arrays.archive.error, "it holds less than was asked for");
             TRY(decompress_block(reader));
         }
         bytes part = take_bytes(&reader->unread, min_size(size - done, reader->unread.size));
         memcpy((char *)data + done, part.data, part.size);
         done += part.size;
-    }
-    return RELIEF_OK;
-}
-
-static relief_status read_array_header(archive_reader *reader, array_header *header) {
-    uint8_t name_length;
-    TRY(read_decompressed(reader, &name_length, sizeof name_length));
-    TRY(read_decompressed(reader, header->name, name_length));
-    header->name[name_length] = '\0';
-    TRY(read_decompressed(reader, &header->type, sizeof header->type));
-    return read_decompressed(reader, &header->count, sizeof header->count);
-}
-
-static relief_status load_array(relief_archive *archive, const relief_array *array) {
-    archive_reader *reader = (archive_reader *)archive;
-    if (!reader->has_header) TRY(read_array_header(reader, &reader->header));
-    bool is_absent = strcmp(reader->header.name, array->name) != 0;
-    reader->has_header = is_absent;
-    if (is_absent) return array->is_optional ? RELIEF_OK : REFUSE(archive->error, "it lacks %s", array->name);
-    if (reader->header.type != array->type || reader->header.count != array->rows * array->columns)
-        return REFUSE(archive->error, "its %s has the wrong type or size", array->name);
-    for (size_t row = 0; row < array->rows; row++) {
-        uint8_t *values = (uint8_t *)array->values + row * array->row_bytes;
-        TRY(read_decompressed(reader, values, array->columns * relief_value_bytes(array->type)));
-        /* A bool that holds anything but 0 or 1 is undefined behaviour. */
-        if (array->type == RELIEF_VALUE_BOOL)
-            for (size_t i = 0; i < array->columns; i++)
-                values[i] = values[i] != 0;
     }
     return RELIEF_OK;
 }
@@ -208,10 +162,7 @@ static relief_status check_signature(archive_reader *reader, relief_error *error
     if (ferror(reader->file)) return REFUSE(error, "%m");
     if (!bytes_are(take_bytes(&start, SIGNATURE_BYTES), SIGNATURE))
         return REFUSE(error, "it is not a map that Relief saved");
-    uint32_t version = take_u32(&start);
-    if (version > VERSION)
-        return REFUSE(error, "it is of version %u, but this release reads up to %d; use a newer one", version, VERSION);
-    return version ? RELIEF_OK : REFUSE(error, "it is damaged: it has no version");
+    return relief_array_reader_open(&reader->arrays, take_u32(&start), read_decompressed, error);
 }
 
 /* Part of the checksum may already be in the input buffer, behind the zstd frame. */
@@ -228,23 +179,23 @@ static relief_status check_checksum(archive_reader *reader, relief_error *error)
 
 /* Damage can look like any other error. So the file is always read to its end, and a wrong checksum is reported in
  * place of an earlier error. */
-static relief_status read_contents(archive_reader *reader, archive_contents *serialise, void *context) {
-    TRY(check_signature(reader, reader->base.error));
-    ZSTD_DCtx_setParameter(reader->zstd, ZSTD_d_windowLogMax, MAX_WINDOW_LOG);
-    serialise(&reader->base, context);
+static relief_status read_contents(archive_reader *reader, archive_contents *serialise, void *context,
+                                   relief_error *error) {
+    TRY(check_signature(reader, error));
+    ZSTD_DCtx_setParameter(reader->zstd, ZSTD_d_windowLogMax, ARCHIVE_MAX_WINDOW_LOG);
+    serialise(&reader->arrays.archive, context);
     while (!reader->frame_has_ended && !reader->is_damaged)
         TRY(decompress_block(reader));
-    if (!reader->is_damaged) TRY(check_checksum(reader, reader->base.error));
-    return reader->base.status;
+    if (!reader->is_damaged) TRY(check_checksum(reader, error));
+    return reader->arrays.archive.status;
 }
 
 static relief_status read_archive(FILE *file, archive_contents *serialise, void *context, relief_error *error) {
     archive_reader *reader = calloc(1, sizeof *reader);
     if (!reader) return OUT_OF_MEMORY(error);
-    reader->base = (relief_archive){.is_loading = true, .exchange = load_array, .error = error};
     reader->file = file;
     reader->zstd = ZSTD_createDCtx();
-    relief_status status = reader->zstd ? read_contents(reader, serialise, context) : OUT_OF_MEMORY(error);
+    relief_status status = reader->zstd ? read_contents(reader, serialise, context, error) : OUT_OF_MEMORY(error);
     ZSTD_freeDCtx(reader->zstd);
     free(reader);
     return status;

@@ -3,10 +3,7 @@
 #ifndef RELIEF_FORMATS_ARCHIVE_ARCHIVE_FILE_H
 #define RELIEF_FORMATS_ARCHIVE_ARCHIVE_FILE_H
 
-#include <relief/archive.h>
-
-/* Passes each array to the archive, which saves or loads it. The result is left in the archive's status. */
-typedef void archive_contents(relief_archive *archive, void *context);
+#include "formats/archive/array_stream.h"
 
 relief_status relief_archive_save(const char *path, archive_contents *serialise, void *context, relief_error *error);
 

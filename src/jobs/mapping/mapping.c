@@ -1,20 +1,19 @@
 /* Adds frames to a mapping, and keeps its survey, route and totals up to date. */
 #include "jobs/mapping/mapping.h"
 
-#include <libdeflate.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define ROUTE_SPACING 0.05 /* metres between the route's points, so that a standing robot's noise adds no distance */
-enum { FINGERPRINT_POINTS = 64 }; /* of a scan; enough to tell scans apart, and few enough to cost nothing */
 
 relief_status relief_mapping_create(const relief_rig *rig, relief_mapping **mapping, relief_error *error) {
     *mapping = NULL;
     relief_mapping *created = calloc(1, sizeof *created);
     if (!created) return OUT_OF_MEMORY(error);
     created->rig = *rig;
+    created->held.unlisted_until = NAN;
     relief_system_local(&created->system);
     relief_status status = relief_map_create_for_rig(rig, &created->map, error);
     if (status == RELIEF_OK) status = relief_survey_create(created->map, &created->survey, error);
@@ -29,6 +28,7 @@ void relief_mapping_destroy(relief_mapping *mapping) {
     if (!mapping) return;
     relief_survey_destroy(mapping->survey);
     relief_map_destroy(mapping->map);
+    relief_held_frames_free(&mapping->held);
     relief_buffer_free(&mapping->route);
     relief_buffer_free(&mapping->drop_times);
     free(mapping);
@@ -56,29 +56,15 @@ static relief_status extend_route(relief_mapping *mapping, const relief_pose *po
     return relief_buffer_append(&mapping->route, &here, sizeof here, error);
 }
 
-/* A checksum over the pose and a sample of the data: an image's middle row, or some of a scan's points. Saved states
- * hold it, so it must not change. */
-static uint32_t frame_fingerprint(const relief_frame *frame) {
-    const relief_depth_image *image = &frame->image;
-    const relief_cloud *cloud = &frame->cloud;
-    uint32_t checksum = libdeflate_crc32(0, &frame->pose, sizeof frame->pose);
-    if (image->pixels && !image->on_device) {
-        size_t row_bytes = relief_frame_bytes(frame) / (size_t)image->height;
-        size_t stride = image->row_bytes ? image->row_bytes : row_bytes;
-        return libdeflate_crc32(checksum, (const char *)image->pixels + stride * (size_t)(image->height / 2),
-                                row_bytes);
-    }
-    if (cloud->on_device) return checksum;
-    for (size_t i = 0; i < cloud->count; i += cloud->count / FINGERPRINT_POINTS + 1) {
-        const char *x = (const char *)cloud->points + i * cloud->point_bytes + cloud->xyz_offsets[0];
-        checksum = libdeflate_crc32(checksum, x, sizeof(float));
-    }
-    return checksum;
+bool relief_mapping_ends_with(const relief_mapping *mapping, const relief_frame *frame) {
+    return frame->pose.time == mapping->totals.last_time && relief_frame_mark(frame) == mapping->held.last_mark;
 }
 
-bool relief_mapping_ends_with(const relief_mapping *mapping, const relief_frame *frame) {
-    return frame->pose.time == mapping->totals.last_time && frame_fingerprint(frame) == mapping->last_fingerprint;
+bool relief_mapping_holds(const relief_mapping *mapping, const relief_frame *frame) {
+    return relief_held_frames_contain(&mapping->held, frame);
 }
+
+double relief_mapping_unlisted_until(const relief_mapping *mapping) { return mapping->held.unlisted_until; }
 
 static void add_to_totals(relief_mapping_totals *totals, const relief_frame *frame, const relief_frame_report *report) {
     if (totals->frames == 0) totals->first_time = frame->pose.time;
@@ -106,7 +92,7 @@ relief_status relief_mapping_add(relief_mapping *mapping, const relief_frame *fr
 
     relief_history_add(&mapping->history, frame, &report);
     add_to_totals(&mapping->totals, frame, &report);
-    mapping->last_fingerprint = frame_fingerprint(frame);
+    TRY(relief_held_frames_add(&mapping->held, frame, error));
     if (report.window_dropped)
         TRY(relief_buffer_append(&mapping->drop_times, &frame->pose.time, sizeof(double), error));
     return extend_route(mapping, &frame->pose, report.window_dropped, error);

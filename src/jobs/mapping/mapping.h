@@ -6,6 +6,7 @@
 
 #include "base/buffer.h"
 #include "formats/crs/coordinate_system.h"
+#include "jobs/mapping/held_frames.h"
 #include "view/report_history.h"
 
 struct relief_mapping {
@@ -13,7 +14,8 @@ struct relief_mapping {
     relief_map *map;
     relief_survey *survey;
     relief_mapping_totals totals;
-    uint32_t last_fingerprint; /* of the newest frame, to find it again in the recording */
+    held_frames held;
+    bool had_autosave; /* the survey tracks its changes for one only */
     char title[256];
     bool is_cloud; /* it was made from a whole cloud, and not from frames */
     coordinate_system system;

@@ -105,7 +105,7 @@ static relief_status write_folder(const relief_mapping *mapping, const tiling *t
     return relief_write_folder(folder, files, LENGTH(files), error);
 }
 
-relief_status relief_mapping_write(relief_mapping *mapping, const char *folder, relief_error *error) {
+relief_status relief_mapping_check(relief_mapping *mapping, relief_error *error) {
     TRY(relief_survey_capture(mapping->survey, error));
     relief_region extent = relief_survey_extent(mapping->survey);
     /* The ground under the robot is known without any return, but that alone is not a map. */
@@ -115,7 +115,11 @@ relief_status relief_mapping_write(relief_mapping *mapping, const char *folder, 
     if (used == 0 || extent.width == 0) return explain_empty_map(mapping, error);
     TRY_AT(relief_check_map_span((double)extent.width, (double)extent.height, error), error,
            "the poses may have jumped");
+    return RELIEF_OK;
+}
 
+relief_status relief_mapping_write(relief_mapping *mapping, const char *folder, relief_error *error) {
+    TRY(relief_mapping_check(mapping, error));
     tiling tiles;
     TRY(relief_tile_survey(mapping->survey, &tiles, error));
     relief_status status = write_folder(mapping, &tiles, folder, error);

@@ -1,12 +1,15 @@
 /* Saves and resumes a mapper, or a whole mapping. A file holds the rig and the mapper, and for a mapping also its
  * totals, route and survey. Each serialise function serves both directions, so it is also the list of what is stored.
  */
+#include "jobs/mapping/saved_state.h"
+
 #include <math.h>
 #include <stdlib.h>
 
 #include "base/portable.h"
 #include "base/serialise.h"
 #include "formats/archive/archive_file.h"
+#include "formats/archive/checkpoint_reader.h"
 #include "jobs/mapping/mapping.h"
 
 enum {
@@ -14,6 +17,9 @@ enum {
     LIST_BATCH = 4096,         /* items of a list that are stored in one array */
     MAX_HISTORY_HALVINGS = 30, /* more would overflow the count of frames in a row */
 };
+
+/* A checkpoint keeps each of these in parts of its own. They are in the order in which they are stored. */
+enum { SECTION_WINDOW, SECTION_FIRST_LIST, SECTION_SURVEY = SECTION_FIRST_LIST + SAVED_LISTS };
 
 typedef struct saved_state {
     relief_rig saved_rig;
@@ -23,6 +29,7 @@ typedef struct saved_state {
     relief_map *map;
     relief_mapping *mapping;
     sensor_history discarded_history; /* takes what is loaded for a sensor that the new rig lacks */
+    saved_progress *progress;         /* NULL unless only the changes are saved, to a checkpoint */
 } saved_state;
 
 static bool starts_with(const char *text, const char *start) { return strncmp(text, start, strlen(start)) == 0; }
@@ -60,19 +67,67 @@ static void serialise_rig(relief_archive *archive, relief_rig *rig) {
     }
 }
 
-/* Stores the first `doubles` numbers of each item. The list grows only as items are read, so that a damaged count
- * cannot take all memory. */
-static void serialise_list(relief_archive *archive, const char *name, buffer *list, size_t item_bytes, size_t doubles) {
-    size_t count = serialise_count(archive, name, list->size / item_bytes, UINT32_MAX);
-    for (size_t done = 0; done < count && archive->status == RELIEF_OK; done += LIST_BATCH) {
+typedef struct saved_list {
+    const char *name;
+    buffer *items;
+    size_t item_bytes;
+    relief_value_type type;
+    size_t values; /* that are stored, from the start of each item */
+    bool is_optional;
+} saved_list;
+
+static void begin_part(relief_archive *archive, const saved_state *state, int section, size_t number) {
+    if (state->progress) relief_checkpoint_begin_part(archive, (uint32_t)section, (uint32_t)number);
+}
+
+static void begin_survey_part(relief_archive *archive, uint32_t number) {
+    relief_checkpoint_begin_part(archive, SECTION_SURVEY, number);
+}
+
+/* Items are only ever added at the end, so a checkpoint needs just the last batches. A list that is being loaded grows
+ * only as items are read, so that a damaged count cannot take all memory. */
+static void serialise_list(relief_archive *archive, const saved_state *state, int index, const saved_list *list) {
+    uint64_t count = list->items->size / list->item_bytes;
+    begin_part(archive, state, SECTION_FIRST_LIST + index, 0);
+    serialise_array(archive, (relief_array){list->name, RELIEF_VALUE_U64, &count, 1, 1, 0, list->is_optional});
+    serialise_check(archive, count <= UINT32_MAX, list->name);
+    size_t first = state->progress ? state->progress->list_items[index] / LIST_BATCH * LIST_BATCH : 0;
+    for (size_t done = first; done < count && archive->status == RELIEF_OK; done += LIST_BATCH) {
         size_t batch = count - done < LIST_BATCH ? count - done : LIST_BATCH;
         if (archive->is_loading) {
-            archive->status = relief_buffer_zero_extend(list, (done + batch) * item_bytes, archive->error);
+            archive->status = relief_buffer_zero_extend(list->items, (done + batch) * list->item_bytes, archive->error);
             if (archive->status != RELIEF_OK) return;
         }
-        double *items = (double *)((char *)list->data + done * item_bytes);
-        SERIALISE_ROWS(archive, name, *items, batch, doubles, item_bytes);
+        void *items = (char *)list->items->data + done * list->item_bytes;
+        begin_part(archive, state, SECTION_FIRST_LIST + index, 1 + done / LIST_BATCH);
+        serialise_array(archive,
+                        (relief_array){list->name, list->type, items, batch, list->values, list->item_bytes, false});
     }
+    if (state->progress) state->progress->list_items[index] = count;
+}
+
+static void serialise_lists(relief_archive *archive, const saved_state *state) {
+    relief_mapping *mapping = state->mapping;
+    const saved_list lists[SAVED_LISTS] = {
+        {"mapping.frame_ids", &mapping->held.ids, sizeof(uint64_t), RELIEF_VALUE_U64, 1, true},
+        {"mapping.route", &mapping->route, sizeof(relief_placement), RELIEF_VALUE_F64, 2, false},
+        {"mapping.drop_times", &mapping->drop_times, sizeof(double), RELIEF_VALUE_F64, 1, false},
+    };
+    for (int i = 0; i < SAVED_LISTS; i++)
+        serialise_list(archive, state, i, &lists[i]);
+}
+
+/* A file that lacks these arrays lists no frames, so its last frame is the last unlisted one. */
+static void serialise_marks(relief_archive *archive, held_frames *held, double last_time) {
+    serialise_array(archive, (relief_array){"mapping.last_mark", RELIEF_VALUE_U32, &held->last_mark, 1, 1, 0, true});
+    if (archive->is_loading) {
+        held->unlisted_until = last_time;
+        held->unlisted_mark = held->last_mark;
+    }
+    serialise_array(archive,
+                    (relief_array){"mapping.unlisted_until", RELIEF_VALUE_F64, &held->unlisted_until, 1, 1, 0, true});
+    serialise_array(archive,
+                    (relief_array){"mapping.unlisted_mark", RELIEF_VALUE_U32, &held->unlisted_mark, 1, 1, 0, true});
 }
 
 static void serialise_drops(relief_archive *archive, uint64_t *dropped, size_t rows, size_t row_bytes) {
@@ -109,8 +164,7 @@ static void serialise_mapping(relief_archive *archive, saved_state *state) {
     SERIALISE(archive, "mapping.windows_dropped", totals->windows_dropped);
     SERIALISE(archive, "mapping.first_time", totals->first_time);
     SERIALISE(archive, "mapping.last_time", totals->last_time);
-    serialise_array(archive,
-                    (relief_array){"mapping.last_mark", RELIEF_VALUE_U32, &mapping->last_fingerprint, 1, 1, 0, true});
+    serialise_marks(archive, &mapping->held, totals->last_time);
     SERIALISE(archive, "mapping.seconds", totals->seconds);
     SERIALISE(archive, "mapping.metres", totals->metres);
     SERIALISE(archive, "mapping.height_error", totals->height_error);
@@ -121,9 +175,13 @@ static void serialise_mapping(relief_archive *archive, saved_state *state) {
         else
             serialise_sensor_totals(archive, &totals->sensors[sensor], &mapping->history.sensors[sensor]);
     }
-    serialise_list(archive, "mapping.route", &mapping->route, sizeof(relief_placement), 2);
-    serialise_list(archive, "mapping.drop_times", &mapping->drop_times, sizeof(double), 1);
-    relief_survey_archive(mapping->survey, archive);
+    serialise_lists(archive, state);
+    if (archive->is_loading && archive->status == RELIEF_OK)
+        archive->status = relief_held_frames_index(&mapping->held, archive->error);
+    if (state->progress)
+        relief_survey_archive_changes(mapping->survey, begin_survey_part, archive);
+    else
+        relief_survey_archive(mapping->survey, archive);
 }
 
 static bool setting_differs(const relief_setting *setting, const void *config, const void *other_config) {
@@ -186,6 +244,7 @@ static relief_status create_for_loading(saved_state *state, bool file_holds_mapp
 static void serialise_state(relief_archive *archive, void *context) {
     saved_state *state = context;
     bool file_holds_mapping = state->is_mapping;
+    begin_part(archive, state, SECTION_WINDOW, 0);
     serialise_rig(archive, &state->saved_rig);
     SERIALISE(archive, "is_mapping", file_holds_mapping);
     if (archive->is_loading && archive->status == RELIEF_OK)
@@ -195,10 +254,10 @@ static void serialise_state(relief_archive *archive, void *context) {
     if (state->is_mapping) serialise_mapping(archive, state);
 }
 
-/* `mapping` is NULL for a mapper alone. */
-static relief_status save(relief_map *map, relief_mapping *mapping, const char *path, relief_error *error) {
-    saved_state *state = calloc(1, sizeof *state); /* it is too large for a thread's stack */
-    if (!state) return OUT_OF_MEMORY(error);
+/* `mapping` is NULL for a mapper alone. The state is too large for a thread's stack, so the caller frees it. */
+static saved_state *state_for_saving(relief_map *map, relief_mapping *mapping) {
+    saved_state *state = calloc(1, sizeof *state);
+    if (!state) return NULL;
     state->map = map;
     state->mapping = mapping;
     state->is_mapping = mapping != NULL;
@@ -206,7 +265,25 @@ static relief_status save(relief_map *map, relief_mapping *mapping, const char *
         state->saved_rig = mapping->rig;
     else
         relief_map_rig(map, &state->saved_rig);
+    return state;
+}
+
+static relief_status save(relief_map *map, relief_mapping *mapping, const char *path, relief_error *error) {
+    saved_state *state = state_for_saving(map, mapping);
+    if (!state) return OUT_OF_MEMORY(error);
     relief_status status = relief_archive_save(path, serialise_state, state, error);
+    free(state);
+    return status;
+}
+
+relief_status relief_stage_changes(relief_mapping *mapping, checkpoint_writer *writer, saved_progress *progress,
+                                   relief_error *error) {
+    saved_state *state = state_for_saving(mapping->map, mapping);
+    if (!state) return OUT_OF_MEMORY(error);
+    saved_progress advanced = *progress;
+    state->progress = &advanced;
+    relief_status status = relief_checkpoint_stage(writer, serialise_state, state, error);
+    if (status == RELIEF_OK) *progress = advanced;
     free(state);
     return status;
 }
@@ -218,7 +295,8 @@ static relief_status resume(const char *path, const relief_rig *rig, relief_map 
     if (!state) return OUT_OF_MEMORY(error);
     state->new_rig = rig;
     state->is_mapping = mapping != NULL;
-    relief_status status = relief_archive_load(path, serialise_state, state, error);
+    relief_status status = relief_is_checkpoint(path) ? relief_checkpoint_load(path, serialise_state, state, error)
+                                                      : relief_archive_load(path, serialise_state, state, error);
     if (status != RELIEF_OK && mapping)
         relief_mapping_destroy(state->mapping);
     else if (status != RELIEF_OK)

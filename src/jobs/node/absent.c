@@ -21,9 +21,19 @@ relief_status relief_node_spin(relief_node *node, relief_error *error) {
     return unavailable(error);
 }
 
+void relief_node_autosave(relief_node *node, const char *path) {
+    (void)node;
+    (void)path;
+}
+
+relief_status relief_node_end_autosave(relief_node *node, relief_error *error) {
+    (void)node;
+    return unavailable(error);
+}
+
 void relief_node_destroy(relief_node *node) { (void)node; }
 
 relief_node_info relief_node_describe(const relief_node *node) {
     (void)node;
-    return (relief_node_info){.problem = "", .notes = ""};
+    return (relief_node_info){.problem = "", .notes = "", .save_problem = ""};
 }

@@ -67,6 +67,8 @@ static void explain(const relief_node *node, double now, relief_error *reason) {
         explain_missing_rig(node, reason);
     else if (now - node->mapped_at < SILENCE_TIMEOUT)
         explain_unused_returns(node, reason);
+    else if (now - node->held_at < SILENCE_TIMEOUT)
+        relief_error_set(reason, "the resumed state holds these frames already, so they add nothing");
     else if (now - node->received_at < SILENCE_TIMEOUT)
         explain_missing_poses(&node->sync, reason);
     else
@@ -86,11 +88,13 @@ static relief_status publish_status(relief_node *node, relief_error *error) {
                                        {"without_pose", (double)node->sync.without_pose},
                                        {"damaged", (double)node->damaged},
                                        {"delay_ms", round(1e5 * node->delay) / 100}};
-    bool is_ok = !*node->problem.message;
-    const char *message = node->problem.message;
-    if (is_ok) message = node->used_at > node->started_at ? "mapping" : "starting";
+    bool is_ok = !*node->problem.message && !*node->save_problem.message;
+    relief_error text = node->problem;
+    if (is_ok) relief_error_set(&text, "%s", node->used_at > node->started_at ? "mapping" : "starting");
+    if (*node->save_problem.message)
+        relief_error_append(&text, "%snot saved: %s", *text.message ? "; " : "", node->save_problem.message);
     output_header header = {wall_clock_seconds(), ""};
-    TRY(relief_encode_diagnostics(&node->message, header, is_ok, message, values, LENGTH(values), error));
+    TRY(relief_encode_diagnostics(&node->message, header, is_ok, text.message, values, LENGTH(values), error));
     relief_participant_publish(node->participant, OUTPUT_DIAGNOSTICS, &node->message);
     return RELIEF_OK;
 }

@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "jobs/node/diagnostics.h"
+#include "jobs/node/saving.h"
 #include "jobs/node/subscriptions.h"
 #include "jobs/recording/source.h"
 #include "ros/discovery/discover.h"
@@ -46,6 +47,7 @@ relief_status relief_node_create(const relief_recording_options *options, const 
 void relief_node_destroy(relief_node *node) {
     if (!node) return;
     relief_participant_destroy(node->participant);
+    relief_autosave_destroy(node->autosave);
     relief_mapping_destroy(node->mapping);
     relief_sync_close(&node->sync);
     relief_buffer_free(&node->subscriptions);
@@ -53,12 +55,16 @@ void relief_node_destroy(relief_node *node) {
     free(node);
 }
 
+static relief_status start_mapping(relief_node *node, const relief_rig *rig, relief_error *error) {
+    TRY(node->saved_state ? relief_mapping_resume(node->saved_state, rig, &node->mapping, error)
+                          : relief_mapping_create(rig, &node->mapping, error));
+    return relief_node_start_saving(node, error);
+}
+
 /* Starts the map with the candidate's sensors, or adds those that the map lacks. */
 static relief_status add_sensors_to_map(relief_node *node, relief_error *error) {
     const relief_rig *rig = &node->candidate.file.rig;
-    if (!node->mapping && node->saved_state)
-        return relief_mapping_resume(node->saved_state, rig, &node->mapping, error);
-    if (!node->mapping) return relief_mapping_create(rig, &node->mapping, error);
+    if (!node->mapping) return start_mapping(node, rig, error);
     for (int i = rig_sensor_count(&node->sync.rig); i < rig->sensor_count; i++) {
         int sensor;
         TRY(relief_mapping_add_sensor(node->mapping, rig->sensors[i].name, &rig->sensors[i].config, &sensor, error));
@@ -127,6 +133,10 @@ static relief_status publish_map(relief_node *node, output_topic_id topic, const
 }
 
 static relief_status map_frame(relief_node *node, const relief_frame *frame, double now, relief_error *error) {
+    if (relief_mapping_holds(node->mapping, frame)) {
+        node->held_at = now;
+        return RELIEF_OK;
+    }
     const relief_sensor_totals *totals = &relief_mapping_sum_up(node->mapping)->sensors[frame->sensor];
     uint64_t used_before = totals->used;
     TRY(relief_mapping_add(node->mapping, frame, error));
@@ -159,6 +169,7 @@ relief_status relief_node_spin(relief_node *node, relief_error *error) {
     double now = monotonic_seconds();
     TRY(relief_node_receive(node, now, error));
     TRY(map_ready_frames(node, now, error));
+    relief_node_save_if_due(node, now);
     TRY(update_rig(node, now, error));
     TRY(relief_participant_update_graph(node->participant, error));
     return relief_node_update_diagnostics(node, now, error);
@@ -171,5 +182,6 @@ relief_node_info relief_node_describe(const relief_node *node) {
                               .dropped = node_dropped_frames(node),
                               .without_pose = node->sync.without_pose,
                               .damaged = node->damaged,
-                              .delay = node->delay};
+                              .delay = node->delay,
+                              .save_problem = node->save_problem.message};
 }

@@ -29,11 +29,18 @@ struct relief_node {
     double next_diagnostics_at;
     double delay; /* seconds from the last frame's arrival until its map was published */
 
+    /* Saving as it goes */
+    const char *autosave_path; /* NULL if it does not */
+    relief_autosave *autosave;
+    double next_save_at;
+    relief_error save_problem; /* why the last update failed, or empty */
+
     /* What the diagnostics are made from */
     double started_at;  /* when the node started, and later when it began to map */
     double received_at; /* the last message of a sensor */
     double mapped_at;   /* the last frame that reached the mapper */
     double used_at;     /* the last frame of which the mapper used a return */
+    double held_at;     /* the last frame that the resumed state held already */
     double damaged_at;
     int last_sensor;
     size_t publishers; /* discovered so far */
