@@ -50,7 +50,6 @@ typedef enum patch_state {
 } patch_state;
 
 /* A tile on its way to or from the survey. It holds the exported layers, each at its patch_slot. */
-#define PATCH_GROUND patch_slot(SURVEYED_GROUND)
 typedef struct patch {
     int64_t at[2];
     uint32_t state;

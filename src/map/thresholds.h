@@ -95,6 +95,20 @@
 
 /* A factor of the model's variance. Frames that disagree by more are misplaced, and not noisy. */
 #define MAX_NOISE_SCALE 100.0f
+/* Pixels, of a block's eight, that must lie on its nearest surface. Flying pixels and speckle seldom come in threes. */
+#define BLOCK_MIN_PIXELS 3
+
+/* Neighbours, of a single pixel's four, that must agree with it. A pixel at a thing's corner still has two. */
+#define PIXEL_MIN_NEIGHBOURS 2
+
+/* Sigmas of a camera's constant noise. They span the nearest and the furthest of a block's pixels on one surface. */
+#define DEPTH_CONSTANT_SIGMAS 4
+
+/* Sigmas of its quadratic noise. Fewer are needed, since neighbouring pixels share most of it. */
+#define DEPTH_QUADRATIC_SIGMAS 2
+
+/* Pixel widths that a surface may recede by within a block. That keeps a wall at 45 degrees whole. */
+#define DEPTH_MAX_SLANT 3
 
 /* ---- Aligning a frame with the map ---- */
 
@@ -223,5 +237,17 @@
 #define REFERENCE_MAX_SIGMA 0.01f
 
 /* ---- Revisits ---- */
+
+/* Cells that two visits must share before a tile's gap in height is measured. Half of a sparse tile's will do. */
+#define ENOUGH_SHARED_CELLS 16
+
+/* A share of those cells that must show the same gap. If fewer do, the ground has changed its shape. */
+#define MIN_AGREEING_SHARE 0.75f
+
+/* Metres. A gap must be known this well, so that joining leaves no seam. A smaller gap is not closed. */
+#define MAX_GAP_SIGMA 0.004f
+
+/* Tiles. The median of this many gaps is safe from one that is wrong. */
+#define MIN_GAPS 3
 
 #endif

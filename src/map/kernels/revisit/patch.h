@@ -21,6 +21,9 @@ PORTABLE float survey_offset(int layer, double height_error) {
     return exported_kind(layer) == HEIGHT_LAYER ? (float)height_error : 0;
 }
 
+/* An unknown value gives the constant NaN, and not the result of the sum. */
+KERNEL float add_if_known(float value, float offset) { return blend(value == value, value + offset, NAN); }
+
 KERNEL float surveyed_height(const map_data *d, const export_source *source, cell_layer name, int x, int y) {
     return odometry_height(d, source, layer_in(d, source->window, name)[cell_index(d, x, y)], x, y);
 }
@@ -30,16 +33,25 @@ KERNEL bool is_undercut(const map_data *d, const export_source *source, float he
     return surveyed_height(d, source, BOUND, x, y) < height - MAX_GROUND_GATE;
 }
 
-/* Whether the earlier visit's values stand for a cell. They do until this visit knows the cell.
- * In a joined tile only drops are recalled, since the rim that proved one may lie in a tile that is not joined yet. */
+/* Whether the elevation of a patch's cell is the top of a thing, and not the ground. */
+PORTABLE bool had_standing_thing(const patch *p, int place) {
+    float over_ground = patch_float(p, RELIEF_LAYER_ELEVATION, place) - patch_float(p, SURVEYED_GROUND, place);
+    return patch_byte(p, RELIEF_LAYER_FILLED, place) == 0 && !(over_ground < MAX_GROUND_GATE);
+}
+
+/* Whether the earlier visit's values stand for a cell. They do until this visit knows better. Which height stands does
+ * not depend on the robot's limits. In a joined tile only drops are recalled, since the rim that proved one may lie in
+ * a tile that is not joined yet. */
 KERNEL bool is_recalled(const map_data *d, const export_source *source, const patch *old, int x, int y) {
     exported_cell now = {d, source, x, y};
-    if (stored_grade(now) & GRADE_KNOWN) return false;
+    if (raw_elevation(now) > 0 || reason_value(now) == RELIEF_REASON_OVERHANG) return false;
     int place = place_in_tile(x, y);
-    if (old->state == JOINED) return patch_byte(old, RELIEF_LAYER_REASON, place) == RELIEF_REASON_DROP;
-    int cost = patch_byte(old, RELIEF_LAYER_COST, place);
-    if (cost == RELIEF_COST_UNKNOWN) return stored_value(now, BOUND) == 0;
-    return cost == RELIEF_COST_LETHAL || !is_undercut(d, source, patch_float(old, RELIEF_LAYER_ELEVATION, place), x, y);
+    float elevation = patch_float(old, RELIEF_LAYER_ELEVATION, place);
+    if (old->state != JOINED && elevation == elevation)
+        return had_standing_thing(old, place) || !is_undercut(d, source, elevation, x, y);
+    if (stored_grade(now) & GRADE_KNOWN) return false;
+    bool was_lethal = elevation != elevation && patch_byte(old, RELIEF_LAYER_COST, place) == RELIEF_COST_LETHAL;
+    return was_lethal || (old->state != JOINED && stored_value(now, BOUND) == 0);
 }
 
 /* Writes the recalled cells over part of a row. `values` is the whole layer. */
@@ -57,7 +69,7 @@ KERNEL void recall_row(const map_data *d, relief_layer layer, int x0, int y, int
             int index = y * d->model.side + x;
             int place = place_in_tile(x, y);
             if (is_float)
-                ((float *)values)[index] = old->floats[slot][place] + offset;
+                ((float *)values)[index] = add_if_known(old->floats[slot][place], offset);
             else
                 ((uint8_t *)values)[index] = old->bytes[slot][place];
         }
