@@ -113,6 +113,14 @@ typedef struct relief_mount_estimate {
 RELIEF_API relief_status relief_map_mount(relief_map *map, int sensor, relief_mount_estimate *estimate,
                                           relief_error *error);
 
+typedef struct relief_body_estimate {
+    bool is_found;  /* the sensor sees parts of the robot that robot.body does not cover, and masks them */
+    relief_box box; /* around those parts. Added to robot.body, it masks them from the first frame on */
+} relief_body_estimate;
+
+RELIEF_API relief_status relief_map_body(relief_map *map, int sensor, relief_body_estimate *estimate,
+                                         relief_error *error);
+
 /* ---- Frames: these calls allocate nothing ---- */
 
 typedef enum relief_depth_format {
@@ -191,6 +199,7 @@ typedef struct relief_frame_report {
         const char *name;
         float milliseconds;
     } stages[RELIEF_STAGE_COUNT]; /* place, reduce, align, fuse, clear, derive */
+    float size_to_hold; /* metres: a map.size that would hold nine in ten of the returns in range, or 0 if none is */
 } relief_frame_report;
 
 /* What became of the newest frame. */

@@ -112,6 +112,29 @@ static void exchange_patches(map_data *d, relief_archive *a) {
     }
 }
 
+static void exchange_body_state(relief_archive *a, body_state *body) {
+    SERIALISE_EACH(a, "body.range", body->bins, BODY_BINS, range);
+    SERIALISE_EACH(a, "body.age", body->bins, BODY_BINS, age);
+    SERIALISE_EACH(a, "body.misses", body->bins, BODY_BINS, misses);
+    SERIALISE_ROWS(a, "body.boxes", body->boxes->faces[0], BODY_SECTORS, BOX_FACES, sizeof *body->boxes);
+    SERIALISE_ROWS(a, "body.erased", body->erased->faces[0], BODY_SECTORS, BOX_FACES, sizeof *body->erased);
+    body->pose_count = (uint32_t)serialise_count(a, "body.poses", body->pose_count, BODY_POSES);
+    SERIALISE_ROWS(a, "body.position", body->poses->position[0], body->pose_count, 3, sizeof *body->poses);
+    SERIALISE_ROWS(a, "body.attitude", body->poses->attitude[0], body->pose_count, 4, sizeof *body->poses);
+}
+
+/* `working` is NULL for a sensor whose saved values are read and dropped. */
+static void exchange_body(relief_map *map, relief_archive *a, body_state *working) {
+    if (!working) {
+        exchange_body_state(a, &(body_state){0});
+        return;
+    }
+    body_state *body = host_copy(map, a, working, sizeof *body);
+    if (!body) return;
+    exchange_body_state(a, body);
+    write_back(map, a, working, body, sizeof *body);
+}
+
 /* `place` is the sensor's number in this mapper. If it is -1, the saved values are read and dropped. */
 static void exchange_sensor(relief_map *map, relief_archive *a, global_state *state, int place) {
     map_sensor dropped_sensor = {0};
@@ -132,6 +155,7 @@ static void exchange_sensor(relief_map *map, relief_archive *a, global_state *st
     SERIALISE_ALL(a, "sensor.excess_noise", experience->excess_noise);
     SERIALISE(a, "sensor.nearest_return", experience->nearest_return);
     SERIALISE_ALL(a, "sensor.beams", experience->beams);
+    exchange_body(map, a, s->model.body);
 }
 
 /* `states` gives each saved state's number in this filter, or -1. */

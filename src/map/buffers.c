@@ -35,6 +35,8 @@ static size_t element_count(const map_model *model, buffer_shape shape) {
         return (size_t)RAY_RINGS * RAY_BEARINGS;
     case SPOKE_TABLE:
         return (size_t)SPOKES * model->tiles;
+    case PER_BODY_BIN:
+        return BODY_BINS;
     default:
         return 0;
     }

@@ -14,6 +14,7 @@ typedef enum buffer_shape {
     LIKE_LAYER,    /* Indexed by cell_index, with a border of zeros. */
     RAY_TABLE,     /* One for each ring and bearing. */
     SPOKE_TABLE,   /* One for each spoke and each tile along the window. */
+    PER_BODY_BIN,  /* One for each bin of body.h. */
     FOR_SENSORS    /* The sensors share it, and each asks for the size that it needs. */
 } buffer_shape;
 
@@ -35,6 +36,8 @@ enum {
     BUFFER(GROUND_REACHES, scratch.ground_reaches, SPOKE_TABLE, 0)                                                     \
     BUFFER(TILE_UPDATES, scratch.tile_updates, PER_TILE, 0)                                                            \
     BUFFER(RESIDUALS, scratch.residuals, PER_TILE, 0)                                                                  \
+    BUFFER(BODY_SCRATCH, scratch.body, SINGLE, 0)                                                                      \
+    BUFFER(BODY_PARENTS, scratch.body_parents, PER_BODY_BIN, THREAD_ORDER)                                             \
     BUFFER(SAMPLE_LISTS, scratch.sample_lists, LIKE_LAYER, THREAD_ORDER)                                               \
     BUFFER(MEASURED_HEIGHT, scratch.measured_height, LIKE_LAYER, 0)                                                    \
     BUFFER(MEASURED_SPREAD, scratch.measured_spread, LIKE_LAYER, 0)                                                    \

@@ -29,7 +29,7 @@ typedef struct memory_block {
     memory_kind kind;
 } memory_block;
 
-enum { MAX_BLOCKS = 64 + 2 * RELIEF_LAYER_COUNT + 2 * RELIEF_MAX_SENSORS };
+enum { MAX_BLOCKS = 64 + 2 * RELIEF_LAYER_COUNT + 3 * RELIEF_MAX_SENSORS };
 
 struct relief_map {
     relief_map_config config;

@@ -8,6 +8,7 @@
 #include <relief/map.h>
 
 #include "base/rotation.h"
+#include "map/body.h"
 #include "map/thresholds.h"
 
 enum {
@@ -46,6 +47,7 @@ typedef struct sensor_model {
     float min_range, max_range;
     float noise_constant, noise_quadratic, noise_angular;
     int image_columns, image_rows; /* The size of its range image. */
+    body_state *body;              /* In the back end's memory. Frames change what it points to. */
 
     /* A camera works on blocks of pixels, and each block is one pixel of its range image. */
     bool keeps_centroids;

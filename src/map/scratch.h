@@ -109,10 +109,21 @@ typedef struct frame_statistics {
 
 typedef enum phase { PLACE, REDUCE, ALIGN, FUSE, CLEAR, DERIVE, PHASE_COUNT } phase;
 
-/* Counters for one band of an image or the window, in a cache line of their own. */
+/* Distances are counted in bins that follow a float's bits: four to each doubling, from half a metre to 2 km. */
+enum { REACH_BINS = 48, REACH_BIN_SHIFT = 21, FIRST_REACH_BIN = 126 << 2 };
+
+PORTABLE int reach_bin_of(float metres) {
+    return clamp_int((int)(float_bits(metres) >> REACH_BIN_SHIFT) - FIRST_REACH_BIN, 0, REACH_BINS - 1);
+}
+PORTABLE float end_of_reach_bin(int bin) {
+    return float_from_bits((uint32_t)(bin + 1 + FIRST_REACH_BIN) << REACH_BIN_SHIFT);
+}
+
+/* Counters for one band of an image or the window, in cache lines of their own. */
 typedef struct band_counters {
     uint32_t dropped[RELIEF_DROP_COUNT], slots;
     uint32_t padding[15 - RELIEF_DROP_COUNT];
+    uint32_t reaches[REACH_BINS]; /* Some of the returns, by their distance from the base along x or y. */
 } band_counters;
 
 typedef struct frame_counters {
@@ -144,6 +155,8 @@ typedef struct map_scratch {
     ground_reach *ground_reaches; /* For each spoke, at each tile of distance. */
     tile_update *tile_updates;
     tile_residual *residuals;
+    body_scratch *body;
+    uint32_t *body_parents; /* For each bin of the body. kernels/body/segments.h describes them. */
 
     /* These are indexed like the layers. */
     uint32_t *sample_lists; /* The first of each cell's samples. */

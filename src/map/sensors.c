@@ -63,6 +63,7 @@ relief_status relief_map_add_sensor(relief_map *map, const relief_sensor_config 
         TRY(relief_camera_prepare(map, added, error));
     else
         TRY(prepare_lidar(map, &added->model, error));
+    if (!relief_map_reserve(map, &added->model.body, sizeof(body_state), WORKING_MEMORY)) return OUT_OF_MEMORY(error);
     *index = model->sensor_count++;
     model->anchor = choose_anchor(map);
     return RELIEF_OK;

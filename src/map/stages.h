@@ -6,7 +6,8 @@
 
 #define PLACING(STAGE, ONCE)                                                                                           \
     STAGE(over_tiles, PLACE, release_tile, tiles_if_moved)                                                             \
-    ONCE(PLACE, place_sensor)
+    ONCE(PLACE, place_sensor)                                                                                          \
+    ONCE(PLACE, plan_body_frame)
 
 #define REDUCING_DEPTH(STAGE)                                                                                          \
     STAGE(over_bands, REDUCE, reduce_blocks, spans_in_band)                                                            \
@@ -32,6 +33,11 @@
     STAGE(over_tiles, DERIVE, finish_tile, active_tiles)
 
 #define MAPPING(STAGE, ONCE)                                                                                           \
+    STAGE(over_items, REDUCE, fill_body_bin, watched_bins)                                                             \
+    STAGE(over_bands, REDUCE, segment_body_bin, checked_bins)                                                          \
+    STAGE(over_items, REDUCE, recognise_body_bin, watched_bins)                                                        \
+    STAGE(over_cells, REDUCE, erase_body_trail, cells_near_trail)                                                      \
+                                                                                                                       \
     STAGE(over_tiles, ALIGN, find_touched, tiles_in_view)                                                              \
     STAGE(over_cells, ALIGN, summarise_cell, touched_cells)                                                            \
     STAGE(over_tiles, ALIGN, compare_tile, tiles_in_view)                                                              \

@@ -52,6 +52,33 @@
 /* Metres. A camera's pixels in one cell are averaged in slices this high, which keeps a kerb's two sides apart. */
 #define SAMPLE_HEIGHT 0.1f
 
+/* ---- The robot's own body ---- */
+
+/* Metres from a sensor. Few robots reach further, and whatever goes on beyond this is the world. */
+#define BODY_REACH 3.0f
+
+/* Metres that the base moves between two checks. Less would leave much of the world where it was. */
+#define BODY_CHECK_STEP 0.5
+
+/* Checks that must find the same range again. Leaves and posts do that by chance once or twice. */
+#define MIN_BODY_CHECKS 4
+
+/* Radians that the base must turn meanwhile. It is more than a heading's noise, and a gentle bend gives it. */
+#define MIN_BODY_TURN (4 * DEGREE)
+
+/* Metres that one surface spans in a bin at some range, with room for vibration. */
+#define BODY_TOLERANCE(range) (0.05f + 0.06f * (range))
+
+/* A factor. Returns this much further apart along the track are still one object, down to about 10 degrees of grazing.
+ */
+#define TRACK_STRETCH 4.0f
+
+/* Metres from a sensor, in the plane. Nobody keeps pace this near, so a mast or a bonnet need not be seen to hang. */
+#define ATTACHED_DISTANCE 0.5f
+
+/* Frames in a row without its return, after which a part has gone. Its edges are missed every other frame. */
+#define MAX_BODY_MISSES 5
+
 /* ---- Noise ---- */
 
 /* Square metres. No return is taken to be better than a millimetre. */

@@ -4,6 +4,9 @@
 
 #include "map/kernels/align/fit.h"
 #include "map/kernels/align/residuals.h"
+#include "map/kernels/body/plan.h"
+#include "map/kernels/body/recognise.h"
+#include "map/kernels/body/trail.h"
 #include "map/kernels/changes.h"
 #include "map/kernels/derive/drop.h"
 #include "map/kernels/derive/grade.h"

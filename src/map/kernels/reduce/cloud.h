@@ -3,7 +3,9 @@
 #ifndef RELIEF_KERNELS_REDUCE_CLOUD_H
 #define RELIEF_KERNELS_REDUCE_CLOUD_H
 
+#include "map/kernels/body/bins.h"
 #include "map/kernels/reduce/coverage.h"
+#include "map/kernels/reduce/reach.h"
 
 #define LONGEST_SWEEP 1.0f /* seconds from the frame's pose */
 
@@ -67,7 +69,10 @@ KERNEL void sample_points(const map_data *d, int band, int item) {
             (range > 0) & (range < INFINITY) ? status_at_range(&d->frame.sensor, range) : (int)RELIEF_DROP_INVALID;
     }
     note_beams(d, &span, count);
+    bin_lidar_returns(d, &span, count);
     mask_body(d, &span, count);
+    mask_learnt_body(d, &span, count);
+    count_reaches(d, band, &span, first, count);
     if (input->time_format != RELIEF_TIME_NONE) deskew(input, points, &span, count);
     draw_returns(d, &span, count);
 

@@ -8,7 +8,9 @@
 #ifndef RELIEF_KERNELS_REDUCE_VOXEL_FILTER_H
 #define RELIEF_KERNELS_REDUCE_VOXEL_FILTER_H
 
+#include "map/kernels/body/bins.h"
 #include "map/kernels/reduce/depth.h"
+#include "map/kernels/reduce/reach.h"
 
 enum {
     LEVEL_SHIFT = 2 * CELL_BITS,
@@ -120,6 +122,8 @@ KERNEL void reduce_blocks(const map_data *d, int band, int item) {
         gather_pixels(d, row, first, count, &blocks);
     deproject_blocks(d, row, first, count, &blocks, &span);
     mask_body(d, &span, count);
+    mask_learnt_body(d, &span, count);
+    count_reaches(d, band, &span, row * d->frame.sensor.image_columns + first, count);
     if (d->frame.sensor.keeps_centroids)
         keep_centroids(d, band, &blocks, &span, count, dropped);
     else
