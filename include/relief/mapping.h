@@ -29,6 +29,7 @@ RELIEF_API void relief_mapping_set_title(relief_mapping *mapping, const char *ti
 typedef struct relief_sensor_totals {
     uint64_t frames, aligned_frames;
     uint64_t returns, used, dropped[RELIEF_DROP_COUNT];
+    double size_to_hold; /* the largest in any report of a frame that fell mostly outside the window */
 } relief_sensor_totals;
 
 typedef struct relief_mapping_totals {
@@ -40,6 +41,10 @@ typedef struct relief_mapping_totals {
 } relief_mapping_totals;
 
 RELIEF_API const relief_mapping_totals *relief_mapping_sum_up(const relief_mapping *mapping);
+
+/* If most of a sensor's returns so far fell outside the window, gives a map.size that would hold nine in ten of them,
+ * in metres. Otherwise gives 0. */
+RELIEF_API double relief_mapping_size_to_hold(const relief_mapping *mapping, int sensor);
 
 /* Writes a GeoTIFF for each layer, map.png, index.html, summary.json, voxels.ply, and Nav2's map.yaml with
  * occupancy.png. Nothing in `folder` changes until all are complete. An empty map is RELIEF_NO_RESULT, with the leading

@@ -30,6 +30,7 @@ enum {
     BUFFER(TILES, state.tiles, PER_RING_TILE, 0)                                                                       \
     BUFFER(VOXEL_COLUMNS, state.columns, PER_RING_CELL, 0)                                                             \
     BUFFER(PATCHES, state.patches, PER_RING_TILE, HOST_VISIBLE)                                                        \
+    BUFFER(BODY_STATES, state.bodies, FOR_SENSORS, 0)                                                                  \
     BUFFER(PLACEMENT, scratch.placement, SINGLE, 0)                                                                    \
     BUFFER(COUNTERS, scratch.counters, SINGLE, THREAD_ORDER)                                                           \
     BUFFER(STATISTICS, scratch.statistics, SINGLE, 0)                                                                  \

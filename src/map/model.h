@@ -8,8 +8,8 @@
 #include <relief/map.h>
 
 #include "base/rotation.h"
-#include "map/body.h"
 #include "map/thresholds.h"
+#include "terrain/terrain.h"
 
 enum {
     TILE = 8, /* Cells along a tile's side, so that its cells fit one 64-bit mask. */
@@ -30,13 +30,6 @@ enum {
 /* Metres. The datum keeps the robot near this raw height. */
 #define HOME_HEIGHT 100.0f
 
-typedef struct terrain_limits {
-    float height;    /* Metres of headroom that the robot needs. */
-    float step;      /* Metres. */
-    float gradient;  /* Rise over run. */
-    float roughness; /* Metres. */
-} terrain_limits;
-
 typedef struct sensor_model {
     int index;
     bool is_camera;
@@ -47,7 +40,6 @@ typedef struct sensor_model {
     float min_range, max_range;
     float noise_constant, noise_quadratic, noise_angular;
     int image_columns, image_rows; /* The size of its range image. */
-    body_state *body;              /* In the back end's memory. Frames change what it points to. */
 
     /* A camera works on blocks of pixels, and each block is one pixel of its range image. */
     bool keeps_centroids;

@@ -79,7 +79,7 @@ relief_status relief_map_body(relief_map *map, int index, relief_body_estimate *
     if (index < 0 || index >= map->data.model.sensor_count) return REFUSE(error, "there is no sensor %d", index);
     const sensor_model *model = &map->sensors[index].model;
     shared_box boxes[BODY_SECTORS];
-    TRY(relief_map_copy(map, boxes, model->body->boxes, sizeof boxes, error));
+    TRY(relief_map_copy(map, boxes, map->data.state.bodies[index].boxes, sizeof boxes, error));
     shared_box bounds = {0};
     *estimate = (relief_body_estimate){0};
     for (int sector = 0; sector < BODY_SECTORS; sector++)

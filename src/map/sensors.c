@@ -1,4 +1,6 @@
 /* Adding sensors to a mapper. */
+#include <stdlib.h>
+
 #include "map/buffers.h"
 #include "map/camera.h"
 #include "map/memory.h"
@@ -24,6 +26,19 @@ static relief_status prepare_lidar(relief_map *map, sensor_model *model, relief_
     if (!relief_map_grow_buffer(map, RANGE_IMAGE, (size_t)RAY_BEARINGS * (LIDAR_IMAGE_ROWS + 1)))
         return OUT_OF_MEMORY(error);
     return RELIEF_OK;
+}
+
+/* A buffer that grows loses its contents, so what the other sensors have learnt waits on the host meanwhile. */
+static relief_status add_body_state(relief_map *map, relief_error *error) {
+    size_t count = (size_t)map->data.model.sensor_count;
+    size_t bytes = count * sizeof(body_state);
+    body_state *kept = calloc(count + 1, sizeof *kept);
+    if (!kept) return OUT_OF_MEMORY(error);
+    relief_status status = count ? relief_map_copy(map, kept, map->data.state.bodies, bytes, error) : RELIEF_OK;
+    if (status == RELIEF_OK && !relief_map_grow_buffer(map, BODY_STATES, count + 1)) status = OUT_OF_MEMORY(error);
+    if (status == RELIEF_OK && count) status = relief_map_copy(map, map->data.state.bodies, kept, bytes, error);
+    free(kept);
+    return status;
 }
 
 /* Some mount must fix which way is up. If the user trusts one, no anchor is needed. Otherwise the first lidar is the
@@ -63,7 +78,7 @@ relief_status relief_map_add_sensor(relief_map *map, const relief_sensor_config 
         TRY(relief_camera_prepare(map, added, error));
     else
         TRY(prepare_lidar(map, &added->model, error));
-    if (!relief_map_reserve(map, &added->model.body, sizeof(body_state), WORKING_MEMORY)) return OUT_OF_MEMORY(error);
+    TRY(add_body_state(map, error));
     *index = model->sensor_count++;
     model->anchor = choose_anchor(map);
     return RELIEF_OK;

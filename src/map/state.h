@@ -2,6 +2,7 @@
 #ifndef RELIEF_MAP_STATE_H
 #define RELIEF_MAP_STATE_H
 
+#include "map/body.h"
 #include "map/layers.h"
 #include "map/model.h"
 
@@ -49,13 +50,13 @@ typedef enum patch_state {
     JOINED      /* It is from an earlier visit, and has been fused into the window's tile. */
 } patch_state;
 
-/* A tile on its way to or from the survey. After its float layers comes the ground, which may lie under a thing. */
-enum { FLOAT_LAYERS = RELIEF_LAYER_FILLED, STORED_LAYERS = RELIEF_LAYER_INFLATED_COST, PATCH_GROUND = FLOAT_LAYERS };
+/* A tile on its way to or from the survey. It holds the exported layers, each at its patch_slot. */
+#define PATCH_GROUND patch_slot(SURVEYED_GROUND)
 typedef struct patch {
     int64_t at[2];
     uint32_t state;
-    float floats[FLOAT_LAYERS + 1][TILE_CELLS];
-    uint8_t bytes[STORED_LAYERS - FLOAT_LAYERS][TILE_CELLS];
+    float floats[PATCH_FLOATS][TILE_CELLS];
+    uint8_t bytes[PATCH_BYTES][TILE_CELLS];
 } patch;
 
 /* ---- What holds for the whole map ---- */
@@ -94,8 +95,9 @@ typedef struct revisit_gaps {
 
 /* What a sensor's frames have shown of the sensor itself. */
 typedef struct sensor_experience {
-    float excess_noise[2];          /* The variance of its heights over the model's, less one: near and far. */
-    uint32_t nearest_return;        /* For a lidar, the nearest that it has ever answered, as a range image's pixel. */
+    float noise_scale[2];    /* The variance of its heights over the model's, near and far. It is 0 before any frame. */
+    float clutter;           /* The running mean of its lone returns in a frame. */
+    uint32_t nearest_return; /* For a lidar, the nearest that it has ever answered, as a range image's pixel. */
     uint32_t beams[BEAM_BINS / 32]; /* For a lidar, a bit for each elevation that has ever had a return. */
 } sensor_experience;
 
@@ -114,6 +116,7 @@ typedef struct map_state {
     voxel_column *columns; /* In the same ring, a tile's cells together. */
     patch *patches;        /* In the same ring. */
     global_state *global;
+    body_state *bodies;        /* One for each sensor. */
     bool has_remembered_tiles; /* The survey has handed back some of the window's tiles. */
 } map_state;
 

@@ -80,6 +80,10 @@ bool relief_mapping_ends_with(const relief_mapping *mapping, const relief_frame 
     return frame->pose.time == mapping->totals.last_time && frame_fingerprint(frame) == mapping->last_fingerprint;
 }
 
+static bool is_mostly_outside(uint64_t returns, uint64_t invalid, uint64_t outside) {
+    return 2 * outside > returns - invalid;
+}
+
 static void add_to_totals(relief_mapping_totals *totals, const relief_frame *frame, const relief_frame_report *report) {
     if (totals->frames == 0) totals->first_time = frame->pose.time;
     totals->frames++;
@@ -95,6 +99,8 @@ static void add_to_totals(relief_mapping_totals *totals, const relief_frame *fra
     sensor->used += report->used;
     for (int cause = 0; cause < RELIEF_DROP_COUNT; cause++)
         sensor->dropped[cause] += report->dropped[cause];
+    if (is_mostly_outside(report->returns, report->dropped[RELIEF_DROP_INVALID], report->dropped[RELIEF_DROP_OUTSIDE]))
+        sensor->size_to_hold = fmax(sensor->size_to_hold, report->size_to_hold);
 }
 
 relief_status relief_mapping_add(relief_mapping *mapping, const relief_frame *frame, relief_error *error) {
@@ -110,6 +116,15 @@ relief_status relief_mapping_add(relief_mapping *mapping, const relief_frame *fr
     if (report.window_dropped)
         TRY(relief_buffer_append(&mapping->drop_times, &frame->pose.time, sizeof(double), error));
     return extend_route(mapping, &frame->pose, report.window_dropped, error);
+}
+
+double relief_mapping_size_to_hold(const relief_mapping *mapping, int sensor) {
+    if (sensor < 0 || sensor >= mapping->rig.sensor_count) return 0;
+    const relief_sensor_totals *totals = &mapping->totals.sensors[sensor];
+    const uint64_t *dropped = totals->dropped;
+    if (!is_mostly_outside(totals->returns, dropped[RELIEF_DROP_INVALID], dropped[RELIEF_DROP_OUTSIDE])) return 0;
+    /* Returns may also lie too far above or below, which no size would change. */
+    return totals->size_to_hold > mapping->rig.config.map.size ? totals->size_to_hold : 0;
 }
 
 const relief_mapping_totals *relief_mapping_sum_up(const relief_mapping *mapping) { return &mapping->totals; }

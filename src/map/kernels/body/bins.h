@@ -135,7 +135,7 @@ KERNEL uint32_t nearest_camera_return(const map_data *d, int bin) {
 
 KERNEL void fill_body_bin(const map_data *d, int bin) {
     body_scratch *scratch = d->scratch.body;
-    if (!scratch->plan.is_check && d->frame.sensor.body->bins[bin].age != RECOGNISED) return;
+    if (!scratch->plan.is_check && body_of(d)->bins[bin].age != RECOGNISED) return;
     if (d->frame.sensor.is_camera) scratch->pixels[bin] = nearest_camera_return(d, bin);
     if (!scratch->plan.is_check) return;
     d->scratch.body_parents[bin] = 0;

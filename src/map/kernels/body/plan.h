@@ -128,7 +128,7 @@ KERNEL void plan_trail(const map_data *d, const body_state *body, body_plan *pla
 }
 
 KERNEL void plan_body_frame(const map_data *d) {
-    body_state *body = d->frame.sensor.body;
+    body_state *body = body_of(d);
     body_plan *plan = &d->scratch.body->plan;
     d->scratch.body->deepest = 0;
     plan_check(d, body, plan);

@@ -60,7 +60,7 @@ KERNEL int sector_of(const map_data *d, int bin) {
 
 /* A bin knows only its nearest return. The box also takes in what lies a little behind that, and beside it. */
 KERNEL void enclose_bin(const map_data *d, int bin, float range) {
-    shared_box *box = &d->frame.sensor.body->boxes[sector_of(d, bin)];
+    shared_box *box = &body_of(d)->boxes[sector_of(d, bin)];
     float margin = BODY_TOLERANCE(range);
     body_point direction = point_in_bin(d, bin, BIN_CENTRE, 1);
     if (direction.z != direction.z) return;
@@ -74,7 +74,7 @@ KERNEL void enclose_bin(const map_data *d, int bin, float range) {
 }
 
 KERNEL void recognise_body_bin(const map_data *d, int bin) {
-    body_bin *b = &d->frame.sensor.body->bins[bin];
+    body_bin *b = &body_of(d)->bins[bin];
     uint32_t pixel = d->scratch.body->pixels[bin];
     d->scratch.body->pixels[bin] = 0;
     if (b->age == RECOGNISED) {

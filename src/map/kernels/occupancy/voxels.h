@@ -91,6 +91,7 @@ KERNEL void add_hit(const map_data *d, voxel_record *v, voxel_hit hit) {
 KERNEL void mark_voxels(const map_data *d, int x, int y, tangent_plane tangent, float floor) {
     voxel_column *c = column_at(d, x, y);
     rebase_column(d, c, floor);
+    layer_of(d, FLOOR)[cell_index(d, x, y)] = floor;
     voxel_hit hits[COLUMN_VOXELS];
     uint32_t hit = 0;
     uint32_t too_high = 0;

@@ -56,6 +56,7 @@ KERNEL estimate gap_in_tile(const map_data *d, const export_source *source, cons
 KERNEL void restore_voxels(const map_data *d, int x, int y, float floor, float low, float high) {
     voxel_column *c = column_at(d, x, y);
     fill_column(d, c, floor, low, high);
+    layer_of(d, FLOOR)[cell_index(d, x, y)] = floor;
     tile_at(d, tile_of(x), tile_of(y))->columns |= bit_in_tile(x, y);
     sum_up_column(d, c, x, y);
 }
