@@ -238,6 +238,13 @@ typedef struct relief_layer_info {
 
 RELIEF_API relief_layer_info relief_layer_describe(relief_layer layer);
 
+/* The values of RELIEF_LAYER_FILLED: where a cell's elevation comes from. */
+enum {
+    RELIEF_HEIGHT_MEASURED,
+    RELIEF_HEIGHT_FILLED, /* from the cells around */
+    RELIEF_HEIGHT_ASSUMED /* from the robot having stood there, until the first measurement */
+};
+
 /* What adds most to a cell's cost. */
 typedef enum relief_reason {
     RELIEF_REASON_OPEN,

@@ -114,6 +114,7 @@ static void exchange_body_state(relief_archive *a, body_state *body) {
     SERIALISE_EACH(a, "body.range", body->bins, BODY_BINS, range);
     SERIALISE_EACH(a, "body.age", body->bins, BODY_BINS, age);
     SERIALISE_EACH(a, "body.misses", body->bins, BODY_BINS, misses);
+    SERIALISE_EACH(a, "body.slices", body->bins, BODY_BINS, slices);
     SERIALISE_ROWS(a, "body.boxes", body->boxes->faces[0], BODY_SECTORS, BOX_FACES, sizeof *body->boxes);
     SERIALISE_ROWS(a, "body.erased", body->erased->faces[0], BODY_SECTORS, BOX_FACES, sizeof *body->erased);
     body->pose_count = (uint32_t)serialise_count(a, "body.poses", body->pose_count, BODY_POSES);

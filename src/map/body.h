@@ -15,6 +15,7 @@ enum {
     BODY_BINS = BODY_SIDE * BODY_SIDE,
     BODY_SECTORS = 16, /* Groups of bins. Each is masked by its own box, so that the gaps between parts stay open. */
     BODY_POSES = 32,   /* Checks whose poses are kept. */
+    BODY_SLICES = 8,   /* Steps of BODY_TOLERANCE behind the nearest return in a bin, for parts that are seen end on. */
     BOX_FACES = 6
 };
 
@@ -22,8 +23,9 @@ enum {
 
 typedef struct body_bin {
     uint8_t range;  /* In 255ths of BODY_REACH, or 0 for nothing that near. */
-    uint8_t age;    /* Checks that found the same range again, or RECOGNISED. */
-    uint8_t misses; /* Frames in a row that did not. */
+    uint8_t age;    /* Checks in a row that found the same range again, or RECOGNISED. */
+    uint8_t misses; /* Once it is recognised, frames in a row that did not. */
+    uint8_t slices; /* A bit for each slice behind `range` that has had a return at all of those checks. */
 } body_bin;
 
 enum { RECOGNISED = UINT8_MAX };
@@ -74,6 +76,7 @@ typedef struct body_scratch {
     body_plan plan;
     uint32_t deepest;           /* The bits of how far the frame's lowest return lies under the sensor, in metres. */
     uint32_t pixels[BODY_BINS]; /* The nearest return in each bin. A frame leaves them zeroed. */
+    uint64_t slices[BODY_BINS / 8]; /* For each bin, a byte of the slices that have a return. The same holds. */
 } body_scratch;
 
 /* ---- Boxes ---- */

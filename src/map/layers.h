@@ -67,7 +67,8 @@ enum { SURVEYED_GROUND = RELIEF_LAYER_COUNT, EXPORTED_LAYER_COUNT };
             "the elevation, or where that is unknown, the lowest ray that passed over the cell")                       \
     DERIVED(ground_value, "ground", HEIGHT_LAYER, 1, SURVEYED_GROUND, "m", "the measured ground, also under a thing")  \
     DERIVED(filled_value, "filled", BYTE_LAYER, 1, RELIEF_LAYER_FILLED, "",                                            \
-            "1 where the elevation comes from the cells around, 0 where it was measured")                              \
+            "0 where the elevation was measured, 1 where it comes from the cells around, "                             \
+            "2 where it is assumed under the robot")                                                                   \
     DERIVED(reason_value, "reason", BYTE_LAYER, 1, RELIEF_LAYER_REASON, "", "what adds most to the cost")              \
     DERIVED(cost_value, "cost", BYTE_LAYER, 1, RELIEF_LAYER_COST, "", "0 to 252 graded, 254 lethal, 255 unknown")      \
     DERIVED(cost_value, "inflated_cost", INFLATED_LAYER, 1, RELIEF_LAYER_INFLATED_COST, "",                            \

@@ -39,7 +39,8 @@
     STAGE(over_bands, REDUCE, clear_range_image, range_image_spans,                                                    \
           READS(), WRITES(RANGE_IMAGE))                                                                                \
     STAGE(over_bands, REDUCE, sample_points, point_spans,                                                              \
-          READS(), WRITES(RANGE_IMAGE, RAY_SLOPES, SAMPLES, SAMPLE_LISTS, COUNTERS, STATISTICS, BODY_SCRATCH))         \
+          READS(BODY_STATES),                                                                                          \
+          WRITES(RANGE_IMAGE, RAY_SLOPES, SAMPLES, SAMPLE_LISTS, COUNTERS, STATISTICS, BODY_SCRATCH))                  \
     STAGE(over_bands, REDUCE, summarise_bearing, range_image_columns,                                                  \
           READS(), WRITES(RANGE_IMAGE, STATISTICS))                                                                    \
     STAGE(over_items, REDUCE, remember_beams, beam_words,                                                              \
@@ -48,8 +49,10 @@
 #define MAPPING(STAGE, ONCE)                                                                                           \
     STAGE(over_items, REDUCE, fill_body_bin, watched_bins,                                                             \
           READS(BODY_STATES, RANGE_IMAGE), WRITES(BODY_SCRATCH, BODY_PARENTS))                                         \
-    STAGE(over_bands, REDUCE, segment_body_bin, checked_bins,                                                          \
+    STAGE(over_bands, REDUCE, segment_body_bin, checked_bins_in_band,                                                  \
           READS(GLOBAL_STATE, BODY_SCRATCH), WRITES(BODY_PARENTS))                                                     \
+    STAGE(over_items, REDUCE, vote_body_bin, checked_bins,                                                             \
+          READS(BODY_STATES, BODY_SCRATCH), WRITES(BODY_PARENTS))                                                      \
     STAGE(over_items, REDUCE, recognise_body_bin, watched_bins,                                                        \
           READS(BODY_PARENTS), WRITES(BODY_STATES, BODY_SCRATCH))                                                      \
     STAGE(over_cells, REDUCE, erase_body_trail, cells_near_trail,                                                      \

@@ -108,7 +108,7 @@ static void add_scan(scene *s, const relief_pose *pose) {
 static uint32_t add_frame(scene *s) {
     if (!s->map) assert_ok(relief_map_create_for_rig(&s->rig, &s->map, &error));
     s->time += 0.1;
-    relief_pose pose = {s->time, {s->at.x, s->at.y, 0}, {0, 0, sin(s->at.heading / 2), cos(s->at.heading / 2)}};
+    relief_pose pose = {s->time, {s->at.x, s->at.y, 0}, {0, 0, sin(s->at.yaw / 2), cos(s->at.yaw / 2)}};
     if (s->rig.sensors[0].config.type == RELIEF_SENSOR_DEPTH)
         add_image(s, &pose);
     else
@@ -123,10 +123,10 @@ static uint32_t add_frame(scene *s) {
 static void drive(scene *s, double metres, double curvature) {
     for (int i = 0; i < (int)lround(metres / FRAME_STEP); i++) {
         add_frame(s);
-        double heading = s->at.heading + 0.5 * curvature * FRAME_STEP;
+        double heading = s->at.yaw + 0.5 * curvature * FRAME_STEP;
         s->at.x += FRAME_STEP * cos(heading);
         s->at.y += FRAME_STEP * sin(heading);
-        s->at.heading += curvature * FRAME_STEP;
+        s->at.yaw += curvature * FRAME_STEP;
     }
 }
 
@@ -145,8 +145,8 @@ static relief_body_estimate body_of(const scene *s) {
 
 /* Counts the lethal cells within `radius` of a place that is given from the base. */
 static int lethal_cells(const scene *s, double ahead, double left, double radius) {
-    double x = s->at.x + ahead * cos(s->at.heading) - left * sin(s->at.heading);
-    double y = s->at.y + ahead * sin(s->at.heading) + left * cos(s->at.heading);
+    double x = s->at.x + ahead * cos(s->at.yaw) - left * sin(s->at.yaw);
+    double y = s->at.y + ahead * sin(s->at.yaw) + left * cos(s->at.yaw);
     relief_grid cost = relief_map_layer(s->map, RELIEF_LAYER_COST);
     int count = 0;
     for (int row = 0; row < cost.height; row++)
@@ -259,7 +259,7 @@ TEST(a_masked_part_still_hides_what_is_behind_it) {
     sim_add_box(&s.world, s.at.x + 2.5, s.at.y, 0.2, 0.6, 0.8, 1.1);
     for (int i = 0; i < 12; i++) {
         add_frame(&s);
-        s.at.heading += PI / 12;
+        s.at.yaw += PI / 12;
     }
     s.world.box_count = 0;
     for (int i = 0; i < 20; i++)

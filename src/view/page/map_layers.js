@@ -18,6 +18,7 @@ import {element, key, keys, ramp} from './widgets.js';
  */
 
 const MAX_DEVIATION = 0.03; // metres at the end of the scale; about the noise of a single return
+const HEIGHT_SOURCES = ['measured', 'filled', 'assumed']; // the values of the filled layer
 
 /** @param {MapFacts} about @param {Palette} palette @returns {Layer[]} */
 export function mapLayers({limits, reasons}, palette) {
@@ -60,8 +61,9 @@ export function mapLayers({limits, reasons}, palette) {
             ...continuous('clearance', 2 * limits.height, 'm'), colours: [...palette.grades].reverse()},
         {name: 'Uncertainty', meaning: 'The standard deviation of the elevation.',
             ...continuous('deviation', MAX_DEVIATION, 'mm', 1000)},
-        {name: 'Filled', meaning: 'Whether the elevation was measured, or comes from the cells around.',
-            ...categorical('filled', ['measured', 'filled'])},
+        {name: 'Filled',
+            meaning: 'Whether the elevation was measured, comes from the cells around, or is assumed under the robot.',
+            ...categorical('filled', HEIGHT_SOURCES)},
     ];
 }
 
@@ -92,7 +94,7 @@ export function describeCell({pyramid, reasons}, tile, cell) {
     if (tile.level) rows.push(['Worst within', `${distanceText(size)}, ${formatFixed(100 * value.seen, 0, '%')} seen`]);
     if (Number.isFinite(value.elevation)) {
         rows.push(
-            [value.filled ? 'Elevation, filled' : 'Elevation', formatFixed(value.elevation, 3, 'm')],
+            [value.filled ? `Elevation, ${HEIGHT_SOURCES[value.filled]}` : 'Elevation', formatFixed(value.elevation, 3, 'm')],
             ['Uncertainty', formatFixed(1000 * value.deviation, 1, 'mm')],
             ['Slope', formatFixed(value.slope, 1, '°')],
             ['Step', formatFixed(100 * value.step, 1, 'cm')],

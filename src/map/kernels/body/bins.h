@@ -17,6 +17,8 @@ KERNEL uint32_t body_pixel(float range, int fine_row, int fine_column) {
 
 KERNEL float body_pixel_range(uint32_t pixel) { return (float)(UINT16_MAX - (pixel >> 16)) * BODY_PIXEL_UNIT; }
 
+KERNEL float kept_range(const body_bin *b) { return (float)b->range * (BODY_REACH / UINT8_MAX); }
+
 /* Metres, in the sensor's frame unless it says otherwise. */
 typedef struct body_point {
     float x, y, z;
@@ -91,6 +93,15 @@ KERNEL int watched_bins(const map_data *d) {
     return plan->is_check || plan->box_count ? BODY_BINS : 0;
 }
 
+/* A camera's bins are narrow, and need no slices. */
+KERNEL void note_slice(const map_data *d, int bin, uint32_t pixel) {
+    float range = kept_range(&body_of(d)->bins[bin]);
+    if (range == 0) return;
+    float slice = (body_pixel_range(pixel) - range) / BODY_TOLERANCE(range);
+    if (slice < 0 || slice >= BODY_SLICES) return;
+    shared_set_bits(d, d->scratch.body->slices + bin / 8, (uint64_t)1 << (bin % 8 * BODY_SLICES + (int)slice));
+}
+
 /* It must come before deskewing, since the body moves with the lidar. */
 KERNEL void bin_lidar_returns(const map_data *d, const return_span *span, int count) {
     if (!watched_bins(d)) return;
@@ -107,6 +118,9 @@ KERNEL void bin_lidar_returns(const map_data *d, const return_span *span, int co
     }
     for (int i = 0; i < count; i++)
         shared_max(d, d->scratch.body->pixels + bins[i], pixels[i]);
+    if (!d->scratch.body->plan.is_check) return;
+    for (int i = 0; i < count; i++)
+        note_slice(d, bins[i], pixels[i]);
 }
 
 KERNEL uint32_t nearest_camera_return(const map_data *d, int bin) {

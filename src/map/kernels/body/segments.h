@@ -13,14 +13,15 @@
 
 /* ---- The forest. A root's parent is 0, and any other node's has a lower number. ---- */
 
-enum { WORLD_NODE = 1, FIRST_BIN_NODE = 2 };
+/* Once the forest is complete, the upper half of a root's word counts the votes of recognise.h. */
+enum { WORLD_NODE = 1, FIRST_BIN_NODE = 2, NODE_MASK = 0xFFFF, VOTE_SHIFT = 16 };
 
 KERNEL uint32_t node_of(int bin) { return (uint32_t)bin + FIRST_BIN_NODE; }
 KERNEL uint32_t *parent_of(const map_data *d, uint32_t node) { return d->scratch.body_parents + node - FIRST_BIN_NODE; }
 
 KERNEL uint32_t root_of(const map_data *d, uint32_t node) {
     while (node != WORLD_NODE) {
-        uint32_t parent = shared_read(parent_of(d, node));
+        uint32_t parent = shared_read(parent_of(d, node)) & NODE_MASK;
         if (!parent) break;
         node = parent;
     }
@@ -105,6 +106,7 @@ KERNEL bool is_on_robot(const map_data *d, body_point p) {
     const float *footprint = d->model.robot.footprint;
     body_point in_base = point_in_base(d, p);
     if (2 * fabsf(in_base.x) < footprint[0] && 2 * fabsf(in_base.y) < footprint[1]) return true;
+    if (d->scratch.body->plan.is_circling) return false;
     return squared(along_window(d, 0, p)) + squared(along_window(d, 1, p)) < squared(ATTACHED_DISTANCE);
 }
 
@@ -122,17 +124,16 @@ KERNEL bool may_stand_unseen(const map_data *d, int bin, body_point p) {
             join_if_one_object(d, bin, p, below);
             return false;
         }
-        return pixel > scratch->pixels[bin] && (scratch->plan.is_circling || !is_on_robot(d, p));
+        return pixel > scratch->pixels[bin] && !is_on_robot(d, p);
     }
     /* Beams that pass under it in silence have met no legs. A glossy roof swallows them like that. */
-    return scratch->plan.is_circling || !(has_beams_beyond(d, bin, step) || is_on_robot(d, p));
+    return !has_beams_beyond(d, bin, step) && !is_on_robot(d, p);
 }
 
 /* ---- The stage. As one band, it has a single thread on a CPU. ---- */
 
-KERNEL int checked_bins(const map_data *d, int band) {
-    return band == 0 && d->scratch.body->plan.is_check ? BODY_BINS : 0;
-}
+KERNEL int checked_bins(const map_data *d) { return d->scratch.body->plan.is_check ? BODY_BINS : 0; }
+KERNEL int checked_bins_in_band(const map_data *d, int band) { return band == 0 ? checked_bins(d) : 0; }
 
 KERNEL void segment_body_bin(const map_data *d, int band, int bin) {
     (void)band;

@@ -78,8 +78,9 @@ KERNEL float clearance_value(exported_cell c) {
 }
 
 KERNEL float filled_value(exported_cell c) {
-    float unless_filled = raw_elevation(c) > 0 ? 0.0f : (float)UNKNOWN_BYTE;
-    return stored_grade(c) & GRADE_FILLED ? 1.0f : unless_filled;
+    float unless_filled = raw_elevation(c) > 0 ? (float)RELIEF_HEIGHT_MEASURED : (float)UNKNOWN_BYTE;
+    float if_filled = stored_value(c, ASSUMED) > 0 ? (float)RELIEF_HEIGHT_ASSUMED : (float)RELIEF_HEIGHT_FILLED;
+    return stored_grade(c) & GRADE_FILLED ? if_filled : unless_filled;
 }
 
 KERNEL float byte_of_grade(exported_cell c, int shift) {
