@@ -90,6 +90,16 @@ def test_it_says_why_there_is_no_map_and_takes_a_late_sensor(robot, tmp_path):
         assert node.has_logged('sensor "camera"') and node.has_logged("the frames have no pose") and node.stop() == 0
 
 
+def test_it_proposes_a_size_when_most_returns_fall_outside_the_window(robot, tmp_path):
+    with Node(tmp_path, "--set", "map.size=3") as node:
+        robot.drive(TIMEOUT, camera=False, until=lambda: node.has_logged('sensor "lidar"'))
+        robot.drive(2, camera=False)
+        status = status_of(robot)[0]
+        start = "mapping; most returns on /lidar/points fall outside the window, and map.size "
+        assert status.level == 0 and status.message.startswith(start)
+        assert 8 <= float(status.message.removeprefix(start).split()[0]) <= 16
+
+
 def test_it_names_a_range_topic_that_it_cannot_read_even_if_that_starts_late(robot, tmp_path):
     scan = ROS2.new("sensor_msgs/LaserScan", ROS2.header(1000, "lidar"), *[0] * 7, np.ones(3, "f4"), np.ones(0, "f4"))
     with Node(tmp_path) as node:

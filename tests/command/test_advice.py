@@ -76,11 +76,11 @@ def test_ground_that_is_assumed_under_the_robot_is_marked_until_it_is_measured(b
     start = run_map(bend, tmp_path / "start", *robot, "--until", "0.05")
     assert value_at(start / "filled.tif", 0.05, 0.05) == 2
     assert (np.asarray(Image.open(start / "filled.tif")) == 2).sum() == 12 * 8
+    whole = run_map(bend, tmp_path / "whole", *robot)
+    assert value_at(whole / "filled.tif", 0.05, 0.05) == 0
 
-    # The start has long left this window, and the rack hides a part of it.
-    whole = run_map(bend, tmp_path / "whole", *robot, "--set", "map.size=8")
-    filled = np.asarray(Image.open(whole / "filled.tif"))
-    under_start = [value_at(whole / "filled.tif", x, y) for x in np.arange(-0.55, 0.6, 0.1) for y in (-0.35, 0.05)]
-    assert 2 in under_start and 255 not in under_start
-    assert value_at(whole / "filled.tif", 4.75, 1.25) < 2
-    assert set(np.unique(filled)) <= {0, 1, 2, 255}
+    # A lidar that looks only ahead never sees the start, which leaves this window for the survey.
+    scan = scan_with_rack()
+    scan[scan[:, 0] > 0].tofile(bend / "scan.bin")
+    ahead = run_map(bend, tmp_path / "ahead", *robot, "--set", "map.size=8")
+    assert value_at(ahead / "filled.tif", 0.05, 0.05) == 2

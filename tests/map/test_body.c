@@ -14,9 +14,9 @@ enum { BEAMS = 32, BEARINGS = 360, WIDTH = 160, HEIGHT = 120 };
 
 typedef struct scene {
     sim_world world;
-    sim_world carried;   /* In the base frame. Its ground is out of the way. */
-    double tower[3];     /* The x, y and radius of a round tower. */
-    double lowest_beam;  /* Degrees. */
+    sim_world carried;  /* In the base frame. Its ground is out of the way. */
+    double tower[3];    /* The x, y and radius of a round tower. */
+    double lowest_beam; /* Degrees. */
     relief_rig rig;
     relief_map *map;
     relief_placement at;
@@ -373,7 +373,8 @@ TEST(the_report_gives_a_size_that_holds_the_returns) {
             relief_frame_report report;
             assert_ok(relief_map_report(s.map, &report, &error));
             if (run == 0) size = report.size_to_hold;
-            uint32_t in_range = report.returns - report.dropped[RELIEF_DROP_INVALID] - report.dropped[RELIEF_DROP_TOO_FAR];
+            uint32_t in_range =
+                report.returns - report.dropped[RELIEF_DROP_INVALID] - report.dropped[RELIEF_DROP_TOO_FAR];
             outside[run] = (double)report.dropped[RELIEF_DROP_OUTSIDE] / in_range;
             relief_map_destroy(s.map);
         }

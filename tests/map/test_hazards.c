@@ -154,6 +154,7 @@ TEST(the_ground_under_the_robot_is_known_only_when_the_rig_says_where_it_is) {
         statistics under = over_area(t, RELIEF_LAYER_ELEVATION, (area){-0.5, -0.3, 0.5, 0.3});
         assert_near(under.unknown, given < 2, 0);
         if (given > 1) assert_near(under.rms, 0, 0.005);
+        if (given > 1) assert_int_equal(value_at(t, RELIEF_LAYER_FILLED, 0.05, 0.05), RELIEF_HEIGHT_ASSUMED);
         assert_int_equal(value_at(t, RELIEF_LAYER_COST, 0, 0.8), RELIEF_COST_UNKNOWN);
     }
 }
