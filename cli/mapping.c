@@ -8,6 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "advice.h"
+
 #define DEFAULT_BAG_RATE 2.0      /* maps a second */
 #define BAG_PERIOD_TOLERANCE 1e-3 /* seconds, so that jitter in the stamps does not skip a map that is due */
 #define COARSE_RESOLUTION 1.0     /* metres; in cells this large, ordinary bumps exceed the default max_step */
@@ -135,6 +137,7 @@ relief_status write_mapping(const arguments *args, relief_mapping *mapping, cons
     const relief_rig *rig = relief_mapping_rig(mapping);
     bool is_cloud = args->input && relief_is_cloud_file(args->input);
     print_warnings(rig, totals, is_cloud);
+    TRY(print_advice(mapping, error));
     if (args->json) {
         char path[PATH_MAX + NAME_MAX];
         snprintf(path, sizeof path, "%s/summary.json", folder);

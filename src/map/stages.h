@@ -21,11 +21,13 @@
     STAGE(over_tiles, PLACE, release_tile, tiles_if_moved,                                                             \
           READS(GLOBAL_STATE), WRITES(EVERY_LAYER, TILES, VOXEL_COLUMNS, PATCHES))                                     \
     ONCE(PLACE, place_sensor,                                                                                          \
-         READS(), WRITES(GLOBAL_STATE, PLACEMENT, COUNTERS, STATISTICS))
+         READS(), WRITES(GLOBAL_STATE, PLACEMENT, COUNTERS, STATISTICS))                                               \
+    ONCE(PLACE, plan_body_frame,                                                                                       \
+         READS(), WRITES(BODY_STATES, BODY_SCRATCH, PLACEMENT))
 
 #define REDUCING_DEPTH(STAGE)                                                                                          \
     STAGE(over_bands, REDUCE, reduce_blocks, spans_in_band,                                                            \
-          READS(), WRITES(RANGE_IMAGE, SLOTS, SLOT_KEYS, SLOTS_TAKEN, COUNTERS))                                       \
+          READS(BODY_SCRATCH), WRITES(RANGE_IMAGE, SLOTS, SLOT_KEYS, SLOTS_TAKEN, COUNTERS))                           \
     STAGE(over_bands, REDUCE, emit_sample, slots_in_band,                                                              \
           READS(SLOTS_TAKEN), WRITES(SAMPLES, SLOTS, SLOT_KEYS, COUNTERS))                                             \
     STAGE(over_unlinked, REDUCE, link_sample, slots_in_band,                                                           \
@@ -37,13 +39,26 @@
     STAGE(over_bands, REDUCE, clear_range_image, range_image_spans,                                                    \
           READS(), WRITES(RANGE_IMAGE))                                                                                \
     STAGE(over_bands, REDUCE, sample_points, point_spans,                                                              \
-          READS(), WRITES(RANGE_IMAGE, RAY_SLOPES, SAMPLES, SAMPLE_LISTS, COUNTERS, STATISTICS))                       \
+          READS(BODY_STATES),                                                                                          \
+          WRITES(RANGE_IMAGE, RAY_SLOPES, SAMPLES, SAMPLE_LISTS, COUNTERS, STATISTICS, BODY_SCRATCH))                  \
     STAGE(over_bands, REDUCE, summarise_bearing, range_image_columns,                                                  \
           READS(), WRITES(RANGE_IMAGE, STATISTICS))                                                                    \
     STAGE(over_items, REDUCE, remember_beams, beam_words,                                                              \
           READS(), WRITES(GLOBAL_STATE, STATISTICS))
 
 #define MAPPING(STAGE, ONCE)                                                                                           \
+    STAGE(over_items, REDUCE, fill_body_bin, watched_bins,                                                             \
+          READS(BODY_STATES, RANGE_IMAGE), WRITES(BODY_SCRATCH, BODY_PARENTS))                                         \
+    STAGE(over_bands, REDUCE, segment_body_bin, checked_bins_in_band,                                                  \
+          READS(GLOBAL_STATE, BODY_SCRATCH), WRITES(BODY_PARENTS))                                                     \
+    STAGE(over_items, REDUCE, vote_body_bin, checked_bins,                                                             \
+          READS(BODY_STATES, BODY_SCRATCH), WRITES(BODY_PARENTS))                                                      \
+    STAGE(over_items, REDUCE, recognise_body_bin, watched_bins,                                                        \
+          READS(BODY_PARENTS), WRITES(BODY_STATES, BODY_SCRATCH))                                                      \
+    STAGE(over_cells, REDUCE, erase_body_trail, cells_near_trail,                                                      \
+          READS(SURFACE, BODY_SCRATCH),                                                                                \
+          WRITES(GROUND_FILTER, TOP, CEILING, FLOOR, TILES, VOXEL_COLUMNS, TILE_UPDATES))                              \
+                                                                                                                       \
     STAGE(over_tiles, ALIGN, find_touched, tiles_in_view,                                                              \
           READS(SAMPLE_LISTS), WRITES(TILE_UPDATES))                                                                   \
     STAGE(over_cells, ALIGN, summarise_cell, touched_cells,                                                            \

@@ -2,6 +2,7 @@
 #ifndef RELIEF_MAP_STATE_H
 #define RELIEF_MAP_STATE_H
 
+#include "map/body.h"
 #include "map/layers.h"
 #include "map/model.h"
 
@@ -114,6 +115,7 @@ typedef struct map_state {
     voxel_column *columns; /* In the same ring, a tile's cells together. */
     patch *patches;        /* In the same ring. */
     global_state *global;
+    body_state *bodies;        /* One for each sensor. */
     bool has_remembered_tiles; /* The survey has handed back some of the window's tiles. */
 } map_state;
 

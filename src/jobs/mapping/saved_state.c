@@ -144,6 +144,8 @@ static void serialise_sensor_totals(relief_archive *archive, relief_sensor_total
     SERIALISE(archive, "totals.returns", totals->returns);
     SERIALISE(archive, "totals.used", totals->used);
     serialise_drops(archive, totals->dropped, 1, 0);
+    serialise_array(archive,
+                    (relief_array){"totals.size_to_hold", RELIEF_VALUE_F64, &totals->size_to_hold, 1, 1, 0, true});
 
     history->halvings = (int)serialise_count(archive, "history.halvings", history->halvings, MAX_HISTORY_HALVINGS);
     history->count = (int)serialise_count(archive, "history.rows", history->count, HISTORY_ROWS);

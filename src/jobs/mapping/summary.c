@@ -16,7 +16,23 @@ static json_t *rounded_list(const double *values, size_t count, double steps) {
     return list;
 }
 
-static json_t *describe_sensor(const relief_sensor_totals *totals, const relief_mount_estimate *mount) {
+/* What the mapper has learnt of a sensor. */
+typedef struct sensor_estimates {
+    relief_mount_estimate mount;
+    relief_body_estimate body;
+} sensor_estimates;
+
+static json_t *describe_corner(const float xyz[3]) { return rounded_list((double[]){xyz[0], xyz[1], xyz[2]}, 3, 1e2); }
+
+/* It has the form of an item of robot.body. */
+static json_t *describe_box(const relief_box *box) {
+    json_t *corners = with_member(json_object(), "min", describe_corner(box->min));
+    return with_member(corners, "max", describe_corner(box->max));
+}
+
+static json_t *describe_sensor(const relief_mapping *mapping, int index, const sensor_estimates *estimates) {
+    const relief_sensor_totals *totals = &mapping->totals.sensors[index];
+    const relief_mount_estimate *mount = &estimates->mount;
     json_t *dropped = json_object();
     for (int cause = 0; cause < RELIEF_DROP_COUNT; cause++)
         dropped = with_member(dropped, relief_drop_label(cause).name, json_integer((json_int_t)totals->dropped[cause]));
@@ -26,6 +42,9 @@ static json_t *describe_sensor(const relief_sensor_totals *totals, const relief_
     sensor = with_member(sensor, "returns", json_integer((json_int_t)totals->returns));
     sensor = with_member(sensor, "used", json_integer((json_int_t)totals->used));
     sensor = with_member(sensor, "dropped", dropped);
+    double size = relief_mapping_size_to_hold(mapping, index);
+    if (size > 0) sensor = with_member(sensor, "proposed_map_size", json_real(size));
+    if (estimates->body.is_found) sensor = with_member(sensor, "proposed_body", describe_box(&estimates->body.box));
     sensor = with_member(sensor, "mount", rounded_list(mount->mount, LENGTH(mount->mount), 1e6));
     return with_member(sensor, "mount_correction_deg", rounded_list(mount->rotation_deg, 3, 1e3));
 }
@@ -65,11 +84,11 @@ static json_t *describe_map(const relief_survey *survey) {
     return with_member(map, "reasons", reasons);
 }
 
-static json_t *describe_mapping(const relief_mapping *mapping, const relief_mount_estimate *mounts) {
+static json_t *describe_mapping(const relief_mapping *mapping, const sensor_estimates *estimates) {
     const relief_mapping_totals *totals = &mapping->totals;
     json_t *sensors = json_object();
     for (int i = 0; i < mapping->rig.sensor_count; i++)
-        sensors = with_member(sensors, mapping->rig.sensors[i].name, describe_sensor(&totals->sensors[i], &mounts[i]));
+        sensors = with_member(sensors, mapping->rig.sensors[i].name, describe_sensor(mapping, i, &estimates[i]));
     size_t drop_count = mapping->drop_times.size / sizeof(double);
 
     json_t *summary = json_object();
@@ -86,10 +105,12 @@ static json_t *describe_mapping(const relief_mapping *mapping, const relief_moun
 }
 
 relief_status relief_write_summary(FILE *file, const relief_mapping *mapping, relief_error *error) {
-    relief_mount_estimate mounts[RELIEF_MAX_SENSORS];
-    for (int i = 0; i < mapping->rig.sensor_count; i++)
-        TRY(relief_map_mount(mapping->map, i, &mounts[i], error));
-    json_t *summary = describe_mapping(mapping, mounts);
+    sensor_estimates estimates[RELIEF_MAX_SENSORS];
+    for (int i = 0; i < mapping->rig.sensor_count; i++) {
+        TRY(relief_map_mount(mapping->map, i, &estimates[i].mount, error));
+        TRY(relief_map_body(mapping->map, i, &estimates[i].body, error));
+    }
+    json_t *summary = describe_mapping(mapping, estimates);
     int failed = json_dumpf(summary, file, JSON_INDENT(2) | JSON_REAL_PRECISION(14));
     fputc('\n', file);
     json_decref(summary);

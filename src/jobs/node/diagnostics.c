@@ -81,6 +81,17 @@ static double wall_clock_seconds(void) {
     return (double)clock.tv_sec + 1e-9 * (double)clock.tv_nsec;
 }
 
+/* A window that is too small is no error, since the map is right as far as it goes. */
+static void describe_progress(const relief_node *node, relief_error *progress) {
+    relief_error_set(progress, "%s", node->used_at > node->started_at ? "mapping" : "starting");
+    for (int i = 0; node->mapping && i < relief_mapping_rig(node->mapping)->sensor_count; i++) {
+        double size = relief_mapping_size_to_hold(node->mapping, i);
+        if (size == 0) continue;
+        relief_error_append(progress, "; most returns on %s fall outside the window, and map.size %.0f would hold them",
+                            node->sync.rig.file.sensors[i].topic, size);
+    }
+}
+
 static relief_status publish_status(relief_node *node, relief_error *error) {
     double frames = node->mapping ? (double)relief_mapping_sum_up(node->mapping)->frames : 0;
     const diagnostic_value values[] = {{"frames", frames},
@@ -90,7 +101,7 @@ static relief_status publish_status(relief_node *node, relief_error *error) {
                                        {"delay_ms", round(1e5 * node->delay) / 100}};
     bool is_ok = !*node->problem.message && !*node->save_problem.message;
     relief_error text = node->problem;
-    if (is_ok) relief_error_set(&text, "%s", node->used_at > node->started_at ? "mapping" : "starting");
+    if (is_ok) describe_progress(node, &text);
     if (*node->save_problem.message)
         relief_error_append(&text, "%snot saved: %s", *text.message ? "; " : "", node->save_problem.message);
     output_header header = {wall_clock_seconds(), ""};

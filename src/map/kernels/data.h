@@ -76,6 +76,8 @@ PORTABLE tile_box tiles_around(const map_data *d, int tile_x, int tile_y, int re
 
 PORTABLE tile_box whole_window(const map_data *d) { return tiles_around(d, 0, 0, d->model.tiles); }
 
+PORTABLE body_state *body_of(const map_data *d) { return d->state.bodies + d->frame.sensor.index; }
+
 PORTABLE sensor_experience *experience_of(const map_data *d) {
     return d->state.global->experience + d->frame.sensor.index;
 }
