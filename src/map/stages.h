@@ -90,7 +90,7 @@
     STAGE(over_items, FUSE, follow_spoke, all_spokes,                                                                  \
           READS(TILES, TILE_UPDATES, STATISTICS), WRITES(GROUND_REACHES))                                              \
     STAGE(over_tiles, FUSE, cast_vote, active_tiles,                                                                   \
-          READS(TILES, GROUND_REACHES), WRITES(TILE_UPDATES))                                                          \
+          READS(GROUND_REACHES), WRITES(EVERY_LAYER, TILES, VOXEL_COLUMNS, TILE_UPDATES))                              \
     STAGE(over_tiles, FUSE, find_ground_prior, tiles_in_view,                                                          \
           READS(GROUND_REACHES), WRITES(TILE_UPDATES))                                                                 \
     STAGE(over_cells, FUSE, fuse_cell, slow_path_cells,                                                                \
@@ -103,6 +103,8 @@
           READS(SURFACE, EXPECTED, FLOOR, GLOBAL_STATE, SAMPLES, SAMPLE_LISTS, RANGE_IMAGE, STATISTICS),               \
           WRITES(GROUND_FILTER, TOP, CEILING, TILES, VOXEL_COLUMNS, TILE_UPDATES, COUNTERS))                           \
     STAGE(over_items, CLEAR, sweep_rays, bearing_spans,                                                                \
+          READS(), WRITES(RAY_SLOPES))                                                                                 \
+    STAGE(over_items, CLEAR, confirm_rays, all_rings,                                                                  \
           READS(), WRITES(RAY_SLOPES))                                                                                 \
     STAGE(over_items, CLEAR, limit_rays, all_bearings,                                                                 \
           READS(GROUND), WRITES(RAY_SLOPES))                                                                           \

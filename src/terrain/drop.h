@@ -37,10 +37,7 @@ PORTABLE bool is_proven_drop(const terrain_grid *grid, int cell) {
         lowest_reachable = max_float(diagonal - diagonal_fall, lowest_reachable);
     }
     float bound = grid->bound[cell];
-    /* One stray ray can bound a single cell, and no wheel fits into that. */
-    const float *bounds = grid->bound + cell;
-    int unseen = (bounds[1] > 0) + (bounds[-1] > 0) + (bounds[grid->stride] > 0) + (bounds[-grid->stride] > 0);
-    return (bound > 0) & (bound < lowest_reachable) & (unseen > 0);
+    return (bound > 0) & (bound < lowest_reachable);
 }
 
 PORTABLE void terrain_mark_drop(const terrain_grid *grid, int cell) {

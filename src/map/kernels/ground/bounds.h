@@ -22,13 +22,28 @@ KERNEL void sweep_rays(const map_data *d, int item) {
     }
 }
 
+KERNEL int all_rings(const map_data *d) { return d->frame.ray_rings; }
+
+/* A stray reflection is a single ray. So a ray counts only as far as one in the next bearing bears it out. */
+KERNEL void confirm_rays(const map_data *d, int ring) {
+    uint32_t *descents = d->scratch.ray_slopes + ring * RAY_BEARINGS;
+    uint32_t round[RAY_BEARINGS + 2];
+    memcpy(round + 1, descents, RAY_BEARINGS * sizeof *descents);
+    round[0] = descents[RAY_BEARINGS - 1];
+    round[RAY_BEARINGS + 1] = descents[0];
+    VECTORISED for (int i = 0; i < RAY_BEARINGS; i++) {
+        uint32_t beside = max_uint32(round[i], round[i + 2]);
+        descents[i] = beside < round[i + 1] ? beside : round[i + 1];
+    }
+}
+
 KERNEL int all_bearings(const map_data *d) {
     (void)d;
     return RAY_BEARINGS;
 }
 
 /* A surface that was measured outranks a ray that claims to have passed under it, as a puddle's reflection does.
- * So beyond that surface the ray counts only as if it had grazed it. */
+ * The ray then counts only as far as to put that surface in doubt, and proves no drop. */
 KERNEL void limit_rays(const map_data *d, int column) {
     enum { STRIDE = 4 }; /* Rings from one look at the ground to the next. */
     const float *origin = d->scratch.placement->origin;
@@ -44,10 +59,11 @@ KERNEL void limit_rays(const map_data *d, int column) {
         float run = (float)ring * d->model.resolution;
         float ground = layer_of(d, GROUND)[cell_index(d, (int)x, (int)y)];
         float fall = origin[2] - correction_at(d, x, y) - ground;
-        if (ground == 0 || (float_from_bits(descent) - DESCENT_OFFSET) * run < fall + MAX_GROUND_GATE) continue;
-        uint32_t grazing = float_bits(max_float(fall / run + DESCENT_OFFSET, 0));
-        for (int beyond = ring; beyond < d->frame.ray_rings && descents[beyond * RAY_BEARINGS] > grazing; beyond++)
-            descents[beyond * RAY_BEARINGS] = grazing;
+        uint32_t limit = float_bits(max_float((fall + MAX_GROUND_GATE) / run + DESCENT_OFFSET, 0));
+        if (ground == 0 || descent <= limit) continue;
+        /* Nearer to the sensor, the rings that hold a steeper ray keep it. */
+        for (int other = 0; other < d->frame.ray_rings && descents[other * RAY_BEARINGS] > limit; other++)
+            if (descents[other * RAY_BEARINGS] <= descent) descents[other * RAY_BEARINGS] = limit;
     }
 }
 

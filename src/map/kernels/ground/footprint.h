@@ -33,7 +33,7 @@ KERNEL void assume_footprint(const map_data *d, int tile_x, int tile_y) {
     for (int y = tile_y * TILE; y < (tile_y + 1) * TILE; y++)
         for (int x = tile_x * TILE; x < (tile_x + 1) * TILE; x++) {
             int cell = cell_index(d, x, y);
-            if (layer_of(d, SURFACE)[cell] > 0) continue;
+            if (layer_of(d, SURFACE)[cell] > 0 && layer_of(d, ASSUMED)[cell] == 0) continue;
             vector to = from_base(d, x, y);
             to.z = -(d->model.robot.base_height + dot(to, up)) / up.z;
             if (!is_in_footprint(d, to, 0)) continue;

@@ -9,6 +9,7 @@
 #include "map/kernels/align/residuals.h"
 #include "map/kernels/ground/select.h"
 #include "map/kernels/reduce/range_image.h"
+#include "map/kernels/revisit/slide.h"
 
 KERNEL float tile_side(const map_data *d) { return TILE * d->model.resolution; }
 
@@ -133,7 +134,7 @@ KERNEL void follow_spoke(const map_data *d, int number) {
     spoke s = spoke_numbered(number, SPOKES);
     float side = tile_side(d);
     float leap = max_leap(d);
-    float hidden_gradient = HIDDEN_GRADIENT + uphill_gradient(d, s);
+    float hidden_gradient = uphill_gradient(d, s); /* The spoke starts at the level of the nearest ground. */
     float level = d->scratch.statistics->own_level;
     float gap = 0;               /* Metres since the ground was last found. */
     float shadow = -HOME_HEIGHT; /* The gradient of the lowest line from the sensor that clears all that ground. */
@@ -149,6 +150,7 @@ KERNEL void follow_spoke(const map_data *d, int number) {
         if (found == 0) continue;
         /* The level follows a fall only by one leap a tile, so that it can climb out of a ditch again. */
         level = max_float(found, level - leap);
+        if (update_at(d, x, y)->touched) hidden_gradient = HIDDEN_GRADIENT + uphill_gradient(d, s);
         shadow = max_float(shadow, (found - sensor_height(d)) / distance);
     }
 }
@@ -164,11 +166,14 @@ KERNEL ground_reach reach_at(const map_data *d, int tile_x, int tile_y) {
 
 KERNEL void cast_vote(const map_data *d, int tile_x, int tile_y) {
     tile_update *update = update_at(d, tile_x, tile_y);
-    const tile *t = tile_at(d, tile_x, tile_y);
+    tile *t = tile_at(d, tile_x, tile_y);
     if (!update->touched && t->ground_cells < MIN_GROUND_CELLS) return;
     update->vote = joined_level(d, reach_at(d, tile_x, tile_y), tile_x, tile_y);
     int cells = update->vote == t->level ? t->ground_cells : count_bits(update->touched);
     update->vote_weight = update->vote > 0 ? min_int(cells, FULL_VOTE) : 0;
+    /* The map holds the floor that the robot is on. */
+    bool is_other_floor = t->ground_cells >= MIN_GROUND_CELLS && fabsf(update->vote - t->level) > FLOOR_SEPARATION;
+    if (is_other_floor && update->vote_weight >= MIN_GROUND_CELLS) clear_tile(d, &d->state.window, tile_x, tile_y);
 }
 
 KERNEL int gather_votes(const map_data *d, tile_box box, float *votes, int *weights) {
