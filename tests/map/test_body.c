@@ -51,8 +51,8 @@ static scene camera_scene(void) {
     camera->height = HEIGHT;
     camera->intrinsics.fx = FOCAL;
     camera->intrinsics.fy = FOCAL;
-    camera->intrinsics.cx = 0.5 * (WIDTH - 1);
-    camera->intrinsics.cy = 0.5 * (HEIGHT - 1);
+    camera->intrinsics.cx = 0.5f * (WIDTH - 1);
+    camera->intrinsics.cy = 0.5f * (HEIGHT - 1);
     return s;
 }
 
