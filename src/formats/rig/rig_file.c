@@ -55,8 +55,8 @@ static relief_status read_path(yaml_reader *yaml, const yaml_key *key, const yam
 
 static relief_status read_name(yaml_reader *yaml, const yaml_key *key, const yaml_node_t *node, void *context) {
     const char *name = yaml_text(node);
-    if (!*name || strlen(name) >= LONGEST_NAME)
-        return REFUSE(yaml->error, "%s must be a name of up to %d bytes", key->name, LONGEST_NAME - 1);
+    if (!*name || strlen(name) >= MAX_NAME_BYTES)
+        return REFUSE(yaml->error, "%s must be a name of up to %d bytes", key->name, MAX_NAME_BYTES - 1);
     stpcpy(field_of(context, key), name);
     return RELIEF_OK;
 }
@@ -98,6 +98,12 @@ static relief_status read_mount(yaml_reader *yaml, const yaml_key *key, const ya
     rig_file *file = reader->file;
     file->sensors[reader->sensor].has_mount = true;
     return relief_yaml_setting(yaml, sensor_setting(key->name), &file->rig.sensors[reader->sensor].config, node);
+}
+
+static relief_status read_viewpoint(yaml_reader *yaml, const yaml_key *key, const yaml_node_t *node, void *context) {
+    static const char *const names[] = {"auto", "apply", "ignore", NULL};
+    relief_setting setting = {key->name, 0, RELIEF_SETTING_CHOICE, 1, 0, VIEWPOINT_IGNORE, "", "", names};
+    return relief_yaml_setting(yaml, &setting, field_of(context, key), node);
 }
 
 /* A sensor's name is read before its other keys, to find the sensor. */
@@ -178,6 +184,7 @@ static const yaml_key rig_keys[] = {
 
 static const yaml_key sensor_keys[] = {
     {"frames", read_path, offsetof(sensor_source, frames)},
+    {"viewpoint", read_viewpoint, offsetof(sensor_source, viewpoint)},
     {"name", skip_key, 0},
     {"mount", read_mount, 0},
     {"topic", read_name, offsetof(sensor_source, topic)},
