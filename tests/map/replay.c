@@ -10,6 +10,7 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
+#include "carried_part.h"
 #include "sim/drive.h"
 
 enum { FLOAT_CAMERA = 2 };
@@ -77,6 +78,7 @@ const recording *recorded_drive(int number) {
             free(memory);
             break;
         }
+        add_carried_part(frame, memory);
         if (frame->sensor == FLOAT_CAMERA) convert_to_floats(&frame->image, memory);
     }
     return r;

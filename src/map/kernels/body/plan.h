@@ -70,7 +70,7 @@ KERNEL void find_needed_age(const body_state *body, body_plan *plan) {
 KERNEL void plan_check(const map_data *d, body_state *body, body_plan *plan) {
     body_pose now = current_pose(d);
     body_step step = step_between(body->pose_count ? &body->poses[0] : &now, &now);
-    if (d->frame.motion.restart || step.progress > 2 * BODY_REACH) body->pose_count = 0;
+    if (d->frame.motion.restart || !(step.progress < 2 * BODY_REACH)) body->pose_count = 0;
     plan->is_check = body->pose_count == 0 || step.progress >= BODY_CHECK_STEP;
     if (!plan->is_check) return;
 

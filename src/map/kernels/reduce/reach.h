@@ -18,7 +18,7 @@ KERNEL void count_reaches(const map_data *d, int band, const return_span *span, 
         for (int k = 0; k < 2; k++) {
             float along = placement->axes[0][k] * span->x[i] + placement->axes[1][k] * span->y[i] +
                           placement->axes[2][k] * span->z[i];
-            reach = max_float(reach, fabsf(along + lever[k]));
+            reach = max_float(fabsf(along + lever[k]), reach);
         }
         shared_add(d, &d->scratch.counters->bands[band].reaches[reach_bin_of(reach)], 1);
     }
