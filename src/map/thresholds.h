@@ -232,7 +232,7 @@
 #define CLUTTER_RATE 0.1f
 
 /* Clusters of clutter that may pass for a thing in one frame. Rays clear them again far sooner. */
-#define MAX_FALSE_CLUSTERS 0.02f
+#define MAX_FALSE_CLUSTERS 0.005f
 
 /* Returns. However thick the clutter is, this many together are a thing. Dense dust then stops the robot. */
 #define MAX_RETURNS_NEEDED 12

@@ -27,9 +27,7 @@ PORTABLE pair_prediction predict_from_pair(const terrain_grid *grid, int cell, i
     float weight = min_float(2 * min_float(weights[to], weights[-to]), 1 / (SMOOTH_MIN_SIGMA * SMOOTH_MIN_SIGMA));
     /* This is (miss / 2)^2 <= gate * (1 / weight + 1 / own weight), without divisions. It always holds in a hole. */
     bool agrees = weight * (miss * miss * weights[0] - 4 * SMOOTH_GATE) <= 4 * SMOOTH_GATE * weights[0];
-    /* Across a hole the two may differ by more, as far as their noise explains it. */
-    bool is_noise = (weights[0] == 0) & (edge * edge * weight < 4 * SMOOTH_GATE) & (fabsf(edge) < HOLE_MAX_EDGE);
-    weight = blend(agrees & ((fabsf(edge) < SMOOTH_MAX_EDGE) | is_noise), weight, 0);
+    weight = blend(agrees & (fabsf(edge) < blend(weights[0] > 0, SMOOTH_MAX_EDGE, HOLE_MAX_EDGE)), weight, 0);
     pair_prediction prediction = {weight, weight * miss, blend(weight > 0, fabsf(edge), 0)};
     return prediction;
 }
@@ -65,11 +63,13 @@ PORTABLE smoothed_cell terrain_smoothed(const terrain_grid *grid, int cell) {
     float height = ground[0] + 0.5f * shift * variance;
 
     /* A hole is filled if ground closes it in on all sides, or if it is a slit one cell wide, such as a lidar leaves
-     * between its rings. A trench is neither. It is a real hole too if a ray has gone under its higher rim. */
+     * between its rings. A trench is neither. It is a real hole too if its rims differ by more than their noise, or a
+     * ray has gone under the higher one. */
     float bound = grid->bound[cell];
     bool is_small = (total_weight > own_weight) & (closed_directions + near_pairs >= 4);
+    bool is_even = (edge < SMOOTH_MAX_EDGE) | (edge * edge * total_weight < HOLE_GATE);
     bool is_sunken = (bound > 0) & (bound < height + 0.5f * edge - HOLE_MAX_DEPTH);
-    bool is_filled = is_small & !is_sunken;
+    bool is_filled = is_small & is_even & !is_sunken;
     smoothed_cell result = {blend((ground[0] > 0) | is_filled, height, 0),
                             blend(ground[0] > 0, variance, blend(is_filled, variance + squared(HOLE_SIGMA), 0))};
     return result;

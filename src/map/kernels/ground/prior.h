@@ -119,10 +119,11 @@ KERNEL float joined_level(const map_data *d, ground_reach reach, int tile_x, int
     return has_seen ? seen : 0;
 }
 
-KERNEL int all_spokes(const map_data *d) {
-    (void)d;
-    return SPOKES;
-}
+/* They are no more than about a tile apart at the edge of a window of the default size. */
+KERNEL int all_spokes(const map_data *d) { return d->model.tiles > SPOKES / 4 ? SPOKES : SPOKES / 2; }
+
+/* The tiles from the sensor to the window's furthest corner. */
+KERNEL int spoke_rings(const map_data *d) { return min_int(3 * d->model.tiles / 4 + 2, d->model.tiles); }
 
 /* How steeply the base's own floor rises along a spoke. 0 if it falls, or if the base is not upright. */
 KERNEL float uphill_gradient(const map_data *d, spoke s) {
@@ -131,14 +132,14 @@ KERNEL float uphill_gradient(const map_data *d, spoke s) {
 }
 
 KERNEL void follow_spoke(const map_data *d, int number) {
-    spoke s = spoke_numbered(number, SPOKES);
+    spoke s = spoke_numbered(number, all_spokes(d));
     float side = tile_side(d);
     float leap = max_leap(d);
     float hidden_gradient = uphill_gradient(d, s); /* The spoke starts at the level of the nearest ground. */
     float level = d->scratch.statistics->own_level;
     float gap = 0;               /* Metres since the ground was last found. */
     float shadow = -HOME_HEIGHT; /* The gradient of the lowest line from the sensor that clears all that ground. */
-    for (int ring = 0; ring < d->model.tiles; ring++) {
+    for (int ring = 0; ring < spoke_rings(d); ring++) {
         float distance = ((float)ring + 0.5f) * side;
         ground_reach reach = {level, max_float(sensor_height(d) + shadow * distance - leap, 1),
                               level + leap + hidden_gradient * gap};
@@ -160,8 +161,8 @@ KERNEL void follow_spoke(const map_data *d, int number) {
 KERNEL ground_reach reach_at(const map_data *d, int tile_x, int tile_y) {
     float x = (tile_centre(tile_x) - d->scratch.placement->origin[0]) / TILE;
     float y = (tile_centre(tile_y) - d->scratch.placement->origin[1]) / TILE;
-    int ring = min_int((int)(sqrtf(x * x + y * y) + 0.5f), d->model.tiles - 1);
-    return d->scratch.ground_reaches[bearing_column(x, y) * SPOKES / RAY_BEARINGS * d->model.tiles + ring];
+    int ring = min_int((int)(sqrtf(x * x + y * y) + 0.5f), spoke_rings(d) - 1);
+    return d->scratch.ground_reaches[bearing_column(x, y) * all_spokes(d) / RAY_BEARINGS * d->model.tiles + ring];
 }
 
 KERNEL void cast_vote(const map_data *d, int tile_x, int tile_y) {

@@ -142,7 +142,7 @@ KERNEL float camera_passes(const map_data *d, sight_line line, target t) {
     }
     if (passed > silent) return MAX_RAYS_A_FRAME;
     bool is_open_air = silent && t.floor > 0 && points_at_open_air(line, t.high) && sees_floor(d, line, t.floor);
-    return is_open_air ? 1 : 0;
+    return is_open_air ? MAX_RAYS_A_FRAME : 0;
 }
 
 /* A frame's rays share its errors, so they count as only a few. */
