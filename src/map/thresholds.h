@@ -66,6 +66,9 @@
 /* Radians that the base must turn meanwhile. It is more than a heading's noise, and a gentle bend gives it. */
 #define MIN_BODY_TURN (4 * DEGREE)
 
+/* A share of the mean curvature. A turn that varies by more leaves any one circle by centimetres in each check. */
+#define STEADY_TURN_SPREAD 0.25
+
 /* Metres that one surface spans in a bin at some range, with room for vibration. */
 #define BODY_TOLERANCE(range) (0.05f + 0.06f * (range))
 

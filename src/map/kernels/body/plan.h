@@ -59,7 +59,8 @@ KERNEL void find_needed_age(const body_state *body, body_plan *plan) {
         if (age >= MIN_BODY_CHECKS && headings[1] - headings[0] >= MIN_BODY_TURN) {
             plan->needed_age = age;
             /* The oldest step is left out, since the circle may have begun in it. */
-            plan->is_circling = curvatures[1] < 2 * curvatures[0] || curvatures[0] > 2 * curvatures[1];
+            plan->is_circling =
+                curvatures[1] - curvatures[0] < STEADY_TURN_SPREAD * fabs(curvatures[0] + curvatures[1]) / 2;
             return;
         }
         curvatures[0] = min_double(curvatures[0], step.turn / step.progress);

@@ -65,6 +65,8 @@ KERNEL void join_if_one_object(const map_data *d, int bin, body_point p, int oth
     uint32_t pixel = other < 0 ? 0 : d->scratch.body->pixels[other];
     if (!pixel) return;
     uint32_t node = body_pixel_range(pixel) < BODY_REACH ? node_of(other) : (uint32_t)WORLD_NODE;
+    /* Most neighbours are joined already, and that is quicker to find out. */
+    if (root_of(d, node) == root_of(d, node_of(bin))) return;
     if (is_one_object(d, p, return_in_bin(d, other, pixel))) unite(d, node_of(bin), node);
 }
 
@@ -141,8 +143,9 @@ KERNEL void segment_body_bin(const map_data *d, int band, int bin) {
     uint32_t pixel = scratch->pixels[bin];
     if (!pixel || body_pixel_range(pixel) >= BODY_REACH) return;
     body_point p = return_in_bin(d, bin, pixel);
+    /* A sensor that looks straight down may see nothing but near ground. */
     bool is_lowest = along_window(d, 2, p) < MIN_OBSTACLE_HEIGHT - float_from_bits(scratch->deepest);
-    if (may_stand_unseen(d, bin, p) || is_lowest) unite(d, node_of(bin), WORLD_NODE);
+    if (is_lowest || may_stand_unseen(d, bin, p)) unite(d, node_of(bin), WORLD_NODE);
 
     /* Two rows each way reach the next beam of a sparse lidar. */
     for (int rows = -2; rows <= 2; rows++)
