@@ -12,7 +12,7 @@ typedef struct relief_controller relief_controller;
 /* ---- Creating a controller ---- */
 
 typedef struct relief_control_config {
-    /* A bicycle. Its pose is the point that does not slip sideways, and the footprint is centred on it. */
+    /* A bicycle. Its pose is the point that does not slip sideways. */
     struct {
         double turning_radius;     /* metres at full lock. Default 3.9 */
         double wheelbase;          /* metres: curvature is tan(steering) / wheelbase. Default 1.4 */
@@ -25,6 +25,7 @@ typedef struct relief_control_config {
         double max_side_slope_deg; /* of roll. Default 18 */
         double max_load_transfer;  /* from one side's wheels to the other's; at 1 they lift. Default 0.7 */
         double reaction;           /* seconds for which a command may hold before the next acts. Default 0.15 */
+        double footprint_offset;   /* metres from the pose forward to the footprint's centre. Default 0 */
     } robot;
     struct {
         double max;          /* metres a second. Default 2 */

@@ -85,8 +85,12 @@ relief_status relief_controller_set_terrain(relief_controller *controller, const
                                             relief_placement at, relief_error *error) {
     terrain_window *window = &controller->window;
     TRY(relief_window_update(window, &controller->config, terrain, at, controller->stages->fill_window, error));
-    controller->problem.terrain = (terrain_tables){window->blocked, window->near, window->surface, window->grid.width,
-                                                   (float)(1 / window->grid.resolution)};
+    terrain_tables *tables = &controller->problem.terrain;
+    tables->blocked = window->blocked;
+    tables->near = window->near;
+    tables->surface = window->surface;
+    tables->side = window->grid.width;
+    tables->cells_per_metre = (float)(1 / window->grid.resolution);
     update_near_table(controller);
     return RELIEF_OK;
 }

@@ -80,6 +80,13 @@ static relief_placement to_terrain_frame(const mppi_optimiser *optimiser, bicycl
     return (relief_placement){origin[0] + state.x, origin[1] + state.y, 2 * PI * state.yaw_turns};
 }
 
+static relief_placement footprint_centre(const mppi_optimiser *optimiser, bicycle_state state, attitude tilt) {
+    float offset = optimiser->problem->terrain.footprint_offset;
+    state.x += offset * tilt.cos_yaw;
+    state.y += offset * tilt.sin_yaw;
+    return to_terrain_frame(optimiser, state);
+}
+
 /* The margin applies only to lethal cells. A robot that is already within it may still drive away. */
 static bool trajectory_is_free(const mppi_optimiser *optimiser, const relief_placement *trajectory, size_t count) {
     const relief_grid *cost = optimiser->cost;
@@ -106,12 +113,12 @@ static bool can_stop_after(const mppi_optimiser *optimiser, bicycle_state comman
     for (int step = 0; step < MAX_STOP_STEPS; step++) {
         attitude tilt = attitude_at(&p->terrain, state);
         if (rollover_index(&p->model, state, tilt) > 1) return false;
-        trajectory[step] = to_terrain_frame(optimiser, state);
+        trajectory[step] = footprint_centre(optimiser, state, tilt);
         if (step > reaction_steps && fabsf(state.speed) < STOPPED_SPEED) {
             float clearance = commanded.speed == 0 ? 0 : copysignf(STOP_CLEARANCE, commanded.speed);
             state.x += clearance * tilt.cos_yaw;
             state.y += clearance * tilt.sin_yaw;
-            trajectory[step + 1] = to_terrain_frame(optimiser, state);
+            trajectory[step + 1] = footprint_centre(optimiser, state, tilt);
             return trajectory_is_free(optimiser, trajectory, (size_t)step + 2);
         }
         float speed = step < max_int(reaction_steps, 1) ? commanded.speed : 0;

@@ -44,7 +44,8 @@ static const relief_setting settings[] = {
     NUMBER(robot.wheelbase, DOUBLE, 0.05, 20, "m", "curvature is tan(steering) / wheelbase"),
     NUMBER(robot.steering_rate, DOUBLE, 0.01, 50, "rad/s", "how fast the wheels steer"),
     NUMBER(robot.traction, DOUBLE, 0.1, 20, "m/s^2", "what the drive or the brakes can give, before gravity"),
-    NUMBERS(robot.footprint, DOUBLE, 2, 0.05, 20, "m", "length and width, centred on the pose"),
+    NUMBERS(robot.footprint, DOUBLE, 2, 0.05, 20, "m", "length and width"),
+    NUMBER(robot.footprint_offset, DOUBLE, -10, 10, "m", "from the base forward to the footprint's centre"),
     NUMBER(robot.margin, DOUBLE, 0, 5, "m", "kept clear of lethal cells"),
     NUMBER(robot.track_width, DOUBLE, 0.05, 10, "m", "between the left and right wheels"),
     NUMBER(robot.mass_height, DOUBLE, 0.01, 10, "m", "from the ground up to the centre of mass"),
@@ -89,6 +90,11 @@ relief_status relief_control_check_config(const relief_control_config *config, r
                       "degrees at most",
                       config->robot.wheelbase);
 
+    if (2 * fabs(config->robot.footprint_offset) > config->robot.footprint[0])
+        return REFUSE(error,
+                      "robot.footprint_offset is %g m, which puts the base outside a footprint that is %g m long",
+                      config->robot.footprint_offset, config->robot.footprint[0]);
+
     double top_speed = fmax(config->speed.max, config->speed.reverse);
     double stopping_time =
         config->robot.reaction + top_speed / fmin(config->speed.deceleration, config->robot.traction);
@@ -122,6 +128,7 @@ void relief_control_init_problem(const relief_control_config *config, mppi_probl
         .max_speed = (float)config->speed.max,
         .rough_speed = (float)fmin(config->speed.rough, config->speed.max),
     };
+    p->terrain.footprint_offset = (float)config->robot.footprint_offset;
     p->weights = (cost_weights){(float)config->cost.pace, (float)config->cost.offset, (float)config->cost.terrain,
                                 (float)config->cost.tilt, (float)config->cost.near,   (float)config->cost.effort};
     p->noise_sigma = (control_input){(float)(config->sampling.speed_noise * config->speed.max),

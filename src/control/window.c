@@ -73,16 +73,17 @@ relief_status relief_window_update(terrain_window *window, const relief_control_
     grid->values = NULL;
     TRY(check_terrain(cost, at, error));
     choose_cell_size(window, config, cost->resolution);
-    const double position[2] = {at.x, at.y};
+    float yaw_turns = yaw_to_turns(at.yaw);
+    const double position[2] = {at.x + config->robot.footprint_offset * cosine_of_turns(yaw_turns),
+                                at.y + config->robot.footprint_offset * sine_of_turns(yaw_turns)};
     for (int axis = 0; axis < 2; axis++) {
         int centre = (int)floor((position[axis] - cost->origin[axis]) / grid->resolution);
         window->corner[axis] = (centre - grid->width / 2) * window->pooling;
         grid->origin[axis] = cost->origin[axis] + window->corner[axis] * cost->resolution;
     }
-    float yaw_turns = yaw_to_turns(at.yaw);
     robot_box robot = {cosine_of_turns(yaw_turns), sine_of_turns(yaw_turns), (float)(config->robot.footprint[0] / 2),
                        (float)(config->robot.footprint[1] / 2)};
-    fill(window, terrain, robot, (float)(at.x - grid->origin[0]), (float)(at.y - grid->origin[1]));
+    fill(window, terrain, robot, (float)(position[0] - grid->origin[0]), (float)(position[1] - grid->origin[1]));
     grid->values = window->cost;
     return RELIEF_OK;
 }

@@ -2,6 +2,7 @@
 #ifndef RELIEF_TESTS_CLOSED_LOOP_H
 #define RELIEF_TESTS_CLOSED_LOOP_H
 
+#include "base/placement.h"
 #include "sim/control_scene.h"
 #include "support.h"
 
@@ -82,8 +83,10 @@ static inline void drive_for(closed_loop *loop, double seconds) {
         if (loop->command.mode == RELIEF_CONTROL_ARRIVED || loop->command.mode == RELIEF_CONTROL_MISSED) return;
         sim_move_rover(&loop->rover, &loop->world, &loop->config, &loop->command, loop->config.sampling.period);
         for (const sim_box *box = loop->world.boxes; box < loop->world.boxes + loop->world.box_count; box++)
-            loop->min_gap = fmin(loop->min_gap, sim_gap(loop->config.robot.footprint, loop->rover.state.at, box,
-                                                        loop->rover.state.time));
+            loop->min_gap =
+                fmin(loop->min_gap, sim_gap(loop->config.robot.footprint,
+                                            placement_ahead(loop->rover.state.at, loop->config.robot.footprint_offset),
+                                            box, loop->rover.state.time));
         loop->max_roll = fmax(loop->max_roll, fabs(loop->rover.roll) / DEGREE);
         loop->max_load_transfer = fmax(loop->max_load_transfer, loop->rover.load_transfer);
         loop->max_speed = fmax(loop->max_speed, fabs(loop->rover.state.speed));

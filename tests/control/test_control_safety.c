@@ -13,6 +13,20 @@ TEST(it_waits_before_a_wall) {
     free_loop(&loop);
 }
 
+TEST(it_keeps_a_footprint_that_is_not_centred_off_a_wall_and_a_rock) {
+    for (int is_wall = 0; is_wall < 2; is_wall++) {
+        closed_loop loop = default_loop();
+        loop.config.robot.footprint[0] = 3.6;
+        loop.config.robot.footprint_offset = 1.7;
+        sim_add_box(&loop.world, 0, 0, 0.6, is_wall ? 30 : 0.6, -1, 1);
+        start_on_arc(&loop, -12, 0, 22, 0);
+        drive_for(&loop, 30);
+        assert_between(loop.min_gap, 0.05, 1.5);
+        assert_int_equal(loop.command.mode == RELIEF_CONTROL_ARRIVED, !is_wall);
+        free_loop(&loop);
+    }
+}
+
 TEST(it_drives_only_on_what_has_been_seen) {
     closed_loop loop = default_loop();
     start_on_arc(&loop, -6, 0, 14, 0);
@@ -226,6 +240,7 @@ TEST(it_touches_nothing_in_random_clutter) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_waits_before_a_wall),
+        cmocka_unit_test(it_keeps_a_footprint_that_is_not_centred_off_a_wall_and_a_rock),
         cmocka_unit_test(it_drives_only_on_what_has_been_seen),
         cmocka_unit_test(noisy_odometry_does_not_let_it_creep_over_unseen_ground),
         cmocka_unit_test(the_inscribed_cost_is_not_driven_on),

@@ -56,6 +56,7 @@ typedef struct terrain_tables {
     const uint32_t *surface; /* The worst grade under the robot, and the mean normal. See pack_surface. */
     int side;                /* Cells. */
     float cells_per_metre;
+    float footprint_offset; /* Metres from a pose forward to the point at which the tables are read. */
 } terrain_tables;
 
 /* The path from the robot to its next stop, at even spacing. */

@@ -18,14 +18,17 @@ enum { SCORING_PERIOD = 4 };
 #define OVERSPEED_COST 3.0f  /* Too fast is worse than too slow. */
 #define MOVER_COST 8.0f      /* On touching a mover's path. It falls to 0 at the berth. */
 
-#define HEADING_ERROR_COST 2 /* Times the offset weight. With 2, the cost is the square of a small error in radians.   \
+#define HEADING_ERROR_COST                                                                                             \
+    2                        /* Times the offset weight. With 2, the cost is the square of a small error in radians.   \
                               */
 #define FINAL_HEADING_COST 2 /* Likewise, for the error's sine near a stop, where even a small error matters. */
-#define FINAL_APPROACH_GAIN 3.0f /* How much more a path error costs at a stop, where it can no longer be corrected.   \
-                                  */
-#define MOVER_LOOKAHEAD 1.5f     /* Seconds of a mover's path to keep clear of, so that the robot passes behind it. */
-#define CRAWL_SPEED 0.4f /* Metres a second. A speed error is a share of the wanted speed, or of this if it is more.   \
-                          */
+#define FINAL_APPROACH_GAIN                                                                                            \
+    3.0f                     /* How much more a path error costs at a stop, where it can no longer be corrected.       \
+                              */
+#define MOVER_LOOKAHEAD 1.5f /* Seconds of a mover's path to keep clear of, so that the robot passes behind it. */
+#define CRAWL_SPEED                                                                                                    \
+    0.4f /* Metres a second. A speed error is a share of the wanted speed, or of this if it is more.                   \
+          */
 #define MIN_SPEED_SQUARED 1e-6f /* Avoids a division by 0 for a mover that stands still. */
 
 typedef struct rollout_lanes {
@@ -69,7 +72,7 @@ PORTABLE control_input clamp_input(const mppi_problem *p, float speed, float ste
 /* A hazard within the stopping distance makes a rollout unsafe. Further on, a collision costs for the rest of the
  * horizon. Unknown ground there may still be seen in time, so it only slows the robot. */
 PORTABLE float hazard_cost(const mppi_problem *p, rollout_lanes *lanes, int i, bicycle_state state, attitude tilt) {
-    int cell = cell_under(&p->terrain, state.x, state.y);
+    int cell = cell_under(&p->terrain, state, tilt.cos_yaw, tilt.sin_yaw);
     uint32_t heading = heading_bit(state.yaw_turns);
     bool is_blocked = (p->terrain.blocked[cell] & heading) != 0;
     bool is_near_lethal = (p->terrain.near[cell] & heading) != 0;
@@ -141,7 +144,7 @@ PORTABLE void score_path_tracking(const mppi_problem *p, rollout_lanes *lanes, i
     lanes->sin_yaw[i] = tilt.sin_yaw;
 }
 
-/* The gap between the footprint and a disc whose centre is given in the robot's frame. */
+/* The gap between the footprint and a disc whose centre is given from the footprint's centre. */
 PORTABLE float gap_to_disc(const vehicle_model *model, float ahead, float left, float radius) {
     float beyond_end = max_float(fabsf(ahead) - model->half_length, 0);
     float beyond_side = max_float(fabsf(left) - model->half_width, 0);
@@ -153,7 +156,7 @@ PORTABLE void score_mover(const mppi_problem *p, rollout_lanes *lanes, int i, mo
     float s = lanes->sin_yaw[i];
     float dx = mover.x + mover.vx * time - lanes->x[i];
     float dy = mover.y + mover.vy * time - lanes->y[i];
-    float ahead = dx * c + dy * s;
+    float ahead = dx * c + dy * s - p->terrain.footprint_offset;
     float left = dy * c - dx * s;
     float inverse_speed2 = 1 / (squared(mover.vx) + squared(mover.vy) + MIN_SPEED_SQUARED);
     float closest_time = clamp_float(-(dx * mover.vx + dy * mover.vy) * inverse_speed2, 0, MOVER_LOOKAHEAD);

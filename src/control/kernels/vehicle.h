@@ -13,7 +13,10 @@ enum {
 
 #define AT_REST_BIAS 1e-6f /* This share of the commanded speed gives a robot at rest its direction. */
 
-PORTABLE int cell_under(const terrain_tables *terrain, float x, float y) {
+/* The cell under the footprint's centre. */
+PORTABLE int cell_under(const terrain_tables *terrain, bicycle_state state, float cos_yaw, float sin_yaw) {
+    float x = state.x + terrain->footprint_offset * cos_yaw;
+    float y = state.y + terrain->footprint_offset * sin_yaw;
     float last = (float)(terrain->side - 1);
     int column = (int)clamp_float(x * terrain->cells_per_metre, 0, last);
     int row = (int)clamp_float(y * terrain->cells_per_metre, 0, last);
@@ -41,19 +44,20 @@ typedef struct attitude {
 } attitude;
 
 PORTABLE attitude attitude_at(const terrain_tables *terrain, bicycle_state state) {
-    uint32_t surface = terrain->surface[cell_under(terrain, state.x, state.y)];
+    float c = cosine_of_turns(state.yaw_turns);
+    float s = sine_of_turns(state.yaw_turns);
+    uint32_t surface = terrain->surface[cell_under(terrain, state, c, s)];
     float normal_x = (float)((int32_t)surface >> 20) * (1.0f / NORMAL_SCALE);
     float normal_y = (float)((int32_t)(surface << 12) >> 20) * (1.0f / NORMAL_SCALE);
     float roughness = (float)(int)(surface & 0xFF) * (1.0f / RELIEF_COST_MAX_GRADED);
-    float c = cosine_of_turns(state.yaw_turns);
-    float s = sine_of_turns(state.yaw_turns);
     attitude result = {c, s, -(normal_x * c + normal_y * s), normal_y * c - normal_x * s, roughness};
     return result;
 }
 
 /* Whether a lethal or unknown cell lies within the footprint's margin, as far as the tables can tell. */
 PORTABLE bool is_in_tight_spot(const terrain_tables *terrain, bicycle_state state) {
-    return (terrain->blocked[cell_under(terrain, state.x, state.y)] & heading_bit(state.yaw_turns)) != 0;
+    int cell = cell_under(terrain, state, cosine_of_turns(state.yaw_turns), sine_of_turns(state.yaw_turns));
+    return (terrain->blocked[cell] & heading_bit(state.yaw_turns)) != 0;
 }
 
 /* The tangent is a Pade approximant, which is within 0.03% up to 45 degrees. */
