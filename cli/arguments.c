@@ -161,6 +161,13 @@ relief_status apply_settings(const arguments *args, const relief_setting *table,
     return RELIEF_OK;
 }
 
+relief_status apply_robot_settings(const arguments *args, const relief_setting *table, void *config,
+                                   relief_robot_description *robot, relief_error *error) {
+    relief_recording_options options = {
+        .config_file = flag_text(args, "config"), .settings = args->settings, .setting_count = args->setting_count};
+    return relief_read_settings_and_robot(&options, table, config, robot, error);
+}
+
 const char *title_of(const char *path) {
     const char *name = path;
     for (const char *at = path; *at; at++) {

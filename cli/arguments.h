@@ -76,6 +76,10 @@ relief_status flag_numbers(const arguments *args, const char *name, int count, d
 /* Applies --config, and then --set and the flags that are short for it. */
 relief_status apply_settings(const arguments *args, const relief_setting *table, void *config, relief_error *error);
 
+/* The same for a command that also reads the robot's description, and so takes a whole rig.yaml as its file. */
+relief_status apply_robot_settings(const arguments *args, const relief_setting *table, void *config,
+                                   relief_robot_description *robot, relief_error *error);
+
 /* Gives the last name of a path. A page may be shared, so its title must not show the rest. */
 const char *title_of(const char *path);
 

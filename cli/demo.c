@@ -37,7 +37,8 @@ static relief_status run(const arguments *args, relief_error *error) {
             return REFUSE(error, "%.200s: the demo's sensors are fixed", args->settings[i]);
     relief_recording_options options;
     TRY(recording_options(args, &options, error));
-    TRY(relief_read_map_config(&options, &drive->rig.config, error));
+    relief_robot_description robot = {0};
+    TRY(relief_read_map_config_and_robot(&options, &drive->rig.config, &robot, error));
     if (options.stops_early) drive->seconds = fmin(drive->seconds, options.until);
 
     demo.memory = malloc(sim_frame_bytes(drive));
@@ -47,6 +48,7 @@ static relief_status run(const arguments *args, relief_error *error) {
     relief_status status = relief_mapping_create(&drive->rig, &mapping, error);
     if (status == RELIEF_OK) status = add_frames(args, mapping, source, NULL, error);
     if (status == RELIEF_OK) relief_mapping_set_title(mapping, "A simulated drive");
+    if (status == RELIEF_OK) relief_mapping_set_robot(mapping, &robot);
     if (status == RELIEF_OK) status = write_mapping(args, mapping, args->output ? args->output : "relief-demo", error);
     relief_mapping_destroy(mapping);
     free(demo.memory);

@@ -9,6 +9,7 @@ enum { MAX_RUNS = 10000, MAX_SEED = 1 << 23 }; /* their sum stays far within an 
 typedef struct drive_job {
     const arguments *args;
     relief_control_config config;
+    relief_map_config mapper; /* only the limits of its robot are used */
     sim_course_kind course;
     int first_seed, runs;
     int outcomes[SIM_OUT_OF_TIME + 1]; /* how many drives ended in each way */
@@ -39,7 +40,14 @@ static relief_status read_job(const arguments *args, drive_job *job, relief_erro
         job->course = SIM_ASPHALT;
     else if (course && strcmp(course, course_names[SIM_HAZARDS]) != 0)
         return REFUSE(error, "--course is \"%s\", but must be hazards or asphalt", course);
-    return apply_settings(args, relief_control_settings(), &job->config, error);
+
+    relief_robot_description robot = {0};
+    TRY(apply_robot_settings(args, relief_control_settings(), &job->config, &robot, error));
+    if (relief_robot_turns_on_the_spot(&robot))
+        return REFUSE(
+            error, "robot.drive is differential, but the controller steers like a car; give it a robot.turning_radius");
+    job->mapper = relief_map_default_config();
+    return relief_robot_apply(&robot, relief_map_settings(), &job->mapper, error);
 }
 
 /* Keeps four decimals. JSON has no infinity, so that becomes null. */
@@ -99,7 +107,7 @@ static relief_status drive_to_the_end(drive_job *job, int seed, sim_episode *epi
 static relief_status drive_all(drive_job *job, relief_error *error) {
     for (int seed = job->first_seed; seed < job->first_seed + job->runs; seed++) {
         sim_episode *episode;
-        TRY(sim_episode_create(job->course, (uint64_t)seed, &job->config, &episode, error));
+        TRY(sim_episode_create(job->course, (uint64_t)seed, &job->config, &job->mapper.robot, &episode, error));
         drive_recorder recorder = {0};
         snprintf(recorder.title, sizeof recorder.title, "The %s course, seed %d", course_names[job->course], seed);
         relief_status status = drive_to_the_end(job, seed, episode, &recorder, error);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "base/placement.h"
 
 /* The playback numbers its actors and its charts' lines in the order in which they are added. */
 enum { ROVER, WALKER };
@@ -65,7 +66,9 @@ void record_cycle(drive_recorder *recorder, const sim_episode *episode) {
     relief_playback_path(recorder->playback, ROVER, time, RELIEF_PATH_PREDICTED, command->prediction,
                          command->prediction_count);
 
-    relief_playback_move(recorder->playback, ROVER, time, rover->state.at, activity_of(episode));
+    relief_playback_move(recorder->playback, ROVER, time,
+                         placement_ahead(rover->state.at, episode->navigator.config.robot.footprint_offset),
+                         activity_of(episode));
     if (box) relief_playback_move(recorder->playback, WALKER, time, walker, RELIEF_ACTIVITY_MOVING);
     const double values[] = {[SPEED] = rover->state.speed,
                              [STEERING] = rover->state.steering / DEGREE,
@@ -95,7 +98,8 @@ relief_status write_recording(drive_recorder *recorder, sim_episode *episode, co
                             .goal = episode->course.goal,
                             .cost = episode->navigator.terrain.cost,
                             .summary = summary,
-                            .playback = recorder->playback};
+                            .playback = recorder->playback,
+                            .footprint_offset = episode->navigator.config.robot.footprint_offset};
     return relief_drive_log_write(&log, folder, error);
 }
 

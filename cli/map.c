@@ -29,11 +29,13 @@ static relief_status map_cloud(const arguments *args, map_job *job, relief_error
     double default_resolution = config.map.resolution;
     config.map.resolution = NAN;
     TRY(recording_options(args, &options, error));
-    TRY(relief_read_map_config(&options, &config, error));
+    relief_robot_description robot = {0};
+    TRY(relief_read_map_config_and_robot(&options, &config, &robot, error));
     bool may_coarsen = isnan(config.map.resolution);
     if (may_coarsen) config.map.resolution = default_resolution;
     TRY(relief_mapping_of_cloud(args->input, &config, may_coarsen, &job->mapping, error));
     relief_mapping_set_title(job->mapping, title_of(args->input));
+    relief_mapping_set_robot(job->mapping, &robot);
     return write_mapping(args, job->mapping, args->output, error);
 }
 
@@ -88,6 +90,7 @@ static relief_status start_job(const arguments *args, map_job *job, relief_error
                : relief_mapping_create(rig, &job->mapping, error));
     TRY(skip_unlisted_frames(args, job, error));
     relief_mapping_set_title(job->mapping, title_of(args->input));
+    relief_mapping_set_robot(job->mapping, relief_recording_describe(job->recording).robot);
     if (!mcap) return RELIEF_OK;
     return relief_map_bag_create(mcap, relief_recording_describe(job->recording).odometry_frame, &job->bag, error);
 }

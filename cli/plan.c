@@ -1,17 +1,21 @@
 /* relief plan: plans a path on a map, or writes a lattice's primitives for Nav2. */
+#include <limits.h>
+#include <math.h>
 #include <relief/plan_io.h>
 #include <relief/playback.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/placement.h"
 #include "commands.h"
 
 typedef struct plan_job {
     relief_plan_config config;
     relief_terrain_options options;
     relief_lattice lattice;
-    relief_terrain terrain;
+    relief_plan_map *map;
+    const relief_terrain *view; /* of the map, for drawing */
     relief_plan_request request;
 } plan_job;
 
@@ -25,12 +29,21 @@ static relief_setting *append_settings(relief_setting *end, const relief_setting
     return end;
 }
 
-/* One file may hold settings of both the planner and the map's loader, so their tables are joined. */
+/* One file may hold settings of both the planner and the map's loader, so their tables are joined. The robot that a map
+ * folder keeps comes first, and the user's settings go over it. */
 static relief_status apply_job_settings(const arguments *args, plan_job *job, relief_error *error) {
     relief_setting table[MAX_SETTINGS] = {0};
     relief_setting *end = append_settings(table, relief_plan_settings(), offsetof(plan_job, config));
     append_settings(end, relief_terrain_settings(), offsetof(plan_job, options));
-    return apply_settings(args, table, job, error);
+
+    relief_robot_description robot = {0};
+    char kept[PATH_MAX];
+    if (args->input && relief_robot_file_of_map(args->input, kept, sizeof kept))
+        TRY(relief_read_settings_and_robot(&(relief_recording_options){.config_file = kept}, table, job, &robot,
+                                           error));
+    TRY(apply_robot_settings(args, table, job, &robot, error));
+    if (relief_robot_turns_on_the_spot(&robot)) job->config.robot.turning_radius = 0;
+    return RELIEF_OK;
 }
 
 static relief_status configure(const arguments *args, plan_job *job, relief_error *error) {
@@ -50,12 +63,25 @@ static relief_status configure(const arguments *args, plan_job *job, relief_erro
     return RELIEF_OK;
 }
 
-static relief_status read_placement(const arguments *args, const char *name, relief_placement *at,
+static relief_status read_placement(const arguments *args, const char *name, int count, relief_placement *at,
                                     relief_error *error) {
     double numbers[3] = {0};
     TRY(require_flag(args, name, error));
-    TRY(flag_numbers(args, name, 3, numbers, error));
+    TRY(flag_numbers(args, name, count, numbers, error));
     *at = (relief_placement){numbers[0], numbers[1], numbers[2]};
+    return RELIEF_OK;
+}
+
+/* A goal of two numbers may be reached with any yaw. The yaw that is tried first points away from the start. */
+static relief_status read_request(const arguments *args, plan_job *job, relief_error *error) {
+    relief_plan_request *request = &job->request;
+    const char *goal = flag_text(args, "goal");
+    bool has_yaw = !goal || strchr(goal, ',') != strrchr(goal, ',');
+    TRY(read_placement(args, "start", 3, &request->start, error));
+    TRY(read_placement(args, "goal", has_yaw ? 3 : 2, &request->goal, error));
+    if (has_yaw) return RELIEF_OK;
+    request->goal.yaw = atan2(request->goal.y - request->start.y, request->goal.x - request->start.x);
+    job->config.goal.yaw_tolerance_deg = 180;
     return RELIEF_OK;
 }
 
@@ -114,7 +140,7 @@ static void fill_playback(relief_playback *page, const plan_job *job, const reli
     relief_playback_fact(page, "Length", "%.1f m", last->distance);
     relief_playback_fact(page, "Driving time", "%.1f s", last->time);
     relief_playback_fact(page, "Changes of direction", "%d", path->cusps);
-    relief_playback_map(page, 0, &job->terrain.cost);
+    relief_playback_map(page, 0, &job->view->cost);
     const double *footprint = job->config.robot.footprint;
     int robot =
         relief_playback_actor(page, "robot", (relief_outline){footprint[0], footprint[1], 0}, &job->request.goal);
@@ -123,7 +149,7 @@ static void fill_playback(relief_playback *page, const plan_job *job, const reli
     for (const relief_path_pose *pose = path->poses; pose <= last; pose++) {
         relief_placement at = {pose->x, pose->y, pose->yaw};
         places[pose - path->poses] = at;
-        relief_playback_move(page, robot, pose->time, at,
+        relief_playback_move(page, robot, pose->time, placement_ahead(at, job->config.robot.footprint_offset),
                              pose == last ? RELIEF_ACTIVITY_ARRIVED : RELIEF_ACTIVITY_MOVING);
         relief_playback_sample(page, speed, pose->time, pose->direction * pose->speed);
         relief_playback_sample(page, cost, pose->time, pose->cost);
@@ -145,15 +171,16 @@ static relief_status write_page(const arguments *args, const plan_job *job, cons
 
 /* Without a path there is still a picture, which shows why. */
 static relief_status plan(const arguments *args, plan_job *job, relief_planner *planner, relief_error *error) {
-    TRY(relief_terrain_load(args->input, &job->options, &job->terrain, error));
+    TRY(relief_plan_map_load(args->input, &job->options, &job->config, job->request.start, &job->map, error));
     relief_path path;
-    relief_status status = relief_plan(planner, &job->terrain, &job->request, &path, error);
+    relief_status status = relief_plan_on_map(planner, job->map, &job->request, &path, error);
     if (path.outcome == RELIEF_PLAN_FAILED) return status;
 
     const char *picture = flag_text(args, "picture");
     const char *page = flag_text(args, "html");
     if (path.count && args->output) TRY(relief_path_save_csv(&path, args->output, error));
-    if (picture) TRY(relief_path_save_picture(&path, &job->terrain, &job->request, &job->config, picture, error));
+    if (picture || page) TRY(relief_plan_map_view(job->map, &path, &job->view, error));
+    if (picture) TRY(relief_path_save_picture(&path, job->view, &job->request, &job->config, picture, error));
     if (path.count && page) TRY(write_page(args, job, &path, page, error));
     TRY(print_outcome(args, &path, error->message, error));
     return status;
@@ -164,10 +191,7 @@ static relief_status run(const arguments *args, relief_error *error) {
     const char *primitives = flag_text(args, "write-primitives");
     if (!args->input && !primitives) return refuse_no_input(args->command, error);
     TRY(configure(args, &job, error));
-    if (args->input) {
-        TRY(read_placement(args, "start", &job.request.start, error));
-        TRY(read_placement(args, "goal", &job.request.goal, error));
-    }
+    if (args->input) TRY(read_request(args, &job, error));
     if (primitives) TRY(write_primitives(args, &job, primitives, error));
     if (!args->input) return RELIEF_OK;
 
@@ -175,30 +199,33 @@ static relief_status run(const arguments *args, relief_error *error) {
     TRY(relief_planner_create(&job.config, &planner, error));
     relief_status status = plan(args, &job, planner, error);
     relief_planner_destroy(planner);
-    relief_terrain_free(&job.terrain);
+    relief_plan_map_destroy(job.map);
     return status;
 }
 
 const subcommand plan_command = {
     .name = "plan",
-    .summary = "Plan a car-like robot's path on a map folder, a Nav2 map.yaml or a GeoTIFF of heights",
-    .usage = "MAP --start=X,Y,YAW --goal=X,Y,YAW -o FILE.csv [flags]",
+    .summary = "Plan a robot's path on a map folder, a Nav2 map.yaml or a GeoTIFF of heights",
+    .usage = "MAP --start=X,Y,YAW --goal=X,Y[,YAW] -o FILE.csv [flags]",
     .example = "relief plan relief-demo --start=0,0,0 --goal=8,0,0 --footprint 1.2,0.8 -o path.csv --picture path.png",
-    .flags = (const flag[]){{"start", "X,Y,YAW", "where the robot is, in metres and radians", NULL},
-                            {"goal", "X,Y,YAW", "where it should end", NULL},
-                            {"planner", "hybrid|lattice", "the default is hybrid", "planner"},
-                            {"turning-radius", "R", "in metres; the default is 3.9", "robot.turning_radius"},
-                            {"footprint", "LENGTH,WIDTH", "in metres, centred on the pose; the default is 2,1.2", NULL},
-                            {"no-reverse", NULL, "drive only forwards", NULL},
-                            {"primitives", "FILE.json", "plan on a lattice from Nav2", NULL},
-                            {"write-primitives", "FILE.json", "write the lattice for Nav2; this needs no MAP", NULL},
-                            FILE_FLAG,
-                            PICTURE_FLAG,
-                            HTML_FLAG,
-                            CONFIG_FLAG,
-                            SET_FLAG,
-                            JSON_FLAG,
-                            {0}},
+    .flags =
+        (const flag[]){
+            {"start", "X,Y,YAW", "where the robot is, in metres and radians", NULL},
+            {"goal", "X,Y[,YAW]", "where it should end; without a yaw it may face any way", NULL},
+            {"tolerance", "M", "how far from the goal it may end; the default is 0", "goal.tolerance"},
+            {"planner", "hybrid|lattice", "the default is hybrid", "planner"},
+            {"turning-radius", "R", "in metres, or 0 to turn on the spot; the default is 3.9", "robot.turning_radius"},
+            {"footprint", "LENGTH,WIDTH", "in metres; the default is the map's robot, or else 2,1.2", NULL},
+            {"no-reverse", NULL, "drive only forwards", NULL},
+            {"primitives", "FILE.json", "plan on a lattice from Nav2", NULL},
+            {"write-primitives", "FILE.json", "write the lattice for Nav2; this needs no MAP", NULL},
+            FILE_FLAG,
+            PICTURE_FLAG,
+            HTML_FLAG,
+            CONFIG_FLAG,
+            SET_FLAG,
+            JSON_FLAG,
+            {0}},
     .input = MAY_HAVE_INPUT,
     .run = run,
 };

@@ -22,6 +22,7 @@ typedef struct relief_drive_log {
     relief_grid cost;    /* the map at the end */
     const char *summary; /* JSON */
     const relief_playback *playback;
+    double footprint_offset; /* metres from the robot's pose forward to the footprint's centre */
 } relief_drive_log;
 
 /* Writes trajectory.csv, drive.png, summary.json and index.html, all of them or none. */

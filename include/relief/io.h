@@ -30,6 +30,7 @@ typedef struct relief_recording_info {
     const char *notes;          /* a line for each topic that was left out, and why */
     const char *odometry_frame; /* its name in a bag; else empty */
     bool is_partial;            /* relief_recording_next has failed at damage, after giving all that was whole */
+    const relief_robot_description *robot; /* what the rig's file and the options set of it */
 } relief_recording_info;
 
 RELIEF_API relief_recording_info relief_recording_describe(const relief_recording *recording);
@@ -47,6 +48,17 @@ RELIEF_API relief_status relief_recording_inspect(const char *path, const relief
 /* Applies the options' file and settings to `config`. */
 RELIEF_API relief_status relief_read_map_config(const relief_recording_options *options, relief_map_config *config,
                                                 relief_error *error);
+
+/* The same, and adds what they set of the robot to `robot`. */
+RELIEF_API relief_status relief_read_map_config_and_robot(const relief_recording_options *options,
+                                                          relief_map_config *config, relief_robot_description *robot,
+                                                          relief_error *error);
+
+/* The same for another table, such as the planner's. The file may be a whole rig.yaml, of which only the robot is used.
+ */
+RELIEF_API relief_status relief_read_settings_and_robot(const relief_recording_options *options,
+                                                        const relief_setting *table, void *config,
+                                                        relief_robot_description *robot, relief_error *error);
 
 /* ---- Writing the window over time as a ROS 2 bag: an MCAP file of GridMap, OccupancyGrid and /tf ---- */
 

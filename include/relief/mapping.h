@@ -4,6 +4,7 @@
 #define RELIEF_MAPPING_H
 
 #include <relief/rig.h>
+#include <relief/robot.h>
 #include <relief/survey.h>
 
 /* A mapper with its survey, the route, and totals over all frames. */
@@ -26,6 +27,9 @@ RELIEF_API const relief_rig *relief_mapping_rig(const relief_mapping *mapping);
 /* The heading of index.html, in UTF-8. It is copied, and cut to 255 bytes. */
 RELIEF_API void relief_mapping_set_title(relief_mapping *mapping, const char *title);
 
+/* The description that the folder keeps, beside what the rig itself has of the robot. It is copied. */
+RELIEF_API void relief_mapping_set_robot(relief_mapping *mapping, const relief_robot_description *robot);
+
 typedef struct relief_sensor_totals {
     uint64_t frames, aligned_frames;
     uint64_t returns, used, dropped[RELIEF_DROP_COUNT];
@@ -41,9 +45,9 @@ typedef struct relief_mapping_totals {
 
 RELIEF_API const relief_mapping_totals *relief_mapping_sum_up(const relief_mapping *mapping);
 
-/* Writes a GeoTIFF for each layer, map.png, index.html, summary.json, voxels.ply, and Nav2's map.yaml with
- * occupancy.png. Nothing in `folder` changes until all are complete. An empty map is RELIEF_NO_RESULT, with the leading
- * cause. Mapping may go on afterwards, with the same result as if nothing had been written. */
+/* Writes a GeoTIFF for each layer, map.png, index.html, summary.json, voxels.ply, map_robot.yaml, and Nav2's map.yaml
+ * with occupancy.png. Nothing in `folder` changes until all are complete. An empty map is RELIEF_NO_RESULT, with the
+ * leading cause. Mapping may go on afterwards, with the same result as if nothing had been written. */
 RELIEF_API relief_status relief_mapping_write(relief_mapping *mapping, const char *folder, relief_error *error);
 
 /* Fails as relief_mapping_write would for a map that is empty or spans too much. Such a map should not replace a saved

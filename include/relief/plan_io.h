@@ -5,13 +5,20 @@
 
 #include <relief/plan.h>
 
+/* As in relief_robot. Each is NaN by default, for not given. A map folder then keeps the limit that it was made with,
+ * and an elevation model takes the mapper's default. A Nav2 map has no heights, and is used as it is. */
+typedef struct relief_terrain_limits {
+    double max_slope_deg;
+    double max_step;      /* metres */
+    double max_roughness; /* metres */
+    double height;        /* metres */
+} relief_terrain_limits;
+
 typedef struct relief_terrain_options {
     bool cost_only; /* leaves the normals out. Default false */
-    /* These grade an elevation model; other maps are graded already. */
-    struct {
-        double max_slope_deg; /* a slope this steep is lethal. Default 25 */
-        double max_step;      /* metres; a step this high is lethal. Default 0.2 */
-    } robot;
+    relief_terrain_limits robot;
+    /* Using an elevation.tif of Relief's without its folder, and so without its overhangs. Default RELIEF_FORBIDDEN */
+    relief_permission elevation_alone;
 } relief_terrain_options;
 
 RELIEF_API relief_terrain_options relief_terrain_default_options(void);
@@ -22,6 +29,24 @@ RELIEF_API const relief_setting *relief_terrain_settings(void);
 RELIEF_API relief_status relief_terrain_load(const char *path, const relief_terrain_options *options,
                                              relief_terrain *terrain, relief_error *error);
 RELIEF_API void relief_terrain_free(relief_terrain *terrain);
+
+/* A map that is loaded for planning from one start. It may be of any size that `relief map` writes. */
+typedef struct relief_plan_map relief_plan_map;
+
+/* Like relief_terrain_load. If the configuration allows unknown cells, it also closes those by which the robot would
+ * get onto another level than the start's, such as the top of a hedge. */
+RELIEF_API relief_status relief_plan_map_load(const char *path, const relief_terrain_options *options,
+                                              const relief_plan_config *config, relief_placement start,
+                                              relief_plan_map **map, relief_error *error);
+RELIEF_API void relief_plan_map_destroy(relief_plan_map *map);
+
+/* Like relief_plan. */
+RELIEF_API relief_status relief_plan_on_map(relief_planner *planner, const relief_plan_map *map,
+                                            const relief_plan_request *request, relief_path *path, relief_error *error);
+
+/* Lends a terrain for drawing a path on, until the next call. Of a large map it has only coarse costs. */
+RELIEF_API relief_status relief_plan_map_view(relief_plan_map *map, const relief_path *path,
+                                              const relief_terrain **view, relief_error *error);
 
 /* Columns x, y, yaw, direction and speed. */
 RELIEF_API relief_status relief_path_save_csv(const relief_path *path, const char *file, relief_error *error);

@@ -18,6 +18,7 @@
 #include <relief/plan_io.h>
 #include <relief/playback.h>
 #include <relief/rig.h>
+#include <relief/robot.h>
 #include <relief/snapshot.h>
 #include <relief/survey.h>
 #include <relief/track.h>

@@ -1,6 +1,8 @@
 /* Builds the costmap from the terrain, in one pass over its cells. */
 #include "plan/costmap.h"
 
+#include "base/placement.h"
+
 #define MAX_CELLS_PER_SIDE 4e6 /* This keeps positions within the keys of the closed set. */
 #define MAX_BLOCKS 2e9         /* A block's index is an int. */
 
@@ -286,10 +288,7 @@ bool relief_costmap_build(costmap *map, const terrain_source *terrain, const rel
 uint8_t relief_costmap_footprint_cost(const costmap *map, relief_placement at, double extra) {
     const double *footprint = map->config->robot.footprint;
     relief_grid grid = map->terrain.whole.cost;
-    if (map->footprint_offset != 0) {
-        at.x += map->footprint_offset * cos(at.yaw);
-        at.y += map->footprint_offset * sin(at.yaw);
-    }
+    at = placement_ahead(at, map->footprint_offset);
     if (is_paged(map)) {
         int side = footprint_square_cells(map);
         int column =

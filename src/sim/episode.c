@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "base/placement.h"
 
 #define FRAME_PERIOD 0.1   /* seconds */
 #define ODOMETRY_SLACK 0.2 /* metres that the odometry's jumps may add to the goal's tolerance */
@@ -15,11 +16,29 @@ const char *sim_outcome_name(sim_outcome outcome) {
     return (const char *[]){"under way", "arrived", "misplaced", "contact", "rollover", "out of time"}[outcome];
 }
 
+/* The course's rig is for a centred footprint. The body and the sensors move forward with the footprint, and the mapper
+ * is told only of the part that lies evenly about the base. */
+static void describe_rover(relief_rig *rig, const relief_control_config *config, const relief_robot *limits) {
+    relief_robot *robot = &rig->config.robot;
+    double offset = config->robot.footprint_offset;
+    robot->footprint[0] = (float)fmax(robot->footprint[0] - 2 * fabs(offset), 0);
+    robot->body->min[0] += (float)offset;
+    robot->body->max[0] += (float)offset;
+    for (int i = 0; i < rig->sensor_count; i++)
+        rig->sensors[i].config.mount[0] += offset;
+    if (!limits) return;
+    robot->height = limits->height;
+    robot->max_step = limits->max_step;
+    robot->max_slope_deg = limits->max_slope_deg;
+    robot->max_roughness = limits->max_roughness;
+}
+
 relief_status sim_episode_create(sim_course_kind kind, uint64_t seed, const relief_control_config *config,
-                                 sim_episode **created, relief_error *error) {
+                                 const relief_robot *limits, sim_episode **created, relief_error *error) {
     sim_episode *episode = calloc(1, sizeof *episode);
     if (!episode) return OUT_OF_MEMORY(error);
     sim_make_course(kind, seed, config->robot.footprint, &episode->course);
+    describe_rover(&episode->course.drive.rig, config, limits);
     episode->result.min_gap = INFINITY;
     episode->result.min_walker_gap = INFINITY;
     relief_status status =
@@ -70,10 +89,11 @@ static void update_result(sim_episode *episode) {
     const sim_world *world = &episode->course.drive.world;
     relief_placement at = episode->rover.state.at;
     relief_placement goal = episode->course.goal;
+    relief_placement centre = placement_ahead(at, episode->navigator.config.robot.footprint_offset);
     for (int i = 0; i < world->box_count; i++) {
         double *min_gap = episode->course.features[i] == SIM_WALKER ? &result->min_walker_gap : &result->min_gap;
         if (episode->course.features[i] != SIM_STONE)
-            *min_gap = fmin(*min_gap, sim_gap(episode->navigator.config.robot.footprint, at, &world->boxes[i], 0));
+            *min_gap = fmin(*min_gap, sim_gap(episode->navigator.config.robot.footprint, centre, &world->boxes[i], 0));
     }
     result->max_roll = fmax(result->max_roll, fabs(episode->rover.roll));
     result->max_load_transfer = fmax(result->max_load_transfer, episode->rover.load_transfer);

@@ -42,9 +42,10 @@ typedef struct sim_episode {
     void *frame_memory;
 } sim_episode;
 
-/* `config` describes the rover, and sets up its controller. */
+/* `config` describes the rover, and sets up its controller. `limits` gives the height, step, slope and roughness that
+ * its map is graded by. It is NULL for the mapper's defaults. */
 relief_status sim_episode_create(sim_course_kind kind, uint64_t seed, const relief_control_config *config,
-                                 sim_episode **episode, relief_error *error);
+                                 const relief_robot *limits, sim_episode **episode, relief_error *error);
 void sim_episode_destroy(sim_episode *episode);
 
 /* Runs one control cycle. Call it while the outcome is SIM_RUNNING. */

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "base/placement.h"
 #include "base/portable.h"
 
 #define PLANNING_MARGIN 16.0 /* metres around the start and the goal; enough for a detour round any hazard */
@@ -27,6 +28,7 @@ static relief_plan_config planner_config(const relief_control_config *control, b
     config.unknown = RELIEF_ALLOWED;
     config.cost.unknown = 10;
     memcpy(config.robot.footprint, control->robot.footprint, sizeof config.robot.footprint);
+    config.robot.footprint_offset = control->robot.footprint_offset;
     config.robot.turning_radius = 1.1 * control->robot.turning_radius;
     config.robot.margin = control->robot.margin + (is_bold ? BOLD_MARGIN : CAREFUL_MARGIN);
     config.robot.max_side_slope_deg =
@@ -126,7 +128,8 @@ static bool path_is_blocked(const sim_navigator *navigator) {
     double padding = 2 * (navigator->config.robot.margin + BOLD_MARGIN);
     for (size_t i = navigator->command.path_index; i < navigator->path_count; i += 2) {
         const relief_path_pose *pose = &navigator->path[i];
-        relief_placement at = {pose->x, pose->y, pose->yaw};
+        relief_placement at =
+            placement_ahead((relief_placement){pose->x, pose->y, pose->yaw}, navigator->config.robot.footprint_offset);
         uint8_t cost =
             relief_footprint_cost(&navigator->terrain.cost, footprint[0] + padding, footprint[1] + padding, at);
         if (cost == RELIEF_COST_LETHAL || exceeds_side_slope(navigator, pose)) return true;
@@ -168,6 +171,7 @@ static relief_status review_path(sim_navigator *navigator, const relief_vehicle_
         /* The controller does not enter unknown ground. Mark it lethal, so that the new path goes round it. */
         const double *footprint = navigator->config.robot.footprint;
         double ahead = navigator->path[navigator->command.path_index].direction * (footprint[0] + BLIND_RANGE) / 2;
+        ahead += navigator->config.robot.footprint_offset;
         replace_cost_within(navigator, state->at.x + ahead * cos(state->at.yaw),
                             state->at.y + ahead * sin(state->at.yaw), BLIND_RANGE / 2, RELIEF_COST_UNKNOWN,
                             RELIEF_COST_LETHAL);

@@ -61,8 +61,9 @@ def sloping_model(tmp_path, options, unit=1, height_unit=1, place=PLACE):
 
 
 def assert_has_the_slope(terrain, place):
+    flags = "--set", "elevation_alone=allowed", "--set"
     found = [
-        ground_at(terrain, place[0] + 2.5, place[1] + 1.5, "--set", f"robot.max_slope_deg={SLOPE + margin}")
+        ground_at(terrain, place[0] + 2.5, place[1] + 1.5, *flags, f"robot.max_slope_deg={SLOPE + margin}")
         for margin in (-0.2, 0.2)
     ]
     assert found == ["lethal", "free"]

@@ -106,7 +106,7 @@ class Job:
         lines = self.run(env=faults(LIST=1)).stderr.splitlines()
         points = [int(line.split()[1]) for line in lines if line.startswith(kind)]
         step = 1 if os.environ.get("RELIEF_EVERY_FAULT") else max(1, len(points) // SAMPLES.get(self.name, samples))
-        return points[::-step]
+        return sorted({*points[:1], *points[::-step]})
 
     def check(self, result, may_leave_hidden_files=False):
         """Asserts that each output, a file or a folder, is all old or all new. Returns the names of the new ones."""

@@ -51,7 +51,7 @@ static sim_outcome outcome_when_placed_on(uint64_t seed, int feature) {
     relief_control_config config = relief_control_default_config();
     config.robot.mass_height = 2;
     sim_episode *episode;
-    assert_ok(sim_episode_create(SIM_HAZARDS, seed, &config, &episode, &error));
+    assert_ok(sim_episode_create(SIM_HAZARDS, seed, &config, NULL, &episode, &error));
     const sim_world *world = &episode->course.drive.world;
     relief_placement at = {world->mound.centre[0], world->mound.centre[1] + copysign(2.6, -world->grade[1]), 0};
     for (int i = 0; i < world->box_count; i++)

@@ -14,4 +14,25 @@ typedef enum raster_kind {
  * The caller frees the values, also after a failure. */
 relief_status relief_read_raster(const char *path, raster_kind kind, relief_grid *grid, relief_error *error);
 
+/* Consecutive cells of one row. Rows count from the south, as in a grid. */
+typedef struct raster_run {
+    int column, row, count;
+    const void *values; /* NULL for cells that a mask hides, which may have come with values before */
+} raster_run;
+
+typedef struct raster_sink {
+    relief_status (*begin)(void *context, const relief_grid *extent, relief_error *error);
+    void (*store)(void *context, const raster_run *run);
+    void *context;
+} raster_sink;
+
+/* Reads a raster of any size without holding it. Cells that never reach the sink have no data. */
+relief_status relief_stream_raster(const char *path, raster_kind kind, const raster_sink *sink, relief_error *error);
+
+/* Copies a run's values, or hides the cells if there are none. A mask never hides a lethal cost. */
+void relief_store_cells(raster_kind kind, void *cells, const void *values, int count);
+
+/* The text is empty if the file has no description. */
+relief_status relief_read_raster_description(const char *path, char *text, size_t size, relief_error *error);
+
 #endif

@@ -9,6 +9,8 @@
 /* The mode "m" turns off memory mapping, with which a file that shrinks would crash the process. */
 #define OPEN_MODE "rm"
 
+enum { MAX_SIDE = 1000000 }; /* pixels; the most that a map of Relief's has */
+
 #if TIFFLIB_VERSION >= 20221213
 static int keep_first_error(TIFF *tiff, void *context, const char *module, const char *format, va_list values) {
     (void)tiff;
@@ -42,7 +44,9 @@ static relief_status describe_image(tiff_reader *reader, relief_error *error) {
     TIFFGetFieldDefaulted(reader->tiff, TIFFTAG_SAMPLESPERPIXEL, &reader->bands);
     TIFFGetFieldDefaulted(reader->tiff, TIFFTAG_SAMPLEFORMAT, &reader->sample_format);
     TIFFGetFieldDefaulted(reader->tiff, TIFFTAG_BITSPERSAMPLE, &reader->sample_bits);
-    return check_map_size(reader->width, reader->height, error);
+    bool sides_fit = reader->width && reader->height && reader->width <= MAX_SIDE && reader->height <= MAX_SIDE;
+    if (sides_fit) return RELIEF_OK;
+    return REFUSE(error, "it is %u x %u cells, but must have 1 to %d a side", reader->width, reader->height, MAX_SIDE);
 }
 
 relief_status relief_tiff_open(tiff_reader *reader, const char *path, relief_error *error) {
@@ -98,8 +102,8 @@ static bool read_block(tiff_reader *reader, uint32_t index, size_t size) {
     return TIFFReadEncodedStrip(reader->tiff, index, reader->block.data, wanted) == wanted;
 }
 
-relief_status relief_tiff_read_pixels(tiff_reader *reader, segment_callback *callback, void *context,
-                                      relief_error *error) {
+relief_status relief_tiff_read_pixels(tiff_reader *reader, bool reports_absent, segment_callback *callback,
+                                      void *context, relief_error *error) {
     block_size block = block_size_of(reader);
     TRY_AT(check_map_size(block.width, block.height, error), error, "a tile");
     size_t row_bytes = ((size_t)block.width * reader->sample_bits + 7) / 8;
@@ -113,6 +117,7 @@ relief_status relief_tiff_read_pixels(tiff_reader *reader, segment_callback *cal
             if (is_stored && !read_block(reader, index, rows * row_bytes))
                 return REFUSE_IF_NOT_MEMORY(error, "it cannot be read from row %u: %s", top + 1,
                                             reader->first_error.message);
+            if (!is_stored && !reports_absent) rows = 0;
             for (uint32_t i = 0; i < rows; i++) {
                 tiff_segment segment = {top + i, left, min_size(block.width, reader->width - left), NULL};
                 if (is_stored) segment.samples = (const char *)reader->block.data + i * row_bytes;

@@ -35,8 +35,9 @@ typedef struct tiff_segment {
 
 typedef void segment_callback(const tiff_segment *segment, void *context);
 
-/* Passes every pixel of the current image to `callback`. The image must have one band. */
-relief_status relief_tiff_read_pixels(tiff_reader *reader, segment_callback *callback, void *context,
-                                      relief_error *error);
+/* Passes every pixel of the current image to `callback`. The image must have one band.
+ * Blocks that a sparse file leaves out are passed only with `reports_absent`. */
+relief_status relief_tiff_read_pixels(tiff_reader *reader, bool reports_absent, segment_callback *callback,
+                                      void *context, relief_error *error);
 
 #endif

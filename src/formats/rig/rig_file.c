@@ -1,19 +1,25 @@
 /* The keys of rig.yaml that are not plain numbers: files, topics, frames, body boxes and the list of sensors. */
 #include "formats/rig/rig_file.h"
 
+#include "base/portable.h"
+#include "formats/rig/robot_description.h"
 #include "formats/yaml/yaml_file.h"
 
 #define SENSOR_PREFIX "sensors."
 
-enum { NO_SENSOR = -1 };
+enum { NO_SENSOR = -1, MAX_KEYS = 192 }; /* the keys of the rig, of the robot and of one command */
 
 typedef struct rig_reader {
     rig_file *file;
     const char *path; /* file names in the rig are relative to this file */
     int sensor;       /* the one whose keys are being read, or NO_SENSOR */
+    /* The settings of a command that does not map, or NULL. The robot's keys then go to these, and not to the mapper.
+     */
+    const relief_setting *table;
+    void *config;
 } rig_reader;
 
-static yaml_section section_of(rig_reader *reader);
+static yaml_section sensor_section(rig_reader *reader);
 
 /* ---- Single keys ---- */
 
@@ -86,18 +92,45 @@ static relief_status read_topics(yaml_reader *yaml, const yaml_key *key, const y
     return RELIEF_OK;
 }
 
-static const relief_setting *sensor_setting(const char *name) {
-    const relief_setting *setting = relief_sensor_settings();
-    while (strcmp(setting->name, name) != 0)
-        setting++;
-    return setting;
+/* The key's offset is its place among the robot's keys. Its value goes to the description, and to the command too. */
+static relief_status read_robot_key(yaml_reader *yaml, const yaml_key *key, const yaml_node_t *node, void *context) {
+    const rig_reader *reader = context;
+    const relief_setting *rows[RELIEF_MAX_ROBOT_SETTINGS];
+    relief_robot_keys(rows);
+    relief_setting row = *rows[key->offset];
+    const relief_setting *table = reader->table ? reader->table : relief_map_settings();
+    const relief_setting *own = relief_setting_named(table, key->name);
+    if (own) row.high = own->high;
+    row.offset = 0;
+    double values[2] = {0};
+    if (row.choices) {
+        int choice;
+        TRY(relief_yaml_setting(yaml, &row, &choice, node));
+        values[0] = choice;
+    } else {
+        row.type = RELIEF_SETTING_DOUBLE;
+        TRY(relief_yaml_setting(yaml, &row, values, node));
+    }
+    rig_file *file = reader->file;
+    relief_robot_set(&file->robot, key->name, values);
+    if (reader->table) return relief_robot_apply(&file->robot, table, reader->config, yaml->error);
+    if (own) TRY(relief_yaml_setting(yaml, own, &file->rig.config, node));
+    relief_robot_centre_footprint(&file->robot, &file->rig.config);
+    return RELIEF_OK;
+}
+
+/* The key's offset is its row in the command's table. */
+static relief_status read_command_key(yaml_reader *yaml, const yaml_key *key, const yaml_node_t *node, void *context) {
+    const rig_reader *reader = context;
+    return relief_yaml_setting(yaml, &reader->table[key->offset], reader->config, node);
 }
 
 static relief_status read_mount(yaml_reader *yaml, const yaml_key *key, const yaml_node_t *node, void *context) {
     const rig_reader *reader = context;
     rig_file *file = reader->file;
     file->sensors[reader->sensor].has_mount = true;
-    return relief_yaml_setting(yaml, sensor_setting(key->name), &file->rig.sensors[reader->sensor].config, node);
+    return relief_yaml_setting(yaml, relief_setting_named(relief_sensor_settings(), key->name),
+                               &file->rig.sensors[reader->sensor].config, node);
 }
 
 static relief_status read_viewpoint(yaml_reader *yaml, const yaml_key *key, const yaml_node_t *node, void *context) {
@@ -143,7 +176,7 @@ static relief_status add_sensor(yaml_reader *yaml, rig_file *file, const char *n
     const yaml_node_t *type = relief_yaml_value(yaml, entry, "type");
     if (!type) return REFUSE(yaml->error, "sensor %s needs a type: depth or lidar", name);
     relief_sensor_config config;
-    TRY(relief_yaml_setting(yaml, sensor_setting("type"), &config, type));
+    TRY(relief_yaml_setting(yaml, relief_setting_named(relief_sensor_settings(), "type"), &config, type));
     TRY(relief_rig_sensor(file, name, config.type, sensor, yaml->error));
     file->sensors[*sensor].line = line;
     return RELIEF_OK;
@@ -163,7 +196,7 @@ static relief_status read_sensors(yaml_reader *yaml, const yaml_key *key, const 
         if (reader.sensor == NO_SENSOR) TRY(add_sensor(yaml, reader.file, name, entry, &reader.sensor));
         if (is_listed[reader.sensor]) return REFUSE(yaml->error, "two sensors are named %s", name);
         is_listed[reader.sensor] = true;
-        yaml_section section = section_of(&reader);
+        yaml_section section = sensor_section(&reader);
         TRY(relief_yaml_section(yaml, &section, entry));
     }
     return RELIEF_OK;
@@ -193,15 +226,34 @@ static const yaml_key sensor_keys[] = {
     {0},
 };
 
-static yaml_section section_of(rig_reader *reader) {
-    relief_rig *rig = &reader->file->rig;
-    if (reader->sensor == NO_SENSOR) return (yaml_section){relief_map_settings(), &rig->config, rig_keys, reader};
-    return (yaml_section){relief_sensor_settings(), &rig->sensors[reader->sensor].config, sensor_keys, reader};
+static yaml_section sensor_section(rig_reader *reader) {
+    relief_sensor_config *config = &reader->file->rig.sensors[reader->sensor].config;
+    return (yaml_section){relief_sensor_settings(), config, sensor_keys, reader};
+}
+
+/* Writes the robot's keys and an end mark, and returns their number. */
+static int list_robot_keys(yaml_key keys[MAX_KEYS]) {
+    const relief_setting *rows[RELIEF_MAX_ROBOT_SETTINGS];
+    int count = relief_robot_keys(rows);
+    for (int i = 0; i < count; i++)
+        keys[i] = (yaml_key){rows[i]->name, read_robot_key, (size_t)i};
+    keys[count] = (yaml_key){0};
+    return count;
+}
+
+/* Of two keys with one name, the first is used. */
+static yaml_section rig_section(rig_reader *reader, yaml_key keys[MAX_KEYS]) {
+    int count = list_robot_keys(keys);
+    for (size_t i = 0; reader->table && reader->table[i].name && count + LENGTH(rig_keys) < MAX_KEYS; i++)
+        keys[count++] = (yaml_key){reader->table[i].name, read_command_key, i};
+    memcpy(keys + count, rig_keys, sizeof rig_keys);
+    return (yaml_section){relief_map_settings(), &reader->file->rig.config, keys, reader};
 }
 
 relief_status relief_rig_read(rig_file *file, const char *path, relief_error *error) {
     rig_reader reader = {.file = file, .path = path, .sensor = NO_SENSOR};
-    yaml_section section = section_of(&reader);
+    yaml_key keys[MAX_KEYS];
+    yaml_section section = rig_section(&reader, keys);
     return relief_yaml_read_section(path, LARGEST_SETTINGS, &section, error);
 }
 
@@ -231,7 +283,8 @@ static relief_status assign(rig_file *file, const char *assignment, relief_statu
             return if_absent;
         }
     }
-    yaml_section section = section_of(&reader);
+    yaml_key keys[MAX_KEYS];
+    yaml_section section = reader.sensor == NO_SENSOR ? rig_section(&reader, keys) : sensor_section(&reader);
     return relief_yaml_assign(&section, assignment, error);
 }
 
@@ -253,14 +306,46 @@ relief_status relief_rig_apply_to_sensors(rig_file *file, const relief_recording
     return assign_all(file, options, true, if_absent, error);
 }
 
-relief_status relief_read_map_config(const relief_recording_options *options, relief_map_config *config,
-                                     relief_error *error) {
+relief_status relief_read_map_config_and_robot(const relief_recording_options *options, relief_map_config *config,
+                                               relief_robot_description *robot, relief_error *error) {
     rig_file *file = calloc(1, sizeof *file);
     if (!file) return OUT_OF_MEMORY(error);
     file->rig.config = *config;
+    file->robot = *robot;
     relief_status status = relief_rig_apply(file, options, error);
     if (status == RELIEF_OK) status = relief_rig_apply_to_sensors(file, options, RELIEF_BAD_INPUT, error);
     *config = file->rig.config;
+    *robot = file->robot;
+    free(file);
+    return status;
+}
+
+relief_status relief_read_map_config(const relief_recording_options *options, relief_map_config *config,
+                                     relief_error *error) {
+    return relief_read_map_config_and_robot(options, config, &(relief_robot_description){0}, error);
+}
+
+/* A file is shared between commands, but an assignment is meant for this one. So that may not set the rest of a rig. */
+static relief_status read_for_command(rig_reader *reader, const relief_recording_options *options,
+                                      relief_error *error) {
+    yaml_key keys[MAX_KEYS];
+    yaml_section section = rig_section(reader, keys);
+    if (options->config_file) TRY(relief_yaml_read_section(options->config_file, LARGEST_SETTINGS, &section, error));
+    list_robot_keys(keys);
+    section = (yaml_section){reader->table, reader->config, keys, reader};
+    for (size_t i = 0; i < options->setting_count; i++)
+        TRY_AT(relief_yaml_assign(&section, options->settings[i], error), error, "%.200s", options->settings[i]);
+    return RELIEF_OK;
+}
+
+relief_status relief_read_settings_and_robot(const relief_recording_options *options, const relief_setting *table,
+                                             void *config, relief_robot_description *robot, relief_error *error) {
+    rig_file *file = calloc(1, sizeof *file);
+    if (!file) return OUT_OF_MEMORY(error);
+    file->robot = *robot;
+    rig_reader reader = {file, options->config_file, NO_SENSOR, table, config};
+    relief_status status = read_for_command(&reader, options, error);
+    *robot = file->robot;
     free(file);
     return status;
 }

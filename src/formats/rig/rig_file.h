@@ -30,6 +30,7 @@ typedef struct ros_settings {
 
 typedef struct rig_file {
     relief_rig rig;
+    relief_robot_description robot;
     path_text poses;
     sensor_source sensors[RELIEF_MAX_SENSORS];
     ros_settings ros;

@@ -1,6 +1,7 @@
 /* Writes the folder of a drive: its trajectory, picture, summary and playback. */
 #include <relief/drive_log.h>
 
+#include "base/placement.h"
 #include "base/portable.h"
 #include "files/output.h"
 #include "formats/motion_csv/motion_csv.h"
@@ -33,7 +34,8 @@ static relief_status write_picture(FILE *file, const void *context, relief_error
     for (const relief_drive_sample *sample = first; sample <= last; sample++) {
         if (sample->state.time < next_outline && sample < last) continue;
         next_outline += OUTLINE_PERIOD;
-        relief_plot_vehicle(&picture, sample->state.at, log->footprint[0], log->footprint[1], 1, INK);
+        relief_plot_vehicle(&picture, placement_ahead(sample->state.at, log->footprint_offset), log->footprint[0],
+                            log->footprint[1], 1, INK);
         relief_plot_mark(&picture, sample->walker[0], sample->walker[1], MARK_DOT, 7, walker);
     }
     relief_plot_mark(&picture, log->goal.x, log->goal.y, MARK_CROSS, 12, INK);

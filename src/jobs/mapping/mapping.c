@@ -105,6 +105,10 @@ const relief_rig *relief_mapping_rig(const relief_mapping *mapping) { return &ma
 
 static bool continues_utf8_character(char byte) { return (byte & 0xC0) == 0x80; }
 
+void relief_mapping_set_robot(relief_mapping *mapping, const relief_robot_description *robot) {
+    mapping->robot = *robot;
+}
+
 void relief_mapping_set_title(relief_mapping *mapping, const char *title) {
     size_t length = strnlen(title, sizeof mapping->title - 1);
     while (length && continues_utf8_character(title[length]))

@@ -11,6 +11,7 @@
 
 struct relief_mapping {
     relief_rig rig;
+    relief_robot_description robot;
     relief_map *map;
     relief_survey *survey;
     relief_mapping_totals totals;

@@ -5,6 +5,7 @@
 #include "base/portable.h"
 #include "files/output.h"
 #include "formats/ply/voxel_writer.h"
+#include "formats/rig/robot_description.h"
 #include "jobs/mapping/drops.h"
 #include "jobs/mapping/layer_file.h"
 #include "jobs/mapping/mapping.h"
@@ -78,6 +79,13 @@ static relief_status write_voxels(FILE *file, const void *context, relief_error 
     return relief_map_voxels(mapping->map, write_voxel, file, error);
 }
 
+static relief_status write_robot(FILE *file, const void *context, relief_error *error) {
+    (void)error;
+    const relief_mapping *mapping = context;
+    relief_write_robot(file, &mapping->robot, &mapping->rig.config);
+    return RELIEF_OK;
+}
+
 /* This is the last file. The survey remembers a failed read, so an empty read reports any that a writer ignored. */
 static relief_status write_summary_and_check_survey(FILE *file, const void *context, relief_error *error) {
     const relief_mapping *mapping = context;
@@ -88,9 +96,13 @@ static relief_status write_summary_and_check_survey(FILE *file, const void *cont
 static relief_status write_folder(const relief_mapping *mapping, const tiling *tiles, const char *folder,
                                   relief_error *error) {
     const output_file other_files[] = {
-        {"map.png", write_picture, mapping},          {"index.html", write_page, mapping},
-        {"voxels.ply", write_voxels, mapping},        {OCCUPANCY_FILE, relief_export_nav2_image, tiles},
-        {"map.yaml", relief_export_nav2_yaml, tiles}, {"summary.json", write_summary_and_check_survey, mapping},
+        {"map.png", write_picture, mapping},
+        {"index.html", write_page, mapping},
+        {"voxels.ply", write_voxels, mapping},
+        {OCCUPANCY_FILE, relief_export_nav2_image, tiles},
+        {"map.yaml", relief_export_nav2_yaml, tiles},
+        {MAP_ROBOT_FILE, write_robot, mapping},
+        {"summary.json", write_summary_and_check_survey, mapping},
     };
     output_file files[RELIEF_LAYER_COUNT + LENGTH(other_files)];
     _Static_assert(LENGTH(files) <= MAX_OUTPUT_FILES, "raise MAX_OUTPUT_FILES");

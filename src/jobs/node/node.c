@@ -82,6 +82,7 @@ static void update_notes(relief_node *node) {
 
 static relief_status use_candidate(relief_node *node, relief_error *error) {
     TRY(add_sensors_to_map(node, error));
+    relief_mapping_set_robot(node->mapping, &node->candidate.file.robot);
     node->sync.rig = node->candidate;
     node->sync.has_rig = true;
     update_notes(node);

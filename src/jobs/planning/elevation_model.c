@@ -6,6 +6,7 @@
 #include "base/cost.h"
 #include "base/error.h"
 #include "base/portable.h"
+#include "jobs/planning/regrade.h"
 
 #define SLOPE_RADIUS 0.3              /* metres to each side; wide enough that a kerb is not taken for a slope */
 enum { MAX_SLOPE_RADIUS_CELLS = 16 }; /* bounds the work for each cell of a very fine grid */
@@ -16,8 +17,9 @@ typedef struct height_grader {
     int slope_radius; /* cells */
     float cell_size;  /* metres */
     float max_gradient;
-    float max_step; /* metres over one cell, beyond the slope. A coarse cell may bend by as much as it may rise. */
-    bool is_fine;   /* the steepest allowed slope rises by less than a step over one cell */
+    float max_step; /* metres over one cell, beyond the slope */
+    bool finds_split_steps;
+    float max_roughness; /* metres; infinite unless it is given */
 } height_grader;
 
 /* Gives the height `offset` cells along an axis from a cell, or NaN outside the grid. */
@@ -55,16 +57,32 @@ static inline float step_along(const height_grader *grader, const int cell[2], i
 }
 
 /* A cell that lies across a step holds a blend of both sides, which splits the step in two. So this gives the rise
- * between the two neighbours, less the steeper of the slopes beyond them. On a coarse grid, the slope limit covers it.
- */
+ * between the two neighbours, less the steeper of the slopes beyond them. */
 static inline float split_step_along(const height_grader *grader, const int cell[2], int axis) {
-    if (!grader->is_fine) return 0;
+    if (!grader->finds_split_steps) return 0;
     float before = height_at(grader, cell, axis, -1);
     float after = height_at(grader, cell, axis, 1);
     float sign = copysignf(1, after - before);
     float outer_rise =
         fmaxf(sign * (before - height_at(grader, cell, axis, -2)), sign * (height_at(grader, cell, axis, 2) - after));
     return fmaxf(fabsf(after - before) - 2 * max_float(outer_rise, 0), 0);
+}
+
+/* Gives the standard deviation of the 3 x 3 heights around a cell, with the slope taken out. */
+static float roughness_about(const height_grader *grader, const int cell[2], float gradient_x, float gradient_y) {
+    float sum = 0;
+    float sum_of_squares = 0;
+    int count = 0;
+    for (int dy = -1; dy <= 1; dy++)
+        for (int dx = -1; dx <= 1 && cell[1] + dy >= 0 && cell[1] + dy < grader->size[1]; dx++) {
+            float rise = height_at(grader, (int[]){cell[0], cell[1] + dy}, 0, dx) - height_at(grader, cell, 0, 0);
+            float residual = rise - ((float)dx * gradient_x + (float)dy * gradient_y) * grader->cell_size;
+            if (isnan(residual)) continue;
+            sum += residual;
+            sum_of_squares += squared(residual);
+            count++;
+        }
+    return sqrtf(max_float(sum_of_squares / (float)count - squared(sum / (float)count), 0));
 }
 
 static uint8_t grade_cell(const height_grader *grader, const int cell[2], float *normal_x, float *normal_y) {
@@ -87,10 +105,13 @@ static uint8_t grade_cell(const height_grader *grader, const int cell[2], float 
     float slope_score = gradient_squared / squared(grader->max_gradient);
     float step_score = squared(step / grader->max_step);
     if (!(slope_score < 1 && step_score < 1)) return RELIEF_COST_LETHAL;
+    if (grader->max_roughness < INFINITY &&
+        roughness_about(grader, cell, gradient_x, gradient_y) >= grader->max_roughness)
+        return RELIEF_COST_LETHAL;
     return (uint8_t)(RELIEF_COST_MAX_GRADED * (1 - squared(1 - step_score) * (1 - slope_score)) + 0.5f);
 }
 
-relief_status relief_grade_heights(const relief_grid *heights, const relief_terrain_options *options,
+relief_status relief_grade_heights(const relief_grid *heights, const relief_terrain_limits *given,
                                    relief_terrain *terrain, relief_error *error) {
     size_t count = (size_t)heights->width * heights->height;
     uint8_t *costs = malloc(count);
@@ -101,15 +122,19 @@ relief_status relief_grade_heights(const relief_grid *heights, const relief_terr
     if (!costs || !normal_x || !normal_y) return OUT_OF_MEMORY(error);
 
     double cell_size = heights->resolution;
-    double max_gradient = tan(options->robot.max_slope_deg * DEGREE);
+    relief_terrain_limits limits = relief_resolve_limits(given, given);
+    double max_gradient = tan(limits.max_slope_deg * DEGREE);
+    /* A coarse cell cannot tell a step from a bend. By default it may bend by as much as it may rise, and the slope's
+     * limit covers its steps. A limit that was given always holds. */
+    double allowed_bend = isnan(given->max_step) ? max_gradient * cell_size : 0;
     height_grader grader = {.heights = heights->values,
                             .size = {heights->width, heights->height},
                             .slope_radius = clamp_int((int)lround(SLOPE_RADIUS / cell_size), 1, MAX_SLOPE_RADIUS_CELLS),
                             .cell_size = (float)cell_size,
                             .max_gradient = (float)max_gradient,
-                            .max_step =
-                                (float)max_double(STEP_MARGIN * options->robot.max_step, max_gradient * cell_size),
-                            .is_fine = max_gradient * cell_size < options->robot.max_step};
+                            .max_step = (float)max_double(STEP_MARGIN * limits.max_step, allowed_bend),
+                            .finds_split_steps = allowed_bend < limits.max_step,
+                            .max_roughness = isnan(given->max_roughness) ? INFINITY : (float)given->max_roughness};
     for (int row = 0; row < heights->height; row++) {
         for (int column = 0; column < heights->width; column++) {
             size_t i = (size_t)row * heights->width + column;

@@ -5,7 +5,7 @@
 #include <relief/plan_io.h>
 
 /* Makes the cost and the normals of a grid of heights. The caller frees them, also after a failure. */
-relief_status relief_grade_heights(const relief_grid *heights, const relief_terrain_options *options,
+relief_status relief_grade_heights(const relief_grid *heights, const relief_terrain_limits *given,
                                    relief_terrain *terrain, relief_error *error);
 
 #endif

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <relief/plan_io.h>
 
+#include "base/placement.h"
 #include "files/output.h"
 #include "formats/motion_csv/motion_csv.h"
 #include "jobs/picture_file.h"
@@ -29,6 +30,7 @@ typedef struct path_scene {
     const relief_terrain *terrain;
     const relief_plan_request *request;
     const double *footprint; /* length and width */
+    double footprint_offset;
 } path_scene;
 
 /* The picture shows the path and its surroundings. Without a path, it shows the whole map. */
@@ -45,14 +47,17 @@ static plot_bounds bounds_of(const path_scene *scene) {
     return bounds;
 }
 
-static void draw_outlines(plot *picture, const relief_path *path, const double footprint[2]) {
+static void draw_outlines(plot *picture, const path_scene *scene) {
+    const relief_path *path = scene->path;
+    const double *footprint = scene->footprint;
     if (footprint[1] * picture->scale <= MIN_OUTLINE_PIXELS) return;
     double next_distance = OUTLINE_SPACING * footprint[0];
     for (size_t i = 0; i < path->count; i++) {
         const relief_path_pose *pose = &path->poses[i];
         if (pose->distance < next_distance) continue;
         relief_placement at = {pose->x, pose->y, pose->yaw};
-        relief_plot_vehicle(picture, at, footprint[0], footprint[1], 1, FAINT_INK);
+        relief_plot_vehicle(picture, placement_ahead(at, scene->footprint_offset), footprint[0], footprint[1], 1,
+                            FAINT_INK);
         next_distance += OUTLINE_SPACING * footprint[0];
     }
 }
@@ -75,8 +80,9 @@ static void draw_path(plot *picture, const relief_path *path) {
     if (reverses) relief_plot_key(picture, MARK_LINE, backwards, "backwards");
 }
 
-static void draw_end(plot *picture, relief_placement at, const double footprint[2], plot_mark mark, const char *name) {
-    relief_plot_vehicle(picture, at, footprint[0], footprint[1], 2, INK);
+static void draw_end(plot *picture, relief_placement at, const path_scene *scene, plot_mark mark, const char *name) {
+    const double *footprint = scene->footprint;
+    relief_plot_vehicle(picture, placement_ahead(at, scene->footprint_offset), footprint[0], footprint[1], 2, INK);
     relief_plot_mark(picture, at.x, at.y, mark, 9, INK);
     relief_plot_key(picture, mark, INK, name);
 }
@@ -91,16 +97,21 @@ static relief_status write_picture(FILE *file, const void *context, relief_error
     plot picture;
     TRY(relief_plot_begin(&picture, bounds_of(scene), title, error));
     relief_plot_costs(&picture, &scene->terrain->cost);
-    draw_outlines(&picture, scene->path, scene->footprint);
+    draw_outlines(&picture, scene);
     draw_path(&picture, scene->path);
-    draw_end(&picture, scene->request->start, scene->footprint, MARK_DOT, "start");
-    draw_end(&picture, scene->request->goal, scene->footprint, MARK_DIAMOND, "goal");
+    draw_end(&picture, scene->request->start, scene, MARK_DOT, "start");
+    relief_placement goal = scene->request->goal;
+    if (scene->path->count) {
+        const relief_path_pose *last = &scene->path->poses[scene->path->count - 1];
+        goal = (relief_placement){last->x, last->y, last->yaw};
+    }
+    draw_end(&picture, goal, scene, MARK_DIAMOND, "goal");
     return relief_finish_plot(&picture, file, error);
 }
 
 relief_status relief_path_save_picture(const relief_path *path, const relief_terrain *terrain,
                                        const relief_plan_request *request, const relief_plan_config *config,
                                        const char *file, relief_error *error) {
-    path_scene scene = {path, terrain, request, config->robot.footprint};
+    path_scene scene = {path, terrain, request, config->robot.footprint, config->robot.footprint_offset};
     return relief_write_file(file, write_picture, &scene, error);
 }

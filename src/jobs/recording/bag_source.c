@@ -186,8 +186,10 @@ static void rewind_for_mapping(bag_source *source) {
 
     const discovered_rig *rig = &source->sync.rig;
     relief_recording_info *info = &source->recording.info;
-    *info = (relief_recording_info){
-        .rig = &rig->file.rig, .notes = rig->notes.text, .odometry_frame = rig->file.ros.odometry_frame};
+    *info = (relief_recording_info){.rig = &rig->file.rig,
+                                    .robot = &rig->file.robot,
+                                    .notes = rig->notes.text,
+                                    .odometry_frame = rig->file.ros.odometry_frame};
     if (!relief_bag_is_indexed(source->bag)) return;
     int count;
     const bag_topic *topics = relief_bag_topics(source->bag, &count);

@@ -174,7 +174,8 @@ relief_status relief_open_folder(const char *folder, const relief_recording_opti
     *recording = &source->recording;
     folder_index *index = &source->index;
     const relief_rig *rig = &index->file.rig;
-    source->recording = (relief_recording){{.rig = rig, .notes = "", .odometry_frame = ""}, next_frame, close_folder};
+    source->recording = (relief_recording){
+        {.rig = rig, .robot = &index->file.robot, .notes = "", .odometry_frame = ""}, next_frame, close_folder};
     index->stands_still = options->stands_still;
 
     path_text marker_path;
