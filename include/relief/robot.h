@@ -30,8 +30,8 @@ RELIEF_API bool relief_robot_turns_on_the_spot(const relief_robot_description *r
 RELIEF_API relief_status relief_robot_apply(const relief_robot_description *robot, const relief_setting *table,
                                             void *config, relief_error *error);
 
-/* Finds the file in which a map folder keeps its robot. `map` is the folder, or one of its files. False if it has none.
- */
+/* Finds the file in which a map folder keeps its robot. `map` is the folder, or one of its files. False if it
+ * has none. */
 RELIEF_API bool relief_robot_file_of_map(const char *map, char *file, size_t file_bytes);
 
 #endif

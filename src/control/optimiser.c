@@ -102,8 +102,8 @@ static bool trajectory_is_free(const mppi_optimiser *optimiser, const relief_pla
 }
 
 /* Rollouts know the footprint only to a cell and a few degrees. This sweeps the exact footprint along what would happen
- * if the command were the last one. It holds for the reaction time, and then the robot brakes with the same steering.
- */
+ * if the command were the last one. It holds for the reaction time, and then the robot brakes with the
+ * same steering. */
 static bool can_stop_after(const mppi_optimiser *optimiser, bicycle_state commanded) {
     const mppi_problem *p = optimiser->problem;
     const relief_control_config *config = optimiser->config;

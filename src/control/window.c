@@ -12,8 +12,8 @@ enum { MIN_WINDOW_CELLS = 16 }; /* Along a side. The filters need this many to f
 
 #define MAX_CELL_INDEX 1e9 /* This keeps sums of cell indices within an int. */
 
-/* Cells. An obstacle is grown by a quarter of a cell on each side, since the robot is seldom at its own cell's centre.
- */
+/* Cells. An obstacle is grown by a quarter of a cell on each side, since the robot is seldom at its own
+ * cell's centre. */
 #define OBSTACLE_HALF_SIDE 0.75
 
 static void build_mask(collision_mask *mask, const double footprint[2], double margin, double cell) {

@@ -62,8 +62,8 @@ static inline bool all_bits_set(const uint64_t *bits, int first, int end) {
     return !any_bit_differs((const uint8_t *)bits, (unsigned)first, (unsigned)(end - first), UINT64_MAX);
 }
 
-/* Edges are tested as well as blocks. A gate that is only just too narrow closes a strip that is thinner than a block.
- */
+/* Edges are tested as well as blocks. A gate that is only just too narrow closes a strip that is thinner than
+ * a block. */
 static void mark_block_row(const costmap *map, const row_masks *masks, uint8_t *restrict grades,
                            uint8_t *restrict edges) {
     int cells = map->block_cells;

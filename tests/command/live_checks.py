@@ -52,7 +52,7 @@ def status_of(robot):
 @pytest.mark.parametrize("stop_signal", [signal.SIGINT, signal.SIGTERM])
 def test_it_maps_publishes_and_saves(robot, tmp_path, stop_signal):
     robot.subscribe("ros_discovery_info", "rmw_dds_common/msg/ParticipantEntitiesInfo")
-    with Node(tmp_path) as node:
+    with Node(tmp_path, "--set", "robot.turning_radius=2") as node:
         robot.drive(TIMEOUT, until=lambda: node.has_logged('sensor "camera"') and node.has_logged('sensor "lidar"'))
         robot.drive(2)
         grid = robot.take(GRID)[-1][0]
@@ -66,6 +66,7 @@ def test_it_maps_publishes_and_saves(robot, tmp_path, stop_signal):
             assert f"typehash={ROS2.store.hash_rihs01(kind)};" in str(offered.qos)
         assert node.stop(stop_signal) == 0
     assert value_at(tmp_path / "out" / "elevation.tif", 3.35, 1.55) == pytest.approx(0.655, abs=0.005)
+    assert "turning_radius: 2\n" in (tmp_path / "out" / "map_robot.yaml").read_text()
 
     frames = json.loads((tmp_path / "out" / "summary.json").read_text())["frames"]
     with Node(tmp_path, "--resume", tmp_path / "out" / "state.relief") as node:

@@ -9,7 +9,7 @@ TEST(it_holds_an_arc_and_stops_on_its_end) {
     drive_for(&loop, 10);
     assert_int_equal(loop.command.mode, RELIEF_CONTROL_ARRIVED);
     assert_near(hypot(loop.rover.state.at.x, loop.rover.state.at.y - 5), 0, 0.06);
-    assert_between(loop.max_offset, 0, 0.08);
+    assert_between(loop.max_offset, 0, 0.05);
     assert_near(loop.max_speed, 2, 0.02);
     free_loop(&loop);
 }
@@ -29,7 +29,7 @@ TEST(it_follows_a_planned_turn_through_its_cusps) {
     relief_planner_destroy(planner);
     drive_for(&loop, 40);
     assert_int_equal(loop.command.mode, RELIEF_CONTROL_ARRIVED);
-    assert_near(hypot(loop.rover.state.at.x, loop.rover.state.at.y - 1), 0, 0.15);
+    assert_near(hypot(loop.rover.state.at.x, loop.rover.state.at.y - 1), 0, 0.06);
     assert_near(remainder(loop.rover.state.at.yaw - PI, 2 * PI), 0, 0.06);
     free_loop(&loop);
 }
@@ -52,7 +52,7 @@ TEST(it_goes_round_a_rock_on_the_path_at_any_resolution) {
         start_on_arc(&loop, -10, 0, 22, 0);
         drive_for(&loop, 20);
         assert_int_equal(loop.command.mode, RELIEF_CONTROL_ARRIVED);
-        assert_between(loop.min_gap, 0.1, 1.2);
+        assert_between(loop.min_gap, 0.45, 1);
         free_loop(&loop);
     }
 }
@@ -64,7 +64,7 @@ TEST(it_slows_for_rough_ground) {
     while (loop.rover.state.at.x < 0 && loop.rover.state.time < 10)
         drive_for(&loop, 0.1);
     assert_near(loop.max_speed, 2, 0.05);
-    assert_near(loop.rover.state.speed, 2 - 0.75 * 1.6, 0.15);
+    assert_near(loop.rover.state.speed, 2 - 0.75 * 1.6, 0.05);
     free_loop(&loop);
 }
 
@@ -92,7 +92,7 @@ TEST(small_and_large_robots_drive_with_the_same_weights) {
         start_on_arc(&loop, -12 * scales[i], 0, 24 * scales[i], 0);
         drive_for(&loop, 40);
         assert_int_equal(loop.command.mode, RELIEF_CONTROL_ARRIVED);
-        assert_between(loop.min_gap, 0.05, 2 * scales[i]);
+        assert_between(loop.min_gap, 0.45 * scales[i], scales[i]);
         free_loop(&loop);
     }
 }

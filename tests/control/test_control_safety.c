@@ -8,7 +8,7 @@ TEST(it_waits_before_a_wall) {
     sim_add_box(&loop.world, 3, 0, 0.1, 30, -1, 1);
     start_on_arc(&loop, -6, 0, 16, 0);
     drive_for(&loop, 25);
-    assert_between(loop.min_gap, 0.05, 1.5);
+    assert_between(loop.min_gap, 0.45, 1.5);
     assert_near(loop.rover.state.speed, 0, 0.05);
     free_loop(&loop);
 }
@@ -21,7 +21,7 @@ TEST(it_keeps_a_footprint_that_is_not_centred_off_a_wall_and_a_rock) {
         sim_add_box(&loop.world, 0, 0, 0.6, is_wall ? 30 : 0.6, -1, 1);
         start_on_arc(&loop, -12, 0, 22, 0);
         drive_for(&loop, 30);
-        assert_between(loop.min_gap, 0.05, 1.5);
+        assert_between(loop.min_gap, 0.45, 1.5);
         assert_int_equal(loop.command.mode == RELIEF_CONTROL_ARRIVED, !is_wall);
         free_loop(&loop);
     }
@@ -33,7 +33,7 @@ TEST(it_drives_only_on_what_has_been_seen) {
     fill_cost(&loop, (area){3, -15, 15, 15}, RELIEF_COST_UNKNOWN);
     sim_add_box(&loop.world, 9, 0, 12, 30, -1, 0)->is_pit = true;
     drive_for(&loop, 20);
-    assert_between(loop.min_gap, 0.01, 1);
+    assert_between(loop.min_gap, 0.1, 0.5);
     loop.world.box_count = 0;
     build_terrain(&loop, 300, 0.1);
     drive_for(&loop, 10);
@@ -52,7 +52,7 @@ TEST(noisy_odometry_does_not_let_it_creep_over_unseen_ground) {
         drive_for(&loop, 0.05);
         loop.rover.state.at.x -= noise;
     }
-    assert_between(loop.rover.travelled, 0, 0.1);
+    assert_between(loop.rover.travelled, 0, 0.02);
     free_loop(&loop);
 }
 
@@ -150,7 +150,7 @@ TEST(it_keeps_off_a_side_slope_that_only_the_normals_show) {
         drive_for(&loop, 25);
         assert_int_equal(loop.command.mode, RELIEF_CONTROL_ARRIVED);
         if (reads_normals)
-            assert_between(loop.max_roll, 0, 18.5);
+            assert_between(loop.max_roll, 0, 18);
         else
             assert_between(loop.max_roll, 25, 28);
         free_loop(&loop);
@@ -171,7 +171,7 @@ TEST(a_top_heavy_robot_slows_for_a_turn_and_more_where_it_falls_away) {
         double rollover_speed = sqrt(5 * G * (0.7 / 4 * cos(degrees * DEGREE) - sin(degrees * DEGREE)));
         assert_between(loop.rover.state.speed, 0.6 * rollover_speed, 1.1 * rollover_speed);
         drive_for(&loop, 25);
-        assert_between(loop.max_load_transfer, 0.4, 0.72);
+        assert_between(loop.max_load_transfer, 0.4, 0.7);
         assert_int_equal(loop.command.mode, RELIEF_CONTROL_ARRIVED);
         free_loop(&loop);
     }
@@ -207,7 +207,7 @@ TEST(it_waits_for_a_walker_at_its_side_to_pass) {
             assert_ok(relief_controller_set_movers(loop.controller, &walker, 1, &error));
             drive_for(&loop, 0.1);
         }
-        assert_between(loop.rover.state.at.y, -4, 12);
+        assert_between(loop.rover.state.at.y, 0, 12);
         free_loop(&loop);
     }
 }
@@ -234,7 +234,7 @@ TEST(it_touches_nothing_in_random_clutter) {
         travelled += loop.rover.travelled;
         free_loop(&loop);
     }
-    assert_between(travelled / 12, 8, 25);
+    assert_between(travelled / 12, 11, 25);
 }
 
 int main(void) {

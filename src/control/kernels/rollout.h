@@ -8,8 +8,8 @@
 
 #define EACH_LANE(i) VECTORISED for (int i = 0; i < LANES; i++)
 
-/* Steps between two scorings of the path and the movers, whose costs change slowly. Hazards are scored at every step.
- */
+/* Steps between two scorings of the path and the movers, whose costs change slowly. Hazards are scored at
+ * every step. */
 enum { SCORING_PERIOD = 4 };
 
 /* These are multiples of the pace weight, which is the cost of standing still. */

@@ -13,8 +13,8 @@ typedef struct rig_reader {
     rig_file *file;
     const char *path; /* file names in the rig are relative to this file */
     int sensor;       /* the one whose keys are being read, or NO_SENSOR */
-    /* The settings of a command that does not map, or NULL. The robot's keys then go to these, and not to the mapper.
-     */
+    /* The settings of a command that does not map, or NULL. The robot's keys then go to these, and not to
+     * the mapper. */
     const relief_setting *table;
     void *config;
 } rig_reader;

@@ -1,5 +1,5 @@
-/* Keeps a path that may cross unknown cells from changing its level there, as it would to get onto a hedge or a roof.
- */
+/* Keeps a path that may cross unknown cells from changing its level there, as it would to get onto a hedge or
+ * a roof. */
 #ifndef RELIEF_JOBS_PLANNING_LEVELS_H
 #define RELIEF_JOBS_PLANNING_LEVELS_H
 

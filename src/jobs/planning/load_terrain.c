@@ -13,8 +13,8 @@
 
 #define MAX_FLAT_CELLS 16e6 /* A larger map stays in tiles. One grid of this size takes 144 MB. */
 
-/* An overview reaches this many metres past the path, plus this share of its size. That is more than a picture shows.
- */
+/* An overview reaches this many metres past the path, plus this share of its size. That is more than a
+ * picture shows. */
 #define OVERVIEW_MARGIN 20.0
 #define OVERVIEW_MARGIN_SHARE 0.5
 
