@@ -34,7 +34,7 @@ enum { SCORING_PERIOD = 4 };
 typedef struct rollout_lanes {
     float x[LANES], y[LANES], yaw_turns[LANES], speed[LANES], steering[LANES];
     float speed_noise[2][LANES], steering_noise[2][LANES]; /* At the knots before and after the step. */
-    float cos_yaw[LANES], sin_yaw[LANES];                  /* At the last scoring of the path. */
+    float cos_yaw[LANES], sin_yaw[LANES]; /* Stored, so that reading the tables need not wait for them. */
     float travelled[LANES], progress[LANES], cost[LANES];
     float escape_distance[LANES]; /* Metres allowed for leaving a tight spot at the start. It is -1 once outside. */
     float has_collided[LANES];    /* 0 or 1. */
@@ -51,6 +51,11 @@ PORTABLE void store_state(rollout_lanes *lanes, int i, bicycle_state state) {
     lanes->yaw_turns[i] = state.yaw_turns;
     lanes->speed[i] = state.speed;
     lanes->steering[i] = state.steering;
+}
+
+PORTABLE void update_heading(rollout_lanes *lanes, int i) {
+    lanes->cos_yaw[i] = cosine_of_turns(lanes->yaw_turns[i]);
+    lanes->sin_yaw[i] = sine_of_turns(lanes->yaw_turns[i]);
 }
 
 PORTABLE void advance_noise(const mppi_problem *p, rollout_lanes *lanes, int i, int rollout, int knot) {
@@ -98,7 +103,7 @@ PORTABLE float hazard_cost(const mppi_problem *p, rollout_lanes *lanes, int i, b
 PORTABLE void simulate_step(const mppi_problem *p, rollout_lanes *lanes, int i, control_input nominal, float share) {
     const vehicle_model *model = &p->model;
     bicycle_state state = load_state(lanes, i);
-    attitude tilt = attitude_at(&p->terrain, state);
+    attitude tilt = attitude_facing(&p->terrain, state, lanes->cos_yaw[i], lanes->sin_yaw[i]);
     float speed_noise = interpolate_knots(lanes->speed_noise[0][i], lanes->speed_noise[1][i], share);
     float steering_noise = interpolate_knots(lanes->steering_noise[0][i], lanes->steering_noise[1][i], share);
     control_input input = clamp_input(p, nominal.speed + speed_noise, nominal.steering + steering_noise);
@@ -121,7 +126,7 @@ PORTABLE float offset_loss(const vehicle_model *model, float metres) {
 PORTABLE void score_path_tracking(const mppi_problem *p, rollout_lanes *lanes, int i) {
     const reference_path *path = &p->reference;
     bicycle_state state = load_state(lanes, i);
-    attitude tilt = attitude_at(&p->terrain, state);
+    attitude tilt = attitude_facing(&p->terrain, state, lanes->cos_yaw[i], lanes->sin_yaw[i]);
     path_projection nearest = project_on_path(path, state.x, state.y, lanes->progress[i]);
     float heading_cosine = path->direction * (tilt.cos_yaw * nearest.tangent_x + tilt.sin_yaw * nearest.tangent_y);
     float heading_sine = fabsf(tilt.cos_yaw * nearest.tangent_y - tilt.sin_yaw * nearest.tangent_x);
@@ -140,8 +145,6 @@ PORTABLE void score_path_tracking(const mppi_problem *p, rollout_lanes *lanes, i
     lanes->cost[i] += SCORING_PERIOD * (p->weights.pace * speed_error / max_float(wanted_speed, CRAWL_SPEED) +
                                         p->offset_weight * path_error);
     lanes->progress[i] = nearest.progress;
-    lanes->cos_yaw[i] = tilt.cos_yaw;
-    lanes->sin_yaw[i] = tilt.sin_yaw;
 }
 
 /* The gap between the footprint and a disc whose centre is given from the footprint's centre. */
@@ -171,6 +174,7 @@ PORTABLE void score_mover(const mppi_problem *p, rollout_lanes *lanes, int i, mo
 
 PORTABLE void start_rollout(const mppi_problem *p, rollout_lanes *lanes, int i, int rollout) {
     store_state(lanes, i, p->start);
+    update_heading(lanes, i);
     lanes->travelled[i] = 0;
     lanes->progress[i] = 0;
     lanes->cost[i] = 0;
@@ -194,6 +198,7 @@ PORTABLE void roll_out(const mppi_problem *p, const control_input *nominal, int 
         control_input input = nominal[step];
         float share = (float)(step - (next_knot - 1) * p->steps_per_knot) / (float)p->steps_per_knot;
         EACH_LANE(i) simulate_step(p, &lanes, i, input, share);
+        EACH_LANE(i) update_heading(&lanes, i);
         if ((step + 1) % SCORING_PERIOD) continue;
         EACH_LANE(i) score_path_tracking(p, &lanes, i);
         for (int k = 0; k < p->mover_count; k++) {

@@ -43,15 +43,18 @@ typedef struct attitude {
     float roughness;  /* The grade, from 0 to 1. */
 } attitude;
 
-PORTABLE attitude attitude_at(const terrain_tables *terrain, bicycle_state state) {
-    float c = cosine_of_turns(state.yaw_turns);
-    float s = sine_of_turns(state.yaw_turns);
+/* `c` and `s` are the cosine and the sine of the state's yaw. */
+PORTABLE attitude attitude_facing(const terrain_tables *terrain, bicycle_state state, float c, float s) {
     uint32_t surface = terrain->surface[cell_under(terrain, state, c, s)];
     float normal_x = (float)((int32_t)surface >> 20) * (1.0f / NORMAL_SCALE);
     float normal_y = (float)((int32_t)(surface << 12) >> 20) * (1.0f / NORMAL_SCALE);
     float roughness = (float)(int)(surface & 0xFF) * (1.0f / RELIEF_COST_MAX_GRADED);
     attitude result = {c, s, -(normal_x * c + normal_y * s), normal_y * c - normal_x * s, roughness};
     return result;
+}
+
+PORTABLE attitude attitude_at(const terrain_tables *terrain, bicycle_state state) {
+    return attitude_facing(terrain, state, cosine_of_turns(state.yaw_turns), sine_of_turns(state.yaw_turns));
 }
 
 /* Whether a lethal or unknown cell lies within the footprint's margin, as far as the tables can tell. */
