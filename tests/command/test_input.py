@@ -119,6 +119,12 @@ def test_pcd_point_times_are_used_to_deskew(recording, name, kind, stamp):
     assert [round(float(value_at(elevation, x, 1.55)), 1) for x in (2.85, 3.45)] == [0.2, 0.7]
 
 
+def assert_left_out(recording, words, *flags):
+    """One of the four frames is named, and the rest are mapped."""
+    result = relief("map", recording, "-o", recording / "rest", *flags)
+    assert result.returncode == 2 and words in result.stderr and "Mapped 3 frames" in result.stdout, result.stderr
+
+
 def assert_refused(recording, words, *flags, status=2):
     result = relief("map", recording, "-o", recording / "refused", *flags)
     assert result.returncode == status and words in result.stderr, result.stderr
@@ -155,7 +161,7 @@ def assert_refused(recording, words, *flags, status=2):
         ("poses.txt", "100.5 ", "#DIV/0! ", 'poses.txt:3: field 1, "#DIV/0!"'),
         ("lidar.txt", " b.bin", "", "lidar.txt:2: the time has no file"),
         ("lidar.txt", "100.1", "soon", "lidar.txt:1: a row must be a time and then a file"),
-        ("lidar.txt", "b.bin", "c.bin", "lidar.txt:2: c.bin: No such file"),
+        ("lidar.txt", "a.bin", "c.bin", "lidar.txt:1: c.bin: No such file"),
         ("lidar.txt", "b.bin", "b.png", 'lidar.txt:2: "b.png" is not a .bin, .pcd, .ply or .las file'),
     ],
 )
@@ -167,11 +173,11 @@ def test_bad_text_is_refused_with_its_place_and_cause(recording, name, old, new,
 @pytest.mark.parametrize("threads", [1, 3])
 def test_bad_frames_are_named(recording, threads):
     Image.fromarray(np.ones((60, 80), "u1")).save(recording / "b.png")
-    assert_refused(recording, "camera.txt:2: b.png: a depth image must have one 16-bit channel", "--threads", threads)
+    assert_left_out(recording, "camera.txt:2: b.png: a depth image must have one 16-bit channel", "--threads", threads)
     Image.fromarray(np.ones((30, 80), "u2")).save(recording / "b.png")
-    assert_refused(recording, "b.png: it is 80 x 30 pixels", "--threads", threads)
+    assert_left_out(recording, "b.png: it is 80 x 30 pixels", "--threads", threads)
     (recording / "b.png").write_bytes((recording / "a.png").read_bytes()[:-20])
-    assert_refused(recording, "b.png: the file is cut short", "--threads", threads)
+    assert_left_out(recording, "b.png: the file is cut short", "--threads", threads)
     (recording / "a.bin").write_bytes(bytes(100))
     assert_refused(recording, "a.bin: its 100 bytes are not a whole number", "--threads", threads)
 
@@ -230,4 +236,4 @@ def test_damaged_pixels_are_found_even_with_a_valid_chunk_crc(recording):
     data[start + 100] ^= 4
     data[end : end + 4] = zlib.crc32(data[start:end]).to_bytes(4, "big")
     (recording / "b.png").write_bytes(data)
-    assert_refused(recording, "b.png: IDAT: incorrect data check")
+    assert_left_out(recording, "b.png: IDAT: incorrect data check")

@@ -21,8 +21,9 @@ typedef struct listed_frame {
     int sensor;
 } listed_frame;
 
-/* Adds a listed_frame to `frames` for each row. Their names point into `text`, which the caller frees. */
+/* Adds a listed_frame to `frames` for each row. Their names point into `text`, which the caller frees. `cut`
+ * is as for relief_text_open_log. */
 relief_status relief_read_frame_list(const char *path, int sensor, relief_sensor_type type, buffer *text,
-                                     buffer *frames, relief_error *error);
+                                     buffer *frames, relief_error *cut, relief_error *error);
 
 #endif

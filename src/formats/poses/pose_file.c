@@ -2,85 +2,158 @@
 #include "formats/poses/pose_file.h"
 
 #include "base/pose.h"
+#include "formats/poses/pose_columns.h"
+#include "formats/poses/pose_matrix.h"
 #include "formats/text/text.h"
-
-enum { POSE_COLUMNS = 8, MAX_FIELDS = 64 };
 
 /* Metres. Two poses with one time that are closer than this are the same row, logged twice. */
 #define REPEAT_TOLERANCE 1e-3
 
-typedef struct pose_row {
-    const char *fields[MAX_FIELDS];
-    double values[MAX_FIELDS]; /* NaN for a field that is not a number */
-    int field_count;
-    int number_count;
-} pose_row;
+/* The zeros in the last row of a 4 x 4 matrix may have rounding errors, but far smaller ones than this. */
+#define BOTTOM_ROW_TOLERANCE 1e-6
 
-typedef struct column_order {
-    int field_count;
-    int field_of[POSE_COLUMNS]; /* for time, tx, ty, tz, qx, qy, qz and qw */
-} column_order;
+/* Radians. An angle without a unit that is larger than a whole turn is probably in degrees. */
+#define MAX_PLAIN_ANGLE 6.3
 
-static pose_row split_row(text_rows *rows) {
-    pose_row row = {0};
-    while (row.field_count < MAX_FIELDS) {
-        const char *field = relief_text_next_field(rows);
-        if (!field) break;
-        bool starts_comment = row.field_count >= POSE_COLUMNS && *field == '#';
-        if (starts_comment) break;
-        int i = row.field_count++;
-        row.fields[i] = field;
-        if (relief_parse_field(field, &row.values[i]))
-            row.number_count++;
-        else
-            row.values[i] = NAN;
+typedef struct pose_reader {
+    text_rows rows;
+    buffer text;
+    buffer row_copy;
+    pose_columns columns;
+    bool has_data;
+    bool fields_hold_spaces; /* so only the separator ends one */
+    bool times_are_rounded;
+    pose_history *history;
+} pose_reader;
+
+/* ---- Rows ---- */
+
+static void split_row(text_rows *rows, bool fields_hold_spaces, pose_fields *row) {
+    bool by_separator = fields_hold_spaces && rows->separator != ' ';
+    char *comment = strstr(rows->row, " # ");
+    if (comment) *comment = '\0';
+    for (row->count = 0; row->count < MAX_POSE_FIELDS; row->count++) {
+        const char *field = by_separator ? relief_text_next_name(rows) : relief_text_next_field(rows);
+        if (!field || (row->count >= QUATERNION_ROW && *field == '#')) break;
+        row->text[row->count] = field;
     }
-    return row;
 }
 
-/* Returns -1 for an unknown name. */
-static int column_named(const char *name) {
-    static const char *const spellings[][POSE_COLUMNS] = {{"time", "tx", "ty", "tz", "qx", "qy", "qz", "qw"},
-                                                          {"timestamp", "x", "y", "z", "q_x", "q_y", "q_z", "q_w"},
-                                                          {"t", "px", "py", "pz", "ox", "oy", "oz", "w"}};
-    for (int i = 0; i < LENGTH(spellings); i++)
-        for (int column = 0; column < POSE_COLUMNS; column++)
-            if (strcasecmp(name, spellings[i][column]) == 0) return column;
-    return -1;
+/* Splitting changes the text, so a row that may be read again is copied first. */
+static relief_status split_copy(pose_reader *reader, bool fields_hold_spaces, pose_fields *row, relief_error *error) {
+    text_rows copy = reader->rows;
+    reader->row_copy.size = 0;
+    TRY(relief_buffer_append(&reader->row_copy, copy.row, strlen(copy.row) + 1, error));
+    copy.row = reader->row_copy.data;
+    split_row(&copy, fields_hold_spaces, row);
+    return RELIEF_OK;
 }
 
-/* Changes `order` only if the header names every column. In a header of exactly eight fields, a field with an unknown
- * name keeps its usual meaning. The loop runs backwards, so that the first of two equal names wins. */
-static void apply_header(const pose_row *header, column_order *order) {
-    column_order found = {.field_count = header->field_count};
-    int named_columns = 0; /* one bit for each */
-    for (int field = header->field_count - 1; field >= 0; field--) {
-        int column = column_named(header->fields[field]);
-        if (column < 0 && header->field_count == POSE_COLUMNS) column = field;
-        if (column < 0) continue;
-        found.field_of[column] = field;
-        named_columns |= 1 << column;
+static bool is_mostly_words(const pose_fields *row) {
+    int numbers = 0;
+    for (int field = 0; field < row->count; field++) {
+        double value;
+        if (relief_parse_field(row->text[field], &value)) numbers++;
     }
-    if (named_columns == (1 << POSE_COLUMNS) - 1) *order = found;
+    return 2 * numbers <= min_int(row->count, QUATERNION_ROW);
 }
 
-static relief_status parse_pose(const pose_row *row, const column_order *order, relief_pose *pose,
+/* ---- Headers ---- */
+
+/* A row that was split at its spaces may start with a label, as in "Columns: t x y", and have units apart from their
+ * names, as in "t [s] x [m]". The label is dropped, and each unit is joined to its name again. */
+static void tidy_header(pose_fields *header) {
+    int kept = 0;
+    for (int field = 0; field < header->count; field++) {
+        const char *text = header->text[field];
+        if (kept && (*text == '[' || *text == '(')) {
+            for (char *gap = strchr(header->text[kept - 1], '\0'); gap < text; gap++)
+                *gap = ' ';
+        } else if (*text && (text[strlen(text) - 1] == ':' || !text[strspn(text, "%/")])) {
+            kept = 0;
+        } else {
+            header->text[kept++] = text;
+        }
+    }
+    header->count = kept;
+}
+
+/* Of all rows of words before the data, the one that names the most columns is the header. */
+static relief_status try_header(pose_reader *reader, bool fields_hold_spaces, relief_error *error) {
+    pose_fields row;
+    TRY(split_copy(reader, fields_hold_spaces, &row, error));
+    if (reader->columns.named_count && relief_take_unit_row(&row, &reader->columns)) return RELIEF_OK;
+    if (!fields_hold_spaces || reader->rows.separator == ' ') tidy_header(&row);
+    pose_columns found;
+    relief_name_pose_columns(&row, &found);
+    if (found.named_count < reader->columns.named_count) return RELIEF_OK;
+    reader->columns = found;
+    reader->fields_hold_spaces = fields_hold_spaces && reader->rows.separator != ' ' && found.named_count > 1;
+    return RELIEF_OK;
+}
+
+/* ---- Poses ---- */
+
+static relief_status parse_values(const pose_fields *row, const pose_columns *columns, double values[POSE_VALUES],
+                                  relief_error *error) {
+    bool fits = row->count <= columns->field_count;
+    for (int value = 0; value < POSE_VALUES; value++)
+        if (columns->field_of[value] >= row->count) fits = false;
+    if (!fits) return REFUSE(error, "found %d fields, but expected %d", row->count, columns->field_count);
+    for (int value = 0; value < POSE_VALUES; value++) {
+        int field = columns->field_of[value];
+        values[value] = 0;
+        if (field < 0) continue;
+        if (!relief_parse_field(row->text[field], &values[value]) || !isfinite(values[value]))
+            return REFUSE(error, "field %d, \"%.40s\", is not a finite number", field + 1, row->text[field]);
+        if (value != POSE_TIME) values[value] = in_si_units(values[value], columns->unit_of[value]);
+    }
+    return RELIEF_OK;
+}
+
+static relief_status pose_of_matrix(const double values[POSE_VALUES], relief_pose *pose, relief_error *error) {
+    double matrix[3][4];
+    for (int row = 0; row < 3; row++) {
+        memcpy(matrix[row], values + POSE_ROTATION + 3 * row, 3 * sizeof(double));
+        matrix[row][3] = values[POSE_X + row];
+    }
+    if (length_of(vector_from(values + POSE_BOTTOM_ROW)) > BOTTOM_ROW_TOLERANCE)
+        return REFUSE(error, "the matrix does not end with 0 0 0 1; write it row by row, and not column by column");
+    if (relief_pose_of_matrix(matrix, pose, error) == RELIEF_OK) return RELIEF_OK;
+    relief_error_append(error, "; if the columns are not a matrix row by row, name them in a header");
+    return RELIEF_BAD_INPUT;
+}
+
+/* The angles turn about the fixed x, y and z axes, in that order, as in ROS. */
+static relief_status orientation_of_angles(const double values[POSE_VALUES], const pose_columns *columns,
+                                           double orientation[4], relief_error *error) {
+    rotation turned = {.w = 1};
+    for (int k = 0; k < 3; k++) {
+        double angle = values[POSE_ROLL + k];
+        if (!columns->unit_of[POSE_ROLL + k] && fabs(angle) > MAX_PLAIN_ANGLE)
+            return REFUSE(
+                error, "the angle %g is large for radians; state the units in the header, as in \"yaw [deg]\"", angle);
+        turned = composed(rotation_exp(scaled(unit_axis(k), angle)), turned);
+    }
+    store_rotation(turned, orientation);
+    return RELIEF_OK;
+}
+
+static relief_status parse_pose(const pose_fields *row, const pose_columns *columns, relief_pose *pose,
                                 relief_error *error) {
-    bool fits = row->field_count <= order->field_count;
-    for (int column = 0; column < POSE_COLUMNS; column++)
-        if (order->field_of[column] >= row->field_count) fits = false;
-    if (!fits)
-        return REFUSE(error, "found %d fields, but expected %d, with: time tx ty tz qx qy qz qw", row->field_count,
-                      order->field_count);
-    double values[POSE_COLUMNS];
-    for (int column = 0; column < POSE_COLUMNS; column++) {
-        int field = order->field_of[column];
-        values[column] = row->values[field];
-        if (!isfinite(values[column]))
-            return REFUSE(error, "field %d, \"%.40s\", is not a finite number", field + 1, row->fields[field]);
+    double values[POSE_VALUES];
+    TRY(parse_values(row, columns, values, error));
+    if (columns->orientation == POSE_ROTATION) {
+        TRY(pose_of_matrix(values, pose, error));
+    } else if (columns->orientation == POSE_ROLL) {
+        TRY(orientation_of_angles(values, columns, pose->orientation, error));
+    } else {
+        memcpy(pose->orientation, values + POSE_QX, sizeof pose->orientation);
+        if (!is_unit_quaternion(pose->orientation)) return REFUSE(error, "qx qy qz qw are not a unit quaternion");
     }
-    *pose = (relief_pose){values[0], {values[1], values[2], values[3]}, {values[4], values[5], values[6], values[7]}};
-    if (!is_unit_quaternion(pose->orientation)) return REFUSE(error, "qx qy qz qw are not a unit quaternion");
+    memcpy(pose->position, values + POSE_X, sizeof pose->position);
+    TRY(relief_time_in_seconds(values[POSE_TIME], columns->unit_of[POSE_TIME], &pose->time, error));
+    pose->time += values[POSE_NANOSECONDS] / 1e9;
     return RELIEF_OK;
 }
 
@@ -94,29 +167,41 @@ static relief_status append_pose(pose_history *history, const relief_pose *pose,
     return REFUSE(error, "two different poses have the time %.6f; are the times rounded?", pose->time);
 }
 
-static relief_status read_rows(const char *path, buffer *text, bool times_are_rounded, pose_history *history,
-                               relief_error *error) {
-    text_rows rows;
-    TRY(relief_text_open(path, text, &rows, error));
-    column_order order = {POSE_COLUMNS, {0, 1, 2, 3, 4, 5, 6, 7}};
-    while (relief_text_next_row(&rows)) {
-        pose_row row = split_row(&rows);
-        bool is_mostly_words = 2 * row.number_count <= min_int(row.field_count, POSE_COLUMNS);
-        if (is_mostly_words && !pose_count(history)) {
-            apply_header(&row, &order);
-        } else if (!rows.is_comment) {
-            relief_pose pose;
-            TRY_AT(parse_pose(&row, &order, &pose, error), error, "%s:%zu", path, rows.line);
-            TRY_AT(append_pose(history, &pose, times_are_rounded, error), error, "%s:%zu", path, rows.line);
+/* ---- The file ---- */
+
+static relief_status read_row(pose_reader *reader, relief_error *error) {
+    pose_fields row;
+    if (!reader->has_data) {
+        TRY(split_copy(reader, false, &row, error));
+        if (is_mostly_words(&row)) {
+            TRY(try_header(reader, false, error));
+            return try_header(reader, true, error);
         }
     }
-    if (!pose_count(history)) return REFUSE(error, "%s: it has no row of the form: time tx ty tz qx qy qz qw", path);
-    return RELIEF_OK;
+    if (reader->rows.is_comment) return RELIEF_OK;
+    split_row(&reader->rows, reader->fields_hold_spaces, &row);
+    if (!reader->has_data) TRY(relief_settle_pose_columns(&reader->columns, row.count, error));
+    reader->has_data = true;
+    relief_pose pose;
+    TRY(parse_pose(&row, &reader->columns, &pose, error));
+    return append_pose(reader->history, &pose, reader->times_are_rounded, error);
 }
 
-relief_status relief_read_poses(const char *path, bool times_are_rounded, pose_history *history, relief_error *error) {
-    buffer text = {0};
-    relief_status status = read_rows(path, &text, times_are_rounded, history, error);
-    relief_buffer_free(&text);
+static relief_status read_rows(pose_reader *reader, const char *path, relief_error *cut, relief_error *error) {
+    TRY(relief_text_open_log(path, &reader->text, &reader->rows, cut, error));
+    while (relief_text_next_row(&reader->rows)) {
+        relief_status status = read_row(reader, error);
+        TRY(relief_text_check_row(&reader->rows, status, pose_count(reader->history), error));
+    }
+    if (pose_count(reader->history)) return RELIEF_OK;
+    return REFUSE(error, "%s: it has no row of the form: time tx ty tz qx qy qz qw", path);
+}
+
+relief_status relief_read_poses(const char *path, bool times_are_rounded, pose_history *history, relief_error *cut,
+                                relief_error *error) {
+    pose_reader reader = {.times_are_rounded = times_are_rounded, .history = history};
+    relief_status status = read_rows(&reader, path, cut, error);
+    relief_buffer_free(&reader.text);
+    relief_buffer_free(&reader.row_copy);
     return status;
 }

@@ -4,33 +4,10 @@
 #include "base/portable.h"
 #include "formats/text/text.h"
 
-enum { MAX_FIELDS = 256, MAX_COLUMN_NAME = 64 };
+enum { MAX_FIELDS = 256 };
 
 /* Tabs are replaced by this byte. Two tabs in a row then enclose an empty cell, and do not count as one blank. */
 #define TAB_SUBSTITUTE '\x1f'
-
-/* The SI value is `value * numerator / denominator`. Dividing by 1000 rounds correctly, but multiplying by 0.001 does
- * not. */
-typedef struct unit {
-    quantity quantity;
-    const char *names;
-    double numerator;
-    double denominator;
-} unit;
-
-static const unit units[] = {
-    {QUANTITY_TIME, "s sec secs second seconds", 1, 1},
-    {QUANTITY_TIME, "ms msec milliseconds", 1, 1e3},
-    {QUANTITY_TIME, "us µs usec microseconds", 1, 1e6},
-    {QUANTITY_TIME, "ns nsec nsecs nanosec nanoseconds", 1, 1e9},
-    {QUANTITY_LENGTH, "m metre metres meter meters", 1, 1},
-    {QUANTITY_LENGTH, "km", 1e3, 1},
-    {QUANTITY_LENGTH, "cm", 1, 100},
-    {QUANTITY_LENGTH, "mm", 1, 1e3},
-    {QUANTITY_LENGTH, "ft feet", 0.3048, 1},
-    {QUANTITY_ANGLE, "rad radian radians", 1, 1},
-    {QUANTITY_ANGLE, "deg degree degrees °", PI, 180},
-};
 
 typedef struct field_list {
     const char *text[MAX_FIELDS];
@@ -39,9 +16,9 @@ typedef struct field_list {
 
 /* Says which field of a row holds a wanted column. */
 typedef struct column_match {
-    int field;        /* -1 if the column is absent */
-    int rank;         /* when several fields match, the lowest rank wins */
-    const unit *unit; /* NULL if the name states none */
+    int field;               /* -1 if the column is absent */
+    int rank;                /* when several fields match, the lowest rank wins */
+    const column_unit *unit; /* NULL if the name states none */
     bool has_unknown_unit;
 } column_match;
 
@@ -82,45 +59,17 @@ static field_list split_row(text_rows *rows, const char *text_start) {
     return row;
 }
 
-/* Makes lower-case words with one underscore between them: "Sensor X (m)" becomes "sensor_x_m". */
-static void normalise_name(const char *text, char name[MAX_COLUMN_NAME]) {
-    int length = 0;
-    for (; *text && length < MAX_COLUMN_NAME - 1; text++) {
-        if (!strchr(" _-./()[]\"'", *text))
-            name[length++] = (char)(*text >= 'A' && *text <= 'Z' ? *text - 'A' + 'a' : *text);
-        else if (length && name[length - 1] != '_')
-            name[length++] = '_';
-    }
-    if (length && name[length - 1] == '_') length--;
-    name[length] = '\0';
-}
-
-static int first_word_length(const char *words) { return (int)strcspn(words, " "); }
-
-/* Returns the position in `words` of the first `length` letters of `name`, or -1. */
-static int find_word(const char *words, const char *name, size_t length) {
-    for (int position = 0; *words; position++) {
-        size_t word_length = (size_t)first_word_length(words);
-        if (word_length == length && memcmp(words, name, length) == 0) return position;
-        words += word_length;
-        if (*words == ' ') words++;
-    }
-    return -1;
-}
-
 /* A name with an unknown unit ranks just behind the same name with a known one. */
 static column_match match_name(const wanted_column *column, const char *name, int field) {
-    int position = find_word(column->names, name, strlen(name));
+    int position = relief_find_word(column->names, name, strlen(name));
     if (position >= 0) return (column_match){.field = field, .rank = 2 * position};
 
     const char *underscore = strrchr(name, '_');
     if (!underscore || column->quantity == QUANTITY_TEXT) return NO_MATCH;
-    position = find_word(column->names, name, (size_t)(underscore - name));
+    position = relief_find_word(column->names, name, (size_t)(underscore - name));
     if (position < 0) return NO_MATCH;
-    const char *suffix = underscore + 1;
-    for (int i = 0; i < LENGTH(units); i++)
-        if (units[i].quantity == column->quantity && find_word(units[i].names, suffix, strlen(suffix)) >= 0)
-            return (column_match){.field = field, .rank = 2 * position, .unit = &units[i]};
+    const column_unit *stated = relief_find_unit(column->quantity, underscore + 1);
+    if (stated) return (column_match){.field = field, .rank = 2 * position, .unit = stated};
     return (column_match){.field = field, .rank = 2 * position + 1, .has_unknown_unit = true};
 }
 
@@ -130,7 +79,7 @@ static column_match best_match(const wanted_column *column, const field_list *he
     *is_ambiguous = false;
     for (int field = 0; field < header->count; field++) {
         char name[MAX_COLUMN_NAME];
-        normalise_name(header->text[field], name);
+        relief_normalise_name(header->text[field], name);
         column_match match = match_name(column, name, field);
         if (match.field < 0 || (best.field >= 0 && match.rank > best.rank)) continue;
         *is_ambiguous = best.field >= 0 && match.rank == best.rank;
@@ -232,8 +181,7 @@ static relief_status parse_row(const table_reader *reader, const field_list *row
             else
                 TRY(parse_cell(&reader->wanted[i], text, &value, error));
         }
-        if (match->unit) value = value * match->unit->numerator / match->unit->denominator;
-        parsed->values[i] = value;
+        parsed->values[i] = in_si_units(value, match->unit);
         parsed->states_unit[i] = match->unit != NULL;
     }
     return RELIEF_OK;

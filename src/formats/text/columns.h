@@ -2,11 +2,9 @@
 #ifndef RELIEF_FORMATS_TEXT_COLUMNS_H
 #define RELIEF_FORMATS_TEXT_COLUMNS_H
 
-#include "base/error.h"
+#include "formats/text/column_names.h"
 
 enum { MAX_WANTED_COLUMNS = 9 };
-
-typedef enum quantity { QUANTITY_TIME, QUANTITY_LENGTH, QUANTITY_ANGLE, QUANTITY_TEXT } quantity;
 
 typedef struct wanted_column {
     const char *names; /* separated by spaces; an earlier name wins, and messages use the first */

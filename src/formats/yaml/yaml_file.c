@@ -141,6 +141,24 @@ static relief_status report_parser_error(yaml_reader *reader, const yaml_parser_
     return REFUSE(reader->error, "this is not valid YAML: %s", parser->problem);
 }
 
+/* Settings in a later document would be ignored. A "---" with nothing after it does no harm. */
+static relief_status check_no_more_documents(yaml_reader *reader, yaml_parser_t *parser, const char *text,
+                                             size_t size) {
+    for (;;) {
+        yaml_document_t document;
+        if (!yaml_parser_load(parser, &document)) return report_parser_error(reader, parser, text, size);
+        const yaml_node_t *root = yaml_document_get_root_node(&document);
+        bool has_ended = !root;
+        bool has_contents = root && !is_empty(root);
+        size_t line = document.start_mark.line + 1;
+        yaml_document_delete(&document);
+        if (has_ended) return RELIEF_OK;
+        if (!has_contents) continue;
+        reader->line = line;
+        return REFUSE(reader->error, "a second YAML document starts here; remove the \"---\", and merge the two");
+    }
+}
+
 static relief_status parse_text(yaml_reader *reader, const char *text, size_t size, yaml_handler *handle,
                                 void *context) {
     static const yaml_node_t empty = {.type = YAML_SCALAR_NODE, .data.scalar.value = (yaml_char_t *)""};
@@ -151,7 +169,8 @@ static relief_status parse_text(yaml_reader *reader, const char *text, size_t si
     relief_status status;
     if (yaml_parser_load(&parser, &reader->document)) {
         const yaml_node_t *root = yaml_document_get_root_node(&reader->document);
-        status = handle(reader, root ? root : &empty, context);
+        status = check_no_more_documents(reader, &parser, text, size);
+        if (status == RELIEF_OK) status = handle(reader, root ? root : &empty, context);
         yaml_document_delete(&reader->document);
     } else {
         status = report_parser_error(reader, &parser, text, size);

@@ -150,6 +150,8 @@ static relief_status next_frame(relief_recording *recording, const relief_frame 
     /* Damage is reported only now, after all the frames that were whole. */
     *frame = NULL;
     relief_status status = relief_bag_source_check_damage(source, error);
+    const char *poses_cut = source->sync.file_poses_cut.message;
+    if (status == RELIEF_OK && *poses_cut) status = REFUSE(error, "%s", poses_cut);
     recording->info.is_partial = status != RELIEF_OK && source->frames_given;
     if (status == RELIEF_OK && !source->frames_given && source->sync.without_pose)
         return explain_missing_poses(source, error);

@@ -85,7 +85,8 @@ static relief_status read_kitti_poses(const char *marker_path, folder_index *ind
     TRY(relief_path_beside(marker_path, "calib.txt", calibration_path, error));
     TRY(relief_read_kitti_calibration(calibration_path, &lidar_in_camera, error));
     const listed_frame *frames = index->frames.data;
-    TRY(relief_read_kitti_poses(poses_path, index->frames.size / sizeof *frames, &index->poses.poses, error));
+    TRY(relief_read_kitti_poses(poses_path, index->frames.size / sizeof *frames, &index->poses.poses, &index->cut,
+                                error));
 
     relief_pose base_in_lidar = {0, {0, 0, -KITTI_LIDAR_HEIGHT}, {0, 0, 0, 1}};
     relief_pose base_in_camera = relief_pose_compose(&lidar_in_camera, &base_in_lidar);
@@ -103,7 +104,7 @@ static relief_status read_kitti_poses(const char *marker_path, folder_index *ind
 /* The scans are numbered in the order of their times. */
 static relief_status read_kitti_lists(const char *marker_path, folder_index *index, relief_error *error) {
     typedef char scan_name[40];
-    TRY(relief_read_kitti_times(index->file.sensors[0].frames, &index->frames, error));
+    TRY(relief_read_kitti_times(index->file.sensors[0].frames, &index->frames, &index->cut, error));
     listed_frame *frames = index->frames.data;
     size_t count = index->frames.size / sizeof *frames;
     TRY(relief_buffer_resize(&index->names[0], count * sizeof(scan_name), error));

@@ -11,6 +11,7 @@ typedef struct folder_index {
     rig_file file;
     bool stands_still; /* no poses are read */
     pose_history poses;
+    relief_error cut;                 /* where a list or the poses were cut off, or empty */
     buffer frames;                    /* of listed_frame */
     buffer names[RELIEF_MAX_SENSORS]; /* for each sensor, the text that its frames' names point into */
 } folder_index;

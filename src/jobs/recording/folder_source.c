@@ -36,12 +36,12 @@ static relief_status read_lists(folder_index *index, const folder_layout *layout
                                 relief_error *error) {
     const rig_file *file = &index->file;
     if (*file->poses && !index->stands_still)
-        TRY(relief_read_poses(file->poses, layout->times_are_rounded, &index->poses, error));
+        TRY(relief_read_poses(file->poses, layout->times_are_rounded, &index->poses, &index->cut, error));
     if (layout->read_lists) TRY(layout->read_lists(marker_path, index, error));
     int first_unlisted = layout->read_lists ? 1 : 0;
     for (int i = first_unlisted; i < file->rig.sensor_count; i++)
         TRY(relief_read_frame_list(file->sensors[i].frames, i, file->rig.sensors[i].config.type, &index->names[i],
-                                   &index->frames, error));
+                                   &index->frames, &index->cut, error));
     if (index->stands_still || pose_count(&index->poses)) return RELIEF_OK;
     return REFUSE(error,
                   "%s: it needs poses: the name of a file of poses. If the sensors stood still, say so with --still",
@@ -140,16 +140,38 @@ static relief_status measure_camera(folder_source *source, int sensor, relief_er
     return RELIEF_OK;
 }
 
+static relief_status report_damage(folder_source *source, relief_error *error) {
+    const char *cut = source->index.cut.message;
+    if (!source->damaged_frames && !*cut) return RELIEF_OK;
+    source->recording.info.is_partial = true;
+    relief_error_set(error, "%s%s%s", cut, *cut && source->damaged_frames ? "; " : "", source->first_damage.message);
+    if (source->damaged_frames > 1)
+        relief_error_append(error, "; later frames that cannot be read either: %zu", source->damaged_frames - 1);
+    return RELIEF_BAD_INPUT;
+}
+
+/* A frame that cannot be read is left out, and reported after all that are whole. But if it is a sensor's first, the
+ * rig or the list is more likely to be wrong than the recording to be damaged. */
 static relief_status next_frame(relief_recording *recording, const relief_frame **frame, relief_error *error) {
     folder_source *source = (folder_source *)recording;
+    const listed_frame *listed = source->index.frames.data;
     *frame = NULL;
-    if (source->next_frame == recording->info.frames) return RELIEF_OK;
-    relief_prefetch_await(source->prefetch, source->next_frame);
-    const frame_slot *slot = &source->slots[source->next_frame % source->slot_count];
-    source->next_frame++;
-    if (slot->status != RELIEF_OK) return FAIL(error, slot->status, "%s", slot->error.message);
-    *frame = &slot->decoded.frame;
-    return RELIEF_OK;
+    while (source->next_frame < recording->info.frames) {
+        size_t number = source->next_frame++;
+        relief_prefetch_await(source->prefetch, number);
+        const frame_slot *slot = &source->slots[number % source->slot_count];
+        bool *has_given_frame = &source->has_given_frame[listed[number].sensor];
+        if (slot->status == RELIEF_OK) {
+            *has_given_frame = true;
+            *frame = &slot->decoded.frame;
+            return RELIEF_OK;
+        }
+        if (slot->status != RELIEF_BAD_INPUT || !*has_given_frame)
+            return FAIL(error, slot->status, "%s", slot->error.message);
+        if (!source->damaged_frames) source->first_damage = slot->error;
+        source->damaged_frames++;
+    }
+    return report_damage(source, error);
 }
 
 static void close_folder(relief_recording *recording) {

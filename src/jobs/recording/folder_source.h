@@ -10,6 +10,9 @@ typedef struct folder_source {
     relief_recording recording;
     folder_index index; /* once it is open, its first info.frames frames are those that have a pose, in time order */
     size_t next_frame;
+    bool has_given_frame[RELIEF_MAX_SENSORS];
+    size_t damaged_frames;
+    relief_error first_damage;
     prefetch *prefetch;
     struct frame_slot *slots;
     size_t slot_count;

@@ -33,7 +33,7 @@ relief_status relief_sync_open(synchronizer *sync, const relief_recording_option
     const char *pose_topic = sync->given.ros.pose_topic;
     if (strncmp(basename(pose_topic), "tf", strlen("tf")) == 0) sync->topics.chosen_tf = pose_topic;
     if (!*sync->given.poses) return RELIEF_OK;
-    return relief_read_poses(sync->given.poses, false, &sync->file_poses, error);
+    return relief_read_poses(sync->given.poses, false, &sync->file_poses, &sync->file_poses_cut, error);
 }
 
 static void free_frame(queued_frame *frame) {

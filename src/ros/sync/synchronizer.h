@@ -16,6 +16,7 @@ typedef struct synchronizer {
     topic_cache topics;
     rig_file given; /* the user's settings */
     pose_history file_poses;
+    relief_error file_poses_cut; /* where that file was cut off, or empty */
     discovered_rig rig;
     bool has_rig; /* until the caller sets this, messages only fill `topics` */
 
