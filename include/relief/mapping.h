@@ -87,8 +87,8 @@ RELIEF_API relief_status relief_map_resume(const char *path, const relief_rig *r
 /* Keeps a file up to date, which relief_mapping_resume reads even after a crash. Use it from the mapping's thread. */
 typedef struct relief_autosave relief_autosave;
 
-/* This writes all that the mapping holds so far, but `path` stays untouched until the first update. The mapping must
- * outlive the autosave, and can have only one in its life. */
+/* This writes all that the mapping holds so far, but `path` stays untouched until the first update. That keeps an
+ * older file as "`path`.previous". The mapping must outlive the autosave, and can have only one in its life. */
 RELIEF_API relief_status relief_autosave_create(relief_mapping *mapping, const char *path, relief_autosave **autosave,
                                                 relief_error *error);
 

@@ -15,6 +15,7 @@ enum { SCAN_SIDE = 24 };
 
 static char folder[] = "/tmp/relief-XXXXXX";
 static path_text live;
+static path_text previous;
 static path_text first;
 static path_text second;
 
@@ -207,7 +208,7 @@ TEST(a_kill_at_any_moment_leaves_a_whole_update) {
     }
 }
 
-TEST(an_older_state_stays_until_there_is_a_good_map) {
+TEST(only_a_good_map_replaces_an_older_state_which_is_kept) {
     relief_mapping *mapping = new_mapping();
     drive(mapping, 5, 40);
     assert_ok(relief_mapping_save(mapping, live, &error));
@@ -229,6 +230,16 @@ TEST(an_older_state_stays_until_there_is_a_good_map) {
     assert_refused(relief_autosave_flush(autosave, &error), "may have jumped");
     finish(autosave, mapping);
     assert_same_files(live, first);
+
+    mapping = new_mapping();
+    autosave = start_autosave(mapping);
+    for (int update = 0; update < 2; update++) {
+        drive(mapping, 7, 40);
+        assert_ok(relief_autosave_flush(autosave, &error));
+        assert_same_files(previous, first);
+    }
+    assert_live_file_holds(mapping);
+    finish(autosave, mapping);
 }
 
 TEST(a_full_disk_is_reported_and_loses_nothing) {
@@ -284,16 +295,18 @@ int main(void) {
         cmocka_unit_test(each_update_holds_the_whole_mapping),
         cmocka_unit_test(an_update_does_not_grow_with_the_map),
         cmocka_unit_test(a_kill_at_any_moment_leaves_a_whole_update),
-        cmocka_unit_test(an_older_state_stays_until_there_is_a_good_map),
+        cmocka_unit_test(only_a_good_map_replaces_an_older_state_which_is_kept),
         cmocka_unit_test(a_full_disk_is_reported_and_loses_nothing),
         cmocka_unit_test(a_damaged_or_newer_file_is_refused),
     };
     if (!mkdtemp(folder)) return 1;
     relief_path_in(folder, "live", live, NULL);
+    relief_path_in(folder, "live.previous", previous, NULL);
     relief_path_in(folder, "first", first, NULL);
     relief_path_in(folder, "second", second, NULL);
     int failed = cmocka_run_group_tests(tests, NULL, NULL);
     unlink(live);
+    unlink(previous);
     unlink(first);
     unlink(second);
     return failed || rmdir(folder) != 0; /* nothing else was left there */

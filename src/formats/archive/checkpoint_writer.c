@@ -31,7 +31,8 @@ struct checkpoint_writer {
     path_text path;
     path_text hidden_path; /* empty once the file is at `path` */
     pending_output output;
-    sqlite3 *database; /* NULL while it is not open */
+    bool has_set_aside; /* the file that was at `path` before */
+    sqlite3 *database;  /* NULL while it is not open */
 };
 
 /* ---- The database ---- */
@@ -124,14 +125,37 @@ static relief_status write_staged(checkpoint_writer *writer, relief_error *error
     return status;
 }
 
-/* SQLite names its journal after the file, so the database is closed while it moves. A journal that an older file has
- * left there must not be applied to this one. */
+typedef char sibling_path[PATH_MAX + NAME_MAX + sizeof "/.previous-journal"];
+
+static void name_sibling(const file_set *set, const char *suffix, sibling_path path) {
+    snprintf(path, sizeof(sibling_path), "%s/%s%s", set->folder, set->names[0], suffix);
+}
+
+/* Nobody knows yet whether this run will succeed, so the file that it replaces gets a second name, where the file
+ * system has hard links. A journal of that file goes with it, and must not be applied to the new one. */
+static void set_older_file_aside(const file_set *set) {
+    sibling_path older;
+    sibling_path journal;
+    sibling_path kept;
+    sibling_path kept_journal;
+    name_sibling(set, "", older);
+    name_sibling(set, "-journal", journal);
+    name_sibling(set, ".previous", kept);
+    name_sibling(set, ".previous-journal", kept_journal);
+    if (access(older, F_OK) == 0) {
+        unlink(kept);
+        unlink(kept_journal);
+        if (link(older, kept) == 0) link(journal, kept_journal);
+    }
+    unlink(journal);
+}
+
+/* SQLite names its journal after the file, so the database is closed while it moves. */
 static relief_status publish(checkpoint_writer *writer, relief_error *error) {
     close_database(writer);
     const file_set *set = &writer->output.set;
-    char journal[PATH_MAX + NAME_MAX + sizeof "/-journal"];
-    snprintf(journal, sizeof journal, "%s/%s-journal", set->folder, set->names[0]);
-    unlink(journal);
+    if (!writer->has_set_aside) set_older_file_aside(set);
+    writer->has_set_aside = true;
     TRY(relief_commit_files(set, error));
     relief_output_close(&writer->output);
     unlink(writer->hidden_path);

@@ -19,7 +19,8 @@ relief_status relief_checkpoint_stage(checkpoint_writer *writer, archive_content
 /* For `serialise`: the arrays that follow replace this part. Parts are loaded by section, and then by number. */
 void relief_checkpoint_begin_part(relief_archive *archive, uint32_t section, uint32_t number);
 
-/* Writes all the staged parts or none. The first success puts the file at `path`. It may be tried again. */
+/* Writes all the staged parts or none. The first success puts the file at `path`, and keeps an older one as
+ * "`path`.previous". It may be tried again. */
 relief_status relief_checkpoint_write(checkpoint_writer *writer, relief_error *error);
 
 void relief_checkpoint_close(checkpoint_writer *writer);
