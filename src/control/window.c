@@ -12,8 +12,8 @@ enum { MIN_WINDOW_CELLS = 16 }; /* Along a side. The filters need this many to f
 
 #define MAX_CELL_INDEX 1e9 /* This keeps sums of cell indices within an int. */
 
-/* Cells. An obstacle is grown by a quarter of a cell on each side, since the robot is seldom at its own cell's centre.
- */
+/* Cells. An obstacle is grown by a quarter of a cell on each side, since the robot is seldom at its own
+ * cell's centre. */
 #define OBSTACLE_HALF_SIDE 0.75
 
 static void build_mask(collision_mask *mask, const double footprint[2], double margin, double cell) {
@@ -73,16 +73,17 @@ relief_status relief_window_update(terrain_window *window, const relief_control_
     grid->values = NULL;
     TRY(check_terrain(cost, at, error));
     choose_cell_size(window, config, cost->resolution);
-    const double position[2] = {at.x, at.y};
+    float yaw_turns = yaw_to_turns(at.yaw);
+    const double position[2] = {at.x + config->robot.footprint_offset * cosine_of_turns(yaw_turns),
+                                at.y + config->robot.footprint_offset * sine_of_turns(yaw_turns)};
     for (int axis = 0; axis < 2; axis++) {
         int centre = (int)floor((position[axis] - cost->origin[axis]) / grid->resolution);
         window->corner[axis] = (centre - grid->width / 2) * window->pooling;
         grid->origin[axis] = cost->origin[axis] + window->corner[axis] * cost->resolution;
     }
-    float yaw_turns = yaw_to_turns(at.yaw);
     robot_box robot = {cosine_of_turns(yaw_turns), sine_of_turns(yaw_turns), (float)(config->robot.footprint[0] / 2),
                        (float)(config->robot.footprint[1] / 2)};
-    fill(window, terrain, robot, (float)(at.x - grid->origin[0]), (float)(at.y - grid->origin[1]));
+    fill(window, terrain, robot, (float)(position[0] - grid->origin[0]), (float)(position[1] - grid->origin[1]));
     grid->values = window->cost;
     return RELIEF_OK;
 }
