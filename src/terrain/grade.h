@@ -19,24 +19,25 @@ PORTABLE float lowest_ceiling_around(const terrain_grid *grid, int cell) {
     return float_from_bits(0 - lowest);
 }
 
-/* `flags` are the caller's own. They are added to the grade if the cell is known. */
-PORTABLE void terrain_grade(const terrain_grid *grid, int cell, uint32_t flags) {
-    const terrain_limits *limits = &grid->limits;
+/* What is judged of a cell. */
+typedef struct terrain_measures {
+    float gradient2; /* The square of the slope's gradient. */
+    float step;      /* Metres. */
+    float roughness; /* Metres. */
+    float obstacle;  /* Metres that a thing in the cell stands over the ground, or 0. */
+    float headroom;  /* Metres. It is infinite under open sky. */
+} terrain_measures;
+
+/* Gives `cost | reason << GRADE_REASON_SHIFT`. */
+PORTABLE uint32_t terrain_judge(const terrain_limits *limits, terrain_measures measures) {
     /* Each of these loads is the square of a measure's share of its limit. From 1 on it is lethal. */
-    float slope = (squared(grid->slope_x[cell]) + squared(grid->slope_y[cell])) * (1 / squared(limits->gradient));
-    float step = squared(grid->step[cell] * (1 / (STEP_MARGIN * limits->step)));
-    float roughness = squared(grid->roughness[cell] * (1 / limits->roughness));
+    float slope = measures.gradient2 * (1 / squared(limits->gradient));
+    float step = squared(measures.step * (1 / (STEP_MARGIN * limits->step)));
+    float roughness = squared(measures.roughness * (1 / limits->roughness));
     float worst = max_float(max_float(slope, step), roughness);
     float ease = squared(1 - min_float(step, 1)) * (1 - min_float(slope, 1)) * (1 - min_float(roughness, 1));
-
-    float surface = grid->surface[cell];
-    float top = grid->top[cell];
-    float ceiling = lowest_ceiling_around(grid, cell);
-    float elevation = max_float(surface, top);
-    float floor = grid->floor[cell];
-    bool obstacle = blend(surface > 0, top - surface, top - floor + FLOOR_ERROR) >= STEP_MARGIN * limits->step;
-    obstacle &= top > 0;
-    bool overhang = (ceiling > 0) & (ceiling - blend(elevation > 0, elevation, floor) < limits->height);
+    bool obstacle = measures.obstacle >= STEP_MARGIN * limits->step;
+    bool overhang = measures.headroom < limits->height;
 
     /* A later reason outranks an earlier one. */
     uint32_t reason = blend_bits(worst == slope, RELIEF_REASON_SLOPE, RELIEF_REASON_ROUGHNESS);
@@ -45,11 +46,27 @@ PORTABLE void terrain_grade(const terrain_grid *grid, int cell, uint32_t flags) 
     reason = blend_bits(overhang, RELIEF_REASON_OVERHANG, reason);
     reason = blend_bits(obstacle, RELIEF_REASON_OBSTACLE, reason);
     uint32_t cost = (uint32_t)(int)(RELIEF_COST_MAX_GRADED * (1 - ease) + 0.5f);
-    cost = blend_bits((worst >= 1) | obstacle | overhang, RELIEF_COST_LETHAL, cost);
+    return blend_bits((worst >= 1) | obstacle | overhang, RELIEF_COST_LETHAL, cost) | reason << GRADE_REASON_SHIFT;
+}
 
-    bool measured = (grid->ground[cell] > 0) | (top != 0) | (elevation == 0);
-    flags |= GRADE_KNOWN | blend_bits(measured, 0, GRADE_FILLED);
-    grid->grade[cell] = blend_bits((elevation > 0) | overhang, cost | reason << GRADE_REASON_SHIFT | flags, 0);
+/* `flags` are the caller's own. They are added to the grade if the cell is known. */
+PORTABLE void terrain_grade(const terrain_grid *grid, int cell, uint32_t flags) {
+    float surface = grid->surface[cell];
+    float top = grid->top[cell];
+    float floor = grid->floor[cell];
+    float ceiling = lowest_ceiling_around(grid, cell);
+    float elevation = max_float(surface, top);
+    terrain_measures measures;
+    measures.gradient2 = squared(grid->slope_x[cell]) + squared(grid->slope_y[cell]);
+    measures.step = grid->step[cell];
+    measures.roughness = grid->roughness[cell];
+    measures.obstacle = blend(top > 0, top - blend(surface > 0, surface, floor - FLOOR_ERROR), 0);
+    measures.headroom = blend(ceiling > 0, ceiling - blend(elevation > 0, elevation, floor), INFINITY);
+
+    bool is_filled = (elevation > 0) & (grid->ground[cell] == 0) & (top == 0);
+    flags |= GRADE_KNOWN | blend_bits(is_filled, GRADE_FILLED, 0);
+    bool is_known = (elevation > 0) | (measures.headroom < grid->limits.height);
+    grid->grade[cell] = blend_bits(is_known, terrain_judge(&grid->limits, measures) | flags, 0);
 }
 
 #endif

@@ -116,7 +116,8 @@ TEST(a_hill_that_rises_above_the_sensor_is_ground) {
     sim_drive drive = drive_with(LIDAR);
     sim_add_box(&drive.world, 16, 0, 20, 20, -1, 0)->top_gradient = 0.36;
     statistics hill = over_area(whole_trip(drive), RELIEF_LAYER_SLOPE, (area){6.5, -2, 12, 2});
-    assert_near(hill.lethal + hill.unknown, 0, 0);
+    assert_near(hill.lethal, 0, 0);
+    assert_near(hill.unknown, 0, 0);
     assert_near(hill.mean, atan(0.36) / DEGREE, 0.1);
 }
 

@@ -7,8 +7,8 @@
 #include "files/paths.h"
 #include "terrain/grade.h"
 
-/* The mapper looks for overhangs only so far up. They are known up to this many times the height that it was given. */
-#define MEASURED_HEADROOM 1.5
+/* Metres. The mapper looks for overhangs this far up, or up to the robot's height if that is more. */
+#define MEASURED_HEADROOM 3.0
 
 #define LIMIT_ROUNDING 1e-6 /* The share by which a limit may differ after being stored as a float. */
 
@@ -61,27 +61,14 @@ relief_terrain_limits relief_resolve_limits(const relief_terrain_limits *wanted,
     return fill_limits(&known, &defaults);
 }
 
-/* The grader takes a grid, so this makes one of a single cell, whose ground is at a height of 1. */
+/* A layer's NaN is no measure, and for the clearance it is open sky. */
 static uint8_t grade_measures(const regrader *grader, size_t cell) {
-    float ground = 1;
-    float none = 0;
-    float gradient = tanf(max_float(grader->planes[SLOPE_PLANE][cell], 0) * (float)DEGREE);
-    float step = max_float(grader->planes[STEP_PLANE][cell], 0);
-    float roughness = max_float(grader->planes[ROUGHNESS_PLANE][cell], 0);
-    float ceiling = max_float(ground + grader->planes[CLEARANCE_PLANE][cell], 0);
-    uint32_t grade;
-    terrain_grid grid = {.limits = grader->limits,
-                         .ground = &ground,
-                         .top = &none,
-                         .ceiling = &ceiling,
-                         .surface = &ground,
-                         .slope_x = &gradient,
-                         .slope_y = &none,
-                         .step = &step,
-                         .roughness = &roughness,
-                         .grade = &grade};
-    terrain_grade(&grid, 0, 0);
-    return (uint8_t)grade;
+    terrain_measures measures = {.gradient2 =
+                                     squared(tanf(max_float(grader->planes[SLOPE_PLANE][cell], 0) * (float)DEGREE)),
+                                 .step = max_float(grader->planes[STEP_PLANE][cell], 0),
+                                 .roughness = max_float(grader->planes[ROUGHNESS_PLANE][cell], 0),
+                                 .headroom = min_float(grader->planes[CLEARANCE_PLANE][cell], INFINITY)};
+    return (uint8_t)terrain_judge(&grader->limits, measures);
 }
 
 /* The layers do not hold the evidence for an obstacle or a drop, so such a cell stays lethal under any limits. */
@@ -127,12 +114,12 @@ static relief_status read_layers(regrader *grader, const tile_map *map, const ch
 
 relief_status relief_regrade_folder(tile_map *map, const char *folder, const relief_terrain_limits *wanted,
                                     const relief_terrain_limits *graded, relief_error *error) {
-    double mapped_height = relief_resolve_limits(graded, graded).height;
-    if (wanted->height > MEASURED_HEADROOM * mapped_height)
+    double headroom = fmax(relief_resolve_limits(graded, graded).height, MEASURED_HEADROOM);
+    if (wanted->height > headroom * (1 + LIMIT_ROUNDING))
         return REFUSE(
             error,
             "%s: robot.height is %g m, but this map shows overhangs only up to %g m; map it again with that height",
-            folder, wanted->height, MEASURED_HEADROOM * mapped_height);
+            folder, wanted->height, headroom);
 
     /* If the folder does not say what it was graded with, its costs stand for the limits that are not given. */
     relief_terrain_limits limits = fill_limits(wanted, graded);
