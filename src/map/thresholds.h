@@ -121,7 +121,7 @@
 #define FIRST_NOISE_SCALE 4.0f
 
 /* A factor of the model's variance. Frames that agree better still may share an error that comparing cannot show. */
-#define MIN_NOISE_SCALE 0.25f
+#define MIN_NOISE_SCALE 0.1f
 
 /* A factor of the model's variance. Frames that disagree by more are misplaced, and not noisy. */
 #define MAX_NOISE_SCALE 100.0f

@@ -27,7 +27,11 @@ PORTABLE pair_prediction predict_from_pair(const terrain_grid *grid, int cell, i
     float weight = min_float(2 * min_float(weights[to], weights[-to]), 1 / (SMOOTH_MIN_SIGMA * SMOOTH_MIN_SIGMA));
     /* This is (miss / 2)^2 <= gate * (1 / weight + 1 / own weight), without divisions. It always holds in a hole. */
     bool agrees = weight * (miss * miss * weights[0] - 4 * SMOOTH_GATE) <= 4 * SMOOTH_GATE * weights[0];
-    weight = blend(agrees & (fabsf(edge) < blend(weights[0] > 0, SMOOTH_MAX_EDGE, HOLE_MAX_EDGE)), weight, 0);
+    /* Across a hole the two may differ by more, as far as their noise explains it. Each limit is taken as a weight. */
+    const float strictest = 4 * SMOOTH_GATE / (SMOOTH_MAX_EDGE * SMOOTH_MAX_EDGE);
+    const float loosest = 4 * SMOOTH_GATE / (HOLE_MAX_EDGE * HOLE_MAX_EDGE);
+    bool is_even = edge * edge * clamp_float(weight, weights[0] > 0 ? strictest : loosest, strictest) < 4 * SMOOTH_GATE;
+    weight = blend(agrees & is_even, weight, 0);
     pair_prediction prediction = {weight, weight * miss, blend(weight > 0, fabsf(edge), 0)};
     return prediction;
 }
@@ -63,15 +67,17 @@ PORTABLE smoothed_cell terrain_smoothed(const terrain_grid *grid, int cell) {
     float height = ground[0] + 0.5f * shift * variance;
 
     /* A hole is filled if ground closes it in on all sides, or if it is a slit one cell wide, such as a lidar leaves
-     * between its rings. A trench is neither. It is a real hole too if its rims differ by more than their noise, or a
-     * ray has gone under the higher one. */
+     * between its rings. A trench is neither. It is a real hole too if a ray has gone under its higher rim.
+     * The ray may have run a little to the side, which matters on a slope. */
     float bound = grid->bound[cell];
     bool is_small = (total_weight > own_weight) & (closed_directions + near_pairs >= 4);
-    bool is_even = (edge < SMOOTH_MAX_EDGE) | (edge * edge * total_weight < HOLE_GATE);
-    bool is_sunken = (bound > 0) & (bound < height + 0.5f * edge - HOLE_MAX_DEPTH);
-    bool is_filled = is_small & is_even & !is_sunken;
+    float sideways = grid->resolution * (fabsf(grid->tread_x[cell]) + fabsf(grid->tread_y[cell]));
+    bool is_sunken = (bound > 0) & (bound < height + 0.5f * edge - HOLE_MAX_DEPTH - sideways);
+    bool is_filled = is_small & !is_sunken;
+    /* A pair weighs as much as two cells. A filled cell is no surer than one of those that it is made from. */
+    float of_one_cell = 2 * (closed_directions + near_pairs) * variance;
     smoothed_cell result = {blend((ground[0] > 0) | is_filled, height, 0),
-                            blend(ground[0] > 0, variance, blend(is_filled, variance + squared(HOLE_SIGMA), 0))};
+                            blend(ground[0] > 0, variance, blend(is_filled, of_one_cell + squared(HOLE_SIGMA), 0))};
     return result;
 }
 

@@ -18,9 +18,6 @@
 /* Metres, the same across a hole. It is looser, since the slope there is less well known. */
 #define HOLE_MAX_EDGE 0.05f
 
-/* Variances of the filled height. The largest edge among four pairs or so seldom goes beyond this by chance. */
-#define HOLE_GATE 100.0f
-
 /* Metres. A hole whose upper bound lies further than noise under the filled height is a real one, and stays open. */
 #define HOLE_MAX_DEPTH 0.005f
 

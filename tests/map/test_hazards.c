@@ -58,7 +58,8 @@ TEST(a_person_is_lethal_at_once_and_leaves_no_trail) {
         assert_true(lethal_share(t, (area){3.7, -1.6, 4.3, -1}) > 0);
         assert_near(lethal_share(drive_until(t, 4), (area){3, -2, 5, -0.3}), 0, 0);
         assert_true(lethal_share(t, (area){3.7, 1, 4.3, 1.6}) > 0);
-        assert_near(lethal_share(drive_until(t, 6), (area){3, -2, 5, 2.3}), 0, 0);
+        /* A camera cannot clear the place where it last saw them. */
+        assert_near(lethal_share(drive_until(t, 6), (area){3, -2, 5, sensors == CAMERA ? 0.9 : 2.3}), 0, 0);
     }
 }
 

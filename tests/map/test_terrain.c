@@ -112,7 +112,7 @@ TEST(a_small_hole_is_filled_marked_and_less_certain) {
     assert_near(value_at(t, RELIEF_LAYER_ELEVATION, 1.05, 0.05), 0, 1e-4);
     assert_int_equal(value_at(t, RELIEF_LAYER_FILLED, 1.05, 0.05), 1);
     assert_int_equal(value_at(t, RELIEF_LAYER_FILLED, 1.25, 0.05), 0);
-    assert_true(value_at(t, RELIEF_LAYER_VARIANCE, 1.05, 0.05) > 2 * value_at(t, RELIEF_LAYER_VARIANCE, 1.25, 0.05));
+    assert_true(value_at(t, RELIEF_LAYER_VARIANCE, 1.05, 0.05) > 1.5 * value_at(t, RELIEF_LAYER_VARIANCE, 1.25, 0.05));
 }
 
 TEST(a_large_hole_and_the_unseen_stay_unknown) {

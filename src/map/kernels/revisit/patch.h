@@ -44,7 +44,7 @@ PORTABLE bool had_standing_thing(const patch *p, int place) {
  * a tile that is not joined yet. */
 KERNEL bool is_recalled(const map_data *d, const export_source *source, const patch *old, int x, int y) {
     exported_cell now = {d, source, x, y};
-    if (raw_elevation(now) > 0 || reason_value(now) == RELIEF_REASON_OVERHANG) return false;
+    if (raw_elevation(now) > 0) return false;
     int place = place_in_tile(x, y);
     float elevation = patch_float(old, RELIEF_LAYER_ELEVATION, place);
     if (old->state != JOINED && elevation == elevation)
@@ -52,6 +52,12 @@ KERNEL bool is_recalled(const map_data *d, const export_source *source, const pa
     if (stored_grade(now) & GRADE_KNOWN) return false;
     bool was_lethal = elevation != elevation && patch_byte(old, RELIEF_LAYER_COST, place) == RELIEF_COST_LETHAL;
     return was_lethal || (old->state != JOINED && stored_value(now, BOUND) == 0);
+}
+
+/* A cell that this visit has found blocked from above stays lethal, although its ground is recalled. */
+KERNEL bool keeps_own_value(const map_data *d, const export_source *source, int layer, int x, int y) {
+    exported_cell now = {d, source, x, y};
+    return (layer == RELIEF_LAYER_COST || layer == RELIEF_LAYER_REASON) && reason_value(now) == RELIEF_REASON_OVERHANG;
 }
 
 /* Writes the recalled cells over part of a row. `values` is the whole layer. */
@@ -65,7 +71,7 @@ KERNEL void recall_row(const map_data *d, relief_layer layer, int x0, int y, int
         const patch *old = patch_in(d, &d->state.window, tile_x, tile_of(y));
         if (old->state < REMEMBERED) continue;
         for (int x = max_int(tile_x * TILE, x0); x < min_int((tile_x + 1) * TILE, x0 + count); x++) {
-            if (!is_recalled(d, &source, old, x, y)) continue;
+            if (!is_recalled(d, &source, old, x, y) || keeps_own_value(d, &source, layer, x, y)) continue;
             int index = y * d->model.side + x;
             int place = place_in_tile(x, y);
             if (is_float)
@@ -96,8 +102,9 @@ KERNEL void recall_to_row(const map_data *d, const export_source *source, const 
         int place = place_in_tile(i, y);
         for (int slot = 0; slot < PATCH_FLOATS; slot++)
             row->floats[slot][i] = old->floats[slot][place];
-        for (int slot = 0; slot < PATCH_BYTES; slot++)
-            row->bytes[slot][i] = old->bytes[slot][place];
+        for (int layer = 0; layer < EXPORTED_LAYER_COUNT; layer++)
+            if (exported_kind(layer) == BYTE_LAYER && !keeps_own_value(d, source, layer, x0 + i, y))
+                row->bytes[patch_slot(layer)][i] = patch_byte(old, layer, place);
     }
 }
 
