@@ -114,12 +114,22 @@ RELIEF_API relief_status relief_map_reserve_points(relief_map *map, size_t point
 typedef struct relief_mount_estimate {
     double mount[7];        /* corrected, in the form of relief_sensor_config.mount */
     double rotation_deg[3]; /* the correction, about the base's x (roll), y (pitch) and z */
+    double time_offset; /* seconds that are added to the sensor's stamps; negative if they are late */
 } relief_mount_estimate;
 
 RELIEF_API relief_status relief_map_mount(relief_map *map, int sensor, relief_mount_estimate *estimate,
                                           relief_error *error);
 
 /* ---- Frames: these calls allocate nothing ---- */
+
+enum { RELIEF_MAX_TRAJECTORY_POSES = 32 };
+
+/* The base's poses around a frame's time, about 10 ms apart. They should cover the times of a scan's points, and 60 ms
+ * more on each side. Beyond its ends the motion is taken to go on unchanged. See relief_frame in relief/rig.h. */
+typedef struct relief_trajectory {
+    int count;                                      /* 0 for none */
+    relief_pose poses[RELIEF_MAX_TRAJECTORY_POSES]; /* times rise, and include the frame's or lie on both sides of it */
+} relief_trajectory;
 
 typedef enum relief_depth_format {
     RELIEF_DEPTH_U16, /* in units of depth_scale; 0 and 65535 are no reading */
@@ -154,7 +164,7 @@ typedef struct relief_cloud {
         relief_time_format format;
         size_t offset;
         double scale, shift;
-        relief_pose other_pose; /* at the sweep's other end, which gives the motion during it */
+        relief_pose other_pose; /* at the sweep's other end; a frame's trajectory takes its place */
     } time;
 } relief_cloud;
 

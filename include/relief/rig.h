@@ -25,6 +25,7 @@ typedef struct relief_frame {
     relief_pose pose;
     relief_depth_image image; /* a camera's; its pixels are NULL for a lidar */
     relief_cloud cloud;       /* a lidar's */
+    relief_trajectory trajectory; /* optional; it deskews a scan, and lets the sensor's time offset be estimated */
 } relief_frame;
 
 /* Adds the image or the scan. It allocates only to make room for a scan that is larger than any before. */

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "base/serialise.h"
-#include "map/kernels/align/drift_filter.h"
+#include "map/kernels/align/states.h"
 #include "map/memory.h"
 #include "map/output.h"
 #include "map/patch_fields.h"
@@ -115,17 +115,16 @@ static void exchange_patches(map_data *d, relief_archive *a) {
 /* `place` is the sensor's number in this mapper. If it is -1, the saved values are read and dropped. */
 static void exchange_sensor(relief_map *map, relief_archive *a, global_state *state, int place) {
     map_sensor dropped_sensor = {0};
-    wobble dropped_wobble = {0};
+    pose_jitter dropped_jitter = {0};
     map_sensor *s = place < 0 ? &dropped_sensor : &map->sensors[place];
-    wobble *w = place < 0 ? &dropped_wobble : &state->filter.wobbles[place];
+    pose_jitter *jitter = place < 0 ? &dropped_jitter : &state->filter.jitters[place];
     SERIALISE(a, "sensor.frames", s->frames);
     SERIALISE_EACH(a, "sensor.mount_axes.x", s->model.mount_axes, 2, x);
     SERIALISE_EACH(a, "sensor.mount_axes.y", s->model.mount_axes, 2, y);
     SERIALISE_EACH(a, "sensor.mount_axes.z", s->model.mount_axes, 2, z);
-    SERIALISE(a, "sensor.wobble.variance", w->variance);
-    SERIALISE(a, "sensor.wobble.power", w->power);
-    SERIALISE(a, "sensor.wobble.echo", w->echo);
-    SERIALISE_ALL(a, "sensor.wobble.last", w->last);
+    SERIALISE(a, "sensor.jitter.height", jitter->height);
+    SERIALISE(a, "sensor.jitter.tilt", jitter->tilt);
+    serialise_check(a, jitter->height >= 0 && jitter->tilt >= 0, "sensor.jitter");
 
     sensor_experience dropped_experience = {0};
     sensor_experience *experience = place < 0 ? &dropped_experience : &state->experience[place];
@@ -147,28 +146,30 @@ static void exchange_filter_states(relief_archive *a, const char *name, double *
 static void exchange_filter(relief_map *map, relief_archive *a, global_state *state, const int *places) {
     drift_filter *filter = &state->filter;
     int sensors = (int)serialise_count(a, "mapper.sensors", map->data.model.sensor_count, RELIEF_MAX_SENSORS);
+
+    /* The states are saved in this order: those of no sensor, each sensor's mount, and each sensor's time offset.
+     * The jitter's states last for one frame, and are left out. */
     int states[MAX_STATES];
-    int count = first_mount_state(sensors);
-    for (int k = 0; k < MOUNTS; k++)
+    int first_time_offset = JITTER_HEIGHT + TIME_OFFSET * sensors;
+    int count = first_time_offset + sensors;
+    for (int k = 0; k < JITTER_HEIGHT; k++)
         states[k] = k;
     for (int i = 0; i < sensors; i++) {
         int place = places ? places[i] : i;
         if (!serialise_check(a, place < map->data.model.sensor_count, "number of sensors")) return;
         exchange_sensor(map, a, state, place);
-        for (int k = 0; k < MOUNT_STATES; k++)
-            states[first_mount_state(i) + k] = place < 0 ? -1 : first_mount_state(place) + k;
+        for (int k = 0; k < TIME_OFFSET; k++)
+            states[JITTER_HEIGHT + TIME_OFFSET * i + k] = place < 0 ? -1 : sensor_state(place, k);
+        states[first_time_offset + i] = place < 0 ? -1 : sensor_state(place, TIME_OFFSET);
     }
     exchange_filter_states(a, "filter.estimate", filter->estimate, states, count);
     exchange_filter_states(a, "filter.mean", filter->mean, states, count);
     for (int k = 0; k < count; k++)
         exchange_filter_states(a, "filter.covariance", states[k] < 0 ? NULL : filter->covariance[states[k]], states,
                                count);
-    SERIALISE(a, "filter.rise_slack", filter->rise_slack);
+    SERIALISE(a, "filter.slip_slack", filter->slip_slack);
     SERIALISE(a, "filter.travel_slack", filter->travel_slack);
-    SERIALISE(a, "filter.tilt_slack", filter->tilt_slack);
-    SERIALISE(a, "filter.slipped", filter->slipped);
-    SERIALISE(a, "filter.travelled", filter->travelled);
-    SERIALISE_ALL(a, "filter.anchor_doubted", filter->anchor_doubted);
+    SERIALISE(a, "filter.slip_rate", filter->slip_rate);
 }
 
 static void exchange_global_state(relief_map *map, relief_archive *a, const int *places) {

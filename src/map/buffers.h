@@ -34,7 +34,7 @@ enum {
     BUFFER(STATISTICS, scratch.statistics, SINGLE, 0)                                                                  \
     BUFFER(GROUND_REACHES, scratch.ground_reaches, SPOKE_TABLE, 0)                                                     \
     BUFFER(TILE_UPDATES, scratch.tile_updates, PER_TILE, 0)                                                            \
-    BUFFER(RESIDUALS, scratch.residuals, PER_TILE, 0)                                                                  \
+    BUFFER(RESIDUALS, scratch.residuals, PER_TILE, THREAD_ORDER)                                                                  \
     BUFFER(SAMPLE_LISTS, scratch.sample_lists, LIKE_LAYER, THREAD_ORDER)                                               \
     BUFFER(MEASURED_HEIGHT, scratch.measured_height, LIKE_LAYER, 0)                                                    \
     BUFFER(MEASURED_SPREAD, scratch.measured_spread, LIKE_LAYER, 0)                                                    \

@@ -1,6 +1,12 @@
 /* Checks the images, scans and poses that the user hands in. */
+#include <relief/rig.h>
+
 #include "base/pose.h"
 #include "map/frame.h"
+#include "map/path.h"
+
+/* Seconds. The motion towards a scan's other pose is taken over at most this long, so that its turn is small. */
+#define OTHER_POSE_SECONDS 0.1
 
 static relief_status check_pose(const relief_pose *pose, relief_error *error) {
     if (!isfinite(pose->time) || !(length_of(vector_from(pose->position)) < MAX_POSITION))
@@ -16,6 +22,30 @@ static relief_status check_call(const relief_map *map, int index, relief_sensor_
                       type == RELIEF_SENSOR_DEPTH ? "camera" : "lidar");
     if (on_device && !map->backend->is_device) return REFUSE(error, "a frame in device memory needs the CUDA back end");
     return check_pose(pose, error);
+}
+
+static relief_status check_trajectory(const relief_trajectory *trajectory, double stamp, relief_error *error) {
+    const relief_pose *poses = trajectory->poses;
+    if (trajectory->count < 2 || trajectory->count > RELIEF_MAX_TRAJECTORY_POSES)
+        return REFUSE(error, "the trajectory has %d poses, but needs from 2 to %d", trajectory->count,
+                      RELIEF_MAX_TRAJECTORY_POSES);
+    for (int i = 0; i < trajectory->count; i++) {
+        TRY_AT(check_pose(&poses[i], error), error, "pose %d of the trajectory", i);
+        if (i > 0 && poses[i].time <= poses[i - 1].time)
+            return REFUSE(error, "pose %d of the trajectory is not later than the one before", i);
+    }
+    if (stamp < poses[0].time || stamp > poses[trajectory->count - 1].time)
+        return REFUSE(error, "the trajectory does not include the frame's time of %.3f s", stamp);
+    return RELIEF_OK;
+}
+
+/* `trajectory` may be NULL. */
+static relief_status describe_path(const sensor_model *sensor, const relief_trajectory *trajectory, double stamp,
+                                   frame_input *input, relief_error *error) {
+    if (!trajectory) return RELIEF_OK;
+    TRY(check_trajectory(trajectory, stamp, error));
+    relief_sensor_path(sensor, trajectory, stamp, &input->path);
+    return RELIEF_OK;
 }
 
 static relief_status describe_image(const map_sensor *camera, const relief_depth_image *image, frame_input *input,
@@ -41,39 +71,35 @@ static relief_status describe_image(const map_sensor *camera, const relief_depth
     return RELIEF_OK;
 }
 
-relief_status relief_map_add_depth(relief_map *map, int camera, const relief_depth_image *image,
-                                   const relief_pose *pose, relief_error *error) {
+static relief_status add_image(relief_map *map, int camera, const relief_depth_image *image,
+                                   const relief_pose *pose, const relief_trajectory *trajectory, relief_error *error) {
     TRY(check_call(map, camera, RELIEF_SENSOR_DEPTH, image->on_device, pose, error));
     frame_input input;
     TRY(describe_image(&map->sensors[camera], image, &input, error));
 
     const sensor_model *model = &map->sensors[camera].model;
+    TRY(describe_path(model, trajectory, pose->time, &input, error));
     int read_pixels = model->image_columns * model->block_width * model->image_rows * model->block_height;
     map->returns = (uint32_t)(model->width * model->height);
     map->unread_pixels = map->returns - read_pixels;
     return relief_map_run_frame(map, camera, &input, pose, image->on_device, error);
 }
 
-/* Works out the lidar's spin and velocity during the sweep, in its own frame. */
-static relief_status describe_sweep(const sensor_model *lidar, const relief_cloud *cloud, const relief_pose *pose,
-                                    frame_input *input, relief_error *error) {
-    const relief_pose *other = &cloud->time.other_pose;
+/* A scan without a trajectory moves at the constant rate that takes it to its other pose. */
+static relief_status describe_constant_motion(const sensor_model *lidar, const relief_pose *pose,
+                                              const relief_pose *other, frame_input *input, relief_error *error) {
+    TRY(check_pose(other, error));
+    if (other->time == pose->time) return REFUSE(error, "deskewing needs a second pose, at another time");
+    double seconds = clamp_double(other->time - pose->time, -OTHER_POSE_SECONDS, OTHER_POSE_SECONDS);
+    relief_trajectory trajectory = {.count = 2, .poses = {*pose, *pose}};
+    trajectory.poses[seconds > 0] = relief_pose_interpolate(pose, other, pose->time + seconds);
+    return describe_path(lidar, &trajectory, pose->time, input, error);
+}
+
+static relief_status describe_times(const relief_cloud *cloud, frame_input *input, relief_error *error) {
     size_t time_bytes = cloud->time.format == RELIEF_TIME_F64 ? sizeof(double) : sizeof(float);
     if (cloud->time.format > RELIEF_TIME_F64 || cloud->time.offset > cloud->point_bytes - time_bytes)
         return REFUSE(error, "the points' time has an unknown format, or lies outside a point");
-    TRY(check_pose(other, error));
-    if (other->time == pose->time) return REFUSE(error, "deskewing needs a second pose, at another time");
-
-    double rate = 1 / (other->time - pose->time);
-    vector spin = scaled(rotation_log(rotation_between(pose, other)), rate);
-    vector move = rotated(inverse_of(rotation_from(pose->orientation)), translation_between(pose, other));
-    vector velocity = plus(scaled(move, rate), cross(spin, lidar->position));
-    spin = rotated(inverse_of(lidar->facing), spin);
-    velocity = rotated(inverse_of(lidar->facing), velocity);
-    for (int k = 0; k < 3; k++) {
-        input->spin[k] = (float)dot(spin, unit_axis(k));
-        input->velocity[k] = (float)dot(velocity, unit_axis(k));
-    }
     input->time_format = cloud->time.format;
     input->time_offset = cloud->time.offset;
     input->time_scale = cloud->time.scale;
@@ -93,7 +119,7 @@ static relief_status describe_points(const relief_cloud *cloud, frame_input *inp
     return RELIEF_OK;
 }
 
-relief_status relief_map_add_cloud(relief_map *map, int lidar, const relief_cloud *cloud, const relief_pose *pose,
+static relief_status add_scan(relief_map *map, int lidar, const relief_cloud *cloud, const relief_pose *pose, const relief_trajectory *trajectory,
                                    relief_error *error) {
     TRY(check_call(map, lidar, RELIEF_SENSOR_LIDAR, cloud->on_device, pose, error));
     if (cloud->count > map->point_capacity)
@@ -102,10 +128,32 @@ relief_status relief_map_add_cloud(relief_map *map, int lidar, const relief_clou
 
     frame_input input = {.data = cloud->points, .stride = cloud->point_bytes, .count = (int)cloud->count};
     if (cloud->count) TRY(describe_points(cloud, &input, error));
-    if (cloud->count && cloud->time.format != RELIEF_TIME_NONE)
-        TRY(describe_sweep(&map->sensors[lidar].model, cloud, pose, &input, error));
+    const sensor_model *model = &map->sensors[lidar].model;
+    TRY(describe_path(model, trajectory, pose->time, &input, error));
+    if (cloud->count && cloud->time.format != RELIEF_TIME_NONE) {
+        TRY(describe_times(cloud, &input, error));
+        if (!trajectory) TRY(describe_constant_motion(model, pose, &cloud->time.other_pose, &input, error));
+    }
+    if (input.path.knot_count == 0) input.time_format = RELIEF_TIME_NONE;
 
     map->returns = (uint32_t)cloud->count;
     map->unread_pixels = 0;
     return relief_map_run_frame(map, lidar, &input, pose, cloud->on_device, error);
+}
+
+relief_status relief_map_add_depth(relief_map *map, int camera, const relief_depth_image *image,
+                                   const relief_pose *pose, relief_error *error) {
+    return add_image(map, camera, image, pose, NULL, error);
+}
+
+relief_status relief_map_add_cloud(relief_map *map, int lidar, const relief_cloud *cloud, const relief_pose *pose,
+                                   relief_error *error) {
+    return add_scan(map, lidar, cloud, pose, NULL, error);
+}
+
+relief_status relief_map_add_frame(relief_map *map, const relief_frame *frame, relief_error *error) {
+    const relief_trajectory *trajectory = frame->trajectory.count ? &frame->trajectory : NULL;
+    if (frame->image.pixels) return add_image(map, frame->sensor, &frame->image, &frame->pose, trajectory, error);
+    TRY(relief_map_reserve_points(map, frame->cloud.count, error));
+    return add_scan(map, frame->sensor, &frame->cloud, &frame->pose, trajectory, error);
 }

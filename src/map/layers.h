@@ -36,8 +36,7 @@ typedef enum cell_layer { CELL_LAYERS(LAYER_CONSTANT) CELL_LAYER_COUNT } cell_la
 
 enum {
     GRADE_KNOWN = 1 << 16,
-    GRADE_FILLED = 1 << 17,
-    GRADE_REFERENCE = 1 << 18 /* Flat and well known, so that frames may be aligned with it. */
+    GRADE_FILLED = 1 << 17
 };
 
 #endif

@@ -1,5 +1,5 @@
 /* What the mapper reports: what became of the newest frame, and how it has corrected the mounts. */
-#include "map/kernels/align/drift_filter.h"
+#include "map/kernels/align/states.h"
 #include "map/memory.h"
 
 relief_label relief_drop_label(relief_drop cause) {
@@ -52,5 +52,6 @@ relief_status relief_map_mount(relief_map *map, int index, relief_mount_estimate
     store_vector(model->position, estimate->mount);
     store_rotation(composed(small_rotation(correction), model->facing), estimate->mount + 3);
     store_vector(scaled(correction, 1 / DEGREE), estimate->rotation_deg);
+    estimate->time_offset = states[sensor_state(index, TIME_OFFSET)];
     return RELIEF_OK;
 }

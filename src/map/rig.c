@@ -22,12 +22,6 @@ void relief_map_rig(const relief_map *map, relief_rig *rig) {
         rig->sensors[i].config = map->sensors[i].config;
 }
 
-relief_status relief_map_add_frame(relief_map *map, const relief_frame *taken, relief_error *error) {
-    if (taken->image.pixels) return relief_map_add_depth(map, taken->sensor, &taken->image, &taken->pose, error);
-    TRY(relief_map_reserve_points(map, taken->cloud.count, error));
-    return relief_map_add_cloud(map, taken->sensor, &taken->cloud, &taken->pose, error);
-}
-
 static size_t packed_row_bytes(const relief_depth_image *image) {
     return (size_t)image->width * (image->format == RELIEF_DEPTH_F32 ? sizeof(float) : sizeof(uint16_t));
 }

@@ -14,6 +14,20 @@ typedef struct height_plane {
 
 /* ---- What the host says of the frame ---- */
 
+enum { PATH_TURN = 0, PATH_SHIFT = 3, PATH_COMPONENTS = 6 };
+
+/* The sensor's pose at some time, in its own frame at the stamp. The turn is a Gibbs vector, which is the axis times
+ * the tangent of half the angle, since that needs no trigonometry. The shift is in metres. */
+typedef struct path_knot {
+    float seconds; /* Since the stamp. */
+    float motion[PATH_COMPONENTS];
+} path_knot;
+
+typedef struct sensor_path {
+    int knot_count; /* It is 0, or at least 2. */
+    path_knot knots[RELIEF_MAX_TRAJECTORY_POSES];
+} sensor_path;
+
 typedef struct frame_input {
     const uint8_t *data;
     size_t stride; /* Bytes from one row or point to the next. */
@@ -23,7 +37,7 @@ typedef struct frame_input {
     size_t xyz_offsets[3], time_offset;
     relief_time_format time_format;
     double time_scale, time_shift;
-    float spin[3], velocity[3]; /* The lidar's motion during the sweep, in its own frame. */
+    sensor_path path;
 } frame_input;
 
 /* How the odometry says that the base has moved since the last frame. */
@@ -65,18 +79,22 @@ typedef struct voxel_slot {
 
 /* How far the frame lies above the map, at a place given in metres from the sensor. */
 typedef struct tile_residual {
-    float x, y, residual, weight;
+    float x, y, residual;
+    float variance; /* It is infinite if the tile has nothing to compare. */
+    float novelty;  /* The share of the tile's information that this frame brings. */
+    int cells;      /* How many of its cells the frame touches. */
 } tile_residual;
 
-#define NO_NOVELTY (-1.0f) /* The tile was not compared with the map. */
+/* What each round of the plane's fit sums over the residuals. R stands for the residual. */
+enum { FIT_ROUNDS = 3 };
+enum { SUM_TILES, SUM_SCALE, SUM_WEIGHT, SUM_X, SUM_Y, SUM_R, SUM_XX, SUM_XY, SUM_YY, SUM_XR, SUM_YR, SUM_CELLS, SUM_NOVELTY, FIT_SUMS };
+
 enum { CHANGED = 1 };
 
 /* What the current frame has found out about a tile. */
 typedef struct tile_update {
     uint64_t touched;   /* A bit for each cell that has samples. */
     uint64_t slow_path; /* The touched cells that hold more than known ground. */
-    tile_residual tile_residual;
-    float novelty; /* The share of the tile's information that this frame brings. */
     float level;   /* The height of the lowest surface that this frame shows, or 0. */
     float vote;    /* The height that the tile suggests for the ground nearby. */
     int vote_weight;
@@ -95,6 +113,11 @@ typedef struct ground_reach {
 
 /* What the stages find out about the frame as a whole. */
 typedef struct frame_statistics {
+    int64_t fit_sums[FIT_ROUNDS][FIT_SUMS];
+    uint32_t residual_count;
+    uint32_t seconds_before_stamp; /* A float's bits: how long before the stamp a scan's first point was taken. */
+    uint32_t seconds_after_stamp;  /* The same for its last point. */
+
     uint32_t rays;                    /* A lidar's returns. */
     uint32_t filled_pixels;           /* The pixels of its range image that they fill. */
     uint32_t beam_bins;               /* The elevations that they lie at. */
@@ -129,7 +152,8 @@ typedef struct sensor_placement {
     float origin[3];         /* Cells, cells, and the raw height before `correction`. */
     float base_height;       /* The raw height of the base, after `correction`. */
     height_plane correction; /* To take off this frame's samples. Its origin is the sensor. */
-    float height_slack;      /* The most that the odometry's height can be off, in metres. */
+    float slip_slack; /* Metres by which the odometry's height may have jumped. */
+    float time_offset; /* Seconds to add to the frame's times. */
     float excess_noise[2];   /* A copy of the sensor's, which loops can keep in registers. */
     tile_box active;         /* The tiles that this frame may change. */
     bool relevelling;

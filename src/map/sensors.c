@@ -65,5 +65,6 @@ relief_status relief_map_add_sensor(relief_map *map, const relief_sensor_config 
         TRY(prepare_lidar(map, &added->model, error));
     *index = model->sensor_count++;
     model->anchor = choose_anchor(map);
+    if (model->anchor >= 0) model->anchor_sigma = map->sensors[model->anchor].model.mount_sigma;
     return RELIEF_OK;
 }

@@ -35,6 +35,9 @@
     STAGE(over_tiles, ALIGN, find_touched, tiles_in_view)                                                              \
     STAGE(over_cells, ALIGN, summarise_cell, touched_cells)                                                            \
     STAGE(over_tiles, ALIGN, compare_tile, tiles_in_view)                                                              \
+    STAGE(over_items, ALIGN, fit_first_plane, residual_spans) \
+    STAGE(over_items, ALIGN, fit_second_plane, residual_spans) \
+    STAGE(over_items, ALIGN, fit_last_plane, residual_spans) \
     ONCE(ALIGN, align_frame)                                                                                           \
     STAGE(over_tiles, ALIGN, settle_tile, active_tiles)                                                                \
                                                                                                                        \

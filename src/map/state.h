@@ -60,7 +60,7 @@ typedef struct patch {
 
 /* ---- What holds for the whole map ---- */
 
-enum { MAX_STATES = 7 + 3 * RELIEF_MAX_SENSORS };
+enum { MAX_STATES = 10 + 4 * RELIEF_MAX_SENSORS }; /* kernels/align/states.h names them. */
 
 /* To turn a raw height into the odometry's, add `offset`, and subtract `lean` for every metre from `pivot`. */
 typedef struct datum {
@@ -68,20 +68,21 @@ typedef struct datum {
     float lean[2], pivot[2];
 } datum;
 
-/* How a sensor's frames tilt against the map in ways that no state explains. All are running means. */
-typedef struct wobble {
-    double variance;
-    double power, echo, last[2]; /* The innovation squared, and times the one before; the newest innovation. */
-} wobble;
+/* The variances of the errors that are new in each of a sensor's frames. They are learnt. */
+typedef struct pose_jitter {
+    double height; /* Square metres. */
+    double tilt;   /* Square radians. */
+} pose_jitter;
 
 typedef struct drift_filter {
-    double estimate[MAX_STATES]; /* What is applied: `mean`, but with the anchor's mount taken as right. */
-    double mean[MAX_STATES], covariance[MAX_STATES][MAX_STATES];
-    double rise_slack, travel_slack, tilt_slack; /* The most that the odometry's errors can have changed. */
-    double slipped, travelled; /* Fading sums of metres travelled: along the base's upright axis, and in all. */
-    wobble wobbles[RELIEF_MAX_SENSORS];
+    double estimate[MAX_STATES]; /* What is applied: `mean`, less the calibrations that the frames have not shown. */
+    double mean[MAX_STATES];
+    double covariance[MAX_STATES][MAX_STATES];
+    double slip_rate;    /* Metres that the odometry moves the base through its own floor, for each metre driven. */
+    double slip_slack;   /* Metres of such slip since the last frames that were compared with the map. */
+    double travel_slack; /* Metres that the robot can truly have risen or sunk in that time. */
+    pose_jitter jitters[RELIEF_MAX_SENSORS];
     int states;
-    bool anchor_doubted[2];
 } drift_filter;
 
 /* How the ground compares with that of earlier visits. */

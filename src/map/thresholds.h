@@ -89,8 +89,81 @@
 
 /* ---- Aligning a frame with the map ---- */
 
+#ifndef __CUDACC__
+#include <stdio.h>
+#include <stdlib.h>
+static inline double tune(int i, double v) { static double c[20]; static int k[20]; if (!k[i]) { char n[9]; sprintf(n, "P%d", i); c[i] = getenv(n) ? atof(getenv(n)) : v; k[i] = 1; } return c[i]; }
+#define P tune
+#define DBG(...) do { if (tune(19, 0)) fprintf(stderr, __VA_ARGS__); } while (0)
+#endif
+/* Seconds from the stamp. No lidar's sweep is longer, so a point with a later or earlier time is faulty. */
+#define MAX_SWEEP_SECONDS 1.0f
+
 /* Rise over run, or 25 degrees. Few robots drive up more, so a steeper step of the odometry may be a jump. */
 #define MAX_DRIVEN_GRADIENT 0.47f
+
+/* Metres a second. A walking robot's base bounces more slowly, so a pose that rises faster has jumped. */
+#define MAX_BOUNCE_SPEED 1.5
+
+/* Metres of height for each metre driven. It is the sigma of the drift of usual odometry. */
+#define DRIFT_SIGMA 0.007
+
+/* Metres. The rate of drift changes over about this distance. */
+#define DRIFT_MEMORY 100.0
+
+/* Metres a second. Odometry that drifts with time does so as much as that of a robot at this speed. */
+#define DRIFT_PACE 2.0
+
+/* Metres for each root of a metre. The odometry's height also wanders at random, as wheels go over bumps. */
+#define GAIN_WALK P(1, 0.001)
+
+/* Radians. It is the sigma of a good IMU's roll and pitch. Worse poses are learnt as jitter. */
+#define TILT_SIGMA (0.06 * DEGREE)
+
+/* Metres. The odometry's tilt and slip change as the ground under the robot does, over about a robot's length. */
+#define TILT_MEMORY 1.0
+
+/* Metres. Over this distance, a map that frames are aligned with comes to lean by one frame's error in tilt. */
+#define LEAN_MEMORY P(2, 50.0)
+
+/* Metres from the base to its wheels or sensors. It turns the base's rotation into travel. */
+#define LEVER_ARM 1.0
+
+/* Metres. A sensor's height is measured with a ruler, which is about this good. */
+#define MOUNT_HEIGHT_SIGMA 0.01
+
+/* Seconds. Drivers that stamp frames on arrival are late by about this much. */
+#define TIME_OFFSET_SIGMA 0.02f
+
+/* Radians, metres or seconds for each root of a metre. Mounts settle and clocks wander, so none is known for ever. */
+#define SENSOR_WALK P(3, 0.00005)
+
+/* Metres and radians. Poses start as being this poor, so that the first frames' errors do not pass for calibration. */
+#define FIRST_JITTER P(4, 0.003)
+
+/* A share for each measurement. The jitter follows the last ten or so. */
+#define JITTER_LEARNING_RATE P(5, 0.1)
+
+/* A factor for each frame that is compared with the map. A jump can be found for a few frames after it happened. */
+#define SLACK_FADING P(6, 0.6)
+
+/* Rise over run, or 6 degrees. No frame is tilted further, so a larger residual is from a thing or a ceiling. */
+#define MAX_FRAME_TILT 0.1f
+
+/* Student's t with so few has tails long enough that a third of the tiles may show something that has moved. */
+#define FIT_DEGREES_OF_FREEDOM ((float)P(7, 2.0f))
+
+/* Tiles. A plane needs three. */
+#define MIN_FIT_TILES P(9, 3)
+
+/* Tiles. Neighbours share the errors of the sensor and of the map, so more make the fit no surer. */
+#define MAX_INDEPENDENT_TILES P(8, 12)
+
+/* Radians. A window that leans more is levelled, since its slopes would be off by as much. */
+#define MAX_LEAN (0.2 * DEGREE)
+
+/* Metres from HOME_HEIGHT. A window further off is moved back, so that its floats keep their precision. */
+#define MAX_CLIMB 20.0
 
 /* ---- The ground ---- */
 

@@ -7,13 +7,19 @@
 #define ROUNDING_METRES 1e-6
 #define ROUNDING_RADIANS 2e-7
 
+/* Seconds between the poses of a frame's trajectory. That follows a base that shakes at up to 10 Hz. */
+#define TRAJECTORY_STEP 0.01
+
+/* Seconds by which a trajectory reaches beyond the frame's own times. The mapper shifts stamps by at most this. */
+#define TRAJECTORY_MARGIN 0.06
+
 /* Poses that are closer than this show the same place, given the noise of odometry. */
 #define SAME_PLACE_METRES 0.2
 #define SAME_PLACE_RADIANS (5 * DEGREE)
 
 #define KEPT_SECONDS 15.0      /* of poses, at least; a pose that is older still means that the clock has jumped back */
 #define REORDERING_SECONDS 0.5 /* by which a network may deliver a pose after a newer one */
-#define SWEEP_SECONDS 0.1      /* over which the motion for deskewing is measured; one turn of a usual lidar */
+#define JUMP_SECONDS 0.05 /* from a jump, within which a pose is not used; stamps may be off by as much */
 enum { MAX_KEPT_POSES = 1 << 15 }; /* bounds the memory when poses come very fast */
 
 /* A robot's path across a longer gap is unknown, unless the robot stood still or the time is at the gap's edge. */
@@ -129,12 +135,11 @@ static bool is_jump(const relief_pose *poses, size_t index) {
            angle_between(from, to) > TURN_NOISE + MAX_TURN_RATE * seconds;
 }
 
-/* Looks half a sweep to each side, so that no jump can lie between the two poses that deskew a scan. */
 static bool is_near_jump(const pose_history *history, double time) {
     const relief_pose *poses = history->poses.data;
-    for (size_t i = count_until(history, time - SWEEP_SECONDS / 2); i < pose_count(history); i++) {
+    for (size_t i = count_until(history, time - JUMP_SECONDS); i < pose_count(history); i++) {
         if (i && is_jump(poses, i)) return true;
-        if (poses[i].time >= time + SWEEP_SECONDS / 2) break;
+        if (poses[i].time >= time + JUMP_SECONDS) break;
     }
     return false;
 }
@@ -155,12 +160,55 @@ pose_answer relief_poses_at(const pose_history *history, double time, relief_pos
     return POSE_FOUND;
 }
 
-pose_answer relief_find_sweep(pose_finder *find, const void *context, bool may_wait, relief_frame *frame) {
-    if (frame->cloud.time.format == RELIEF_TIME_NONE) return POSE_FOUND;
-    relief_pose *other = &frame->cloud.time.other_pose;
-    pose_answer later = find(context, frame->pose.time + SWEEP_SECONDS, other);
-    if (later == POSE_NOT_YET && may_wait) return POSE_NOT_YET;
-    if (later != POSE_FOUND && find(context, frame->pose.time - SWEEP_SECONDS, other) != POSE_FOUND)
-        frame->cloud.time.format = RELIEF_TIME_NONE;
+/* Widens `first` and `last` to hold the times of a scan's points. Readers give them as floats, in seconds. */
+static void find_point_times(const relief_cloud *cloud, float *first, float *last) {
+    if (cloud->time.format == RELIEF_TIME_NONE) return;
+    for (size_t i = 0; i < cloud->count; i++) {
+        float seconds;
+        memcpy(&seconds, (const char *)cloud->points + i * cloud->point_bytes + cloud->time.offset, sizeof seconds);
+        *first = min_float(seconds, *first);
+        *last = max_float(seconds, *last);
+    }
+}
+
+/* A program that hands the scan to relief_map_add_cloud deskews by one pose, `seconds` from the stamp. */
+static void set_other_pose(relief_frame *frame, double seconds) {
+    const relief_trajectory *trajectory = &frame->trajectory;
+    if (frame->cloud.time.format == RELIEF_TIME_NONE) return;
+    const relief_pose *first = &trajectory->poses[0];
+    const relief_pose *last = &trajectory->poses[trajectory->count - 1];
+    double time = clamp_double(frame->pose.time + seconds, first->time, last->time);
+    if (time == frame->pose.time) time = time == first->time ? last->time : first->time;
+    relief_pose_at(trajectory->poses, (size_t)trajectory->count, time, &frame->cloud.time.other_pose);
+}
+
+pose_answer relief_find_trajectory(pose_finder *find, const void *context, bool may_wait, relief_frame *frame) {
+    float first = 0;
+    float last = 0;
+    find_point_times(&frame->cloud, &first, &last);
+    double before = TRAJECTORY_MARGIN - first;
+    double after = TRAJECTORY_MARGIN + last;
+    /* One pose lies at the stamp, and rounding up may add one on each side. */
+    double step = fmax(TRAJECTORY_STEP, (before + after) / (RELIEF_MAX_TRAJECTORY_POSES - 3));
+    int wanted_before = (int)ceil(before / step);
+    int end = wanted_before + 1 + (int)ceil(after / step);
+
+    /* The search goes outwards from the stamp, so that the trajectory stops short of any jump or gap. */
+    relief_pose *poses = frame->trajectory.poses;
+    poses[wanted_before] = frame->pose;
+    for (int i = wanted_before + 1; i < end; i++) {
+        pose_answer answer = find(context, frame->pose.time + (i - wanted_before) * step, &poses[i]);
+        if (answer == POSE_NOT_YET && may_wait) return POSE_NOT_YET;
+        if (answer != POSE_FOUND || poses[i].time <= poses[i - 1].time) end = i;
+    }
+    int start = 0;
+    for (int i = wanted_before - 1; i >= start; i--) {
+        pose_answer answer = find(context, frame->pose.time + (i - wanted_before) * step, &poses[i]);
+        if (answer != POSE_FOUND || poses[i].time >= poses[i + 1].time) start = i + 1;
+    }
+    memmove(poses, poses + start, (size_t)(end - start) * sizeof *poses);
+    frame->trajectory.count = end - start > 1 ? end - start : 0;
+    if (frame->trajectory.count == 0) frame->cloud.time.format = RELIEF_TIME_NONE;
+    set_other_pose(frame, last >= -first ? last : first);
     return POSE_FOUND;
 }

@@ -42,7 +42,8 @@ pose_answer relief_poses_at(const pose_history *history, double time, relief_pos
 
 typedef pose_answer pose_finder(const void *context, double time, relief_pose *pose);
 
-/* Gives a scan the second pose that deskewing needs. If there is no pose near enough, the scan is not deskewed. */
-pose_answer relief_find_sweep(pose_finder *find, const void *context, bool may_wait, relief_frame *frame);
+/* Gives a frame that has its pose the trajectory around it, as far as poses are known. With `may_wait`, the answer is
+ * POSE_NOT_YET until all have come. A scan that gets no trajectory is not deskewed. */
+pose_answer relief_find_trajectory(pose_finder *find, const void *context, bool may_wait, relief_frame *frame);
 
 #endif

@@ -27,6 +27,7 @@ static json_t *describe_sensor(const relief_sensor_totals *totals, const relief_
     sensor = with_member(sensor, "used", json_integer((json_int_t)totals->used));
     sensor = with_member(sensor, "dropped", dropped);
     sensor = with_member(sensor, "mount", rounded_list(mount->mount, LENGTH(mount->mount), 1e6));
+    sensor = with_member(sensor, "time_offset", rounded(mount->time_offset, 1e5));
     return with_member(sensor, "mount_correction_deg", rounded_list(mount->rotation_deg, 3, 1e3));
 }
 

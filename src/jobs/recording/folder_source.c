@@ -103,7 +103,7 @@ static relief_status decode_file(const folder_index *index, const listed_frame *
     decoded->frame = (relief_frame){.sensor = listed->sensor, .pose = listed->pose};
     TRY(relief_read_file(path, LARGEST_FILE, &decoded->file, error));
     TRY(relief_frame_format_of(listed->name)->decode(decoded, error));
-    relief_find_sweep(find_pose, index, false, &decoded->frame);
+    relief_find_trajectory(find_pose, index, false, &decoded->frame);
     if (!decoded->frame.image.pixels) return RELIEF_OK;
     return check_image_size(&decoded->frame.image, &index->file.rig.sensors[listed->sensor].config, error);
 }

@@ -2,8 +2,8 @@
 #ifndef RELIEF_KERNELS_ALL_H
 #define RELIEF_KERNELS_ALL_H
 
-#include "map/kernels/align/fit.h"
 #include "map/kernels/align/residuals.h"
+#include "map/kernels/align/update.h"
 #include "map/kernels/changes.h"
 #include "map/kernels/derive/drop.h"
 #include "map/kernels/derive/grade.h"

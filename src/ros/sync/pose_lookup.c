@@ -92,6 +92,9 @@ static void correct_for_mount(range_message *range, const relief_pose *mount, co
     if (range->frame.image.pixels) {
         relief_pose correction = relief_pose_compose(data_in_base, &base_in_mount);
         range->frame.pose = relief_pose_compose(&range->frame.pose, &correction);
+        relief_trajectory *trajectory = &range->frame.trajectory;
+        for (int i = 0; i < trajectory->count; i++)
+            trajectory->poses[i] = relief_pose_compose(&trajectory->poses[i], &correction);
     } else {
         relief_pose data_in_mount = relief_pose_compose(&base_in_mount, data_in_base);
         transform_points(range, &data_in_mount);
@@ -109,7 +112,7 @@ pose_answer relief_assign_pose(const pose_lookup *lookup, range_message *range, 
     relief_pose data_in_base = mount;
     pose_answer answer = find_base_pose(lookup, range->header.stamp, &frame->pose);
     if (answer == POSE_FOUND) answer = find_data_frame(lookup, range, &data_in_base);
-    if (answer == POSE_FOUND) answer = relief_find_sweep(find_base_pose, lookup, waits_for_sweep, frame);
+    if (answer == POSE_FOUND) answer = relief_find_trajectory(find_base_pose, lookup, waits_for_sweep, frame);
     if (answer != POSE_FOUND) return answer;
 
     bool has_own_origin = length_of(vector_from(range->origin)) != 0;

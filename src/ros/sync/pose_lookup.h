@@ -19,7 +19,7 @@ typedef struct pose_span {
 pose_span relief_pose_span(const pose_lookup *lookup);
 
 /* Sets the frame's pose, and moves a scan's points into the sensor's own frame.
- * With `waits_for_sweep`, the answer is POSE_NOT_YET until the second pose, which deskews a scan, has come too. */
+ * With `waits_for_sweep`, the answer is POSE_NOT_YET until the trajectory around the frame has come too. */
 pose_answer relief_assign_pose(const pose_lookup *lookup, range_message *range, bool waits_for_sweep);
 
 #endif

@@ -1,225 +1,117 @@
-/* Fits a plane to the ties, tells the drift filter, and settles what to take off the frame. One thread runs it. */
+/* Fits a plane to the tiles' residuals by iteratively reweighted least squares, with Student's t for their errors.
+ * Each round is a stage that many threads share. Its sums are integers, so the residuals' order does not matter. */
 #ifndef RELIEF_KERNELS_ALIGN_FIT_H
 #define RELIEF_KERNELS_ALIGN_FIT_H
 
-#include "map/kernels/align/place.h"
-#include "map/kernels/median.h"
+#include "map/kernels/reduce/returns.h"
 
-enum { LEAST_TIES = 3, FIT_ROUNDS = 5 };
-#define TIE_REACH 15.0f       /* metres from the sensor */
-#define LEAST_AGREEMENT 0.25f /* the share of ties that must lie on the fitted plane */
-#define WOBBLE_RATE 0.1
-#define WOBBLE_ARM 1.0           /* metres at which a wobble in gradient is as large as the one in height */
-#define MOST_LEAN (0.2 * DEGREE) /* that is left for the datum to take out */
-#define MOST_CLIMB 20.0          /* metres of raw height from RAW_HOME */
+/* The units of the integer sums. With these, the largest window cannot overflow them. */
+enum { STEPS_A_CELL = 4, STEPS_A_METRE = 1 << 16, STEPS_A_SHARE = 1 << 16 };
 
-/* The weighted mean of the ties, and their second moments about it. */
+/* The weighted mean of the residuals, and their second moments about it. Lengths are metres from the sensor. */
 typedef struct residual_moments {
-    double weight, x, y, residual, xx, xy, yy, xr, yr;
-    float agreeing, misfit; /* how many ties lie on the plane, and their mean squared error in variances */
+    double weight;
+    double x, y, residual;
+    double xx, xy, yy, xr, yr;
 } residual_moments;
 
-/* Ties fade out as they leave `fit` by more than their noise, scaled by `misfit`, and what `tilt` makes of their
- * distance. */
-KERNEL residual_moments weigh_residuals(const tile_residual *ties, int count, height_plane fit, float misfit,
-                                        float tilt) {
-    residual_moments m = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0};
-    for (int i = 0; i < count; i++) {
-        tile_residual t = ties[i];
-        float off = t.residual - height_on(fit, t.x, t.y), error2 = off * off * t.weight;
-        float reach2 = 25 * misfit + 9 * tilt * tilt * (t.x * t.x + t.y * t.y) * t.weight;
-        float trust = squared(max_float(1 - error2 / reach2, 0));
-        double w = trust * t.weight, wx = w * t.x, wy = w * t.y;
-        m.weight += w, m.x += wx, m.y += wy, m.residual += w * t.residual;
-        m.xx += wx * t.x, m.xy += wx * t.y, m.yy += wy * t.y, m.xr += wx * t.residual, m.yr += wy * t.residual;
-        m.agreeing += trust, m.misfit += trust * error2;
-    }
-    if (m.weight <= 0) return m;
-    m.misfit = max_float(1.3f * m.misfit / m.agreeing, 1);
-    m.x /= m.weight, m.y /= m.weight, m.residual /= m.weight;
-    m.xx -= m.weight * m.x * m.x, m.xy -= m.weight * m.x * m.y, m.yy -= m.weight * m.y * m.y;
-    m.xr -= m.weight * m.x * m.residual, m.yr -= m.weight * m.y * m.residual;
+KERNEL const int64_t *sums_of_round(const map_data *d, int round) { return d->scratch.statistics->fit_sums[round]; }
+
+/* The round must have weight. */
+KERNEL residual_moments moments_of(const map_data *d, const int64_t *sums) {
+    double length = (double)d->model.resolution / STEPS_A_CELL;
+    double height = 1.0 / STEPS_A_METRE;
+    residual_moments m;
+    m.weight = (double)sums[SUM_WEIGHT];
+    m.x = (double)sums[SUM_X] * length / m.weight;
+    m.y = (double)sums[SUM_Y] * length / m.weight;
+    m.residual = (double)sums[SUM_R] * height / m.weight;
+    /* Places are known only to a step. That also keeps residuals along one line from making the fit singular. */
+    double blur = m.weight * length * length;
+    m.xx = (double)sums[SUM_XX] * length * length - m.weight * m.x * m.x + blur;
+    m.xy = (double)sums[SUM_XY] * length * length - m.weight * m.x * m.y;
+    m.yy = (double)sums[SUM_YY] * length * length - m.weight * m.y * m.y + blur;
+    m.xr = (double)sums[SUM_XR] * length * height - m.weight * m.x * m.residual;
+    m.yr = (double)sums[SUM_YR] * length * height - m.weight * m.y * m.residual;
     return m;
 }
 
-KERNEL height_plane plane_through(const residual_moments *m, float tilt_sigma) {
-    double prior = 1 / ((double)tilt_sigma * tilt_sigma), xx = m->xx + prior, yy = m->yy + prior;
-    double determinant = xx * yy - m->xy * m->xy;
-    double x = (yy * m->xr - m->xy * m->yr) / determinant, y = (xx * m->yr - m->xy * m->xr) / determinant;
-    height_plane fit = {(float)(m->residual - x * m->x - y * m->y), (float)x, (float)y};
-    return fit;
+KERNEL height_plane plane_through(residual_moments m) {
+    double determinant = m.xx * m.yy - m.xy * m.xy;
+    double x = (m.yy * m.xr - m.xy * m.yr) / determinant;
+    double y = (m.xx * m.yr - m.xy * m.xr) / determinant;
+    height_plane plane = {(float)(m.residual - x * m.x - y * m.y), (float)x, (float)y};
+    return plane;
 }
 
-KERNEL bool is_explicable(float residual, float weight, float reach) {
-    return squared(max_float(fabsf(residual) - reach, 0)) * weight < 25;
+/* What a round expects of the residuals. */
+typedef struct fit_guess {
+    height_plane plane;
+    float scale; /* The factor by which they scatter more than their variances say. */
+    float doubt; /* The variance of the plane's own height. */
+} fit_guess;
+
+/* The first round expects the frame to lie on the map, unless the odometry may have jumped. */
+KERNEL fit_guess guess_for_round(const map_data *d, int round) {
+    fit_guess guess = {{0, 0, 0}, 1, squared(d->scratch.placement->slip_slack)};
+    if (round == 0) return guess;
+    const int64_t *sums = sums_of_round(d, round - 1);
+    if (sums[SUM_WEIGHT] == 0) return guess;
+    guess.plane = plane_through(moments_of(d, sums));
+    guess.scale = max_float((float)sums[SUM_SCALE] / (float)(sums[SUM_TILES] * STEPS_A_SHARE), 1);
+    guess.doubt = 0;
+    return guess;
 }
 
-/* Keeps the ties that an error of the odometry could explain: the others see something that has moved.
- * Returns how many, and counts all of them in `seen`. */
-KERNEL int collect_residuals(const map_data *d, float height_reach, float tilt_reach, int *seen, float *novelty) {
-    int count = 0, cells = 0;
-    for (int y = d->frame.view.y0; y < d->frame.view.y1; y++)
-        for (int x = d->frame.view.x0; x < d->frame.view.x1; x++) {
-            const tile_update *update = update_at(d, x, y);
-            if (!update->touched || update->novelty == NO_NOVELTY) continue;
-            *novelty += update->novelty * (float)count_bits(update->touched), cells += count_bits(update->touched);
-            tile_residual t = update->tile_residual;
-            float distance = sqrtf(t.x * t.x + t.y * t.y);
-            if (t.weight <= 0 || distance > TIE_REACH) continue;
-            d->scratch.residuals[count] = t;
-            count += is_explicable(t.residual, t.weight, height_reach + tilt_reach * distance), ++*seen;
-        }
-    *novelty /= (float)max_int(cells, 1);
-    return count;
+KERNEL void add_residual(const map_data *d, const tile_residual *found, fit_guess guess, int64_t sums[FIT_SUMS]) {
+    float error2 = squared(found->residual - height_on(guess.plane, found->x, found->y));
+    float variance = guess.scale * found->variance + guess.doubt;
+    float inverse_variance = (FIT_DEGREES_OF_FREEDOM + 1) / (FIT_DEGREES_OF_FREEDOM * variance + error2);
+    float steps_a_metre = STEPS_A_CELL / d->model.resolution;
+    int64_t weight = (int64_t)inverse_variance;
+    int64_t x = (int64_t)(found->x * steps_a_metre);
+    int64_t y = (int64_t)(found->y * steps_a_metre);
+    int64_t r = (int64_t)(found->residual * STEPS_A_METRE);
+    sums[SUM_TILES]++;
+    sums[SUM_SCALE] += (int64_t)(guess.scale * error2 * inverse_variance * STEPS_A_SHARE);
+    sums[SUM_WEIGHT] += weight;
+    sums[SUM_X] += weight * x;
+    sums[SUM_Y] += weight * y;
+    sums[SUM_R] += weight * r;
+    sums[SUM_XX] += weight * x * x;
+    sums[SUM_XY] += weight * x * y;
+    sums[SUM_YY] += weight * y * y;
+    sums[SUM_XR] += weight * x * r;
+    sums[SUM_YR] += weight * y * r;
 }
 
-typedef struct innovation {
-    double size, unexplained; /* the latter is a square */
-} innovation;
+KERNEL int residual_spans(const map_data *d) {
+    return divide_up((int)d->scratch.statistics->residual_count, RETURN_SPAN);
+}
 
-/* Observes that the placed frame is off by `residual`. Odometry jumps are rare and large, which no Gaussian describes:
- * so a surprise first widens the states that can jump, as far as the reported motion allows. */
-KERNEL innovation observe_residual(drift_filter *filter, const linear_combination *m, double residual, double variance,
-                                   int first_jumping, int last_jumping, double slack) {
-    double value = residual + value_of(m, filter->estimate), size = value - value_of(m, filter->mean);
-    double expected = variance_of(filter, m);
-    if (size * size > 9 * (expected + variance)) {
-        double jump = min_double(fabs(size), slack);
-        for (int k = first_jumping; k <= last_jumping; k++)
-            filter->covariance[k][k] += jump * jump;
+KERNEL void fit_round(const map_data *d, int round, int span) {
+    fit_guess guess = guess_for_round(d, round);
+    int64_t sums[FIT_SUMS] = {0};
+    int end = min_int((span + 1) * RETURN_SPAN, (int)d->scratch.statistics->residual_count);
+    for (int i = span * RETURN_SPAN; i < end; i++) {
+        const tile_residual *found = d->scratch.residuals + i;
+        if (found->variance < INFINITY) add_residual(d, found, guess, sums);
+        if (round > 0) continue;
+        sums[SUM_CELLS] += found->cells;
+        sums[SUM_NOVELTY] += found->cells * (int64_t)(found->novelty * STEPS_A_SHARE);
     }
-    observe(filter, m, value, variance);
-    innovation found = {size, size * size - 4 * expected};
-    return found;
+    for (int k = 0; k < FIT_SUMS; k++)
+        shared_add_wide(d, &d->scratch.statistics->fit_sums[round][k], sums[k]);
 }
 
-/* The fit, as three observations with independent noise: two of its gradient, and its height at the ties' centre. */
-KERNEL void observe_fit(const map_data *d, drift_filter *filter, const residual_moments *m) {
-    wobble *w = &filter->wobbles[d->frame.sensor.index], now = {0, 0, 0, {0, 0}};
-    double least = 1e-4 * m->weight, xx = m->xx + least, along = m->xy / xx, yy = m->yy + least - along * m->xy;
-    double gradients[2] = {m->xr / xx, (m->yr - along * m->xr) / yy}, variances[2] = {m->misfit / xx, m->misfit / yy};
-    UNROLLED for (int k = 0; k < 2; k++) {
-        linear_combination gradient = frame_error(d, 0, 1 - k, k ? 1 : along);
-        innovation s = observe_residual(filter, &gradient, gradients[k], variances[k] + w->variance, TILT, TILT + 1,
-                                        filter->tilt_slack);
-        now.variance += max_double(s.unexplained - 4 * variances[k], 0), now.power += s.size * s.size,
-            now.echo += s.size * w->last[k];
-        w->last[k] = s.size;
-    }
-    linear_combination centre = frame_error(d, 1, m->x, m->y);
-    observe_residual(filter, &centre, m->residual, m->misfit / m->weight + w->variance * WOBBLE_ARM * WOBBLE_ARM, GAIN,
-                     GAIN, filter->rise_slack + filter->travel_slack);
-    w->variance += WOBBLE_RATE * (now.variance - w->variance);
-    w->power += WOBBLE_RATE * (now.power - w->power), w->echo += WOBBLE_RATE * (now.echo - w->echo);
-}
+KERNEL void fit_first_plane(const map_data *d, int span) { fit_round(d, 0, span); }
+KERNEL void fit_second_plane(const map_data *d, int span) { fit_round(d, 1, span); }
+KERNEL void fit_last_plane(const map_data *d, int span) { fit_round(d, FIT_ROUNDS - 1, span); }
 
-typedef struct frame_match {
-    height_plane fit; /* how far the placed frame lies above the map */
-    float fit_share;  /* how much of what the filter leaves of that is the frame's own, and not the fit's noise */
-    float novelty;    /* the share of the map's knowledge here that the frame brings */
-} frame_match;
-
-KERNEL bool match_frame(const map_data *d, drift_filter *filter, const linear_combination errors[3],
-                        frame_match *match) {
-    float tilt_sigma =
-        (float)sqrt(max_double(max_double(variance_of(filter, &errors[1]), variance_of(filter, &errors[2])), 0) +
-                    min_double(filter->tilt_slack * filter->tilt_slack, 0.25 * DEGREE * DEGREE) +
-                    filter->wobbles[d->frame.sensor.index].variance + 1e-12);
-    float height_reach =
-        (float)(filter->rise_slack + filter->travel_slack + 3 * sqrt(max_double(variance_of(filter, &errors[0]), 0)));
-    int seen = 0, count = collect_residuals(d, height_reach, 3 * tilt_sigma, &seen, &match->novelty);
-    /* Travel must not add up until it excuses a thing that has come into view. */
-    if (seen >= LEAST_TIES) filter->travel_slack *= 0.7;
-    if (count < LEAST_TIES) return false;
-
-    height_plane fit = {rough_median(&d->scratch.residuals->residual, sizeof(tile_residual), count, TILE_CELLS), 0, 0};
-    residual_moments m;
-    float misfit = 4, tilt = tilt_sigma;
-    for (int round = 0; round < FIT_ROUNDS; round++, tilt *= round < FIT_ROUNDS - 1 ? 0.3f : 0) {
-        m = weigh_residuals(d->scratch.residuals, count, fit, misfit, tilt);
-        if (m.weight <= 0) return false;
-        fit = plane_through(&m, tilt_sigma);
-        misfit = round ? m.misfit : misfit;
-    }
-    if (m.agreeing < max_float(LEAST_AGREEMENT * (float)seen, 0.7f * LEAST_TIES)) return false;
-    float distance = (float)sqrt(m.x * m.x + m.y * m.y);
-    if (!is_explicable((float)m.residual, (float)m.weight / m.misfit, height_reach + 3 * tilt_sigma * distance))
-        return false;
-
-    double narrowest = (m.xx * m.yy - m.xy * m.xy) / (m.xx + m.yy + 1e-9),
-           all = filter->wobbles[d->frame.sensor.index].variance;
-    match->fit = fit, match->fit_share = (float)(smooth_wobble(d, filter) * narrowest / (all * narrowest + m.misfit));
-    observe_fit(d, filter, &m);
-    filter->rise_slack *= 0.5, filter->tilt_slack *= 0.5;
-    return true;
-}
-
-/* Fusing pulls the map towards the frame, by the share of its knowledge that the frame brings. With the first frame
- * that share is all of it, which is how the map comes to lean as the first sensor does. */
-KERNEL void absorb_frame(const map_data *d, drift_filter *filter, double novelty) {
-    vector lever = rotated(d->frame.attitude, d->frame.sensor.position);
-    linear_combination errors[3] = {frame_error(d, 1, -lever.x, -lever.y), frame_error(d, 0, 1, 0),
-                                    frame_error(d, 0, 0, 1)};
-    for (int k = 0; k < 3; k++) {
-        int state = k ? LEAN + k - 1 : DATUM;
-        double pull = k ? novelty : -novelty, applied = value_of(&errors[k], filter->estimate);
-        linear_combination m = errors[k];
-        for (int i = 0; i < m.count; i++)
-            m.weight[i] = pull * m.weight[i] + (m.state[i] == state);
-        replace_state(filter, state, &m, -pull * applied, 0);
-    }
-}
-
-/* The datum hides a small lean from the user. A larger one would distort the cost, and a long climb would cost the
- * floats their precision, so then the window's heights themselves are changed. */
-KERNEL void plan_relevelling(const map_data *d, global_state *state) {
-    drift_filter *filter = &state->filter;
-    double *estimate = filter->estimate, climb = d->frame.base.z - offset_in(estimate) - HOME_HEIGHT;
-    d->scratch.placement->relevelling =
-        fabs(climb) > MOST_CLIMB || max_double(fabs(estimate[LEAN]), fabs(estimate[LEAN + 1])) > MOST_LEAN;
-    if (!d->scratch.placement->relevelling) return;
-
-    height_plane change = {(float)climb, (float)estimate[LEAN], (float)estimate[LEAN + 1]};
-    d->scratch.placement->relevel = change;
-    d->scratch.placement->correction.height +=
-        height_on(change, -from_sensor(d, 0, (float)d->frame.base.x), -from_sensor(d, 1, (float)d->frame.base.y));
-    d->scratch.placement->correction.x += change.x, d->scratch.placement->correction.y += change.y;
-    d->scratch.placement->active = whole_window(d);
-    filter->mean[DATUM] += change.height, estimate[DATUM] += change.height;
-    filter->mean[LEAN] -= change.x, estimate[LEAN] -= change.x;
-    filter->mean[LEAN + 1] -= change.y, estimate[LEAN + 1] -= change.y;
-}
-
-KERNEL void align_frame(const map_data *d) {
-    global_state *state = d->state.global;
-    drift_filter *filter = &state->filter;
-    linear_combination errors[3] = {frame_error(d, 1, 0, 0), frame_error(d, 0, 1, 0), frame_error(d, 0, 0, 1)};
-    double foreseen[3];
-    for (int k = 0; k < 3; k++)
-        foreseen[k] = value_of(&errors[k], filter->estimate);
-
-    frame_match match = {{0, 0, 0}, 0, 0};
-    d->scratch.counters->aligned = d->model.corrects && match_frame(d, filter, errors, &match);
-    settle_estimate(d, filter);
-    /* The filter does not remember a wobble, but the frame is still rid of a smooth one, so that it leaves no seam. */
-    float correction[3] = {match.fit.height, match.fit.x, match.fit.y};
-    for (int k = 0; k < 3; k++) {
-        float learnt = (float)(value_of(&errors[k], filter->estimate) - foreseen[k]);
-        correction[k] = learnt + match.fit_share * (correction[k] - learnt);
-    }
-    height_plane total = {correction[0], correction[1], correction[2]};
-    d->scratch.placement->correction = total;
-    absorb_frame(d, filter, match.novelty * (1 - match.fit_share));
-    plan_relevelling(d, state);
-
-    const double *estimate = filter->estimate;
-    datum origin = {offset_in(estimate),
-                    {(float)estimate[LEAN], (float)estimate[LEAN + 1]},
-                    {(float)d->frame.base.x, (float)d->frame.base.y}};
-    state->datum = origin;
-    d->scratch.placement->base_height = (float)(d->frame.base.z - offset_in(estimate));
-    state->height_error = estimate[GAIN];
-    d->scratch.counters->tilt_error[0] = estimate[TILT], d->scratch.counters->tilt_error[1] = estimate[TILT + 1];
+/* The share of the map's knowledge of the cells in view that this frame brings. */
+KERNEL double frame_novelty(const map_data *d) {
+    const int64_t *sums = sums_of_round(d, 0);
+    return sums[SUM_CELLS] ? (double)sums[SUM_NOVELTY] / (double)(sums[SUM_CELLS] * STEPS_A_SHARE) : 0;
 }
 
 #endif

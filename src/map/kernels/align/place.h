@@ -2,36 +2,52 @@
 #ifndef RELIEF_KERNELS_ALIGN_PLACE_H
 #define RELIEF_KERNELS_ALIGN_PLACE_H
 
-#include "map/kernels/align/drift_filter.h"
+#include "map/kernels/align/path.h"
+#include "map/kernels/align/predict.h"
 
+KERNEL void store_pose(const map_data *d, rotation facing, vector lever, double base_height) {
+    sensor_placement *placement = d->scratch.placement;
+    for (int k = 0; k < 3; k++) {
+        vector axis = rotated(facing, unit_axis(k));
+        placement->axes[k][0] = (float)axis.x;
+        placement->axes[k][1] = (float)axis.y;
+        placement->axes[k][2] = (float)axis.z;
+    }
+    placement->origin[0] = (float)(d->frame.base.x + lever.x / d->model.resolution);
+    placement->origin[1] = (float)(d->frame.base.y + lever.y / d->model.resolution);
+    placement->origin[2] = (float)(base_height + lever.z);
+}
+
+/* One thread runs this. */
 KERNEL void place_sensor(const map_data *d) {
-    global_state *state = d->state.global;
-    predict_filter(d, &state->filter);
-    const double *estimate = state->filter.estimate;
+    drift_filter *filter = &d->state.global->filter;
+    predict_filter(d, filter);
+    const double *estimate = filter->estimate;
+    const sensor_model *sensor = &d->frame.sensor;
+    const double *own = estimate + sensor_state(sensor->index, 0);
 
     vector untilt = vector_of(estimate[LEAN + 1] - estimate[TILT + 1], estimate[TILT] - estimate[LEAN], 0);
     rotation attitude = composed(small_rotation(untilt), d->frame.attitude);
-    rotation mount = composed(small_rotation(mount_correction(&d->frame.sensor, estimate)), d->frame.sensor.facing);
-    rotation facing = composed(attitude, mount);
-    for (int k = 0; k < 3; k++) {
-        vector axis = rotated(facing, unit_axis(k));
-        d->scratch.placement->axes[k][0] = (float)axis.x, d->scratch.placement->axes[k][1] = (float)axis.y,
-        d->scratch.placement->axes[k][2] = (float)axis.z;
+    rotation facing = composed(attitude, composed(small_rotation(mount_correction(sensor, estimate)), sensor->facing));
+    vector lever = rotated(attitude, sensor->position);
+    float time_offset = (float)own[TIME_OFFSET];
+    /* Points that have times of their own are moved one by one, when they are deskewed. */
+    if (d->frame.input.time_format == RELIEF_TIME_NONE && time_offset != 0) {
+        lever = plus(lever, rotated(facing, path_at(&d->frame.input.path, PATH_SHIFT, time_offset)));
+        facing = composed(facing, normalised(path_at(&d->frame.input.path, PATH_TURN, time_offset), 1));
     }
-    vector lever = rotated(attitude, d->frame.sensor.position);
-    d->scratch.placement->origin[0] = (float)(d->frame.base.x + lever.x / d->model.resolution);
-    d->scratch.placement->origin[1] = (float)(d->frame.base.y + lever.y / d->model.resolution);
-    d->scratch.placement->origin[2] = (float)(d->frame.base.z + lever.z - offset_in(estimate) -
-                                              estimate[first_mount_state(d->frame.sensor.index) + 2]);
+    store_pose(d, facing, lever, d->frame.base.z - offset_in(estimate) - own[MOUNT_HEIGHT]);
 
-    d->scratch.placement->height_slack = (float)(state->filter.rise_slack + state->filter.travel_slack);
+    sensor_placement *placement = d->scratch.placement;
+    placement->time_offset = time_offset;
+    placement->slip_slack = (float)filter->slip_slack;
+    placement->active = box_grown(d, d->frame.view, d->model.spacing);
     memset(d->scratch.counters->bands, 0, sizeof d->scratch.counters->bands);
-    d->scratch.placement->active = box_grown(d, d->frame.view, d->model.spacing);
     memset(d->scratch.statistics, 0, sizeof *d->scratch.statistics);
     memcpy(d->scratch.placement->excess_noise, experience_of(d)->excess_noise, sizeof(float[2]));
 }
 
-/* Metres from the eye along x or y, of a place given in cells. */
+/* Metres from the sensor along x or y, of a place given in cells. */
 KERNEL float from_sensor(const map_data *d, int axis, float cells) {
     return (cells - d->scratch.placement->origin[axis]) * d->model.resolution;
 }
@@ -44,6 +60,7 @@ KERNEL float correction_at(const map_data *d, float x, float y) {
 KERNEL float sensor_height(const map_data *d) {
     return d->scratch.placement->origin[2] - d->scratch.placement->correction.height;
 }
+
 KERNEL float cell_centre(int cell) { return (float)cell + 0.5f; }
 KERNEL float tile_centre(int tile_number) { return ((float)tile_number + 0.5f) * TILE; }
 

@@ -5,8 +5,6 @@
 #include "base/cost.h"
 #include "map/kernels/data.h"
 
-#define FIRM_STEP 0.03f
-#define FIRM_VARIANCE (0.01f * 0.01f)
 #define NOTICEABLE 0.04f /* the share of the cost's range below which a cell counts as open ground */
 
 /* The rise from cell to cell along an axis, with steps left out: the gentlest of the plane's and the two just outside
@@ -82,9 +80,7 @@ KERNEL void grade_cell(const map_data *d, int x, int y) {
     cost = blend_bits((worst >= 1) | obstacle | overhang, RELIEF_COST_LETHAL, cost);
 
     bool measured = layer_of(d, GROUND)[cell] > 0;
-    bool firm = measured & (step_height < FIRM_STEP) & (layer_of(d, VARIANCE)[cell] < FIRM_VARIANCE) & (slope < 1);
-    uint32_t flags = GRADE_KNOWN | blend_bits(firm, GRADE_REFERENCE, 0) |
-                     blend_bits(has_height & !measured & (top == 0), GRADE_FILLED, 0);
+    uint32_t flags = GRADE_KNOWN | blend_bits(has_height & !measured & (top == 0), GRADE_FILLED, 0);
     word_layer_of(d, GRADE)[cell] = blend_bits(has_height, cost | reason << 8 | flags, 0);
 }
 

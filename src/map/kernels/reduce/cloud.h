@@ -4,41 +4,12 @@
 #define RELIEF_KERNELS_REDUCE_CLOUD_H
 
 #include "map/kernels/reduce/coverage.h"
-
-#define LONGEST_SWEEP 1.0f /* seconds from the frame's pose */
+#include "map/kernels/reduce/deskew.h"
 
 PORTABLE float float_at(const uint8_t *bytes) {
     float value;
     memcpy(&value, bytes, sizeof value);
     return value;
-}
-
-PORTABLE float seconds_of_point(const frame_input *input, const uint8_t *point) {
-    double value;
-    uint32_t word;
-    if (input->time_format == RELIEF_TIME_F64)
-        memcpy(&value, point + input->time_offset, sizeof value);
-    else {
-        memcpy(&word, point + input->time_offset, sizeof word);
-        value = input->time_format == RELIEF_TIME_U32 ? (double)word : (double)float_from_bits(word);
-    }
-    return (float)(value * input->time_scale + input->time_shift);
-}
-
-/* Moves each point to where the lidar would have seen it at the frame's time; the turn is taken to second order. */
-KERNEL void deskew(const frame_input *input, const uint8_t *points, return_span *span, int count) {
-    float seconds[RETURN_SPAN];
-    for (int i = 0; i < count; i++)
-        seconds[i] = seconds_of_point(input, points + (size_t)i * input->stride);
-    const float *w = input->spin, *v = input->velocity;
-    VECTORISED for (int i = 0; i < count; i++) {
-        float x = span->x[i], y = span->y[i], z = span->z[i], t = seconds[i], half = 0.5f * t;
-        float dx = w[1] * z - w[2] * y, dy = w[2] * x - w[0] * z, dz = w[0] * y - w[1] * x;
-        span->x[i] = x + t * (v[0] + dx + half * (w[1] * dz - w[2] * dy));
-        span->y[i] = y + t * (v[1] + dy + half * (w[2] * dx - w[0] * dz));
-        span->z[i] = z + t * (v[2] + dz + half * (w[0] * dy - w[1] * dx));
-        span->status[i] = fabsf(t) <= LONGEST_SWEEP ? span->status[i] : (int)RELIEF_DROP_INVALID;
-    }
 }
 
 KERNEL void read_points(const uint8_t *points, size_t stride, size_t x, size_t y, size_t z, int count,
@@ -68,7 +39,7 @@ KERNEL void sample_points(const map_data *d, int band, int item) {
     }
     note_beams(d, &span, count);
     mask_body(d, &span, count);
-    if (input->time_format != RELIEF_TIME_NONE) deskew(input, points, &span, count);
+    if (input->time_format != RELIEF_TIME_NONE) deskew(d, points, &span, count);
     draw_returns(d, &span, count);
 
     int x[RETURN_SPAN], y[RETURN_SPAN], kept[RETURN_SPAN], kept_count = 0;

@@ -1,0 +1,206 @@
+/* Tells the filter how far the frame lies off the map, and settles what to take off the frame. One thread runs this. */
+#ifndef RELIEF_KERNELS_ALIGN_UPDATE_H
+#define RELIEF_KERNELS_ALIGN_UPDATE_H
+
+#include "map/kernels/align/fit.h"
+#include "map/kernels/align/place.h"
+
+/* Vectors in the window's axes that say how each error moves this frame. */
+typedef struct frame_geometry {
+    vector lever; /* From the base to the sensor. */
+    vector mount_axes[2];
+    vector turn_rate; /* Radians a second, while the frame was taken. */
+} frame_geometry;
+
+KERNEL frame_geometry geometry_of_frame(const map_data *d) {
+    const sensor_model *sensor = &d->frame.sensor;
+    const frame_statistics *statistics = d->scratch.statistics;
+    float stamp = d->scratch.placement->time_offset;
+    float from = stamp - max_float(float_from_bits(statistics->seconds_before_stamp), 0.5f * TIME_OFFSET_SIGMA);
+    float to = stamp + max_float(float_from_bits(statistics->seconds_after_stamp), 0.5f * TIME_OFFSET_SIGMA);
+    frame_geometry geometry;
+    geometry.lever = rotated(d->frame.attitude, sensor->position);
+    for (int k = 0; k < 2; k++)
+        geometry.mount_axes[k] = rotated(d->frame.attitude, sensor->mount_axes[k]);
+    geometry.turn_rate =
+        rotated(composed(d->frame.attitude, sensor->facing), turn_rate_between(&d->frame.input.path, from, to));
+    return geometry;
+}
+
+/* How far an uncorrected frame lies above the raw map: `level` times its height at the sensor, plus `x` and `y` times
+ * its gradient. */
+KERNEL linear_combination frame_error(const map_data *d, const frame_geometry *geometry, double level, double x,
+                                      double y) {
+    int own = sensor_state(d->frame.sensor.index, 0);
+    linear_combination error = combination_of(GAIN, level);
+    add_term(&error, DATUM, level);
+    add_term(&error, JITTER_HEIGHT, level);
+    add_term(&error, own + MOUNT_HEIGHT, level);
+
+    /* The odometry's errors turn the frame about the base, and the mount's turn it about the sensor. */
+    double from_base[2] = {x + level * geometry->lever.x, y + level * geometry->lever.y};
+    for (int k = 0; k < 2; k++) {
+        add_term(&error, TILT + k, from_base[k]);
+        add_term(&error, JITTER_TILT + k, from_base[k]);
+        add_term(&error, LEAN + k, -from_base[k]);
+        add_term(&error, own + MOUNT_ANGLES + k, x * geometry->mount_axes[k].y - y * geometry->mount_axes[k].x);
+    }
+    add_term(&error, own + TIME_OFFSET, from_base[0] * geometry->turn_rate.y - from_base[1] * geometry->turn_rate.x);
+    return error;
+}
+
+/* One number that the fit has measured. */
+typedef struct measurement {
+    linear_combination error;
+    double innovation;
+    double noise;    /* The fit's variance. */
+    double expected; /* The innovation's variance. */
+} measurement;
+
+KERNEL measurement measure(const drift_filter *filter, linear_combination error, double residual, double noise) {
+    /* The frame was placed by the estimate, so the residual is what that has left. */
+    double innovation = residual + value_of(&error, filter->estimate) - value_of(&error, filter->mean);
+    measurement m = {error, innovation, noise, variance_of(filter, &error) + noise};
+    return m;
+}
+
+/* How far the innovation lies outside its gate. */
+KERNEL double excess_of(const measurement *m) { return fabs(m->innovation) - GATE_SIGMAS * sqrt(m->expected); }
+
+/* Moves a jitter's variance so that innovations come out as large as expected. A jump counts no more than its gate. */
+KERNEL void learn_jitter(double *variance, const measurement *m) {
+    double ratio = min_double(m->innovation * m->innovation / m->expected, GATE_SIGMAS * GATE_SIGMAS);
+    double least = (double)MIN_GROUND_SIGMA * MIN_GROUND_SIGMA * P(0, 0.01);
+    *variance = max_double(*variance * (1 + JITTER_LEARNING_RATE * (ratio - 1)), least);
+}
+
+/* Jumps are rare and large, which no Gaussian describes. So an innovation outside its gate first widens the states that
+ * can jump. If the robot's motion cannot explain it, the scene has changed, and the measurement is not used. */
+KERNEL bool observe_gradient(const map_data *d, drift_filter *filter, measurement m) {
+    double excess = excess_of(&m);
+    if (excess * LEVER_ARM > filter->travel_slack) return false;
+    learn_jitter(&filter->jitters[d->frame.sensor.index].tilt, &m);
+    for (int k = TILT; k < TILT + 2 && excess > 0; k++)
+        filter->covariance[k][k] += m.innovation * m.innovation;
+    observe(filter, &m.error, m.innovation, m.noise);
+    return true;
+}
+
+/* The odometry can have gained only the height that it has slipped by. The rest of a jump is this frame's alone. */
+KERNEL bool observe_height(const map_data *d, drift_filter *filter, measurement m) {
+    double excess = excess_of(&m);
+    if (excess > filter->slip_slack + filter->travel_slack) return false;
+    learn_jitter(&filter->jitters[d->frame.sensor.index].height, &m);
+    if (excess > 0) {
+        double gained = min_double(fabs(m.innovation), filter->slip_slack);
+        double rest = fabs(m.innovation) - gained;
+        filter->covariance[GAIN][GAIN] += gained * gained;
+        filter->covariance[JITTER_HEIGHT][JITTER_HEIGHT] += rest * rest;
+    }
+    observe(filter, &m.error, m.innovation, m.noise);
+    return true;
+}
+
+/* The fit gives three measurements with independent noise: two of its gradient, and its height at the residuals'
+ * centre. Tells whether all were used. */
+KERNEL bool observe_fit(const map_data *d, drift_filter *filter, const frame_geometry *geometry) {
+    const int64_t *sums = sums_of_round(d, FIT_ROUNDS - 1);
+    if (sums[SUM_TILES] < MIN_FIT_TILES || sums[SUM_WEIGHT] == 0) return false;
+    residual_moments m = moments_of(d, sums);
+    double scale = max_double((double)sums[SUM_TILES] / MAX_INDEPENDENT_TILES, 1);
+    double along = m.xy / m.xx;
+    double yy = m.yy - along * m.xy;
+
+    linear_combination first = frame_error(d, geometry, 0, 1, along);
+    linear_combination second = frame_error(d, geometry, 0, 0, 1);
+    linear_combination centre = frame_error(d, geometry, 1, m.x, m.y);
+    DBG("tiles %ld scale %.1f res %.4f gx %.3f gy %.3f sg %.3f sh %.4f ", sums[SUM_TILES], sums[SUM_SCALE]/65536./sums[SUM_TILES], m.residual, plane_through(m).x/DEGREE, plane_through(m).y/DEGREE, sqrt(scale/yy)/DEGREE, sqrt(scale/m.weight));
+    bool is_used = observe_gradient(d, filter, measure(filter, first, m.xr / m.xx, scale / m.xx)) &&
+                   observe_gradient(d, filter, measure(filter, second, (m.yr - along * m.xr) / yy, scale / yy)) &&
+                   observe_height(d, filter, measure(filter, centre, m.residual, scale / m.weight));
+    /* Old motion must not add up until it excuses a thing that has come into view. */
+    filter->slip_slack *= SLACK_FADING;
+    filter->travel_slack *= SLACK_FADING;
+    return is_used;
+}
+
+/* Fusing pulls the map towards the frame, by the share of its knowledge that the frame brings. With the first frame
+ * that share is all of it, which is how the map comes to lean as the first sensor does. */
+KERNEL void absorb_frame(const map_data *d, drift_filter *filter, const frame_geometry *geometry) {
+    double novelty = frame_novelty(d);
+    linear_combination errors[3] = {frame_error(d, geometry, 1, -geometry->lever.x, -geometry->lever.y),
+                                    frame_error(d, geometry, 0, 1, 0), frame_error(d, geometry, 0, 0, 1)};
+    const int states[3] = {DATUM, LEAN, LEAN + 1};
+    for (int k = 0; k < 3; k++) {
+        double pull = states[k] == DATUM ? -novelty : novelty;
+        linear_combination *sum = &errors[k];
+        double applied = value_of(sum, filter->estimate);
+        for (int i = 0; i < sum->count; i++)
+            sum->weight[i] = pull * sum->weight[i] + (sum->state[i] == states[k]);
+        replace_state(filter, states[k], sum, -pull * applied, 0);
+    }
+}
+
+/* The datum hides a small lean from the user. A larger one would distort the cost, and a long climb would cost the
+ * floats their precision, so then the window's heights themselves are changed. */
+KERNEL void plan_relevelling(const map_data *d, drift_filter *filter) {
+    sensor_placement *placement = d->scratch.placement;
+    double *estimate = filter->estimate;
+    double climb = d->frame.base.z - offset_in(estimate) - HOME_HEIGHT;
+    double lean = max_double(fabs(estimate[LEAN]), fabs(estimate[LEAN + 1]));
+    placement->relevelling = fabs(climb) > MAX_CLIMB || lean > MAX_LEAN;
+    if (!placement->relevelling) return;
+
+    height_plane change = {(float)climb, (float)estimate[LEAN], (float)estimate[LEAN + 1]};
+    placement->relevel = change;
+    placement->correction.height +=
+        height_on(change, -from_sensor(d, 0, (float)d->frame.base.x), -from_sensor(d, 1, (float)d->frame.base.y));
+    placement->correction.x += change.x;
+    placement->correction.y += change.y;
+    placement->active = whole_window(d);
+    const int states[3] = {DATUM, LEAN, LEAN + 1};
+    const float moves[3] = {change.height, -change.x, -change.y};
+    for (int k = 0; k < 3; k++) {
+        filter->mean[states[k]] += moves[k];
+        estimate[states[k]] += moves[k];
+    }
+}
+
+/* The frame is corrected by as much as the update changes the estimate of its error. */
+KERNEL void correct_frame(const map_data *d, drift_filter *filter) {
+    frame_geometry geometry = geometry_of_frame(d);
+    linear_combination errors[3] = {frame_error(d, &geometry, 1, 0, 0), frame_error(d, &geometry, 0, 1, 0),
+                                    frame_error(d, &geometry, 0, 0, 1)};
+    double foreseen[3];
+    for (int k = 0; k < 3; k++)
+        foreseen[k] = value_of(&errors[k], filter->estimate);
+    d->scratch.counters->aligned = observe_fit(d, filter, &geometry);
+    choose_estimate(d, filter);
+    float change[3];
+    for (int k = 0; k < 3; k++)
+        change[k] = (float)(value_of(&errors[k], filter->estimate) - foreseen[k]);
+    height_plane correction = {change[0], change[1], change[2]};
+    d->scratch.placement->correction = correction;
+    absorb_frame(d, filter, &geometry);
+    const double *e = filter->estimate; int o = sensor_state(d->frame.sensor.index, 0);
+    DBG("| %d ok %d nov %.2f gain %.3f drift %.4f slip %.3f tilt %.2f %.2f lean %.2f %.2f jit %.4f %.3f mount %.2f(%.2f %.2f) %.2f(%.2f %.2f) dt %.1f(%.1f %.1f)\n", (int)d->frame.number, d->scratch.counters->aligned, frame_novelty(d), e[GAIN], e[DRIFT], filter->slip_rate, e[TILT]/DEGREE, e[TILT+1]/DEGREE, e[LEAN]/DEGREE, e[LEAN+1]/DEGREE, sqrt(filter->jitters[d->frame.sensor.index].height), sqrt(filter->jitters[d->frame.sensor.index].tilt)/DEGREE, e[o]/DEGREE, filter->mean[o]/DEGREE, sqrt(filter->covariance[o][o])/DEGREE, e[o+1]/DEGREE, filter->mean[o+1]/DEGREE, sqrt(filter->covariance[o+1][o+1])/DEGREE, e[o+3]*1e3, filter->mean[o+3]*1e3, sqrt(filter->covariance[o+3][o+3])*1e3);
+}
+
+KERNEL void align_frame(const map_data *d) {
+    global_state *state = d->state.global;
+    drift_filter *filter = &state->filter;
+    correct_frame(d, filter);
+    plan_relevelling(d, filter);
+
+    const double *estimate = filter->estimate;
+    datum origin = {offset_in(estimate),
+                    {(float)estimate[LEAN], (float)estimate[LEAN + 1]},
+                    {(float)d->frame.base.x, (float)d->frame.base.y}};
+    state->datum = origin;
+    state->height_error = estimate[GAIN];
+    d->scratch.placement->base_height = (float)(d->frame.base.z - offset_in(estimate) - estimate[JITTER_HEIGHT]);
+    for (int k = 0; k < 2; k++)
+        d->scratch.counters->tilt_error[k] = estimate[TILT + k] + estimate[JITTER_TILT + k];
+}
+
+#endif
