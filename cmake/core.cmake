@@ -11,7 +11,7 @@ else()
   message(FATAL_ERROR "Relief runs on x86-64 and arm64, not on ${CMAKE_SYSTEM_PROCESSOR}")
 endif()
 
-# Without the first two, GCC turns selects into branches, and the vectorised loops come out half as long again.
+# Without the first two, GCC turns selects into branches, and the vectorised loops become 50% longer.
 # The third is for correctness: GCC 12's vectoriser of straight-line code gets the sign of a sum of comparisons wrong.
 set(gcc_flags -fno-thread-jumps -fno-tree-sink -fno-tree-slp-vectorize -fno-var-tracking-assignments)
 
@@ -57,7 +57,7 @@ else()
   file(GLOB cuda_absent CONFIGURE_DEPENDS src/*/cuda/absent.c)
 endif()
 
-file(GLOB core_sources CONFIGURE_DEPENDS src/base/*.c src/map/*.c src/survey/*.c src/cloud/*.c src/plan/*.c src/control/*.c src/track/*.c
+file(GLOB core_sources CONFIGURE_DEPENDS src/base/*.c src/terrain/*.c src/map/*.c src/survey/*.c src/cloud/*.c src/plan/*.c src/control/*.c src/track/*.c
      src/fleet/*.c src/*/cpu/backend.c)
 add_library(relief_core STATIC ${core_sources} ${stage_objects} ${cuda_objects} ${cuda_absent})
 set_target_properties(relief_core PROPERTIES OUTPUT_NAME relief)

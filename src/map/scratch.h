@@ -91,16 +91,19 @@ enum { SUM_TILES, SUM_SCALE, SUM_WEIGHT, SUM_X, SUM_Y, SUM_R, SUM_XX, SUM_XY, SU
 
 enum { CHANGED = 1 };
 
+/* Once a cell is fused, its measured_count is this if rays have gone under its ground, and 0 otherwise. */
+#define IN_DOUBT (-1.0f)
+
 /* What the current frame has found out about a tile. */
 typedef struct tile_update {
     uint64_t touched;   /* A bit for each cell that has samples. */
     uint64_t slow_path; /* The touched cells that hold more than known ground. */
+    uint64_t in_doubt;  /* The cells whose ground may have gone. */
     float level;   /* The height of the lowest surface that this frame shows, or 0. */
     float vote;    /* The height that the tile suggests for the ground nearby. */
     int vote_weight;
     float prior, tolerance; /* Where new ground is expected, and how far above that it may lie. */
     uint32_t changes;       /* CHANGED, or 0. */
-    uint32_t is_undercut;   /* A ray claims to have passed under its ground. */
     float gap;              /* How far its ground lies above that of an earlier visit. */
     bool swept, derive, has_gap;
 } tile_update;
@@ -154,7 +157,7 @@ typedef struct sensor_placement {
     height_plane correction; /* To take off this frame's samples. Its origin is the sensor. */
     float slip_slack; /* Metres by which the odometry's height may have jumped. */
     float time_offset; /* Seconds to add to the frame's times. */
-    float excess_noise[2];   /* A copy of the sensor's, which loops can keep in registers. */
+    float noise_scale[2];    /* A copy of the sensor's, which loops can keep in registers. */
     tile_box active;         /* The tiles that this frame may change. */
     bool relevelling;
     height_plane relevel; /* To take off the whole window. Its origin is the datum's pivot. */

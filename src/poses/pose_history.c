@@ -150,7 +150,7 @@ static bool is_in_gap(const relief_pose *before, const relief_pose *after, doubl
            fmin(time - before->time, after->time - time) > GAP_EDGE_SECONDS;
 }
 
-pose_answer relief_poses_at(const pose_history *history, double time, relief_pose *pose) {
+pose_status relief_poses_at(const pose_history *history, double time, relief_pose *pose) {
     const relief_pose *poses = history->poses.data;
     size_t count = pose_count(history);
     if (!count || time > poses[count - 1].time) return POSE_NOT_YET;
@@ -182,7 +182,7 @@ static void set_other_pose(relief_frame *frame, double seconds) {
     relief_pose_at(trajectory->poses, (size_t)trajectory->count, time, &frame->cloud.time.other_pose);
 }
 
-pose_answer relief_find_trajectory(pose_finder *find, const void *context, bool may_wait, relief_frame *frame) {
+pose_status relief_find_trajectory(pose_finder *find, const void *context, bool may_wait, relief_frame *frame) {
     float first = 0;
     float last = 0;
     find_point_times(&frame->cloud, &first, &last);
@@ -197,13 +197,13 @@ pose_answer relief_find_trajectory(pose_finder *find, const void *context, bool 
     relief_pose *poses = frame->trajectory.poses;
     poses[wanted_before] = frame->pose;
     for (int i = wanted_before + 1; i < end; i++) {
-        pose_answer answer = find(context, frame->pose.time + (i - wanted_before) * step, &poses[i]);
+        pose_status answer = find(context, frame->pose.time + (i - wanted_before) * step, &poses[i]);
         if (answer == POSE_NOT_YET && may_wait) return POSE_NOT_YET;
         if (answer != POSE_FOUND || poses[i].time <= poses[i - 1].time) end = i;
     }
     int start = 0;
     for (int i = wanted_before - 1; i >= start; i--) {
-        pose_answer answer = find(context, frame->pose.time + (i - wanted_before) * step, &poses[i]);
+        pose_status answer = find(context, frame->pose.time + (i - wanted_before) * step, &poses[i]);
         if (answer != POSE_FOUND || poses[i].time >= poses[i + 1].time) start = i + 1;
     }
     memmove(poses, poses + start, (size_t)(end - start) * sizeof *poses);

@@ -75,11 +75,6 @@ PORTABLE sensor_experience *experience_of(const map_data *d) {
     return d->state.global->experience + d->frame.sensor.index;
 }
 
-/* For an offset that is known when compiling: it then costs no multiplication by 0 or 1. */
-PORTABLE float rise_over(int dx, int dy, float rise_x, float rise_y) {
-    return !dx ? (float)dy * rise_y : !dy ? (float)dx * rise_x : (float)dx * rise_x + (float)dy * rise_y;
-}
-
 PORTABLE float height_on(height_plane p, float x, float y) { return p.height + p.x * x + p.y * y; }
 
 #endif

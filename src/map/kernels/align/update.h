@@ -105,6 +105,7 @@ KERNEL bool observe_height(const map_data *d, drift_filter *filter, measurement 
  * centre. Tells whether all were used. */
 KERNEL bool observe_fit(const map_data *d, drift_filter *filter, const frame_geometry *geometry) {
     const int64_t *sums = sums_of_round(d, FIT_ROUNDS - 1);
+    if (P(18,0)) { for (uint32_t i=0;i<d->scratch.statistics->residual_count;i++){tile_residual t=d->scratch.residuals[i]; if(t.variance<INFINITY) fprintf(stderr,"T %d %f %f %f %f %d\n",(int)d->frame.number,t.x,t.y,t.residual,sqrt(t.variance),t.cells);} return false;}
     if (sums[SUM_TILES] < MIN_FIT_TILES || sums[SUM_WEIGHT] == 0) return false;
     residual_moments m = moments_of(d, sums);
     double scale = max_double((double)sums[SUM_TILES] / MAX_INDEPENDENT_TILES, 1);

@@ -14,8 +14,9 @@ KERNEL void confirm_voxel(const map_data *d, voxel_column *c, int k, int x, int 
     uint32_t earlier = c->voxels[k].hits - 1u;
     for (int other = max_int(k - 1, 0); other <= min_int(k + 1, COLUMN_VOXELS - 1); other++)
         earlier += other != k && !(c->hit >> other & 1) ? c->voxels[other].hits : 0;
+    float floor = layer_of(d, FLOOR)[cell_index(d, x, y)];
     bool adjoins_solid = c->solid & (5u << k >> 1);
-    if (adjoins_solid || earlier + support_for(d, x, y, c->base, voxel_top(d, c, k), needed) >= needed) {
+    if (adjoins_solid || earlier + support_for(d, x, y, floor, voxel_top(d, c, k), needed) >= needed) {
         c->solid |= (uint16_t)(1u << k);
     } else {
         count_dropped(d, tile_of(y), RELIEF_DROP_LONE, 1);
@@ -34,7 +35,7 @@ KERNEL target extent_of(const map_data *d, const voxel_column *c, int k, sight_l
     /* A few returns show little of a thing, and most things go on downwards. */
     float unseen = d->model.voxel_height / squared((float)c->voxels[k].hits);
     /* A slanting ray meets even a flat top somewhere in the cell. */
-    float slant = MIN_HALF_EXTENT + 0.25f * d->model.resolution * fabsf(top - line.level) / line.run;
+    float slant = MIN_HALF_EXTENT + 0.7f * d->model.resolution * fabsf(top - line.level) / line.run;
     if (!joins_below) t.low = bottom - max_float(unseen, slant);
     if (!joins_above) t.high = top + slant;
     return t;
@@ -53,10 +54,11 @@ KERNEL void count_passes(const map_data *d, voxel_column *c, int k, sight_line l
  * under it. Such are the treads of open stairs, and the deck of a bridge. */
 KERNEL void promote_to_ground(const map_data *d, const voxel_column *c, int k, int x, int y, sight_line line) {
     float top = voxel_top(d, c, k);
-    bool is_alone = !(c->occupied & (5u << k >> 1));
-    bool is_thin = top - voxel_bottom(d, c, k) < MAX_GROUND_SPREAD;
-    if (!is_alone || !is_thin || c->voxels[k].hits < SURE_HITS || top > line.level) return;
-    if (break_with_neighbours(d, x, y, top) > MAX_GROUND_STEP) return;
+    bool is_covered = c->solid >> (k + 1) & 1 && voxel_bottom(d, c, k + 1) < top + d->model.voxel_height;
+    bool is_split = k > 0 && c->solid >> (k - 1) & 1;
+    bool is_thin = top - voxel_bottom(d, c, k - is_split) < MAX_GROUND_GATE;
+    if (is_covered || !is_thin || c->voxels[k].hits < SURE_HITS || top > line.level) return;
+    if (fabsf(break_with_neighbours(d, x, y, top)) > MAX_GROUND_STEP) return;
     int cell = cell_index(d, x, y);
     forget_ground(d, cell);
     layer_of(d, GROUND)[cell] = top;
