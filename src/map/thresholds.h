@@ -124,7 +124,7 @@ static inline double tune(int i, double v) { static double c[20]; static int k[2
 #define DRIFT_PACE 2.0
 
 /* Metres for each root of a metre. The odometry's height also wanders at random, as wheels go over bumps. */
-#define GAIN_WALK P(1, 0.001)
+#define GAIN_WALK 0.001
 
 /* Radians. It is the sigma of a good IMU's roll and pitch. Worse poses are learnt as jitter. */
 #define TILT_SIGMA (0.06 * DEGREE)
@@ -133,7 +133,7 @@ static inline double tune(int i, double v) { static double c[20]; static int k[2
 #define TILT_MEMORY 1.0
 
 /* Metres. Over this distance, a map that frames are aligned with comes to lean by one frame's error in tilt. */
-#define LEAN_MEMORY P(2, 50.0)
+#define LEAN_MEMORY 50.0
 
 /* Metres from the base to its wheels or sensors. It turns the base's rotation into travel. */
 #define LEVER_ARM 1.0
@@ -145,28 +145,35 @@ static inline double tune(int i, double v) { static double c[20]; static int k[2
 #define TIME_OFFSET_SIGMA 0.02f
 
 /* Radians, metres or seconds for each root of a metre. Mounts settle and clocks wander, so none is known for ever. */
-#define SENSOR_WALK P(3, 0.00005)
+#define SENSOR_WALK 0.00005
 
-/* Metres and radians. Poses start as being this poor, so that the first frames' errors do not pass for calibration. */
-#define FIRST_JITTER P(4, 0.003)
+/* Radians. A sensor's own distortion can look like a tilt of its mount by this much. */
+#define DISTORTION_TILT (0.4 * DEGREE)
+
+/* Metres and radians. Larger errors of the poses are jumps. Jitter starts at this sigma, so that the first frames'
+ * errors do not pass for calibration. */
+#define MAX_JITTER 0.01
+
+/* Metres and radians. It is too small to matter, and from there the jitter can grow again within a few frames. */
+#define MIN_JITTER 0.00005
 
 /* A share for each measurement. The jitter follows the last ten or so. */
-#define JITTER_LEARNING_RATE P(5, 0.1)
+#define JITTER_LEARNING_RATE 0.1
 
 /* A factor for each frame that is compared with the map. A jump can be found for a few frames after it happened. */
-#define SLACK_FADING P(6, 0.6)
+#define SLACK_FADING 0.6
 
 /* Rise over run, or 6 degrees. No frame is tilted further, so a larger residual is from a thing or a ceiling. */
 #define MAX_FRAME_TILT 0.1f
 
 /* Student's t with so few has tails long enough that a third of the tiles may show something that has moved. */
-#define FIT_DEGREES_OF_FREEDOM ((float)P(7, 2.0f))
+#define FIT_DEGREES_OF_FREEDOM 2.0f
 
 /* Tiles. A plane needs three. */
-#define MIN_FIT_TILES P(9, 3)
+#define MIN_FIT_TILES 3
 
-/* Tiles. Neighbours share the errors of the sensor and of the map, so more make the fit no surer. */
-#define MAX_INDEPENDENT_TILES P(8, 12)
+/* A share of the tiles' variance. A plane that explains less may be a bias of the sensor or of grass. */
+#define MIN_IMPROVEMENT P(13, 0.25)
 
 /* Radians. A window that leans more is levelled, since its slopes would be off by as much. */
 #define MAX_LEAN (0.2 * DEGREE)

@@ -10,6 +10,7 @@ enum { STEPS_A_CELL = 4, STEPS_A_METRE = 1 << 16, STEPS_A_SHARE = 1 << 16 };
 
 /* The weighted mean of the residuals, and their second moments about it. Lengths are metres from the sensor. */
 typedef struct residual_moments {
+    int tiles;
     double weight;
     double x, y, residual;
     double xx, xy, yy, xr, yr;
@@ -17,11 +18,13 @@ typedef struct residual_moments {
 
 KERNEL const int64_t *sums_of_round(const map_data *d, int round) { return d->scratch.statistics->fit_sums[round]; }
 
-/* The round must have weight. */
+/* All are 0 if no residual had weight. */
 KERNEL residual_moments moments_of(const map_data *d, const int64_t *sums) {
     double length = (double)d->model.resolution / STEPS_A_CELL;
     double height = 1.0 / STEPS_A_METRE;
-    residual_moments m;
+    residual_moments m = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0};
+    if (sums[SUM_WEIGHT] == 0) return m;
+    m.tiles = (int)sums[SUM_TILES];
     m.weight = (double)sums[SUM_WEIGHT];
     m.x = (double)sums[SUM_X] * length / m.weight;
     m.y = (double)sums[SUM_Y] * length / m.weight;

@@ -25,8 +25,8 @@ KERNEL void start_sensor(const map_data *d, drift_filter *filter) {
         if (filter->covariance[k][k] == 0) filter->covariance[k][k] = sigmas[which] * sigmas[which];
     }
     pose_jitter *jitter = &filter->jitters[sensor->index];
-    if (jitter->tilt == 0) jitter->tilt = FIRST_JITTER * FIRST_JITTER;
-    if (jitter->height == 0) jitter->height = FIRST_JITTER * FIRST_JITTER;
+    if (jitter->tilt == 0) jitter->tilt = MAX_JITTER * MAX_JITTER;
+    if (jitter->height == 0) jitter->height = MAX_JITTER * MAX_JITTER;
 }
 
 /* A vehicle moves along its own floor. Odometry that says otherwise, such as the kind that keeps z at 0 on a hill,
@@ -37,6 +37,18 @@ KERNEL void allow_for_slip(drift_filter *filter, double slip, double distance) {
     filter->slip_rate = kept * filter->slip_rate + (is_jump ? 0 : slip) / (TILT_MEMORY + distance);
     double excess = max_double(fabs(filter->slip_rate) - GATE_SIGMAS * DRIFT_SIGMA, 0);
     filter->covariance[DRIFT][DRIFT] += excess * excess * (1 - kept);
+}
+
+/* The odometry knows which way is up in the long run. So a tilt that lasts, or that has left its prior, must be the
+ * map's own. */
+KERNEL void move_tilt(const map_data *d, drift_filter *filter, double travel) {
+    double prior = TILT_SIGMA * TILT_SIGMA + filter->jitters[d->frame.sensor.index].tilt;
+    for (int axis = 0; axis < 2; axis++) {
+        double tilt = filter->mean[TILT + axis] + filter->mean[JITTER_TILT + axis];
+        double excess = max_double(fabs(tilt) - GATE_SIGMAS * sqrt(prior), 0);
+        fade_state(filter, TILT + axis, kept_over(travel + LEVER_ARM * excess, TILT_MEMORY), TILT_SIGMA * TILT_SIGMA);
+        filter->covariance[LEAN + axis][LEAN + axis] += prior * travel / LEAN_MEMORY + excess * excess;
+    }
 }
 
 /* Every error changes only as the odometry reports motion, so nothing creeps while the robot stands still. */
@@ -60,13 +72,7 @@ KERNEL void move_filter(const map_data *d, drift_filter *filter) {
     add_term(&moved_datum, LEAN + 1, -step.y);
     replace_state(filter, DATUM, &moved_datum, 0, 0);
 
-    /* The odometry knows which way is up in the long run. So a tilt that lasts must be the map's own. */
-    double travel = distance + LEVER_ARM * motion->angle;
-    double lean_walk = (TILT_SIGMA * TILT_SIGMA + filter->jitters[d->frame.sensor.index].tilt) * travel / LEAN_MEMORY;
-    for (int axis = 0; axis < 2; axis++) {
-        fade_state(filter, TILT + axis, kept_over(travel, TILT_MEMORY), TILT_SIGMA * TILT_SIGMA);
-        filter->covariance[LEAN + axis][LEAN + axis] += lean_walk;
-    }
+    move_tilt(d, filter, distance + LEVER_ARM * motion->angle);
     for (int k = SENSORS; k < filter->states; k++)
         if (filter->covariance[k][k] > 0) filter->covariance[k][k] += SENSOR_WALK * SENSOR_WALK * distance;
 

@@ -129,7 +129,7 @@ KERNEL void compare_tile(const map_data *d, int tile_x, int tile_y) {
         float sums[TILE_SUMS];
         sum_tile(d, cell_index(d, tile_x * TILE, tile_y * TILE), noise, max_residual, sums);
         found.novelty = sums[NEW_RETURNS] / (sums[NEW_RETURNS] + sums[OLD_WEIGHT] * noise);
-        if (sums[FLAT_WEIGHT] > 0) set_residual(d, sums, x, y, &found);
+        if (sums[FLAT_CELLS] >= MIN_GROUND_CELLS) set_residual(d, sums, x, y, &found);
     }
     d->scratch.residuals[shared_add(d, &d->scratch.statistics->residual_count, 1)] = found;
 }

@@ -44,14 +44,14 @@ typedef struct calibration {
 enum { MAX_CALIBRATIONS = 5 };
 
 /* On a straight drive, a lone sensor's pitch error looks just like drift, and only the difference between two sensors
- * shows. So the anchor comes first, and must stand out from the odometry's own errors. */
+ * shows. So the anchor comes first, and must stand out from the errors of the poses and its own distortion. */
 KERNEL int list_calibrations(const map_data *d, const drift_filter *filter, calibration list[MAX_CALIBRATIONS]) {
     const sensor_model *sensor = &d->frame.sensor;
     int anchor = d->model.anchor;
     int count = 0;
     for (int axis = 0; axis < 2 && anchor >= 0; axis++) {
         calibration angle = {sensor_state(anchor, MOUNT_ANGLES + axis), d->model.anchor_sigma,
-                             TILT_SIGMA * TILT_SIGMA + filter->jitters[anchor].tilt};
+                             DISTORTION_TILT * DISTORTION_TILT + filter->jitters[anchor].tilt};
         list[count++] = angle;
     }
     for (int axis = 0; axis < 2 && sensor->index != anchor; axis++) {

@@ -9,10 +9,11 @@
 typedef struct frame_geometry {
     vector lever; /* From the base to the sensor. */
     vector mount_axes[2];
+    vector centre; /* From the sensor to the middle of the ground that was compared. */
     vector turn_rate; /* Radians a second, while the frame was taken. */
 } frame_geometry;
 
-KERNEL frame_geometry geometry_of_frame(const map_data *d) {
+KERNEL frame_geometry geometry_of_frame(const map_data *d, const residual_moments *fit) {
     const sensor_model *sensor = &d->frame.sensor;
     const frame_statistics *statistics = d->scratch.statistics;
     float stamp = d->scratch.placement->time_offset;
@@ -24,6 +25,7 @@ KERNEL frame_geometry geometry_of_frame(const map_data *d) {
         geometry.mount_axes[k] = rotated(d->frame.attitude, sensor->mount_axes[k]);
     geometry.turn_rate =
         rotated(composed(d->frame.attitude, sensor->facing), turn_rate_between(&d->frame.input.path, from, to));
+    geometry.centre = vector_of(fit->x, fit->y, 0);
     return geometry;
 }
 
@@ -37,11 +39,13 @@ KERNEL linear_combination frame_error(const map_data *d, const frame_geometry *g
     add_term(&error, JITTER_HEIGHT, level);
     add_term(&error, own + MOUNT_HEIGHT, level);
 
-    /* The odometry's errors turn the frame about the base, and the mount's turn it about the sensor. */
+    /* The odometry's errors turn the frame about the base, and the mount's turn it about the sensor. Jitter turns it
+     * about the ground in view, so that on average the map lies where the uncorrected frames do. */
     double from_base[2] = {x + level * geometry->lever.x, y + level * geometry->lever.y};
+    double from_centre[2] = {x - level * geometry->centre.x, y - level * geometry->centre.y};
     for (int k = 0; k < 2; k++) {
         add_term(&error, TILT + k, from_base[k]);
-        add_term(&error, JITTER_TILT + k, from_base[k]);
+        add_term(&error, JITTER_TILT + k, from_centre[k]);
         add_term(&error, LEAN + k, -from_base[k]);
         add_term(&error, own + MOUNT_ANGLES + k, x * geometry->mount_axes[k].y - y * geometry->mount_axes[k].x);
     }
@@ -70,8 +74,8 @@ KERNEL double excess_of(const measurement *m) { return fabs(m->innovation) - GAT
 /* Moves a jitter's variance so that innovations come out as large as expected. A jump counts no more than its gate. */
 KERNEL void learn_jitter(double *variance, const measurement *m) {
     double ratio = min_double(m->innovation * m->innovation / m->expected, GATE_SIGMAS * GATE_SIGMAS);
-    double least = (double)MIN_GROUND_SIGMA * MIN_GROUND_SIGMA * P(0, 0.01);
-    *variance = max_double(*variance * (1 + JITTER_LEARNING_RATE * (ratio - 1)), least);
+    double learnt = *variance * (1 + JITTER_LEARNING_RATE * (ratio - 1));
+    *variance = clamp_double(learnt, MIN_JITTER * MIN_JITTER, MAX_JITTER * MAX_JITTER);
 }
 
 /* Jumps are rare and large, which no Gaussian describes. So an innovation outside its gate first widens the states that
@@ -103,26 +107,37 @@ KERNEL bool observe_height(const map_data *d, drift_filter *filter, measurement 
 
 /* The fit gives three measurements with independent noise: two of its gradient, and its height at the residuals'
  * centre. Tells whether all were used. */
-KERNEL bool observe_fit(const map_data *d, drift_filter *filter, const frame_geometry *geometry) {
-    const int64_t *sums = sums_of_round(d, FIT_ROUNDS - 1);
-    if (P(18,0)) { for (uint32_t i=0;i<d->scratch.statistics->residual_count;i++){tile_residual t=d->scratch.residuals[i]; if(t.variance<INFINITY) fprintf(stderr,"T %d %f %f %f %f %d\n",(int)d->frame.number,t.x,t.y,t.residual,sqrt(t.variance),t.cells);} return false;}
-    if (sums[SUM_TILES] < MIN_FIT_TILES || sums[SUM_WEIGHT] == 0) return false;
-    residual_moments m = moments_of(d, sums);
-    double scale = max_double((double)sums[SUM_TILES] / MAX_INDEPENDENT_TILES, 1);
-    double along = m.xy / m.xx;
-    double yy = m.yy - along * m.xy;
-
-    linear_combination first = frame_error(d, geometry, 0, 1, along);
+KERNEL bool observe_fit(const map_data *d, drift_filter *filter, const frame_geometry *geometry,
+                        const residual_moments *fit) {
+    /* Tiles share the errors of the sensor and of the map, so the plane is no surer than a single tile is. */
+    double tiles = fit->tiles;
+    double along = fit->xy / fit->xx;
+    double unit = 1 / sqrt(1 + along * along);
+    double yy = fit->yy - along * fit->xy;
+    linear_combination first = frame_error(d, geometry, 0, unit, unit * along);
     linear_combination second = frame_error(d, geometry, 0, 0, 1);
-    linear_combination centre = frame_error(d, geometry, 1, m.x, m.y);
-    DBG("tiles %ld scale %.1f res %.4f gx %.3f gy %.3f sg %.3f sh %.4f ", sums[SUM_TILES], sums[SUM_SCALE]/65536./sums[SUM_TILES], m.residual, plane_through(m).x/DEGREE, plane_through(m).y/DEGREE, sqrt(scale/yy)/DEGREE, sqrt(scale/m.weight));
-    bool is_used = observe_gradient(d, filter, measure(filter, first, m.xr / m.xx, scale / m.xx)) &&
-                   observe_gradient(d, filter, measure(filter, second, (m.yr - along * m.xr) / yy, scale / yy)) &&
-                   observe_height(d, filter, measure(filter, centre, m.residual, scale / m.weight));
+    linear_combination centre = frame_error(d, geometry, 1, fit->x, fit->y);
+    return observe_gradient(d, filter, measure(filter, first, unit * fit->xr / fit->xx, unit * unit * tiles / fit->xx)) &&
+           observe_gradient(d, filter, measure(filter, second, (fit->yr - along * fit->xr) / yy, tiles / yy)) &&
+           observe_height(d, filter, measure(filter, centre, fit->residual, tiles / fit->weight));
+}
+
+/* Whether taking the plane off makes the frame fit the map noticeably better. */
+KERNEL bool improves_fit(const residual_moments *fit) {
+    height_plane plane = plane_through(*fit);
+    double explained = fit->weight * fit->residual * fit->residual + plane.x * fit->xr + plane.y * fit->yr;
+    return explained > MIN_IMPROVEMENT * fit->tiles;
+}
+
+/* Tells whether the frame agrees with the map, either as it was placed or after the update. */
+KERNEL bool update_filter(const map_data *d, drift_filter *filter, const frame_geometry *geometry,
+                          const residual_moments *fit) {
+    if (fit->tiles < MIN_FIT_TILES) return false;
+    bool agrees = !improves_fit(fit) || observe_fit(d, filter, geometry, fit);
     /* Old motion must not add up until it excuses a thing that has come into view. */
     filter->slip_slack *= SLACK_FADING;
     filter->travel_slack *= SLACK_FADING;
-    return is_used;
+    return agrees;
 }
 
 /* Fusing pulls the map towards the frame, by the share of its knowledge that the frame brings. With the first frame
@@ -169,13 +184,14 @@ KERNEL void plan_relevelling(const map_data *d, drift_filter *filter) {
 
 /* The frame is corrected by as much as the update changes the estimate of its error. */
 KERNEL void correct_frame(const map_data *d, drift_filter *filter) {
-    frame_geometry geometry = geometry_of_frame(d);
+    residual_moments fit = moments_of(d, sums_of_round(d, FIT_ROUNDS - 1));
+    frame_geometry geometry = geometry_of_frame(d, &fit);
     linear_combination errors[3] = {frame_error(d, &geometry, 1, 0, 0), frame_error(d, &geometry, 0, 1, 0),
                                     frame_error(d, &geometry, 0, 0, 1)};
     double foreseen[3];
     for (int k = 0; k < 3; k++)
         foreseen[k] = value_of(&errors[k], filter->estimate);
-    d->scratch.counters->aligned = observe_fit(d, filter, &geometry);
+    d->scratch.counters->aligned = update_filter(d, filter, &geometry, &fit);
     choose_estimate(d, filter);
     float change[3];
     for (int k = 0; k < 3; k++)
@@ -183,8 +199,6 @@ KERNEL void correct_frame(const map_data *d, drift_filter *filter) {
     height_plane correction = {change[0], change[1], change[2]};
     d->scratch.placement->correction = correction;
     absorb_frame(d, filter, &geometry);
-    const double *e = filter->estimate; int o = sensor_state(d->frame.sensor.index, 0);
-    DBG("| %d ok %d nov %.2f gain %.3f drift %.4f slip %.3f tilt %.2f %.2f lean %.2f %.2f jit %.4f %.3f mount %.2f(%.2f %.2f) %.2f(%.2f %.2f) dt %.1f(%.1f %.1f)\n", (int)d->frame.number, d->scratch.counters->aligned, frame_novelty(d), e[GAIN], e[DRIFT], filter->slip_rate, e[TILT]/DEGREE, e[TILT+1]/DEGREE, e[LEAN]/DEGREE, e[LEAN+1]/DEGREE, sqrt(filter->jitters[d->frame.sensor.index].height), sqrt(filter->jitters[d->frame.sensor.index].tilt)/DEGREE, e[o]/DEGREE, filter->mean[o]/DEGREE, sqrt(filter->covariance[o][o])/DEGREE, e[o+1]/DEGREE, filter->mean[o+1]/DEGREE, sqrt(filter->covariance[o+1][o+1])/DEGREE, e[o+3]*1e3, filter->mean[o+3]*1e3, sqrt(filter->covariance[o+3][o+3])*1e3);
 }
 
 KERNEL void align_frame(const map_data *d) {
