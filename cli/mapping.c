@@ -5,7 +5,10 @@
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
+
+#include "advice.h"
 
 #define DEFAULT_BAG_RATE 2.0      /* maps a second */
 #define BAG_PERIOD_TOLERANCE 1e-3 /* seconds, so that jitter in the stamps does not skip a map that is due */
@@ -93,6 +96,22 @@ relief_status add_frames(const arguments *args, relief_mapping *mapping, frame_s
     return status;
 }
 
+bool is_stream(const char *path) {
+    struct stat info;
+    return strncmp(path, "/dev/fd/", strlen("/dev/fd/")) == 0 || (stat(path, &info) == 0 && !S_ISREG(info.st_mode));
+}
+
+void save_after_failure(relief_mapping *mapping, const char *path) {
+    bool keeps_older = access(path, F_OK) == 0 && !is_stream(path);
+    char target[PATH_MAX + NAME_MAX];
+    snprintf(target, sizeof target, "%s%s", path, keeps_older ? ".partial" : "");
+    relief_error error;
+    if (relief_mapping_save(mapping, target, &error) != RELIEF_OK)
+        fprintf(stderr, "relief: %s\n", error.message);
+    else if (keeps_older)
+        fprintf(stderr, "relief: %s is left as it was; what was mapped is saved in %s\n", path, target);
+}
+
 static void print_warnings(const relief_rig *rig, const relief_mapping_totals *totals, bool is_cloud) {
     if (totals->windows_dropped)
         fprintf(stderr,
@@ -118,6 +137,7 @@ relief_status write_mapping(const arguments *args, relief_mapping *mapping, cons
     const relief_rig *rig = relief_mapping_rig(mapping);
     bool is_cloud = args->input && relief_is_cloud_file(args->input);
     print_warnings(rig, totals, is_cloud);
+    TRY(print_advice(mapping, error));
     if (args->json) {
         char path[PATH_MAX + NAME_MAX];
         snprintf(path, sizeof path, "%s/summary.json", folder);

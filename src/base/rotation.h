@@ -59,6 +59,12 @@ PORTABLE vector rotated(rotation r, vector v) {
     return plus(plus(v, scaled(twice, r.w)), cross(r.axis, twice));
 }
 
+PORTABLE void store_floats(vector v, float xyz[3]) {
+    xyz[0] = (float)v.x;
+    xyz[1] = (float)v.y;
+    xyz[2] = (float)v.z;
+}
+
 static inline void store_vector(vector v, double xyz[3]) {
     xyz[0] = v.x;
     xyz[1] = v.y;

@@ -14,13 +14,15 @@ typedef enum buffer_shape {
     LIKE_LAYER,    /* Indexed by cell_index, with a border of zeros. */
     RAY_TABLE,     /* One for each ring and bearing. */
     SPOKE_TABLE,   /* One for each spoke and each tile along the window. */
+    PER_BODY_BIN,  /* One for each bin of body.h. */
     FOR_SENSORS    /* The sensors share it, and each asks for the size that it needs. */
 } buffer_shape;
 
 /* Flags. */
 enum {
     HOST_VISIBLE = 1, /* The host reads and writes it between frames, also with a GPU. */
-    THREAD_ORDER = 2  /* Its layout depends on the order of the threads, although no result does. */
+    THREAD_ORDER = 2, /* Its layout depends on the order of the threads, although no result does. */
+    NO_BORDER = 4     /* It is LIKE_LAYER, but no stencil reads it, so it needs no border. */
 };
 
 /* Each row has the buffer's constant, its pointer in map_data, its shape and its flags. */
@@ -29,16 +31,19 @@ enum {
     BUFFER(TILES, state.tiles, PER_RING_TILE, 0)                                                                       \
     BUFFER(VOXEL_COLUMNS, state.columns, PER_RING_CELL, 0)                                                             \
     BUFFER(PATCHES, state.patches, PER_RING_TILE, HOST_VISIBLE)                                                        \
+    BUFFER(BODY_STATES, state.bodies, FOR_SENSORS, 0)                                                                  \
     BUFFER(PLACEMENT, scratch.placement, SINGLE, 0)                                                                    \
     BUFFER(COUNTERS, scratch.counters, SINGLE, THREAD_ORDER)                                                           \
     BUFFER(STATISTICS, scratch.statistics, SINGLE, 0)                                                                  \
     BUFFER(GROUND_REACHES, scratch.ground_reaches, SPOKE_TABLE, 0)                                                     \
     BUFFER(TILE_UPDATES, scratch.tile_updates, PER_TILE, 0)                                                            \
-    BUFFER(RESIDUALS, scratch.residuals, PER_TILE, THREAD_ORDER)                                                                  \
+    BUFFER(RESIDUALS, scratch.residuals, PER_TILE, THREAD_ORDER)                                                       \
+    BUFFER(BODY_SCRATCH, scratch.body, SINGLE, 0)                                                                      \
+    BUFFER(BODY_PARENTS, scratch.body_parents, PER_BODY_BIN, THREAD_ORDER)                                             \
     BUFFER(SAMPLE_LISTS, scratch.sample_lists, LIKE_LAYER, THREAD_ORDER)                                               \
-    BUFFER(MEASURED_HEIGHT, scratch.measured_height, LIKE_LAYER, 0)                                                    \
-    BUFFER(MEASURED_SPREAD, scratch.measured_spread, LIKE_LAYER, 0)                                                    \
-    BUFFER(MEASURED_COUNT, scratch.measured_count, LIKE_LAYER, 0)                                                      \
+    BUFFER(MEASURED_HEIGHT, scratch.measured_height, LIKE_LAYER, NO_BORDER)                                            \
+    BUFFER(MEASURED_SPREAD, scratch.measured_spread, LIKE_LAYER, NO_BORDER)                                            \
+    BUFFER(MEASURED_COUNT, scratch.measured_count, LIKE_LAYER, NO_BORDER)                                              \
     BUFFER(RAY_SLOPES, scratch.ray_slopes, RAY_TABLE, 0)                                                               \
     BUFFER(SAMPLES, scratch.samples, FOR_SENSORS, THREAD_ORDER)                                                        \
     BUFFER(SLOTS, scratch.slots, FOR_SENSORS, THREAD_ORDER)                                                            \

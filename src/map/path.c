@@ -26,12 +26,9 @@ static path_knot knot_at(const sensor_model *sensor, const relief_pose *at_stamp
     vector gibbs = scaled(turn.axis, 1 / copysign(fmax(fabs(turn.w), MIN_HALF_ANGLE_COSINE), turn.w));
 
     rotation to_sensor = inverse_of(sensor->facing);
-    double motion[PATH_COMPONENTS];
-    store_vector(rotated(to_sensor, gibbs), motion + PATH_TURN);
-    store_vector(rotated(to_sensor, step), motion + PATH_SHIFT);
     path_knot knot = {.seconds = (float)(pose->time - at_stamp->time)};
-    for (int k = 0; k < PATH_COMPONENTS; k++)
-        knot.motion[k] = (float)motion[k];
+    store_floats(rotated(to_sensor, gibbs), knot.motion + PATH_TURN);
+    store_floats(rotated(to_sensor, step), knot.motion + PATH_SHIFT);
     return knot;
 }
 

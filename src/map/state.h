@@ -2,6 +2,7 @@
 #ifndef RELIEF_MAP_STATE_H
 #define RELIEF_MAP_STATE_H
 
+#include "map/body.h"
 #include "map/layers.h"
 #include "map/model.h"
 
@@ -50,7 +51,6 @@ typedef enum patch_state {
 } patch_state;
 
 /* A tile on its way to or from the survey. It holds the exported layers, each at its patch_slot. */
-#define PATCH_GROUND patch_slot(SURVEYED_GROUND)
 typedef struct patch {
     int64_t at[2];
     uint32_t state;
@@ -116,6 +116,7 @@ typedef struct map_state {
     voxel_column *columns; /* In the same ring, a tile's cells together. */
     patch *patches;        /* In the same ring. */
     global_state *global;
+    body_state *bodies;        /* One for each sensor. */
     bool has_remembered_tiles; /* The survey has handed back some of the window's tiles. */
 } map_state;
 

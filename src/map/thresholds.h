@@ -52,6 +52,36 @@
 /* Metres. A camera's pixels in one cell are averaged in slices this high, which keeps a kerb's two sides apart. */
 #define SAMPLE_HEIGHT 0.1f
 
+/* ---- The robot's own body ---- */
+
+/* Metres from a sensor. Few robots reach further, and whatever goes on beyond this is the world. */
+#define BODY_REACH 3.0f
+
+/* Metres that the base moves between two checks. Less would leave much of the world where it was. */
+#define BODY_CHECK_STEP 0.5
+
+/* Checks that must find the same range again. Leaves and posts do that by chance once or twice. */
+#define MIN_BODY_CHECKS 4
+
+/* Radians that the base must turn meanwhile. It is more than a heading's noise, and a gentle bend gives it. */
+#define MIN_BODY_TURN (4 * DEGREE)
+
+/* A share of the mean curvature. A turn that varies by more leaves any one circle by centimetres in each check. */
+#define STEADY_TURN_SPREAD 0.25
+
+/* Metres that one surface spans in a bin at some range, with room for vibration. */
+#define BODY_TOLERANCE(range) (0.05f + 0.06f * (range))
+
+/* A factor. Returns this much further apart along the track are still one object, down to about 10 degrees of grazing.
+ */
+#define TRACK_STRETCH 4.0f
+
+/* Metres from a sensor, in the plane. Nobody keeps pace this near, so a mast or a bonnet need not be seen to hang. */
+#define ATTACHED_DISTANCE 0.5f
+
+/* Frames in a row without its return, after which a part has gone. Its edges are missed every other frame. */
+#define MAX_BODY_MISSES 5
+
 /* ---- Noise ---- */
 
 /* Square metres. No return is taken to be better than a millimetre. */
@@ -95,6 +125,20 @@
 
 /* A factor of the model's variance. Frames that disagree by more are misplaced, and not noisy. */
 #define MAX_NOISE_SCALE 100.0f
+/* Pixels, of a block's eight, that must lie on its nearest surface. Flying pixels and speckle seldom come in threes. */
+#define BLOCK_MIN_PIXELS 3
+
+/* Neighbours, of a single pixel's four, that must agree with it. A pixel at a thing's corner still has two. */
+#define PIXEL_MIN_NEIGHBOURS 2
+
+/* Sigmas of a camera's constant noise. They span the nearest and the furthest of a block's pixels on one surface. */
+#define DEPTH_CONSTANT_SIGMAS 4
+
+/* Sigmas of its quadratic noise. Fewer are needed, since neighbouring pixels share most of it. */
+#define DEPTH_QUADRATIC_SIGMAS 2
+
+/* Pixel widths that a surface may recede by within a block. That keeps a wall at 45 degrees whole. */
+#define DEPTH_MAX_SLANT 3
 
 /* ---- Aligning a frame with the map ---- */
 
@@ -297,5 +341,17 @@ static inline double tune(int i, double v) { static double c[20]; static int k[2
 #define INNER_STEP_SUPPORT 0.3f
 
 /* ---- Revisits ---- */
+
+/* Cells that two visits must share before a tile's gap in height is measured. Half of a sparse tile's will do. */
+#define ENOUGH_SHARED_CELLS 16
+
+/* A share of those cells that must show the same gap. If fewer do, the ground has changed its shape. */
+#define MIN_AGREEING_SHARE 0.75f
+
+/* Metres. A gap must be known this well, so that joining leaves no seam. A smaller gap is not closed. */
+#define MAX_GAP_SIGMA 0.004f
+
+/* Tiles. The median of this many gaps is safe from one that is wrong. */
+#define MIN_GAPS 3
 
 #endif

@@ -67,6 +67,8 @@ static void explain(const relief_node *node, double now, relief_error *reason) {
         explain_missing_rig(node, reason);
     else if (now - node->mapped_at < SILENCE_TIMEOUT)
         explain_unused_returns(node, reason);
+    else if (now - node->held_at < SILENCE_TIMEOUT)
+        relief_error_set(reason, "the resumed state holds these frames already, so they add nothing");
     else if (now - node->received_at < SILENCE_TIMEOUT)
         explain_missing_poses(&node->sync, reason);
     else
@@ -79,6 +81,17 @@ static double wall_clock_seconds(void) {
     return (double)clock.tv_sec + 1e-9 * (double)clock.tv_nsec;
 }
 
+/* A window that is too small is no error, since the map is right as far as it goes. */
+static void describe_progress(const relief_node *node, relief_error *progress) {
+    relief_error_set(progress, "%s", node->used_at > node->started_at ? "mapping" : "starting");
+    for (int i = 0; node->mapping && i < relief_mapping_rig(node->mapping)->sensor_count; i++) {
+        double size = relief_mapping_size_to_hold(node->mapping, i);
+        if (size == 0) continue;
+        relief_error_append(progress, "; most returns on %s fall outside the window, and map.size %.0f would hold them",
+                            node->sync.rig.file.sensors[i].topic, size);
+    }
+}
+
 static relief_status publish_status(relief_node *node, relief_error *error) {
     double frames = node->mapping ? (double)relief_mapping_sum_up(node->mapping)->frames : 0;
     const diagnostic_value values[] = {{"frames", frames},
@@ -86,11 +99,13 @@ static relief_status publish_status(relief_node *node, relief_error *error) {
                                        {"without_pose", (double)node->sync.without_pose},
                                        {"damaged", (double)node->damaged},
                                        {"delay_ms", round(1e5 * node->delay) / 100}};
-    bool is_ok = !*node->problem.message;
-    const char *message = node->problem.message;
-    if (is_ok) message = node->used_at > node->started_at ? "mapping" : "starting";
+    bool is_ok = !*node->problem.message && !*node->save_problem.message;
+    relief_error text = node->problem;
+    if (is_ok) describe_progress(node, &text);
+    if (*node->save_problem.message)
+        relief_error_append(&text, "%snot saved: %s", *text.message ? "; " : "", node->save_problem.message);
     output_header header = {wall_clock_seconds(), ""};
-    TRY(relief_encode_diagnostics(&node->message, header, is_ok, message, values, LENGTH(values), error));
+    TRY(relief_encode_diagnostics(&node->message, header, is_ok, text.message, values, LENGTH(values), error));
     relief_participant_publish(node->participant, OUTPUT_DIAGNOSTICS, &node->message);
     return RELIEF_OK;
 }

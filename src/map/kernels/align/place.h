@@ -8,10 +8,7 @@
 KERNEL void store_pose(const map_data *d, rotation facing, vector lever, double base_height) {
     sensor_placement *placement = d->scratch.placement;
     for (int k = 0; k < 3; k++) {
-        vector axis = rotated(facing, unit_axis(k));
-        placement->axes[k][0] = (float)axis.x;
-        placement->axes[k][1] = (float)axis.y;
-        placement->axes[k][2] = (float)axis.z;
+        store_floats(rotated(facing, unit_axis(k)), placement->axes[k]);
     }
     placement->origin[0] = (float)(d->frame.base.x + lever.x / d->model.resolution);
     placement->origin[1] = (float)(d->frame.base.y + lever.y / d->model.resolution);

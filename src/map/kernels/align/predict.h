@@ -76,8 +76,9 @@ KERNEL void move_filter(const map_data *d, drift_filter *filter) {
     for (int k = SENSORS; k < filter->states; k++)
         if (filter->covariance[k][k] > 0) filter->covariance[k][k] += SENSOR_WALK * SENSOR_WALK * distance;
 
-    filter->slip_slack += fabs(slip);
-    filter->travel_slack += MAX_DRIVEN_GRADIENT * distance + LEVER_ARM * motion->angle;
+    double kept = kept_over(distance, TILT_MEMORY);
+    filter->slip_slack = kept * filter->slip_slack + fabs(slip);
+    filter->travel_slack = kept * filter->travel_slack + MAX_DRIVEN_GRADIENT * distance + LEVER_ARM * motion->angle;
 }
 
 KERNEL void predict_filter(const map_data *d, drift_filter *filter) {

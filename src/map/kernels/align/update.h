@@ -122,22 +122,28 @@ KERNEL bool observe_fit(const map_data *d, drift_filter *filter, const frame_geo
            observe_height(d, filter, measure(filter, centre, fit->residual, tiles / fit->weight));
 }
 
-/* Whether taking the plane off makes the frame fit the map noticeably better. */
-KERNEL bool improves_fit(const residual_moments *fit) {
-    height_plane plane = plane_through(*fit);
-    double explained = fit->weight * fit->residual * fit->residual + plane.x * fit->xr + plane.y * fit->yr;
-    return explained > MIN_IMPROVEMENT * fit->tiles;
+/* A plane is dropped unless taking it off makes the frame fit the map noticeably better. The frame then counts as
+ * evidence that it was placed rightly. */
+KERNEL residual_moments without_useless_plane(residual_moments fit) {
+    height_plane plane = plane_through(fit);
+    double explained = fit.weight * fit.residual * fit.residual + plane.x * fit.xr + plane.y * fit.yr;
+    if (explained > MIN_IMPROVEMENT * fit.tiles) return fit;
+    fit.residual = 0;
+    fit.xr = 0;
+    fit.yr = 0;
+    return fit;
 }
 
-/* Tells whether the frame agrees with the map, either as it was placed or after the update. */
+/* Tells whether the frame could be checked against the map. */
 KERNEL bool update_filter(const map_data *d, drift_filter *filter, const frame_geometry *geometry,
                           const residual_moments *fit) {
     if (fit->tiles < MIN_FIT_TILES) return false;
-    bool agrees = !improves_fit(fit) || observe_fit(d, filter, geometry, fit);
+    residual_moments useful = without_useless_plane(*fit);
+    bool is_used = observe_fit(d, filter, geometry, &useful);
     /* Old motion must not add up until it excuses a thing that has come into view. */
     filter->slip_slack *= SLACK_FADING;
     filter->travel_slack *= SLACK_FADING;
-    return agrees;
+    return is_used;
 }
 
 /* Fusing pulls the map towards the frame, by the share of its knowledge that the frame brings. With the first frame
