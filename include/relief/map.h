@@ -114,7 +114,7 @@ RELIEF_API relief_status relief_map_reserve_points(relief_map *map, size_t point
 typedef struct relief_mount_estimate {
     double mount[7];        /* corrected, in the form of relief_sensor_config.mount */
     double rotation_deg[3]; /* the correction, about the base's x (roll), y (pitch) and z */
-    double time_offset; /* seconds that are added to the sensor's stamps; negative if they are late */
+    double time_offset;     /* seconds that are added to the sensor's stamps; negative if they are late */
 } relief_mount_estimate;
 
 RELIEF_API relief_status relief_map_mount(relief_map *map, int sensor, relief_mount_estimate *estimate,

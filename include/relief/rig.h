@@ -23,8 +23,8 @@ RELIEF_API void relief_map_rig(const relief_map *map, relief_rig *rig);
 typedef struct relief_frame {
     int sensor;
     relief_pose pose;
-    relief_depth_image image; /* a camera's; its pixels are NULL for a lidar */
-    relief_cloud cloud;       /* a lidar's */
+    relief_depth_image image;     /* a camera's; its pixels are NULL for a lidar */
+    relief_cloud cloud;           /* a lidar's */
     relief_trajectory trajectory; /* optional; it deskews a scan, and lets the sensor's time offset be estimated */
 } relief_frame;
 

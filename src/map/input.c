@@ -71,8 +71,8 @@ static relief_status describe_image(const map_sensor *camera, const relief_depth
     return RELIEF_OK;
 }
 
-static relief_status add_image(relief_map *map, int camera, const relief_depth_image *image,
-                                   const relief_pose *pose, const relief_trajectory *trajectory, relief_error *error) {
+static relief_status add_image(relief_map *map, int camera, const relief_depth_image *image, const relief_pose *pose,
+                               const relief_trajectory *trajectory, relief_error *error) {
     TRY(check_call(map, camera, RELIEF_SENSOR_DEPTH, image->on_device, pose, error));
     frame_input input;
     TRY(describe_image(&map->sensors[camera], image, &input, error));
@@ -119,8 +119,8 @@ static relief_status describe_points(const relief_cloud *cloud, frame_input *inp
     return RELIEF_OK;
 }
 
-static relief_status add_scan(relief_map *map, int lidar, const relief_cloud *cloud, const relief_pose *pose, const relief_trajectory *trajectory,
-                                   relief_error *error) {
+static relief_status add_scan(relief_map *map, int lidar, const relief_cloud *cloud, const relief_pose *pose,
+                              const relief_trajectory *trajectory, relief_error *error) {
     TRY(check_call(map, lidar, RELIEF_SENSOR_LIDAR, cloud->on_device, pose, error));
     if (cloud->count > map->point_capacity)
         return REFUSE(error, "the scan has %zu points, but there is room for %zu: call relief_map_reserve_points",

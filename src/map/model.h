@@ -65,7 +65,7 @@ typedef struct map_model {
     bool corrects; /* Poses, mounts and stamps may be corrected. */
     bool threaded; /* Updates of shared words must be atomic. */
     int sensor_count;
-    int anchor; /* The sensor whose mount is trusted until the data refutes it, or -1. */
+    int anchor;          /* The sensor whose mount is trusted until the data refutes it, or -1. */
     double anchor_sigma; /* Its mount_sigma. */
 } map_model;
 

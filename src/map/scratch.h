@@ -87,7 +87,22 @@ typedef struct tile_residual {
 
 /* What each round of the plane's fit sums over the residuals. R stands for the residual. */
 enum { FIT_ROUNDS = 3 };
-enum { SUM_TILES, SUM_SCALE, SUM_WEIGHT, SUM_X, SUM_Y, SUM_R, SUM_XX, SUM_XY, SUM_YY, SUM_XR, SUM_YR, SUM_CELLS, SUM_NOVELTY, FIT_SUMS };
+enum {
+    SUM_TILES,
+    SUM_SCALE,
+    SUM_WEIGHT,
+    SUM_X,
+    SUM_Y,
+    SUM_R,
+    SUM_XX,
+    SUM_XY,
+    SUM_YY,
+    SUM_XR,
+    SUM_YR,
+    SUM_CELLS,
+    SUM_NOVELTY,
+    FIT_SUMS
+};
 
 enum { CHANGED = 1 };
 
@@ -99,8 +114,8 @@ typedef struct tile_update {
     uint64_t touched;   /* A bit for each cell that has samples. */
     uint64_t slow_path; /* The touched cells that hold more than known ground. */
     uint64_t in_doubt;  /* The cells whose ground may have gone. */
-    float level;   /* The height of the lowest surface that this frame shows, or 0. */
-    float vote;    /* The height that the tile suggests for the ground nearby. */
+    float level;        /* The height of the lowest surface that this frame shows, or 0. */
+    float vote;         /* The height that the tile suggests for the ground nearby. */
     int vote_weight;
     float prior, tolerance; /* Where new ground is expected, and how far above that it may lie. */
     uint32_t changes;       /* CHANGED, or 0. */
@@ -166,8 +181,8 @@ typedef struct sensor_placement {
     float origin[3];         /* Cells, cells, and the raw height before `correction`. */
     float base_height;       /* The raw height of the base, after `correction`. */
     height_plane correction; /* To take off this frame's samples. Its origin is the sensor. */
-    float slip_slack; /* Metres by which the odometry's height may have jumped. */
-    float time_offset; /* Seconds to add to the frame's times. */
+    float slip_slack;        /* Metres by which the odometry's height may have jumped. */
+    float time_offset;       /* Seconds to add to the frame's times. */
     float noise_scale[2];    /* A copy of the sensor's, which loops can keep in registers. */
     tile_box active;         /* The tiles that this frame may change. */
     bool relevelling;

@@ -142,13 +142,6 @@
 
 /* ---- Aligning a frame with the map ---- */
 
-#ifndef __CUDACC__
-#include <stdio.h>
-#include <stdlib.h>
-static inline double tune(int i, double v) { static double c[20]; static int k[20]; if (!k[i]) { char n[9]; sprintf(n, "P%d", i); c[i] = getenv(n) ? atof(getenv(n)) : v; k[i] = 1; } return c[i]; }
-#define P tune
-#define DBG(...) do { if (tune(19, 0)) fprintf(stderr, __VA_ARGS__); } while (0)
-#endif
 /* Seconds from the stamp. No lidar's sweep is longer, so a point with a later or earlier time is faulty. */
 #define MAX_SWEEP_SECONDS 1.0f
 
@@ -217,7 +210,7 @@ static inline double tune(int i, double v) { static double c[20]; static int k[2
 #define MIN_FIT_TILES 3
 
 /* A share of the tiles' variance. A plane that explains less may be a bias of the sensor or of grass. */
-#define MIN_IMPROVEMENT P(13, 0.25)
+#define MIN_IMPROVEMENT 0.25
 
 /* Radians. A window that leans more is levelled, since its slopes would be off by as much. */
 #define MAX_LEAN (0.2 * DEGREE)

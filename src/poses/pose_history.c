@@ -19,7 +19,7 @@
 
 #define KEPT_SECONDS 15.0      /* of poses, at least; a pose that is older still means that the clock has jumped back */
 #define REORDERING_SECONDS 0.5 /* by which a network may deliver a pose after a newer one */
-#define JUMP_SECONDS 0.05 /* from a jump, within which a pose is not used; stamps may be off by as much */
+#define JUMP_SECONDS 0.05      /* from a jump, within which a pose is not used; stamps may be off by as much */
 enum { MAX_KEPT_POSES = 1 << 15 }; /* bounds the memory when poses come very fast */
 
 /* A robot's path across a longer gap is unknown, unless the robot stood still or the time is at the gap's edge. */

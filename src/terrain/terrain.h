@@ -20,7 +20,7 @@ typedef struct terrain_limits {
 enum {
     GRADE_REASON_SHIFT = 8,
     GRADE_KNOWN = 1 << 16,
-    GRADE_FILLED = 1 << 17,   /* The height comes from the cells around. */
+    GRADE_FILLED = 1 << 17, /* The height comes from the cells around. */
 };
 
 /* Taps that a kernel reaches from its cell. Every array needs a border of zeros this wide. */

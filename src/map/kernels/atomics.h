@@ -13,7 +13,9 @@ KERNEL uint32_t shared_read(const uint32_t *word) { return *(const volatile uint
 KERNEL uint64_t shared_read_wide(const uint64_t *word) { return *(const volatile uint64_t *)word; }
 KERNEL void shared_store(uint32_t *word, uint32_t value) { *(volatile uint32_t *)word = value; }
 KERNEL uint32_t shared_add(const map_data *, uint32_t *word, uint32_t value) { return atomicAdd(word, value); }
-KERNEL void shared_add_wide(const map_data *, int64_t *word, int64_t value) { atomicAdd((cuda_word *)word, (cuda_word)value); }
+KERNEL void shared_add_wide(const map_data *, int64_t *word, int64_t value) {
+    atomicAdd((cuda_word *)word, (cuda_word)value);
+}
 KERNEL void shared_max(const map_data *, uint32_t *word, uint32_t value) { atomicMax(word, value); }
 KERNEL void shared_set_bits(const map_data *, uint64_t *word, uint64_t bits) { atomicOr((cuda_word *)word, bits); }
 KERNEL void shared_clear_bits(const map_data *, uint64_t *word, uint64_t bits) { atomicAnd((cuda_word *)word, ~bits); }

@@ -6,11 +6,11 @@
 #include "map/kernels/align/linear_filter.h"
 
 enum {
-    GAIN = 0,  /* Metres of height that the odometry has gained by error. */
-    DATUM = 1, /* The true height less the raw height, at the base. */
-    DRIFT = 2, /* What the odometry gains in a metre. */
-    TILT = 3,  /* Two gradients: the odometry's attitude error. */
-    LEAN = 5,  /* Two gradients: how far the raw map is off level. */
+    GAIN = 0,          /* Metres of height that the odometry has gained by error. */
+    DATUM = 1,         /* The true height less the raw height, at the base. */
+    DRIFT = 2,         /* What the odometry gains in a metre. */
+    TILT = 3,          /* Two gradients: the odometry's attitude error. */
+    LEAN = 5,          /* Two gradients: how far the raw map is off level. */
     JITTER_HEIGHT = 7, /* The error in height that is new in this frame. */
     JITTER_TILT = 8,   /* The same for the two gradients. */
     SENSORS = 10       /* Each sensor's states follow. */

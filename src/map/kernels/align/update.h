@@ -9,7 +9,7 @@
 typedef struct frame_geometry {
     vector lever; /* From the base to the sensor. */
     vector mount_axes[2];
-    vector centre; /* From the sensor to the middle of the ground that was compared. */
+    vector centre;    /* From the sensor to the middle of the ground that was compared. */
     vector turn_rate; /* Radians a second, while the frame was taken. */
 } frame_geometry;
 
@@ -117,7 +117,8 @@ KERNEL bool observe_fit(const map_data *d, drift_filter *filter, const frame_geo
     linear_combination first = frame_error(d, geometry, 0, unit, unit * along);
     linear_combination second = frame_error(d, geometry, 0, 0, 1);
     linear_combination centre = frame_error(d, geometry, 1, fit->x, fit->y);
-    return observe_gradient(d, filter, measure(filter, first, unit * fit->xr / fit->xx, unit * unit * tiles / fit->xx)) &&
+    return observe_gradient(d, filter,
+                            measure(filter, first, unit * fit->xr / fit->xx, unit * unit * tiles / fit->xx)) &&
            observe_gradient(d, filter, measure(filter, second, (fit->yr - along * fit->xr) / yy, tiles / yy)) &&
            observe_height(d, filter, measure(filter, centre, fit->residual, tiles / fit->weight));
 }

@@ -8,7 +8,6 @@
 #include "map/kernels/reduce/deskew.h"
 #include "map/kernels/reduce/reach.h"
 
-
 PORTABLE float float_at(const uint8_t *bytes) {
     float value;
     memcpy(&value, bytes, sizeof value);
