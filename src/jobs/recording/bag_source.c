@@ -150,6 +150,8 @@ static relief_status next_frame(relief_recording *recording, const relief_frame 
     /* Damage is reported only now, after all the frames that were whole. */
     *frame = NULL;
     relief_status status = relief_bag_source_check_damage(source, error);
+    const char *poses_cut = source->sync.file_poses_cut.message;
+    if (status == RELIEF_OK && *poses_cut) status = REFUSE(error, "%s", poses_cut);
     recording->info.is_partial = status != RELIEF_OK && source->frames_given;
     if (status == RELIEF_OK && !source->frames_given && source->sync.without_pose)
         return explain_missing_poses(source, error);
@@ -186,8 +188,10 @@ static void rewind_for_mapping(bag_source *source) {
 
     const discovered_rig *rig = &source->sync.rig;
     relief_recording_info *info = &source->recording.info;
-    *info = (relief_recording_info){
-        .rig = &rig->file.rig, .notes = rig->notes.text, .odometry_frame = rig->file.ros.odometry_frame};
+    *info = (relief_recording_info){.rig = &rig->file.rig,
+                                    .robot = &rig->file.robot,
+                                    .notes = rig->notes.text,
+                                    .odometry_frame = rig->file.ros.odometry_frame};
     if (!relief_bag_is_indexed(source->bag)) return;
     int count;
     const bag_topic *topics = relief_bag_topics(source->bag, &count);

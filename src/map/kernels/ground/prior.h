@@ -10,6 +10,7 @@
 #include "map/kernels/align/residuals.h"
 #include "map/kernels/ground/select.h"
 #include "map/kernels/reduce/range_image.h"
+#include "map/kernels/revisit/slide.h"
 
 KERNEL float tile_side(const map_data *d) { return TILE * d->model.resolution; }
 
@@ -119,10 +120,11 @@ KERNEL float joined_level(const map_data *d, ground_reach reach, int tile_x, int
     return has_seen ? seen : 0;
 }
 
-KERNEL int all_spokes(const map_data *d) {
-    (void)d;
-    return SPOKES;
-}
+/* They are no more than about a tile apart at the edge of a window of the default size. */
+KERNEL int all_spokes(const map_data *d) { return d->model.tiles > SPOKES / 4 ? SPOKES : SPOKES / 2; }
+
+/* The tiles from the sensor to the window's furthest corner. */
+KERNEL int spoke_rings(const map_data *d) { return min_int(3 * d->model.tiles / 4 + 2, d->model.tiles); }
 
 /* How steeply the base's own floor rises along a spoke. 0 if it falls, or if the base is not upright. */
 KERNEL float uphill_gradient(const map_data *d, spoke s) {
@@ -131,14 +133,14 @@ KERNEL float uphill_gradient(const map_data *d, spoke s) {
 }
 
 KERNEL void follow_spoke(const map_data *d, int number) {
-    spoke s = spoke_numbered(number, SPOKES);
+    spoke s = spoke_numbered(number, all_spokes(d));
     float side = tile_side(d);
     float leap = max_leap(d);
-    float hidden_gradient = HIDDEN_GRADIENT + uphill_gradient(d, s);
+    float hidden_gradient = uphill_gradient(d, s); /* The spoke starts at the level of the nearest ground. */
     float level = d->scratch.statistics->own_level;
     float gap = 0;               /* Metres since the ground was last found. */
     float shadow = -HOME_HEIGHT; /* The gradient of the lowest line from the sensor that clears all that ground. */
-    for (int ring = 0; ring < d->model.tiles; ring++) {
+    for (int ring = 0; ring < spoke_rings(d); ring++) {
         float distance = ((float)ring + 0.5f) * side;
         ground_reach reach = {level, max_float(sensor_height(d) + shadow * distance - leap, 1),
                               level + leap + hidden_gradient * gap};
@@ -150,6 +152,7 @@ KERNEL void follow_spoke(const map_data *d, int number) {
         if (found == 0) continue;
         /* The level follows a fall only by one leap a tile, so that it can climb out of a ditch again. */
         level = max_float(found, level - leap);
+        if (update_at(d, x, y)->touched) hidden_gradient = HIDDEN_GRADIENT + uphill_gradient(d, s);
         shadow = max_float(shadow, (found - sensor_height(d)) / distance);
     }
 }
@@ -159,17 +162,20 @@ KERNEL void follow_spoke(const map_data *d, int number) {
 KERNEL ground_reach reach_at(const map_data *d, int tile_x, int tile_y) {
     float x = (tile_centre(tile_x) - d->scratch.placement->origin[0]) / TILE;
     float y = (tile_centre(tile_y) - d->scratch.placement->origin[1]) / TILE;
-    int ring = min_int((int)(sqrtf(x * x + y * y) + 0.5f), d->model.tiles - 1);
-    return d->scratch.ground_reaches[bearing_column(x, y) * SPOKES / RAY_BEARINGS * d->model.tiles + ring];
+    int ring = min_int((int)(sqrtf(x * x + y * y) + 0.5f), spoke_rings(d) - 1);
+    return d->scratch.ground_reaches[bearing_column(x, y) * all_spokes(d) / RAY_BEARINGS * d->model.tiles + ring];
 }
 
 KERNEL void cast_vote(const map_data *d, int tile_x, int tile_y) {
     tile_update *update = update_at(d, tile_x, tile_y);
-    const tile *t = tile_at(d, tile_x, tile_y);
+    tile *t = tile_at(d, tile_x, tile_y);
     if (!update->touched && t->ground_cells < MIN_GROUND_CELLS) return;
     update->vote = joined_level(d, reach_at(d, tile_x, tile_y), tile_x, tile_y);
     int cells = update->vote == t->level ? t->ground_cells : count_bits(update->touched);
     update->vote_weight = update->vote > 0 ? min_int(cells, FULL_VOTE) : 0;
+    /* The map holds the floor that the robot is on. */
+    bool is_other_floor = t->ground_cells >= MIN_GROUND_CELLS && fabsf(update->vote - t->level) > FLOOR_SEPARATION;
+    if (is_other_floor && update->vote_weight >= MIN_GROUND_CELLS) clear_tile(d, &d->state.window, tile_x, tile_y);
 }
 
 KERNEL int gather_votes(const map_data *d, tile_box box, float *votes, int *weights) {
