@@ -37,7 +37,7 @@ enum {
     BUFFER(STATISTICS, scratch.statistics, SINGLE, 0)                                                                  \
     BUFFER(GROUND_REACHES, scratch.ground_reaches, SPOKE_TABLE, 0)                                                     \
     BUFFER(TILE_UPDATES, scratch.tile_updates, PER_TILE, 0)                                                            \
-    BUFFER(RESIDUALS, scratch.residuals, PER_TILE, 0)                                                                  \
+    BUFFER(RESIDUALS, scratch.residuals, PER_TILE, THREAD_ORDER)                                                       \
     BUFFER(BODY_SCRATCH, scratch.body, SINGLE, 0)                                                                      \
     BUFFER(BODY_PARENTS, scratch.body_parents, PER_BODY_BIN, THREAD_ORDER)                                             \
     BUFFER(SAMPLE_LISTS, scratch.sample_lists, LIKE_LAYER, THREAD_ORDER)                                               \

@@ -84,9 +84,6 @@ enum { SURVEYED_GROUND = RELIEF_LAYER_COUNT, EXPORTED_LAYER_COUNT };
 #define LAYER_CONSTANT(constant, ...) constant,
 typedef enum cell_layer { CELL_LAYERS(LAYER_CONSTANT) CELL_LAYER_COUNT } cell_layer;
 
-/* The cell is flat and well known, so frames may be aligned with it. */
-enum { GRADE_REFERENCE = GRADE_USER_FLAG };
-
 /* ---- The layers that are exported. Unknown is NaN in a float, and UNKNOWN_BYTE in a byte. ---- */
 
 enum { UNKNOWN_BYTE = 255 };

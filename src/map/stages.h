@@ -65,10 +65,17 @@
           READS(TREAD_X, TREAD_Y, TILE_UPDATES, SAMPLES, SAMPLE_LISTS),                                                \
           WRITES(MEASURED_HEIGHT, MEASURED_SPREAD, MEASURED_COUNT))                                                    \
     STAGE(over_tiles, ALIGN, compare_tile, tiles_in_view,                                                              \
-          READS(WEIGHT, SURFACE, VARIANCE, GRADE, TILES, MEASURED_HEIGHT, MEASURED_SPREAD, MEASURED_COUNT),            \
-          WRITES(TILE_UPDATES))                                                                                        \
+          READS(WEIGHT, SURFACE, VARIANCE, STEP, TILES, TILE_UPDATES, MEASURED_HEIGHT, MEASURED_SPREAD,                \
+                MEASURED_COUNT),                                                                                       \
+          WRITES(RESIDUALS, STATISTICS))                                                                               \
+    STAGE(over_items, ALIGN, fit_first_plane, residual_spans,                                                          \
+          READS(RESIDUALS), WRITES(STATISTICS))                                                                        \
+    STAGE(over_items, ALIGN, fit_second_plane, residual_spans,                                                         \
+          READS(RESIDUALS), WRITES(STATISTICS))                                                                        \
+    STAGE(over_items, ALIGN, fit_last_plane, residual_spans,                                                           \
+          READS(RESIDUALS), WRITES(STATISTICS))                                                                        \
     ONCE(ALIGN, align_frame,                                                                                           \
-         READS(TILE_UPDATES), WRITES(GLOBAL_STATE, PLACEMENT, RESIDUALS, COUNTERS))                                    \
+         READS(STATISTICS), WRITES(GLOBAL_STATE, PLACEMENT, COUNTERS))                                                 \
     STAGE(over_tiles, ALIGN, settle_tile, active_tiles,                                                                \
           READS(GLOBAL_STATE), WRITES(EVERY_LAYER, TILES, VOXEL_COLUMNS, TILE_UPDATES))                                \
                                                                                                                        \

@@ -142,8 +142,81 @@
 
 /* ---- Aligning a frame with the map ---- */
 
+/* Seconds from the stamp. No lidar's sweep is longer, so a point with a later or earlier time is faulty. */
+#define MAX_SWEEP_SECONDS 1.0f
+
 /* Rise over run, or 25 degrees. Few robots drive up more, so a steeper step of the odometry may be a jump. */
 #define MAX_DRIVEN_GRADIENT 0.47f
+
+/* Metres a second. A walking robot's base bounces more slowly, so a pose that rises faster has jumped. */
+#define MAX_BOUNCE_SPEED 1.5
+
+/* Metres of height for each metre driven. It is the sigma of the drift of usual odometry. */
+#define DRIFT_SIGMA 0.007
+
+/* Metres. The rate of drift changes over about this distance. */
+#define DRIFT_MEMORY 100.0
+
+/* Metres a second. Odometry that drifts with time does so as much as that of a robot at this speed. */
+#define DRIFT_PACE 2.0
+
+/* Metres for each root of a metre. The odometry's height also wanders at random, as wheels go over bumps. */
+#define GAIN_WALK 0.001
+
+/* Radians. It is the sigma of a good IMU's roll and pitch. Worse poses are learnt as jitter. */
+#define TILT_SIGMA (0.06 * DEGREE)
+
+/* Metres. The odometry's tilt and slip change as the ground under the robot does, over about a robot's length. */
+#define TILT_MEMORY 1.0
+
+/* Metres. Over this distance, a map that frames are aligned with comes to lean by one frame's error in tilt. */
+#define LEAN_MEMORY 50.0
+
+/* Metres from the base to its wheels or sensors. It turns the base's rotation into travel. */
+#define LEVER_ARM 1.0
+
+/* Metres. A sensor's height is measured with a ruler, which is about this good. */
+#define MOUNT_HEIGHT_SIGMA 0.01
+
+/* Seconds. Drivers that stamp frames on arrival are late by about this much. */
+#define TIME_OFFSET_SIGMA 0.02f
+
+/* Radians, metres or seconds for each root of a metre. Mounts settle and clocks wander, so none is known for ever. */
+#define SENSOR_WALK 0.00005
+
+/* Radians. A sensor's own distortion can look like a tilt of its mount by this much. */
+#define DISTORTION_TILT (0.4 * DEGREE)
+
+/* Metres and radians. Larger errors of the poses are jumps. Jitter starts at this sigma, so that the first frames'
+ * errors do not pass for calibration. */
+#define MAX_JITTER 0.01
+
+/* Metres and radians. It is too small to matter, and from there the jitter can grow again within a few frames. */
+#define MIN_JITTER 0.00005
+
+/* A share for each measurement. The jitter follows the last ten or so. */
+#define JITTER_LEARNING_RATE 0.1
+
+/* A factor for each frame that is compared with the map. A jump can be found for a few frames after it happened. */
+#define SLACK_FADING 0.6
+
+/* Rise over run, or 6 degrees. No frame is tilted further, so a larger residual is from a thing or a ceiling. */
+#define MAX_FRAME_TILT 0.1f
+
+/* Student's t with so few has tails long enough that a third of the tiles may show something that has moved. */
+#define FIT_DEGREES_OF_FREEDOM 2.0f
+
+/* Tiles. A plane needs three. */
+#define MIN_FIT_TILES 3
+
+/* A share of the tiles' variance. A plane that explains less may be a bias of the sensor or of grass. */
+#define MIN_IMPROVEMENT 0.25
+
+/* Radians. A window that leans more is levelled, since its slopes would be off by as much. */
+#define MAX_LEAN (0.2 * DEGREE)
+
+/* Metres from HOME_HEIGHT. A window further off is moved back, so that its floats keep their precision. */
+#define MAX_CLIMB 20.0
 
 /* ---- The ground ---- */
 
@@ -259,12 +332,6 @@
 
 /* A share of the ground's weight. A second height with this much support is the other side of a step, and not noise. */
 #define INNER_STEP_SUPPORT 0.3f
-
-/* Metres. Beside a larger step, a small sideways error of the pose would look like an error of height. */
-#define REFERENCE_MAX_STEP 0.03f
-
-/* Metres. Frames are aligned only with cells that are known better than the errors that are to be found. */
-#define REFERENCE_MAX_SIGMA 0.01f
 
 /* ---- Revisits ---- */
 

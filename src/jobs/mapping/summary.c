@@ -46,6 +46,7 @@ static json_t *describe_sensor(const relief_mapping *mapping, int index, const s
     if (size > 0) sensor = with_member(sensor, "proposed_map_size", json_real(size));
     if (estimates->body.is_found) sensor = with_member(sensor, "proposed_body", describe_box(&estimates->body.box));
     sensor = with_member(sensor, "mount", rounded_list(mount->mount, LENGTH(mount->mount), 1e6));
+    sensor = with_member(sensor, "time_offset", rounded(mount->time_offset, 1e5));
     return with_member(sensor, "mount_correction_deg", rounded_list(mount->rotation_deg, 3, 1e3));
 }
 

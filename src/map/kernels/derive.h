@@ -59,11 +59,7 @@ KERNEL void measure_step(const map_data *d, int x, int y) {
 
 KERNEL void grade_cell(const map_data *d, int x, int y) {
     terrain_grid grid = terrain_of(d);
-    int cell = cell_index(d, x, y);
-    float gradient2 = squared(grid.slope_x[cell]) + squared(grid.slope_y[cell]);
-    bool is_flat = (grid.step[cell] < REFERENCE_MAX_STEP) & (gradient2 < squared(MAX_DRIVEN_GRADIENT));
-    bool is_well_known = (grid.ground[cell] > 0) & (grid.variance[cell] < squared(REFERENCE_MAX_SIGMA));
-    terrain_grade(&grid, cell, blend_bits(is_flat & is_well_known, GRADE_REFERENCE, 0));
+    terrain_grade(&grid, cell_index(d, x, y));
 }
 
 /* Finds the tile's highest surface and its lowest bound. Positive floats sort like their bits. Negating the bits turns

@@ -41,7 +41,7 @@ PORTABLE void measure_fine_step(const terrain_grid *grid, int cell) {
 PORTABLE void measure_coarse_step(const terrain_grid *grid, int cell) {
     terrain_measure_step(grid, cell, median_rise, 0);
 }
-PORTABLE void grade_cell(const terrain_grid *grid, int cell) { terrain_grade(grid, cell, 0); }
+PORTABLE void grade_cell(const terrain_grid *grid, int cell) { terrain_grade(grid, cell); }
 
 #define DEFINE_JOB(job, kernel, has_work)                                                                              \
     static void job(const void *work, int part, int parts) { over_boxes(work, part, parts, kernel, has_work); }

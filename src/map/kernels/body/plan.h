@@ -4,12 +4,6 @@
 
 #include "map/kernels/data.h"
 
-KERNEL void store_floats(vector v, float xyz[3]) {
-    xyz[0] = (float)v.x;
-    xyz[1] = (float)v.y;
-    xyz[2] = (float)v.z;
-}
-
 KERNEL vector window_corner(const map_data *d) {
     double tile_side = TILE * (double)d->model.resolution;
     return vector_of((double)d->state.window.at[0] * tile_side, (double)d->state.window.at[1] * tile_side, 0);
