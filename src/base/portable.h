@@ -46,6 +46,7 @@ PORTABLE float squared(float value) { return value * value; }
 
 PORTABLE int min_int(int a, int b) { return a < b ? a : b; }
 PORTABLE int max_int(int a, int b) { return a > b ? a : b; }
+PORTABLE uint32_t min_uint32(uint32_t a, uint32_t b) { return a < b ? a : b; }
 PORTABLE uint32_t max_uint32(uint32_t a, uint32_t b) { return a > b ? a : b; }
 PORTABLE int clamp_int(int value, int low, int high) { return min_int(max_int(value, low), high); }
 PORTABLE int divide_up(int value, int by) { return (value + by - 1) / by; }

@@ -147,12 +147,13 @@
           READS(WEIGHT, RIVAL, RIVAL_WEIGHT, TOP, SURFACE, SLOPE_X, SLOPE_Y, TILE_UPDATES),                            \
           WRITES(TREAD_X, TREAD_Y, STEP, ROUGHNESS))                                                                   \
     STAGE(over_areas, DERIVE, grade_cell, is_near_change,                                                              \
-          READS(GROUND, TOP, CEILING, FLOOR, SURFACE, VARIANCE, SLOPE_X, SLOPE_Y, STEP, ROUGHNESS, TILE_UPDATES),      \
+          READS(GROUND, BOUND, TOP, CEILING, FLOOR, SURFACE, VARIANCE, SLOPE_X, SLOPE_Y, TREAD_X, TREAD_Y, STEP,       \
+                ROUGHNESS, TILE_UPDATES),                                                                              \
           WRITES(GRADE))                                                                                               \
     STAGE(over_tiles, DERIVE, find_extremes, active_tiles,                                                             \
           READS(BOUND, SURFACE, TILE_UPDATES), WRITES(TILES))                                                          \
     STAGE(over_areas, DERIVE, mark_drop, may_hold_drop,                                                                \
-          READS(BOUND, SURFACE, STEP, TILES, TILE_UPDATES), WRITES(GRADE))                                             \
+          READS(BOUND, TOP, SURFACE, STEP, TILES, TILE_UPDATES), WRITES(GRADE))                                        \
     STAGE(over_tiles, DERIVE, finish_tile, active_tiles,                                                               \
           READS(GROUND), WRITES(TILES, TILE_UPDATES))
 /* clang-format on */

@@ -115,7 +115,7 @@
 #define MAX_NOISE_CHANGE 4.0f
 
 /* The share of a cell's variance that its neighbours have too, since the same frames saw them. */
-#define SHARED_ERROR 0.5f
+#define SHARED_ERROR 0.3f
 
 /* A factor of the model's variance, before any frames have been compared. Real poses are worse than any data sheet. */
 #define FIRST_NOISE_SCALE 4.0f
@@ -231,7 +231,7 @@
 
 /* Rise over run. Tiles that rise by more than this and a step do not join up. Steeper ground is followed cell by cell.
  */
-#define MAX_GROUND_GRADIENT 0.4f
+#define MAX_GROUND_GRADIENT 0.3f
 
 /* Rise over run. Ground that rises towards the sensor's rays is seen, so unseen ground rises only gently. */
 #define HIDDEN_GRADIENT 0.05f

@@ -11,7 +11,7 @@ PORTABLE float terrain_least_drop(const terrain_limits *limits) { return DROP_ST
 
 /* The ground's height, where a robot could stand on it and fall from it. The foot of a wall is no rim. */
 PORTABLE float rim_at(const terrain_grid *grid, int cell) {
-    return blend(grid->step[cell] < grid->limits.step, grid->surface[cell], 0);
+    return blend((grid->step[cell] < grid->limits.step) & (grid->top[cell] == 0), grid->surface[cell], 0);
 }
 
 /* The highest rim of the four cells that lie at two offsets and their opposites. */

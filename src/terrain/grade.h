@@ -7,16 +7,27 @@
 #include "base/cost.h"
 #include "terrain/terrain.h"
 
-/* The lowest ceiling of a cell and the four beside it, or 0. Like a thing that stands, one that hangs blocks its
- * neighbours too. Otherwise a chain that runs aslant the grid would leave gaps at the corners of its cells. */
-PORTABLE float lowest_ceiling_around(const terrain_grid *grid, int cell) {
+/* The cell's ceiling, or 0. A gap between two ceilings counts as closed, at the higher of them. Otherwise a chain would
+ * leave ways open where it missed a cell, or runs aslant the grid. */
+PORTABLE float closed_ceiling(const terrain_grid *grid, int cell) {
     const float *ceiling = grid->ceiling + cell;
     /* Positive floats sort like their bits. Negating those turns the order round, and leaves "none" at zero. */
-    uint32_t lowest = 0 - float_bits(ceiling[0]);
-    lowest = max_uint32(max_uint32(0 - float_bits(ceiling[1]), 0 - float_bits(ceiling[-1])), lowest);
-    lowest =
-        max_uint32(max_uint32(0 - float_bits(ceiling[grid->stride]), 0 - float_bits(ceiling[-grid->stride])), lowest);
-    return float_from_bits(0 - lowest);
+    uint32_t east = 0 - float_bits(ceiling[1]);
+    uint32_t west = 0 - float_bits(ceiling[-1]);
+    uint32_t north = 0 - float_bits(ceiling[grid->stride]);
+    uint32_t south = 0 - float_bits(ceiling[-grid->stride]);
+    uint32_t across = max_uint32(min_uint32(east, west), min_uint32(north, south));
+    uint32_t corner = min_uint32(max_uint32(east, west), max_uint32(north, south));
+    return float_from_bits(0 - max_uint32(max_uint32(across, corner), 0 - float_bits(ceiling[0])));
+}
+
+/* One return in a corner gives a whole cell its ground. Between two real holes, that would bridge a narrow trench. */
+PORTABLE bool is_between_holes(const terrain_grid *grid, int cell) {
+    float sunken = sunken_height(grid, cell, grid->surface[cell]);
+    return is_bounded_under(grid, cell + 1, sunken) + is_bounded_under(grid, cell - 1, sunken) +
+               is_bounded_under(grid, cell + grid->stride, sunken) +
+               is_bounded_under(grid, cell - grid->stride, sunken) >=
+           2;
 }
 
 /* What is judged of a cell. */
@@ -53,10 +64,10 @@ PORTABLE void terrain_grade(const terrain_grid *grid, int cell) {
     float surface = grid->surface[cell];
     float top = grid->top[cell];
     float floor = grid->floor[cell];
-    float ceiling = lowest_ceiling_around(grid, cell);
+    float ceiling = closed_ceiling(grid, cell);
     float elevation = max_float(surface, top);
     terrain_measures measures;
-    measures.gradient2 = squared(grid->slope_x[cell]) + squared(grid->slope_y[cell]);
+    measures.gradient2 = blend(elevation > 0, squared(grid->slope_x[cell]) + squared(grid->slope_y[cell]), 0);
     measures.step = grid->step[cell];
     measures.roughness = grid->roughness[cell];
     measures.obstacle = blend(top > 0, top - blend(surface > 0, surface, floor - FLOOR_ERROR), 0);
@@ -64,8 +75,10 @@ PORTABLE void terrain_grade(const terrain_grid *grid, int cell) {
 
     bool is_filled = (elevation > 0) & (grid->ground[cell] == 0) & (top == 0);
     uint32_t flags = GRADE_KNOWN | blend_bits(is_filled, GRADE_FILLED, 0);
-    bool is_known = (elevation > 0) | (measures.headroom < grid->limits.height);
-    grid->grade[cell] = blend_bits(is_known, terrain_judge(&grid->limits, measures) | flags, 0);
+    uint32_t grade = terrain_judge(&grid->limits, measures);
+    bool is_lethal = (grade & 0xFF) == RELIEF_COST_LETHAL;
+    bool is_known = is_lethal | ((elevation > 0) & !is_between_holes(grid, cell));
+    grid->grade[cell] = blend_bits(is_known, grade | GRADE_KNOWN, 0) | flags;
 }
 
 #endif

@@ -67,13 +67,10 @@ PORTABLE smoothed_cell terrain_smoothed(const terrain_grid *grid, int cell) {
     float height = ground[0] + 0.5f * shift * variance;
 
     /* A hole is filled if ground closes it in on all sides, or if it is a slit one cell wide, such as a lidar leaves
-     * between its rings. A trench is neither. It is a real hole too if a ray has gone under its higher rim.
-     * The ray may have run a little to the side, which matters on a slope. */
-    float bound = grid->bound[cell];
+     * between its rings. A trench is neither. It is a real hole too if a ray has gone under its higher rim. */
     bool is_small = (total_weight > own_weight) & (closed_directions + near_pairs >= 4);
-    float sideways = grid->resolution * (fabsf(grid->tread_x[cell]) + fabsf(grid->tread_y[cell]));
-    bool is_sunken = (bound > 0) & (bound < height + 0.5f * edge - HOLE_MAX_DEPTH - sideways);
-    bool is_filled = is_small & !is_sunken;
+    float sunken = sunken_height(grid, cell, height + 0.5f * edge);
+    bool is_filled = is_small & !is_bounded_under(grid, cell, sunken);
     /* A pair weighs as much as two cells. A filled cell is no surer than one of those that it is made from. */
     float of_one_cell = 2 * (closed_directions + near_pairs) * variance;
     smoothed_cell result = {blend((ground[0] > 0) | is_filled, height, 0),

@@ -16,7 +16,7 @@ typedef struct terrain_limits {
     float roughness; /* Metres. */
 } terrain_limits;
 
-/* A cell's grade is `cost | reason << GRADE_REASON_SHIFT | flags`. It is 0 where nothing is known. */
+/* A cell's grade is `cost | reason << GRADE_REASON_SHIFT | flags`. Cost and reason hold only with GRADE_KNOWN. */
 enum {
     GRADE_REASON_SHIFT = 8,
     GRADE_KNOWN = 1 << 16,
@@ -60,6 +60,16 @@ typedef struct terrain_grid {
     float *roughness;         /* Metres. */
     uint32_t *grade;
 } terrain_grid;
+
+/* A ray that passes a cell, or one beside it, lower than this has gone under ground at `height`. The ray may have run
+ * a little to the side, which matters on a slope. */
+PORTABLE float sunken_height(const terrain_grid *grid, int cell, float height) {
+    return height - HOLE_MAX_DEPTH - grid->resolution * (fabsf(grid->tread_x[cell]) + fabsf(grid->tread_y[cell]));
+}
+
+PORTABLE bool is_bounded_under(const terrain_grid *grid, int cell, float height) {
+    return (grid->bound[cell] > 0) & (grid->bound[cell] < height);
+}
 
 /* For an offset that is known when compiling. It then costs no multiplication by 0. */
 PORTABLE float rise_over(int dx, int dy, float rise_x, float rise_y) {

@@ -22,7 +22,7 @@
 #define HOLE_MAX_DEPTH 0.005f
 
 /* Metres of uncertainty that a filled cell gets, for the stone that may lie there unseen. */
-#define HOLE_SIGMA 0.01f
+#define HOLE_SIGMA 0.005f
 
 /* ---- Slope ---- */
 

@@ -32,8 +32,7 @@ KERNEL void confirm_rays(const map_data *d, int ring) {
     round[0] = descents[RAY_BEARINGS - 1];
     round[RAY_BEARINGS + 1] = descents[0];
     VECTORISED for (int i = 0; i < RAY_BEARINGS; i++) {
-        uint32_t beside = max_uint32(round[i], round[i + 2]);
-        descents[i] = beside < round[i + 1] ? beside : round[i + 1];
+        descents[i] = min_uint32(round[i + 1], max_uint32(round[i], round[i + 2]));
     }
 }
 

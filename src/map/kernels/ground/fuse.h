@@ -114,7 +114,7 @@ KERNEL void fuse_cell(const map_data *d, int x, int y) {
 
     /* A surface that is measured outranks returns from well under it, and any surface outranks a single one. */
     float under = sorted.under.returns ? mean_height(sorted.under) : 0;
-    if (under < -MAX_GROUND_GATE && (sorted.on.returns || !is_supported(d, x, y, floor + under, MAX_GROUND_GATE))) {
+    if (under < -MIN_OBSTACLE_HEIGHT && (sorted.on.returns || !is_supported(d, x, y, floor + under, MAX_GROUND_GATE))) {
         sorted.deep += sorted.under.returns;
         sorted.under.returns = 0;
     }

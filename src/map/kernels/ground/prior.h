@@ -6,9 +6,9 @@
 #ifndef RELIEF_KERNELS_GROUND_PRIOR_H
 #define RELIEF_KERNELS_GROUND_PRIOR_H
 
-#include "map/kernels/median.h"
 #include "map/kernels/align/residuals.h"
 #include "map/kernels/ground/select.h"
+#include "map/kernels/median.h"
 #include "map/kernels/reduce/range_image.h"
 #include "map/kernels/revisit/slide.h"
 

@@ -46,7 +46,11 @@ KERNEL void count_passes(const map_data *d, voxel_column *c, int k, sight_line l
     voxel_record *v = &c->voxels[k];
     target t = extent_of(d, c, k, line, floor);
     t.low = min_float(max_float(t.low, floor + MAX_GROUND_GATE), t.high); /* Lower rays end on the ground. */
-    int misses = v->misses + (int)(MISS_PARTS * rays_through(d, line, t) + 0.5f);
+    float rays = rays_through(d, line, t);
+    if (rays == 0) return;
+    /* Where the frames' errors are as large as the extent, many rays that seem to go through it really go past. */
+    float blur = GATE_SIGMAS * sqrtf(height_variance(d, line.x, line.y, t.low - line.level, 0, 0));
+    int misses = v->misses + (int)(MISS_PARTS * rays * (t.high - t.low) / (t.high - t.low + blur) + 0.5f);
     v->misses = (uint8_t)min_int(misses, UINT8_MAX);
     int expected_hits = misses * v->hits / (v->hits + v->passes);
     if (expected_hits >= MISS_PARTS * min_int(v->hits, SURE_HITS) || misses > UINT8_MAX) free_voxel(c, k);
@@ -68,7 +72,8 @@ KERNEL void promote_to_ground(const map_data *d, const voxel_column *c, int k, i
     bool is_covered = c->solid >> (k + 1) & 1 && voxel_bottom(d, c, k + 1) < top + d->model.voxel_height;
     bool is_split = k > 0 && c->solid >> (k - 1) & 1;
     bool is_thin = top - voxel_bottom(d, c, k - is_split) < MAX_GROUND_GATE;
-    if (is_covered || !is_thin || c->voxels[k].hits < SURE_HITS || top > line.level) return;
+    bool is_opaque = c->voxels[k].hits >= SURE_HITS * (1 + c->voxels[k].passes); /* The tips of grass are not. */
+    if (is_covered || !is_thin || !is_opaque || top > line.level) return;
     int cell = cell_index(d, x, y);
     if (joining_cells(d, cell, top) < MIN_GROUND_CELLS) return;
     forget_ground(d, cell);

@@ -27,11 +27,11 @@ PORTABLE void free_voxel(voxel_column *c, int k) {
 /* Keeps the column's base near the floor, by moving it whole voxels. */
 PORTABLE void rebase_column(const map_data *d, voxel_column *c, float floor) {
     if (!c->occupied) c->base = floor;
-    int shift = (int)((floor - c->base) / d->model.voxel_height);
+    int shift = (int)clamp_float((floor - c->base) / d->model.voxel_height, -COLUMN_VOXELS, COLUMN_VOXELS);
     if (shift == 0) return;
     voxel_column old = *c;
     memset(c, 0, sizeof *c);
-    c->base = old.base + (float)shift * d->model.voxel_height;
+    c->base = shift * shift < COLUMN_VOXELS * COLUMN_VOXELS ? old.base + (float)shift * d->model.voxel_height : floor;
     for (int k = max_int(-shift, 0); k < COLUMN_VOXELS - max_int(shift, 0); k++) {
         c->occupied |= (uint16_t)((old.occupied >> (k + shift) & 1) << k);
         c->solid |= (uint16_t)((old.solid >> (k + shift) & 1) << k);
