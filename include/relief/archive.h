@@ -41,12 +41,19 @@ struct relief_archive {
     relief_error *error;  /* may be NULL */
 };
 
-/* Saves a mapper, or loads into one that has had no frame and whose window and limits are the saved one's.
+/* Saves a mapper, or loads into one that has had no frame and whose window is the saved one's.
+ * If the robot's limits differ, what is loaded is graded again. Arrays that earlier releases saved load too: the first
+ * one tells the versions apart, and none is optional.
  * When loading, `places` gives each saved sensor's number in this mapper, or -1; NULL keeps the numbers.
  * A mapper or survey that failed to load can only be destroyed. */
 RELIEF_API relief_status relief_map_archive(relief_map *map, const int *places, relief_archive *archive);
 
-/* The same for its survey, after the mapper. Drain the survey before saving either. */
+/* Arrays of version 1 do not hold the robot's limits, so relief_map_archive takes them to be this mapper's.
+ * Use this call if they were others. Later versions ignore `saved_robot`. */
+RELIEF_API relief_status relief_map_archive_from(relief_map *map, const relief_robot *saved_robot, const int *places,
+                                                 relief_archive *archive);
+
+/* Saves or loads its survey, after the mapper. Drain the survey before saving either. */
 RELIEF_API relief_status relief_survey_archive(relief_survey *survey, relief_archive *archive);
 
 /* Saves only those parts of a survey that have changed since this call last succeeded; the first call saves all.

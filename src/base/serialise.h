@@ -8,6 +8,13 @@
 
 #include "base/error.h"
 
+enum { STATE_VERSION = 2 };
+
+static inline relief_status refuse_version(relief_error *error, uint32_t version) {
+    return REFUSE(error, "it is of version %u, but this release reads up to %d; use a newer one", version,
+                  STATE_VERSION);
+}
+
 /* Does nothing after a failure, so a caller needs to check the status only once, at the end. */
 static inline void serialise_array(relief_archive *archive, relief_array array) {
     if (archive->status == RELIEF_OK) archive->status = archive->exchange(archive, &array);
@@ -42,6 +49,20 @@ static inline bool serialise_check(relief_archive *archive, bool is_valid, const
 static inline size_t serialise_count(relief_archive *archive, const char *name, uint64_t count, uint64_t limit) {
     SERIALISE(archive, name, count);
     return serialise_check(archive, count <= limit, name) ? count : 0;
+}
+
+enum { VERSION_SHIFT = 56 };
+
+/* A user's storage may be a plain sequence of values, which cannot say that an array is absent. So a series of arrays
+ * starts with a count that carries the version in its top byte, where version 1 had 0. Gives the count. */
+static inline uint64_t serialise_versioned_count(relief_archive *archive, const char *name, uint64_t count,
+                                                 int *version) {
+    uint64_t word = count | (uint64_t)STATE_VERSION << VERSION_SHIFT;
+    SERIALISE(archive, name, word);
+    *version = word >> VERSION_SHIFT ? (int)(word >> VERSION_SHIFT) : 1;
+    if (archive->status == RELIEF_OK && *version > STATE_VERSION)
+        archive->status = refuse_version(archive->error, (uint32_t)*version);
+    return word & (((uint64_t)1 << VERSION_SHIFT) - 1);
 }
 
 #endif

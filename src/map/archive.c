@@ -3,9 +3,12 @@
 
 #include "base/serialise.h"
 #include "map/kernels/align/drift_filter.h"
+#include "map/kernels/occupancy/voxels.h"
 #include "map/memory.h"
 #include "map/output.h"
 #include "map/patch_fields.h"
+#include "map/regrade.h"
+#include "map/version_1.h"
 #include "map/window.h"
 
 size_t relief_value_bytes(relief_value_type type) {
@@ -28,7 +31,7 @@ static void *host_copy(relief_map *map, relief_archive *a, void *working, size_t
 
 /* Ends the use of a host_copy. */
 static void write_back(relief_map *map, relief_archive *a, void *working, void *copy, size_t bytes) {
-    if (!map->backend->is_device) return;
+    if (!map->backend->is_device || !copy) return;
     if (a->is_loading && a->status == RELIEF_OK) a->status = relief_map_copy(map, working, copy, bytes, a->error);
     free(copy);
 }
@@ -40,60 +43,76 @@ static void exchange_pose(relief_archive *a, relief_pose *pose) {
     serialise_check(a, isfinite(pose->time) && length_of(vector_from(pose->position)) < MAX_POSITION, "pose");
 }
 
-static void exchange_motion(relief_map *map, relief_archive *a) {
+static void exchange_motion(relief_map *map, relief_archive *a, int version) {
     map_data *d = &map->data;
-    SERIALISE(a, "mapper.frames", map->frames);
     SERIALISE(a, "mapper.seconds", map->seconds);
     exchange_pose(a, &map->pose);
     exchange_pose(a, &map->rest_pose);
     serialise_check(a, map->seconds >= 0 && (!map->frames || is_unit_quaternion(map->pose.orientation)), "motion");
+    if (version == 1) relief_version_1_skip_views(a);
     SERIALISE_ALL(a, "window.tile", d->state.window.at);
     if (serialise_check(a, is_possible_tile(d->state.window.at), "window"))
         relief_window_place(d, d->state.window.at[0], d->state.window.at[1]);
 }
 
-static void exchange_layers(relief_map *map, relief_archive *a) {
-    const map_data *d = &map->data;
+static void exchange_layers(const map_data *d, relief_archive *a, int version) {
+    size_t side = (size_t)d->model.side;
     size_t row_bytes = d->model.stride * sizeof(float);
-    size_t bytes = row_bytes * d->model.side;
     for (int name = 0; name < CELL_LAYER_COUNT; name++) {
         const layer_row *row = &relief_cell_layers()[name];
-        void *cells = host_copy(map, a, layer_of(d, name), bytes);
+        if (row->version > version) continue;
         relief_value_type type = row->kind == WORD_LAYER ? RELIEF_VALUE_U32 : RELIEF_VALUE_F32;
-        serialise_array(
-            a, (relief_array){row->name, type, cells, d->model.side, d->model.side, row_bytes, row->version > 1});
-        write_back(map, a, layer_of(d, name), cells, bytes);
+        serialise_array(a, (relief_array){row->name, type, layer_of(d, name), side, side, row_bytes, false});
     }
 }
 
 /* Tiles, columns and patches go in the order of their ring buffers, which follows from the window's place alone. */
-static void exchange_tiles(relief_map *map, relief_archive *a) {
-    const map_data *d = &map->data;
+static void exchange_tiles(const map_data *d, relief_archive *a, int version) {
     size_t count = (size_t)d->model.tiles * d->model.tiles;
-    tile *tiles = host_copy(map, a, d->state.tiles, count * sizeof(tile));
-    if (!tiles) return;
+    tile *tiles = d->state.tiles;
     SERIALISE_EACH(a, "tile.used", tiles, count, used);
     SERIALISE_EACH(a, "tile.columns", tiles, count, columns);
     SERIALISE_EACH(a, "tile.level", tiles, count, level);
     SERIALISE_EACH(a, "tile.ground_cells", tiles, count, ground_cells);
     SERIALISE_EACH(a, "tile.highest", tiles, count, highest);
     SERIALISE_EACH(a, "tile.deepest", tiles, count, deepest);
-    write_back(map, a, d->state.tiles, tiles, count * sizeof(tile));
+    if (version > 1) SERIALISE_EACH(a, "tile.inherited", tiles, count, inherited);
 }
 
-static void exchange_columns(relief_map *map, relief_archive *a) {
-    const map_data *d = &map->data;
+/* Kernels index by these masks, and divide by these counts. */
+static bool is_possible_column(const voxel_column *c) {
+    if (c->occupied >> COLUMN_VOXELS || c->solid & ~c->occupied || !is_raw_height(c->base)) return false;
+    for (uint32_t left = c->occupied; left; left &= left - 1)
+        if (!c->voxels[lowest_bit(left)].hits) return false;
+    return true;
+}
+
+/* Puts the solid voxels of a column that was saved with another voxel height into this mapper's voxels. */
+static void resample_column(const map_data *d, const map_data *saved, voxel_column *c) {
+    voxel_column old = *c;
+    memset(c, 0, sizeof *c);
+    for (uint32_t left = old.solid; left; left &= left - 1) {
+        float bottom = voxel_bottom(saved, &old, lowest_bit(left));
+        if (is_within_column(d, old.base, bottom))
+            fill_column(d, c, old.base, bottom, voxel_top(saved, &old, lowest_bit(left)));
+    }
+}
+
+static void exchange_columns(const map_data *d, relief_archive *a) {
     size_t count = (size_t)d->model.side * d->model.side;
-    voxel_column *columns = host_copy(map, a, d->state.columns, count * sizeof *columns);
-    if (!columns) return;
+    voxel_column *columns = d->state.columns;
+    map_data saved = *d;
+    SERIALISE(a, "column.voxel_height", saved.model.voxel_height);
+    serialise_check(a, saved.model.voxel_height > 0 && is_raw_height(saved.model.voxel_height), "voxel height");
     SERIALISE_EACH(a, "column.base", columns, count, base);
     SERIALISE_EACH(a, "column.occupied", columns, count, occupied);
     SERIALISE_EACH(a, "column.solid", columns, count, solid);
     SERIALISE_ROWS(a, "column.voxels", columns->voxels->low, count, sizeof columns->voxels, sizeof *columns);
-    write_back(map, a, d->state.columns, columns, count * sizeof *columns);
+    for (size_t i = 0; i < count && a->is_loading && serialise_check(a, is_possible_column(columns + i), "column"); i++)
+        if (saved.model.voxel_height != d->model.voxel_height) resample_column(d, &saved, columns + i);
 }
 
-static void exchange_patches(map_data *d, relief_archive *a) {
+static void exchange_patches(map_data *d, relief_archive *a, int version) {
     for (int i = 0; i < d->model.tiles * d->model.tiles && a->status == RELIEF_OK; i++) {
         patch *p = &d->state.patches[i];
         bool is_held = p->state >= REMEMBERED;
@@ -105,8 +124,10 @@ static void exchange_patches(map_data *d, relief_archive *a) {
         d->state.has_remembered_tiles = true;
         for (int k = 0; k < EXPORTED_LAYER_COUNT; k++) {
             const layer_row *row = &relief_exported_layers()[k];
-            if (is_in_patch(row->number)) relief_exchange_layer(a, row, patch_values(p, row->number), TILE_CELLS);
+            if (is_in_patch(row->number))
+                relief_exchange_layer(a, version, row, patch_values(p, row->number), TILE_CELLS);
         }
+        if (version == 1) relief_version_1_complete_patch(p);
     }
 }
 
@@ -195,10 +216,13 @@ static void exchange_filter(relief_map *map, relief_archive *a, global_state *st
     SERIALISE_ALL(a, "filter.anchor_doubted", filter->anchor_doubted);
 }
 
-static void exchange_global_state(relief_map *map, relief_archive *a, const int *places) {
+static void exchange_global_state(relief_map *map, relief_archive *a, int version, const int *places) {
     global_state *state = host_copy(map, a, map->data.state.global, sizeof *state);
     if (!state) return;
-    exchange_filter(map, a, state, places);
+    if (version == 1)
+        relief_version_1_load_filter(map, a, &state->filter, places);
+    else
+        exchange_filter(map, a, state, places);
     SERIALISE(a, "datum.offset", state->datum.offset);
     SERIALISE_ALL(a, "datum.lean", state->datum.lean);
     SERIALISE_ALL(a, "datum.pivot", state->datum.pivot);
@@ -209,21 +233,66 @@ static void exchange_global_state(relief_map *map, relief_archive *a, const int 
     write_back(map, a, map->data.state.global, state, sizeof *state);
 }
 
-relief_status relief_map_archive(relief_map *map, const int *places, relief_archive *archive) {
+/* Says whether the costs were graded for other limits than this mapper's. Version 1 did not save its limits. */
+static bool exchange_limits(const relief_map *map, relief_archive *a, int version, const relief_robot *saved_robot) {
+    const relief_robot *robot = &map->config.robot;
+    relief_robot saved = version == 1 ? *saved_robot : *robot;
+    if (version > 1) {
+        SERIALISE(a, "limits.height", saved.height);
+        SERIALISE(a, "limits.max_step", saved.max_step);
+        SERIALISE(a, "limits.max_slope_deg", saved.max_slope_deg);
+        SERIALISE(a, "limits.max_roughness", saved.max_roughness);
+    }
+    return saved.height != robot->height || saved.max_step != robot->max_step ||
+           saved.max_slope_deg != robot->max_slope_deg || saved.max_roughness != robot->max_roughness;
+}
+
+static void exchange_window(relief_map *map, relief_archive *a, int version, const relief_robot *saved_robot) {
+    map_data *d = &map->data;
+    float *strip = d->state.window.cells - d->model.border_cells;
+    size_t strip_bytes = (size_t)(d->model.border_cells + CELL_LAYER_COUNT * d->model.layer_cells) * sizeof(float);
+    size_t tile_bytes = (size_t)d->model.tiles * d->model.tiles * sizeof(tile);
+    size_t column_bytes = (size_t)d->model.side * d->model.side * sizeof(voxel_column);
+    map_data host = *d;
+    float *host_strip = host_copy(map, a, strip, strip_bytes);
+    host.state.tiles = host_copy(map, a, d->state.tiles, tile_bytes);
+    host.state.columns = host_copy(map, a, d->state.columns, column_bytes);
+    if (host_strip && host.state.tiles && host.state.columns) {
+        host.state.window.cells = host_strip + d->model.border_cells;
+        exchange_layers(&host, a, version);
+        exchange_tiles(&host, a, version);
+        if (version == 1)
+            relief_version_1_load_columns(&host, a, saved_robot);
+        else
+            exchange_columns(&host, a);
+        exchange_patches(d, a, version);
+        map->was_regraded = exchange_limits(map, a, version, saved_robot);
+        if (map->was_regraded && a->status == RELIEF_OK) a->status = relief_regrade_window(&host, a->error);
+    }
+    write_back(map, a, strip, host_strip, strip_bytes);
+    write_back(map, a, d->state.tiles, host.state.tiles, tile_bytes);
+    write_back(map, a, d->state.columns, host.state.columns, column_bytes);
+}
+
+relief_status relief_map_archive_from(relief_map *map, const relief_robot *saved_robot, const int *places,
+                                      relief_archive *archive) {
     if (archive->status != RELIEF_OK) return archive->status;
     if (archive->is_loading && map->frames) {
         archive->status = REFUSE(archive->error, "a mapper that has had frames cannot be loaded into");
         return archive->status;
     }
-    exchange_motion(map, archive);
-    exchange_global_state(map, archive, archive->is_loading ? places : NULL);
-    exchange_layers(map, archive);
-    exchange_tiles(map, archive);
-    exchange_columns(map, archive);
-    exchange_patches(&map->data, archive);
+    int version;
+    map->frames = serialise_versioned_count(archive, "mapper.frames", map->frames, &version);
+    exchange_motion(map, archive, version);
+    exchange_global_state(map, archive, version, archive->is_loading ? places : NULL);
+    exchange_window(map, archive, version, saved_robot);
     if (archive->is_loading) {
         relief_outputs_reset(map);
         map->backend->data_is_stale = true;
     }
     return archive->status;
+}
+
+relief_status relief_map_archive(relief_map *map, const int *places, relief_archive *archive) {
+    return relief_map_archive_from(map, &map->config.robot, places, archive);
 }

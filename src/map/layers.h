@@ -16,7 +16,14 @@ typedef enum layer_kind {
 } layer_kind;
 
 /* An exported layer has its number from relief_layer. Those that only the survey keeps are numbered here. */
-enum { SURVEYED_GROUND = RELIEF_LAYER_COUNT, EXPORTED_LAYER_COUNT };
+enum {
+    SURVEYED_GROUND = RELIEF_LAYER_COUNT,
+    SURVEYED_SURFACE,
+    SURVEYED_FLOOR,
+    SURVEYED_CEILING,
+    SURVEYED_INHERITED,
+    EXPORTED_LAYER_COUNT
+};
 
 /* There are three sorts of row:
  *
@@ -24,8 +31,8 @@ enum { SURVEYED_GROUND = RELIEF_LAYER_COUNT, EXPORTED_LAYER_COUNT };
  *   SHOWN(constant, name, kind, version, number, unit, help)    The same, and it is exported where a cell has a height.
  *   DERIVED(function, name, kind, version, number, unit, help)  A function of kernels/output/export.h works it out.
  *
- * `version` is the first version of saved states that holds the layer. A later layer than version 1 may be absent when
- * loading. Layers are saved in the order of the rows, so rows may be added but not moved. */
+ * `version` is the first version of saved states that holds the layer. It is not asked for when an older state is
+ * loaded. Layers are saved in the order of the rows, so rows may be added but not moved. */
 /* clang-format off */
 #define MAP_LAYERS(STORED, SHOWN, DERIVED)                                                                             \
     STORED(GROUND, "ground", HEIGHT_LAYER, 1)             /* The Kalman filter's height. */                            \
@@ -66,6 +73,10 @@ enum { SURVEYED_GROUND = RELIEF_LAYER_COUNT, EXPORTED_LAYER_COUNT };
     DERIVED(upper_bound_value, "upper_bound", HEIGHT_LAYER, 1, RELIEF_LAYER_UPPER_BOUND, "m",                          \
             "the elevation, or where that is unknown, the lowest ray that passed over the cell")                       \
     DERIVED(ground_value, "ground", HEIGHT_LAYER, 1, SURVEYED_GROUND, "m", "the measured ground, also under a thing")  \
+    DERIVED(surface_value, "surface", HEIGHT_LAYER, 2, SURVEYED_SURFACE, "m", "kept to grade the cell again")          \
+    DERIVED(floor_value, "floor", HEIGHT_LAYER, 2, SURVEYED_FLOOR, "m", "kept to grade the cell again")                \
+    DERIVED(ceiling_value, "ceiling", HEIGHT_LAYER, 2, SURVEYED_CEILING, "m", "kept to grade the cell again")          \
+    DERIVED(inherited_value, "inherited", BYTE_LAYER, 2, SURVEYED_INHERITED, "", "1 for GRADE_INHERITED")              \
     DERIVED(filled_value, "filled", BYTE_LAYER, 1, RELIEF_LAYER_FILLED, "",                                            \
             "0 where the elevation was measured, 1 where it comes from the cells around, "                             \
             "2 where it is assumed under the robot")                                                                   \
@@ -84,8 +95,10 @@ enum { SURVEYED_GROUND = RELIEF_LAYER_COUNT, EXPORTED_LAYER_COUNT };
 #define LAYER_CONSTANT(constant, ...) constant,
 typedef enum cell_layer { CELL_LAYERS(LAYER_CONSTANT) CELL_LAYER_COUNT } cell_layer;
 
-/* The cell is flat and well known, so frames may be aligned with it. */
-enum { GRADE_REFERENCE = GRADE_USER_FLAG };
+enum {
+    GRADE_REFERENCE = GRADE_USER_FLAG,     /* The cell is flat and well known, so frames may be aligned with it. */
+    GRADE_INHERITED = GRADE_USER_FLAG << 1 /* It was lethal in a state of version 1, and has had no return since. */
+};
 
 /* ---- The layers that are exported. Unknown is NaN in a float, and UNKNOWN_BYTE in a byte. ---- */
 

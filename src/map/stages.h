@@ -145,7 +145,7 @@
     STAGE(over_areas, DERIVE, mark_drop, may_hold_drop,                                                                \
           READS(BOUND, SURFACE, STEP, TILES, TILE_UPDATES), WRITES(GRADE))                                             \
     STAGE(over_tiles, DERIVE, finish_tile, active_tiles,                                                               \
-          READS(GROUND), WRITES(TILES, TILE_UPDATES))
+          READS(GROUND, GLOBAL_STATE), WRITES(GRADE, TILES, PATCHES, TILE_UPDATES))
 /* clang-format on */
 
 #define EVERY_STAGE(STAGE, ONCE) PLACING(STAGE, ONCE) REDUCING_DEPTH(STAGE) REDUCING_CLOUD(STAGE) MAPPING(STAGE, ONCE)

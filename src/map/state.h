@@ -30,6 +30,7 @@ typedef struct voxel_column {
 /* A square of TILE x TILE cells. */
 typedef struct tile {
     uint64_t columns;       /* A bit for each cell that has occupied voxels. */
+    uint64_t inherited;     /* A bit for each cell that has GRADE_INHERITED. */
     float level;            /* The mean height of its ground. */
     float highest, deepest; /* Its highest surface, and its lowest upper bound. */
     int ground_cells;       /* How many cells have ground. */

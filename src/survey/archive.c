@@ -1,19 +1,21 @@
 /* Saves or loads a survey, a block at a time. */
 #include "base/serialise.h"
-#include "survey/survey.h"
+#include "map/version_1.h"
+#include "survey/regrade.h"
 
-/* The bounds are worked out again from what was loaded, so that no cell can lie outside them. */
-static relief_status bound_block(relief_survey *survey, const sparse_cell *block, relief_error *error) {
-    uint8_t *costs;
-    TRY(relief_store_block_layer(&survey->store, block, RELIEF_LAYER_COST, false, &costs, error));
-    for (int k = 0; k < BLOCK_TILES; k++) {
-        int64_t at[] = {block->at[0] * BLOCK_SIDE + k % BLOCK_SIDE, block->at[1] * BLOCK_SIDE + k / BLOCK_SIDE};
-        if (block->value >> k & 1) relief_extend_bounds(&survey->stored_bounds, at, costs + k * TILE_CELLS);
+/* Version 1 lacked some layers, which follow from the others. */
+static relief_status complete_block(tile_store *store, const sparse_cell *block, relief_error *error) {
+    for (uint64_t left = block->value; left; left &= left - 1) {
+        patch p = {.at = {block->at[0] * BLOCK_SIDE + lowest_bit(left) % BLOCK_SIDE,
+                          block->at[1] * BLOCK_SIDE + lowest_bit(left) / BLOCK_SIDE}};
+        TRY(relief_store_get(store, p.at[0], p.at[1], &p, error));
+        relief_version_1_complete_patch(&p);
+        TRY(relief_store_put(store, &p, error));
     }
     return RELIEF_OK;
 }
 
-static void exchange_block(relief_survey *survey, relief_archive *a, size_t number) {
+static void exchange_block(relief_survey *survey, relief_archive *a, int version, size_t number) {
     tile_store *store = &survey->store;
     sparse_cell saved = a->is_loading ? (sparse_cell){0} : *sparse_grid_cell(&store->blocks, number);
     uint16_t tiles = (uint16_t)saved.value;
@@ -31,9 +33,11 @@ static void exchange_block(relief_survey *survey, relief_archive *a, size_t numb
         if (!is_in_patch(row->number)) continue;
         uint8_t *values = NULL;
         a->status = relief_store_block_layer(store, block, row->number, a->is_loading, &values, a->error);
-        relief_exchange_layer(a, row, values, BLOCK_CELLS);
+        relief_exchange_layer(a, version, row, values, BLOCK_CELLS);
     }
-    if (a->is_loading && a->status == RELIEF_OK) a->status = bound_block(survey, block, a->error);
+    if (version == 1 && a->status == RELIEF_OK) a->status = complete_block(store, block, a->error);
+    /* The bounds are worked out again from what was loaded, so that no cell can lie outside them. */
+    if (a->is_loading && a->status == RELIEF_OK) a->status = relief_bound_block(survey, block, a->error);
 }
 
 static bool are_possible(const cell_bounds *bounds) {
@@ -48,8 +52,10 @@ static bool encloses(const cell_bounds *outer, const cell_bounds *inner) {
            outer->high[1] >= inner->high[1];
 }
 
-static size_t exchange_block_count(const relief_survey *survey, relief_archive *archive) {
-    return serialise_count(archive, "survey.blocks", sparse_grid_count(&survey->store.blocks), SPARSE_GRID_MAX_CELLS);
+static size_t exchange_block_count(const relief_survey *survey, relief_archive *archive, int *version) {
+    uint64_t count =
+        serialise_versioned_count(archive, "survey.blocks", sparse_grid_count(&survey->store.blocks), version);
+    return serialise_check(archive, count <= SPARSE_GRID_MAX_CELLS, "survey.blocks") ? count : 0;
 }
 
 /* The bounds are saved too, since they may be wider than the cells that are known now. */
@@ -62,10 +68,13 @@ static void exchange_bounds(relief_survey *survey, relief_archive *archive) {
 }
 
 relief_status relief_survey_archive(relief_survey *survey, relief_archive *archive) {
-    size_t blocks = exchange_block_count(survey, archive);
+    int version;
+    size_t blocks = exchange_block_count(survey, archive, &version);
     for (size_t i = 0; i < blocks && archive->status == RELIEF_OK; i++)
-        exchange_block(survey, archive, i);
+        exchange_block(survey, archive, version, i);
     exchange_bounds(survey, archive);
+    if (archive->is_loading && archive->status == RELIEF_OK && survey->map->was_regraded)
+        archive->status = relief_survey_regrade(survey, archive->error);
     return archive->status;
 }
 
@@ -75,14 +84,15 @@ relief_status relief_survey_archive_changes(relief_survey *survey,
     TRY(archive->status);
     if (archive->is_loading) return REFUSE(archive->error, "a survey's changes are loaded by relief_survey_archive");
     begin_part(archive, 0);
-    size_t blocks = exchange_block_count(survey, archive);
+    int version;
+    size_t blocks = exchange_block_count(survey, archive, &version);
     buffer *flags = &survey->store.is_saved;
     if (archive->status == RELIEF_OK) archive->status = relief_buffer_zero_extend(flags, blocks, archive->error);
     bool *is_saved = flags->data;
     for (size_t i = 0; i < blocks && archive->status == RELIEF_OK; i++) {
         if (is_saved[i]) continue;
         begin_part(archive, (uint32_t)i + 1);
-        exchange_block(survey, archive, i);
+        exchange_block(survey, archive, version, i);
     }
     begin_part(archive, UINT32_MAX);
     exchange_bounds(survey, archive);

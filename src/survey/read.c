@@ -14,16 +14,6 @@ relief_region relief_survey_extent(const relief_survey *survey) {
     return (relief_region){b->low[0], b->low[1], b->high[0] - b->low[0] + 1, b->high[1] - b->low[1] + 1};
 }
 
-/* Gives NULL if the captured window does not hold the tile. */
-static const patch *captured_tile(const relief_survey *survey, int64_t x, int64_t y) {
-    int tiles = survey->map->data.model.tiles;
-    int64_t column = x - survey->captured_at[0];
-    int64_t row = y - survey->captured_at[1];
-    if (!survey->is_captured || column < 0 || column >= tiles || row < 0 || row >= tiles) return NULL;
-    const patch *p = survey->captured + row * tiles + column;
-    return p->state == EXPORTED ? p : NULL;
-}
-
 static relief_region region_of_tile(int64_t x, int64_t y) { return (relief_region){x * TILE, y * TILE, TILE, TILE}; }
 
 void relief_survey_regions(const relief_survey *survey, void (*visit)(relief_region region, void *context),
@@ -33,7 +23,7 @@ void relief_survey_regions(const relief_survey *survey, void (*visit)(relief_reg
         for (uint64_t left = block->value; left; left &= left - 1) {
             int64_t x = block->at[0] * BLOCK_SIDE + lowest_bit(left) % BLOCK_SIDE;
             int64_t y = block->at[1] * BLOCK_SIDE + lowest_bit(left) / BLOCK_SIDE;
-            if (!captured_tile(survey, x, y)) visit(region_of_tile(x, y), context);
+            if (!relief_captured_tile(survey, x, y)) visit(region_of_tile(x, y), context);
         }
     }
     if (!survey->is_captured) return;
@@ -46,7 +36,7 @@ void relief_survey_regions(const relief_survey *survey, void (*visit)(relief_reg
 
 /* Gives NULL where there is no tile, or after a failure. */
 static const uint8_t *tile_values(const relief_survey *survey, relief_layer layer, int64_t x, int64_t y) {
-    const patch *p = captured_tile(survey, x, y);
+    const patch *p = relief_captured_tile(survey, x, y);
     if (p) return patch_values(p, layer);
     const uint8_t *values = NULL;
     read_failure *failure = survey->failure;

@@ -42,6 +42,25 @@ void relief_extend_bounds(cell_bounds *bounds, const int64_t tile_place[2], cons
     }
 }
 
+relief_status relief_bound_block(relief_survey *survey, const sparse_cell *block, relief_error *error) {
+    uint8_t *costs;
+    TRY(relief_store_block_layer(&survey->store, block, RELIEF_LAYER_COST, false, &costs, error));
+    for (int k = 0; k < BLOCK_TILES; k++) {
+        int64_t at[] = {block->at[0] * BLOCK_SIDE + k % BLOCK_SIDE, block->at[1] * BLOCK_SIDE + k / BLOCK_SIDE};
+        if (block->value >> k & 1) relief_extend_bounds(&survey->stored_bounds, at, costs + k * TILE_CELLS);
+    }
+    return RELIEF_OK;
+}
+
+const patch *relief_captured_tile(const relief_survey *survey, int64_t x, int64_t y) {
+    int tiles = survey->map->data.model.tiles;
+    int64_t column = x - survey->captured_at[0];
+    int64_t row = y - survey->captured_at[1];
+    if (!survey->is_captured || column < 0 || column >= tiles || row < 0 || row >= tiles) return NULL;
+    const patch *p = survey->captured + row * tiles + column;
+    return p->state == EXPORTED ? p : NULL;
+}
+
 /* A patch is worth keeping if it knows or bounds a cell, or if it replaces a stored tile. */
 static bool is_worth_keeping(const relief_survey *survey, const patch *p) {
     for (int place = 0; place < TILE_CELLS; place++)

@@ -37,6 +37,12 @@ struct relief_survey {
 /* Widens the bounds to hold the known cells of the tile that lies at `tile_place`. */
 void relief_extend_bounds(cell_bounds *bounds, const int64_t tile_place[2], const uint8_t costs[TILE_CELLS]);
 
+/* Widens the stored bounds to hold the known cells of a block. */
+relief_status relief_bound_block(relief_survey *survey, const sparse_cell *block, relief_error *error);
+
+/* Gives NULL if the captured window does not hold the tile. */
+const patch *relief_captured_tile(const relief_survey *survey, int64_t x, int64_t y);
+
 /* Stores a tile, in place of any that was there. */
 relief_status relief_survey_keep(relief_survey *survey, const patch *p, relief_error *error);
 

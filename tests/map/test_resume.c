@@ -125,8 +125,8 @@ TEST(sensors_are_matched_by_their_settings_and_the_grid_may_not_change) {
     assert_near(found.rotation_deg[1], 0, 0);
     relief_map_destroy(map);
 
-    rig.config.robot.max_step = 0.1f;
-    assert_refused(relief_map_resume(saved, &rig, &map, &error), "robot.max_step at 0.2");
+    rig.config.map.resolution = 0.2;
+    assert_refused(relief_map_resume(saved, &rig, &map, &error), "map.resolution at 0.1");
     relief_mapping *mapping;
     assert_refused(relief_mapping_resume(saved, NULL, &mapping, &error), "a mapper alone");
 }

@@ -74,7 +74,7 @@ typedef struct save_request {
 } save_request;
 
 static relief_status write_contents(archive_writer *writer, const save_request *request) {
-    uint32_t version = ARCHIVE_VERSION;
+    uint32_t version = STATE_VERSION;
     ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_compressionLevel, ARCHIVE_COMPRESSION_LEVEL);
     write_raw(writer, SIGNATURE, SIGNATURE_BYTES);
     write_raw(writer, &version, sizeof version);

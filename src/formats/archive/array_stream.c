@@ -43,9 +43,7 @@ static relief_status load_array(relief_archive *archive, const relief_array *arr
 }
 
 relief_status relief_array_reader_open(array_reader *reader, uint32_t version, stream_read *read, relief_error *error) {
-    if (version > ARCHIVE_VERSION)
-        return REFUSE(error, "it is of version %u, but this release reads up to %d; use a newer one", version,
-                      ARCHIVE_VERSION);
+    if (version > STATE_VERSION) return refuse_version(error, version);
     if (!version) return REFUSE(error, "it is damaged: it has no version");
     *reader = (array_reader){.archive = {.is_loading = true, .exchange = load_array, .error = error}, .read = read};
     return RELIEF_OK;

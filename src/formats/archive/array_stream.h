@@ -2,12 +2,11 @@
 #ifndef RELIEF_FORMATS_ARCHIVE_ARRAY_STREAM_H
 #define RELIEF_FORMATS_ARCHIVE_ARRAY_STREAM_H
 
-#include <relief/archive.h>
+#include "base/serialise.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "values are copied as they lie in memory");
 
 enum {
-    ARCHIVE_VERSION = 1,
     ARCHIVE_COMPRESSION_LEVEL = 1, /* the fastest of zstd's ordinary levels */
     ARCHIVE_MAX_WINDOW_LOG = 23,   /* a damaged file can then make zstd allocate 8 MiB at most */
     MAX_ARRAY_HEADER_BYTES = 1 + UINT8_MAX + 1 + sizeof(uint64_t)

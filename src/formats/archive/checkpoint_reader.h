@@ -9,7 +9,7 @@
 #include "formats/archive/array_stream.h"
 
 enum {
-    CHECKPOINT_APPLICATION_ID = 0x526c6631, /* "Rlf1", in the database's header; its user_version is ARCHIVE_VERSION */
+    CHECKPOINT_APPLICATION_ID = 0x526c6631, /* "Rlf1", in the database's header; its user_version is STATE_VERSION */
     CHECKPOINT_LOCK_WAIT_MS = 2000          /* for another process that is reading or writing the file */
 };
 

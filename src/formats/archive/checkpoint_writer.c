@@ -74,7 +74,7 @@ static relief_status create_table(checkpoint_writer *writer, relief_error *error
     snprintf(statements, sizeof statements,
              "BEGIN; PRAGMA application_id = %d; PRAGMA user_version = %d;"
              "CREATE TABLE parts(key INTEGER PRIMARY KEY, data BLOB); COMMIT",
-             CHECKPOINT_APPLICATION_ID, ARCHIVE_VERSION);
+             CHECKPOINT_APPLICATION_ID, STATE_VERSION);
     TRY(open_database(writer, error));
     return execute(writer, statements, error);
 }

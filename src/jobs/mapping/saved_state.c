@@ -195,10 +195,10 @@ static bool setting_differs(const relief_setting *setting, const void *config, c
     return false;
 }
 
-/* Stored cells and their costs are valid only for the grid and the robot's limits that they were made with. */
+/* Stored cells are valid only for the grid that they were made with. */
 static relief_status check_same_map(const relief_map_config *saved, const relief_map_config *config,
                                     relief_error *error) {
-    static const char *const fixed_prefixes[] = {"map.resolution", "map.size", "robot.height", "robot.max_"};
+    static const char *const fixed_prefixes[] = {"map.resolution", "map.size"};
     for (const relief_setting *setting = relief_map_settings(); setting->name; setting++)
         for (int i = 0; i < LENGTH(fixed_prefixes); i++)
             if (starts_with(setting->name, fixed_prefixes[i]) && setting_differs(setting, saved, config))
@@ -252,7 +252,9 @@ static void serialise_state(relief_archive *archive, void *context) {
     if (archive->is_loading && archive->status == RELIEF_OK)
         archive->status = create_for_loading(state, file_holds_mapping, archive->error);
     if (archive->status != RELIEF_OK) return;
-    if (relief_map_archive(state->map, state->sensor_indexes, archive) != RELIEF_OK) return;
+    if (relief_map_archive_from(state->map, &state->saved_rig.config.robot, state->sensor_indexes, archive) !=
+        RELIEF_OK)
+        return;
     if (state->is_mapping) serialise_mapping(archive, state);
 }
 

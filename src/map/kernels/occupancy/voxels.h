@@ -39,6 +39,10 @@ PORTABLE void rebase_column(const map_data *d, voxel_column *c, float floor) {
     }
 }
 
+PORTABLE bool is_within_column(const map_data *d, float floor, float height) {
+    return height < floor + COLUMN_VOXELS * d->model.voxel_height;
+}
+
 /* Makes the column solid from one height to another, as if it had been seen well. */
 PORTABLE void fill_column(const map_data *d, voxel_column *c, float floor, float low, float high) {
     rebase_column(d, c, floor);

@@ -46,6 +46,10 @@ KERNEL float where_known(exported_cell c, float value) { return raw_elevation(c)
 
 KERNEL float elevation_value(exported_cell c) { return exported_height(c, raw_elevation(c)); }
 KERNEL float ground_value(exported_cell c) { return exported_height(c, stored_value(c, GROUND)); }
+KERNEL float surface_value(exported_cell c) { return exported_height(c, stored_value(c, SURFACE)); }
+KERNEL float floor_value(exported_cell c) { return exported_height(c, stored_value(c, FLOOR)); }
+KERNEL float ceiling_value(exported_cell c) { return exported_height(c, stored_value(c, CEILING)); }
+KERNEL float inherited_value(exported_cell c) { return stored_grade(c) & GRADE_INHERITED ? 1.0f : 0.0f; }
 
 KERNEL float upper_bound_value(exported_cell c) {
     float elevation = raw_elevation(c);

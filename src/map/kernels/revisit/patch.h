@@ -46,6 +46,7 @@ KERNEL bool is_recalled(const map_data *d, const export_source *source, const pa
     exported_cell now = {d, source, x, y};
     if (raw_elevation(now) > 0 || reason_value(now) == RELIEF_REASON_OVERHANG) return false;
     int place = place_in_tile(x, y);
+    if (patch_byte(old, SURVEYED_INHERITED, place) == 1) return true;
     float elevation = patch_float(old, RELIEF_LAYER_ELEVATION, place);
     if (old->state != JOINED && elevation == elevation)
         return had_standing_thing(old, place) || !is_undercut(d, source, elevation, x, y);
