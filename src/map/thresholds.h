@@ -66,6 +66,9 @@
 /* Radians that the base must turn meanwhile. It is more than a heading's noise, and a gentle bend gives it. */
 #define MIN_BODY_TURN (4 * DEGREE)
 
+/* A share of the mean curvature. A turn that varies by more leaves any one circle by centimetres in each check. */
+#define STEADY_TURN_SPREAD 0.25
+
 /* Metres that one surface spans in a bin at some range, with room for vibration. */
 #define BODY_TOLERANCE(range) (0.05f + 0.06f * (range))
 
@@ -232,7 +235,7 @@
 #define CLUTTER_RATE 0.1f
 
 /* Clusters of clutter that may pass for a thing in one frame. Rays clear them again far sooner. */
-#define MAX_FALSE_CLUSTERS 0.02f
+#define MAX_FALSE_CLUSTERS 0.005f
 
 /* Returns. However thick the clutter is, this many together are a thing. Dense dust then stops the robot. */
 #define MAX_RETURNS_NEEDED 12

@@ -8,8 +8,8 @@
 
 #define EACH_LANE(i) VECTORISED for (int i = 0; i < LANES; i++)
 
-/* Steps between two scorings of the path and the movers, whose costs change slowly. Hazards are scored at every step.
- */
+/* Steps between two scorings of the path and the movers, whose costs change slowly. Hazards are scored at
+ * every step. */
 enum { SCORING_PERIOD = 4 };
 
 /* These are multiples of the pace weight, which is the cost of standing still. */
@@ -18,20 +18,23 @@ enum { SCORING_PERIOD = 4 };
 #define OVERSPEED_COST 3.0f  /* Too fast is worse than too slow. */
 #define MOVER_COST 8.0f      /* On touching a mover's path. It falls to 0 at the berth. */
 
-#define HEADING_ERROR_COST 2 /* Times the offset weight. With 2, the cost is the square of a small error in radians.   \
+#define HEADING_ERROR_COST                                                                                             \
+    2                        /* Times the offset weight. With 2, the cost is the square of a small error in radians.   \
                               */
 #define FINAL_HEADING_COST 2 /* Likewise, for the error's sine near a stop, where even a small error matters. */
-#define FINAL_APPROACH_GAIN 3.0f /* How much more a path error costs at a stop, where it can no longer be corrected.   \
-                                  */
-#define MOVER_LOOKAHEAD 1.5f     /* Seconds of a mover's path to keep clear of, so that the robot passes behind it. */
-#define CRAWL_SPEED 0.4f /* Metres a second. A speed error is a share of the wanted speed, or of this if it is more.   \
-                          */
+#define FINAL_APPROACH_GAIN                                                                                            \
+    3.0f                     /* How much more a path error costs at a stop, where it can no longer be corrected.       \
+                              */
+#define MOVER_LOOKAHEAD 1.5f /* Seconds of a mover's path to keep clear of, so that the robot passes behind it. */
+#define CRAWL_SPEED                                                                                                    \
+    0.4f /* Metres a second. A speed error is a share of the wanted speed, or of this if it is more.                   \
+          */
 #define MIN_SPEED_SQUARED 1e-6f /* Avoids a division by 0 for a mover that stands still. */
 
 typedef struct rollout_lanes {
     float x[LANES], y[LANES], yaw_turns[LANES], speed[LANES], steering[LANES];
     float speed_noise[2][LANES], steering_noise[2][LANES]; /* At the knots before and after the step. */
-    float cos_yaw[LANES], sin_yaw[LANES];                  /* At the last scoring of the path. */
+    float cos_yaw[LANES], sin_yaw[LANES]; /* Stored, so that reading the tables need not wait for them. */
     float travelled[LANES], progress[LANES], cost[LANES];
     float escape_distance[LANES]; /* Metres allowed for leaving a tight spot at the start. It is -1 once outside. */
     float has_collided[LANES];    /* 0 or 1. */
@@ -48,6 +51,11 @@ PORTABLE void store_state(rollout_lanes *lanes, int i, bicycle_state state) {
     lanes->yaw_turns[i] = state.yaw_turns;
     lanes->speed[i] = state.speed;
     lanes->steering[i] = state.steering;
+}
+
+PORTABLE void update_heading(rollout_lanes *lanes, int i) {
+    lanes->cos_yaw[i] = cosine_of_turns(lanes->yaw_turns[i]);
+    lanes->sin_yaw[i] = sine_of_turns(lanes->yaw_turns[i]);
 }
 
 PORTABLE void advance_noise(const mppi_problem *p, rollout_lanes *lanes, int i, int rollout, int knot) {
@@ -69,7 +77,7 @@ PORTABLE control_input clamp_input(const mppi_problem *p, float speed, float ste
 /* A hazard within the stopping distance makes a rollout unsafe. Further on, a collision costs for the rest of the
  * horizon. Unknown ground there may still be seen in time, so it only slows the robot. */
 PORTABLE float hazard_cost(const mppi_problem *p, rollout_lanes *lanes, int i, bicycle_state state, attitude tilt) {
-    int cell = cell_under(&p->terrain, state.x, state.y);
+    int cell = cell_under(&p->terrain, state, tilt.cos_yaw, tilt.sin_yaw);
     uint32_t heading = heading_bit(state.yaw_turns);
     bool is_blocked = (p->terrain.blocked[cell] & heading) != 0;
     bool is_near_lethal = (p->terrain.near[cell] & heading) != 0;
@@ -95,7 +103,7 @@ PORTABLE float hazard_cost(const mppi_problem *p, rollout_lanes *lanes, int i, b
 PORTABLE void simulate_step(const mppi_problem *p, rollout_lanes *lanes, int i, control_input nominal, float share) {
     const vehicle_model *model = &p->model;
     bicycle_state state = load_state(lanes, i);
-    attitude tilt = attitude_at(&p->terrain, state);
+    attitude tilt = attitude_facing(&p->terrain, state, lanes->cos_yaw[i], lanes->sin_yaw[i]);
     float speed_noise = interpolate_knots(lanes->speed_noise[0][i], lanes->speed_noise[1][i], share);
     float steering_noise = interpolate_knots(lanes->steering_noise[0][i], lanes->steering_noise[1][i], share);
     control_input input = clamp_input(p, nominal.speed + speed_noise, nominal.steering + steering_noise);
@@ -118,7 +126,7 @@ PORTABLE float offset_loss(const vehicle_model *model, float metres) {
 PORTABLE void score_path_tracking(const mppi_problem *p, rollout_lanes *lanes, int i) {
     const reference_path *path = &p->reference;
     bicycle_state state = load_state(lanes, i);
-    attitude tilt = attitude_at(&p->terrain, state);
+    attitude tilt = attitude_facing(&p->terrain, state, lanes->cos_yaw[i], lanes->sin_yaw[i]);
     path_projection nearest = project_on_path(path, state.x, state.y, lanes->progress[i]);
     float heading_cosine = path->direction * (tilt.cos_yaw * nearest.tangent_x + tilt.sin_yaw * nearest.tangent_y);
     float heading_sine = fabsf(tilt.cos_yaw * nearest.tangent_y - tilt.sin_yaw * nearest.tangent_x);
@@ -137,11 +145,9 @@ PORTABLE void score_path_tracking(const mppi_problem *p, rollout_lanes *lanes, i
     lanes->cost[i] += SCORING_PERIOD * (p->weights.pace * speed_error / max_float(wanted_speed, CRAWL_SPEED) +
                                         p->offset_weight * path_error);
     lanes->progress[i] = nearest.progress;
-    lanes->cos_yaw[i] = tilt.cos_yaw;
-    lanes->sin_yaw[i] = tilt.sin_yaw;
 }
 
-/* The gap between the footprint and a disc whose centre is given in the robot's frame. */
+/* The gap between the footprint and a disc whose centre is given from the footprint's centre. */
 PORTABLE float gap_to_disc(const vehicle_model *model, float ahead, float left, float radius) {
     float beyond_end = max_float(fabsf(ahead) - model->half_length, 0);
     float beyond_side = max_float(fabsf(left) - model->half_width, 0);
@@ -153,7 +159,7 @@ PORTABLE void score_mover(const mppi_problem *p, rollout_lanes *lanes, int i, mo
     float s = lanes->sin_yaw[i];
     float dx = mover.x + mover.vx * time - lanes->x[i];
     float dy = mover.y + mover.vy * time - lanes->y[i];
-    float ahead = dx * c + dy * s;
+    float ahead = dx * c + dy * s - p->terrain.footprint_offset;
     float left = dy * c - dx * s;
     float inverse_speed2 = 1 / (squared(mover.vx) + squared(mover.vy) + MIN_SPEED_SQUARED);
     float closest_time = clamp_float(-(dx * mover.vx + dy * mover.vy) * inverse_speed2, 0, MOVER_LOOKAHEAD);
@@ -168,6 +174,7 @@ PORTABLE void score_mover(const mppi_problem *p, rollout_lanes *lanes, int i, mo
 
 PORTABLE void start_rollout(const mppi_problem *p, rollout_lanes *lanes, int i, int rollout) {
     store_state(lanes, i, p->start);
+    update_heading(lanes, i);
     lanes->travelled[i] = 0;
     lanes->progress[i] = 0;
     lanes->cost[i] = 0;
@@ -191,6 +198,7 @@ PORTABLE void roll_out(const mppi_problem *p, const control_input *nominal, int 
         control_input input = nominal[step];
         float share = (float)(step - (next_knot - 1) * p->steps_per_knot) / (float)p->steps_per_knot;
         EACH_LANE(i) simulate_step(p, &lanes, i, input, share);
+        EACH_LANE(i) update_heading(&lanes, i);
         if ((step + 1) % SCORING_PERIOD) continue;
         EACH_LANE(i) score_path_tracking(p, &lanes, i);
         for (int k = 0; k < p->mover_count; k++) {
