@@ -124,8 +124,8 @@ static void exchange_patches(map_data *d, relief_archive *a, int version) {
         d->state.has_remembered_tiles = true;
         for (int k = 0; k < EXPORTED_LAYER_COUNT; k++) {
             const layer_row *row = &relief_exported_layers()[k];
-            if (is_in_patch(row->number))
-                relief_exchange_layer(a, version, row, patch_values(p, row->number), TILE_CELLS);
+            int layer = relief_layer_to_exchange(version, row);
+            if (layer >= 0) relief_exchange_layer(a, row, patch_values(p, layer), TILE_CELLS);
         }
         if (version == 1) relief_version_1_complete_patch(p);
     }

@@ -8,7 +8,7 @@
 
 typedef enum layer_kind {
     HEIGHT_LAYER,  /* A float that moves with the datum. */
-    TILT_LAYER,    /* An exported float that changes when the datum leans. */
+    TILT_LAYER,    /* An exported float that follows from the gradient, which the survey keeps in its place. */
     NUMBER_LAYER,  /* Any other float. */
     WORD_LAYER,    /* 32 stored bits. */
     BYTE_LAYER,    /* An exported byte. */
@@ -18,8 +18,9 @@ typedef enum layer_kind {
 /* An exported layer has its number from relief_layer. Those that only the survey keeps are numbered here. */
 enum {
     SURVEYED_GROUND = RELIEF_LAYER_COUNT,
-    SURVEYED_SURFACE,
-    SURVEYED_FLOOR,
+    SURVEYED_GRADIENT_X,
+    SURVEYED_GRADIENT_Y,
+    SURVEYED_FOOTING,
     SURVEYED_CEILING,
     SURVEYED_INHERITED,
     EXPORTED_LAYER_COUNT
@@ -73,8 +74,9 @@ enum {
     DERIVED(upper_bound_value, "upper_bound", HEIGHT_LAYER, 1, RELIEF_LAYER_UPPER_BOUND, "m",                          \
             "the elevation, or where that is unknown, the lowest ray that passed over the cell")                       \
     DERIVED(ground_value, "ground", HEIGHT_LAYER, 1, SURVEYED_GROUND, "m", "the measured ground, also under a thing")  \
-    DERIVED(surface_value, "surface", HEIGHT_LAYER, 2, SURVEYED_SURFACE, "m", "kept to grade the cell again")          \
-    DERIVED(floor_value, "floor", HEIGHT_LAYER, 2, SURVEYED_FLOOR, "m", "kept to grade the cell again")                \
+    DERIVED(gradient_x_value, "gradient_x", NUMBER_LAYER, 2, SURVEYED_GRADIENT_X, "", "the tilt layers follow")        \
+    DERIVED(gradient_y_value, "gradient_y", NUMBER_LAYER, 2, SURVEYED_GRADIENT_Y, "", "from these two")                \
+    DERIVED(footing_value, "footing", HEIGHT_LAYER, 2, SURVEYED_FOOTING, "m", "kept to grade the cell again")          \
     DERIVED(ceiling_value, "ceiling", HEIGHT_LAYER, 2, SURVEYED_CEILING, "m", "kept to grade the cell again")          \
     DERIVED(inherited_value, "inherited", BYTE_LAYER, 2, SURVEYED_INHERITED, "", "1 for GRADE_INHERITED")              \
     DERIVED(filled_value, "filled", BYTE_LAYER, 1, RELIEF_LAYER_FILLED, "",                                            \
@@ -105,7 +107,7 @@ enum {
 enum { UNKNOWN_BYTE = 255 };
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): each row adds one term to a sum. */
-#define COUNT_FLOAT(source, name, kind, ...) +((kind) < BYTE_LAYER)
+#define COUNT_FLOAT(source, name, kind, ...) +((kind) < BYTE_LAYER && (kind) != TILT_LAYER)
 #define COUNT_BYTE(source, name, kind, ...) +((kind) == BYTE_LAYER)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
@@ -121,7 +123,9 @@ PORTABLE layer_kind exported_kind(int layer) {
 
 PORTABLE bool is_float_layer(int layer) { return exported_kind(layer) < BYTE_LAYER; }
 PORTABLE size_t exported_bytes(int layer) { return is_float_layer(layer) ? sizeof(float) : 1; }
-PORTABLE bool is_in_patch(int layer) { return exported_kind(layer) != INFLATED_LAYER; }
+PORTABLE bool is_in_patch(int layer) {
+    return exported_kind(layer) != INFLATED_LAYER && exported_kind(layer) != TILT_LAYER;
+}
 
 /* The layer's index among a patch's floats, or among its bytes. */
 PORTABLE int patch_slot(int layer) {
@@ -129,7 +133,7 @@ PORTABLE int patch_slot(int layer) {
     int bytes = 0;
 #define RETURN_SLOT(source, name, kind, version, number, ...)                                                          \
     if (layer == (number)) return (kind) < BYTE_LAYER ? floats : bytes;                                                \
-    floats += (kind) < BYTE_LAYER;                                                                                     \
+    floats += (kind) < BYTE_LAYER && (kind) != TILT_LAYER;                                                             \
     bytes += (kind) == BYTE_LAYER;
     EXPORTED_LAYERS(RETURN_SLOT)
     return floats + bytes;

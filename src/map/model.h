@@ -30,6 +30,9 @@ enum {
 /* Metres. The datum keeps the robot near this raw height. */
 #define HOME_HEIGHT 100.0f
 
+/* Loaded heights are checked before voxels are counted from them. */
+PORTABLE bool is_raw_height(float height) { return fabsf(height) < 1e6f; }
+
 typedef struct sensor_model {
     int index;
     bool is_camera;

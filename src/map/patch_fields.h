@@ -20,13 +20,13 @@ static inline void fill_unknown(int layer, void *values, size_t count) {
         ((float *)values)[i] = NAN;
 }
 
-/* Saves or loads `count` values of an exported layer. If `version` is older than the layer, they become unknown. */
-void relief_exchange_layer(relief_archive *archive, int version, const layer_row *row, void *values, size_t count);
+/* Saves or loads `count` values of an exported layer. */
+void relief_exchange_layer(relief_archive *archive, const layer_row *row, void *values, size_t count);
+
+/* The layer of a patch that is saved as this row, or -1 if the version has no array for the row. */
+int relief_layer_to_exchange(int version, const layer_row *row);
 
 /* No pose leads further than this, even with the finest cells. It holds for the numbers of cells and blocks too. */
 static inline bool is_possible_tile(const int64_t at[2]) { return fabs((double)at[0]) + fabs((double)at[1]) < 1e12; }
-
-/* Loaded heights are checked before voxels are counted from them. */
-static inline bool is_raw_height(float height) { return fabsf(height) < 1e6f; }
 
 #endif

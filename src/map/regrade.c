@@ -16,17 +16,16 @@ enum {
     HEIGHT_PLANES,
     SLOPES_X = HEIGHT_PLANES,
     SLOPES_Y,
-    NORMALS_Z,
     STEPS,
     ROUGHNESSES,
     PLANES
 };
 
 static const int layer_of_plane[PLANES] = {
-    [TOPS] = RELIEF_LAYER_ELEVATION,    [GROUNDS] = SURVEYED_GROUND,           [SURFACES] = SURVEYED_SURFACE,
-    [FLOORS] = SURVEYED_FLOOR,          [CEILINGS] = SURVEYED_CEILING,         [BOUNDS] = RELIEF_LAYER_UPPER_BOUND,
-    [SLOPES_X] = RELIEF_LAYER_NORMAL_X, [SLOPES_Y] = RELIEF_LAYER_NORMAL_Y,    [NORMALS_Z] = RELIEF_LAYER_NORMAL_Z,
-    [STEPS] = RELIEF_LAYER_STEP,        [ROUGHNESSES] = RELIEF_LAYER_ROUGHNESS};
+    [TOPS] = RELIEF_LAYER_ELEVATION,       [GROUNDS] = SURVEYED_GROUND,      [SURFACES] = SURVEYED_FOOTING,
+    [FLOORS] = SURVEYED_FOOTING,           [CEILINGS] = SURVEYED_CEILING,    [BOUNDS] = RELIEF_LAYER_UPPER_BOUND,
+    [SLOPES_X] = SURVEYED_GRADIENT_X,      [SLOPES_Y] = SURVEYED_GRADIENT_Y, [STEPS] = RELIEF_LAYER_STEP,
+    [ROUGHNESSES] = RELIEF_LAYER_ROUGHNESS};
 
 /* A square of tiles, with a border as wide as the grader reaches. */
 typedef struct work_area {
@@ -63,15 +62,18 @@ static void make_inputs(const work_area *area) {
         for (int cell = 0; cell < cells; cell++)
             lowest = fminf(planes[plane][cell], lowest);
     for (int cell = 0; cell < cells; cell++) {
-        planes[SLOPES_X][cell] /= -planes[NORMALS_Z][cell];
-        planes[SLOPES_Y][cell] /= -planes[NORMALS_Z][cell];
         for (int plane = 0; plane < PLANES; plane++) {
             float value = plane < HEIGHT_PLANES ? planes[plane][cell] - lowest + HOME_HEIGHT : planes[plane][cell];
             planes[plane][cell] = isfinite(value) ? value : 0;
         }
         planes[SURFACES][cell] = min_float(planes[SURFACES][cell], planes[TOPS][cell]);
         if (planes[TOPS][cell] == planes[SURFACES][cell]) planes[TOPS][cell] = 0;
-        if (planes[GROUNDS][cell] > 0) planes[BOUNDS][cell] = 0;
+        if (planes[GROUNDS][cell] > 0) {
+            planes[BOUNDS][cell] = 0;
+        } else if (planes[TOPS][cell] > 0) {
+            planes[SURFACES][cell] = 0;
+            planes[FLOORS][cell] += FLOOR_ERROR;
+        }
     }
 }
 

@@ -9,7 +9,6 @@
 #include "map/kernels/align/drift_filter.h"
 #include "map/kernels/occupancy/voxels.h"
 #include "map/kernels/revisit/patch.h"
-#include "map/patch_fields.h"
 
 enum {
     OLD_VOXELS = 32,
@@ -177,14 +176,23 @@ void relief_version_1_load_columns(const map_data *d, relief_archive *archive, c
 
 /* ---- Patches ---- */
 
+int relief_version_1_holder(int layer) {
+    if (layer == RELIEF_LAYER_NORMAL_X) return SURVEYED_GRADIENT_X;
+    if (layer == RELIEF_LAYER_NORMAL_Y) return SURVEYED_GRADIENT_Y;
+    if (layer == RELIEF_LAYER_NORMAL_Z) return SURVEYED_FOOTING;
+    return layer == RELIEF_LAYER_SLOPE ? SURVEYED_CEILING : -1;
+}
+
 /* The floor under a thing was not kept. Without it, a thing whose ground is unknown stops any robot, as it did. */
 void relief_version_1_complete_patch(patch *p) {
     for (int place = 0; place < TILE_CELLS; place++) {
         float elevation = patch_float(p, RELIEF_LAYER_ELEVATION, place);
         float clearance = patch_float(p, RELIEF_LAYER_CLEARANCE, place);
         float ground = patch_float(p, SURVEYED_GROUND, place);
-        p->floats[patch_slot(SURVEYED_SURFACE)][place] = had_standing_thing(p, place) ? ground : elevation;
-        p->floats[patch_slot(SURVEYED_FLOOR)][place] = NAN;
+        float normal_z = patch_float(p, relief_version_1_holder(RELIEF_LAYER_NORMAL_Z), place);
+        for (int layer = SURVEYED_GRADIENT_X; layer <= SURVEYED_GRADIENT_Y; layer++)
+            p->floats[patch_slot(layer)][place] = normal_z > 0 ? -patch_float(p, layer, place) / normal_z : NAN;
+        p->floats[patch_slot(SURVEYED_FOOTING)][place] = had_standing_thing(p, place) ? ground : elevation;
         p->floats[patch_slot(SURVEYED_CEILING)][place] = isfinite(elevation + clearance) ? elevation + clearance : NAN;
         p->bytes[patch_slot(SURVEYED_INHERITED)][place] = patch_byte(p, RELIEF_LAYER_COST, place) == RELIEF_COST_LETHAL;
     }

@@ -30,10 +30,11 @@ static void exchange_block(relief_survey *survey, relief_archive *a, int version
 
     for (int k = 0; k < EXPORTED_LAYER_COUNT && a->status == RELIEF_OK; k++) {
         const layer_row *row = &relief_exported_layers()[k];
-        if (!is_in_patch(row->number)) continue;
+        int layer = relief_layer_to_exchange(version, row);
+        if (layer < 0) continue;
         uint8_t *values = NULL;
-        a->status = relief_store_block_layer(store, block, row->number, a->is_loading, &values, a->error);
-        relief_exchange_layer(a, version, row, values, BLOCK_CELLS);
+        a->status = relief_store_block_layer(store, block, layer, a->is_loading, &values, a->error);
+        relief_exchange_layer(a, row, values, BLOCK_CELLS);
     }
     if (version == 1 && a->status == RELIEF_OK) a->status = complete_block(store, block, a->error);
     /* The bounds are worked out again from what was loaded, so that no cell can lie outside them. */

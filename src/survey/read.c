@@ -35,7 +35,7 @@ void relief_survey_regions(const relief_survey *survey, void (*visit)(relief_reg
 }
 
 /* Gives NULL where there is no tile, or after a failure. */
-static const uint8_t *tile_values(const relief_survey *survey, relief_layer layer, int64_t x, int64_t y) {
+static const uint8_t *tile_values(const relief_survey *survey, int layer, int64_t x, int64_t y) {
     const patch *p = relief_captured_tile(survey, x, y);
     if (p) return patch_values(p, layer);
     const uint8_t *values = NULL;
@@ -43,6 +43,19 @@ static const uint8_t *tile_values(const relief_survey *survey, relief_layer laye
     if (failure->status == RELIEF_OK)
         failure->status = relief_store_peek(&survey->store, x, y, layer, &values, &failure->error);
     return values;
+}
+
+/* Works a tilt layer out into `tilts`. Gives NULL like tile_values. */
+static const uint8_t *tile_tilts(const relief_survey *survey, int layer, int64_t x, int64_t y,
+                                 float tilts[TILE_CELLS]) {
+    const uint8_t *gradients = tile_values(survey, SURVEYED_GRADIENT_X, x, y);
+    if (!gradients) return NULL;
+    memcpy(tilts, gradients, TILE_CELLS * sizeof *tilts);
+    gradients = tile_values(survey, SURVEYED_GRADIENT_Y, x, y);
+    if (!gradients) return NULL;
+    for (int place = 0; place < TILE_CELLS; place++)
+        tilts[place] = tilt_if_known(layer, tilts[place], ((const float *)gradients)[place]);
+    return (const uint8_t *)tilts;
 }
 
 /* Copies `count` values from a row of a tile, starting at `place`. Without a tile they are unknown. */
@@ -68,8 +81,11 @@ static void read_stored(const relief_survey *survey, relief_layer layer, relief_
         for (int64_t x = 0; x < region.width;) {
             int column = (int)((region.column + x) & (TILE - 1));
             int columns = min_int(TILE - column, (int)(region.width - x));
-            const uint8_t *from =
-                tile_values(survey, layer, (region.column + x - column) / TILE, (region.row + y - row) / TILE);
+            int64_t tile_x = (region.column + x - column) / TILE;
+            int64_t tile_y = (region.row + y - row) / TILE;
+            float tilts[TILE_CELLS];
+            const uint8_t *from = exported_kind(layer) == TILT_LAYER ? tile_tilts(survey, layer, tile_x, tile_y, tilts)
+                                                                     : tile_values(survey, layer, tile_x, tile_y);
             for (int k = 0; k < rows; k++)
                 read_run(survey, from, layer, (row + k) * TILE + column, columns,
                          values + ((y + k) * region.width + x) * value_bytes);

@@ -49,6 +49,9 @@ PORTABLE uint32_t terrain_judge(const terrain_limits *limits, terrain_measures m
     return blend_bits((worst >= 1) | obstacle | overhang, RELIEF_COST_LETHAL, cost) | reason << GRADE_REASON_SHIFT;
 }
 
+/* The height that a thing is measured from. */
+PORTABLE float terrain_footing(float surface, float floor) { return blend(surface > 0, surface, floor - FLOOR_ERROR); }
+
 /* `flags` are the caller's own. They are added to the grade if the cell is known. */
 PORTABLE void terrain_grade(const terrain_grid *grid, int cell, uint32_t flags) {
     float surface = grid->surface[cell];
@@ -60,7 +63,7 @@ PORTABLE void terrain_grade(const terrain_grid *grid, int cell, uint32_t flags) 
     measures.gradient2 = squared(grid->slope_x[cell]) + squared(grid->slope_y[cell]);
     measures.step = grid->step[cell];
     measures.roughness = grid->roughness[cell];
-    measures.obstacle = blend(top > 0, top - blend(surface > 0, surface, floor - FLOOR_ERROR), 0);
+    measures.obstacle = blend(top > 0, top - terrain_footing(surface, floor), 0);
     measures.headroom = blend(ceiling > 0, ceiling - blend(elevation > 0, elevation, floor), INFINITY);
 
     bool is_filled = (elevation > 0) & (grid->ground[cell] == 0) & (top == 0);

@@ -104,7 +104,7 @@ TEST(version_1_keeps_its_heights_and_every_lethal_cell_while_mapping_goes_on) {
     const double tops[][2] = {{0.05, 1.25}, {5.55, 1.25}, {1.05, 2.85}, {6.55, 2.85}};
     for (int i = 0; i < LENGTH(tops); i++) {
         int cell = cell_at(tops[i][0], tops[i][1]);
-        assert_between(opened.heights[cell], 0.3, 1.5);
+        assert_between(opened.heights[cell], 0.35, 1.51);
         assert_near(later.heights[cell], opened.heights[cell], 0.01);
     }
     relief_mapping_destroy(mapping);

@@ -151,6 +151,9 @@ TEST(a_file_of_version_1_opens_and_goes_on) {
     float height;
     assert_ok(relief_survey_read(survey, RELIEF_LAYER_ELEVATION, (relief_region){60, 5, 1, 1}, &height, &error));
     assert_near(height, 0.055, 0.002);
+    float normal_y;
+    assert_ok(relief_survey_read(survey, RELIEF_LAYER_NORMAL_Y, (relief_region){60, 5, 1, 1}, &normal_y, &error));
+    assert_near(normal_y, -0.0995, 0.002);
     uint8_t cost;
     assert_ok(relief_survey_read(survey, RELIEF_LAYER_COST, (relief_region){10, 8, 1, 1}, &cost, &error));
     assert_int_equal(cost, RELIEF_COST_LETHAL);

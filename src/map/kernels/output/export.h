@@ -3,6 +3,7 @@
 #define RELIEF_KERNELS_OUTPUT_EXPORT_H
 
 #include "map/kernels/data.h"
+#include "terrain/grade.h"
 
 /* A window, and the datum that its heights are given in. */
 typedef struct export_source {
@@ -46,8 +47,6 @@ KERNEL float where_known(exported_cell c, float value) { return raw_elevation(c)
 
 KERNEL float elevation_value(exported_cell c) { return exported_height(c, raw_elevation(c)); }
 KERNEL float ground_value(exported_cell c) { return exported_height(c, stored_value(c, GROUND)); }
-KERNEL float surface_value(exported_cell c) { return exported_height(c, stored_value(c, SURFACE)); }
-KERNEL float floor_value(exported_cell c) { return exported_height(c, stored_value(c, FLOOR)); }
 KERNEL float ceiling_value(exported_cell c) { return exported_height(c, stored_value(c, CEILING)); }
 KERNEL float inherited_value(exported_cell c) { return stored_grade(c) & GRADE_INHERITED ? 1.0f : 0.0f; }
 
@@ -65,14 +64,31 @@ KERNEL float variance_value(exported_cell c) {
 
 KERNEL float gradient_x(exported_cell c) { return stored_value(c, SLOPE_X) - c.source->lean[0]; }
 KERNEL float gradient_y(exported_cell c) { return stored_value(c, SLOPE_Y) - c.source->lean[1]; }
-KERNEL float cosine_of_slope(exported_cell c) { return 1 / sqrtf(1 + squared(gradient_x(c)) + squared(gradient_y(c))); }
+KERNEL float gradient_x_value(exported_cell c) { return where_known(c, gradient_x(c)); }
+KERNEL float gradient_y_value(exported_cell c) { return where_known(c, gradient_y(c)); }
 
-KERNEL float normal_x_value(exported_cell c) { return where_known(c, -gradient_x(c) * cosine_of_slope(c)); }
-KERNEL float normal_y_value(exported_cell c) { return where_known(c, -gradient_y(c) * cosine_of_slope(c)); }
-KERNEL float normal_z_value(exported_cell c) { return where_known(c, cosine_of_slope(c)); }
+/* The value of a TILT_LAYER, from the ground's gradient. */
+PORTABLE float tilt_of(int layer, float x, float y) {
+    if (layer == RELIEF_LAYER_SLOPE) return degrees_of_gradient(sqrtf(squared(x) + squared(y)));
+    float cosine = 1 / sqrtf(1 + squared(x) + squared(y));
+    if (layer == RELIEF_LAYER_NORMAL_X) return -x * cosine;
+    return layer == RELIEF_LAYER_NORMAL_Y ? -y * cosine : cosine;
+}
 
-KERNEL float slope_value(exported_cell c) {
-    return where_known(c, degrees_of_gradient(sqrtf(squared(gradient_x(c)) + squared(gradient_y(c)))));
+KERNEL float tilt_value(exported_cell c, int layer) {
+    return where_known(c, tilt_of(layer, gradient_x(c), gradient_y(c)));
+}
+
+KERNEL float normal_x_value(exported_cell c) { return tilt_value(c, RELIEF_LAYER_NORMAL_X); }
+KERNEL float normal_y_value(exported_cell c) { return tilt_value(c, RELIEF_LAYER_NORMAL_Y); }
+KERNEL float normal_z_value(exported_cell c) { return tilt_value(c, RELIEF_LAYER_NORMAL_Z); }
+KERNEL float slope_value(exported_cell c) { return tilt_value(c, RELIEF_LAYER_SLOPE); }
+
+/* The height that the grader measures a thing from, or else the headroom. */
+KERNEL float footing_value(exported_cell c) {
+    float surface = stored_value(c, SURFACE);
+    float floor = stored_value(c, FLOOR);
+    return exported_height(c, stored_value(c, TOP) > 0 || surface > 0 ? terrain_footing(surface, floor) : floor);
 }
 
 KERNEL float clearance_value(exported_cell c) {

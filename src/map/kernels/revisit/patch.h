@@ -11,6 +11,9 @@
 PORTABLE float patch_float(const patch *p, int layer, int place) { return p->floats[patch_slot(layer)][place]; }
 PORTABLE uint8_t patch_byte(const patch *p, int layer, int place) { return p->bytes[patch_slot(layer)][place]; }
 
+/* The same as tilt_of, for a gradient that may be unknown. */
+PORTABLE float tilt_if_known(int layer, float x, float y) { return x == x ? tilt_of(layer, x, y) : NAN; }
+
 /* A survey's heights leave out the odometry's error, so that a later jump moves them all alike. */
 KERNEL export_source survey_source(const map_data *d, const window *w) {
     return export_source_of(d, w, d->state.global->datum.offset - d->state.global->height_error);
@@ -69,7 +72,10 @@ KERNEL void recall_row(const map_data *d, relief_layer layer, int x0, int y, int
             if (!is_recalled(d, &source, old, x, y)) continue;
             int index = y * d->model.side + x;
             int place = place_in_tile(x, y);
-            if (is_float)
+            if (exported_kind(layer) == TILT_LAYER)
+                ((float *)values)[index] = tilt_if_known(layer, patch_float(old, SURVEYED_GRADIENT_X, place),
+                                                         patch_float(old, SURVEYED_GRADIENT_Y, place));
+            else if (is_float)
                 ((float *)values)[index] = add_if_known(old->floats[slot][place], offset);
             else
                 ((uint8_t *)values)[index] = old->bytes[slot][place];
