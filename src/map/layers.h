@@ -97,10 +97,8 @@ enum {
 #define LAYER_CONSTANT(constant, ...) constant,
 typedef enum cell_layer { CELL_LAYERS(LAYER_CONSTANT) CELL_LAYER_COUNT } cell_layer;
 
-enum {
-    GRADE_REFERENCE = GRADE_USER_FLAG,     /* The cell is flat and well known, so frames may be aligned with it. */
-    GRADE_INHERITED = GRADE_USER_FLAG << 1 /* It was lethal in a state of version 1, and has had no return since. */
-};
+/* The cell was lethal in a state of version 1, and has had no return since. */
+enum { GRADE_INHERITED = GRADE_FILLED << 1 };
 
 /* ---- The layers that are exported. Unknown is NaN in a float, and UNKNOWN_BYTE in a byte. ---- */
 

@@ -101,7 +101,7 @@ static void grade_square(const map_model *model, const work_area *area, tile_squ
     for (int y = 0; y < square.side * TILE; y++) {
         for (int x = 0; x < square.side * TILE; x++) {
             int cell = (y + border) * area->side + x + border;
-            terrain_grade(&grid, cell, 0);
+            terrain_grade(&grid, cell);
             if (grid.bound[cell] > 0) terrain_mark_drop(&grid, cell);
             uint32_t grade = grid.grade[cell];
             int index = (tile_of(y) * square.side + tile_of(x)) * TILE_CELLS + place_in_tile(x, y);

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "base/serialise.h"
-#include "map/kernels/align/drift_filter.h"
+#include "map/kernels/align/states.h"
 #include "map/kernels/occupancy/voxels.h"
 #include "map/kernels/revisit/patch.h"
 
@@ -67,7 +67,7 @@ void relief_version_1_load_filter(relief_map *map, relief_archive *archive, drif
         if (!serialise_check(archive, place < map->data.model.sensor_count, "number of sensors")) return;
         load_sensor(archive, place < 0 ? &(map_sensor){0} : &map->sensors[place]);
         for (int k = 0; k < OLD_SENSOR_STATES; k++)
-            states[count++] = place < 0 ? -1 : first_mount_state(place) + k;
+            states[count++] = place < 0 ? -1 : sensor_state(place, k);
     }
     load_states(archive, "filter.estimate", filter->estimate, states, count);
     load_states(archive, "filter.mean", filter->mean, states, count);
@@ -143,6 +143,7 @@ static void migrate_column(const map_data *d, const old_column *old, float old_v
 
 static void inherit_if_lethal(const map_data *d, int x, int y) {
     uint32_t *grade = word_layer_of(d, GRADE) + cell_index(d, x, y);
+    *grade &= GRADE_INHERITED - 1; /* Version 1 had another use for that bit. */
     if ((uint8_t)*grade != RELIEF_COST_LETHAL) return;
     *grade |= GRADE_INHERITED;
     tile_at(d, tile_of(x), tile_of(y))->inherited |= bit_in_tile(x, y);

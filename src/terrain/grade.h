@@ -52,8 +52,7 @@ PORTABLE uint32_t terrain_judge(const terrain_limits *limits, terrain_measures m
 /* The height that a thing is measured from. */
 PORTABLE float terrain_footing(float surface, float floor) { return blend(surface > 0, surface, floor - FLOOR_ERROR); }
 
-/* `flags` are the caller's own. They are added to the grade if the cell is known. */
-PORTABLE void terrain_grade(const terrain_grid *grid, int cell, uint32_t flags) {
+PORTABLE void terrain_grade(const terrain_grid *grid, int cell) {
     float surface = grid->surface[cell];
     float top = grid->top[cell];
     float floor = grid->floor[cell];
@@ -67,7 +66,7 @@ PORTABLE void terrain_grade(const terrain_grid *grid, int cell, uint32_t flags) 
     measures.headroom = blend(ceiling > 0, ceiling - blend(elevation > 0, elevation, floor), INFINITY);
 
     bool is_filled = (elevation > 0) & (grid->ground[cell] == 0) & (top == 0);
-    flags |= GRADE_KNOWN | blend_bits(is_filled, GRADE_FILLED, 0);
+    uint32_t flags = GRADE_KNOWN | blend_bits(is_filled, GRADE_FILLED, 0);
     bool is_known = (elevation > 0) | (measures.headroom < grid->limits.height);
     grid->grade[cell] = blend_bits(is_known, terrain_judge(&grid->limits, measures) | flags, 0);
 }
