@@ -193,7 +193,8 @@ static void exchange_filter(relief_map *map, relief_archive *a, global_state *st
                                count);
     SERIALISE(a, "filter.slip_slack", filter->slip_slack);
     SERIALISE(a, "filter.travel_slack", filter->travel_slack);
-    SERIALISE(a, "filter.slip_rate", filter->slip_rate);
+    SERIALISE(a, "filter.slipped", filter->slipped);
+    SERIALISE(a, "filter.travelled", filter->travelled);
 }
 
 static void exchange_global_state(relief_map *map, relief_archive *a, const int *places) {

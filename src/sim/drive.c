@@ -112,3 +112,11 @@ relief_pose sim_odometry(const sim_drive *drive, double time) {
     }
     return pose;
 }
+
+void sim_add_trajectory(const sim_drive *drive, relief_frame *frame) {
+    const int poses_a_side = (RELIEF_MAX_TRAJECTORY_POSES - 1) / 2;
+    const double step = 0.2 / poses_a_side;
+    frame->trajectory.count = 2 * poses_a_side + 1;
+    for (int i = 0; i < frame->trajectory.count; i++)
+        frame->trajectory.poses[i] = sim_odometry(drive, frame->pose.time + (i - poses_a_side) * step);
+}

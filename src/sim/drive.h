@@ -53,6 +53,9 @@ sim_drive sim_demo_drive(void);
 relief_pose sim_true_pose(const sim_drive *drive, double time);
 relief_pose sim_odometry(const sim_drive *drive, double time);
 
+/* Gives a frame the odometry's poses from 0.2 s before its stamp to 0.2 s after it. */
+void sim_add_trajectory(const sim_drive *drive, relief_frame *frame);
+
 /* The size of the drive's largest frame. */
 size_t sim_frame_bytes(const sim_drive *drive);
 

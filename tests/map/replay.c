@@ -79,6 +79,8 @@ const recording *recorded_drive(int number) {
             break;
         }
         add_carried_part(frame, memory);
+        /* Every other frame has a trajectory, so that scans are deskewed in both ways. */
+        if (r->count % 2) sim_add_trajectory(&drive, frame);
         if (frame->sensor == FLOAT_CAMERA) convert_to_floats(&frame->image, memory);
     }
     return r;

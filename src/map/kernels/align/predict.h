@@ -29,14 +29,22 @@ KERNEL void start_sensor(const map_data *d, drift_filter *filter) {
     if (jitter->height == 0) jitter->height = MAX_JITTER * MAX_JITTER;
 }
 
+/* The slip for each metre driven, beyond what drift explains. */
+KERNEL double excess_slip(const drift_filter *filter) {
+    if (filter->travelled == 0) return 0;
+    return max_double(fabs(filter->slipped) / filter->travelled - GATE_SIGMAS * DRIFT_SIGMA, 0);
+}
+
 /* A vehicle moves along its own floor. Odometry that says otherwise, such as the kind that keeps z at 0 on a hill,
  * may drift by as much. Else the hill would be taken for a tilted mount, and flattened. */
 KERNEL void allow_for_slip(drift_filter *filter, double slip, double distance) {
+    double before = excess_slip(filter);
     bool is_jump = fabs(slip) > MAX_DRIVEN_GRADIENT * distance;
     double kept = kept_over(distance, TILT_MEMORY);
-    filter->slip_rate = kept * filter->slip_rate + (is_jump ? 0 : slip) / (TILT_MEMORY + distance);
-    double excess = max_double(fabs(filter->slip_rate) - GATE_SIGMAS * DRIFT_SIGMA, 0);
-    filter->covariance[DRIFT][DRIFT] += excess * excess * (1 - kept);
+    filter->slipped = kept * filter->slipped + (is_jump ? 0 : slip);
+    filter->travelled = kept * filter->travelled + distance;
+    double excess = excess_slip(filter);
+    filter->covariance[DRIFT][DRIFT] += (excess - before) * (excess - before) + excess * excess * (1 - kept);
 }
 
 /* The odometry knows which way is up in the long run. So a tilt that lasts, or that has left its prior, must be the
@@ -51,7 +59,7 @@ KERNEL void move_tilt(const map_data *d, drift_filter *filter, double travel) {
     }
 }
 
-/* Every error changes only as the odometry reports motion, so nothing creeps while the robot stands still. */
+/* Errors change only as the odometry reports motion, so nothing creeps while the robot stands still. */
 KERNEL void move_filter(const map_data *d, drift_filter *filter) {
     const frame_motion *motion = &d->frame.motion;
     const vector *mount_axes = d->frame.sensor.mount_axes;
