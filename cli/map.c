@@ -106,7 +106,8 @@ static relief_status map_recording(const arguments *args, map_job *job, relief_e
     if (status != RELIEF_OK && !relief_recording_describe(job->recording).is_partial)
         return FAIL(error, status, "%s", failure.message);
     report_frames_left_out(job);
-    relief_status written = write_mapping(args, job->mapping, args->output, error);
+    relief_status written = check_rig(args, job->mapping, error);
+    if (written == RELIEF_OK) written = write_mapping(args, job->mapping, args->output, error);
     if (written != RELIEF_OK && status != RELIEF_OK) print_notes(failure.message);
     TRY(written);
     if (job->bag) TRY(relief_map_bag_finish(job->bag, error));
@@ -136,6 +137,7 @@ const subcommand map_command = {
     .example = "relief map my_drive.mcap -o out --set robot.max_step=0.15",
     .flags = (const flag[]){FOLDER_FLAG,
                             RECORDING_FLAGS,
+                            TRUST_FLAG,
                             {"mcap", "FILE.mcap", "write the window over time as a ROS 2 bag", NULL},
                             {"mcap-rate", "HZ", "maps a second in that bag; the default is 2", NULL},
                             SAVE_FLAG,

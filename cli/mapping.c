@@ -18,7 +18,8 @@ relief_status recording_options(const arguments *args, relief_recording_options 
                                           .settings = args->settings,
                                           .setting_count = args->setting_count,
                                           .stops_early = flag_text(args, "until"),
-                                          .stands_still = flag_text(args, "still")};
+                                          .stands_still = flag_text(args, "still"),
+                                          .trusts_rig = flag_text(args, "trust-rig")};
     TRY(flag_numbers(args, "until", 1, &options->until, error));
     return options->until >= 0 ? RELIEF_OK : REFUSE(error, "--until must be a number of seconds, 0 or more");
 }
@@ -108,6 +109,13 @@ void save_after_failure(relief_mapping *mapping, const char *path) {
         fprintf(stderr, "relief: %s\n", error.message);
     else if (keeps_older)
         fprintf(stderr, "relief: %s is left as it was; what was mapped is saved in %s\n", path, target);
+}
+
+relief_status check_rig(const arguments *args, const relief_mapping *mapping, relief_error *error) {
+    if (flag_text(args, "trust-rig")) return RELIEF_OK;
+    relief_status status = relief_mapping_check_rig(mapping, flag_text(args, "still"), error);
+    if (status != RELIEF_OK) relief_error_append(error, " If all is right as it is, add --trust-rig.");
+    return status;
 }
 
 static void print_warnings(const relief_rig *rig, const relief_mapping_totals *totals, bool is_cloud) {

@@ -31,4 +31,7 @@ void save_after_failure(relief_mapping *mapping, const char *path);
 /* Writes the folder, and prints a summary. */
 relief_status write_mapping(const arguments *args, relief_mapping *mapping, const char *folder, relief_error *error);
 
+/* Refuses if the frames show that the rig or the poses are wrong, unless --trust-rig was given. */
+relief_status check_rig(const arguments *args, const relief_mapping *mapping, relief_error *error);
+
 #endif

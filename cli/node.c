@@ -30,6 +30,7 @@ typedef struct printed_status {
     relief_error problem;
     time_t problem_time;
     relief_error save_problem;
+    bool had_rig_problem;
 } printed_status;
 
 static void print_changes(relief_node_info info, printed_status *last) {
@@ -38,6 +39,11 @@ static void print_changes(relief_node_info info, printed_status *last) {
         free(last->notes);
         last->notes = strdup(info.notes);
     }
+    bool has_rig_problem = *info.rig_problem;
+    if (has_rig_problem != last->had_rig_problem)
+        fprintf(stderr, "relief: %s%s\n", has_rig_problem ? "wrong map: " : "the frames fit the rig again",
+                info.rig_problem);
+    last->had_rig_problem = has_rig_problem;
     if (strcmp(info.save_problem, last->save_problem.message) != 0) {
         fprintf(stderr, "relief: %s%s\n", *info.save_problem ? "not saved: " : "saving again", info.save_problem);
         relief_error_set(&last->save_problem, "%s", info.save_problem);
@@ -77,8 +83,9 @@ static relief_status save_results(const arguments *args, relief_node *node, cons
         return FAIL(error, RELIEF_NO_RESULT, "nothing was mapped%s%s", *info.problem ? ": " : "", info.problem);
     relief_error cause;
     relief_mapping_set_title(info.mapping, "A live ROS 2 map");
-    relief_status saved = save_state(node, paths->state, has_failed, &cause);
+    relief_status saved = save_state(node, paths->state, has_failed || *info.rig_problem, &cause);
     TRY(write_mapping(args, info.mapping, paths->folder, error));
+    TRY(check_rig(args, info.mapping, error));
     return saved == RELIEF_OK ? RELIEF_OK : FAIL(error, saved, "%s", cause.message);
 }
 
@@ -125,6 +132,7 @@ const subcommand node_command = {
     .example = "relief node -o out --set robot.max_step=0.15",
     .flags = (const flag[]){{"output", "DIR", "the folder to write at the end; the default is relief-DATE-TIME", NULL},
                             STILL_FLAG,
+                            TRUST_FLAG,
                             CONFIG_FLAG,
                             SET_FLAG,
                             THREADS_FLAG,

@@ -17,6 +17,7 @@ typedef struct relief_recording_options {
     bool stops_early;
     double until;      /* seconds after the first pose, if it stops early */
     bool stands_still; /* the sensors did not move, so no poses are needed, and none are used */
+    bool trusts_rig;   /* a node does not call relief_mapping_check_rig */
 } relief_recording_options;
 
 RELIEF_API relief_status relief_recording_open(const char *path, const relief_recording_options *options,

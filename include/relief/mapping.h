@@ -54,6 +54,12 @@ RELIEF_API relief_status relief_mapping_write(relief_mapping *mapping, const cha
  * one. The time that this takes depends on the window alone. */
 RELIEF_API relief_status relief_mapping_check(relief_mapping *mapping, relief_error *error);
 
+/* RELIEF_BAD_INPUT, with the likely cause and its cure, if the frames contradict each other or the floor is not under
+ * the robot. It weighs a sample of the frames in host memory since the mapping was created or resumed, and is cheap
+ * enough to call after each. With `stands_still`, the frames' stamps do not matter. */
+RELIEF_API relief_status relief_mapping_check_rig(const relief_mapping *mapping, bool stands_still,
+                                                  relief_error *error);
+
 /* ---- Saving and resuming ---- */
 
 /* The file is checksummed, and takes the place of an older one only once it is whole. Every later release reads it. */

@@ -26,6 +26,7 @@ RELIEF_API relief_status relief_node_spin(relief_node *node, relief_error *error
 typedef struct relief_node_info {
     relief_mapping *mapping; /* lent; NULL until the rig has been found */
     const char *problem;     /* why no map is coming out; empty while one is */
+    const char *rig_problem; /* why the map must be wrong, from relief_mapping_check_rig; or empty */
     const char *notes;       /* a line for each topic that is mapped or left out */
     size_t dropped;          /* frames, because newer ones were waiting */
     size_t without_pose, damaged;

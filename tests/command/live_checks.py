@@ -121,6 +121,23 @@ def test_it_says_when_it_cannot_save_and_goes_on_mapping(robot, tmp_path):
         assert node.stop() == 0 and state.exists()
 
 
+@pytest.mark.parametrize("is_trusted", [False, True])
+def test_it_names_a_wrong_mount_and_loses_nothing(robot, recording, tmp_path, is_trusted):
+    state = tmp_path / "site.relief"
+    run_map(recording, tmp_path / "first", "--save", state)
+    saved = state.read_bytes()
+    flags = ["--resume", state, "--save", state, "--set", "sensors.lidar.mount=[0,0,1.5,1,0,0,0]"]
+    with Node(tmp_path, *flags, *["--trust-rig"] * is_trusted) as node:
+        robot.drive(TIMEOUT, camera=False, until=lambda: node.has_logged('sensor "lidar"'))
+        robot.drive(2, camera=False)
+        status, values = status_of(robot)
+        assert values["frames"] > 10 and ("mount is upside down" in status.message) != is_trusted
+        assert node.has_logged("wrong map: sensor lidar: the floor is not under the robot") != is_trusted
+        assert node.stop() == (0 if is_trusted else 2)
+    if not is_trusted:
+        assert status.level != 0 and state.read_bytes() == saved and (tmp_path / "site.relief.partial").exists()
+
+
 def test_it_says_why_there_is_no_map_and_takes_a_late_sensor(robot, tmp_path):
     with Node(tmp_path) as node:
         wait_for(node, "no map: there is no PointCloud2")

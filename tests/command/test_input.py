@@ -207,7 +207,7 @@ def test_bad_flags_are_refused(recording, flags, words):
 
 
 def test_an_empty_map_names_its_leading_cause(recording):
-    flags = "--set sensors.lidar.min_range=50 --set sensors.camera.depth_scale=0.01".split()
+    flags = "--set sensors.lidar.min_range=50 --set sensors.camera.max_range=1".split()
     assert_refused(recording, "100% of the returns of lidar were nearer than the sensor's min_range", *flags, status=1)
     flags += "--set robot.footprint=[1,1] --set robot.base_height=0".split()
     assert_refused(recording, "100% of the returns of lidar were nearer than the sensor's min_range", *flags, status=1)

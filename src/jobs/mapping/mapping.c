@@ -29,6 +29,7 @@ void relief_mapping_destroy(relief_mapping *mapping) {
     relief_survey_destroy(mapping->survey);
     relief_map_destroy(mapping->map);
     relief_held_frames_free(&mapping->held);
+    relief_self_check_free(&mapping->check);
     relief_buffer_free(&mapping->route);
     relief_buffer_free(&mapping->drop_times);
     free(mapping);
@@ -93,9 +94,14 @@ relief_status relief_mapping_add(relief_mapping *mapping, const relief_frame *fr
     relief_history_add(&mapping->history, frame, &report);
     add_to_totals(&mapping->totals, frame, &report);
     TRY(relief_held_frames_add(&mapping->held, frame, error));
+    TRY(relief_self_check_add(&mapping->check, &mapping->rig, frame, error));
     if (report.window_dropped)
         TRY(relief_buffer_append(&mapping->drop_times, &frame->pose.time, sizeof(double), error));
     return extend_route(mapping, &frame->pose, report.window_dropped, error);
+}
+
+relief_status relief_mapping_check_rig(const relief_mapping *mapping, bool stands_still, relief_error *error) {
+    return relief_self_check_verdict(&mapping->check, &mapping->rig, stands_still, error);
 }
 
 const relief_mapping_totals *relief_mapping_sum_up(const relief_mapping *mapping) { return &mapping->totals; }

@@ -6,6 +6,7 @@
 
 #include "base/buffer.h"
 #include "formats/crs/coordinate_system.h"
+#include "jobs/check/self_check.h"
 #include "jobs/mapping/held_frames.h"
 #include "view/report_history.h"
 
@@ -21,6 +22,7 @@ struct relief_mapping {
     bool is_cloud; /* it was made from a whole cloud, and not from frames */
     coordinate_system system;
     frame_history history;
+    self_check check;  /* of the frames since it was created or resumed */
     buffer route;      /* of relief_placement */
     buffer drop_times; /* of double: when the window was dropped */
 };

@@ -35,5 +35,5 @@ void relief_node_destroy(relief_node *node) { (void)node; }
 
 relief_node_info relief_node_describe(const relief_node *node) {
     (void)node;
-    return (relief_node_info){.problem = "", .notes = "", .save_problem = ""};
+    return (relief_node_info){.problem = "", .rig_problem = "", .notes = "", .save_problem = ""};
 }

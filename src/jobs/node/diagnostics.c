@@ -88,8 +88,10 @@ static relief_status publish_status(relief_node *node, relief_error *error) {
                                        {"without_pose", (double)node->sync.without_pose},
                                        {"damaged", (double)node->damaged},
                                        {"delay_ms", round(1e5 * node->delay) / 100}};
-    bool is_ok = !*node->problem.message && !*node->save_problem.message;
-    relief_error text = node->problem;
+    relief_error text = *node->problem.message ? node->problem : node->rig_problem;
+    if (*node->problem.message && *node->rig_problem.message)
+        relief_error_append(&text, "; %s", node->rig_problem.message);
+    bool is_ok = !*text.message && !*node->save_problem.message;
     if (is_ok) relief_error_set(&text, "%s", node->used_at > node->started_at ? "mapping" : "starting");
     if (*node->save_problem.message)
         relief_error_append(&text, "%snot saved: %s", *text.message ? "; " : "", node->save_problem.message);

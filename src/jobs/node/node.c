@@ -147,6 +147,13 @@ static relief_status map_frame(relief_node *node, const relief_frame *frame, dou
     return RELIEF_OK;
 }
 
+/* The node goes on mapping, since live frames cannot be given again. Later frames may also clear the rig. */
+static void check_rig(relief_node *node) {
+    if (node->options->trusts_rig) return;
+    if (relief_mapping_check_rig(node->mapping, node->options->stands_still, &node->rig_problem) == RELIEF_OK)
+        *node->rig_problem.message = '\0';
+}
+
 /* The map is published once, after all frames that are ready. */
 static relief_status map_ready_frames(relief_node *node, double now, relief_error *error) {
     const relief_frame *frame = relief_sync_next(&node->sync, SYNC_LIVE, now);
@@ -162,6 +169,7 @@ static relief_status map_ready_frames(relief_node *node, double now, relief_erro
     TRY(publish_map(node, OUTPUT_OCCUPANCY, &last_pose, now, error));
     TRY(publish_map(node, OUTPUT_GRID_MAP, &last_pose, now, error));
     node->delay = monotonic_seconds() - last_arrival;
+    check_rig(node);
     return RELIEF_OK;
 }
 
@@ -179,6 +187,7 @@ relief_status relief_node_spin(relief_node *node, relief_error *error) {
 relief_node_info relief_node_describe(const relief_node *node) {
     return (relief_node_info){.mapping = node->mapping,
                               .problem = node->problem.message,
+                              .rig_problem = node->rig_problem.message,
                               .notes = node->notes.text,
                               .dropped = node_dropped_frames(node),
                               .without_pose = node->sync.without_pose,

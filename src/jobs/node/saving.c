@@ -23,6 +23,10 @@ static bool has_news(const relief_node *node) { return node->autosave && node->u
 void relief_node_save_if_due(relief_node *node, double now) {
     bool is_pause = node->mapped_at == now || now - node->mapped_at > IDLE_TIME;
     if (!has_news(node) || now < node->next_save_at || !is_pause) return;
+    if (node->saved_state && *node->rig_problem.message) {
+        relief_error_set(&node->save_problem, "these frames would spoil the state that was resumed");
+        return;
+    }
     bool is_saved = relief_autosave_update(node->autosave, &node->save_problem) == RELIEF_OK;
     if (is_saved) *node->save_problem.message = '\0';
     node->next_save_at = now + (is_saved ? SAVE_PERIOD : RETRY_PERIOD);

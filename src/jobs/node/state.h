@@ -47,7 +47,8 @@ struct relief_node {
     size_t missed;     /* sensor messages that DDS dropped before the node took them */
     size_t damaged;
     relief_error last_damage;
-    relief_error problem; /* why no map is coming out, or empty */
+    relief_error rig_problem; /* why the map must be wrong, or empty */
+    relief_error problem;     /* why no map is coming out, or empty */
 };
 
 static inline size_t node_dropped_frames(const relief_node *node) { return node->missed + node->sync.dropped; }
