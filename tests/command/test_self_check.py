@@ -5,6 +5,7 @@ import re
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from scene import contents, relief, run_map, shared_data
 from staged import CAMERA_MOUNT, FLOOR, INTRINSICS, LIDAR_MOUNT, OPTICAL, YARD, Drive, bend, numbers, pose, straight
@@ -166,6 +167,15 @@ def test_there_is_no_false_alarm(tmp_path, name):
     staging, description = LEGITIMATE[name]
     result = relief("map", Drive(tmp_path, **staging).describe(**description), "-o", tmp_path / "out")
     assert result.returncode == 0 or "the map is empty" in result.stderr, result.stderr
+
+
+@pytest.mark.parametrize("path", [bend, lambda time: pose()])
+def test_a_cropped_image_may_have_its_principal_point_off_centre(tmp_path, path):
+    drive = Drive(tmp_path, "depth", path=path)
+    for _, name in drive.frames:
+        with Image.open(tmp_path / name) as image:
+            image.crop((30, 25, 160, 120)).save(tmp_path / name)
+    run_map(drive.describe(intrinsics={**INTRINSICS, "cx": 49.5, "cy": 34.5}), tmp_path / "out")
 
 
 @pytest.mark.parametrize("name", ["campus", "cabinet"])

@@ -42,8 +42,8 @@
 #define CONTRADICTION_SHARE 0.12
 #define CROWD_HEIGHT 2.5
 
-#define MIN_OVERLAP                                                                                                    \
-    0.25 /* a share of a pair's probes that are in the other's view; below it, a nearer pair is better */
+/* A share of a pair's probes. If fewer are in the other frame's view, a nearer pair is better. */
+#define MIN_OVERLAP 0.25
 
 /* Pairs. A hypothesis with this many more losses than wins is not tried again, which saves most of the work. */
 #define ABANDONING_LOSSES 3

@@ -20,8 +20,8 @@
 #define FLOOR_RATIO 3
 #define FALLEN_FLOOR_RATIO 2 /* if the whole robot lies on its side or its back as given */
 
-#define MOSTLY                                                                                                         \
-    0.75 /* a share of thumbnails or pairs; the others may be of a robot that is being carried, or in a crowd */
+/* A share of thumbnails, pairs or probes. The others may be of a robot that is being carried, or is in a crowd. */
+#define MOSTLY 0.75
 
 #define DEFAULT_DEPTH_SCALE 0.001 /* metres a unit */
 
@@ -80,8 +80,10 @@ static bool places_floor(const relief_rig *rig, const sensor_evidence *sensor, i
     bool levels_floor = is_much_more(sensor, tried->level, given->level);
     bool finds_ground = is_much_more(sensor, tried->ground, given->ground);
     bool fits_loosely = tried->loose_wins >= fmax(MIN_WINS, MIN_LOOSE_WIN_SHARE * sensor->pairs);
-    /* The principal point is suspect already, so any one sign is enough. */
-    if (reading->kind == WRONG_INTRINSICS) return levels_floor || finds_ground || fits_loosely;
+    /* The principal point is suspect already, so any one sign is enough. But a cropped image may be right, and centring
+     * it tilts the floor through every height. So the floor must be mostly at the ground's. */
+    if (reading->kind == WRONG_INTRINSICS)
+        return levels_floor || fits_loosely || (finds_ground && tried->ground > MOSTLY * tried->floor);
     /* A drone may fly at any height, and some odd scale would put it on the ground. A rig with a footprint and a
      * base_height says that it does not fly. */
     const relief_robot *robot = &rig->config.robot;
