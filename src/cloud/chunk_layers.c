@@ -1,10 +1,9 @@
 #include "cloud/chunk_layers.h"
 
 #include "cloud/ground_filter.h"
+#include "map/kernels/occupancy/surfaces.h"
 
 #define STEPS_PER_METRE 65536.0f /* Heights are summed as whole numbers of these steps. */
-
-enum { TOP_VOXEL = 31 };
 
 /* `z` is the point's raw height, and lies above the cell's floor. */
 typedef void point_pass(workspace *w, const chunk_point *p, int cell, float z);
@@ -68,11 +67,7 @@ static relief_status leave_out_pits(workspace *w, const chunk *c, relief_error *
 /* The point's height over the plane that touches the ground at the cell's centre. */
 PORTABLE float height_over_ground(const workspace *w, const chunk_point *p, int cell, float z) {
     const map_data *d = &w->data;
-    const float centre = 127.5f;
-    float step = d->model.resolution / 256;
-    float rise_x = layer_of(d, TREAD_X)[cell] * step * ((float)p->x - centre);
-    float rise_y = layer_of(d, TREAD_Y)[cell] * step * ((float)p->y - centre);
-    return z - layer_of(d, GROUND)[cell] - rise_x - rise_y;
+    return height_over(tangent_plane_at(d, cell, layer_of(d, GROUND)[cell]), &(sample){.z = z, .x = p->x, .y = p->y});
 }
 
 PORTABLE void find_least_height(workspace *w, const chunk_point *p, int cell, float z) {
@@ -83,7 +78,7 @@ PORTABLE void find_least_height(workspace *w, const chunk_point *p, int cell, fl
 PORTABLE void sum_ground(workspace *w, const chunk_point *p, int cell, float z) {
     chunk_cell *c = &w->cells[cell];
     float height = height_over_ground(w, p, cell, z) - c->least_height;
-    if (may_be_ground(c, p) && height < CLOUD_GROUND_BAND * thing_height(w)) {
+    if (may_be_ground(c, p) && height < CLOUD_GROUND_BAND) {
         c->height_sum += (int)(height * STEPS_PER_METRE);
         c->height_count++;
     }
@@ -130,21 +125,23 @@ static relief_status find_ground(workspace *w, const chunk *c, relief_error *err
 
 /* ---- What stands or hangs over it ---- */
 
-/* Gives the bit of the point's voxel, or 0 for a point of the ground. All that is too high counts as the top voxel. */
-PORTABLE uint32_t voxel_bit(const workspace *w, const chunk_point *p, float height) {
-    if (height < thing_height(w) || p->kind == RELIEF_POINT_GROUND) return 0;
-    return 1u << (int)min_float(height / w->data.model.voxel_height, TOP_VOXEL);
+PORTABLE bool is_from_thing(const chunk_point *p, float height) {
+    return height >= MIN_OBSTACLE_HEIGHT && p->kind != RELIEF_POINT_GROUND;
 }
 
+/* All that is too high counts as the top of the column. */
 PORTABLE void mark_voxel(workspace *w, const chunk_point *p, int cell, float z) {
-    w->cells[cell].voxels |= voxel_bit(w, p, height_over_ground(w, p, cell, z));
+    float height = height_over_ground(w, p, cell, z);
+    if (layer_of(&w->data, GROUND)[cell] == 0 || !is_from_thing(p, height)) return;
+    fill_column(&w->data, &w->columns[cell], HOME_HEIGHT, HOME_HEIGHT + height, HOME_HEIGHT + height);
+    w->cells[cell].has_things = true;
 }
 
-/* The voxels of the lowest thing. It ends at the first gap of more than two voxels. */
-PORTABLE uint32_t lowest_thing(uint32_t voxels) {
-    uint32_t bridged = voxels | voxels << 1 | voxels << 2;
-    /* Adding its lowest bit clears the lowest run of ones. */
-    return voxels & bridged & ~(bridged + (bridged & (0 - bridged)));
+/* The mapper's rule says where what stands ends and what hangs begins. The heights then come from the points. */
+PORTABLE bool stands(const workspace *w, int cell, float height) {
+    const map_data *d = &w->data;
+    column_surfaces found = surfaces_of(d, &w->columns[cell], HOME_HEIGHT, HOME_HEIGHT);
+    return found.ceiling == 0 || HOME_HEIGHT + height < 0.5f * (found.top + found.ceiling);
 }
 
 PORTABLE void place_thing(workspace *w, const chunk_point *p, int cell, float z) {
@@ -158,11 +155,8 @@ PORTABLE void place_thing(workspace *w, const chunk_point *p, int cell, float z)
         return;
     }
     float height = height_over_ground(w, p, cell, z);
-    uint32_t voxel = voxel_bit(w, p, height);
-    if (!voxel) return;
-    uint32_t column = w->cells[cell].voxels;
-    float gap = ((float)lowest_bit(column) + 0.5f) * d->model.voxel_height;
-    if (gap < min_float(CLOUD_STANDING_GAP, d->model.limits.height) && voxel & lowest_thing(column))
+    if (!is_from_thing(p, height)) return;
+    if (stands(w, cell, height))
         *top = max_float(ground + height, *top);
     else
         *ceiling = min_float(ground + height, *ceiling > 0 ? *ceiling : INFINITY);

@@ -20,8 +20,7 @@ static float rim_around(const workspace *w, int cell) {
 
 bool relief_find_pits(workspace *w, tile_box box) {
     const map_model *model = &w->data.model;
-    float depth = max_float(PIT_MIN_STEPS * model->limits.step,
-                            PIT_SLOPE_FACTOR * PIT_REACH * model->resolution * model->limits.gradient);
+    float depth = max_float(MAX_HOLLOW_DEPTH, PIT_SLOPE_FACTOR * PIT_REACH * model->resolution * MAX_DRIVEN_GRADIENT);
     bool found = false;
     FOR_CELLS_IN(box, &w->data, cell) {
         chunk_cell *c = &w->cells[cell];
@@ -90,7 +89,7 @@ void relief_choose_ground(workspace *w, tile_box box) {
         erode(d, box, eroded, spare, reaches[k - 1], reaches[k]);
         FOR_CELLS_IN(box, d, cell) { negated[cell] = blend(lowest[cell] < INFINITY, -eroded[cell], INFINITY); }
         erode(d, box, negated, spare, 0, reaches[k]);
-        float max_lowering = thing_height(w) + d->model.limits.gradient * d->model.resolution * (float)reaches[k];
+        float max_lowering = MIN_OBSTACLE_HEIGHT + MAX_DRIVEN_GRADIENT * d->model.resolution * (float)reaches[k];
         FOR_CELLS_IN(box, d, cell) {
             ground[cell] = blend(lowest[cell] + negated[cell] > max_lowering, 0, ground[cell]);
         }

@@ -1,4 +1,5 @@
-/* Every number by which a whole cloud is sorted into ground and things, with its unit and its reason. */
+/* Every number by which a whole cloud is sorted into ground and things, with its unit and its reason.
+ * The others are the mapper's. None depends on the robot. */
 #ifndef RELIEF_CLOUD_THRESHOLDS_H
 #define RELIEF_CLOUD_THRESHOLDS_H
 
@@ -18,26 +19,14 @@
 /* Points in a cell. They share the scan's errors, so more of them make its height no better. */
 #define CLOUD_MAX_INDEPENDENT_POINTS 64
 
-/* A share of the robot's step. What rises less over the ground is the ground's own unevenness, and not a thing. */
-#define CLOUD_THING_HEIGHT 0.75f
-
-/* A share of that height, over a cell's lowest point. It takes in the ground's noise, and leaves a low thing out. */
-#define CLOUD_GROUND_BAND 0.6f
-
-/* Metres. Grass and shadows hide the foot of most things, so one that starts lower than this stands on the ground. */
-#define CLOUD_STANDING_GAP 0.45f
-
-/* Metres. Thinner voxels would split one thing at every gap between its points. */
-#define CLOUD_MIN_VOXEL_HEIGHT 0.1f
+/* Metres over a cell's lowest point. It takes in the ground's noise, and leaves a low thing out. */
+#define CLOUD_GROUND_BAND MAX_GROUND_GATE
 
 /* Cells each way that a pit is compared with. They reach past a neighbour that is a reflection too. */
 #define PIT_REACH 2
 
 /* Known cells within that reach. Fewer do not show that the ground goes on around the pit. */
 #define PIT_MIN_NEIGHBOURS 5
-
-/* Robot's steps. A shallower pit may be a real hollow, so its points are kept. */
-#define PIT_MIN_STEPS 3
 
 /* A factor on the steepest slope's fall over that reach. It covers the diagonal, so that no slope looks like a pit. */
 #define PIT_SLOPE_FACTOR 1.5f

@@ -14,8 +14,7 @@ relief_status relief_workspace_create(workspace *w, relief_error *error) {
     TRY(relief_cpu_open(&config, &w->cpu, error));
     map_data *d = &w->data;
     d->model = relief_map_model(&config);
-    /* A column's 32 voxels reach at least twice the robot's height. */
-    d->model.voxel_height = max_float(CLOUD_MIN_VOXEL_HEIGHT, 2 * config.robot.height / 32);
+    d->model.voxel_height = VOXEL_HEIGHT; /* What lies above a column is kept too, so no robot needs taller voxels. */
     d->state.global = &w->global;
 
     size_t border = (size_t)d->model.border_cells;
@@ -24,7 +23,9 @@ relief_status relief_workspace_create(workspace *w, relief_error *error) {
     d->state.patches = calloc(tiles, sizeof(patch));
     w->layer_memory = calloc(border + WORKSPACE_ARRAYS * d->model.layer_cells, sizeof(float));
     w->cell_memory = calloc(border + d->model.layer_cells, sizeof(chunk_cell));
-    if (!d->state.tiles || !d->state.patches || !w->layer_memory || !w->cell_memory) return OUT_OF_MEMORY(error);
+    w->columns = calloc(d->model.layer_cells, sizeof *w->columns);
+    if (!w->columns || !d->state.tiles || !d->state.patches || !w->layer_memory || !w->cell_memory)
+        return OUT_OF_MEMORY(error);
 
     d->state.window.cells = w->layer_memory + border;
     w->cells = w->cell_memory + border;
@@ -40,6 +41,7 @@ void relief_workspace_destroy(workspace *w) {
     free(w->data.state.patches);
     free(w->layer_memory);
     free(w->cell_memory);
+    free(w->columns);
 }
 
 /* The tiles that the grader's stencils reach from the chunk's points. */
@@ -82,7 +84,10 @@ static void clear_chunk(workspace *w, const chunk *c) {
     for (int array = 0; array <= WEIGHT_ARRAY; array++)
         for (int y = tiles.y0 * TILE; y < tiles.y1 * TILE; y++)
             memset(layer_in(d, &d->state.window, array) + cell_index(d, tiles.x0 * TILE, y), 0, row_bytes);
-    FOR_CELLS_IN(c->box, d, cell) { w->cells[cell] = (chunk_cell){0}; }
+    FOR_CELLS_IN(c->box, d, cell) {
+        if (w->cells[cell].has_things) memset(&w->columns[cell], 0, sizeof *w->columns);
+        w->cells[cell] = (chunk_cell){0};
+    }
     memset(w->has_points, 0, sizeof w->has_points);
 }
 

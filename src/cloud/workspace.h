@@ -13,11 +13,11 @@ typedef struct chunk_cell {
     float floor;        /* A raw height. Points under it are reflections. */
     float lowest;       /* The raw height of the lowest point that may be ground. */
     float least_height; /* The least height of such a point over the ground's tangent plane. */
-    uint32_t voxels;    /* A bit for each voxel over the ground that holds a point. */
     int64_t
         height_sum; /* The ground points' heights over the least, as integers, so that their order does not matter. */
     uint32_t height_count;
     bool is_classified; /* The file says that some of its points are ground. */
+    bool has_things;    /* Its voxel column is not empty. */
 } chunk_cell;
 
 enum { FILTER_ARRAYS = 4, READ_POINTS = 4096 };
@@ -36,7 +36,8 @@ typedef struct workspace {
 
     /* These are indexed like the layers. */
     chunk_cell *cells;
-    float *weight; /* The inverse of the ground's variance. */
+    voxel_column *columns; /* In these, the ground lies at HOME_HEIGHT. */
+    float *weight;         /* The inverse of the ground's variance. */
     float *filter_arrays[FILTER_ARRAYS];
 
     float *layer_memory;
@@ -52,9 +53,6 @@ relief_status relief_workspace_grade(workspace *w, const chunk *c, relief_error 
 
 /* Hands the core's tiles to the survey, and clears the workspace for the next chunk. */
 relief_status relief_workspace_finish(workspace *w, const chunk *c, relief_error *error);
-
-/* Metres that a point must lie over the ground to belong to a thing. */
-static inline float thing_height(const workspace *w) { return CLOUD_THING_HEIGHT * w->data.model.limits.step; }
 
 /* Runs the next statement for the index of each cell in a box of tiles. */
 #define FOR_CELLS_IN(box, d, cell)                                                                                     \

@@ -10,11 +10,10 @@ _Static_assert((int)TERRAIN_REACH == (int)TILE,
 map_model relief_map_model(const relief_map_config *config) {
     const relief_robot *robot = &config->robot;
     int tiles = (int)ceil(config->map.size / config->map.resolution / TILE - QUOTIENT_TOLERANCE);
-    int spacing = (int)(STENCIL_SCALE / config->map.resolution + QUOTIENT_TOLERANCE);
     map_model model = {
         .side = tiles * TILE,
         .tiles = tiles,
-        .spacing = clamp_int(spacing, 1, MAX_STENCIL_SPACING),
+        .spacing = terrain_spacing(config->map.resolution, MAX_STENCIL_SPACING),
         .resolution = (float)config->map.resolution,
         .voxel_height = max_float(VOXEL_HEIGHT, robot->height / (COLUMN_VOXELS - 1)),
         .limits = {robot->height, robot->max_step, (float)tan(robot->max_slope_deg * DEGREE), robot->max_roughness},

@@ -34,9 +34,6 @@
 /* Tiles off centre. It is over a half, so that a robot on a tile's edge does not slide the window back and forth. */
 #define SLIDE_DISTANCE 0.6
 
-/* Metres. Slopes and drops are measured at this scale, so finer maps spread the taps of their wider stencils. */
-#define STENCIL_SCALE 0.1
-
 /* Cells between taps. A wider spacing would need a wider border round each layer, for little gain. */
 #define MAX_STENCIL_SPACING 4
 

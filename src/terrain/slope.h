@@ -100,4 +100,17 @@ PORTABLE void terrain_fit_slope(const terrain_grid *grid, int cell) {
     grid->plane_height[cell] = blend(per_weight < 1.0f / PLANE_MIN_WEIGHT, grid->typical_height + height, 0);
 }
 
+/* The rise from cell to cell between the two neighbours, or to the one that is known. */
+PORTABLE float rise_between_neighbours(const float *surface, int along) {
+    float before = blend(surface[-along] > 0, surface[-along], surface[0]);
+    float after = blend(surface[along] > 0, surface[along], surface[0]);
+    return (after - before) * blend(min_float(surface[-along], surface[along]) > 0, 0.5f, 1);
+}
+
+/* In place of the plane, for coarse cells whose heights have no noise. A plane over 7 x 7 of them would hide a bank. */
+PORTABLE void terrain_local_slope(const terrain_grid *grid, int cell) {
+    grid->slope_x[cell] = rise_between_neighbours(grid->surface + cell, 1) / grid->resolution;
+    grid->slope_y[cell] = rise_between_neighbours(grid->surface + cell, grid->stride) / grid->resolution;
+}
+
 #endif

@@ -19,16 +19,24 @@ PORTABLE float gentlest_rise(const float *surface, int along, float fitted) {
     return fitted;
 }
 
-/* The median of the same three, for coarse grids. There a slope rises by more than a step from cell to cell, so the
- * bias of the gentlest rise would show as steps. The median has no bias, and still leaves a single step out. */
-PORTABLE float median_rise(const float *surface, int along, float fitted) {
-    float before = min_float(surface[-along], surface[-2 * along]) > 0 ? surface[-along] - surface[-2 * along] : fitted;
-    float after = min_float(surface[along], surface[2 * along]) > 0 ? surface[2 * along] - surface[along] : fitted;
+/* The median of the same three. `unknown` stands for a rise whose cells are not both known. */
+PORTABLE float median_rise_or(const float *surface, int along, float fitted, float unknown) {
+    float before =
+        min_float(surface[-along], surface[-2 * along]) > 0 ? surface[-along] - surface[-2 * along] : unknown;
+    float after = min_float(surface[along], surface[2 * along]) > 0 ? surface[2 * along] - surface[along] : unknown;
     return clamp_float(fitted, min_float(before, after), max_float(before, after));
 }
 
-PORTABLE bool terrain_is_coarse(const terrain_grid *grid) {
-    return grid->limits.gradient * grid->resolution > grid->limits.step;
+/* For coarse grids. There a slope rises by more than a step from cell to cell, so the bias of the gentlest rise would
+ * show as steps. The median has no bias, and still leaves a single step out, also one that a cell blends. */
+PORTABLE float median_rise(const float *surface, int along, float fitted) {
+    return median_rise_or(surface, along, fitted, fitted);
+}
+
+/* For a slope that comes from the nearest cells alone. A step there makes the whole of that slope, so it needs the
+ * support of a rise further out. */
+PORTABLE float supported_rise(const float *surface, int along, float fitted) {
+    return median_rise_or(surface, along, fitted, 0);
 }
 
 /* The height that a cell's step is measured from. */

@@ -61,6 +61,11 @@ typedef struct terrain_grid {
     uint32_t *grade;
 } terrain_grid;
 
+/* The cells from one tap to the next. The small term keeps a whole quotient from being rounded down. */
+PORTABLE int terrain_spacing(double resolution, int most) {
+    return clamp_int((int)(STENCIL_SCALE / resolution + 1e-6), 1, most);
+}
+
 /* For an offset that is known when compiling. It then costs no multiplication by 0. */
 PORTABLE float rise_over(int dx, int dy, float rise_x, float rise_y) {
     if (!dx) return (float)dy * rise_y;

@@ -29,6 +29,13 @@
 
 /* ---- Slope ---- */
 
+/* Metres. Slopes and drops are measured at this scale, so finer maps spread the taps of their wider stencils. */
+#define STENCIL_SCALE 0.1
+
+/* Metres. Over two wider cells a drivable slope rises by more than a stair's step, and 7 taps span more than a robot.
+ */
+#define MAX_FINE_CELL 0.2f
+
 /* Taps on each side of a cell. Over 7 x 7 taps, a step at the robot's limit does not count as a slope past it. */
 #define SLOPE_REACH 3
 

@@ -55,6 +55,21 @@ def test_a_cloud_wider_than_a_window_is_mapped_whole_and_without_seams(tmp_path)
     assert at("cost", 9.05, 3.05) < 100 and at("clearance", 9.05, 3.05) == pytest.approx(2.5, abs=0.01)
 
 
+@pytest.mark.parametrize("cell", [0.1, 0.3])
+def test_no_height_of_a_cloud_depends_on_the_robot(tmp_path, cell):
+    points = site()
+    points[:, 2] += np.random.default_rng(2).exponential(0.03, len(points))
+    points[:20, 2] -= np.linspace(0.2, 2, 20)
+    cloud, maps = write_las(tmp_path / "site.las", points), []
+    for limits in ((0.3, 0.05, 8), (5, 0.8, 50)):
+        names = "robot.height", "robot.max_step", "robot.max_slope_deg", "map.resolution"
+        flags = [flag for pair in zip(names, (*limits, cell)) for flag in ("--set", "%s=%s" % pair)]
+        maps.append(run_map(cloud, tmp_path / f"out{len(maps)}", *flags))
+    for name in ("elevation", "clearance", "step", "slope"):
+        np.testing.assert_array_equal(layer(maps[0], name)[0], layer(maps[1], name)[0])
+    assert (layer(maps[0], "cost")[0] == 254).mean() > 0.9 > 0.1 + (layer(maps[1], "cost")[0] == 254).mean()
+
+
 WRITERS = {
     "ascii.pcd": lambda points: pcd(points, "ascii"),
     "windows.PCD": lambda points: b"\xef\xbb\xbf" + pcd(points, "ascii").replace(b"\n", b"\r\n\r\n"),

@@ -151,6 +151,19 @@ def test_the_foot_of_a_ramp_is_no_step(tmp_path):
 
 
 @needs_gdal
+@pytest.mark.parametrize("cell", [0.05, 0.1, 0.5, 2])
+def test_a_bank_is_lethal_at_any_cell_size_and_where_blocks_meet(tmp_path, cell):
+    """The bank is 6 m wide, and lies about column 128. The ground before it rises by 20 degrees."""
+    x = cell * (np.arange(260) - 127.5)
+    heights = 1500 + np.tan(np.radians(20)) * np.minimum(x, -3) + np.tan(np.radians(30)) * np.clip(x, -3, 3)
+    model = geotiff(tmp_path / "dem.tif", np.tile(heights, (20, 1)), cell, corner=(0, 0))
+    middle, y = 128 * cell, 10.5 * cell
+    found = [ground_at(model, middle + along, y) for along in (-5.01, -0.02, 0.02, 5.01)]
+    assert found == ["free", "lethal", "lethal", "free"]
+    assert ground_at(model, middle + 0.02, y, "--set", "robot.max_slope_deg=31") == "free"
+
+
+@needs_gdal
 def test_tiles_that_a_sparse_model_leaves_out_are_unknown(tmp_path):
     heights = np.full((32, 32), 7.0)
     heights[:, 16:] = 0

@@ -169,7 +169,8 @@ def test_a_step_limit_that_was_set_holds_on_coarse_cells(tmp_path, share):
     model = geotiff(tmp_path / "dem.tif", heights, 1, corner=(0, 0))
     assert ground_at(model, 10.5, 5) == ground_at(model, 10.5, 5, "--set", "robot.max_step=0.2") == "free"
     assert ground_at(model, 10.5, 5, "--set", "robot.max_step=0.1") == "lethal"
-    assert ground_at(model, 10.5, 5, "--set", "robot.max_roughness=0.02") == ("free" if share else "lethal")
+    assert ground_at(model, 10.5, 5, "--set", "robot.max_roughness=0.02") == "lethal"
+    assert ground_at(model, 10.5, 5, "--set", "robot.max_roughness=0.08") == "free"
 
 
 @pytest.mark.parametrize("top, expected", [(1, "no_path"), (-1, "no_path"), (0.1, "found")])

@@ -1,145 +1,131 @@
-/* Grades a grid of heights by slope and step, on the mapper's scale of cost. */
+/* Runs the mapper's grader over a grid of heights. It goes block by block, since the grader needs many arrays. */
 #include "jobs/planning/elevation_model.h"
 
 #include <stdlib.h>
 
 #include "base/cost.h"
 #include "base/error.h"
-#include "base/portable.h"
 #include "jobs/planning/regrade.h"
+#include "terrain/grader.h"
 
-#define SLOPE_RADIUS 0.3              /* metres to each side; wide enough that a kerb is not taken for a slope */
-enum { MAX_SLOPE_RADIUS_CELLS = 16 }; /* bounds the work for each cell of a very fine grid */
+enum {
+    BLOCK_SIDE = 128, /* Cells. */
+    MAX_SPACING = 16, /* Cells between the slope's taps. It bounds the border of a very fine grid's blocks. */
+    BLOCK_ARRAYS = 13
+};
 
-typedef struct height_grader {
-    const float *heights;
-    int size[2];      /* cells along x and y */
-    int slope_radius; /* cells */
-    float cell_size;  /* metres */
-    float max_gradient;
-    float max_step; /* metres over one cell, beyond the slope */
-    bool finds_split_steps;
-    float max_roughness; /* metres; infinite unless it is given */
-} height_grader;
+/* The grader's arrays for one block. The heights go in with a border, from which its stencils read. */
+typedef struct block_grader {
+    terrain_grid grid;
+    int border; /* Cells. */
+    thread_pool *pool;
+} block_grader;
 
-/* Gives the height `offset` cells along an axis from a cell, or NaN outside the grid. */
-static inline float height_at(const height_grader *grader, const int cell[2], int axis, int offset) {
-    if (cell[axis] + offset < 0 || cell[axis] + offset >= grader->size[axis]) return NAN;
-    return grader->heights[(ptrdiff_t)(cell[1] + axis * offset) * grader->size[0] + cell[0] + (1 - axis) * offset];
+static terrain_limits limits_for(const relief_terrain_limits *given, double cell_size) {
+    relief_terrain_limits limits = relief_resolve_limits(given, given);
+    double gradient = tan(limits.max_slope_deg * DEGREE);
+    /* A coarse cell cannot tell a step from a bend. By default it may bend by as much as it may rise, and the slope's
+     * limit covers its steps. A limit that was given always holds. */
+    double allowed_bend = isnan(given->max_step) ? gradient * cell_size / STEP_MARGIN : 0;
+    return (terrain_limits){.step = (float)max_double(limits.max_step, allowed_bend),
+                            .gradient = (float)gradient,
+                            .roughness = isnan(given->max_roughness) ? INFINITY : (float)given->max_roughness};
 }
 
-/* The gradient is taken between the furthest cells within the radius, and does not cross an unknown cell. It is NaN if
- * the cell has no known neighbour along this axis. */
-static inline float gradient_along(const height_grader *grader, const int cell[2], int axis) {
-    int low = 0;
-    int high = 0;
-    while (low > -grader->slope_radius && !isnan(height_at(grader, cell, axis, low - 1)))
-        low--;
-    while (high < grader->slope_radius && !isnan(height_at(grader, cell, axis, high + 1)))
-        high++;
-    if (low == high) return NAN;
-    float rise = height_at(grader, cell, axis, high) - height_at(grader, cell, axis, low);
-    return rise / ((float)(high - low) * grader->cell_size);
+/* A model has no things, ceilings or bounds, so one array of zeros stands for them all. */
+static void assign_arrays(terrain_grid *grid, float *memory) {
+    size_t cells = (size_t)grid->stride * grid->stride;
+    grid->top = memory;
+    grid->ceiling = memory;
+    grid->floor = memory;
+    grid->bound = memory;
+    float **arrays[] = {&grid->surface,      &grid->row_heights, &grid->row_moments, &grid->slope_x, &grid->slope_y,
+                        &grid->plane_height, &grid->tread_x,     &grid->tread_y,     &grid->step,    &grid->roughness};
+    _Static_assert(LENGTH(arrays) + 3 == BLOCK_ARRAYS, "the zeros and two arrays of words make up the rest");
+    for (int i = 0; i < LENGTH(arrays); i++)
+        *arrays[i] = memory + (i + 1) * cells;
+    grid->row_counts = (uint32_t *)(memory + (BLOCK_ARRAYS - 2) * cells);
+    grid->grade = (uint32_t *)(memory + (BLOCK_ARRAYS - 1) * cells);
+    grid->ground = grid->surface;
 }
 
-/* Gives the greatest rise to a neighbour that the slope does not explain. Only a slope on both sides of the cell
- * counts. Otherwise a step would be explained by the slope that it causes itself. */
-static inline float step_along(const height_grader *grader, const int cell[2], int axis) {
-    float height = height_at(grader, cell, axis, 0);
-    float rise_behind = height - height_at(grader, cell, axis, -1);
-    float rise_ahead = height_at(grader, cell, axis, 1) - height;
-    if (isnan(rise_behind) || isnan(rise_ahead)) {
-        float known_rise = isnan(rise_behind) ? rise_ahead : rise_behind;
-        return max_float(fabsf(known_rise) - grader->max_gradient * grader->cell_size, 0);
-    }
-    if (rise_behind * rise_ahead > 0) return fabsf(rise_ahead - rise_behind);
-    return max_float(fabsf(rise_ahead), fabsf(rise_behind));
-}
-
-/* A cell that lies across a step holds a blend of both sides, which splits the step in two. So this gives the rise
- * between the two neighbours, less the steeper of the slopes beyond them. */
-static inline float split_step_along(const height_grader *grader, const int cell[2], int axis) {
-    if (!grader->finds_split_steps) return 0;
-    float before = height_at(grader, cell, axis, -1);
-    float after = height_at(grader, cell, axis, 1);
-    float sign = copysignf(1, after - before);
-    float outer_rise =
-        fmaxf(sign * (before - height_at(grader, cell, axis, -2)), sign * (height_at(grader, cell, axis, 2) - after));
-    return fmaxf(fabsf(after - before) - 2 * max_float(outer_rise, 0), 0);
-}
-
-/* Gives the standard deviation of the 3 x 3 heights around a cell, with the slope taken out. */
-static float roughness_about(const height_grader *grader, const int cell[2], float gradient_x, float gradient_y) {
-    float sum = 0;
-    float sum_of_squares = 0;
-    int count = 0;
-    for (int dy = -1; dy <= 1; dy++)
-        for (int dx = -1; dx <= 1 && cell[1] + dy >= 0 && cell[1] + dy < grader->size[1]; dx++) {
-            float rise = height_at(grader, (int[]){cell[0], cell[1] + dy}, 0, dx) - height_at(grader, cell, 0, 0);
-            float residual = rise - ((float)dx * gradient_x + (float)dy * gradient_y) * grader->cell_size;
-            if (isnan(residual)) continue;
-            sum += residual;
-            sum_of_squares += squared(residual);
-            count++;
+/* The grader takes positive heights, and 0 for none. */
+static void load_block(block_grader *grader, const relief_grid *heights, cell_box block) {
+    terrain_grid *grid = &grader->grid;
+    float lowest = INFINITY;
+    for (int y = 0; y < grid->stride; y++) {
+        for (int x = 0; x < grid->stride; x++) {
+            int column = block.x0 + x - grader->border;
+            int row = block.y0 + y - grader->border;
+            bool is_inside = column >= 0 && column < heights->width && row >= 0 && row < heights->height;
+            float height = is_inside ? ((const float *)heights->values)[(size_t)row * heights->width + column] : NAN;
+            grid->surface[y * grid->stride + x] = height;
+            if (isfinite(height)) lowest = min_float(height, lowest);
         }
-    return sqrtf(max_float(sum_of_squares / (float)count - squared(sum / (float)count), 0));
+    }
+    for (int cell = 0; cell < grid->stride * grid->stride; cell++)
+        grid->surface[cell] = isfinite(grid->surface[cell]) ? grid->surface[cell] - lowest + grid->typical_height : 0;
 }
 
-static uint8_t grade_cell(const height_grader *grader, const int cell[2], float *normal_x, float *normal_y) {
-    float gradient_x = gradient_along(grader, cell, 0);
-    float gradient_y = gradient_along(grader, cell, 1);
-    float gradient_squared = gradient_x * gradient_x + gradient_y * gradient_y;
-    if (isnan(gradient_squared + height_at(grader, cell, 0, 0))) {
-        *normal_x = NAN;
-        *normal_y = NAN;
-        return RELIEF_COST_UNKNOWN;
-    }
-    float scale = -1 / sqrtf(1 + gradient_squared);
-    *normal_x = gradient_x * scale;
-    *normal_y = gradient_y * scale;
+/* A cell needs a neighbour along each axis, or else its slope is not known. */
+static bool has_slope(const terrain_grid *grid, int cell) {
+    const float *surface = grid->surface + cell;
+    return surface[0] > 0 && surface[-1] + surface[1] > 0 && surface[-grid->stride] + surface[grid->stride] > 0;
+}
 
-    float step = 0;
-    for (int axis = 0; axis < 2; axis++)
-        step = max_float(max_float(step_along(grader, cell, axis), split_step_along(grader, cell, axis)), step);
-    /* Each score is 1 at the robot's limit. */
-    float slope_score = gradient_squared / squared(grader->max_gradient);
-    float step_score = squared(step / grader->max_step);
-    if (!(slope_score < 1 && step_score < 1)) return RELIEF_COST_LETHAL;
-    if (grader->max_roughness < INFINITY &&
-        roughness_about(grader, cell, gradient_x, gradient_y) >= grader->max_roughness)
-        return RELIEF_COST_LETHAL;
-    return (uint8_t)(RELIEF_COST_MAX_GRADED * (1 - squared(1 - step_score) * (1 - slope_score)) + 0.5f);
+static void store_block(const block_grader *grader, cell_box block, const relief_terrain *terrain) {
+    const terrain_grid *grid = &grader->grid;
+    for (int row = block.y0; row < block.y1; row++) {
+        for (int column = block.x0; column < block.x1; column++) {
+            int cell = (row - block.y0 + grader->border) * grid->stride + column - block.x0 + grader->border;
+            size_t i = (size_t)row * terrain->cost.width + column;
+            bool is_known = has_slope(grid, cell);
+            float scale = is_known ? -1 / sqrtf(1 + squared(grid->slope_x[cell]) + squared(grid->slope_y[cell])) : NAN;
+            ((uint8_t *)terrain->cost.values)[i] = is_known ? (uint8_t)grid->grade[cell] : RELIEF_COST_UNKNOWN;
+            ((float *)terrain->normal_x)[i] = grid->slope_x[cell] * scale;
+            ((float *)terrain->normal_y)[i] = grid->slope_y[cell] * scale;
+        }
+    }
+}
+
+static relief_status grade_blocks(block_grader *grader, const relief_grid *heights, const relief_terrain *terrain,
+                                  relief_error *error) {
+    /* The plane fit reads the sums of the rows around the block, so half of the border is graded too. */
+    int reach = grader->border / 2;
+    cell_box graded = {grader->border, reach, grader->border + BLOCK_SIDE, grader->grid.stride - reach};
+    for (int y = 0; y < heights->height; y += BLOCK_SIDE) {
+        for (int x = 0; x < heights->width; x += BLOCK_SIDE) {
+            cell_box block = {x, y, min_int(x + BLOCK_SIDE, heights->width), min_int(y + BLOCK_SIDE, heights->height)};
+            load_block(grader, heights, block);
+            TRY(relief_terrain_grade(&grader->grid, &graded, 1, RELIEF_SIMD_AUTO, grader->pool, error));
+            store_block(grader, block, terrain);
+        }
+    }
+    return RELIEF_OK;
 }
 
 relief_status relief_grade_heights(const relief_grid *heights, const relief_terrain_limits *given,
                                    relief_terrain *terrain, relief_error *error) {
     size_t count = (size_t)heights->width * heights->height;
-    uint8_t *costs = malloc(count);
-    float *normal_x = malloc(sizeof(float) * count);
-    float *normal_y = malloc(sizeof(float) * count);
-    *terrain = (relief_terrain){*heights, normal_x, normal_y};
-    terrain->cost.values = costs;
-    if (!costs || !normal_x || !normal_y) return OUT_OF_MEMORY(error);
+    *terrain = (relief_terrain){*heights, malloc(sizeof(float) * count), malloc(sizeof(float) * count)};
+    terrain->cost.values = malloc(count);
+    if (!terrain->cost.values || !terrain->normal_x || !terrain->normal_y) return OUT_OF_MEMORY(error);
 
-    double cell_size = heights->resolution;
-    relief_terrain_limits limits = relief_resolve_limits(given, given);
-    double max_gradient = tan(limits.max_slope_deg * DEGREE);
-    /* A coarse cell cannot tell a step from a bend. By default it may bend by as much as it may rise, and the slope's
-     * limit covers its steps. A limit that was given always holds. */
-    double allowed_bend = isnan(given->max_step) ? max_gradient * cell_size : 0;
-    height_grader grader = {.heights = heights->values,
-                            .size = {heights->width, heights->height},
-                            .slope_radius = clamp_int((int)lround(SLOPE_RADIUS / cell_size), 1, MAX_SLOPE_RADIUS_CELLS),
-                            .cell_size = (float)cell_size,
-                            .max_gradient = (float)max_gradient,
-                            .max_step = (float)max_double(STEP_MARGIN * limits.max_step, allowed_bend),
-                            .finds_split_steps = allowed_bend < limits.max_step,
-                            .max_roughness = isnan(given->max_roughness) ? INFINITY : (float)given->max_roughness};
-    for (int row = 0; row < heights->height; row++) {
-        for (int column = 0; column < heights->width; column++) {
-            size_t i = (size_t)row * heights->width + column;
-            costs[i] = grade_cell(&grader, (int[]){column, row}, &normal_x[i], &normal_y[i]);
-        }
+    int spacing = terrain_spacing(heights->resolution, MAX_SPACING);
+    block_grader grader = {.border = 2 * SLOPE_REACH * spacing};
+    grader.grid = (terrain_grid){.stride = BLOCK_SIDE + 2 * grader.border,
+                                 .spacing = spacing,
+                                 .resolution = (float)heights->resolution,
+                                 .typical_height = 1,
+                                 .limits = limits_for(given, heights->resolution)};
+    float *memory = calloc((size_t)BLOCK_ARRAYS * grader.grid.stride * grader.grid.stride, sizeof *memory);
+    if (!memory) return OUT_OF_MEMORY(error);
+    assign_arrays(&grader.grid, memory);
+    relief_status status = relief_pool_create(1, &grader.pool, error);
+    if (status == RELIEF_OK) {
+        status = grade_blocks(&grader, heights, terrain, error);
+        relief_pool_destroy(grader.pool);
     }
-    return RELIEF_OK;
+    free(memory);
+    return status;
 }

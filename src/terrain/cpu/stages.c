@@ -41,6 +41,9 @@ PORTABLE void measure_fine_step(const terrain_grid *grid, int cell) {
 PORTABLE void measure_coarse_step(const terrain_grid *grid, int cell) {
     terrain_measure_step(grid, cell, median_rise, 0);
 }
+PORTABLE void measure_local_step(const terrain_grid *grid, int cell) {
+    terrain_measure_step(grid, cell, supported_rise, 0);
+}
 PORTABLE void grade_cell(const terrain_grid *grid, int cell) { terrain_grade(grid, cell); }
 
 #define DEFINE_JOB(job, kernel, has_work)                                                                              \
@@ -51,14 +54,22 @@ DEFINE_JOB(sum_row_job, terrain_sum_row, every_row)
 DEFINE_JOB(fit_slope_job, terrain_fit_slope, every_row)
 DEFINE_JOB(fine_step_job, measure_fine_step, every_row)
 DEFINE_JOB(coarse_step_job, measure_coarse_step, every_row)
+DEFINE_JOB(local_slope_job, terrain_local_slope, every_row)
+DEFINE_JOB(local_step_job, measure_local_step, every_row)
 DEFINE_JOB(grade_job, grade_cell, every_row)
 DEFINE_JOB(mark_drop_job, terrain_mark_drop, has_bounds)
 
 static void grade(thread_pool *pool, const terrain_work *work) {
+    bool is_coarse = work->grid.resolution > MAX_FINE_CELL;
     if (work->grid.weight) relief_pool_run(pool, smooth_job, work);
-    relief_pool_run(pool, sum_row_job, work);
-    relief_pool_run(pool, fit_slope_job, work);
-    relief_pool_run(pool, terrain_is_coarse(&work->grid) ? coarse_step_job : fine_step_job, work);
+    if (is_coarse && !work->grid.weight) {
+        relief_pool_run(pool, local_slope_job, work);
+        relief_pool_run(pool, local_step_job, work);
+    } else {
+        relief_pool_run(pool, sum_row_job, work);
+        relief_pool_run(pool, fit_slope_job, work);
+        relief_pool_run(pool, is_coarse ? coarse_step_job : fine_step_job, work);
+    }
     relief_pool_run(pool, grade_job, work);
     relief_pool_run(pool, mark_drop_job, work);
 }
