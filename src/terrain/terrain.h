@@ -71,6 +71,11 @@ PORTABLE bool is_bounded_under(const terrain_grid *grid, int cell, float height)
     return (grid->bound[cell] > 0) & (grid->bound[cell] < height);
 }
 
+/* The cells from one tap to the next. The small term keeps a whole quotient from being rounded down. */
+PORTABLE int terrain_spacing(double resolution, int most) {
+    return clamp_int((int)(STENCIL_SCALE / resolution + 1e-6), 1, most);
+}
+
 /* For an offset that is known when compiling. It then costs no multiplication by 0. */
 PORTABLE float rise_over(int dx, int dy, float rise_x, float rise_y) {
     if (!dx) return (float)dy * rise_y;

@@ -125,8 +125,8 @@ TEST(sensors_are_matched_by_their_settings_and_the_grid_may_not_change) {
     assert_near(found.rotation_deg[1], 0, 0);
     relief_map_destroy(map);
 
-    rig.config.robot.max_step = 0.1f;
-    assert_refused(relief_map_resume(saved, &rig, &map, &error), "robot.max_step at 0.2");
+    rig.config.map.resolution = 0.2;
+    assert_refused(relief_map_resume(saved, &rig, &map, &error), "map.resolution at 0.1");
     relief_mapping *mapping;
     assert_refused(relief_mapping_resume(saved, NULL, &mapping, &error), "a mapper alone");
 }
@@ -151,6 +151,9 @@ TEST(a_file_of_version_1_opens_and_goes_on) {
     float height;
     assert_ok(relief_survey_read(survey, RELIEF_LAYER_ELEVATION, (relief_region){60, 5, 1, 1}, &height, &error));
     assert_near(height, 0.055, 0.002);
+    float normal_y;
+    assert_ok(relief_survey_read(survey, RELIEF_LAYER_NORMAL_Y, (relief_region){60, 5, 1, 1}, &normal_y, &error));
+    assert_near(normal_y, -0.0995, 0.002);
     uint8_t cost;
     assert_ok(relief_survey_read(survey, RELIEF_LAYER_COST, (relief_region){10, 8, 1, 1}, &cost, &error));
     assert_int_equal(cost, RELIEF_COST_LETHAL);
