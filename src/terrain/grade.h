@@ -77,7 +77,7 @@ PORTABLE void terrain_grade(const terrain_grid *grid, int cell) {
     measures.headroom = blend(ceiling > 0, ceiling - blend(elevation > 0, elevation, floor), INFINITY);
 
     bool is_filled = (elevation > 0) & (grid->ground[cell] == 0) & (top == 0);
-    uint32_t flags = GRADE_KNOWN | blend_bits(is_filled, GRADE_FILLED, 0);
+    uint32_t flags = blend_bits(is_filled, GRADE_FILLED, 0);
     uint32_t grade = terrain_judge(&grid->limits, measures);
     bool is_lethal = (grade & 0xFF) == RELIEF_COST_LETHAL;
     bool is_known = is_lethal | ((elevation > 0) & !is_between_holes(grid, cell));
