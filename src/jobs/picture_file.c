@@ -2,9 +2,7 @@
 
 #include "formats/png/png_file.h"
 
-static const uint8_t *row_of_canvas(int row, const void *context) {
-    return relief_canvas_rgb_row(context, row);
-}
+static const uint8_t *row_of_canvas(int row, const void *context) { return relief_canvas_rgb_row(context, row); }
 
 relief_status relief_write_canvas(const canvas *picture, FILE *file, relief_error *error) {
     TRY(relief_canvas_status(picture, error));
