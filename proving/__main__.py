@@ -12,6 +12,7 @@ from typing import Protocol
 from proving.areas import fleet, mapping, plan, speed, track
 from proving.common import Options
 from proving.limits import MeasuredArea
+from proving.mistakes import MISTAKES
 from proving.situations import SITUATIONS, VEGETATION
 from proving.staging.cases import StagedArea
 
@@ -34,6 +35,7 @@ AREAS: dict[str, Area] = {
     "fleet": MeasuredArea("fleet", fleet.measure),
     "situations": StagedArea(SITUATIONS),
     "vegetation": StagedArea(VEGETATION),
+    "mistakes": StagedArea(MISTAKES),
 }
 
 # The quick part, with the cases of each area. An empty list means all. An area joins once it passes.
