@@ -8,12 +8,6 @@
 #include "map/kernels/reduce/deskew.h"
 #include "map/kernels/reduce/reach.h"
 
-PORTABLE float float_at(const uint8_t *bytes) {
-    float value;
-    memcpy(&value, bytes, sizeof value);
-    return value;
-}
-
 /* `x`, `y` and `z` are bytes into a point. */
 KERNEL void read_coordinates(const uint8_t *points, size_t stride, size_t x, size_t y, size_t z, int count,
                              return_span *span) {

@@ -6,6 +6,12 @@
 #include "map/kernels/median.h"
 #include "map/kernels/reduce/returns.h"
 
+PORTABLE float float_at(const uint8_t *bytes) {
+    float value;
+    memcpy(&value, bytes, sizeof value);
+    return value;
+}
+
 PORTABLE float seconds_of_point(const frame_input *input, const uint8_t *point) {
     double value;
     if (input->time_format == RELIEF_TIME_F64) {
@@ -16,6 +22,17 @@ PORTABLE float seconds_of_point(const frame_input *input, const uint8_t *point) 
         value = input->time_format == RELIEF_TIME_U32 ? (double)word : (double)float_from_bits(word);
     }
     return (float)(value * input->time_scale + input->time_shift);
+}
+
+KERNEL void read_times(const frame_input *input, const uint8_t *points, int count, float *seconds) {
+    /* The commonest layout is spelt out, so that it is read a vector at a time. */
+    bool is_seconds = input->time_format == RELIEF_TIME_F32 && input->time_scale == 1 && input->time_shift == 0;
+    if (is_seconds && input->stride == 16 && input->time_offset == 12) {
+        VECTORISED for (int i = 0; i < count; i++) { seconds[i] = float_at(points + 16 * (size_t)i + 12); }
+        return;
+    }
+    for (int i = 0; i < count; i++)
+        seconds[i] = seconds_of_point(input, points + (size_t)i * input->stride);
 }
 
 /* The lidar's motion at each point's time. A span's points mostly lie in one or two segments of the path, so going
@@ -60,8 +77,7 @@ KERNEL void move_points(const float motion[PATH_COMPONENTS][RETURN_SPAN], return
 KERNEL void deskew(const map_data *d, const uint8_t *points, return_span *span, int count) {
     const frame_input *input = &d->frame.input;
     float seconds[RETURN_SPAN];
-    for (int i = 0; i < count; i++)
-        seconds[i] = seconds_of_point(input, points + (size_t)i * input->stride);
+    read_times(input, points, count, seconds);
 
     /* The least and greatest times are found as integers, since compilers do not vectorise that for floats. */
     float time_offset = d->scratch.placement->time_offset;
