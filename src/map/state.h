@@ -78,8 +78,8 @@ typedef struct drift_filter {
     double estimate[MAX_STATES]; /* What is applied: `mean`, less the calibrations that the frames have not shown. */
     double mean[MAX_STATES];
     double covariance[MAX_STATES][MAX_STATES];
-    double slipped; /* A fading sum of the metres that the odometry has moved the base through its own floor. */
-    double travelled; /* The same for the metres driven. */
+    double slipped;      /* A fading sum of the metres that the odometry has moved the base through its own floor. */
+    double travelled;    /* The same for the metres driven. */
     double slip_slack;   /* Metres of such slip since the last frames that were compared with the map. */
     double travel_slack; /* Metres that the robot can truly have risen or sunk in that time. */
     pose_jitter jitters[RELIEF_MAX_SENSORS];
