@@ -8,7 +8,7 @@
 
 typedef enum layer_kind {
     HEIGHT_LAYER,  /* A float that moves with the datum. */
-    TILT_LAYER,    /* An exported float that changes when the datum leans. */
+    TILT_LAYER,    /* An exported float that follows from the gradient, which the survey keeps in its place. */
     NUMBER_LAYER,  /* Any other float. */
     WORD_LAYER,    /* 32 stored bits. */
     BYTE_LAYER,    /* An exported byte. */
@@ -16,7 +16,15 @@ typedef enum layer_kind {
 } layer_kind;
 
 /* An exported layer has its number from relief_layer. Those that only the survey keeps are numbered here. */
-enum { SURVEYED_GROUND = RELIEF_LAYER_COUNT, EXPORTED_LAYER_COUNT };
+enum {
+    SURVEYED_GROUND = RELIEF_LAYER_COUNT,
+    SURVEYED_GRADIENT_X,
+    SURVEYED_GRADIENT_Y,
+    SURVEYED_FOOTING,
+    SURVEYED_CEILING,
+    SURVEYED_INHERITED,
+    EXPORTED_LAYER_COUNT
+};
 
 /* There are three sorts of row:
  *
@@ -24,8 +32,8 @@ enum { SURVEYED_GROUND = RELIEF_LAYER_COUNT, EXPORTED_LAYER_COUNT };
  *   SHOWN(constant, name, kind, version, number, unit, help)    The same, and it is exported where a cell has a height.
  *   DERIVED(function, name, kind, version, number, unit, help)  A function of kernels/output/export.h works it out.
  *
- * `version` is the first version of saved states that holds the layer. A later layer than version 1 may be absent when
- * loading. Layers are saved in the order of the rows, so rows may be added but not moved. */
+ * `version` is the first version of saved states that holds the layer. It is not asked for when an older state is
+ * loaded. Layers are saved in the order of the rows, so rows may be added but not moved. */
 /* clang-format off */
 #define MAP_LAYERS(STORED, SHOWN, DERIVED)                                                                             \
     STORED(GROUND, "ground", HEIGHT_LAYER, 1)             /* The Kalman filter's height. */                            \
@@ -66,6 +74,11 @@ enum { SURVEYED_GROUND = RELIEF_LAYER_COUNT, EXPORTED_LAYER_COUNT };
     DERIVED(upper_bound_value, "upper_bound", HEIGHT_LAYER, 1, RELIEF_LAYER_UPPER_BOUND, "m",                          \
             "the elevation, or where that is unknown, the lowest ray that passed over the cell")                       \
     DERIVED(ground_value, "ground", HEIGHT_LAYER, 1, SURVEYED_GROUND, "m", "the measured ground, also under a thing")  \
+    DERIVED(gradient_x_value, "gradient_x", NUMBER_LAYER, 2, SURVEYED_GRADIENT_X, "", "the tilt layers follow")        \
+    DERIVED(gradient_y_value, "gradient_y", NUMBER_LAYER, 2, SURVEYED_GRADIENT_Y, "", "from these two")                \
+    DERIVED(footing_value, "footing", HEIGHT_LAYER, 2, SURVEYED_FOOTING, "m", "kept to grade the cell again")          \
+    DERIVED(ceiling_value, "ceiling", HEIGHT_LAYER, 2, SURVEYED_CEILING, "m", "kept to grade the cell again")          \
+    DERIVED(inherited_value, "inherited", BYTE_LAYER, 2, SURVEYED_INHERITED, "", "1 for GRADE_INHERITED")              \
     DERIVED(filled_value, "filled", BYTE_LAYER, 1, RELIEF_LAYER_FILLED, "",                                            \
             "0 where the elevation was measured, 1 where it comes from the cells around, "                             \
             "2 where it is assumed under the robot")                                                                   \
@@ -84,12 +97,15 @@ enum { SURVEYED_GROUND = RELIEF_LAYER_COUNT, EXPORTED_LAYER_COUNT };
 #define LAYER_CONSTANT(constant, ...) constant,
 typedef enum cell_layer { CELL_LAYERS(LAYER_CONSTANT) CELL_LAYER_COUNT } cell_layer;
 
+/* The cell was lethal in a state of version 1, and has had no return since. */
+enum { GRADE_INHERITED = GRADE_FILLED << 1 };
+
 /* ---- The layers that are exported. Unknown is NaN in a float, and UNKNOWN_BYTE in a byte. ---- */
 
 enum { UNKNOWN_BYTE = 255 };
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): each row adds one term to a sum. */
-#define COUNT_FLOAT(source, name, kind, ...) +((kind) < BYTE_LAYER)
+#define COUNT_FLOAT(source, name, kind, ...) +((kind) < BYTE_LAYER && (kind) != TILT_LAYER)
 #define COUNT_BYTE(source, name, kind, ...) +((kind) == BYTE_LAYER)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
@@ -105,7 +121,9 @@ PORTABLE layer_kind exported_kind(int layer) {
 
 PORTABLE bool is_float_layer(int layer) { return exported_kind(layer) < BYTE_LAYER; }
 PORTABLE size_t exported_bytes(int layer) { return is_float_layer(layer) ? sizeof(float) : 1; }
-PORTABLE bool is_in_patch(int layer) { return exported_kind(layer) != INFLATED_LAYER; }
+PORTABLE bool is_in_patch(int layer) {
+    return exported_kind(layer) != INFLATED_LAYER && exported_kind(layer) != TILT_LAYER;
+}
 
 /* The layer's index among a patch's floats, or among its bytes. */
 PORTABLE int patch_slot(int layer) {
@@ -113,7 +131,7 @@ PORTABLE int patch_slot(int layer) {
     int bytes = 0;
 #define RETURN_SLOT(source, name, kind, version, number, ...)                                                          \
     if (layer == (number)) return (kind) < BYTE_LAYER ? floats : bytes;                                                \
-    floats += (kind) < BYTE_LAYER;                                                                                     \
+    floats += (kind) < BYTE_LAYER && (kind) != TILT_LAYER;                                                             \
     bytes += (kind) == BYTE_LAYER;
     EXPORTED_LAYERS(RETURN_SLOT)
     return floats + bytes;
