@@ -91,12 +91,9 @@ KERNEL bool observe_gradient(const map_data *d, drift_filter *filter, measuremen
 }
 
 /* The odometry can have gained only the height that it has slipped by. The rest of a jump is this frame's alone. */
-KERNEL bool observe_height(const map_data *d, drift_filter *filter, const frame_geometry *geometry, measurement m) {
+KERNEL bool observe_height(const map_data *d, drift_filter *filter, measurement m) {
     double excess = excess_of(&m);
-    /* If the jitter truly turned the frame about the base, it has also lifted the ground in view. */
-    vector arm = plus(geometry->lever, geometry->centre);
-    double lifted = fabs(filter->mean[JITTER_TILT] * arm.x + filter->mean[JITTER_TILT + 1] * arm.y);
-    if (excess > filter->slip_slack + filter->travel_slack + lifted) return false;
+    if (excess > filter->slip_slack + filter->travel_slack) return false;
     learn_jitter(&filter->jitters[d->frame.sensor.index].height, &m);
     if (excess > 0) {
         double gained = min_double(fabs(m.innovation), filter->slip_slack);
@@ -123,7 +120,7 @@ KERNEL bool observe_fit(const map_data *d, drift_filter *filter, const frame_geo
     return observe_gradient(d, filter,
                             measure(filter, first, unit * fit->xr / fit->xx, unit * unit * tiles / fit->xx)) &&
            observe_gradient(d, filter, measure(filter, second, (fit->yr - along * fit->xr) / yy, tiles / yy)) &&
-           observe_height(d, filter, geometry, measure(filter, centre, fit->residual, tiles / fit->weight));
+           observe_height(d, filter, measure(filter, centre, fit->residual, tiles / fit->weight));
 }
 
 /* A plane is dropped unless taking it off makes the frame fit the map noticeably better. The frame then counts as
