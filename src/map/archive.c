@@ -193,7 +193,7 @@ static void exchange_filter(relief_map *map, relief_archive *a, global_state *st
     int sensors = (int)serialise_count(a, "mapper.sensors", map->data.model.sensor_count, RELIEF_MAX_SENSORS);
 
     /* The states are saved in this order: those of no sensor, each sensor's mount, and each sensor's time offset.
-     * The jitter's states last for one frame, and are left out. */
+     * Of the jitter's states, only the means outlast a frame. */
     int states[MAX_STATES];
     int first_time_offset = JITTER_HEIGHT + TIME_OFFSET * sensors;
     int count = first_time_offset + sensors;
@@ -212,6 +212,7 @@ static void exchange_filter(relief_map *map, relief_archive *a, global_state *st
     for (int k = 0; k < count; k++)
         exchange_filter_states(a, "filter.covariance", states[k] < 0 ? NULL : filter->covariance[states[k]], states,
                                count);
+    SERIALISE_RUN(a, "filter.jitter", filter->mean[JITTER_HEIGHT], SENSORS - JITTER_HEIGHT);
     SERIALISE(a, "filter.slip_slack", filter->slip_slack);
     SERIALISE(a, "filter.travel_slack", filter->travel_slack);
     SERIALISE(a, "filter.slipped", filter->slipped);

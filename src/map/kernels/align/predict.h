@@ -7,6 +7,10 @@
 /* The share of its value that a state keeps over some travel. */
 KERNEL double kept_over(double travel, double memory) { return memory / (memory + travel); }
 
+KERNEL double beyond_prior(double value, double variance) {
+    return max_double(fabs(value) - GATE_SIGMAS * sqrt(variance), 0);
+}
+
 KERNEL void start_filter(const map_data *d, drift_filter *filter) {
     filter->mean[DATUM] = d->frame.base.z - HOME_HEIGHT;
     filter->covariance[DRIFT][DRIFT] = DRIFT_SIGMA * DRIFT_SIGMA;
@@ -32,7 +36,7 @@ KERNEL void start_sensor(const map_data *d, drift_filter *filter) {
 /* The slip for each metre driven, beyond what drift explains. */
 KERNEL double excess_slip(const drift_filter *filter) {
     if (filter->travelled == 0) return 0;
-    return max_double(fabs(filter->slipped) / filter->travelled - GATE_SIGMAS * DRIFT_SIGMA, 0);
+    return beyond_prior(filter->slipped / filter->travelled, DRIFT_SIGMA * DRIFT_SIGMA);
 }
 
 /* A vehicle moves along its own floor. Odometry that says otherwise, such as the kind that keeps z at 0 on a hill,
@@ -53,7 +57,7 @@ KERNEL void move_tilt(const map_data *d, drift_filter *filter, double travel) {
     double prior = TILT_SIGMA * TILT_SIGMA + filter->jitters[d->frame.sensor.index].tilt;
     for (int axis = 0; axis < 2; axis++) {
         double tilt = filter->mean[TILT + axis] + filter->mean[JITTER_TILT + axis];
-        double excess = max_double(fabs(tilt) - GATE_SIGMAS * sqrt(prior), 0);
+        double excess = beyond_prior(tilt, prior);
         fade_state(filter, TILT + axis, kept_over(travel + LEVER_ARM * excess, TILT_MEMORY), TILT_SIGMA * TILT_SIGMA);
         filter->covariance[LEAN + axis][LEAN + axis] += prior * travel / LEAN_MEMORY + excess * excess;
     }
@@ -73,7 +77,9 @@ KERNEL void move_filter(const map_data *d, drift_filter *filter) {
     allow_for_slip(filter, slip, distance);
     linear_combination gain = combination_of(GAIN, 1);
     add_term(&gain, DRIFT, drifted);
-    replace_state(filter, GAIN, &gain, 0, GAIN_WALK * GAIN_WALK * drifted);
+    /* Height beyond the jitter's prior may have come to stay. */
+    double excess = beyond_prior(filter->mean[JITTER_HEIGHT], MAX_JITTER * MAX_JITTER);
+    replace_state(filter, GAIN, &gain, 0, GAIN_WALK * GAIN_WALK * drifted + excess * excess);
 
     linear_combination moved_datum = combination_of(DATUM, 1);
     add_term(&moved_datum, LEAN, -step.x);

@@ -56,52 +56,61 @@ KERNEL linear_combination frame_error(const map_data *d, const frame_geometry *g
 /* One number that the fit has measured. */
 typedef struct measurement {
     linear_combination error;
-    double innovation;
-    double noise;    /* The fit's variance. */
-    double expected; /* The innovation's variance. */
+    double residual;
+    double noise; /* The fit's variance. */
 } measurement;
 
-KERNEL measurement measure(const drift_filter *filter, linear_combination error, double residual, double noise) {
-    /* The frame was placed by the estimate, so the residual is what that has left. */
-    double innovation = residual + value_of(&error, filter->estimate) - value_of(&error, filter->mean);
-    measurement m = {error, innovation, noise, variance_of(filter, &error) + noise};
-    return m;
+/* The frame was placed by the estimate, so the residual is what that has left. */
+KERNEL double innovation_of(const drift_filter *filter, const measurement *m) {
+    return m->residual + value_of(&m->error, filter->estimate) - value_of(&m->error, filter->mean);
+}
+
+KERNEL double innovation_sigma(const drift_filter *filter, const measurement *m) {
+    return sqrt(variance_of(filter, &m->error) + m->noise);
 }
 
 /* How far the innovation lies outside its gate. */
-KERNEL double excess_of(const measurement *m) { return fabs(m->innovation) - GATE_SIGMAS * sqrt(m->expected); }
+KERNEL double excess_of(const drift_filter *filter, const measurement *m) {
+    return fabs(innovation_of(filter, m)) - GATE_SIGMAS * innovation_sigma(filter, m);
+}
 
 /* Moves a jitter's variance so that innovations come out as large as expected. A jump counts no more than its gate. */
-KERNEL void learn_jitter(double *variance, const measurement *m) {
-    double ratio = min_double(m->innovation * m->innovation / m->expected, GATE_SIGMAS * GATE_SIGMAS);
-    double learnt = *variance * (1 + JITTER_LEARNING_RATE * (ratio - 1));
+KERNEL void learn_jitter(const drift_filter *filter, const measurement *m, double *variance) {
+    double sigmas = min_double(fabs(innovation_of(filter, m)) / innovation_sigma(filter, m), GATE_SIGMAS);
+    double learnt = *variance * (1 + JITTER_LEARNING_RATE * (sigmas * sigmas - 1));
     *variance = clamp_double(learnt, MIN_JITTER * MIN_JITTER, MAX_JITTER * MAX_JITTER);
 }
 
 /* Jumps are rare and large, which no Gaussian describes. So an innovation outside its gate first widens the states that
  * can jump. If the robot's motion cannot explain it, the scene has changed, and the measurement is not used. */
-KERNEL bool observe_gradient(const map_data *d, drift_filter *filter, measurement m) {
-    double excess = excess_of(&m);
+KERNEL bool observe_gradient(const map_data *d, drift_filter *filter, const measurement axes[2]) {
+    double excess = max_double(excess_of(filter, &axes[0]), excess_of(filter, &axes[1]));
     if (excess * LEVER_ARM > filter->travel_slack) return false;
-    learn_jitter(&filter->jitters[d->frame.sensor.index].tilt, &m);
+    double jump_variance = 0;
+    for (int k = 0; k < 2; k++) {
+        learn_jitter(filter, &axes[k], &filter->jitters[d->frame.sensor.index].tilt);
+        jump_variance += innovation_of(filter, &axes[k]) * innovation_of(filter, &axes[k]);
+    }
     for (int k = TILT; k < TILT + 2 && excess > 0; k++)
-        filter->covariance[k][k] += m.innovation * m.innovation;
-    observe(filter, &m.error, m.innovation, m.noise);
+        filter->covariance[k][k] += jump_variance;
+    for (int k = 0; k < 2; k++)
+        observe(filter, &axes[k].error, innovation_of(filter, &axes[k]), axes[k].noise);
     return true;
 }
 
-/* The odometry can have gained only the height that it has slipped by. The rest of a jump is this frame's alone. */
-KERNEL bool observe_height(const map_data *d, drift_filter *filter, measurement m) {
-    double excess = excess_of(&m);
+/* At once, the odometry gains only the height that it has slipped by. The rest of a jump counts as jitter. */
+KERNEL bool observe_height(const map_data *d, drift_filter *filter, const measurement *height) {
+    double excess = excess_of(filter, height);
     if (excess > filter->slip_slack + filter->travel_slack) return false;
-    learn_jitter(&filter->jitters[d->frame.sensor.index].height, &m);
+    learn_jitter(filter, height, &filter->jitters[d->frame.sensor.index].height);
+    double innovation = innovation_of(filter, height);
     if (excess > 0) {
-        double gained = min_double(fabs(m.innovation), filter->slip_slack);
-        double rest = fabs(m.innovation) - gained;
+        double gained = min_double(fabs(innovation), filter->slip_slack);
+        double rest = fabs(innovation) - gained;
         filter->covariance[GAIN][GAIN] += gained * gained;
         filter->covariance[JITTER_HEIGHT][JITTER_HEIGHT] += rest * rest;
     }
-    observe(filter, &m.error, m.innovation, m.noise);
+    observe(filter, &height->error, innovation, height->noise);
     return true;
 }
 
@@ -114,13 +123,11 @@ KERNEL bool observe_fit(const map_data *d, drift_filter *filter, const frame_geo
     double along = fit->xy / fit->xx;
     double unit = 1 / sqrt(1 + along * along);
     double yy = fit->yy - along * fit->xy;
-    linear_combination first = frame_error(d, geometry, 0, unit, unit * along);
-    linear_combination second = frame_error(d, geometry, 0, 0, 1);
-    linear_combination centre = frame_error(d, geometry, 1, fit->x, fit->y);
-    return observe_gradient(d, filter,
-                            measure(filter, first, unit * fit->xr / fit->xx, unit * unit * tiles / fit->xx)) &&
-           observe_gradient(d, filter, measure(filter, second, (fit->yr - along * fit->xr) / yy, tiles / yy)) &&
-           observe_height(d, filter, measure(filter, centre, fit->residual, tiles / fit->weight));
+    measurement gradient[2] = {
+        {frame_error(d, geometry, 0, unit, unit * along), unit * fit->xr / fit->xx, unit * unit * tiles / fit->xx},
+        {frame_error(d, geometry, 0, 0, 1), (fit->yr - along * fit->xr) / yy, tiles / yy}};
+    measurement height = {frame_error(d, geometry, 1, fit->x, fit->y), fit->residual, tiles / fit->weight};
+    return observe_gradient(d, filter, gradient) && observe_height(d, filter, &height);
 }
 
 /* A plane is dropped unless taking it off makes the frame fit the map noticeably better. The frame then counts as
