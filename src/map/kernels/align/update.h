@@ -106,7 +106,7 @@ KERNEL bool observe_height(const map_data *d, drift_filter *filter, const measur
     double innovation = innovation_of(filter, height);
     if (excess > 0) {
         double gained = min_double(fabs(innovation), filter->slip_slack);
-        double rest = fabs(innovation) - gained;
+        double rest = max_double(excess - gained, 0);
         filter->covariance[GAIN][GAIN] += gained * gained;
         filter->covariance[JITTER_HEIGHT][JITTER_HEIGHT] += rest * rest;
     }
