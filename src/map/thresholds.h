@@ -112,13 +112,13 @@
 #define MAX_NOISE_CHANGE 4.0f
 
 /* The share of a cell's variance that its neighbours have too, since the same frames saw them. */
-#define SHARED_ERROR 0.5f
+#define SHARED_ERROR 0.3f
 
 /* A factor of the model's variance, before any frames have been compared. Real poses are worse than any data sheet. */
 #define FIRST_NOISE_SCALE 4.0f
 
 /* A factor of the model's variance. Frames that agree better still may share an error that comparing cannot show. */
-#define MIN_NOISE_SCALE 0.25f
+#define MIN_NOISE_SCALE 0.1f
 
 /* A factor of the model's variance. Frames that disagree by more are misplaced, and not noisy. */
 #define MAX_NOISE_SCALE 100.0f
@@ -228,7 +228,7 @@
 
 /* Rise over run. Tiles that rise by more than this and a step do not join up. Steeper ground is followed cell by cell.
  */
-#define MAX_GROUND_GRADIENT 0.4f
+#define MAX_GROUND_GRADIENT 0.3f
 
 /* Rise over run. Ground that rises towards the sensor's rays is seen, so unseen ground rises only gently. */
 #define HIDDEN_GRADIENT 0.05f
