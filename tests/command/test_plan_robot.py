@@ -147,7 +147,7 @@ def test_a_folder_is_graded_again_for_a_tighter_limit_and_for_a_looser_one(
 
 def test_limits_that_the_layers_cannot_answer_are_refused(tmp_path):
     out = yard(tmp_path)
-    assert "overhangs only up to 2.25 m" in refusal(plan(out, START, GOAL, "--set", "robot.height=3"))
+    assert "overhangs only up to 3 m" in refusal(plan(out, START, GOAL, "--set", "robot.height=3.5"))
     (out / "step.tif").unlink()
     assert "without step.tif" in refusal(plan(out, START, GOAL, "--set", "robot.max_step=0.1"))
 

@@ -141,6 +141,35 @@ TEST(version_1_is_graded_for_a_lower_robot) {
     relief_mapping_destroy(mapping);
 }
 
+/* The same drive, with cells of 0.2 m. */
+TEST(version_2_opens_and_goes_on) {
+    relief_mapping *mapping;
+    assert_ok(relief_mapping_resume("tests/fixtures/version-2.relief", NULL, &mapping, &error));
+    assert_int_equal(relief_mapping_sum_up(mapping)->frames, 56);
+    assert_ok(relief_mapping_add(mapping, &(relief_frame){.pose = {5.6, {4.8, 0, 0}, {0, 0, 0, 1}}}, &error));
+    relief_survey *survey = relief_mapping_survey(mapping);
+    assert_ok(relief_survey_capture(survey, &error));
+    const struct {
+        int column, row;
+        relief_layer layer;
+        double metres;
+    } places[] = {{0, 0, RELIEF_LAYER_ELEVATION, 0},
+                  {25, 0, RELIEF_LAYER_ELEVATION, 0},
+                  {0, 6, RELIEF_LAYER_ELEVATION, 0.4},
+                  {27, 6, RELIEF_LAYER_ELEVATION, 0.4},
+                  {12, -9, RELIEF_LAYER_CLEARANCE, 0.9}};
+    for (int i = 0; i < LENGTH(places); i++) {
+        relief_region cell = {places[i].column, places[i].row, 1, 1};
+        float value;
+        uint8_t cost;
+        assert_ok(relief_survey_read(survey, places[i].layer, cell, &value, &error));
+        assert_ok(relief_survey_read(survey, RELIEF_LAYER_COST, cell, &cost, &error));
+        assert_near(value, places[i].metres, 0.03);
+        assert_int_equal(cost == RELIEF_COST_LETHAL, places[i].metres > 0);
+    }
+    relief_mapping_destroy(mapping);
+}
+
 /* ---- A user's own storage, which knows neither names nor optional arrays ---- */
 
 typedef struct plain_sequence {
@@ -199,8 +228,8 @@ TEST(version_1_opens_from_a_plain_sequence_and_a_newer_version_is_refused) {
     read_site(run->survey, &later);
     assert_as_saved(&later);
 
-    ((uint8_t *)values.data)[sizeof(uint64_t) - 1] = 99;
-    storage.values = bytes_of(values.data, values.size);
+    uint64_t first_of_newer = (uint64_t)99 << 56;
+    storage.values = bytes_of(&first_of_newer, sizeof first_of_newer);
     assert_refused(relief_map_archive(start_trip(drive)->map, NULL, &storage.base), "version 99");
     relief_buffer_free(&values);
 }
@@ -210,6 +239,7 @@ int main(void) {
         cmocka_unit_test(version_1_keeps_its_heights_and_every_lethal_cell_while_mapping_goes_on),
         cmocka_unit_test(a_lethal_cell_of_version_1_is_free_once_it_is_seen_to_be),
         cmocka_unit_test(version_1_is_graded_for_a_lower_robot),
+        cmocka_unit_test(version_2_opens_and_goes_on),
         cmocka_unit_test(version_1_opens_from_a_plain_sequence_and_a_newer_version_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
