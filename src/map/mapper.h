@@ -47,7 +47,6 @@ struct relief_map {
     size_t point_capacity;
     map_sensor sensors[RELIEF_MAX_SENSORS];
     output_layer outputs[RELIEF_LAYER_COUNT];
-    uint8_t *lethal_distances; /* Working memory for the inflated cost. */
     memory_block blocks[MAX_BLOCKS];
 };
 

@@ -1,5 +1,6 @@
 #include "map/output.h"
 
+#include "map/buffers.h"
 #include "map/memory.h"
 
 size_t relief_layer_bytes(const relief_map *map, relief_layer layer) {
@@ -16,7 +17,11 @@ bool relief_outputs_create(relief_map *map) {
         else if (!relief_map_reserve(map, &output->visible, bytes, VISIBLE_MEMORY))
             return false;
     }
-    return relief_map_reserve(map, &map->lethal_distances, relief_layer_bytes(map, RELIEF_LAYER_COST), WORKING_MEMORY);
+    return true;
+}
+
+bool relief_outputs_reserve_inflation(relief_map *map) {
+    return relief_map_grow_buffer(map, SAMPLES, relief_layer_bytes(map, RELIEF_LAYER_COST) / sizeof(sample) + 1);
 }
 
 /* These change everywhere with every new estimate of the odometry's error. */
@@ -63,7 +68,7 @@ static void inflate_cost(relief_map *map) {
     export_layer(map, RELIEF_LAYER_COST);
     readout request = {.inflation = inflation_for(&map->config, map->data.model.side, map->data.model.side)};
     request.inflation.cost = map->outputs[RELIEF_LAYER_COST].working;
-    request.inflation.along_rows = map->lethal_distances;
+    request.inflation.along_rows = (uint8_t *)map->data.scratch.samples;
     request.inflation.inflated = output->working;
     read_out(map, MEASURE_ROWS, request);
     read_out(map, INFLATE_ROWS, request);
@@ -72,6 +77,7 @@ static void inflate_cost(relief_map *map) {
 
 relief_grid relief_map_device_layer(relief_map *map, relief_layer layer) {
     if ((unsigned)layer >= RELIEF_LAYER_COUNT) return (relief_grid){0};
+    if (layer == RELIEF_LAYER_INFLATED_COST && !relief_outputs_reserve_inflation(map)) return (relief_grid){0};
     if (layer == RELIEF_LAYER_INFLATED_COST)
         inflate_cost(map);
     else

@@ -5,6 +5,9 @@
 #include "map/mapper.h"
 
 bool relief_outputs_create(relief_map *map);
+
+/* Between frames the inflation borrows the memory of the samples. Once a sensor has been added, there is enough. */
+bool relief_outputs_reserve_inflation(relief_map *map);
 size_t relief_layer_bytes(const relief_map *map, relief_layer layer);
 
 /* Marks the layers as out of date where the newest frame has changed them. */

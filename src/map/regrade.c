@@ -32,6 +32,7 @@ typedef struct work_area {
     int64_t at[2]; /* Its first tile. */
     int side;      /* Cells. */
     float *planes[PLANES];
+    float *treads;
     uint32_t *grades;
 } work_area;
 
@@ -68,9 +69,10 @@ static void make_inputs(const work_area *area) {
         }
         planes[SURFACES][cell] = min_float(planes[SURFACES][cell], planes[TOPS][cell]);
         if (planes[TOPS][cell] == planes[SURFACES][cell]) planes[TOPS][cell] = 0;
-        if (planes[GROUNDS][cell] > 0) {
-            planes[BOUNDS][cell] = 0;
-        } else if (planes[TOPS][cell] > 0) {
+        /* A cell with a height has exported that in place of its bound. */
+        if (planes[TOPS][cell] + planes[SURFACES][cell] > 0)
+            planes[BOUNDS][cell] = planes[GROUNDS][cell] > 0 ? 0 : INFINITY;
+        if (planes[GROUNDS][cell] == 0 && planes[TOPS][cell] > 0) {
             planes[SURFACES][cell] = 0;
             planes[FLOORS][cell] += FLOOR_ERROR;
         }
@@ -90,9 +92,21 @@ static terrain_grid grid_of(const map_model *model, const work_area *area) {
                           .surface = area->planes[SURFACES],
                           .slope_x = area->planes[SLOPES_X],
                           .slope_y = area->planes[SLOPES_Y],
+                          .tread_x = area->treads,
+                          .tread_y = area->treads,
                           .step = area->planes[STEPS],
                           .roughness = area->planes[ROUGHNESSES],
                           .grade = area->grades};
+}
+
+/* Whether a cell lies between holes does not depend on the robot, so its old cost tells, unless that was lethal. The
+ * grader judges it by the tread, which is not kept: a level one finds the most holes, and an endless one finds none. */
+static uint32_t regrade_cell(const terrain_grid *grid, int cell, uint8_t old_cost) {
+    grid->tread_x[cell] = old_cost < RELIEF_COST_LETHAL ? INFINITY : 0;
+    terrain_grade(grid, cell);
+    if (grid->bound[cell] > 0) terrain_mark_drop(grid, cell);
+    uint32_t grade = grid->grade[cell];
+    return old_cost == RELIEF_COST_UNKNOWN && (uint8_t)grade != RELIEF_COST_LETHAL ? 0 : grade;
 }
 
 static void grade_square(const map_model *model, const work_area *area, tile_square square) {
@@ -101,10 +115,8 @@ static void grade_square(const map_model *model, const work_area *area, tile_squ
     for (int y = 0; y < square.side * TILE; y++) {
         for (int x = 0; x < square.side * TILE; x++) {
             int cell = (y + border) * area->side + x + border;
-            terrain_grade(&grid, cell);
-            if (grid.bound[cell] > 0) terrain_mark_drop(&grid, cell);
-            uint32_t grade = grid.grade[cell];
             int index = (tile_of(y) * square.side + tile_of(x)) * TILE_CELLS + place_in_tile(x, y);
+            uint32_t grade = regrade_cell(&grid, cell, square.costs[index]);
             square.costs[index] = grade & GRADE_KNOWN ? (uint8_t)grade : UNKNOWN_BYTE;
             square.reasons[index] = grade & GRADE_KNOWN ? (uint8_t)(grade >> GRADE_REASON_SHIFT) : UNKNOWN_BYTE;
         }
@@ -116,8 +128,9 @@ relief_status relief_regrade_tiles(const map_model *model, tile_source source, t
     work_area area = {.at = {square.at[0] - model->spacing, square.at[1] - model->spacing},
                       .side = (square.side + 2 * model->spacing) * TILE};
     size_t cells = (size_t)area.side * area.side;
-    float *memory = malloc((PLANES + 1) * cells * sizeof *memory);
+    float *memory = malloc((PLANES + 2) * cells * sizeof *memory);
     if (!memory) return OUT_OF_MEMORY(error);
+    area.treads = memory + (PLANES + 1) * cells;
     area.grades = (uint32_t *)(memory + PLANES * cells);
     relief_status status = RELIEF_OK;
     for (int plane = 0; plane < PLANES && status == RELIEF_OK; plane++) {

@@ -16,7 +16,7 @@ typedef struct tile_source {
     const void *context;
 } tile_source;
 
-/* A square of tiles, and where its results go. They go one tile after another, row by row. */
+/* A square of tiles, with its costs, which are replaced, and room for its reasons. Both go tile by tile, row by row. */
 typedef struct tile_square {
     int64_t at[2];
     int side;

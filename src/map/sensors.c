@@ -4,6 +4,7 @@
 #include "map/buffers.h"
 #include "map/camera.h"
 #include "map/memory.h"
+#include "map/output.h"
 
 enum { DEFAULT_POINT_CAPACITY = 131072 };
 
@@ -78,6 +79,7 @@ relief_status relief_map_add_sensor(relief_map *map, const relief_sensor_config 
         TRY(relief_camera_prepare(map, added, error));
     else
         TRY(prepare_lidar(map, &added->model, error));
+    if (!relief_outputs_reserve_inflation(map)) return OUT_OF_MEMORY(error);
     TRY(add_body_state(map, error));
     *index = model->sensor_count++;
     model->anchor = choose_anchor(map);

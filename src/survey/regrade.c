@@ -25,6 +25,9 @@ static relief_status regrade_block(relief_survey *survey, const sparse_cell *blo
     static const uint8_t no_marks[BLOCK_CELLS];
     uint8_t costs[BLOCK_CELLS];
     uint8_t reasons[BLOCK_CELLS];
+    uint8_t *old_costs;
+    TRY(relief_store_block_layer(&survey->store, block, RELIEF_LAYER_COST, false, &old_costs, error));
+    memcpy(costs, old_costs, sizeof costs);
     tile_square square = {{block->at[0] * BLOCK_SIDE, block->at[1] * BLOCK_SIDE}, BLOCK_SIDE, costs, reasons};
     TRY(relief_regrade_tiles(&survey->map->data.model, (tile_source){lend_tile, survey}, square, error));
     TRY(put_bytes(&survey->store, block, RELIEF_LAYER_COST, costs, error));
