@@ -93,8 +93,9 @@ export function describeCell({pyramid, reasons}, tile, cell) {
     const rows = [['Place', positionText(x, y)]];
     if (tile.level) rows.push(['Worst within', `${distanceText(size)}, ${formatFixed(100 * value.seen, 0, '%')} seen`]);
     if (Number.isFinite(value.elevation)) {
+        const label = value.filled ? `Elevation, ${HEIGHT_SOURCES[value.filled]}` : 'Elevation';
         rows.push(
-            [value.filled ? `Elevation, ${HEIGHT_SOURCES[value.filled]}` : 'Elevation', formatFixed(value.elevation, 3, 'm')],
+            [label, formatFixed(value.elevation, 3, 'm')],
             ['Uncertainty', formatFixed(1000 * value.deviation, 1, 'mm')],
             ['Slope', formatFixed(value.slope, 1, '°')],
             ['Step', formatFixed(100 * value.step, 1, 'cm')],

@@ -66,7 +66,7 @@ KERNEL int list_calibrations(const map_data *d, const drift_filter *filter, cali
 /* This is a likelihood-ratio test: the frames so far must fit clearly better with the correction than without it.
  * One that is in use is dropped a sigma later than it is taken up, so that it does not flicker. */
 KERNEL double applied_value(calibration c, double mean, double variance, bool is_in_use) {
-    double sigmas = GATE_SIGMAS - (is_in_use ? 1 : 0);
+    double sigmas = is_in_use ? GATE_SIGMAS - 1 : GATE_SIGMAS;
     if (mean * mean <= sigmas * sigmas * (variance + c.noise)) return 0;
     return clamp_double(mean, -GATE_SIGMAS * c.sigma, GATE_SIGMAS * c.sigma);
 }

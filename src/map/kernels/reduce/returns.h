@@ -31,12 +31,17 @@ KERNEL int status_unless(int status, bool sound, relief_drop cause) {
 KERNEL void mask_body(const map_data *d, return_span *span, int count) {
     for (int box = 0; box < d->model.robot.body_count; box++) {
         /* The base's axes in the sensor's frame, and the box's extent along each. */
-        float along[3][3], low[3], high[3];
+        float along[3][3];
+        float low[3];
+        float high[3];
         UNROLLED for (int k = 0; k < 3; k++) {
             vector axis = rotated(inverse_of(d->frame.sensor.facing), unit_axis(k));
             float origin = (float)dot(d->frame.sensor.position, unit_axis(k));
-            along[k][0] = (float)axis.x, along[k][1] = (float)axis.y, along[k][2] = (float)axis.z;
-            low[k] = d->model.robot.body[box].min[k] - origin, high[k] = d->model.robot.body[box].max[k] - origin;
+            along[k][0] = (float)axis.x;
+            along[k][1] = (float)axis.y;
+            along[k][2] = (float)axis.z;
+            low[k] = d->model.robot.body[box].min[k] - origin;
+            high[k] = d->model.robot.body[box].max[k] - origin;
         }
         VECTORISED for (int i = 0; i < count; i++) {
             bool outside = false;
@@ -56,14 +61,20 @@ typedef struct window_transform {
 } window_transform;
 
 KERNEL window_transform window_transform_of(const map_data *d) {
-    float fine = 256 / d->model.resolution, tile_side = 256 * TILE;
+    float fine = 256 / d->model.resolution;
+    float tile_side = 256 * TILE;
     window_transform l;
-    UNROLLED for (int k = 0; k < 3; k++) l.x[k] = d->scratch.placement->axes[k][0] * fine,
-                                         l.y[k] = d->scratch.placement->axes[k][1] * fine,
-                                         l.rise[k] = d->scratch.placement->axes[k][2];
-    l.x[3] = d->scratch.placement->origin[0] * 256, l.y[3] = d->scratch.placement->origin[1] * 256;
-    l.x0 = (float)d->frame.view.x0 * tile_side, l.x1 = (float)d->frame.view.x1 * tile_side;
-    l.y0 = (float)d->frame.view.y0 * tile_side, l.y1 = (float)d->frame.view.y1 * tile_side;
+    UNROLLED for (int k = 0; k < 3; k++) {
+        l.x[k] = d->scratch.placement->axes[k][0] * fine;
+        l.y[k] = d->scratch.placement->axes[k][1] * fine;
+        l.rise[k] = d->scratch.placement->axes[k][2];
+    }
+    l.x[3] = d->scratch.placement->origin[0] * 256;
+    l.y[3] = d->scratch.placement->origin[1] * 256;
+    l.x0 = (float)d->frame.view.x0 * tile_side;
+    l.x1 = (float)d->frame.view.x1 * tile_side;
+    l.y0 = (float)d->frame.view.y0 * tile_side;
+    l.y1 = (float)d->frame.view.y1 * tile_side;
     return l;
 }
 
@@ -73,7 +84,9 @@ KERNEL bool locate(const window_transform *l, float x, float y, float z, int *fi
     float v = l->y[0] * x + l->y[1] * y + l->y[2] * z + l->y[3];
     float w = l->rise[0] * x + l->rise[1] * y + l->rise[2] * z;
     bool inside = (u >= l->x0) & (u < l->x1) & (v >= l->y0) & (v < l->y1) & (fabsf(w) < MAX_HEIGHT_FROM_SENSOR);
-    *fine_x = (int)(inside ? u : 0), *fine_y = (int)(inside ? v : 0), *rise = inside ? w : 0;
+    *fine_x = (int)(inside ? u : 0);
+    *fine_y = (int)(inside ? v : 0);
+    *rise = inside ? w : 0;
     return inside;
 }
 
