@@ -108,6 +108,7 @@ static void exchange_columns(const map_data *d, relief_archive *a) {
     SERIALISE_EACH(a, "column.occupied", columns, count, occupied);
     SERIALISE_EACH(a, "column.solid", columns, count, solid);
     SERIALISE_ROWS(a, "column.voxels", columns->voxels->low, count, sizeof columns->voxels, sizeof *columns);
+    SERIALISE_ROWS(a, "column.offset", *(uint8_t *)columns->offset, count, 2, sizeof *columns);
     for (size_t i = 0; i < count && a->is_loading && serialise_check(a, is_possible_column(columns + i), "column"); i++)
         if (saved.model.voxel_height != d->model.voxel_height) resample_column(d, &saved, columns + i);
 }

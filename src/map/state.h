@@ -24,6 +24,7 @@ typedef struct voxel_column {
     uint16_t occupied; /* The voxels that have had a return. */
     uint16_t solid;    /* Those whose returns are more than clutter. */
     uint16_t hit;      /* Those that had a return in this frame. */
+    int8_t offset[2];  /* Where in the cell the newest returns lay, in 256ths from its centre. */
     voxel_record voxels[COLUMN_VOXELS];
 } voxel_column;
 

@@ -88,7 +88,7 @@ KERNEL void find_swept_tile(const map_data *d, int tile_x, int tile_y) {
 
 KERNEL void bound_cell(const map_data *d, int x, int y) {
     int cell = cell_index(d, x, y);
-    sight_line line = sight_line_to(d, x, y);
+    sight_line line = sight_line_to(d, cell_centre(x), cell_centre(y));
     uint32_t descent = descent_over(d, line.x, line.y, line.run * (1 / d->model.resolution));
     float fall = (float_from_bits(descent) - DESCENT_OFFSET) * line.run;
     /* Range noise does not move a ray, but the errors of poses do. */
@@ -120,7 +120,7 @@ KERNEL void look_through_ground(const map_data *d, int x, int y) {
     d->scratch.measured_count[cell] = 0;
     float surface = layer_of(d, SURFACE)[cell];
     if (surface == 0) return;
-    sight_line line = sight_line_to(d, x, y);
+    sight_line line = sight_line_to(d, cell_centre(x), cell_centre(y));
     float gradient_x = layer_of(d, TREAD_X)[cell];
     float gradient_y = layer_of(d, TREAD_Y)[cell];
     float fall = fabsf(line.level - surface + gradient_x * line.x + gradient_y * line.y) + MIN_HALF_EXTENT;

@@ -29,13 +29,12 @@ KERNEL target extent_of(const map_data *d, const voxel_column *c, int k, sight_l
     if (!(c->solid >> k & 1)) return t;
     float bottom = voxel_bottom(d, c, k);
     float top = voxel_top(d, c, k);
-    /* Returns that lie close above each other come from one thing, which fills the space between them. */
     bool joins_below = k > 0 && c->solid >> (k - 1) & 1 && bottom - voxel_top(d, c, k - 1) < d->model.voxel_height;
     bool joins_above = c->solid >> (k + 1) & 1 && voxel_bottom(d, c, k + 1) - top < d->model.voxel_height;
-    /* A few returns show little of a thing, and most things go on downwards. */
-    float unseen = d->model.voxel_height / squared((float)c->voxels[k].hits);
+    /* A return or two show little of a thing, and most things go on downwards. */
+    float unseen = d->model.voxel_height / squared(squared((float)c->voxels[k].hits));
     /* A slanting ray meets even a flat top somewhere in the cell. */
-    float slant = MIN_HALF_EXTENT + 0.7f * d->model.resolution * fabsf(top - line.level) / line.run;
+    float slant = MIN_HALF_EXTENT + 0.25f * d->model.resolution * fabsf(top - line.level) / line.run;
     if (!joins_below) t.low = bottom - max_float(unseen, slant);
     if (!joins_above) t.high = top + slant;
     return t;
@@ -90,7 +89,8 @@ KERNEL bool is_inside_robot(const map_data *d, const voxel_column *c, int k, int
 
 KERNEL void update_column(const map_data *d, int x, int y) {
     voxel_column *c = column_at(d, x, y);
-    sight_line line = sight_line_to(d, x, y);
+    sight_line line =
+        sight_line_to(d, cell_centre(x) + (float)c->offset[0] / 256, cell_centre(y) + (float)c->offset[1] / 256);
     for (uint32_t left = c->hit; left; left &= left - 1) {
         int k = lowest_bit(left);
         if (c->solid >> k & 1) {

@@ -9,17 +9,18 @@
 #include "map/kernels/reduce/noise.h"
 #include "map/kernels/reduce/range_image.h"
 
-/* The way from the sensor to a cell's centre. */
+/* The way from the sensor to a place on the map. */
 typedef struct sight_line {
     float x, y, run; /* Metres, in the plane. */
     float level;     /* The sensor's height, as this frame is corrected at the cell. */
 } sight_line;
 
-KERNEL sight_line sight_line_to(const map_data *d, int x, int y) {
+/* The place is given in cells. */
+KERNEL sight_line sight_line_to(const map_data *d, float x, float y) {
     const sensor_placement *placement = d->scratch.placement;
     sight_line line;
-    line.x = from_sensor(d, 0, cell_centre(x));
-    line.y = from_sensor(d, 1, cell_centre(y));
+    line.x = from_sensor(d, 0, x);
+    line.y = from_sensor(d, 1, y);
     line.run = max_float(sqrtf(line.x * line.x + line.y * line.y), 0.5f * d->model.resolution);
     line.level = placement->origin[2] - height_on(placement->correction, line.x, line.y);
     return line;

@@ -99,6 +99,9 @@ KERNEL void mark_voxels(const map_data *d, int x, int y, tangent_plane tangent, 
     voxel_hit hits[COLUMN_VOXELS];
     uint32_t hit = 0;
     uint32_t too_high = 0;
+    int count = 0;
+    int sum_x = 0;
+    int sum_y = 0;
     float quanta = 256 / d->model.voxel_height;
     for (const sample *s = first_sample(d, cell_index(d, x, y)); is_sample(d, s); s = next_sample(d, s)) {
         float height = height_over(tangent, s);
@@ -115,17 +118,24 @@ KERNEL void mark_voxels(const map_data *d, int x, int y, tangent_plane tangent, 
                            before.returns + s->returns};
         hits[k] = after;
         hit |= 1u << k;
+        count++;
+        sum_x += s->x;
+        sum_y += s->y;
     }
     count_dropped(d, tile_of(y), RELIEF_DROP_TOO_HIGH, too_high);
     if (!hit) return;
 
     for (uint32_t left = hit; left; left &= left - 1) {
         int k = lowest_bit(left);
+        /* Returns that lie close above each other come from one thing, which fills the space between them. */
+        if (hit << 1 >> k & 1 && hits[k].low < hits[k - 1].high) hits[k].low = 0;
         add_hit(d, &c->voxels[k], hits[k]);
         if (!c->solid && hits[k].returns == 1) count_if_clutter(d, x, y, floor, voxel_top(d, c, k));
     }
     c->occupied |= (uint16_t)hit;
     c->hit = (uint16_t)hit;
+    c->offset[0] = (int8_t)(sum_x / count - 128);
+    c->offset[1] = (int8_t)(sum_y / count - 128);
     shared_set_bits(d, &tile_at(d, tile_of(x), tile_of(y))->columns, bit_in_tile(x, y));
 }
 
