@@ -112,7 +112,7 @@
 #define MAX_NOISE_CHANGE 4.0f
 
 /* The share of a cell's variance that its neighbours have too, since the same frames saw them. */
-#define SHARED_ERROR 0.3f
+#define SHARED_ERROR 0.25f
 
 /* A factor of the model's variance, before any frames have been compared. Real poses are worse than any data sheet. */
 #define FIRST_NOISE_SCALE 4.0f

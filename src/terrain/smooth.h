@@ -28,9 +28,9 @@ PORTABLE pair_prediction predict_from_pair(const terrain_grid *grid, int cell, i
     /* This is (miss / 2)^2 <= gate * (1 / weight + 1 / own weight), without divisions. It always holds in a hole. */
     bool agrees = weight * (miss * miss * weights[0] - 4 * SMOOTH_GATE) <= 4 * SMOOTH_GATE * weights[0];
     /* Across a hole the two may differ by more, as far as their noise explains it. Each limit is taken as a weight. */
-    const float strictest = 4 * SMOOTH_GATE / (SMOOTH_MAX_EDGE * SMOOTH_MAX_EDGE);
-    const float loosest = 4 * SMOOTH_GATE / (HOLE_MAX_EDGE * HOLE_MAX_EDGE);
-    bool is_even = edge * edge * clamp_float(weight, weights[0] > 0 ? strictest : loosest, strictest) < 4 * SMOOTH_GATE;
+    const float strictest = 4 * HOLE_GATE / (SMOOTH_MAX_EDGE * SMOOTH_MAX_EDGE);
+    const float loosest = 4 * HOLE_GATE / (HOLE_MAX_EDGE * HOLE_MAX_EDGE);
+    bool is_even = edge * edge * clamp_float(weight, weights[0] > 0 ? strictest : loosest, strictest) < 4 * HOLE_GATE;
     weight = blend(agrees & is_even, weight, 0);
     pair_prediction prediction = {weight, weight * miss, blend(weight > 0, fabsf(edge), 0)};
     return prediction;

@@ -5,9 +5,9 @@
 
 /* ---- Smoothing and filling ---- */
 
-/* Variances. A pair of cells that predicts the cell between them worse than about 2.5 sigmas lies on another surface.
+/* Variances. A pair of cells that predicts the cell between them worse than 3 sigmas lies on another surface.
  */
-#define SMOOTH_GATE 6.0f
+#define SMOOTH_GATE 9.0f
 
 /* Metres. Real ground is never quite a plane, so no pair predicts a cell better than this. */
 #define SMOOTH_MIN_SIGMA 0.0012f
@@ -17,6 +17,9 @@
 
 /* Metres, the same across a hole. It is looser, since the slope there is less well known. */
 #define HOLE_MAX_EDGE 0.05f
+
+/* Variances between the two rims of a hole. It is tighter, since a rim that lies lower may be the wall of a trench. */
+#define HOLE_GATE 5.0f
 
 /* Metres. A hole whose upper bound lies further than noise under the filled height is a real one, and stays open. */
 #define HOLE_MAX_DEPTH 0.005f

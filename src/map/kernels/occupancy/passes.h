@@ -121,9 +121,9 @@ KERNEL float camera_passes(const map_data *d, sight_line line, target t) {
     if (!project_point(d, line.x, line.y, t.high - line.level, &high)) high = low;
     uint32_t limit = inverse_order_of(passing_range(d, max_float(low.depth, high.depth), t.overshoot));
 
-    /* Half a cell to the side, in the image. A camera may be mounted at any roll. */
+    /* A quarter of a cell to the side, in the image. A camera may be mounted at any roll. */
     const float(*axes)[3] = d->scratch.placement->axes;
-    float half = 0.5f * d->model.resolution / (line.run * low.depth);
+    float half = 0.25f * d->model.resolution / (line.run * low.depth);
     float side_column = (axes[0][1] * line.x - axes[0][0] * line.y) * half * camera->fx / (float)camera->block_width;
     float side_row = (axes[1][1] * line.x - axes[1][0] * line.y) * half * camera->fy / (float)camera->block_height;
     int passed = 0;
