@@ -21,13 +21,18 @@ PORTABLE float closed_ceiling(const terrain_grid *grid, int cell) {
     return float_from_bits(0 - max_uint32(max_uint32(across, corner), 0 - float_bits(ceiling[0])));
 }
 
-/* One return in a corner gives a whole cell its ground. Between two real holes, that would bridge a narrow trench. */
+/* One return in a corner gives a whole cell its ground. That would bridge a narrow trench, where the cell has holes on
+ * two sides and a ray has gone down into one. */
 PORTABLE bool is_between_holes(const terrain_grid *grid, int cell) {
     float sunken = sunken_height(grid, cell, grid->surface[cell]);
-    return is_bounded_under(grid, cell + 1, sunken) + is_bounded_under(grid, cell - 1, sunken) +
-               is_bounded_under(grid, cell + grid->stride, sunken) +
-               is_bounded_under(grid, cell - grid->stride, sunken) >=
-           2;
+    int holes = 0;
+    bool is_real = false;
+    UNROLLED for (int side = 0; side < 4; side++) {
+        int beside = cell + (side & 1 ? 1 : -1) * (side & 2 ? grid->stride : 1);
+        holes += grid->surface[beside] == 0;
+        is_real |= (grid->surface[beside] == 0) & is_bounded_under(grid, beside, sunken);
+    }
+    return is_real & (holes >= 2);
 }
 
 /* What is judged of a cell. */
