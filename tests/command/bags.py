@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from ros import ROS2
-from scene import relief, run_map, value_at
+from scene import BLOCK_TOP, relief, run_map, value_at
 
 
 def write_rows(tmp_path, rows):
@@ -46,4 +46,4 @@ def assert_near(out, clean_map):
 
 
 def assert_block_is_mapped(out):
-    assert value_at(out / "elevation.tif", 3.3, 1.55) == pytest.approx(0.655, abs=0.001)
+    assert value_at(out / "elevation.tif", 3.3, 1.55) == pytest.approx(BLOCK_TOP, abs=0.001)

@@ -10,6 +10,8 @@ import pytest
 from PIL import Image
 
 RELIEF = os.environ["RELIEF"]
+# The cells of the block from y = 1.5 to 1.6 have the height of their highest returns, which lie at y = 1.575.
+BLOCK_TOP = 0.6575
 RIG = """poses: poses.txt
 robot: {height: 1.5, max_step: 0.2}
 sensors:

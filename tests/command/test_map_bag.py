@@ -5,7 +5,7 @@ import pytest
 from mcap.reader import make_reader
 from rosbags.highlevel import AnyReader
 
-from scene import run_map
+from scene import BLOCK_TOP, run_map
 from ros import grid_map_value, occupancy_value
 
 
@@ -29,7 +29,7 @@ def test_rosbags_decodes_it_by_its_own_definitions(bag):
     grid = last["/relief/grid_map"]
     occupancy = last["/relief/occupancy"]
     assert grid.header.frame_id == occupancy.header.frame_id == "odom"
-    for x, y, height in ((3.35, 1.55, 0.655), (3.35, -1.55, -0.155), (-2.05, 1.55, 0.155)):
+    for x, y, height in ((3.35, 1.55, BLOCK_TOP), (3.35, -1.55, -0.155), (-2.05, 1.55, 0.155)):
         assert grid_map_value(grid, "elevation", x, y) == pytest.approx(height, abs=0.001)
     assert np.isnan(grid_map_value(grid, "cost", -8, 8)) and occupancy_value(occupancy, -8, 8) == -1
     assert grid_map_value(grid, "cost", 3.05, 1.55) == 254 and occupancy_value(occupancy, 3.05, 1.55) == 100

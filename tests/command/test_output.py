@@ -11,7 +11,7 @@ import pytest
 import yaml
 from PIL import Image
 
-from scene import RELIEF, contents, edit, relief, run_map, summary, value_at
+from scene import BLOCK_TOP, RELIEF, contents, edit, relief, run_map, summary, value_at
 
 ROOT = Path(__file__).resolve().parents[2]
 CAMPUS = ROOT.parent / "shared/data/recordings/campus"
@@ -22,7 +22,7 @@ def gdal_value(path, x, y):
 
 
 def test_gdal_reads_the_layers_the_right_way_round(clean_map):
-    assert gdal_value(clean_map / "elevation.tif", 3.35, 1.55) == pytest.approx(0.655, abs=0.001)
+    assert gdal_value(clean_map / "elevation.tif", 3.35, 1.55) == pytest.approx(BLOCK_TOP, abs=0.001)
     assert gdal_value(clean_map / "elevation.tif", 3.35, -1.55) == pytest.approx(-0.155, abs=0.001)
     assert gdal_value(clean_map / "elevation.tif", 0.55, -5.05) == pytest.approx(-0.505, abs=0.002)
     assert gdal_value(clean_map / "slope.tif", -1, 0) == pytest.approx(np.degrees(np.arctan(0.1)), abs=0.02)

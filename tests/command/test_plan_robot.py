@@ -173,12 +173,16 @@ def test_a_step_limit_that_was_set_holds_on_coarse_cells(tmp_path, share):
     assert ground_at(model, 10.5, 5, "--set", "robot.max_roughness=0.08") == "free"
 
 
-@pytest.mark.parametrize("top, expected", [(1, "no_path"), (-1, "no_path"), (0.1, "found")])
+@pytest.mark.parametrize("top, expected", [(1, "goal_blocked"), (-1, "no_path"), (0.1, "found")])
 def test_unknown_cells_do_not_lead_onto_another_level(tmp_path, top, expected):
-    """Only a narrow gap shows the cliff. The far sides of the upper level lie open to unknown ground."""
+    """Only a narrow gap shows the cliff. The far sides of the other level lie open to unknown ground.
+
+    A level far above the robot's, with no way up to it, is already an obstacle in the map.
+    """
     out = yard(tmp_path, lambda x, y: np.where(x < 3, 0, np.where(x < 3.8, np.nan, top)))
     flags = *SMALL, "--set", "unknown=allowed"
     assert outcome(out, *flags) == expected
+    assert outcome(out, *flags, start=GOAL, goal=START) == expected.replace("goal", "start")
     assert outcome(out, *flags, goal=(14, 0, 0)) == "found"
 
 

@@ -8,7 +8,7 @@ from PIL import Image
 
 from bags import assert_block_is_mapped, assert_near, elevation, inspect_rows, map_rows, refusal, suggested_flags
 from ros import CAMERA_MOUNT, LIDAR_MOUNT, POSE_TIMES, ROS2
-from scene import depth_image, layers, lidar_scan, run_map, summary, value_at
+from scene import BLOCK_TOP, depth_image, layers, lidar_scan, run_map, summary, value_at
 
 IDENTITY = [0, 0, 0, 0, 0, 0, 1]
 CAMERA = ("base_link", "camera_optical", CAMERA_MOUNT)
@@ -306,7 +306,7 @@ def test_point_times(tmp_path, start, field, value, shift):
     rows += [(t, "/points", ROS2.cloud(t, points, layout=f"x:f4 y:f4 z:f4 {field}", **{field[:-3]: value(t)}))]
     out = map_rows(tmp_path, rows)
     heights = [value_at(out / "elevation.tif", x, 1.55) for x in (2.85, 3.15, 3.45, 3.75)]
-    assert heights == pytest.approx([0.155, 0.655, 0.655, 0.155], abs=0.001)
+    assert heights == pytest.approx([0.155, BLOCK_TOP, BLOCK_TOP, 0.155], abs=0.001)
 
 
 def straight_drive(stamp=lambda x: 100 + x, recorded=None, place=lambda x: x):
