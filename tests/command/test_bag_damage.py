@@ -33,9 +33,11 @@ def damaged_map(tmp_path, bag):
 def test_a_cut_bag_is_mapped_up_to_the_cut(tmp_path, ros, write):
     rows = ros.drive()
     noise = np.random.default_rng(1)
+    scan = lidar_scan(1)[::3]
+    scan = scan[1 + scan[:, 0] < 3.6]  # Rays to the ground behind the block would pass through it, and so clear it.
     for t in range(102, 142):
         rows += [(t, "/tf", ros.tf(t, ("odom", "base_link", [1, 0, 0, 0, 0, 0, 1])))]
-        rows += [(t, "/lidar/points", ros.cloud(t, (lidar_scan(1) + noise.normal(0, 1e-4, (1, 3)))[::3]))]
+        rows += [(t, "/lidar/points", ros.cloud(t, scan + noise.normal(0, 1e-4, (1, 3))))]
     bag = write(tmp_path / "cut.bag", rows)
     bag.write_bytes(bag.read_bytes()[: int(0.6 * bag.stat().st_size)])
     frames, message = damaged_map(tmp_path, bag)
