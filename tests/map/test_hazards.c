@@ -41,7 +41,9 @@ TEST(a_roof_is_lethal_only_for_a_robot_that_is_taller) {
 
 TEST(a_roof_at_the_foot_of_a_hill_is_not_ground) {
     sim_drive drive = drive_with(BOTH);
-    drive.world.grade[0] = -0.09, drive.speed = 2, drive.seconds = 5;
+    drive.world.grade[0] = -0.09;
+    drive.speed = 2;
+    drive.seconds = 5;
     sim_add_box(&drive.world, 14, 0, 2.4, 5, 1.9, 2.4);
     statistics height = over_area(whole_trip(drive), RELIEF_LAYER_ELEVATION, (area){12, -2, 15, 2});
     assert_near(height.lethal, 0, 0);
@@ -53,7 +55,8 @@ TEST(a_person_is_lethal_at_once_and_leaves_no_trail) {
         sim_drive drive = drive_with(sensors);
         drive.speed = 0.5;
         sim_box *person = sim_add_box(&drive.world, 4, -3.9, 0.4, 0.4, -1, 1.75);
-        person->appears = 1.99, person->velocity[1] = 1.3;
+        person->appears = 1.99;
+        person->velocity[1] = 1.3;
         trip *t = drive_until(start_trip(drive), 2.02);
         assert_true(lethal_share(t, (area){3.7, -1.6, 4.3, -1}) > 0);
         assert_near(lethal_share(drive_until(t, 4), (area){3, -2, 5, -0.3}), 0, 0);
@@ -80,7 +83,8 @@ TEST(a_blinded_sensor_clears_nothing) {
     trip *t = drive_until(start_trip(drive), 1);
     t->drive.seconds = 5;
     while (render_frame(t))
-        memset(t->memory, 0, sim_frame_bytes(&drive)), map_frame(t);
+        memset(t->memory, 0, sim_frame_bytes(&drive));
+    map_frame(t);
     assert_near(lethal_share(t, (area){3, -0.8, 3.1, 0.8}), 1, 0);
 }
 
@@ -94,7 +98,8 @@ TEST(a_ditch_is_never_paved_over_and_turns_lethal) {
         sim_drive drive = drive_with(sensors);
         sim_add_box(&drive.world, 6.5, 0, 0.6, 6, -0.8, 0)->is_pit = true;
         trip *t = start_trip(drive);
-        while (t->drive.seconds = 3, render_frame(t)) {
+        t->drive.seconds = 3;
+        while (render_frame(t)) {
             map_frame(t);
             statistics middle = over_area(t, RELIEF_LAYER_COST, (area){6.4, -1, 6.6, 1});
             assert_near(middle.unknown + middle.lethal, 1, 1e-9);
@@ -125,8 +130,11 @@ TEST(a_hill_that_rises_above_the_sensor_is_ground) {
 TEST(a_small_robot_tells_a_small_rock_from_noise) {
     for (int sensor = CAMERA; sensor <= LIDAR; sensor++) {
         sim_drive drive = drive_with(sensor);
-        drive.speed = 1, drive.world.swell = 0.15, drive.rig.sensors[0].config.mount[2] = 0.3;
-        drive.rig.config.robot.height = 0.4f, drive.rig.config.robot.max_step = 0.05f;
+        drive.speed = 1;
+        drive.world.swell = 0.15;
+        drive.rig.sensors[0].config.mount[2] = 0.3;
+        drive.rig.config.robot.height = 0.4f;
+        drive.rig.config.robot.max_step = 0.05f;
         sim_add_box(&drive.world, 4.5, 1, 0.3, 0.3, -1, 0.08);
         trip *t = whole_trip(drive);
         assert_near(lethal_share(t, (area){4.3, 0.9, 4.4, 1.1}), 1, 0);
@@ -148,9 +156,14 @@ TEST(a_cliff_is_lethal_once_rays_go_over_its_edge) {
 TEST(the_ground_under_the_robot_is_known_only_when_the_rig_says_where_it_is) {
     for (int given = 0; given < 3; given++) {
         sim_drive drive = drive_with(BOTH);
-        drive.speed = 0, drive.seconds = 0.3, drive.world.grade[0] = 0.1;
+        drive.speed = 0;
+        drive.seconds = 0.3;
+        drive.world.grade[0] = 0.1;
         relief_robot *robot = &drive.rig.config.robot;
-        if (given > 0) robot->footprint[0] = 1.2f, robot->footprint[1] = 0.8f;
+        if (given > 0) {
+            robot->footprint[0] = 1.2f;
+            robot->footprint[1] = 0.8f;
+        }
         if (given > 1) robot->base_height = 0;
         trip *t = whole_trip(drive);
         statistics under = over_area(t, RELIEF_LAYER_ELEVATION, (area){-0.5, -0.3, 0.5, 0.3});
@@ -168,7 +181,9 @@ static double on_the_bridge(const sim_drive *drive, double x, double y) {
 
 TEST(on_a_bridge_the_surface_is_its_deck) {
     sim_drive drive = drive_with(BOTH);
-    drive.speed = 2, drive.seconds = 9, drive.floor = on_the_bridge;
+    drive.speed = 2;
+    drive.seconds = 9;
+    drive.floor = on_the_bridge;
     sim_add_box(&drive.world, 8, 0, 12, 4, -1, 0)->top_gradient = 0.2;
     sim_add_box(&drive.world, 24, 0, 20, 4, 2.2, 2.4);
     trip *t = whole_trip(drive);
@@ -182,7 +197,8 @@ TEST(on_a_bridge_the_surface_is_its_deck) {
 
 TEST(under_a_bridge_the_surface_is_the_road) {
     sim_drive drive = drive_with(BOTH);
-    drive.speed = 2, drive.seconds = 5;
+    drive.speed = 2;
+    drive.seconds = 5;
     sim_add_box(&drive.world, 10, 0, 8, 30, 2.2, 2.6);
     statistics road = over_area(whole_trip(drive), RELIEF_LAYER_ELEVATION, (area){6, -3, 14, 3});
     assert_near(road.rms, 0, 0.002);
@@ -192,7 +208,10 @@ TEST(under_a_bridge_the_surface_is_the_road) {
 /* The robot maps the ground floor, rides a lift, and then stands on the floor above it. */
 TEST(an_upper_floor_replaces_the_one_below) {
     sim_drive drive = drive_with(LIDAR);
-    drive.speed = 0, drive.lift[0] = 1, drive.lift[1] = 2.9, drive.lift[2] = 3;
+    drive.speed = 0;
+    drive.lift[0] = 1;
+    drive.lift[1] = 2.9;
+    drive.lift[2] = 3;
     sim_add_box(&drive.world, 0, 0, 16, 16, 2.7, 3)->appears = 2.95;
     trip *t = start_trip(drive);
     statistics floor = over_area(drive_until(t, 5), RELIEF_LAYER_ELEVATION, (area){2, -3, 5, 3});
@@ -202,7 +221,8 @@ TEST(an_upper_floor_replaces_the_one_below) {
 
 TEST(dust_that_the_robot_drives_through_is_cleared_and_no_other) {
     sim_drive drive = drive_with(LIDAR);
-    drive.rig.config.robot.footprint[0] = 1.2f, drive.rig.config.robot.footprint[1] = 0.8f;
+    drive.rig.config.robot.footprint[0] = 1.2f;
+    drive.rig.config.robot.footprint[1] = 0.8f;
     trip *t = drive_until(start_trip(drive), 1);
     float specks[][3] = {{2, 0.05f, -0.4f}, {2, 0.05f, -0.41f}, {2, 0.65f, -0.4f}, {2, 0.65f, -0.41f}};
     relief_pose pose = t->frame.pose;
@@ -211,7 +231,8 @@ TEST(dust_that_the_robot_drives_through_is_cleared_and_no_other) {
     map_frame(t);
     assert_int_equal(value_at(t, RELIEF_LAYER_REASON, 3.55, 0.05), RELIEF_REASON_OVERHANG);
     for (t->frame.cloud.count = 0; t->frame.pose.position[0] < 3.5; t->frame.pose.position[0] += 0.1)
-        t->frame.pose.time += 0.1, map_frame(t);
+        t->frame.pose.time += 0.1;
+    map_frame(t);
     assert_in_range(value_at(t, RELIEF_LAYER_COST, 3.55, 0.05), 0, 20);
     assert_int_equal(value_at(t, RELIEF_LAYER_COST, 3.55, 0.65), RELIEF_COST_LETHAL);
 }

@@ -4,7 +4,9 @@
 static const area NEAR = {2, -1, 3.5, 1};
 
 static trip *one_exact_frame(sim_drive drive) {
-    drive.noise = 0, drive.world.grade[0] = 0.05, drive.world.grade[1] = 0.1;
+    drive.noise = 0;
+    drive.world.grade[0] = 0.05;
+    drive.world.grade[1] = 0.1;
     trip *t = start_trip(drive);
     assert_true(render_frame(t));
     return t;
@@ -25,7 +27,9 @@ TEST(padded_float_rows_with_gaps_map_like_packed_ones) {
     for (int i = 0; i < image->width * image->height; i++)
         metres[i / image->width][i % image->width] =
             i % 97 ? 0.001f * (float)((const uint16_t *)image->pixels)[i] : gaps[i % 4];
-    image->pixels = metres, image->row_bytes = sizeof *metres, image->format = RELIEF_DEPTH_F32;
+    image->pixels = metres;
+    image->row_bytes = sizeof *metres;
+    image->format = RELIEF_DEPTH_F32;
     assert_maps_the_plane(t, 0.003);
     assert_true(t->dropped[RELIEF_DROP_INVALID] >= 448 * 200 / 97);
 }
@@ -58,17 +62,25 @@ TEST(the_centroid_reducer_keeps_real_points) {
 TEST(lens_distortion_is_taken_out) {
     sim_drive drive = drive_with(CAMERA);
     relief_sensor_config *c = &drive.rig.sensors[0].config;
-    const double k1 = -0.1, k2 = 0.02, p1 = 0.01, p2 = -0.008, k3 = 0.002;
+    const double k1 = -0.1;
+    const double k2 = 0.02;
+    const double p1 = 0.01;
+    const double p2 = -0.008;
+    const double k3 = 0.002;
     memcpy(c->distortion, (float[]){(float)k1, (float)k2, (float)p1, (float)p2, (float)k3}, sizeof c->distortion);
     trip *t = one_exact_frame(drive);
-    rotation base = rotation_from(t->frame.pose.orientation), facing = composed(base, rotation_from(c->mount + 3));
+    rotation base = rotation_from(t->frame.pose.orientation);
+    rotation facing = composed(base, rotation_from(c->mount + 3));
     for (int v = 0; v < c->height; v++)
         for (int u = 0; u < c->width; u++) {
-            double xd = ((float)u - c->intrinsics.cx) / c->intrinsics.fx,
-                   yd = ((float)v - c->intrinsics.cy) / c->intrinsics.fy, x = xd, y = yd;
+            double xd = ((float)u - c->intrinsics.cx) / c->intrinsics.fx;
+            double yd = ((float)v - c->intrinsics.cy) / c->intrinsics.fy;
+            double x = xd;
+            double y = yd;
             for (int round = 0; round < 30; round++) {
-                double r2 = x * x + y * y, radial = 1 + k1 * r2 + k2 * r2 * r2 + k3 * r2 * r2 * r2;
-                x = (xd - 2 * p1 * x * y - p2 * (r2 + 2 * x * x)) / radial,
+                double r2 = x * x + y * y;
+                double radial = 1 + k1 * r2 + k2 * r2 * r2 + k3 * r2 * r2 * r2;
+                x = (xd - 2 * p1 * x * y - p2 * (r2 + 2 * x * x)) / radial;
                 y = (yd - p1 * (r2 + 2 * y * y) - 2 * p2 * x * y) / radial;
             }
             double z = sim_cast(&t->drive.world, 0, rotated(base, vector_from(c->mount)),
@@ -154,12 +166,16 @@ TEST(boxes_in_the_rig_mask_the_body) {
 TEST(point_times_take_the_smear_out_of_a_fast_turn) {
     for (int timed = 0; timed < 2; timed++) {
         sim_drive drive = drive_with(LIDAR);
-        drive.speed = 3, drive.turn_rate = 1.5, drive.seconds = 1, drive.sensors[0].sweep = 0.1,
+        drive.speed = 3;
+        drive.turn_rate = 1.5;
+        drive.seconds = 1;
+        drive.sensors[0].sweep = 0.1;
         drive.rig.sensors[0].config.mount[0] = 0.4;
         sim_add_box(&drive.world, 2, -4.25, 8, 0.4, -1, 2);
         trip *t = start_trip(drive);
         while (render_frame(t))
-            t->frame.cloud.time.format = timed ? RELIEF_TIME_F32 : RELIEF_TIME_NONE, map_frame(t);
+            t->frame.cloud.time.format = timed ? RELIEF_TIME_F32 : RELIEF_TIME_NONE;
+        map_frame(t);
         assert_int_equal(over_area(t, RELIEF_LAYER_COST, (area){-1, -3.8, 5, -3}).lethal == 0, timed);
         if (timed) assert_near(over_area(t, RELIEF_LAYER_COST, (area){0, -4.1, 4, -4}).lethal, 1, 0);
     }
@@ -170,7 +186,8 @@ TEST(bad_settings_and_frames_are_refused_by_name) {
     relief_map_config config = relief_map_default_config();
     config.robot.max_step = NAN;
     assert_refused(relief_map_create(&config, &map, &error), "robot.max_step");
-    config = relief_map_default_config(), config.map.size = 1000;
+    config = relief_map_default_config();
+    config.map.size = 1000;
     assert_refused(relief_map_create(&config, &map, &error), "map.size");
 
     trip *t = one_exact_frame(drive_with(BOTH));
@@ -194,7 +211,8 @@ TEST(bad_settings_and_frames_are_refused_by_name) {
 }
 
 TEST(a_copied_frame_has_its_rows_packed) {
-    const uint16_t padded[] = {1, 2, 99, 3, 4, 99}, packed[] = {1, 2, 3, 4};
+    const uint16_t padded[] = {1, 2, 99, 3, 4, 99};
+    const uint16_t packed[] = {1, 2, 3, 4};
     uint16_t memory[4];
     relief_frame frame = {.sensor = 1, .image = {.pixels = padded, .width = 2, .height = 2, .row_bytes = 6}};
     assert_int_equal(relief_frame_bytes(&frame), sizeof memory);

@@ -6,7 +6,8 @@ static const area AHEAD = {5.5, -1, 7.5, 1};
 TEST(a_plane_has_its_height_slope_and_normal) {
     for (int sensors = CAMERA; sensors <= BOTH; sensors++) {
         sim_drive drive = drive_with(sensors);
-        drive.world.grade[0] = 0.1, drive.world.grade[1] = -0.2;
+        drive.world.grade[0] = 0.1;
+        drive.world.grade[1] = -0.2;
         trip *t = whole_trip(drive);
         statistics height = over_area(t, RELIEF_LAYER_ELEVATION, AHEAD);
         assert_near(height.rms, 0, 0.002);
@@ -84,7 +85,8 @@ TEST(other_cell_sizes_give_the_same_ground) {
     const double sizes[] = {0.04, 0.25};
     for (int i = 0; i < LENGTH(sizes); i++) {
         sim_drive drive = drive_with(BOTH);
-        drive.world.swell = 0.2, drive.rig.config.map.resolution = sizes[i];
+        drive.world.swell = 0.2;
+        drive.rig.config.map.resolution = sizes[i];
         statistics height = over_area(whole_trip(drive), RELIEF_LAYER_ELEVATION, AHEAD);
         assert_near(height.rms, 0, 0.002);
         assert_near(height.unknown + height.lethal, 0, 0);
