@@ -44,7 +44,7 @@ class StagedArea:
         for name in names:
             for seed in options.seeds:
                 passed, text = run_case(cases[name], seed, options)
-                print(f"{name:22} {'pass' if passed else 'FAIL'}  {text}", flush=True)
+                print(f"{name:28} {'pass' if passed else 'FAIL'}  {text}", flush=True)
                 if not passed and name not in failures:
                     failures.append(name)
         return failures
