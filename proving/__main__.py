@@ -38,16 +38,13 @@ AREAS: dict[str, Area] = {
     "mistakes": StagedArea(MISTAKES),
 }
 
-# Relief does not meet the limits of these yet, so the quick part leaves them out.
-UNMET_SITUATIONS = {"door_opens"}
-
-# The quick part, with the cases of each area. An empty list means all. A case joins once it passes.
+# The quick part, with the cases of each area. An empty list means all. An area joins once it passes.
 QUICK: dict[str, list[str]] = {
     "map": ["field", "yard-lidar"],
     "plan": [],
     "track": [],
     "fleet": [],
-    "situations": [case.__name__ for case in SITUATIONS if case.__name__ not in UNMET_SITUATIONS],
+    "situations": [],
     "mistakes": [],
 }
 

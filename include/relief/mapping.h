@@ -71,8 +71,9 @@ RELIEF_API relief_status relief_mapping_check_rig(const relief_mapping *mapping,
 RELIEF_API relief_status relief_mapping_save(relief_mapping *mapping, const char *path, relief_error *error);
 
 /* Creates a mapping that goes on as the saved one would have, to the byte. Poses must be in the same odometry frame.
- * `rig` is NULL for the saved one, on one CPU thread. Another must have the same map.resolution, map.size and limits of
- * the robot. A sensor of it whose settings match a saved one's goes on from that one; any other starts afresh. */
+ * `rig` is NULL for the saved one, on one CPU thread. Another must have the same map.resolution and map.size. If its
+ * robot has other limits, the map is graded again. A sensor of it whose settings match a saved one's goes on from that
+ * one; any other starts afresh. */
 RELIEF_API relief_status relief_mapping_resume(const char *path, const relief_rig *rig, relief_mapping **mapping,
                                                relief_error *error);
 
