@@ -178,6 +178,7 @@ TEST(a_kill_at_any_moment_leaves_a_whole_update) {
         assert_int_equal(pipe(ready), 0);
         pid_t child = fork();
         if (child == 0) {
+            close(ready[0]); /* Its writes then fail if the parent is gone, so it cannot outlive the test. */
             relief_mapping *mapping = new_mapping();
             drive(mapping, 30, 40);
             relief_autosave *autosave = start_autosave(mapping);
