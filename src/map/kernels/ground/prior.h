@@ -30,6 +30,8 @@ KERNEL float measured_level(const map_data *d, uint64_t cells, int tile_x, int t
         bool is_flat = d->scratch.measured_spread[cell] < MAX_GROUND_SPREAD;
         if (!is_flat && is_foot_of_thing(d, cell, tangent_plane_at(d, cell, 0), height)) continue;
         height -= lift;
+        /* The side of a thing that is known already must not serve as a stair to its top. */
+        if (layer_of(d, TOP)[cell] > 0 && height > layer_of(d, FLOOR)[cell] + MIN_OBSTACLE_HEIGHT) continue;
         heights[height < sensor_height(d) ? under++ : --over] = height;
     }
     if (!under && over == TILE_CELLS) return 0;
