@@ -95,6 +95,14 @@ KERNEL void band_min_signed(uint64_t *word, uint64_t value) { *word = (int64_t)*
 
 #endif
 
+/* Neighbouring returns often share a word, and each would wait for the last one's store. So they go in turns. */
+KERNEL void shared_max_each(const map_data *d, uint32_t *table, const int *places, const uint32_t *values, int count) {
+    enum { TURNS = 8 };
+    for (int turn = 0; turn < TURNS; turn++)
+        for (int i = turn; i < count; i += TURNS)
+            shared_max(d, table + places[i], values[i]);
+}
+
 KERNEL void mark_changed(const map_data *d, int x, int y, uint32_t change) {
     shared_max(d, &update_at(d, tile_of(x), tile_of(y))->changes, change | CHANGED);
 }

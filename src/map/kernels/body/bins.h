@@ -96,7 +96,6 @@ KERNEL int watched_bins(const map_data *d) {
 /* A camera's bins are narrow, and need no slices. */
 KERNEL void note_slice(const map_data *d, int bin, uint32_t pixel) {
     float range = kept_range(&body_of(d)->bins[bin]);
-    if (range == 0) return;
     float slice = (body_pixel_range(pixel) - range) / BODY_TOLERANCE(range);
     if (slice < 0 || slice >= BODY_SLICES) return;
     shared_set_bits(d, d->scratch.body->slices + bin / 8, (uint64_t)1 << (bin % 8 * BODY_SLICES + (int)slice));
@@ -116,11 +115,11 @@ KERNEL void bin_lidar_returns(const map_data *d, const return_span *span, int co
         bins[i] = (fine_row >> 8) * BODY_SIDE + (fine_column >> 8);
         pixels[i] = blend_bits(is_valid, body_pixel(range, fine_row, fine_column), 0);
     }
-    for (int i = 0; i < count; i++)
-        shared_max(d, d->scratch.body->pixels + bins[i], pixels[i]);
+    shared_max_each(d, d->scratch.body->pixels, bins, pixels, count);
     if (!d->scratch.body->plan.is_check) return;
+    const body_bin *kept = body_of(d)->bins;
     for (int i = 0; i < count; i++)
-        note_slice(d, bins[i], pixels[i]);
+        if (kept[bins[i]].range) note_slice(d, bins[i], pixels[i]);
 }
 
 KERNEL uint32_t nearest_camera_return(const map_data *d, int bin) {

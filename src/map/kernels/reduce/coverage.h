@@ -45,10 +45,8 @@ KERNEL void draw_returns(const map_data *d, const return_span *span, int count) 
         nearest = max_uint32(nearest, blend_bits(span->status[i] == KEPT, pixels[i], 0));
         rays += is_valid;
     }
-    for (int i = 0; i < count; i++)
-        shared_max(d, d->scratch.range_image + image_places[i], pixels[i]);
-    for (int i = 0; i < count; i++)
-        shared_max(d, d->scratch.ray_slopes + ray_places[i], descents[i]);
+    shared_max_each(d, d->scratch.range_image, image_places, pixels, count);
+    shared_max_each(d, d->scratch.ray_slopes, ray_places, descents, count);
     shared_max(d, &statistics->nearest_return, nearest);
     shared_add(d, &statistics->rays, rays);
 }

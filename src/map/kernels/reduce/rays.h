@@ -63,8 +63,7 @@ KERNEL void note_camera_rays(const map_data *d, int item) {
         places[i] = entry.place;
         descents[i] = entry.descent;
     }
-    for (int i = 0; i < count; i++)
-        shared_max(d, d->scratch.ray_slopes + places[i], descents[i]);
+    shared_max_each(d, d->scratch.ray_slopes, places, descents, count);
 }
 
 #endif
