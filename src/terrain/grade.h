@@ -22,14 +22,14 @@ PORTABLE float closed_ceiling(const terrain_grid *grid, int cell) {
 }
 
 /* One return in a corner gives a whole cell its ground. That would bridge a narrow trench, where the cell has holes on
- * two sides and a ray has gone down into one. */
+ * two sides that rays have crossed, and one has gone down into either. */
 PORTABLE bool is_between_holes(const terrain_grid *grid, int cell) {
     float sunken = sunken_height(grid, cell, grid->surface[cell]);
     int holes = 0;
     bool is_real = false;
     UNROLLED for (int side = 0; side < 4; side++) {
         int beside = cell + (side & 1 ? 1 : -1) * (side & 2 ? grid->stride : 1);
-        holes += grid->surface[beside] == 0;
+        holes += (grid->surface[beside] == 0) & (grid->bound[beside] > 0);
         is_real |= (grid->surface[beside] == 0) & is_bounded_under(grid, beside, sunken);
     }
     return is_real & (holes >= 2);
