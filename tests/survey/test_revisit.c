@@ -102,6 +102,8 @@ TEST(what_has_gone_since_the_last_visit_is_cleared) {
     scan_along(run, 20, 2, 0, false);
     assert_near(over_area(run, RELIEF_LAYER_COST, (area){3, 0, 5, 2.5}).lethal, 0, 0);
     /* The survey knows only the underside of what hung, as the block's fringe did. Few rays pass so thin a thing. */
+    scan_along(run, 2, 8, 0, false);
+    scan_along(run, 8, 2, 0, false);
     scan_along(run, 2, 6, 0, false);
     assert_near(over_area(run, RELIEF_LAYER_COST, (area){3, -3, 5, 3}).lethal, 0, 0);
     scan_along(run, 6, 20, 0, true);
