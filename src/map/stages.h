@@ -88,7 +88,8 @@
           READS(RIVAL_WEIGHT, EXPECTED, TREAD_X, TREAD_Y, TILE_UPDATES, MEASURED_HEIGHT, MEASURED_SPREAD),             \
           WRITES(GROUND, WEIGHT, MISFIT, MEASURED_COUNT))                                                              \
     STAGE(over_tiles, FUSE, find_tile_level, tiles_in_view,                                                            \
-          READS(TREAD_X, TREAD_Y, TILES, SAMPLES, SAMPLE_LISTS, MEASURED_HEIGHT, MEASURED_SPREAD, MEASURED_COUNT),     \
+          READS(TOP, FLOOR, TREAD_X, TREAD_Y, TILES, SAMPLES, SAMPLE_LISTS, MEASURED_HEIGHT, MEASURED_SPREAD,          \
+                MEASURED_COUNT),                                                                                       \
           WRITES(TILE_UPDATES))                                                                                        \
     STAGE(over_items, FUSE, find_nearest_surface, start_spokes,                                                        \
           READS(TILE_UPDATES), WRITES(STATISTICS))                                                                     \

@@ -122,6 +122,7 @@
 
 /* A factor of the model's variance. Frames that disagree by more are misplaced, and not noisy. */
 #define MAX_NOISE_SCALE 100.0f
+
 /* Pixels, of a block's eight, that must lie on its nearest surface. Flying pixels and speckle seldom come in threes. */
 #define BLOCK_MIN_PIXELS 3
 
