@@ -57,7 +57,8 @@ else()
   file(GLOB cuda_absent CONFIGURE_DEPENDS src/*/cuda/absent.c)
 endif()
 
-file(GLOB core_sources CONFIGURE_DEPENDS src/base/*.c src/terrain/*.c src/map/*.c src/survey/*.c src/cloud/*.c src/plan/*.c src/control/*.c src/track/*.c
+file(GLOB core_sources CONFIGURE_DEPENDS src/base/*.c src/terrain/*.c src/map/*.c src/survey/*.c src/cloud/*.c
+     src/footholds/*.c src/odometry/*.c src/plan/*.c src/control/*.c src/track/*.c src/navigate/*.c
      src/fleet/*.c src/*/cpu/backend.c)
 add_library(relief_core STATIC ${core_sources} ${stage_objects} ${cuda_objects} ${cuda_absent})
 set_target_properties(relief_core PROPERTIES OUTPUT_NAME relief)

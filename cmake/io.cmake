@@ -45,7 +45,7 @@ if(RELIEF_FUZZ)
 endif()
 
 file(GLOB_RECURSE io_sources CONFIGURE_DEPENDS
-     src/files/*.c src/poses/*.c src/formats/*.c src/ros/*.c src/view/*.c src/jobs/*.c)
+     src/files/*.c src/poses/*.c src/loops/*.c src/formats/*.c src/ros/*.c src/view/*.c src/jobs/*.c)
 list(FILTER io_sources EXCLUDE REGEX "/src/(ros/dds|jobs/node)/")
 add_library(relief_io STATIC ${io_sources} ${node_sources} ${PROJECT_BINARY_DIR}/report_assets.c)
 target_include_directories(relief_io SYSTEM PRIVATE ${RELIEF_PROJ_HEADERS} ${RELIEF_GEOTIFF_HEADERS})
