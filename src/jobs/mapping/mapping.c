@@ -31,6 +31,7 @@ void relief_mapping_destroy(relief_mapping *mapping) {
     relief_held_frames_free(&mapping->held);
     relief_self_check_free(&mapping->check);
     relief_buffer_free(&mapping->route);
+    relief_buffer_free(&mapping->trajectory);
     relief_buffer_free(&mapping->drop_times);
     free(mapping);
 }
@@ -101,6 +102,7 @@ relief_status relief_mapping_add(relief_mapping *mapping, const relief_frame *fr
     add_to_totals(&mapping->totals, frame, &report);
     TRY(relief_held_frames_add(&mapping->held, frame, error));
     TRY(relief_self_check_add(&mapping->check, &mapping->rig, frame, error));
+    TRY(relief_buffer_append(&mapping->trajectory, &frame->pose, sizeof frame->pose, error));
     if (report.window_dropped)
         TRY(relief_buffer_append(&mapping->drop_times, &frame->pose.time, sizeof(double), error));
     return extend_route(mapping, &frame->pose, report.window_dropped, error);

@@ -24,6 +24,7 @@ struct relief_mapping {
     frame_history history;
     self_check check;  /* of the frames since it was created or resumed */
     buffer route;      /* of relief_placement */
+    buffer trajectory; /* of relief_pose: the base's at each frame */
     buffer drop_times; /* of double: when the window was dropped */
 };
 

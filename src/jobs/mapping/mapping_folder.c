@@ -5,6 +5,7 @@
 #include "base/portable.h"
 #include "files/output.h"
 #include "formats/ply/voxel_writer.h"
+#include "formats/poses/pose_writer.h"
 #include "formats/rig/robot_description.h"
 #include "jobs/mapping/drops.h"
 #include "jobs/mapping/layer_file.h"
@@ -86,6 +87,13 @@ static relief_status write_robot(FILE *file, const void *context, relief_error *
     return RELIEF_OK;
 }
 
+static relief_status write_trajectory(FILE *file, const void *context, relief_error *error) {
+    (void)error;
+    const relief_mapping *mapping = context;
+    relief_write_poses(file, mapping->trajectory.data, mapping->trajectory.size / sizeof(relief_pose));
+    return RELIEF_OK;
+}
+
 /* This is the last file. The survey remembers a failed read, so an empty read reports any that a writer ignored. */
 static relief_status write_summary_and_check_survey(FILE *file, const void *context, relief_error *error) {
     const relief_mapping *mapping = context;
@@ -102,6 +110,7 @@ static relief_status write_folder(const relief_mapping *mapping, const tiling *t
         {OCCUPANCY_FILE, relief_export_nav2_image, tiles},
         {"map.yaml", relief_export_nav2_yaml, tiles},
         {MAP_ROBOT_FILE, write_robot, mapping},
+        {"trajectory.txt", write_trajectory, mapping},
         {"summary.json", write_summary_and_check_survey, mapping},
     };
     output_file files[RELIEF_LAYER_COUNT + LENGTH(other_files)];

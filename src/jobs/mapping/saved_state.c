@@ -112,6 +112,7 @@ static void serialise_lists(relief_archive *archive, const saved_state *state) {
         {"mapping.frame_ids", &mapping->held.ids, sizeof(uint64_t), RELIEF_VALUE_U64, 1, true},
         {"mapping.route", &mapping->route, sizeof(relief_placement), RELIEF_VALUE_F64, 2, false},
         {"mapping.drop_times", &mapping->drop_times, sizeof(double), RELIEF_VALUE_F64, 1, false},
+        {"mapping.trajectory", &mapping->trajectory, sizeof(relief_pose), RELIEF_VALUE_F64, 8, true},
     };
     for (int i = 0; i < SAVED_LISTS; i++)
         serialise_list(archive, state, i, &lists[i]);

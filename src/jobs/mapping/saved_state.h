@@ -6,7 +6,7 @@
 
 #include "formats/archive/checkpoint_writer.h"
 
-enum { SAVED_LISTS = 3 }; /* that grow with the route */
+enum { SAVED_LISTS = 4 }; /* that grow with the route */
 
 /* How much a checkpoint has been given so far. It starts as all zeros. */
 typedef struct saved_progress {
