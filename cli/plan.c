@@ -1,5 +1,4 @@
 /* relief plan: plans a path on a map, or writes a lattice's primitives for Nav2. */
-#include <limits.h>
 #include <math.h>
 #include <relief/plan_io.h>
 #include <relief/playback.h>
@@ -11,43 +10,15 @@
 #include "commands.h"
 
 typedef struct plan_job {
-    relief_plan_config config;
-    relief_terrain_options options;
+    relief_plan_setup setup;
     relief_lattice lattice;
     relief_plan_map *map;
     const relief_terrain *view; /* of the map, for drawing */
     relief_plan_request request;
 } plan_job;
 
-/* Copies a table of settings, with its offsets moved to a member of the job. It returns the end of the copy. */
-static relief_setting *append_settings(relief_setting *end, const relief_setting *table, size_t member_offset) {
-    for (const relief_setting *setting = table; setting->name; setting++) {
-        *end = *setting;
-        end->offset += member_offset;
-        end++;
-    }
-    return end;
-}
-
-/* One file may hold settings of both the planner and the map's loader, so their tables are joined. The robot that a map
- * folder keeps comes first, and the user's settings go over it. */
-static relief_status apply_job_settings(const arguments *args, plan_job *job, relief_error *error) {
-    relief_setting table[MAX_SETTINGS] = {0};
-    relief_setting *end = append_settings(table, relief_plan_settings(), offsetof(plan_job, config));
-    append_settings(end, relief_terrain_settings(), offsetof(plan_job, options));
-
-    relief_robot_description robot = {0};
-    char kept[PATH_MAX];
-    if (args->input && relief_robot_file_of_map(args->input, kept, sizeof kept))
-        TRY(relief_read_settings_and_robot(&(relief_recording_options){.config_file = kept}, table, job, &robot,
-                                           error));
-    TRY(apply_robot_settings(args, table, job, &robot, error));
-    if (relief_robot_turns_on_the_spot(&robot)) job->config.robot.turning_radius = 0;
-    return RELIEF_OK;
-}
-
 static relief_status configure(const arguments *args, plan_job *job, relief_error *error) {
-    relief_plan_config *config = &job->config;
+    relief_plan_config *config = &job->setup.config;
     const char *primitives = flag_text(args, "primitives");
     if (primitives) {
         TRY(relief_lattice_load(primitives, &job->lattice, error));
@@ -55,7 +26,9 @@ static relief_status configure(const arguments *args, plan_job *job, relief_erro
         config->lattice.primitives = &job->lattice;
         config->robot.turning_radius = job->lattice.turning_radius;
     }
-    TRY(apply_job_settings(args, job, error));
+    relief_recording_options options = {
+        .config_file = flag_text(args, "config"), .settings = args->settings, .setting_count = args->setting_count};
+    TRY(relief_read_plan_setup(args->input, &options, &job->setup, error));
     TRY(flag_numbers(args, "footprint", 2, config->robot.footprint, error));
     if (flag_text(args, "no-reverse")) config->reversing = RELIEF_FORBIDDEN;
     if (primitives && config->planner != RELIEF_PLANNER_LATTICE)
@@ -81,12 +54,12 @@ static relief_status read_request(const arguments *args, plan_job *job, relief_e
     TRY(read_placement(args, "goal", has_yaw ? 3 : 2, &request->goal, error));
     if (has_yaw) return RELIEF_OK;
     request->goal.yaw = atan2(request->goal.y - request->start.y, request->goal.x - request->start.x);
-    job->config.goal.yaw_tolerance_deg = 180;
+    job->setup.config.goal.yaw_tolerance_deg = 180;
     return RELIEF_OK;
 }
 
 static relief_status write_primitives(const arguments *args, plan_job *job, const char *file, relief_error *error) {
-    const relief_plan_config *config = &job->config;
+    const relief_plan_config *config = &job->setup.config;
     if (!config->lattice.primitives)
         TRY(relief_lattice_generate(config->robot.turning_radius, config->lattice.spacing, config->lattice.headings,
                                     &job->lattice, error));
@@ -141,7 +114,7 @@ static void fill_playback(relief_playback *page, const plan_job *job, const reli
     relief_playback_fact(page, "Driving time", "%.1f s", last->time);
     relief_playback_fact(page, "Changes of direction", "%d", path->cusps);
     relief_playback_map(page, 0, &job->view->cost);
-    const double *footprint = job->config.robot.footprint;
+    const double *footprint = job->setup.config.robot.footprint;
     int robot =
         relief_playback_actor(page, "robot", (relief_outline){footprint[0], footprint[1], 0}, &job->request.goal);
     int speed = relief_playback_line(page, "Speed", "m/s", "planned");
@@ -149,7 +122,7 @@ static void fill_playback(relief_playback *page, const plan_job *job, const reli
     for (const relief_path_pose *pose = path->poses; pose <= last; pose++) {
         relief_placement at = {pose->x, pose->y, pose->yaw};
         places[pose - path->poses] = at;
-        relief_playback_move(page, robot, pose->time, placement_ahead(at, job->config.robot.footprint_offset),
+        relief_playback_move(page, robot, pose->time, placement_ahead(at, job->setup.config.robot.footprint_offset),
                              pose == last ? RELIEF_ACTIVITY_ARRIVED : RELIEF_ACTIVITY_MOVING);
         relief_playback_sample(page, speed, pose->time, pose->direction * pose->speed);
         relief_playback_sample(page, cost, pose->time, pose->cost);
@@ -171,7 +144,8 @@ static relief_status write_page(const arguments *args, const plan_job *job, cons
 
 /* Without a path there is still a picture, which shows why. */
 static relief_status plan(const arguments *args, plan_job *job, relief_planner *planner, relief_error *error) {
-    TRY(relief_plan_map_load(args->input, &job->options, &job->config, job->request.start, &job->map, error));
+    TRY(relief_plan_map_load(args->input, &job->setup.terrain, &job->setup.config, job->request.start, &job->map,
+                             error));
     relief_path path;
     relief_status status = relief_plan_on_map(planner, job->map, &job->request, &path, error);
     if (path.outcome == RELIEF_PLAN_FAILED) return status;
@@ -180,14 +154,14 @@ static relief_status plan(const arguments *args, plan_job *job, relief_planner *
     const char *page = flag_text(args, "html");
     if (path.count && args->output) TRY(relief_path_save_csv(&path, args->output, error));
     if (picture || page) TRY(relief_plan_map_view(job->map, &path, &job->view, error));
-    if (picture) TRY(relief_path_save_picture(&path, job->view, &job->request, &job->config, picture, error));
+    if (picture) TRY(relief_path_save_picture(&path, job->view, &job->request, &job->setup.config, picture, error));
     if (path.count && page) TRY(write_page(args, job, &path, page, error));
     TRY(print_outcome(args, &path, error->message, error));
     return status;
 }
 
 static relief_status run(const arguments *args, relief_error *error) {
-    plan_job job = {.config = relief_plan_default_config(), .options = relief_terrain_default_options()};
+    plan_job job = {.setup = {relief_plan_default_config(), relief_terrain_default_options()}};
     const char *primitives = flag_text(args, "write-primitives");
     if (!args->input && !primitives) return refuse_no_input(args->command, error);
     TRY(configure(args, &job, error));
@@ -196,7 +170,7 @@ static relief_status run(const arguments *args, relief_error *error) {
     if (!args->input) return RELIEF_OK;
 
     relief_planner *planner;
-    TRY(relief_planner_create(&job.config, &planner, error));
+    TRY(relief_planner_create(&job.setup.config, &planner, error));
     relief_status status = plan(args, &job, planner, error);
     relief_planner_destroy(planner);
     relief_plan_map_destroy(job.map);

@@ -3,6 +3,7 @@
 #ifndef RELIEF_PLAN_IO_H
 #define RELIEF_PLAN_IO_H
 
+#include <relief/io.h>
 #include <relief/plan.h>
 
 /* As in relief_robot. Each is NaN by default, for not given. A map folder then keeps the limit that it was made with,
@@ -23,6 +24,16 @@ typedef struct relief_terrain_options {
 
 RELIEF_API relief_terrain_options relief_terrain_default_options(void);
 RELIEF_API const relief_setting *relief_terrain_settings(void);
+
+/* One file may hold settings of both the planner and the map's loader. */
+typedef struct relief_plan_setup {
+    relief_plan_config config;
+    relief_terrain_options terrain;
+} relief_plan_setup;
+
+/* Applies to `setup` the robot that a map folder keeps, and then the options' file and settings. `map` may be NULL. */
+RELIEF_API relief_status relief_read_plan_setup(const char *map, const relief_recording_options *options,
+                                                relief_plan_setup *setup, relief_error *error);
 
 /* `path` is a folder from `relief map`, a Nav2 map.yaml, or a GeoTIFF elevation model. `options` may be NULL.
  * The terrain then owns its grids, until relief_terrain_free. After a failure it is all zeros. */

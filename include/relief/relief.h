@@ -11,13 +11,16 @@
 #include <relief/grid.h>
 #include <relief/gridder.h>
 #include <relief/io.h>
+#include <relief/layer_picture.h>
 #include <relief/map.h>
 #include <relief/mapping.h>
 #include <relief/node.h>
 #include <relief/plan.h>
 #include <relief/plan_io.h>
 #include <relief/playback.h>
+#include <relief/query.h>
 #include <relief/rig.h>
+#include <relief/rig_io.h>
 #include <relief/robot.h>
 #include <relief/snapshot.h>
 #include <relief/survey.h>

@@ -1,5 +1,6 @@
 /* Gives the height and the normal of the surface at a point. */
 #include "map/mapper.h"
+#include "map/surface.h"
 
 static float value_at(const relief_grid *grid, int x, int y) {
     bool inside = x >= 0 && x < grid->width && y >= 0 && y < grid->height;
@@ -20,8 +21,6 @@ bool relief_map_surface_at(relief_map *map, double x, double y, relief_surface *
         relief_grid component = relief_map_layer(map, RELIEF_LAYER_NORMAL_X + k);
         normal[k] = value_at(&component, column, row);
     }
-    /* The height follows the cell's own plane. Blending with its neighbours would turn a kerb into a ramp. */
-    double fall = (normal[0] * (u - column - 0.5) + normal[1] * (v - row - 0.5)) / normal[2];
-    surface->height = value_at(&heights, column, row) - fall * heights.resolution;
+    surface->height = height_in_cell(value_at(&heights, column, row), normal, u - column, v - row, heights.resolution);
     return !isnan(surface->height);
 }

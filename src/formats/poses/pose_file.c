@@ -9,9 +9,6 @@
 /* Metres. Two poses with one time that are closer than this are the same row, logged twice. */
 #define REPEAT_TOLERANCE 1e-3
 
-/* The zeros in the last row of a 4 x 4 matrix may have rounding errors, but far smaller ones than this. */
-#define BOTTOM_ROW_TOLERANCE 1e-6
-
 /* Radians. An angle without a unit that is larger than a whole turn is probably in degrees. */
 #define MAX_PLAIN_ANGLE 6.3
 

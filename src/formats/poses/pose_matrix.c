@@ -1,6 +1,9 @@
 /* Checks a rotation matrix, and turns it into a quaternion. */
 #include "formats/poses/pose_matrix.h"
 
+#include <relief/rig_io.h>
+#include <string.h>
+
 #include "base/rotation.h"
 
 /* This lets through a rotation that was printed with two decimals. */
@@ -34,5 +37,16 @@ relief_status relief_pose_of_matrix(double matrix[3][4], relief_pose *pose, reli
     if (!is_rotation(matrix)) return REFUSE(error, "the transform's matrix is not a rotation");
     *pose = (relief_pose){.position = {matrix[0][3], matrix[1][3], matrix[2][3]}};
     quaternion_of_matrix(matrix, pose->orientation);
+    return RELIEF_OK;
+}
+
+relief_status relief_pose_from_matrix(const double matrix[16], double time, relief_pose *pose, relief_error *error) {
+    const double *last_row = matrix + 12;
+    if (!(length_of(vector_from(last_row)) + fabs(last_row[3] - 1) <= BOTTOM_ROW_TOLERANCE))
+        return REFUSE(error, "the transform's last row is not 0 0 0 1; is it transposed?");
+    double rows[3][4];
+    memcpy(rows, matrix, sizeof rows);
+    TRY(relief_pose_of_matrix(rows, pose, error));
+    pose->time = time;
     return RELIEF_OK;
 }
