@@ -19,6 +19,7 @@
 #include <relief/plan_io.h>
 #include <relief/playback.h>
 #include <relief/query.h>
+#include <relief/returns.h>
 #include <relief/rig.h>
 #include <relief/rig_io.h>
 #include <relief/robot.h>

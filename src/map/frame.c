@@ -4,6 +4,7 @@
 
 #include "base/pose.h"
 #include "map/output.h"
+#include "map/returns.h"
 #include "map/window.h"
 
 /* A pose that moves further than any robot could has jumped, and what the window holds no longer fits it. */
@@ -90,6 +91,7 @@ relief_status relief_map_run_frame(relief_map *map, int sensor_index, const fram
                                    bool on_device, relief_error *error) {
     map_data *d = &map->data;
     map_sensor *source = &map->sensors[sensor_index];
+    TRY(relief_map_begin_trace(map, &source->model, input, error));
     d->frame.input = *input;
     d->frame.motion = motion_to(map, pose);
     map->seconds += d->frame.motion.seconds;

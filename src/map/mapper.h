@@ -44,6 +44,7 @@ struct relief_map {
     uint32_t returns;       /* The pixels or points of the newest frame. */
     uint32_t unread_pixels; /* Those that lie beyond its last whole block. */
     bool was_regraded;      /* It was loaded from a state with other limits, so its survey must be graded again too. */
+    int returns_to_trace;   /* Of the next frame, at most. */
     size_t point_capacity;
     map_sensor sensors[RELIEF_MAX_SENSORS];
     output_layer outputs[RELIEF_LAYER_COUNT];

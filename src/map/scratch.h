@@ -2,6 +2,7 @@
 #ifndef RELIEF_MAP_SCRATCH_H
 #define RELIEF_MAP_SCRATCH_H
 
+#include "map/frame_trace.h"
 #include "map/state.h"
 
 typedef struct tile_box {
@@ -61,6 +62,7 @@ typedef struct frame_description {
     bool slid;
     tile_box view; /* The tiles that the sensor can reach. */
     int ray_rings; /* The rings of the table of rays that the sensor can reach. */
+    frame_trace trace;
 } frame_description;
 
 /* ---- Working memory. A frame leaves it zeroed where the next one relies on that. ---- */

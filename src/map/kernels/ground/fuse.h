@@ -12,23 +12,38 @@ typedef struct sorted_returns {
     uint32_t things; /* So far over it that they are from an obstacle. */
 } sorted_returns;
 
+KERNEL void sort_return(sorted_returns *sorted, float height, uint32_t returns, float gate) {
+    if (fabsf(height) <= gate) {
+        add_height(&sorted->on, height, returns);
+    } else if (height >= MIN_OBSTACLE_HEIGHT) {
+        sorted->things += returns;
+    } else if (height > 0) {
+        add_height(&sorted->over, height, returns);
+    } else if (height > -MAX_HOLLOW_DEPTH) {
+        add_height(&sorted->under, height, returns);
+    } else {
+        sorted->deep += returns;
+    }
+}
+
 KERNEL sorted_returns sort_returns(const map_data *d, int cell, tangent_plane tangent, float gate) {
     sorted_returns sorted = {{0, 0}, {0, 0}, {0, 0}, 0, 0};
-    for (const sample *s = first_sample(d, cell); is_sample(d, s); s = next_sample(d, s)) {
-        float height = height_over(tangent, s);
-        if (fabsf(height) <= gate) {
-            add_height(&sorted.on, height, s->returns);
-        } else if (height >= MIN_OBSTACLE_HEIGHT) {
-            sorted.things += s->returns;
-        } else if (height > 0) {
-            add_height(&sorted.over, height, s->returns);
-        } else if (height > -MAX_HOLLOW_DEPTH) {
-            add_height(&sorted.under, height, s->returns);
-        } else {
-            sorted.deep += s->returns;
-        }
-    }
+    for (const sample *s = first_sample(d, cell); is_sample(d, s); s = next_sample(d, s))
+        sort_return(&sorted, height_over(tangent, s), s->returns, gate);
     return sorted;
+}
+
+/* Sorts each sample again on its own, to note those that fuse_cell has dropped. `all` is what it made of them all. */
+KERNEL void trace_sorted_returns(const map_data *d, int cell, tangent_plane tangent, float gate,
+                                 const sorted_returns *all, bool has_ground) {
+    for (const sample *s = first_sample(d, cell); is_sample(d, s); s = next_sample(d, s)) {
+        sorted_returns one = {{0, 0}, {0, 0}, {0, 0}, 0, 0};
+        sort_return(&one, height_over(tangent, s), 1, gate);
+        if (one.deep || (one.under.returns && !all->under.returns))
+            trace_drop(d, s, RELIEF_DROP_UNDERGROUND);
+        else if (!one.things && !has_ground)
+            trace_drop(d, s, RELIEF_DROP_LONE);
+    }
 }
 
 /* Returns that miss the ground back a rival height, which takes over once it outweighs the ground. So a kerb's cell
@@ -110,6 +125,7 @@ KERNEL void fuse_cell(const map_data *d, int x, int y) {
     float gate = ground_gate(d, noise, ground.weight);
     tangent_plane tangent = tangent_plane_at(d, cell, floor + lift);
     sorted_returns sorted = sort_returns(d, cell, tangent, gate);
+    if (is_traced(d)) trace_cell(d, x, y);
     if (sorted.things) mark_voxels(d, x, y, tangent, floor);
 
     /* A surface that is measured outranks returns from well under it, and any surface outranks a single one. */
@@ -120,6 +136,7 @@ KERNEL void fuse_cell(const map_data *d, int x, int y) {
     }
     d->scratch.measured_count[cell] = sorted.deep && !sorted.on.returns ? IN_DOUBT : 0;
     count_dropped(d, tile_of(y), RELIEF_DROP_UNDERGROUND, sorted.deep);
+    if (is_traced(d)) trace_sorted_returns(d, cell, tangent, gate, &sorted, ground.height > 0);
     if (ground.height > 0) {
         update_ground(d, cell, ground, &sorted, noise, gate);
     } else {

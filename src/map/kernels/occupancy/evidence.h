@@ -20,6 +20,7 @@ KERNEL void confirm_voxel(const map_data *d, voxel_column *c, int k, int x, int 
         c->solid |= (uint16_t)(1u << k);
     } else {
         count_dropped(d, tile_of(y), RELIEF_DROP_LONE, 1);
+        if (is_traced(d)) trace_lone_voxel(d, x, y, k);
     }
 }
 

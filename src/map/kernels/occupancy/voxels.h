@@ -3,6 +3,7 @@
 #define RELIEF_KERNELS_OCCUPANCY_VOXELS_H
 
 #include "map/kernels/occupancy/support.h"
+#include "map/kernels/trace.h"
 
 /* The raw height of a place in a voxel, given in 256ths. */
 PORTABLE float height_in_voxel(const map_data *d, const voxel_column *c, int k, int place) {
@@ -110,8 +111,10 @@ KERNEL void mark_voxels(const map_data *d, int x, int y, tangent_plane tangent, 
         int k = fine >> 8;
         if (k >= COLUMN_VOXELS) {
             too_high += s->returns;
+            if (is_traced(d)) trace_drop(d, s, RELIEF_DROP_TOO_HIGH);
             continue;
         }
+        if (is_traced(d)) trace_above_ground(d, s, k);
         voxel_hit none = {255, 0, 0};
         voxel_hit before = hit >> k & 1 ? hits[k] : none;
         voxel_hit after = {min_int(before.low, fine & 255), max_int(before.high, fine & 255),

@@ -7,6 +7,7 @@
 #include "map/kernels/reduce/coverage.h"
 #include "map/kernels/reduce/deskew.h"
 #include "map/kernels/reduce/reach.h"
+#include "map/kernels/trace.h"
 
 /* `x`, `y` and `z` are bytes into a point. */
 KERNEL void read_coordinates(const uint8_t *points, size_t stride, size_t x, size_t y, size_t z, int count,
@@ -68,6 +69,7 @@ KERNEL void add_samples(const map_data *d, return_span *span, int first, int cou
         sample s = {sensor_z + rise[i], 0, 1, (uint8_t)x[i], (uint8_t)y[i]};
         add_sample(d, (uint32_t)(first + k), x[i] >> 8, y[i] >> 8, s);
     }
+    if (is_traced(d)) trace_points(d, span, first, count, kept, kept_count);
 }
 
 KERNEL int point_spans(const map_data *d, int band) {

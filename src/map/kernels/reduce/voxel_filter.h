@@ -11,6 +11,7 @@
 #include "map/kernels/body/bins.h"
 #include "map/kernels/reduce/depth.h"
 #include "map/kernels/reduce/reach.h"
+#include "map/kernels/trace.h"
 
 enum {
     LEVEL_SHIFT = 2 * CELL_BITS, /* A voxel's key is [level | y | x]. */
@@ -123,6 +124,14 @@ KERNEL void keep_centroids(const map_data *d, int band, const block_span *blocks
     }
 }
 
+/* A block that has readings but keeps none of them is speckle. */
+KERNEL void trace_blocks(const map_data *d, const block_span *blocks, const return_span *span, int first, int count) {
+    for (int i = first_traced(d, first); i < count; i += d->frame.trace.stride) {
+        traced_return *traced = trace_return(d, span, first, i);
+        if (blocks->nearest[i] < NO_DEPTH && !blocks->kept[i]) traced->status = RELIEF_DROP_SPECKLE;
+    }
+}
+
 KERNEL int spans_in_band(const map_data *d, int band) {
     int rows = clamp_int(d->frame.sensor.image_rows - band * d->frame.sensor.band_rows, 0, d->frame.sensor.band_rows);
     return rows * divide_up(d->frame.sensor.image_columns, RETURN_SPAN);
@@ -146,6 +155,7 @@ KERNEL void reduce_blocks(const map_data *d, int band, int item) {
     mask_body(d, &span, count);
     mask_learnt_body(d, &span, count);
     count_reaches(d, band, &span, row * d->frame.sensor.image_columns + first, count);
+    if (is_traced(d)) trace_blocks(d, &blocks, &span, row * d->frame.sensor.image_columns + first, count);
     if (d->frame.sensor.keeps_centroids)
         keep_centroids(d, band, &blocks, &span, count, dropped);
     else
