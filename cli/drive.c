@@ -8,7 +8,7 @@ enum { MAX_RUNS = 10000, MAX_SEED = 1 << 23 }; /* their sum stays far within an 
 
 typedef struct drive_job {
     const arguments *args;
-    relief_control_config config;
+    relief_navigator_config config;
     relief_map_config mapper; /* only the limits of its robot are used */
     sim_course_kind course;
     int first_seed, runs;
@@ -30,7 +30,7 @@ static relief_status flag_integer(const arguments *args, const char *name, int l
 }
 
 static relief_status read_job(const arguments *args, drive_job *job, relief_error *error) {
-    *job = (drive_job){.args = args, .config = relief_control_default_config(), .first_seed = 1, .runs = 1};
+    *job = (drive_job){.args = args, .config = relief_navigator_default_config(), .first_seed = 1, .runs = 1};
     TRY(flag_integer(args, "seed", 0, MAX_SEED, &job->first_seed, error));
     TRY(flag_integer(args, "runs", 1, MAX_RUNS, &job->runs, error));
     if (args->output && job->runs > 1)
@@ -42,10 +42,7 @@ static relief_status read_job(const arguments *args, drive_job *job, relief_erro
         return REFUSE(error, "--course is \"%s\", but must be hazards or asphalt", course);
 
     relief_robot_description robot = {0};
-    TRY(apply_robot_settings(args, relief_control_settings(), &job->config, &robot, error));
-    if (relief_robot_turns_on_the_spot(&robot))
-        return REFUSE(
-            error, "robot.drive is differential, but the controller steers like a car; give it a robot.turning_radius");
+    TRY(apply_robot_settings(args, relief_navigator_settings(), &job->config, &robot, error));
     job->mapper = relief_map_default_config();
     return relief_robot_apply(&robot, relief_map_settings(), &job->mapper, error);
 }
@@ -59,6 +56,7 @@ static json_t *describe_drive(const drive_job *job, int seed, const sim_episode 
     json_object_set_new(summary, "course", json_string(course_names[job->course]));
     json_object_set_new(summary, "seed", json_integer(seed));
     json_object_set_new(summary, "outcome", json_string(sim_outcome_name(result->outcome)));
+    json_object_set_new(summary, "reason", json_string(episode->navigation.reason));
     json_object_set_new(summary, "seconds", rounded(episode->rover.state.time));
     json_object_set_new(summary, "metres", rounded(episode->rover.travelled));
     json_object_set_new(summary, "straight_metres", rounded(hypot(episode->course.goal.x, episode->course.goal.y)));
@@ -68,7 +66,7 @@ static json_t *describe_drive(const drive_job *job, int seed, const sim_episode 
     json_object_set_new(summary, "least_walker_gap", rounded(result->min_walker_gap));
     json_object_set_new(summary, "most_roll_deg", rounded(result->max_roll / DEGREE));
     json_object_set_new(summary, "most_load_transfer", rounded(result->max_load_transfer));
-    json_object_set_new(summary, "plans", json_integer(episode->navigator.plans));
+    json_object_set_new(summary, "plans", json_integer((json_int_t)episode->navigation.plans));
     json_object_set_new(summary, "unsafe_cycles", json_integer(result->unsafe_cycles));
     return summary;
 }
@@ -77,11 +75,12 @@ static void print_outcome(int seed, const sim_episode *episode) {
     const sim_result *result = &episode->result;
     printf("Seed %d: %s after %.1f s and %.1f m; plans %d, most roll %.1f degrees", seed,
            sim_outcome_name(result->outcome), episode->rover.state.time, episode->rover.travelled,
-           episode->navigator.plans, result->max_roll / DEGREE);
+           (int)episode->navigation.plans, result->max_roll / DEGREE);
     if (episode->course.walker.box)
         printf(", nearest hazard %.2f m, walker %.2f m\n", result->min_gap, result->min_walker_gap);
     else
         printf(", at most %.3f m off straight\n", result->max_lateral_offset);
+    if (result->outcome == SIM_GAVE_UP) printf("  The navigator says: %s\n", episode->navigation.reason);
     fflush(stdout);
 }
 

@@ -11,6 +11,7 @@ enum { ROVER, WALKER };
 enum { SPEED, STEERING, ROLL, PITCH, TRANSFER };
 
 enum { SHOWN_POSES = 256 }; /* of each planned path; enough to look smooth */
+#define SHOWN_MARGIN 16.0   /* metres */
 #define WALKER_RADIUS 0.25  /* metres, as it is drawn */
 #define STANDING_SPEED 0.05 /* m/s; a slower rover is shown as waiting */
 
@@ -22,7 +23,7 @@ relief_status begin_recording(drive_recorder *recorder, const sim_episode *episo
                  {"Tilt", "degrees", "roll"},
                  {"Tilt", "degrees", "pitch"},
                  {"Load transfer", "share of lifting a side", "load transfer"}};
-    const double *footprint = episode->navigator.config.robot.footprint;
+    const double *footprint = episode->vehicle.robot.footprint;
     recorder->samples = calloc((size_t)episode->max_cycles, sizeof *recorder->samples);
     if (!recorder->samples) return OUT_OF_MEMORY(error);
     TRY(relief_playback_create("Drive", recorder->title, &recorder->playback, error));
@@ -35,14 +36,26 @@ relief_status begin_recording(drive_recorder *recorder, const sim_episode *episo
     return RELIEF_OK;
 }
 
-static void show_plan(drive_recorder *recorder, const sim_navigator *navigator, double time) {
+/* A path that cannot be copied is left out of the playback. */
+static void show_plan(drive_recorder *recorder, const sim_episode *episode, double time) {
+    recorder->plans_shown = episode->navigation.plans;
+    size_t count = relief_navigator_path(episode->navigator, NULL, 0);
+    relief_path_pose *path = count ? malloc(count * sizeof *path) : NULL;
+    if (!path) return;
+    relief_navigator_path(episode->navigator, path, count);
     relief_placement shown[SHOWN_POSES];
     for (size_t i = 0; i < SHOWN_POSES; i++) {
-        const relief_path_pose *pose = &navigator->path[i * (navigator->path_count - 1) / (SHOWN_POSES - 1)];
+        const relief_path_pose *pose = &path[i * (count - 1) / (SHOWN_POSES - 1)];
         shown[i] = (relief_placement){pose->x, pose->y, pose->yaw};
     }
     relief_playback_path(recorder->playback, ROVER, time, RELIEF_PATH_PLANNED, shown, SHOWN_POSES);
-    recorder->plans_shown = navigator->plans;
+    free(path);
+}
+
+/* The controller is idle by the time that the navigator finds the rover at rest at the goal. */
+static relief_control_mode mode_of(const relief_navigation *navigation) {
+    if (navigation->state == RELIEF_NAVIGATOR_ARRIVED) return RELIEF_CONTROL_ARRIVED;
+    return navigation->state == RELIEF_NAVIGATOR_RECOVERING ? RELIEF_CONTROL_DRIVING : navigation->control.mode;
 }
 
 static relief_activity activity_of(const sim_episode *episode) {
@@ -52,22 +65,23 @@ static relief_activity activity_of(const sim_episode *episode) {
 
 void record_cycle(drive_recorder *recorder, const sim_episode *episode) {
     const sim_rover *rover = &episode->rover;
-    const relief_command *command = &episode->navigator.command;
+    const relief_command *command = &episode->navigation.control;
     const sim_box *box = episode->course.walker.box;
     relief_placement walker = box ? sim_box_centre(box, 0) : (relief_placement){NAN, NAN, 0};
     recorder->samples[recorder->count++] = (relief_drive_sample){
-        rover->state, rover->roll, rover->pitch, rover->load_transfer, command->mode, {walker.x, walker.y}};
+        rover->state,        rover->roll, rover->pitch, rover->load_transfer, mode_of(&episode->navigation),
+        {walker.x, walker.y}};
     double time = rover->state.time;
     if (episode->has_new_map) {
-        relief_grid cost = relief_map_layer(episode->navigator.map, RELIEF_LAYER_COST);
+        relief_grid cost = relief_map_layer(episode->map, RELIEF_LAYER_COST);
         relief_playback_map(recorder->playback, time, &cost);
     }
-    if (episode->navigator.plans > recorder->plans_shown) show_plan(recorder, &episode->navigator, time);
+    if (episode->navigation.plans > recorder->plans_shown) show_plan(recorder, episode, time);
     relief_playback_path(recorder->playback, ROVER, time, RELIEF_PATH_PREDICTED, command->prediction,
                          command->prediction_count);
 
     relief_playback_move(recorder->playback, ROVER, time,
-                         placement_ahead(rover->state.at, episode->navigator.config.robot.footprint_offset),
+                         placement_ahead(rover->state.at, episode->vehicle.robot.footprint_offset),
                          activity_of(episode));
     if (box) relief_playback_move(recorder->playback, WALKER, time, walker, RELIEF_ACTIVITY_MOVING);
     const double values[] = {[SPEED] = rover->state.speed,
@@ -79,6 +93,25 @@ void record_cycle(drive_recorder *recorder, const sim_episode *episode) {
         relief_playback_sample(recorder->playback, line, time, values[line]);
 }
 
+/* The map of the course, and of a margin around it. */
+static relief_status read_survey(drive_recorder *recorder, const sim_episode *episode, relief_grid *cost,
+                                 relief_error *error) {
+    relief_placement goal = episode->course.goal;
+    double cell = relief_survey_resolution(episode->survey);
+    relief_region region = {
+        llround((fmin(goal.x, 0) - SHOWN_MARGIN) / cell), llround((fmin(goal.y, 0) - SHOWN_MARGIN) / cell),
+        llround((fabs(goal.x) + 2 * SHOWN_MARGIN) / cell), llround((fabs(goal.y) + 2 * SHOWN_MARGIN) / cell)};
+    recorder->cost = malloc((size_t)(region.width * region.height));
+    if (!recorder->cost) return OUT_OF_MEMORY(error);
+    *cost = (relief_grid){recorder->cost,
+                          (int)region.width,
+                          (int)region.height,
+                          cell,
+                          {(double)region.column * cell, (double)region.row * cell}};
+    TRY(relief_survey_capture(episode->survey, error));
+    return relief_survey_read(episode->survey, RELIEF_LAYER_COST, region, recorder->cost, error);
+}
+
 relief_status write_recording(drive_recorder *recorder, sim_episode *episode, const char *summary, const char *folder,
                               relief_error *error) {
     const sim_result *result = &episode->result;
@@ -88,22 +121,24 @@ relief_status write_recording(drive_recorder *recorder, sim_episode *episode, co
                          episode->rover.state.time);
     if (isfinite(gap)) relief_playback_fact(recorder->playback, "Closest call", "%.2f m", gap);
     relief_playback_fact(recorder->playback, "Most roll", "%.1f degrees", result->max_roll / DEGREE);
-    relief_playback_fact(recorder->playback, "Plans", "%d", episode->navigator.plans);
-    TRY(sim_navigator_read_survey(&episode->navigator, error));
-    const double *footprint = episode->navigator.config.robot.footprint;
+    relief_playback_fact(recorder->playback, "Plans", "%d", (int)episode->navigation.plans);
+    relief_grid cost;
+    TRY(read_survey(recorder, episode, &cost, error));
+    const double *footprint = episode->vehicle.robot.footprint;
     relief_drive_log log = {.title = recorder->title,
                             .samples = recorder->samples,
                             .count = recorder->count,
                             .footprint = {footprint[0], footprint[1]},
                             .goal = episode->course.goal,
-                            .cost = episode->navigator.terrain.cost,
+                            .cost = cost,
                             .summary = summary,
                             .playback = recorder->playback,
-                            .footprint_offset = episode->navigator.config.robot.footprint_offset};
+                            .footprint_offset = episode->vehicle.robot.footprint_offset};
     return relief_drive_log_write(&log, folder, error);
 }
 
 void end_recording(drive_recorder *recorder) {
     relief_playback_destroy(recorder->playback);
     free(recorder->samples);
+    free(recorder->cost);
 }

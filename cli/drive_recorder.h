@@ -11,7 +11,8 @@ typedef struct drive_recorder {
     relief_playback *playback;
     relief_drive_sample *samples;
     size_t count;
-    int plans_shown;
+    uint64_t plans_shown;
+    uint8_t *cost; /* of the whole course, at the end */
 } drive_recorder;
 
 /* Start with a recorder that is all zeros but for its title. End it even if this fails. */

@@ -1,7 +1,7 @@
 /* relief settings: lists every setting and layer. Its Markdown is also the manual's reference page. */
 #include <math.h>
-#include <relief/control.h>
 #include <relief/fleet_io.h>
+#include <relief/navigate.h>
 #include <relief/plan_io.h>
 #include <relief/track.h>
 #include <stdio.h>
@@ -208,7 +208,7 @@ static relief_status run(const arguments *args, relief_error *error) {
     relief_sensor_config lidar = relief_sensor_default_config(RELIEF_SENSOR_LIDAR);
     relief_plan_config plan = relief_plan_default_config();
     relief_terrain_options terrain = relief_terrain_default_options();
-    relief_control_config control = relief_control_default_config();
+    relief_navigator_config navigator = relief_navigator_default_config();
     relief_track_config track = relief_track_default_config();
     relief_scenario_config scenario = relief_scenario_default_config();
     relief_fleet_robot robot = relief_fleet_default_robot();
@@ -225,9 +225,9 @@ static relief_status run(const arguments *args, relief_error *error) {
         {"plan", "terrain", "Loading a map",
          "Also for `relief plan`. A limit that is not given is the map folder's, or else the mapper's default.",
          relief_terrain_settings(), &terrain, NULL, NULL},
-        {"drive", "controller", "The controller",
-         "For `relief drive`. Settings under `robot` and `speed` may also stand in `rig.yaml`.",
-         relief_control_settings(), &control, NULL, NULL},
+        {"drive", "controller", "The navigator",
+         "For `relief drive` and `relief node --drive`. All may also stand in `rig.yaml`.", relief_navigator_settings(),
+         &navigator, NULL, NULL},
         {"track", "tracker", "The tracker", "For `relief track`.", relief_track_settings(), &track, NULL, NULL},
         {"fleet", "fleet", "The fleet", "For `relief fleet`, in the scenario or after `--set`.",
          relief_fleet_settings(), &scenario.fleet, NULL, NULL},

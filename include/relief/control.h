@@ -64,6 +64,7 @@ typedef struct relief_control_config {
 
 RELIEF_API relief_control_config relief_control_default_config(void);
 RELIEF_API const relief_setting *relief_control_settings(void);
+RELIEF_API relief_status relief_control_check_config(const relief_control_config *config, relief_error *error);
 
 RELIEF_API relief_status relief_controller_create(const relief_control_config *config, relief_controller **controller,
                                                   relief_error *error);

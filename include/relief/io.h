@@ -4,6 +4,7 @@
 #define RELIEF_IO_H
 
 #include <relief/mapping.h>
+#include <relief/navigate.h>
 
 /* ---- Reading a recording: a ROS 1 or ROS 2 bag, or a folder of Relief's, KITTI's or TUM's layout ---- */
 
@@ -60,6 +61,11 @@ RELIEF_API relief_status relief_read_map_config_and_robot(const relief_recording
 RELIEF_API relief_status relief_read_settings_and_robot(const relief_recording_options *options,
                                                         const relief_setting *table, void *config,
                                                         relief_robot_description *robot, relief_error *error);
+
+/* Applies to `config` what the options' file and settings say of the robot and its navigator. Both may hold the rest of
+ * a rig too. */
+RELIEF_API relief_status relief_read_navigator_config(const relief_recording_options *options,
+                                                      relief_navigator_config *config, relief_error *error);
 
 /* ---- Writing the window over time as a ROS 2 bag: an MCAP file of GridMap, OccupancyGrid and /tf ---- */
 

@@ -14,6 +14,7 @@
 #include <relief/layer_picture.h>
 #include <relief/map.h>
 #include <relief/mapping.h>
+#include <relief/navigate.h>
 #include <relief/node.h>
 #include <relief/plan.h>
 #include <relief/plan_io.h>

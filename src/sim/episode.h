@@ -2,16 +2,18 @@
 #ifndef RELIEF_SIM_EPISODE_H
 #define RELIEF_SIM_EPISODE_H
 
+#include <relief/navigate.h>
+
 #include "sim/course.h"
-#include "sim/navigator.h"
 #include "sim/rover.h"
 
 typedef enum sim_outcome {
     SIM_RUNNING,
     SIM_ARRIVED,   /* at rest, and truly at the goal */
-    SIM_MISPLACED, /* the controller reports arrival, but the rover is not at the goal */
+    SIM_MISPLACED, /* the navigator reports arrival, but the rover is not at the goal */
     SIM_CONTACT,   /* its footprint touched a rock, a post, the walker or the ditch */
     SIM_ROLLOVER,  /* one side's wheels lifted */
+    SIM_GAVE_UP,
     SIM_OUT_OF_TIME
 } sim_outcome;
 
@@ -31,20 +33,27 @@ typedef struct sim_result {
 typedef struct sim_episode {
     sim_course course;
     sim_rover rover;
-    relief_pose true_pose; /* of the rover, for the sensors */
-    sim_navigator navigator;
+    relief_pose true_pose;         /* of the rover, for the sensors */
+    relief_control_config vehicle; /* the true rover */
+    bool is_differential;
+
+    /* The robot's own software. It gets frames and odometry, never the truth. */
+    relief_map *map;
+    relief_survey *survey;
+    relief_navigator *navigator;
+    relief_navigation navigation; /* of the last cycle */
+
     sim_result result;
-    relief_vehicle_state odometry; /* what the navigator was told in the last cycle */
-    bool has_new_map;              /* in the last cycle */
+    bool has_new_map; /* in the last cycle */
     int cycles;
     int max_cycles;
     double next_frame_time; /* seconds */
     void *frame_memory;
 } sim_episode;
 
-/* `config` describes the rover, and sets up its controller. `limits` gives the height, step, slope and roughness that
+/* `config` describes the rover, and sets up its navigator. `limits` gives the height, step, slope and roughness that
  * its map is graded by. It is NULL for the mapper's defaults. */
-relief_status sim_episode_create(sim_course_kind kind, uint64_t seed, const relief_control_config *config,
+relief_status sim_episode_create(sim_course_kind kind, uint64_t seed, const relief_navigator_config *config,
                                  const relief_robot *limits, sim_episode **episode, relief_error *error);
 void sim_episode_destroy(sim_episode *episode);
 

@@ -3,6 +3,8 @@
 #define GRAVITY 9.81       /* m/s^2 */
 #define MAX_TIME_STEP 0.01 /* seconds; well below the actuators' lag, so that Euler integration is stable */
 #define ACTUATOR_LAG 0.03  /* seconds; the time constant of speed and steering */
+#define TURN_LAG 0.1       /* seconds; the time constant of a differential rover's yaw rate */
+#define TURN_GAIN 0.9      /* the share of the commanded yaw rate that its slipping wheels give */
 
 static vector body_to_world(relief_placement at, double ahead, double left) {
     double c = cos(at.yaw);
@@ -34,7 +36,7 @@ static void rest_on_ground(sim_rover *rover, const sim_world *world, const relie
     rover->roll = atan(rightward_gradient * cos(rover->pitch));
     double speed = rover->state.speed;
     double weight = GRAVITY * cos(rover->pitch);
-    double lateral = weight * sin(rover->roll) - speed * speed * curvature_of(rover, config);
+    double lateral = weight * sin(rover->roll) - speed * (speed * curvature_of(rover, config) + rover->yaw_rate);
     rover->load_transfer = fabs(lateral) / (weight * cos(rover->roll)) * 2 * config->robot.mass_height / track;
 }
 
@@ -59,16 +61,17 @@ static void update_actuators(sim_rover *rover, const relief_control_config *conf
     state->steering += clamp_double(rate, -config->robot.steering_rate, config->robot.steering_rate) * dt;
 }
 
-/* This is the kinematic bicycle model, on a slope. */
-void sim_move_rover(sim_rover *rover, const sim_world *world, const relief_control_config *config,
-                    const relief_command *command, double seconds) {
+/* This is the kinematic bicycle model on a slope, with a yaw rate of its own for a differential rover. */
+static void move(sim_rover *rover, const sim_world *world, const relief_control_config *config,
+                 const relief_command *command, double yaw_rate, double seconds) {
     relief_vehicle_state *state = &rover->state;
     int steps = (int)ceil(seconds / MAX_TIME_STEP - 1e-9);
     double dt = seconds / steps;
     for (int i = 0; i < steps; i++) {
         update_actuators(rover, config, command, dt);
+        rover->yaw_rate += (TURN_GAIN * yaw_rate - rover->yaw_rate) * dt / TURN_LAG;
         double distance = state->speed * dt;
-        double turn = distance * curvature_of(rover, config);
+        double turn = distance * curvature_of(rover, config) + rover->yaw_rate * dt;
         state->at.x += distance * cos(rover->pitch) * cos(state->at.yaw + turn / 2);
         state->at.y += distance * cos(rover->pitch) * sin(state->at.yaw + turn / 2);
         state->at.yaw += turn;
@@ -76,6 +79,16 @@ void sim_move_rover(sim_rover *rover, const sim_world *world, const relief_contr
         rest_on_ground(rover, world, config);
     }
     state->time += seconds;
+}
+
+void sim_move_rover(sim_rover *rover, const sim_world *world, const relief_control_config *config,
+                    const relief_command *command, double seconds) {
+    move(rover, world, config, command, 0, seconds);
+}
+
+void sim_move_differential_rover(sim_rover *rover, const sim_world *world, const relief_control_config *config,
+                                 double speed, double yaw_rate, double seconds) {
+    move(rover, world, config, &(relief_command){.speed = speed}, yaw_rate, seconds);
 }
 
 relief_pose sim_rover_pose(const sim_rover *rover) {

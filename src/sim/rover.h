@@ -12,6 +12,7 @@ typedef struct sim_rover {
     double pitch;         /* radians; positive with the nose up */
     double roll;          /* radians; positive with the left side down */
     double load_transfer; /* the lateral load transfer ratio; at 1, the wheels of one side lift */
+    double yaw_rate;      /* rad/s of a differential rover; 0 for a steered one */
     double travelled;     /* metres */
 } sim_rover;
 
@@ -20,6 +21,11 @@ sim_rover sim_place_rover(const sim_world *world, const relief_control_config *c
 /* Follows a command for some seconds. The actuators lag, and have the limits that `config` gives. */
 void sim_move_rover(sim_rover *rover, const sim_world *world, const relief_control_config *config,
                     const relief_command *command, double seconds);
+
+/* The same for a rover that turns by driving its two sides at different speeds. Its wheels slip, so that it turns less
+ * than it is told. */
+void sim_move_differential_rover(sim_rover *rover, const sim_world *world, const relief_control_config *config,
+                                 double speed, double yaw_rate, double seconds);
 
 relief_pose sim_rover_pose(const sim_rover *rover);
 

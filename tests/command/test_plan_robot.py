@@ -119,7 +119,6 @@ def test_drive_reads_the_same_file(tmp_path):
     flags = "drive", "--course", "asphalt", "--config", rig, "--set", "sampling.rollouts=320", "--json"
     (run,) = json.loads(relief(*flags).stdout)["runs"]
     assert run["outcome"] == "arrived" and 1.2 < run["metres"] / run["seconds"] < 1.5
-    assert "differential" in refusal(relief("drive", "--set", "robot.drive=differential"))
 
 
 @pytest.mark.parametrize(

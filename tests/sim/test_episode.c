@@ -48,15 +48,15 @@ TEST(rays_meet_the_mound_where_it_is) {
 
 /* Puts the rover on a feature, or on the side of the mound if `feature` is -1, and runs one cycle. */
 static sim_outcome outcome_when_placed_on(uint64_t seed, int feature) {
-    relief_control_config config = relief_control_default_config();
-    config.robot.mass_height = 2;
+    relief_navigator_config config = relief_navigator_default_config();
+    config.control.robot.mass_height = 2;
     sim_episode *episode;
     assert_ok(sim_episode_create(SIM_HAZARDS, seed, &config, NULL, &episode, &error));
     const sim_world *world = &episode->course.drive.world;
     relief_placement at = {world->mound.centre[0], world->mound.centre[1] + copysign(2.6, -world->grade[1]), 0};
     for (int i = 0; i < world->box_count; i++)
         if ((int)episode->course.features[i] == feature) at = sim_box_centre(&world->boxes[i], 0);
-    episode->rover = sim_place_rover(world, &config, at);
+    episode->rover = sim_place_rover(world, &episode->vehicle, at);
     assert_ok(sim_episode_step(episode, &error));
     sim_outcome outcome = episode->result.outcome;
     sim_episode_destroy(episode);

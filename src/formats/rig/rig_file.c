@@ -7,7 +7,7 @@
 
 #define SENSOR_PREFIX "sensors."
 
-enum { NO_SENSOR = -1, MAX_KEYS = 192 }; /* the keys of the rig, of the robot and of one command */
+enum { NO_SENSOR = -1, MAX_KEYS = 256 }; /* the keys of the rig, the robot, the navigator and one command */
 
 typedef struct rig_reader {
     rig_file *file;
@@ -123,6 +123,14 @@ static relief_status read_robot_key(yaml_reader *yaml, const yaml_key *key, cons
 static relief_status read_command_key(yaml_reader *yaml, const yaml_key *key, const yaml_node_t *node, void *context) {
     const rig_reader *reader = context;
     return relief_yaml_setting(yaml, &reader->table[key->offset], reader->config, node);
+}
+
+/* One file serves every command, so those that do not drive check the navigator's keys, and then pass over them. */
+static relief_status check_navigator_key(yaml_reader *yaml, const yaml_key *key, const yaml_node_t *node,
+                                         void *context) {
+    (void)context;
+    relief_navigator_config unused;
+    return relief_yaml_setting(yaml, &relief_navigator_settings()[key->offset], &unused, node);
 }
 
 static relief_status read_mount(yaml_reader *yaml, const yaml_key *key, const yaml_node_t *node, void *context) {
@@ -246,6 +254,10 @@ static yaml_section rig_section(rig_reader *reader, yaml_key keys[MAX_KEYS]) {
     int count = list_robot_keys(keys);
     for (size_t i = 0; reader->table && reader->table[i].name && count + LENGTH(rig_keys) < MAX_KEYS; i++)
         keys[count++] = (yaml_key){reader->table[i].name, read_command_key, i};
+    const relief_setting *navigator = relief_navigator_settings();
+    for (size_t i = 0; navigator[i].name && count + LENGTH(rig_keys) < MAX_KEYS; i++)
+        if (!relief_setting_named(relief_map_settings(), navigator[i].name))
+            keys[count++] = (yaml_key){navigator[i].name, check_navigator_key, i};
     memcpy(keys + count, rig_keys, sizeof rig_keys);
     return (yaml_section){relief_map_settings(), &reader->file->rig.config, keys, reader};
 }
@@ -346,6 +358,31 @@ relief_status relief_read_settings_and_robot(const relief_recording_options *opt
     rig_reader reader = {file, options->config_file, NO_SENSOR, table, config};
     relief_status status = read_for_command(&reader, options, error);
     *robot = file->robot;
+    free(file);
+    return status;
+}
+
+static relief_status read_for_navigator(rig_reader *reader, const relief_recording_options *options,
+                                        relief_error *error) {
+    yaml_key keys[MAX_KEYS];
+    yaml_section section = rig_section(reader, keys);
+    if (options->config_file) TRY(relief_yaml_read_section(options->config_file, LARGEST_SETTINGS, &section, error));
+    for (size_t i = 0; i < options->setting_count; i++)
+        if (!is_for_a_sensor(options->settings[i]))
+            TRY_AT(relief_yaml_assign(&section, options->settings[i], error), error, "%.200s", options->settings[i]);
+    return relief_navigator_check_config(reader->config, error);
+}
+
+relief_status relief_read_navigator_config(const relief_recording_options *options, relief_navigator_config *config,
+                                           relief_error *error) {
+    rig_file *file = calloc(1, sizeof *file);
+    if (!file) return OUT_OF_MEMORY(error);
+    rig_reader reader = {.file = file,
+                         .path = options->config_file ? options->config_file : "",
+                         .sensor = NO_SENSOR,
+                         .table = relief_navigator_settings(),
+                         .config = config};
+    relief_status status = read_for_navigator(&reader, options, error);
     free(file);
     return status;
 }
