@@ -16,6 +16,7 @@
 #include <relief/mapping.h>
 #include <relief/navigate.h>
 #include <relief/node.h>
+#include <relief/odometry.h>
 #include <relief/plan.h>
 #include <relief/plan_io.h>
 #include <relief/playback.h>

@@ -1,0 +1,53 @@
+/* What an odometry handle holds. */
+#ifndef RELIEF_ODOMETRY_STATE_H
+#define RELIEF_ODOMETRY_STATE_H
+
+#include "odometry/motion.h"
+#include "odometry/thinning.h"
+
+/* What lasts from scan to scan, beside the map and the inputs. Poses are the base's, in the map's frame. */
+typedef struct odometry_progress {
+    uint64_t scans, placed;
+    double stamp; /* of the newest scan */
+    motion_state motion;
+    int missed; /* scans in a row that were not fitted */
+    bool is_lost;
+
+    sweep_path path;  /* of the last placed scan */
+    rigid pose;       /* at its stamp */
+    double placed_at; /* its stamp */
+    rigid step;       /* from the scan placed before it, in that one's frame */
+    float usual_fit, usual_score;
+
+    relief_level_source level_source;
+    vector ground_sum; /* of the ground's normals, each times the travel that it stands for */
+    rigid to_odometry; /* from the map's frame; only keep_level moves it */
+} odometry_progress;
+
+/* One way of placing the newest scan. */
+typedef struct placement {
+    motion_prediction prediction;
+    path_fit fit;
+    bool is_unexpected; /* the prediction was wrong, and was loosened */
+    float rival;        /* see relief_search_rival; 0 without a search */
+} placement;
+
+struct relief_odometry {
+    relief_odometry_config config;
+    odometry_progress progress;
+    motion_inputs inputs;
+    thinner thinner;
+    fitter fitter;
+
+    /* The newest scan, and three shares of it. */
+    thinned_scan scan;
+    point_set mapped, fitted, searched;
+    placement placements[2];
+
+    /* The first scan is mapped again once the second has shown the speed. */
+    point_set first_points;
+    sweep_span first_span;
+    motion_state first_motion;
+};
+
+#endif
