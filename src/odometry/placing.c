@@ -27,7 +27,7 @@ static bool see_ground(const relief_odometry *self, const sweep_path *path, vect
 static void map_first_scan(relief_odometry *self, placement *first) {
     odometry_progress *progress = &self->progress;
     motion_prediction *prediction = &first->prediction;
-    relief_motion_predict(&self->first_motion, &self->inputs, progress->placed_at, self->first_span, prediction);
+    relief_filter_predict(&self->first_motion, &self->inputs, progress->placed_at, self->first_span, prediction);
     rigid predicted = relief_path_at(&prediction->path, share_of_stamp(self->first_span));
     progress->path = relief_path_moved(&prediction->path, rigid_compose(progress->pose, rigid_inverse(predicted)));
     progress->motion = self->first_motion;
@@ -36,8 +36,8 @@ static void map_first_scan(relief_odometry *self, placement *first) {
 
     /* The map's frame is only as sure as this sweep is straight. */
     double seconds = self->first_span.last - self->first_span.first;
-    relief_motion_reset(&progress->motion, STATE_PLACE, seconds * FIRST_SWEEP_SPEED);
-    relief_motion_reset(&progress->motion, STATE_TURN, seconds * FIRST_SWEEP_SPEED / TYPICAL_RANGE);
+    relief_filter_reset(&progress->motion, STATE_PLACE, seconds * FIRST_SWEEP_SPEED);
+    relief_filter_reset(&progress->motion, STATE_TURN, seconds * FIRST_SWEEP_SPEED / TYPICAL_RANGE);
     rigid lidar = lidar_of(self);
     relief_planes_clear(&self->fitter.map);
     relief_planes_add(&self->fitter.map, &self->first_points, &progress->path, &lidar, 0);
@@ -45,8 +45,8 @@ static void map_first_scan(relief_odometry *self, placement *first) {
 
 static void start_at(relief_odometry *self, rigid pose, placement *first) {
     self->progress.pose = pose;
-    relief_motion_start(&self->first_motion, pose, self->progress.stamp + self->first_span.first);
-    relief_motion_find_gravity(&self->first_motion, &self->inputs, self->progress.stamp + self->first_span.last);
+    relief_filter_start(&self->first_motion, pose, self->progress.stamp + self->first_span.first);
+    relief_filter_find_gravity(&self->first_motion, &self->inputs, self->progress.stamp + self->first_span.last);
     map_first_scan(self, first);
 }
 
@@ -101,8 +101,8 @@ static double doubt_at(const motion_prediction *prediction, int knot) {
 }
 
 static bool predict(const relief_odometry *self, const motion_state *from, placement *way) {
-    relief_motion_predict(from, &self->inputs, self->progress.stamp, self->scan.span, &way->prediction);
-    return relief_motion_start_fit(&way->prediction, &way->fit);
+    relief_filter_predict(from, &self->inputs, self->progress.stamp, self->scan.span, &way->prediction);
+    return relief_filter_start_fit(&way->prediction, &way->fit);
 }
 
 static float slack_for(const placement *way) {
@@ -279,8 +279,8 @@ static void carry(relief_odometry *self, const motion_prediction *prediction, do
     if (progress->missed < CARRIED_SCANS || self->scan.count < FEWEST_POINTS) return;
     relief_planes_clear(&self->fitter.map);
     add_to_map(self, 0);
-    relief_motion_reset(&progress->motion, STATE_PLACE, 0);
-    relief_motion_reset(&progress->motion, STATE_TURN, 0);
+    relief_filter_reset(&progress->motion, STATE_PLACE, 0);
+    relief_filter_reset(&progress->motion, STATE_TURN, 0);
     progress->missed = 0;
     progress->usual_fit = progress->usual_score = 0;
 }
@@ -292,12 +292,12 @@ static void become_lost(odometry_progress *progress, bool knows_attitude) {
     motion->mean.time = progress->stamp;
     motion->mean.pose.place = progress->pose.place;
     motion->mean.velocity = motion->mean.rate = vector_of(0, 0, 0);
-    relief_motion_reset(motion, STATE_PLACE, WIDE_REACH);
-    relief_motion_reset(motion, STATE_VELOCITY, UNKNOWN_SPEED);
-    relief_motion_reset(motion, STATE_RATE, UNKNOWN_RATE);
+    relief_filter_reset(motion, STATE_PLACE, WIDE_REACH);
+    relief_filter_reset(motion, STATE_VELOCITY, UNKNOWN_SPEED);
+    relief_filter_reset(motion, STATE_RATE, UNKNOWN_RATE);
     if (knows_attitude) return;
     motion->mean.pose.turn = progress->pose.turn;
-    relief_motion_reset(motion, STATE_TURN, 1);
+    relief_filter_reset(motion, STATE_TURN, 1);
 }
 
 static relief_scan_outcome go_on_without_fit(relief_odometry *self, relief_scan_outcome outcome,
@@ -308,7 +308,7 @@ static relief_scan_outcome go_on_without_fit(relief_odometry *self, relief_scan_
     bool is_usable = predict(self, &progress->motion, plain);
     plain->fit.quality = quality;
     progress->missed = min_int(progress->missed + 1, CARRIED_SCANS);
-    if (is_usable) relief_motion_coast(&plain->prediction, &progress->motion);
+    if (is_usable) relief_filter_coast(&plain->prediction, &progress->motion);
     if (is_usable && plain->prediction.used_given_poses && !progress->is_lost) {
         carry(self, &plain->prediction, covariance);
         return RELIEF_SCAN_CARRIED;
@@ -339,12 +339,12 @@ relief_scan_outcome relief_place_scan(relief_odometry *self, const placement **c
         return RELIEF_SCAN_FIRST;
     }
 
-    relief_motion_find_gravity(&progress->motion, &self->inputs, progress->stamp);
+    relief_filter_find_gravity(&progress->motion, &self->inputs, progress->stamp);
     const placement *way = *chosen = fit_scan(self);
     relief_scan_outcome outcome = judge_fit(progress, way);
     if (outcome != RELIEF_SCAN_FITTED) return go_on_without_fit(self, outcome, covariance);
     motion_state corrected;
-    relief_motion_correct(&way->prediction, &way->fit, &corrected, knot_of_stamp(self), covariance);
+    relief_filter_correct(&way->prediction, &way->fit, &corrected, knot_of_stamp(self), covariance);
     bool is_held = way->prediction.used_given_poses && !progress->is_lost;
     if (!is_held && is_guess(covariance)) return go_on_without_fit(self, RELIEF_SCAN_UNCONSTRAINED, covariance);
     progress->motion = corrected;

@@ -210,7 +210,7 @@ static void match_batch(const plane_map *map, const voxel_grid grids[LEVELS], in
                         matched_points *matched) {
     located_points located[LEVELS];
     uint32_t best[BATCH]; /* a voxel times LEVELS, plus its level */
-    int waiting[BATCH];
+    int waiting[BATCH] = {0};
     float *variances = matched->variance + first;
     for (int i = 0; i < count; i++) {
         waiting[i] = i;

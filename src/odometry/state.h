@@ -2,7 +2,7 @@
 #ifndef RELIEF_ODOMETRY_STATE_H
 #define RELIEF_ODOMETRY_STATE_H
 
-#include "odometry/motion.h"
+#include "odometry/filter.h"
 #include "odometry/thinning.h"
 
 /* What lasts from scan to scan, beside the map and the inputs. Poses are the base's, in the map's frame. */

@@ -2,8 +2,9 @@
 #ifndef RELIEF_ODOMETRY_CPU_PLANE_FIT_H
 #define RELIEF_ODOMETRY_CPU_PLANE_FIT_H
 
-#include "odometry/cpu/stages.h"
+#include "base/portable.h"
 #include "odometry/thresholds.h"
+#include "odometry/voxels.h"
 
 #define TINY 1e-30f                 /* keeps a division finite */
 #define FILLED_VARIANCE (1.0f / 12) /* of points that fill a voxel evenly, in square voxel sides */

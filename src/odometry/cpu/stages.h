@@ -5,38 +5,7 @@
 
 #include "base/simd.h"
 #include "odometry/points.h"
-
-enum {
-    BATCH = 256,  /* points or voxels that are handled together, and stay in the first cache */
-    KEY_BITS = 10 /* for each axis of a voxel's key; its level takes the last two */
-};
-
-/* The variance of a voxel that holds no plane, and of a point that has none. */
-#define NO_PLANE 1e9f
-
-/* One level of the map, as seen from an origin near the points. */
-typedef struct voxel_grid {
-    float voxels_a_metre;
-    float fraction[3]; /* where the origin lies in its voxel, from 0 to 1 */
-    uint32_t voxel[3];
-    uint32_t level;
-} voxel_grid;
-
-typedef struct located_points {
-    _Alignas(64) uint32_t key[BATCH];
-    float x[BATCH], y[BATCH], z[BATCH]; /* in voxel sides from the voxel's centre */
-} located_points;
-
-/* The sums of a voxel's points: 1, x, y, z, xx, xy, xz, yy, yz, zz. */
-enum { MOMENTS = 10 };
-
-/* Lengths are in voxel sides from the voxel's centre, unless they say otherwise. */
-typedef struct voxel_batch {
-    _Alignas(64) float moments[MOMENTS][BATCH];
-    float lidar[3][BATCH];
-    float normal[3][BATCH], offset[BATCH];
-    float variance[BATCH]; /* square metres, of a new point about the plane; or NO_PLANE */
-} voxel_batch;
+#include "odometry/voxels.h"
 
 /* Points in metres from an origin, along the world's axes, each with its plane: normal . point = offset. */
 typedef struct matched_points {

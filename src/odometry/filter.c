@@ -1,5 +1,5 @@
 /* Predicts the motion, step by step, and corrects it by a fitted path. */
-#include "odometry/motion.h"
+#include "odometry/filter.h"
 
 #include "odometry/matrix.h"
 #include "odometry/thresholds.h"
@@ -13,7 +13,7 @@
 
 enum { MOST_STEPS = 400 };
 
-void relief_motion_reset(motion_state *state, int block, double deviation) {
+void relief_filter_reset(motion_state *state, int block, double deviation) {
     for (int i = block; i < block + 3; i++) {
         for (int j = 0; j < STATES; j++)
             state->covariance[i][j] = state->covariance[j][i] = 0;
@@ -21,17 +21,17 @@ void relief_motion_reset(motion_state *state, int block, double deviation) {
     }
 }
 
-void relief_motion_start(motion_state *state, rigid pose, double time) {
+void relief_filter_start(motion_state *state, rigid pose, double time) {
     *state = (motion_state){
         .mean = {
             .time = time, .pose = pose, .turn_noise = MOST_TURN_NOISE / 10, .travel_noise = MOST_TRAVEL_NOISE / 10}};
-    relief_motion_reset(state, STATE_VELOCITY, UNKNOWN_SPEED);
-    relief_motion_reset(state, STATE_RATE, UNKNOWN_RATE);
-    relief_motion_reset(state, STATE_RATE_BIAS, GYROSCOPE_BIAS);
-    relief_motion_reset(state, STATE_FORCE_BIAS, ACCELEROMETER_BIAS);
+    relief_filter_reset(state, STATE_VELOCITY, UNKNOWN_SPEED);
+    relief_filter_reset(state, STATE_RATE, UNKNOWN_RATE);
+    relief_filter_reset(state, STATE_RATE_BIAS, GYROSCOPE_BIAS);
+    relief_filter_reset(state, STATE_FORCE_BIAS, ACCELEROMETER_BIAS);
 }
 
-void relief_motion_find_gravity(motion_state *state, const motion_inputs *inputs, double until) {
+void relief_filter_find_gravity(motion_state *state, const motion_inputs *inputs, double until) {
     vector force;
     if (state->mean.force_unit > 0 || !relief_history_force(&inputs->imu, until - GRAVITY_SECONDS, until, &force))
         return;
@@ -42,7 +42,7 @@ void relief_motion_find_gravity(motion_state *state, const motion_inputs *inputs
     vector up = rotated(chained(state->mean.pose.turn, inputs->imu_mount.turn), unit_of(force));
     state->mean.force_unit = unit;
     state->mean.gravity = scaled(up, -STANDARD_GRAVITY);
-    relief_motion_reset(state, STATE_GRAVITY, GRAVITY_DOUBT);
+    relief_filter_reset(state, STATE_GRAVITY, GRAVITY_DOUBT);
 }
 
 /* ---- Prediction ---- */
@@ -200,7 +200,7 @@ static void add_knot(motion_prediction *p) {
     }
 }
 
-void relief_motion_predict(const motion_state *state, const motion_inputs *inputs, double stamp, sweep_span span,
+void relief_filter_predict(const motion_state *state, const motion_inputs *inputs, double stamp, sweep_span span,
                            motion_prediction *p) {
     p->mean = state->mean;
     p->seconds = stamp + span.last - state->mean.time;
@@ -234,7 +234,7 @@ static bool factor_knots(const motion_prediction *p, double factor[UNKNOWNS][UNK
     return relief_cholesky(*factor, unknowns, UNKNOWNS);
 }
 
-bool relief_motion_start_fit(const motion_prediction *prediction, path_fit *fit) {
+bool relief_filter_start_fit(const motion_prediction *prediction, path_fit *fit) {
     fit->path = prediction->path;
     fit->unknowns = prediction->size - STATES;
     fit->is_solved = false;
@@ -249,7 +249,7 @@ bool relief_motion_start_fit(const motion_prediction *prediction, path_fit *fit)
     return true;
 }
 
-void relief_motion_coast(const motion_prediction *prediction, motion_state *state) {
+void relief_filter_coast(const motion_prediction *prediction, motion_state *state) {
     state->mean = prediction->mean;
     for (int i = 0; i < STATES; i++)
         memcpy(state->covariance[i], prediction->covariance[i], sizeof state->covariance[i]);
@@ -278,7 +278,7 @@ static void apply_change(const motion_prediction *p, const double change[STATES]
 
 /* The scan bears on the states only through the knots. So the covariance loses all that the knots explain, and gets
  * back what is still unknown about them. */
-void relief_motion_correct(const motion_prediction *prediction, const path_fit *fit, motion_state *state, int knot,
+void relief_filter_correct(const motion_prediction *prediction, const path_fit *fit, motion_state *state, int knot,
                            double knot_covariance[TWIST][TWIST]) {
     int unknowns = fit->unknowns;
     double factor[UNKNOWNS][UNKNOWNS];

@@ -2,8 +2,8 @@
  * knots, and takes back the fitted path. Turning comes from the gyroscope, or else from the given poses, or else goes
  * on at a steady rate. Travel comes from the given poses, or else from the accelerometer, or else goes on at a steady
  * speed. */
-#ifndef RELIEF_ODOMETRY_MOTION_H
-#define RELIEF_ODOMETRY_MOTION_H
+#ifndef RELIEF_ODOMETRY_FILTER_H
+#define RELIEF_ODOMETRY_FILTER_H
 
 #include "odometry/history.h"
 #include "odometry/path_fit.h"
@@ -50,25 +50,25 @@ typedef struct motion_prediction {
 } motion_prediction;
 
 /* Starts at a pose, with an unknown speed. */
-void relief_motion_start(motion_state *state, rigid pose, double time);
+void relief_filter_start(motion_state *state, rigid pose, double time);
 
 /* Reads gravity and the accelerometer's unit from the samples before `until`, if that has not been done. */
-void relief_motion_find_gravity(motion_state *state, const motion_inputs *inputs, double until);
+void relief_filter_find_gravity(motion_state *state, const motion_inputs *inputs, double until);
 
 /* Forgets what is known of a block of the state, and gives it this standard deviation. */
-void relief_motion_reset(motion_state *state, int block, double deviation);
+void relief_filter_reset(motion_state *state, int block, double deviation);
 
-void relief_motion_predict(const motion_state *state, const motion_inputs *inputs, double stamp, sweep_span span,
+void relief_filter_predict(const motion_state *state, const motion_inputs *inputs, double stamp, sweep_span span,
                            motion_prediction *prediction);
 
 /* Starts a fit at the predicted path, with the prediction as its prior. False if the prediction is unusable. */
-bool relief_motion_start_fit(const motion_prediction *prediction, path_fit *fit);
+bool relief_filter_start_fit(const motion_prediction *prediction, path_fit *fit);
 
 /* The state at the end of the sweep, without the scan. */
-void relief_motion_coast(const motion_prediction *prediction, motion_state *state);
+void relief_filter_coast(const motion_prediction *prediction, motion_state *state);
 
 /* The same with the scan, whose fit is solved. It also gives the covariance of one knot. */
-void relief_motion_correct(const motion_prediction *prediction, const path_fit *fit, motion_state *state, int knot,
+void relief_filter_correct(const motion_prediction *prediction, const path_fit *fit, motion_state *state, int knot,
                            double knot_covariance[TWIST][TWIST]);
 
 #endif
