@@ -8,8 +8,10 @@
 #include <relief/drive_log.h>
 #include <relief/fleet.h>
 #include <relief/fleet_io.h>
+#include <relief/footholds.h>
 #include <relief/grid.h>
 #include <relief/gridder.h>
+#include <relief/height_scan.h>
 #include <relief/io.h>
 #include <relief/layer_picture.h>
 #include <relief/map.h>
