@@ -63,8 +63,13 @@ static void survey_route(route_survey *run, size_t scans) {
 }
 
 static void time_page(route_survey *run, size_t scans, FILE *file) {
-    map_report report = {
-        "rocky hills", run->survey, &run->rig, &run->history, run->route, scans, (double)scans * SCAN_SPACING};
+    map_report report = {.title = "rocky hills",
+                         .survey = run->survey,
+                         .rig = &run->rig,
+                         .history = &run->history,
+                         .route = run->route,
+                         .route_length = scans,
+                         .metres = (double)scans * SCAN_SPACING};
     double megabytes_before = peak_megabytes();
     clock_t start = clock();
     check(relief_write_map_report(&report, file, &error));

@@ -10,6 +10,7 @@
 
 #include "advice.h"
 
+#define TRACED_LAST_FRAMES 16     /* enough for the last of every sensor, whose returns the report shows */
 #define DEFAULT_BAG_RATE 2.0      /* maps a second */
 #define BAG_PERIOD_TOLERANCE 1e-3 /* seconds, so that jitter in the stamps does not skip a map that is due */
 #define COARSE_RESOLUTION 1.0     /* metres; in cells this large, ordinary bumps exceed the default max_step */
@@ -74,6 +75,8 @@ static relief_status add_each_frame(relief_mapping *mapping, frame_source source
         TRY(source.next(source.context, &frame, error));
         if (!frame) return RELIEF_OK;
         if (shows_progress) show_progress(done, source.expected_frames);
+        relief_mapping_trace_every_frame(mapping,
+                                         source.expected_frames && done + TRACED_LAST_FRAMES > source.expected_frames);
         TRY(relief_mapping_add(mapping, frame, error));
         schedule->newest = frame->pose;
         bool is_due = fabs(frame->pose.time - schedule->written_time) >= 1 / schedule->rate - BAG_PERIOD_TOLERANCE;

@@ -27,6 +27,10 @@ RELIEF_API const relief_rig *relief_mapping_rig(const relief_mapping *mapping);
 /* The heading of index.html, in UTF-8. It is copied, and cut to 255 bytes. */
 RELIEF_API void relief_mapping_set_title(relief_mapping *mapping, const char *title);
 
+/* index.html shows the raw returns of each sensor's last traced frame. One a second is traced, since that takes time.
+ * Switch this on shortly before the end, for it to show the very last ones. */
+RELIEF_API void relief_mapping_trace_every_frame(relief_mapping *mapping, bool is_on);
+
 /* The description that the folder keeps, beside what the rig itself has of the robot. It is copied. */
 RELIEF_API void relief_mapping_set_robot(relief_mapping *mapping, const relief_robot_description *robot);
 

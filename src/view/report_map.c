@@ -2,38 +2,20 @@
 
 #include <math.h>
 
+#include "view/map_facts.h"
 #include "view/report_tiles.h"
 
-#define MIN_ROUTE_SPACING 0.2    /* metres; closer points would add no visible detail */
 #define MAX_ROUTE_POINTS 50000.0 /* The page draws every point again whenever the view moves. */
 
 enum { ROUTE_DECIMALS = 3, HISTORY_DECIMALS = 4 };
 
-typedef struct route_point {
-    double x;
-    double y;
-    double elevation;
-} route_point;
-
-static relief_status downsample_route(const map_report *report, buffer *points, relief_error *error) {
-    double resolution = relief_survey_resolution(report->survey);
-    double spacing = fmax(MIN_ROUTE_SPACING, report->metres / MAX_ROUTE_POINTS);
-    route_point last = {INFINITY, INFINITY, NAN};
-    for (size_t i = 0; i < report->route_length; i++) {
-        relief_placement at = report->route[i];
-        if (hypot(at.x - last.x, at.y - last.y) < spacing && i + 1 < report->route_length) continue;
-        relief_region cell = {llrint(floor(at.x / resolution)), llrint(floor(at.y / resolution)), 1, 1};
-        float elevation;
-        TRY(relief_survey_read(report->survey, RELIEF_LAYER_ELEVATION, cell, &elevation, error));
-        last = (route_point){at.x, at.y, elevation};
-        TRY(relief_buffer_append(points, &last, sizeof last, error));
-    }
-    return RELIEF_OK;
-}
-
 static void write_route(const map_report *report, page *out) {
     buffer points = {0};
-    if (out->status == RELIEF_OK) out->status = downsample_route(report, &points, out->error);
+    route_thinning thinning = {.spacing = fmax(MIN_ROUTE_SPACING, report->metres / MAX_ROUTE_POINTS)};
+    for (size_t i = 0; i < report->route_length && out->status == RELIEF_OK; i++) {
+        if (i + 1 == report->route_length) thinning.spacing = 0;
+        out->status = relief_thin_route(&thinning, report->survey, report->route[i], &points, out->error);
+    }
     relief_page_add_table(out, points.data, points.size / sizeof(route_point), sizeof(route_point), ROUTE_DECIMALS);
     relief_page_write_block(out, "route");
     relief_buffer_free(&points);
@@ -71,36 +53,37 @@ static json_t *write_history(const map_report *report, page *out) {
     return names;
 }
 
-static json_t *describe_label(relief_label label) {
-    return json_pack("{ss ss}", "name", label.name, "meaning", label.meaning);
+/* Returns the names of the sensors that have a traced frame, and how long before the end that was taken. */
+static json_t *write_returns(const map_report *report, page *out) {
+    json_t *traced = json_array();
+    for (int i = 0; report->traced && i < report->rig->sensor_count; i++) {
+        const traced_frame *frame = &report->traced[i];
+        if (!frame->number) continue;
+        char name[32];
+        snprintf(name, sizeof name, "returns-%zu", json_array_size(traced));
+        relief_add_traced_frame(frame, report->height_error, out);
+        relief_page_write_block(out, name);
+        traced = with_item(traced, json_pack("{so sf}", "name", json_of_text(report->rig->sensors[i].name), "age",
+                                             report->last_time - frame->time));
+    }
+    return traced;
 }
 
-/* This is MapFacts in page/types.d.ts. */
-static json_t *describe_map(const map_report *report, const pyramid *tiles, json_t *sensors) {
-    json_t *reasons = json_array();
-    json_t *drops = json_array();
-    for (int i = 0; i < RELIEF_REASON_COUNT; i++)
-        reasons = with_item(reasons, describe_label(relief_reason_label(i)));
-    for (int i = 0; i < RELIEF_DROP_COUNT; i++)
-        drops = with_item(drops, describe_label(relief_drop_label(i)));
-    const relief_robot *robot = &report->rig->config.robot;
+/* This is SavedMapFacts in page/types.d.ts. */
+static json_t *describe_map(const map_report *report, const pyramid *tiles, json_t *sensors, json_t *traced) {
     relief_region extent = relief_survey_extent(report->survey);
     json_t *cells =
         json_pack("[IIII]", (json_int_t)(extent.column - tiles->column), (json_int_t)(extent.row - tiles->row),
                   (json_int_t)extent.width, (json_int_t)extent.height);
-    json_t *limits = json_pack("{sf sf sf sf}", "height", robot->height, "step", robot->max_step, "slope",
-                               robot->max_slope_deg, "roughness", robot->max_roughness);
 
-    json_t *about = json_pack("{ss}", "kind", "Map");
+    json_t *about = relief_describe_map(&report->rig->config.robot, relief_pyramid_describe(tiles));
+    about = with_member(about, "kind", json_string("Map"));
     about = with_member(about, "title", json_of_text(report->title ? report->title : ""));
-    about = with_member(about, "pyramid", relief_pyramid_describe(tiles));
     about = with_member(about, "extent", cells);
-    about = with_member(about, "known", json_integer(tiles->known));
-    about = with_member(about, "lethal", json_integer(tiles->lethal));
+    about = with_member(about, "known", json_integer(tiles->cells.known));
+    about = with_member(about, "lethal", json_integer(tiles->cells.lethal));
     about = with_member(about, "metres", json_real(report->metres));
-    about = with_member(about, "limits", limits);
-    about = with_member(about, "reasons", reasons);
-    about = with_member(about, "drops", drops);
+    about = with_member(about, "traced", traced);
     return with_member(about, "sensors", sensors);
 }
 
@@ -111,8 +94,9 @@ relief_status relief_write_map_report(const map_report *report, FILE *file, reli
     relief_pyramid_create(&tiles, report->survey, &out);
     write_route(report, &out);
     json_t *sensors = write_history(report, &out);
+    json_t *traced = write_returns(report, &out);
     relief_pyramid_write_coarse(&tiles);
-    relief_page_start_script(&out, describe_map(report, &tiles, sensors));
+    relief_page_start_script(&out, describe_map(report, &tiles, sensors, traced));
     relief_pyramid_write_fine(&tiles);
     relief_pyramid_destroy(&tiles);
     return relief_page_end(&out);

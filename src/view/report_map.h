@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "view/report_history.h"
+#include "view/traced_frame.h"
 
 typedef struct map_report {
     const char *title;            /* names the input; may be NULL */
@@ -14,7 +15,10 @@ typedef struct map_report {
     const frame_history *history; /* NULL where there was no drive, as for a single cloud */
     const relief_placement *route;
     size_t route_length;
-    double metres; /* the route's length */
+    double metres;              /* the route's length */
+    const traced_frame *traced; /* one for each of the rig's sensors; may be NULL */
+    double last_time;           /* of the newest frame; this and the next go with `traced` */
+    double height_error;
 } map_report;
 
 /* The caller checks the file for failed writes. */

@@ -3,9 +3,7 @@
 #ifndef RELIEF_VIEW_REPORT_TILES_H
 #define RELIEF_VIEW_REPORT_TILES_H
 
-#include <relief/survey.h>
-
-#include "view/report_page.h"
+#include "view/map_tile.h"
 
 typedef struct pyramid {
     const relief_survey *survey;
@@ -14,11 +12,10 @@ typedef struct pyramid {
     int64_t row;
     int finest; /* the lowest level that is written */
     int top;
-    buffer leaves;      /* of uint64_t: the leaves' Morton codes, sorted */
-    struct tile *tiles; /* scratch: one tile for each level */
-    int64_t known;      /* cells; this and `lethal` are valid after the coarse levels are written */
-    int64_t lethal;
-    int first_level; /* of those that are being written */
+    buffer leaves;     /* of uint64_t: the leaves' Morton codes, sorted */
+    map_tile *tiles;   /* scratch: one tile for each level */
+    cell_counts cells; /* valid after the coarse levels are written */
+    int first_level;   /* of those that are being written */
     int level_count;
 } pyramid;
 

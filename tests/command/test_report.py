@@ -185,6 +185,32 @@ def test_the_plots_show_each_sensor_by_its_own_name(browser, recording):
     assert used == [pytest.approx(100 * totals["used"] / totals["returns"], abs=0.06)]
 
 
+def test_the_page_holds_the_returns_of_the_last_scan_where_they_were(clean_map):
+    page = Page(clean_map / "index.html")
+    assert page.about["traced"] == [{"name": "lidar", "age": pytest.approx(0.3)}, {"name": "camera", "age": 0}]
+    base, *offsets, fates = page.columns("returns-0")
+    x, y, z = base[:, None] + offsets
+    on_block = (x > 3) & (x < 3.6) & (y > 1) & (y < 2)
+    assert list(base) == [0.6, 0, 0] and len(x) > 5000 and np.abs(z - 0.1 * y - 0.5 * on_block).max() < 0.02
+    names = np.array([fate["name"] for fate in page.about["fates"]])[fates.astype(int)]
+    assert (names[on_block] == "above_ground").mean() > 0.9 and (names[~on_block] == "ground").mean() > 0.99
+
+
+def test_a_switch_lays_the_returns_over_the_map_in_the_colours_of_their_fates(browser, recording):
+    edit(recording / "rig.yaml", "type: lidar", "type: lidar, max_range: 5")
+    browser.open(run_map(recording, recording.parent / "map") / "index.html")
+    browser.press("From above")
+    too_far = (130, 130, 130)
+    assert len(browser.find(too_far, 0)) < 20
+    browser.press("Show the latest returns")
+    browser.press("camera")
+    share = (np.linalg.norm(lidar_scan(0.6), axis=1) > 5).mean()
+    assert numbers(browser.pairs("#fates")["too far"]) == [pytest.approx(100 * share, abs=1)]
+    assert len(browser.find(too_far, 0)) > 500
+    x, y = position_under(browser, most_central(browser.find((0, 90, 190), 0)))
+    assert 3 < x < 3.6 and 1 < y < 2
+
+
 def test_a_wide_map_opens_coarse_with_its_hazards_and_zooms_to_single_cells(browser, wide_map):
     lethal = Page(wide_map / "index.html").palette["lethal"]
     browser.open(wide_map / "index.html")

@@ -29,6 +29,7 @@ void relief_mapping_destroy(relief_mapping *mapping) {
     relief_survey_destroy(mapping->survey);
     relief_map_destroy(mapping->map);
     relief_held_frames_free(&mapping->held);
+    relief_latest_returns_free(&mapping->returns);
     relief_self_check_free(&mapping->check);
     relief_buffer_free(&mapping->route);
     relief_buffer_free(&mapping->trajectory);
@@ -94,9 +95,11 @@ static void add_to_totals(relief_mapping_totals *totals, const relief_frame *fra
 relief_status relief_mapping_add(relief_mapping *mapping, const relief_frame *frame, relief_error *error) {
     if (mapping->is_cloud) return REFUSE(error, "the map of a whole cloud takes no frames");
     relief_frame_report report;
+    TRY(relief_latest_returns_ask(&mapping->returns, mapping->map, frame, error));
     TRY(relief_map_add_frame(mapping->map, frame, error));
     TRY(relief_survey_drain(mapping->survey, error));
     TRY(relief_map_report(mapping->map, &report, error));
+    TRY(relief_latest_returns_keep(&mapping->returns, mapping->map, frame, report.height_error, error));
 
     relief_history_add(&mapping->history, frame, &report);
     add_to_totals(&mapping->totals, frame, &report);
@@ -130,6 +133,10 @@ static bool continues_utf8_character(char byte) { return (byte & 0xC0) == 0x80; 
 
 void relief_mapping_set_robot(relief_mapping *mapping, const relief_robot_description *robot) {
     mapping->robot = *robot;
+}
+
+void relief_mapping_trace_every_frame(relief_mapping *mapping, bool is_on) {
+    mapping->returns.wants_every_frame = is_on;
 }
 
 void relief_mapping_set_title(relief_mapping *mapping, const char *title) {

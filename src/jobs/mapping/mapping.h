@@ -8,6 +8,7 @@
 #include "formats/crs/coordinate_system.h"
 #include "jobs/check/self_check.h"
 #include "jobs/mapping/held_frames.h"
+#include "jobs/mapping/latest_returns.h"
 #include "view/report_history.h"
 
 struct relief_mapping {
@@ -22,6 +23,7 @@ struct relief_mapping {
     bool is_cloud; /* it was made from a whole cloud, and not from frames */
     coordinate_system system;
     frame_history history;
+    latest_returns returns;
     self_check check;  /* of the frames since it was created or resumed */
     buffer route;      /* of relief_placement */
     buffer trajectory; /* of relief_pose: the base's at each frame */

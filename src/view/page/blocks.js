@@ -39,7 +39,11 @@ export async function readJson(name) {
 
 /** @param {string} name */
 export async function readColumns(name) {
-    const bytes = await readBytes(name);
+    return decodeColumns(await readBytes(name));
+}
+
+/** @param {Uint8Array} bytes */
+export function decodeColumns(bytes) {
     const columns = [];
     let at = 0;
     // Codes can exceed 32 bits, where JavaScript's shifts would wrap. So this multiplies.

@@ -11,7 +11,7 @@ export function total(values) {
     return values.reduce((sum, value) => sum + value, 0);
 }
 
-/** @param {MapFacts} about @param {Palette} palette */
+/** @param {SavedMapFacts} about @param {Palette} palette */
 export async function readSensors(about, palette) {
     const columns = await readColumns('history');
     const fields = columns.length / about.sensors.length;

@@ -67,9 +67,10 @@ export function mapLayers({limits, reasons}, palette) {
     ];
 }
 
-/** @param {Layer} layer @param {Palette} palette @param {Node[]} moreKeys */
-export function layerLegend(layer, palette, moreKeys) {
-    const {colours, range: [low, high], label, categories = []} = layer;
+/** @param {Layer} layer @param {Palette} palette @param {Node[]} moreKeys @param {number} heightOffset */
+export function layerLegend(layer, palette, moreKeys, heightOffset) {
+    const {colours, label, categories = []} = layer;
+    const [low, high] = layer.range.map(value => value + (layer.plane === 'elevation' ? heightOffset : 0));
     return [
         element('p', {}, layer.meaning, layer.contour ? ` Contours every ${formatShort(layer.contour, 'm')}.` : ''),
         ...label ? [ramp(colours, [low, (low + high) / 2, high].map(label))] : [],
@@ -83,8 +84,8 @@ export function layerLegend(layer, palette, moreKeys) {
 }
 
 /** @param {MapFacts} about @param {import('./map_tiles.js').Tile} tile @param {number} cell
- * @returns {import('./widgets.js').Tooltip} */
-export function describeCell({pyramid, reasons}, tile, cell) {
+ * @param {number} heightOffset @returns {import('./widgets.js').Tooltip} */
+export function describeCell({pyramid, reasons}, tile, cell, heightOffset) {
     const {side, origin} = pyramid;
     const size = pyramid.resolution * 2 ** tile.level;
     const value = Object.fromEntries(Object.entries(tile.planes).map(([name, plane]) => [name, plane[cell]]));
@@ -95,14 +96,14 @@ export function describeCell({pyramid, reasons}, tile, cell) {
     if (Number.isFinite(value.elevation)) {
         const label = value.filled ? `Elevation, ${HEIGHT_SOURCES[value.filled]}` : 'Elevation';
         rows.push(
-            [label, formatFixed(value.elevation, 3, 'm')],
+            [label, formatFixed(value.elevation + heightOffset, 3, 'm')],
             ['Uncertainty', formatFixed(1000 * value.deviation, 1, 'mm')],
             ['Slope', formatFixed(value.slope, 1, '°')],
             ['Step', formatFixed(100 * value.step, 1, 'cm')],
             ['Roughness', formatFixed(100 * value.roughness, 1, 'cm')],
             ['Clearance', value.clearance === Infinity ? 'open sky' : formatFixed(value.clearance, 2, 'm')]);
     } else if (Number.isFinite(value.bound)) {
-        rows.push(['Elevation', `at most ${formatFixed(value.bound, 2, 'm')}`]);
+        rows.push(['Elevation', `at most ${formatFixed(value.bound + heightOffset, 2, 'm')}`]);
     }
     const reason = reasons[value.reason];
     if (!reason) return {title: 'Unknown', remark: 'the cell has not been seen', rows};

@@ -1,5 +1,4 @@
 // The 2D drawing under and over the terrain: a grid, the route, the axes and a scale bar.
-import {readColumns} from './blocks.js';
 import {multiples} from './numbers.js';
 import {drawLabel, circle, drawScale, fill, scaleMetres, stroke, polyline} from './drawing.js';
 import {cssColour} from './widgets.js';
@@ -11,15 +10,16 @@ const GRID_REACH = 12; // lines to each side of the focus
 const MIN_LABEL_SPACING = 30; // pixels; closer labels would overlap
 const MIN_AXIS_LENGTH = 0.3; // on the screen, as a fraction; a shorter axis points at the viewer
 
-/** The route's points, relative to `origin`. Over unknown ground, the route keeps its last known height.
- * @param {number[]} origin */
-export async function readRoute(origin) {
-    const [xs, ys, heights] = await readColumns('route');
-    let height = heights.find(Number.isFinite) || 0;
-    return Array.from(xs, (x, i) => {
+/** Appends points to a route, relative to `origin`. Over unknown ground, the route keeps its last known height.
+ * @param {number[][]} route @param {Float64Array[]} columns @param {number[]} origin
+ * @param {number} firstHeight in case no height is known */
+export function extendRoute(route, [xs, ys, heights], origin, firstHeight = 0) {
+    let height = route.length ? route[route.length - 1][2] : [...heights, firstHeight].find(Number.isFinite) || 0;
+    xs.forEach((x, i) => {
         if (Number.isFinite(heights[i])) height = heights[i];
-        return [x - origin[0], ys[i] - origin[1], height];
+        route.push([x - origin[0], ys[i] - origin[1], height]);
     });
+    return route;
 }
 
 /** Draws a grid at round coordinates of the odometry frame.
@@ -60,6 +60,10 @@ export function drawRoute(ctx, camera, route, palette) {
     polyline(ctx, 0, route.length, i => camera.project(route[i]));
     if (near) stroke(ctx, '#ffffffd0', 5);
     stroke(ctx, cssColour(palette.route), near ? 2.5 : 0.75);
+}
+
+/** @param {Context} ctx @param {Camera} camera @param {number[][]} route @param {Palette} palette */
+export function drawRouteEnds(ctx, camera, route, palette) {
     const start = camera.project(route[0]);
     const end = camera.project(route[route.length - 1]);
     drawPin(ctx, start, 'white', cssColour(palette.route));

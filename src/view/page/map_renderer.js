@@ -1,6 +1,6 @@
 // Draws patches of terrain with WebGL 2, and finds the cell under a pixel.
 import {FLOATS_PER_QUAD, MAX_QUADS_PER_CELL} from './map_mesh.js';
-import {NO_VALUE, PAINT_LETHAL, useTerrainProgram} from './map_shaders.js';
+import {compileTerrainProgram, NO_VALUE, PAINT_LETHAL, setProjection} from './map_shaders.js';
 import {LETHAL_COST} from './numbers.js';
 import {fitCanvas} from './drawing.js';
 
@@ -40,7 +40,10 @@ export class Renderer {
         this.gl = gl;
         this.canvas = canvas;
         this.side = side;
-        this.uniform = useTerrainProgram(gl);
+        const {program, uniform} = compileTerrainProgram(gl);
+        this.program = program;
+        this.uniform = uniform;
+        gl.useProgram(program);
         gl.uniform3fv(this.uniform('lethal'), palette.lethal.map(part => part / 255));
         gl.uniform3fv(this.uniform('unknown'), palette.unknown.map(part => part / 255));
         gl.enable(gl.DEPTH_TEST);
@@ -94,16 +97,11 @@ export class Renderer {
      * @param {number[] | null} pixel if given, only this one is drawn, as the indices of its patch and cell */
     render(patches, camera, layer, pixel) {
         const {gl, uniform, side} = this;
-        const [width, height] = camera.size;
-        const scale = 2 * camera.focalPixels();
+        gl.useProgram(this.program);
         gl.bindFramebuffer(gl.FRAMEBUFFER, pixel ? this.onePixel : null);
         gl.viewport(0, 0, pixel ? 1 : gl.drawingBufferWidth, pixel ? 1 : gl.drawingBufferHeight);
         gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
-        if (pixel) gl.uniform4f(uniform('lens'), scale, scale, width - 2 * pixel[0], 2 * pixel[1] - height);
-        else gl.uniform4f(uniform('lens'), scale / width, scale / height, 0, 0);
-        gl.uniformMatrix3fv(uniform('axes'), false, camera.axes.flat());
-        gl.uniform1f(uniform('distance'), camera.distance);
-        gl.uniform1f(uniform('stretch'), camera.stretch);
+        setProjection(gl, uniform, camera, pixel);
         patches.forEach((patch, i) => {
             const {upload, low, high} = patch;
             const [x, y, z] = camera.focus;
@@ -121,8 +119,8 @@ export class Renderer {
         });
     }
 
-    /** @param {Patch[]} patches @param {Camera} camera @param {Layer} layer */
-    draw(patches, camera, layer) {
+    /** @param {Patch[]} patches @param {Camera} camera @param {Layer} layer @param {number} fading from 0 to 1 */
+    draw(patches, camera, layer, fading) {
         const {gl} = this;
         const colours = new Uint8Array(layer.colours.flat());
         fitCanvas(this.canvas);
@@ -130,6 +128,8 @@ export class Renderer {
         gl.bindTexture(gl.TEXTURE_2D, this.colours);
         gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGB8, layer.colours.length, 1, 0, gl.RGB, gl.UNSIGNED_BYTE, colours);
         gl.activeTexture(gl.TEXTURE0);
+        gl.useProgram(this.program);
+        gl.uniform1f(this.uniform('fading'), fading);
         gl.uniform2fv(this.uniform('range'), layer.range);
         gl.uniform1f(this.uniform('contour'), layer.contour || 0);
         this.render(patches, camera, layer, null);

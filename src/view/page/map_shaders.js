@@ -5,21 +5,29 @@ import {NEAR_PLANE} from './map_camera.js';
 export const NO_VALUE = -1;
 export const PAINT_LETHAL = 2;
 
-const VERTEX_SHADER = `#version 300 es
-layout(location = 0) in vec4 vertex; // see Mesh
-uniform vec3 corner;   // of the tile, relative to the focus, so that floats stay precise on a large map
-uniform float cellSize;
+/** A part of a vertex shader, whose uniforms setProjection sets, except for `corner`. */
+export const PROJECTION = `
+uniform vec3 corner;   // where the offsets begin, relative to the focus, so that floats stay precise on a large map
 uniform float stretch;
 uniform float distance;
 uniform mat3 axes;
 uniform vec4 lens;     // a scale and a shift on the screen
+
+vec4 project(vec3 offset) {
+    vec3 seen = (corner + offset) * vec3(1, 1, stretch) * axes;
+    float ahead = seen.z + distance;
+    return vec4(seen.xy * lens.xy + lens.zw * ahead, ahead - ${2 * NEAR_PLANE} * distance, ahead);
+}
+`;
+
+const VERTEX_SHADER = `#version 300 es
+layout(location = 0) in vec4 vertex; // see Mesh
+uniform float cellSize;
 out float height;
 flat out int part;
-
+${PROJECTION}
 void main() {
-    vec3 seen = (corner + vertex.xyz * vec3(cellSize, cellSize, 1)) * vec3(1, 1, stretch) * axes;
-    float ahead = seen.z + distance;
-    gl_Position = vec4(seen.xy * lens.xy + lens.zw * ahead, ahead - ${2 * NEAR_PLANE} * distance, ahead);
+    gl_Position = project(vertex.xyz * vec3(cellSize, cellSize, 1));
     height = vertex.z;
     part = int(vertex.w);
 }`;
@@ -33,6 +41,7 @@ uniform vec2 range;
 uniform vec3 lethal;
 uniform vec3 unknown;
 uniform float contour;         // metres between the lines; 0 for none
+uniform float fading;          // towards white, so that returns stand out
 uniform int patchNumber;       // If this is over 0, the output is the patch and the cell, for picking.
 in float height;
 flat in int part;
@@ -61,15 +70,17 @@ void main() {
     // The light comes from the north-west. Slopes are exaggerated, so that gentle ones show.
     float light = face == 0 ? clamp(2.0 * (texel.z - texel.w), -1.0, 1.0) : 0.0;
     colour = mix(colour, vec3(light > 0.0), (contour > 0.0 ? 0.3 : 0.12) * abs(light)) * WALL_LIGHT[face];
+    colour = mix(colour, vec3(1), fading);
     result = patchNumber > 0 ? vec4(cell & 255, cell >> 8, patchNumber & 255, patchNumber >> 8) / 255.0
                              : vec4(colour, 1);
 }`;
 
-/** Compiles the program and makes it current. Returns a function that gives a uniform's location.
- * @param {WebGL2RenderingContext} gl */
-export function useTerrainProgram(gl) {
+/** @typedef {(name: string) => WebGLUniformLocation | null} Uniforms */
+
+/** @param {WebGL2RenderingContext} gl @param {string} vertexShader @param {string} fragmentShader */
+export function compileProgram(gl, vertexShader, fragmentShader) {
     const program = /** @type {WebGLProgram} */ (gl.createProgram());
-    const sources = new Map([[gl.VERTEX_SHADER, VERTEX_SHADER], [gl.FRAGMENT_SHADER, FRAGMENT_SHADER]]);
+    const sources = new Map([[gl.VERTEX_SHADER, vertexShader], [gl.FRAGMENT_SHADER, fragmentShader]]);
     for (const [type, source] of sources) {
         const shader = /** @type {WebGLShader} */ (gl.createShader(type));
         gl.shaderSource(shader, source);
@@ -78,11 +89,29 @@ export function useTerrainProgram(gl) {
     }
     gl.linkProgram(program);
     if (!gl.getProgramParameter(program, gl.LINK_STATUS)) throw new Error(`WebGL: ${gl.getProgramInfoLog(program)}`);
-    gl.useProgram(program);
     /** @type {Record<string, WebGLUniformLocation | null>} */
     const found = {};
-    return (/** @type {string} */ name) => {
+    /** @type {Uniforms} */
+    const uniform = name => {
         if (!found[name]) found[name] = gl.getUniformLocation(program, name);
         return found[name];
     };
+    return {program, uniform};
+}
+
+/** @param {WebGL2RenderingContext} gl */
+export function compileTerrainProgram(gl) {
+    return compileProgram(gl, VERTEX_SHADER, FRAGMENT_SHADER);
+}
+
+/** @param {WebGL2RenderingContext} gl @param {Uniforms} uniform @param {import('./map_camera.js').Camera} camera
+ * @param {number[] | null} pixel if given, it fills the whole viewport */
+export function setProjection(gl, uniform, camera, pixel) {
+    const [width, height] = camera.size;
+    const scale = 2 * camera.focalPixels();
+    if (pixel) gl.uniform4f(uniform('lens'), scale, scale, width - 2 * pixel[0], 2 * pixel[1] - height);
+    else gl.uniform4f(uniform('lens'), scale / width, scale / height, 0, 0);
+    gl.uniformMatrix3fv(uniform('axes'), false, camera.axes.flat());
+    gl.uniform1f(uniform('distance'), camera.distance);
+    gl.uniform1f(uniform('stretch'), camera.stretch);
 }

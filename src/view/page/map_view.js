@@ -1,8 +1,9 @@
 // The 3D view of a map, and how it responds to the pointer.
 import {Camera} from './map_camera.js';
 import {describeCell} from './map_layers.js';
-import {drawScaleAndAxes, drawCellMark, drawFloorGrid, drawPin, drawRoute} from './map_overlay.js';
+import {drawScaleAndAxes, drawCellMark, drawFloorGrid, drawPin, drawRoute, drawRouteEnds} from './map_overlay.js';
 import {Renderer} from './map_renderer.js';
+import {Returns} from './map_returns.js';
 import {Terrain} from './map_terrain.js';
 import {roundStep} from './numbers.js';
 import {addStageCanvas, clearedContext, onNextFrame} from './drawing.js';
@@ -13,11 +14,13 @@ import {byId, cssColour, showFailure, showNotice, showTooltip} from './widgets.j
 const RADIANS_PER_PIXEL = 0.006; // of a drag
 const RANGE_HYSTERESIS = 0.3; // the fraction by which the heights in view must change before the colours follow
 const MIN_CONTOURS = 8; // over the range of heights
+const FADING_UNDER_RETURNS = 0.55;
 
 export class MapView {
-    /** @param {MapFacts} about @param {Palette} palette @param {Layer} layer @param {number[][]} route
+    /** @param {MapFacts} about @param {Palette} palette @param {import('./map_tiles.js').Pyramid} pyramid
+     * @param {Layer} layer @param {number[][]} route
      * @param {() => void} onRange called when the layer's range of heights changes */
-    constructor(about, palette, layer, route, onRange) {
+    constructor(about, palette, pyramid, layer, route, onRange) {
         this.about = about;
         this.palette = palette;
         this.layer = layer;
@@ -28,6 +31,9 @@ export class MapView {
         this.pointer = null;
         /** @type {number[] | null} a point on the route, in the odometry frame */
         this.robot = null;
+        /** @type {((ctx: CanvasRenderingContext2D) => void) | null} it takes the place of the route's ends */
+        this.drawLiveRobot = null;
+        this.heightOffset = 0; // metres to add to the heights of a live map, before they are told
         this.heights = [0, 0];
         this.settled = false; // whether the view has had all its tiles since it was fitted
         this.turning = false;
@@ -39,7 +45,8 @@ export class MapView {
         this.camera = new Camera();
         this.redraw = onNextFrame(() => this.draw());
         this.redrawOverlay = onNextFrame(() => this.drawOverlay());
-        this.terrain = new Terrain(about.pyramid, this.renderer, this.redraw);
+        this.terrain = new Terrain(pyramid, this.renderer, this.redraw);
+        this.returns = new Returns(about, this.renderer.gl, this.redraw);
         this.renderer.canvas.addEventListener('webglcontextlost', () => showFailure('WebGL stopped; load it again'));
         new ResizeObserver(this.redraw).observe(this.stage);
     }
@@ -47,13 +54,16 @@ export class MapView {
     /** Shows the whole map.
      * @param {number} heading @param {number} pitch */
     async fit(heading, pitch) {
-        const {terrain, camera} = this;
-        const patch = await terrain.prepare(this.about.pyramid.top, 0, 0);
-        this.renderer.release(patch.upload);
-        const points = Array.from(patch.heights, (_, cell) => terrain.pointOf({patch, cell}));
+        const points = await this.terrain.outline();
+        if (points.length) this.lookAt(points, heading, pitch);
+    }
+
+    /** @param {number[][]} points @param {number} heading @param {number} pitch */
+    lookAt(points, heading, pitch) {
+        const {camera} = this;
         camera.size = [this.stage.clientWidth, this.stage.clientHeight];
         camera.turnTo(heading, pitch);
-        camera.fit(points.filter(point => !Number.isNaN(point[2])));
+        camera.fit(points);
         this.settled = false;
         this.redraw();
     }
@@ -110,7 +120,8 @@ export class MapView {
         terrain.choose(camera);
         this.updateHeightRange();
         drawFloorGrid(clearedContext(this.floor), camera, this.about.pyramid.origin, this.heights[0]);
-        this.renderer.draw(terrain.shown, camera, this.layer);
+        this.renderer.draw(terrain.shown, camera, this.layer, this.returns.areShown ? FADING_UNDER_RETURNS : 0);
+        if (this.returns.areShown) this.returns.draw(camera);
         this.drawOverlay();
         stage.setAttribute('aria-busy', String(terrain.loads > 0));
         showNotice(terrain.loads && document.readyState === 'loading' ? 'Loading detail…' : '');
@@ -130,6 +141,8 @@ export class MapView {
         const {camera, terrain, palette, route, pointer} = this;
         const ctx = clearedContext(this.overlay);
         if (this.showsRoute && route.length) drawRoute(ctx, camera, route, palette);
+        if (this.drawLiveRobot) this.drawLiveRobot(ctx);
+        else if (this.showsRoute && route.length) drawRouteEnds(ctx, camera, route, palette);
         if (this.robot && route.length) {
             const [x, y] = this.robot.map((value, axis) => value - this.about.pyramid.origin[axis]);
             const gap = (/** @type {number[]} */ point) => Math.hypot(point[0] - x, point[1] - y);
@@ -139,6 +152,6 @@ export class MapView {
         drawScaleAndAxes(ctx, camera, palette.ink);
         const hit = pointer && this.cellUnder(pointer);
         if (hit) drawCellMark(ctx, camera, terrain.pointOf(hit), terrain.pyramid.cellSize(hit.patch.tile.level));
-        showTooltip(hit && describeCell(this.about, hit.patch.tile, hit.cell), pointer || undefined);
+        showTooltip(hit && describeCell(this.about, hit.patch.tile, hit.cell, this.heightOffset), pointer || undefined);
     }
 }

@@ -18,29 +18,35 @@ interface Label {
     meaning: string;
 }
 
-// src/view/report_tiles.c
+// src/view/map_tile.c
 interface PyramidFacts {
     side: number; // cells along a tile
     finest: number; // over 0 if the survey was too large for its own cells
-    top: number; // the level that has one tile
+    top: number; // the coarsest level
     resolution: number;
     origin: number[];
     planes: string[];
 }
 
-// src/view/report_map.c
+// src/view/map_facts.c
 interface MapFacts {
+    pyramid: PyramidFacts;
+    limits: {height: number, step: number, slope: number, roughness: number};
+    reasons: Label[];
+    fates: Label[]; // of returns
+    dropCauses: number; // how many of the fates, from the first on, are drops
+}
+
+// src/view/report_map.c
+interface SavedMapFacts extends MapFacts {
     kind: string;
     title: string;
-    pyramid: PyramidFacts;
     extent: number[]; // column, row, width and height, in cells from the pyramid's origin
     known: number;
     lethal: number;
     metres: number;
-    limits: {height: number, step: number, slope: number, roughness: number};
-    reasons: Label[];
-    drops: Label[];
     sensors: string[];
+    traced: {name: string, age: number}[]; // the sensors with a block of returns, and its seconds before the end
 }
 
 // src/view/report_ground.c
@@ -64,7 +70,7 @@ interface PlaybackFacts {
 interface ReportFacts {
     version: string;
     palette: Palette;
-    about: MapFacts | PlaybackFacts;
+    about: SavedMapFacts | PlaybackFacts;
 }
 
 // TypeScript 4.8 does not know it yet.

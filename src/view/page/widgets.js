@@ -25,12 +25,12 @@ export function cssColour(colour, opacity = 1) {
     return `rgba(${colour.join(', ')}, ${opacity})`;
 }
 
-/** @param {string[][]} rows names and values */
+/** @param {(Node | string)[][]} rows names and values */
 function definitions(rows) {
     return rows.map(([name, value]) => element('div', {}, element('dt', {}, name), element('dd', {}, value)));
 }
 
-/** @param {string[][]} rows */
+/** @param {(Node | string)[][]} rows */
 export function pairs(rows) {
     return element('dl', {className: 'pairs'}, ...definitions(rows));
 }
