@@ -33,7 +33,7 @@ void relief_filter_start(motion_state *state, rigid pose, double time) {
 
 void relief_filter_find_gravity(motion_state *state, const motion_inputs *inputs, double until) {
     vector force;
-    if (state->mean.force_unit > 0 || !relief_history_force(&inputs->imu, until - GRAVITY_SECONDS, until, &force))
+    if (state->mean.force_unit > 0 || !relief_inputs_force(&inputs->imu, until - GRAVITY_SECONDS, until, &force))
         return;
     double unit = length_of(force) < LARGEST_IN_G ? STANDARD_GRAVITY : 1;
 
@@ -157,9 +157,9 @@ static void predict_step(motion_prediction *p, const motion_inputs *inputs, doub
     imu_reading imu;
     rigid from;
     rigid to;
-    p->used_gyroscope = relief_history_reading(&inputs->imu, mean->time, until, &imu);
+    p->used_gyroscope = relief_inputs_reading(&inputs->imu, mean->time, until, &imu);
     p->used_given_poses =
-        relief_history_pose(&inputs->given, mean->time, &from) && relief_history_pose(&inputs->given, until, &to);
+        relief_inputs_pose(&inputs->given, mean->time, &from) && relief_inputs_pose(&inputs->given, until, &to);
     p->used_accelerometer = p->used_gyroscope && !p->used_given_poses && mean->force_unit > 0;
     rigid given = p->used_given_poses ? rigid_between(from, to) : rigid_identity();
     if (!p->used_gyroscope && !p->used_given_poses) dt = min_double(dt, longest_coast);

@@ -14,7 +14,7 @@ static uint64_t oldest_of(const history *self) {
     return self->count > RELIEF_ODOMETRY_HISTORY ? self->count - RELIEF_ODOMETRY_HISTORY : 0;
 }
 
-relief_status relief_history_add(history *self, const history_entry *entry, relief_error *error) {
+relief_status relief_inputs_add(history *self, const history_entry *entry, relief_error *error) {
     double newest = self->count ? entry_at(self, self->count - 1)->time : -INFINITY;
     if (entry->time < newest) return REFUSE(error, "its time is %.6f s before the last one's", newest - entry->time);
     if (entry->time > newest) self->entries[self->count++ % RELIEF_ODOMETRY_HISTORY] = *entry;
@@ -45,7 +45,7 @@ static void add_reading(imu_reading *sum, const imu_reading *reading, double wei
     sum->force = plus(sum->force, scaled(reading->force, weight));
 }
 
-bool relief_history_reading(const history *self, double from, double to, imu_reading *mean) {
+bool relief_inputs_reading(const history *self, double from, double to, imu_reading *mean) {
     double first = min_double(from, to);
     double last = max_double(from, to);
     if (!(last > first) || !covers(self, first, last, IMU_OVERHANG)) return false;
@@ -67,7 +67,7 @@ bool relief_history_reading(const history *self, double from, double to, imu_rea
     return true;
 }
 
-bool relief_history_force(const history *self, double from, double to, vector *mean) {
+bool relief_inputs_force(const history *self, double from, double to, vector *mean) {
     vector sum = {0, 0, 0};
     int count = 0;
     for (uint64_t i = index_before(self, from); i < self->count && entry_at(self, i)->time <= to; i++) {
@@ -79,7 +79,7 @@ bool relief_history_force(const history *self, double from, double to, vector *m
     return count > 0;
 }
 
-bool relief_history_pose(const history *self, double time, rigid *pose) {
+bool relief_inputs_pose(const history *self, double time, rigid *pose) {
     if (!covers(self, time, time, STAMP_ROUNDING)) return false;
     uint64_t index = index_before(self, time);
     const history_entry *before = entry_at(self, index);

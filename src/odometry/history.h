@@ -23,15 +23,15 @@ typedef struct history {
     history_entry entries[RELIEF_ODOMETRY_HISTORY];
 } history;
 
-relief_status relief_history_add(history *self, const history_entry *entry, relief_error *error);
+relief_status relief_inputs_add(history *self, const history_entry *entry, relief_error *error);
 
 /* The mean reading between two times, in either order. False unless samples cover them without a gap. */
-bool relief_history_reading(const history *self, double from, double to, imu_reading *mean);
+bool relief_inputs_reading(const history *self, double from, double to, imu_reading *mean);
 
 /* The mean force of whatever samples lie between two times. False if there is none. */
-bool relief_history_force(const history *self, double from, double to, vector *mean);
+bool relief_inputs_force(const history *self, double from, double to, vector *mean);
 
 /* False outside the poses' times. */
-bool relief_history_pose(const history *self, double time, rigid *pose);
+bool relief_inputs_pose(const history *self, double time, rigid *pose);
 
 #endif

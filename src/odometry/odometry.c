@@ -73,7 +73,7 @@ relief_status relief_odometry_add_imu(relief_odometry *odometry, const relief_im
         return REFUSE(error, "the IMU sample's angular velocity must be under %g rad/s", FASTEST_TURN);
     if (!(length_of(entry.reading.force) < HARDEST_SHOCK))
         return REFUSE(error, "the IMU sample's acceleration must be under %g m/s^2", HARDEST_SHOCK);
-    TRY_AT(relief_history_add(&odometry->inputs.imu, &entry, error), error, "the IMU sample");
+    TRY_AT(relief_inputs_add(&odometry->inputs.imu, &entry, error), error, "the IMU sample");
     return RELIEF_OK;
 }
 
@@ -82,7 +82,7 @@ relief_status relief_odometry_add_pose(relief_odometry *odometry, const relief_p
         return REFUSE(error, "the pose's time or position is not a usable number");
     if (!is_unit_quaternion(pose->orientation)) return REFUSE(error, "the pose's orientation is not a unit quaternion");
     history_entry entry = {pose->time, .pose = rigid_of_pose(pose)};
-    TRY_AT(relief_history_add(&odometry->inputs.given, &entry, error), error, "the pose");
+    TRY_AT(relief_inputs_add(&odometry->inputs.given, &entry, error), error, "the pose");
     return RELIEF_OK;
 }
 
@@ -148,7 +148,7 @@ relief_status relief_odometry_add_scan(relief_odometry *odometry, const relief_c
 
     memset(result, 0, sizeof *result);
     const placement *way;
-    result->outcome = relief_place_scan(odometry, &way, result->covariance);
+    result->outcome = relief_place_newest_scan(odometry, &way, result->covariance);
     result->is_placed = result->outcome <= RELIEF_SCAN_CARRIED;
     progress->placed += result->is_placed;
     if (odometry->config.keep_level && result->outcome == RELIEF_SCAN_FITTED) keep_level(progress, seconds);

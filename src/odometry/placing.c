@@ -69,7 +69,7 @@ static void place_first_scan(relief_odometry *self, placement *first) {
     progress->placed_at = progress->stamp;
     progress->step = rigid_identity();
     rigid given;
-    if (relief_history_pose(&self->inputs.given, progress->stamp, &given)) {
+    if (relief_inputs_pose(&self->inputs.given, progress->stamp, &given)) {
         progress->level_source = RELIEF_LEVEL_GIVEN_POSES;
         start_at(self, given, first);
         return;
@@ -318,8 +318,8 @@ static relief_scan_outcome go_on_without_fit(relief_odometry *self, relief_scan_
     return outcome;
 }
 
-relief_scan_outcome relief_place_scan(relief_odometry *self, const placement **chosen,
-                                      double covariance[TWIST][TWIST]) {
+relief_scan_outcome relief_place_newest_scan(relief_odometry *self, const placement **chosen,
+                                             double covariance[TWIST][TWIST]) {
     odometry_progress *progress = &self->progress;
     const thinned_scan *scan = &self->scan;
     for (int i = 0; i < LENGTH(self->placements); i++) {

@@ -6,7 +6,8 @@
 
 /* Places the handle's thinned scan: it updates the progress and the map, and writes the covariance of the pose.
  * `chosen` is the prediction and the fit that the outcome rests on. */
-relief_scan_outcome relief_place_scan(relief_odometry *self, const placement **chosen, double covariance[TWIST][TWIST]);
+relief_scan_outcome relief_place_newest_scan(relief_odometry *self, const placement **chosen,
+                                             double covariance[TWIST][TWIST]);
 
 /* The best estimate of the direction against gravity, in the map's frame. */
 vector relief_estimated_up(const odometry_progress *progress);
