@@ -28,6 +28,7 @@ typedef struct flag {
 #define HTML_FLAG {"html", "FILE.html", "write a page to explore the result in", NULL}
 #define JSON_FLAG {"json", NULL, "print the outcome as JSON", NULL}
 #define STILL_FLAG {"still", NULL, "the sensors stood still: map without poses", NULL}
+#define IGNORE_POSES_FLAG {"ignore-poses", NULL, "find the poses from the lidar, even if there are others", NULL}
 #define TRUST_FLAG {"trust-rig", NULL, "go on even if the frames suggest that the rig or the poses are wrong", NULL}
 #define SAVE_FLAG {"save", "FILE", "save the mapper and its survey, if the run succeeds", NULL}
 #define RESUME_FLAG {"resume", "FILE", "go on from a saved state", NULL}

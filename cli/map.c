@@ -18,7 +18,7 @@ typedef struct map_job {
 } map_job;
 
 static relief_status map_cloud(const arguments *args, map_job *job, relief_error *error) {
-    static const char *const recording_flags[] = {"until", "save", "resume", "mcap"};
+    static const char *const recording_flags[] = {"until", "save", "resume", "mcap", "refine", "ignore-poses"};
     for (int i = 0; i < LENGTH(recording_flags); i++)
         if (flag_text(args, recording_flags[i]))
             return REFUSE(error, "--%s is for recordings, and not for a single cloud", recording_flags[i]);
@@ -72,6 +72,7 @@ static relief_status skip_unlisted_frames(const arguments *args, map_job *job, r
 }
 
 static void report_frames_left_out(const map_job *job) {
+    print_notes(relief_recording_describe(job->recording).odometry_notes);
     size_t without_pose = relief_recording_describe(job->recording).frames_without_pose;
     if (without_pose) fprintf(stderr, "relief: frames left out for lack of a pose at their time: %zu\n", without_pose);
     if (job->held_frames && !job->new_frames)
@@ -85,6 +86,8 @@ static relief_status start_job(const arguments *args, map_job *job, relief_error
     const char *resume = flag_text(args, "resume");
     const char *mcap = flag_text(args, "mcap");
     TRY(open_recording(args, &job->recording, error));
+    if (resume && relief_recording_describe(job->recording).lacks_poses)
+        return REFUSE(error, "--resume needs poses in the frame of the saved map, and those of the scans start anew");
     const relief_rig *rig = relief_recording_describe(job->recording).rig;
     TRY(resume ? relief_mapping_resume(resume, rig, &job->mapping, error)
                : relief_mapping_create(rig, &job->mapping, error));
@@ -106,6 +109,7 @@ static relief_status map_recording(const arguments *args, map_job *job, relief_e
     if (status != RELIEF_OK && !relief_recording_describe(job->recording).is_partial)
         return FAIL(error, status, "%s", failure.message);
     report_frames_left_out(job);
+    TRY(relief_mapping_set_odometry(job->mapping, job->recording, error));
     relief_status written = check_rig(args, job->mapping, error);
     if (written == RELIEF_OK) written = write_mapping(args, job->mapping, args->output, error);
     if (written != RELIEF_OK && status != RELIEF_OK) print_notes(failure.message);
@@ -116,7 +120,8 @@ static relief_status map_recording(const arguments *args, map_job *job, relief_e
     const char *save = flag_text(args, "save");
     if (status == RELIEF_OK) return save ? relief_mapping_save(job->mapping, save, error) : RELIEF_OK;
     if (save) save_after_failure(job->mapping, save);
-    return FAIL(error, status, "the map lacks what is damaged: %s", failure.message);
+    return FAIL(error, status, "the map %s: %s", status == RELIEF_NO_RESULT ? "ends early" : "lacks what is damaged",
+                failure.message);
 }
 
 static relief_status run(const arguments *args, relief_error *error) {
@@ -137,6 +142,8 @@ const subcommand map_command = {
     .example = "relief map my_drive.mcap -o out --set robot.max_step=0.15",
     .flags = (const flag[]){FOLDER_FLAG,
                             RECORDING_FLAGS,
+                            {"refine", NULL, "correct the poses by the lidar's scans, and close loops", NULL},
+                            IGNORE_POSES_FLAG,
                             TRUST_FLAG,
                             {"mcap", "FILE.mcap", "write the window over time as a ROS 2 bag", NULL},
                             {"mcap-rate", "HZ", "maps a second in that bag; the default is 2", NULL},

@@ -16,13 +16,29 @@
 #define COARSE_RESOLUTION 1.0     /* metres; in cells this large, ordinary bumps exceed the default max_step */
 #define SHOWN_AS_ZERO 5e-4        /* metres; a smaller error would be printed as -0.000 */
 
+/* The bar is drawn once for each percent. Without a total, a count is shown instead. */
+static bool show_progress(const char *work, size_t done, size_t total, void *context) {
+    (void)context;
+    static const char bar[] = "##############################";
+    enum { WIDTH = sizeof bar - 1, FRAMES_BETWEEN_COUNTS = 100 };
+    if (!total && done % FRAMES_BETWEEN_COUNTS == 0) fprintf(stderr, "\r%s: %zu frames\033[K", work, done);
+    if (done > total) return true;
+    if (done > 1 && 100 * done / total == 100 * (done - 1) / total) return true;
+    int filled = (int)(WIDTH * done / total);
+    fprintf(stderr, "\r%s [%.*s%*s] %zu of %zu frames\033[K", work, filled, bar, WIDTH - filled, "", done, total);
+    return true;
+}
+
 relief_status recording_options(const arguments *args, relief_recording_options *options, relief_error *error) {
     *options = (relief_recording_options){.config_file = flag_text(args, "config"),
                                           .settings = args->settings,
                                           .setting_count = args->setting_count,
                                           .stops_early = flag_text(args, "until"),
                                           .stands_still = flag_text(args, "still"),
-                                          .trusts_rig = flag_text(args, "trust-rig")};
+                                          .trusts_rig = flag_text(args, "trust-rig"),
+                                          .ignores_poses = flag_text(args, "ignore-poses"),
+                                          .refines = flag_text(args, "refine"),
+                                          .on_progress = isatty(STDERR_FILENO) ? show_progress : NULL};
     TRY(flag_numbers(args, "until", 1, &options->until, error));
     return options->until >= 0 ? RELIEF_OK : REFUSE(error, "--until must be a number of seconds, 0 or more");
 }
@@ -44,17 +60,6 @@ relief_status open_recording(const arguments *args, relief_recording **recording
     return RELIEF_OK;
 }
 
-/* The bar is drawn once for each percent. Without a total, a count is shown instead. */
-static void show_progress(size_t done, size_t total) {
-    static const char bar[] = "##############################";
-    enum { WIDTH = sizeof bar - 1, FRAMES_BETWEEN_COUNTS = 100 };
-    if (!total && done % FRAMES_BETWEEN_COUNTS == 0) fprintf(stderr, "\rmapping: %zu frames", done);
-    if (done > total) return;
-    if (done > 1 && 100 * done / total == 100 * (done - 1) / total) return;
-    int filled = (int)(WIDTH * done / total);
-    fprintf(stderr, "\rmapping [%.*s%*s] %zu of %zu frames", filled, bar, WIDTH - filled, "", done, total);
-}
-
 typedef struct bag_schedule {
     relief_map_bag *bag; /* NULL without --mcap */
     double rate;         /* maps a second */
@@ -74,7 +79,7 @@ static relief_status add_each_frame(relief_mapping *mapping, frame_source source
         const relief_frame *frame;
         TRY(source.next(source.context, &frame, error));
         if (!frame) return RELIEF_OK;
-        if (shows_progress) show_progress(done, source.expected_frames);
+        if (shows_progress) show_progress("mapping", done, source.expected_frames, NULL);
         relief_mapping_trace_every_frame(mapping,
                                          source.expected_frames && done + TRACED_LAST_FRAMES > source.expected_frames);
         TRY(relief_mapping_add(mapping, frame, error));
@@ -95,7 +100,7 @@ relief_status add_frames(const arguments *args, relief_mapping *mapping, frame_s
 
     /* The bag ends with the final map, also when the recording was damaged. */
     bool lacks_final_map = bag && schedule.newest.time != schedule.written_time;
-    if (lacks_final_map && (status == RELIEF_OK || status == RELIEF_BAD_INPUT))
+    if (lacks_final_map && (status == RELIEF_OK || status == RELIEF_BAD_INPUT || status == RELIEF_NO_RESULT))
         TRY(write_map_to_bag(&schedule, mapping, error));
     return status;
 }

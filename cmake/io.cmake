@@ -4,8 +4,12 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(formats REQUIRED IMPORTED_TARGET yaml-0.1 libpng libtiff-4 jansson libzstd liblz4 sqlite3 libdeflate
                   expat cairo freetype2)
 find_package(BZip2 REQUIRED)
-set(io_dependencies PkgConfig::formats BZip2::BZip2 ${CMAKE_DL_LIBS})
-set(io_link_flags ${formats_STATIC_LDFLAGS} -lbz2 -ldl) # the same, for users of the installed archive
+
+# CXSparse solves the pose graph. Unlike CHOLMOD it is under the LGPL throughout, and loads no BLAS at the start.
+find_path(RELIEF_CXSPARSE_HEADERS cs.h REQUIRED PATH_SUFFIXES suitesparse)
+find_library(RELIEF_CXSPARSE cxsparse REQUIRED)
+set(io_dependencies PkgConfig::formats BZip2::BZip2 ${RELIEF_CXSPARSE} ${CMAKE_DL_LIBS})
+set(io_link_flags ${formats_STATIC_LDFLAGS} -lbz2 -lcxsparse -ldl) # the same, for users of the installed archive
 
 # PROJ and libgeotiff are loaded when a file needs them, so the build needs only their headers.
 find_path(RELIEF_PROJ_HEADERS proj.h REQUIRED)
@@ -48,7 +52,8 @@ file(GLOB_RECURSE io_sources CONFIGURE_DEPENDS
      src/files/*.c src/poses/*.c src/loops/*.c src/formats/*.c src/ros/*.c src/view/*.c src/jobs/*.c)
 list(FILTER io_sources EXCLUDE REGEX "/src/(ros/dds|jobs/node)/")
 add_library(relief_io STATIC ${io_sources} ${node_sources} ${PROJECT_BINARY_DIR}/report_assets.c)
-target_include_directories(relief_io SYSTEM PRIVATE ${RELIEF_PROJ_HEADERS} ${RELIEF_GEOTIFF_HEADERS})
+target_include_directories(relief_io SYSTEM PRIVATE ${RELIEF_PROJ_HEADERS} ${RELIEF_GEOTIFF_HEADERS}
+                           ${RELIEF_CXSPARSE_HEADERS})
 set_target_properties(relief_io PROPERTIES OUTPUT_NAME relief-io)
 target_link_libraries(relief_io PUBLIC relief_core "$<BUILD_INTERFACE:${io_dependencies}>"
                       INTERFACE "$<INSTALL_INTERFACE:${io_link_flags}>")

@@ -19,6 +19,15 @@ typedef struct relief_recording_options {
     double until;      /* seconds after the first pose, if it stops early */
     bool stands_still; /* the sensors did not move, so no poses are needed, and none are used */
     bool trusts_rig;   /* a node does not call relief_mapping_check_rig */
+
+    /* A recording that has a lidar and no poses gets them from its scans: see docs/odometry.md. */
+    bool ignores_poses; /* it does so even if it has poses */
+    bool refines;       /* the scans correct the poses that it has, and close their loops */
+
+    /* If not NULL, it is told of each frame of long work, and stops that by returning false. `total` is 0 if unknown.
+     */
+    bool (*on_progress)(const char *work, size_t done, size_t total, void *context);
+    void *progress_context;
 } relief_recording_options;
 
 RELIEF_API relief_status relief_recording_open(const char *path, const relief_recording_options *options,
@@ -31,16 +40,23 @@ typedef struct relief_recording_info {
     size_t frames_without_pose; /* outside the poses or in a gap, and so left out. For a bag: so far */
     const char *notes;          /* a line for each topic that was left out, and why */
     const char *odometry_frame; /* its name in a bag; else empty */
-    bool is_partial;            /* relief_recording_next has failed at damage, after giving all that was whole */
+    bool is_partial;            /* relief_recording_next has failed at damage or lost tracking, after all the rest */
     const relief_robot_description *robot; /* what the rig's file and the options set of it */
+    bool lacks_poses;                      /* so those that are found start at the origin, and fit no saved map */
+    const char *odometry_notes; /* once a frame was asked for, a line for each thing to know of poses that were found */
 } relief_recording_info;
 
 RELIEF_API relief_recording_info relief_recording_describe(const relief_recording *recording);
 
 /* Lends the next frame in time, until the next call. `*frame` is NULL after the last.
- * With compute.threads over 1, later frames are decoded meanwhile. */
+ * With compute.threads over 1, later frames are decoded meanwhile. If poses are to be found or refined,
+ * the first call reads all scans for that. */
 RELIEF_API relief_status relief_recording_next(relief_recording *recording, const relief_frame **frame,
                                                relief_error *error);
+
+/* Copies how the recording's poses were found, if they were, for the mapping's folder and report. */
+RELIEF_API relief_status relief_mapping_set_odometry(relief_mapping *mapping, const relief_recording *recording,
+                                                     relief_error *error);
 
 /* Reads a whole recording, and describes it in JSON that the caller frees: its streams and frames, what would stop a
  * map, and a starting rig.yaml. docs/bags.md lists the keys. It fails only if nothing could be read. */

@@ -230,7 +230,7 @@ def test_a_sensor_on_another_clock_does_not_crowd_out_the_rest(tmp_path):
 def test_without_poses_it_stands_still_only_when_asked(tmp_path, recording, clean_map):
     rows = [row for row in ROS2.drive() if row[1] not in ("/tf", "/tf_static")]
     mounts = [(t, "/tf", ROS2.mounts(t)) for t in (100, 100.5, 101)]
-    assert "--still" in refusal(tmp_path, rows + mounts, 1)
+    assert "--still" in refusal(tmp_path, [row for row in rows + mounts if "/lidar" not in row[1]], 1)
     assert layers(map_rows(tmp_path, rows + mounts, "--set", f"poses={recording}/poses.txt")) == layers(clean_map)
     out = map_rows(tmp_path, rows + mounts, "--still")
     assert layers(out) == layers(run_map(recording, tmp_path / "still", "--still"))

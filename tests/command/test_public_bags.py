@@ -10,7 +10,7 @@ from scene import relief, shared_data
 def inspect(name):
     result = relief("inspect", shared_data("bags") / name, "--json")
     report = json.loads(result.stdout)
-    assert result.returncode == 1 and "offset" not in report["problem"]
+    assert result.returncode == bool(report["problem"]) and "offset" not in (report["problem"] or "")
     return report, {stream["name"]: stream for stream in report["streams"]}
 
 
@@ -27,7 +27,7 @@ def test_sensors_without_poses(tmp_path, name, topic, messages, returns, reading
     first = streams[topic]["first_message"]
     assert (streams[topic]["messages"], first["returns"]) == (messages, returns)
     assert readings is None or first["readings"] == readings
-    assert "--still" in report["problem"]
+    assert "found from the scans" in report["notes"] if "ouster" in name else "--still" in report["problem"]
     result = relief("map", shared_data("bags") / name, "-o", tmp_path, "--still", "--json")
     assert result.returncode == 0 and json.loads(result.stdout)["frames"] == messages, result.stderr
 

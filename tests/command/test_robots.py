@@ -152,14 +152,14 @@ def test_a_link_that_never_moves_gives_way_to_odometry_that_starts_late(tmp_path
 def test_a_fixed_link_from_a_map_is_no_pose(tmp_path, topic):
     rows = [(t, topic, ROS2.tf(t, ("map", "lidar", LIDAR_MOUNT))) for t in POSE_TIMES]
     rows += [(100.1, "/points", ROS2.cloud(100.1, lidar_scan(0)))]
-    assert "--still" in refusal(tmp_path, rows, 1)
+    assert "no poses are given" in inspect_rows(tmp_path, rows)["notes"]
     out = map_rows(tmp_path, rows, "--still")
     assert_block_is_mapped(out)
 
 
 def test_the_pose_of_a_marker_is_not_the_robots(tmp_path):
     rows = ROS2.drive(pose=lambda t, base: ("/aruco_single/pose", ROS2.pose(t, base, "camera_optical")))
-    assert "there are no poses" in refusal(tmp_path, rows, 1)
+    assert "no poses are given" in inspect_rows(tmp_path, rows)["notes"]
 
 
 def test_a_file_of_poses_replaces_the_trees(tmp_path, recording, clean_map):

@@ -1,7 +1,7 @@
 /* The keys of rig.yaml that are not plain numbers: files, topics, frames, body boxes and the list of sensors. */
 #include "formats/rig/rig_file.h"
 
-#include "base/portable.h"
+#include "base/rotation.h"
 #include "formats/rig/robot_description.h"
 #include "formats/yaml/yaml_file.h"
 
@@ -141,6 +141,17 @@ static relief_status read_mount(yaml_reader *yaml, const yaml_key *key, const ya
                                &file->rig.sensors[reader->sensor].config, node);
 }
 
+static relief_status read_imu_mount(yaml_reader *yaml, const yaml_key *key, const yaml_node_t *node, void *context) {
+    const rig_reader *reader = context;
+    double *mount = reader->file->imu.mount;
+    relief_setting setting = *relief_setting_named(relief_sensor_settings(), "mount");
+    setting.name = key->name;
+    setting.offset = 0;
+    TRY(relief_yaml_setting(yaml, &setting, mount, node));
+    if (is_unit_quaternion(mount + 3)) return RELIEF_OK;
+    return REFUSE(yaml->error, "%s must end with a unit quaternion: x, y, z, qx, qy, qz, qw", key->name);
+}
+
 static relief_status read_viewpoint(yaml_reader *yaml, const yaml_key *key, const yaml_node_t *node, void *context) {
     static const char *const names[] = {"auto", "apply", "ignore", NULL};
     relief_setting setting = {key->name, 0, RELIEF_SETTING_CHOICE, 1, 0, VIEWPOINT_IGNORE, "", "", names};
@@ -216,6 +227,9 @@ static const yaml_key rig_keys[] = {
     {"poses", read_path, offsetof(rig_file, poses)},
     {"sensors", read_sensors, 0},
     {"robot.body", read_body, 0},
+    {"imu.rows", read_path, offsetof(rig_file, imu.rows)},
+    {"imu.topic", read_name, offsetof(rig_file, imu.topic)},
+    {"imu.mount", read_imu_mount, 0},
     {"ros.topics", read_topics, 0},
     {"ros.pose_topic", read_name, offsetof(rig_file, ros.pose_topic)},
     {"ros.odometry_frame", read_frame_name, offsetof(rig_file, ros.odometry_frame)},

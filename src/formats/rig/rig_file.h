@@ -20,6 +20,19 @@ typedef struct sensor_source {
     bool has_mount; /* a mount that the user gave overrides the one in /tf */
 } sensor_source;
 
+#define NO_IMU_TOPIC "none" /* as the IMU's topic, it turns off the search for one */
+
+/* Says where the IMU's samples come from: a file, or a ROS topic. */
+typedef struct imu_source {
+    path_text rows;
+    char topic[MAX_NAME_BYTES];
+    double mount[7]; /* all zeros until it is given or discovered */
+} imu_source;
+
+static inline bool has_imu_mount(const imu_source *imu) {
+    return imu->mount[3] != 0 || imu->mount[4] != 0 || imu->mount[5] != 0 || imu->mount[6] != 0;
+}
+
 /* Each name is empty until it is given or discovered. */
 typedef struct ros_settings {
     char topics[4 * MAX_NAME_BYTES]; /* separated by commas */
@@ -34,6 +47,7 @@ typedef struct rig_file {
     path_text poses;
     sensor_source sensors[RELIEF_MAX_SENSORS];
     ros_settings ros;
+    imu_source imu;
 } rig_file;
 
 /* Adds a file's settings to what `file` already holds. Sensors are matched by name. */

@@ -28,6 +28,8 @@ typedef struct table_reader {
     const wanted_column *wanted;
     int wanted_count;
     unused_column_check *check_unused; /* may be NULL */
+    column_namer *name;
+    relief_error *cut; /* may be NULL */
     row_callback *take;
     void *context;
     const char *text_start;
@@ -74,12 +76,13 @@ static column_match match_name(const wanted_column *column, const char *name, in
 }
 
 /* Sets `is_ambiguous` if two fields match equally well. */
-static column_match best_match(const wanted_column *column, const field_list *header, bool *is_ambiguous) {
+static column_match best_match(const table_reader *reader, const wanted_column *column, const field_list *header,
+                               bool *is_ambiguous) {
     column_match best = NO_MATCH;
     *is_ambiguous = false;
     for (int field = 0; field < header->count; field++) {
         char name[MAX_COLUMN_NAME];
-        relief_normalise_name(header->text[field], name);
+        reader->name(header->text[field], name);
         column_match match = match_name(column, name, field);
         if (match.field < 0 || (best.field >= 0 && match.rank > best.rank)) continue;
         *is_ambiguous = best.field >= 0 && match.rank == best.rank;
@@ -105,7 +108,7 @@ static relief_status try_header(table_reader *reader, const field_list *row, rel
     int ambiguous_field = -1;
     for (int i = 0; i < reader->wanted_count; i++) {
         bool is_ambiguous;
-        reader->matches[i] = best_match(&reader->wanted[i], row, &is_ambiguous);
+        reader->matches[i] = best_match(reader, &reader->wanted[i], row, &is_ambiguous);
         if (is_ambiguous) ambiguous_field = reader->matches[i].field;
         if (reader->matches[i].field < 0 && reader->wanted[i].need == COLUMN_NEEDED) {
             reader->rejected_width = row->count;
@@ -206,11 +209,20 @@ static relief_status read_row(table_reader *reader, text_rows *rows, relief_erro
 
 static relief_status read_rows(table_reader *reader, const char *path, buffer *text, relief_error *error) {
     text_rows rows;
-    TRY(relief_text_open(path, text, &rows, error));
+    TRY(relief_text_open_log(path, text, &rows, reader->cut, error));
     reader->text_start = rows.rest;
-    while (relief_text_next_row(&rows))
-        TRY_AT(read_row(reader, &rows, error), error, "%s:%zu", path, rows.line);
+    while (relief_text_next_row(&rows)) {
+        bool had_rows = reader->width > 0;
+        TRY(relief_text_check_row(&rows, read_row(reader, &rows, error), had_rows, error));
+    }
     return RELIEF_OK;
+}
+
+static relief_status read_table(table_reader *reader, const char *path, relief_error *error) {
+    buffer text = {0};
+    relief_status status = read_rows(reader, path, &text, error);
+    relief_buffer_free(&text);
+    return status;
 }
 
 relief_status relief_read_columns(const char *path, const wanted_column *wanted, int count, row_callback *take,
@@ -221,10 +233,12 @@ relief_status relief_read_columns(const char *path, const wanted_column *wanted,
 relief_status relief_read_checked_columns(const char *path, const wanted_column *wanted, int count,
                                           unused_column_check *check, row_callback *take, void *context,
                                           relief_error *error) {
-    buffer text = {0};
-    table_reader reader = {
-        .wanted = wanted, .wanted_count = count, .check_unused = check, .take = take, .context = context};
-    relief_status status = read_rows(&reader, path, &text, error);
-    relief_buffer_free(&text);
-    return status;
+    table_reader reader = {wanted, count, check, relief_normalise_name, .take = take, .context = context};
+    return read_table(&reader, path, error);
+}
+
+relief_status relief_read_log_columns(const char *path, const wanted_column *wanted, int count, column_namer *name,
+                                      row_callback *take, void *context, relief_error *cut, relief_error *error) {
+    table_reader reader = {wanted, count, .name = name, .cut = cut, .take = take, .context = context};
+    return read_table(&reader, path, error);
 }

@@ -33,4 +33,11 @@ relief_status relief_read_checked_columns(const char *path, const wanted_column 
                                           unused_column_check *check, row_callback *take, void *context,
                                           relief_error *error);
 
+/* Gives a header's text as a normalised name. */
+typedef void column_namer(const char *text, char name[MAX_COLUMN_NAME]);
+
+/* The same for a recorder's log, whose names need more than normalising. `cut` is as for relief_text_open_log. */
+relief_status relief_read_log_columns(const char *path, const wanted_column *wanted, int count, column_namer *name,
+                                      row_callback *take, void *context, relief_error *cut, relief_error *error);
+
 #endif

@@ -31,6 +31,7 @@ void relief_mapping_destroy(relief_mapping *mapping) {
     relief_held_frames_free(&mapping->held);
     relief_latest_returns_free(&mapping->returns);
     relief_self_check_free(&mapping->check);
+    relief_odometry_log_free(&mapping->odometry);
     relief_buffer_free(&mapping->route);
     relief_buffer_free(&mapping->trajectory);
     relief_buffer_free(&mapping->drop_times);

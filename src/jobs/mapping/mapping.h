@@ -7,6 +7,7 @@
 #include "base/buffer.h"
 #include "formats/crs/coordinate_system.h"
 #include "jobs/check/self_check.h"
+#include "jobs/locate/odometry_log.h"
 #include "jobs/mapping/held_frames.h"
 #include "jobs/mapping/latest_returns.h"
 #include "view/report_history.h"
@@ -23,6 +24,7 @@ struct relief_mapping {
     bool is_cloud; /* it was made from a whole cloud, and not from frames */
     coordinate_system system;
     frame_history history;
+    odometry_log odometry; /* of the last recording, if its poses were found or refined */
     latest_returns returns;
     self_check check;  /* of the frames since it was created or resumed */
     buffer route;      /* of relief_placement */

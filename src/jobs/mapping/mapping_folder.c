@@ -107,10 +107,15 @@ static relief_status write_summary_and_check_survey(FILE *file, const void *cont
 static relief_status write_folder(const relief_mapping *mapping, const tiling *tiles, const char *folder,
                                   relief_error *error) {
     const output_file other_files[] = {
-        {"map.png", write_picture, mapping},           {"index.html", write_page, mapping},
-        {"voxels.ply", write_voxels, mapping},         {OCCUPANCY_FILE, relief_export_nav2_image, tiles},
-        {"map.yaml", relief_export_nav2_yaml, tiles},  {MAP_ROBOT_FILE, write_robot, mapping},
-        {"trajectory.txt", write_trajectory, mapping}, {"summary.json", write_summary_and_check_survey, mapping},
+        {"map.png", write_picture, mapping},
+        {"index.html", write_page, mapping},
+        {"voxels.ply", write_voxels, mapping},
+        {OCCUPANCY_FILE, relief_export_nav2_image, tiles},
+        {"map.yaml", relief_export_nav2_yaml, tiles},
+        {MAP_ROBOT_FILE, write_robot, mapping},
+        {"trajectory.txt", write_trajectory, mapping},
+        {"odometry.csv", relief_write_odometry_log, &mapping->odometry},
+        {"summary.json", write_summary_and_check_survey, mapping},
     };
     output_file files[RELIEF_LAYER_COUNT + LENGTH(other_files)];
     _Static_assert(LENGTH(files) <= MAX_OUTPUT_FILES, "raise MAX_OUTPUT_FILES");

@@ -101,6 +101,8 @@ static json_t *describe_mapping(const relief_mapping *mapping, const sensor_esti
     summary = with_member(summary, "window_dropped_at", rounded_list(mapping->drop_times.data, drop_count, 1e3));
     summary = with_member(summary, "map", describe_map(mapping->survey));
     summary = with_member(summary, "sensors", sensors);
+    if (mapping->odometry.placed)
+        summary = with_member(summary, "odometry", relief_describe_odometry(&mapping->odometry));
     if (*mapping->system.name) summary = with_member(summary, "coordinate_system", json_string(mapping->system.name));
     return summary;
 }

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "formats/text/text.h"
 #include "ros/discovery/discover.h"
 
 /* The interval between two attempts to discover the rig is this share of the time that has been read, and at least this
@@ -42,6 +43,7 @@ relief_status relief_bag_source_read(bag_source *source, const bag_message **mes
     relief_error cause;
     relief_status status = relief_bag_next(source->bag, message, &cause);
     TRY(add_new_topics(source, error));
+    if (status != RELIEF_OK || !*message) source->sync.topics.awaits_no_poses = true;
     if (status == RELIEF_BAD_INPUT) {
         source->file_damage = cause;
         *message = NULL;
@@ -165,6 +167,16 @@ static void close_bag(relief_recording *recording) {
     free(source);
 }
 
+/* Poses may start late, so a bag that could hold any is read to its end before they are given up. */
+static bool may_hold_poses(const bag_source *source) {
+    for (int i = 0; i < topic_count(&source->sync.topics); i++) {
+        const cached_topic *topic = topic_at(&source->sync.topics, i);
+        bool may_move = topic->kind == KIND_TRANSFORMS && !relief_has_suffix(topic->name, "_static");
+        if (may_move || is_pose_kind(topic->kind)) return true;
+    }
+    return !relief_bag_is_indexed(source->bag);
+}
+
 relief_status relief_bag_source_create(const char *path, const relief_recording_options *options, bag_source **created,
                                        relief_error *error) {
     bag_source *source = calloc(1, sizeof *source);
@@ -175,14 +187,18 @@ relief_status relief_bag_source_create(const char *path, const relief_recording_
     source->until = options->stops_early ? options->until : INFINITY;
     TRY(relief_sync_open(&source->sync, options, error));
     TRY(relief_bag_open(path, &source->bag, error));
-    return add_new_topics(source, error);
+    TRY(add_new_topics(source, error));
+    source->sync.topics.awaits_no_poses = !may_hold_poses(source);
+    return RELIEF_OK;
 }
 
 static void rewind_for_mapping(bag_source *source) {
     source->sync.has_rig = true;
     source->damaged_messages = 0;
     *source->file_damage.message = '\0';
-    relief_topics_clear_poses(&source->sync.topics);
+    source->frames_given = 0;
+    source->has_ended = false;
+    relief_sync_restart(&source->sync);
     relief_bag_rewind(source->bag);
     skip_unneeded_topics(source);
 
@@ -191,12 +207,29 @@ static void rewind_for_mapping(bag_source *source) {
     *info = (relief_recording_info){.rig = &rig->file.rig,
                                     .robot = &rig->file.robot,
                                     .notes = rig->notes.text,
-                                    .odometry_frame = rig->file.ros.odometry_frame};
+                                    .odometry_frame = rig->file.ros.odometry_frame,
+                                    .lacks_poses = rig->pose_source == POSES_FROM_LIDAR,
+                                    .odometry_notes = ""};
+    source->recording.file = &rig->file;
+    source->recording.tracked_lidar = rig->tracked_lidar;
+    source->recording.imu_samples = rig->imu_topic == NO_TOPIC ? NULL : &source->sync.imu_samples;
     if (!relief_bag_is_indexed(source->bag)) return;
     int count;
     const bag_topic *topics = relief_bag_topics(source->bag, &count);
     for (int i = 0; i < rig_sensor_count(rig); i++)
         info->frames += topics[rig->sensors[i].topic].indexed;
+}
+
+static relief_status restart(relief_recording *recording, int sensor, relief_error *error) {
+    (void)error;
+    bag_source *source = (bag_source *)recording;
+    rewind_for_mapping(source);
+    source->sync.keeps_imu = sensor != EVERY_SENSOR;
+    int count;
+    bag_topic *topics = relief_bag_topics(source->bag, &count);
+    for (int i = 0; i < rig_sensor_count(&source->sync.rig); i++)
+        topics[source->sync.rig.sensors[i].topic].skipped = sensor != EVERY_SENSOR && i != sensor;
+    return RELIEF_OK;
 }
 
 relief_status relief_open_bag(const char *path, const relief_recording_options *options, relief_recording **recording,
@@ -211,6 +244,7 @@ relief_status relief_open_bag(const char *path, const relief_recording_options *
     relief_error cause;
     status = relief_bag_source_discover_rig(source, options, &cause);
     if (status == RELIEF_OK) {
+        source->recording.restart = restart;
         rewind_for_mapping(source);
         return RELIEF_OK;
     }

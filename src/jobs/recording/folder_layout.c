@@ -8,6 +8,7 @@
 
 #include "base/portable.h"
 #include "formats/kitti/kitti_sequence.h"
+#include "jobs/recording/scan_folder.h"
 
 #define KITTI_LIDAR_HEIGHT 1.73 /* metres above the road, as KITTI gives it */
 #define KITTI_MIN_RANGE 2.8f    /* metres; nearer returns are of the car itself */
@@ -78,8 +79,7 @@ static bool find_kitti_poses(const char *marker_path, path_text path) {
  * relative to where that base starts. */
 static relief_status read_kitti_poses(const char *marker_path, folder_index *index, relief_error *error) {
     path_text poses_path;
-    if (index->stands_still || pose_count(&index->poses) || !find_kitti_poses(marker_path, poses_path))
-        return RELIEF_OK;
+    if (index->skips_poses || pose_count(&index->poses) || !find_kitti_poses(marker_path, poses_path)) return RELIEF_OK;
     path_text calibration_path;
     relief_pose lidar_in_camera;
     TRY(relief_path_beside(marker_path, "calib.txt", calibration_path, error));
@@ -116,6 +116,29 @@ static relief_status read_kitti_lists(const char *marker_path, folder_index *ind
     return read_kitti_poses(marker_path, index, error);
 }
 
+/* The scans' names are relative to `frames`, as they would be to a list. */
+static relief_status make_rig_for_scans(const char *marker_path, rig_file *file, relief_error *error) {
+    int sensor;
+    TRY(relief_rig_sensor(file, "lidar", RELIEF_SENSOR_LIDAR, &sensor, error));
+    return relief_path_beside(marker_path, ".", file->sensors[sensor].frames, error);
+}
+
+static relief_status list_scans(const char *marker_path, folder_index *index, relief_error *error) {
+    path_text folder;
+    bool has_stamps;
+    TRY(relief_path_beside(marker_path, ".", folder, error));
+    TRY(relief_list_scans(folder, &index->names[0], &index->frames, &has_stamps, error));
+    index->has_assumed_stamps = !has_stamps;
+    bool needs_stamps = pose_count(&index->poses) || *index->file.imu.rows || index->file.rig.sensor_count > 1;
+    if (has_stamps || !needs_stamps) return RELIEF_OK;
+    return REFUSE(error,
+                  "%s: the scans' names are no times, so poses, an IMU or other frames cannot be matched to them. List "
+                  "their times in a rig.yaml",
+                  folder);
+}
+
+static const folder_layout scans_only = {.read_rig = make_rig_for_scans, .read_lists = list_scans};
+
 static const folder_layout layouts[] = {
     {.marker = "rig.yaml", .read_rig = read_own_rig},
     {.marker = "velodyne", .read_rig = read_kitti_rig, .read_lists = read_kitti_lists},
@@ -126,5 +149,5 @@ const folder_layout *relief_folder_layout(const char *folder, path_text marker_p
     for (int i = 0; i < LENGTH(layouts); i++)
         if (relief_folder_holds(folder, layouts[i].marker, marker_path)) return &layouts[i];
     relief_path_in(folder, layouts[0].marker, marker_path, NULL);
-    return &layouts[0];
+    return relief_holds_scans(folder) ? &scans_only : &layouts[0];
 }

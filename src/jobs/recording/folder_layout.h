@@ -9,7 +9,8 @@
 /* What a folder says about its recording, before any frame is read. */
 typedef struct folder_index {
     rig_file file;
-    bool stands_still; /* no poses are read */
+    bool skips_poses; /* none are read, and every frame gets the pose of a robot that stands still */
+    bool has_assumed_stamps;
     pose_history poses;
     relief_error cut;                 /* where a list or the poses were cut off, or empty */
     buffer frames;                    /* of listed_frame */
@@ -26,7 +27,8 @@ typedef struct folder_layout {
     bool times_are_rounded; /* so two poses may have the same time */
 } folder_layout;
 
-/* Finds a folder's layout, and the path of its marker. A folder without any marker gets Relief's own layout. */
+/* Finds a folder's layout, and the path of its marker. A folder of nothing but scans has no marker, and gets
+ * the path that a rig.yaml would have. So does any other folder without a marker, with Relief's own layout. */
 const folder_layout *relief_folder_layout(const char *folder, path_text marker_path);
 
 #endif

@@ -2,8 +2,10 @@
 #include "jobs/recording/folder_source.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "formats/poses/pose_file.h"
+#include "jobs/recording/scan_folder.h"
 #include "jobs/recording/viewpoint.h"
 
 enum {
@@ -35,17 +37,55 @@ static relief_status read_rig(rig_file *file, const folder_layout *layout, const
 static relief_status read_lists(folder_index *index, const folder_layout *layout, const char *marker_path,
                                 relief_error *error) {
     const rig_file *file = &index->file;
-    if (*file->poses && !index->stands_still)
+    if (*file->poses && !index->skips_poses)
         TRY(relief_read_poses(file->poses, layout->times_are_rounded, &index->poses, &index->cut, error));
     if (layout->read_lists) TRY(layout->read_lists(marker_path, index, error));
     int first_unlisted = layout->read_lists ? 1 : 0;
     for (int i = first_unlisted; i < file->rig.sensor_count; i++)
         TRY(relief_read_frame_list(file->sensors[i].frames, i, file->rig.sensors[i].config.type, &index->names[i],
                                    &index->frames, &index->cut, error));
-    if (index->stands_still || pose_count(&index->poses)) return RELIEF_OK;
-    return REFUSE(error,
-                  "%s: it needs poses: the name of a file of poses. If the sensors stood still, say so with --still",
-                  marker_path);
+    return RELIEF_OK;
+}
+
+/* Gives -1 if there is none. */
+static int first_lidar(const relief_rig *rig) {
+    for (int i = 0; i < rig->sensor_count; i++)
+        if (rig->sensors[i].config.type == RELIEF_SENSOR_LIDAR) return i;
+    return -1;
+}
+
+/* A file with a usual name may have been left out of the rig by mistake. */
+static void note_unused_file(folder_source *source, const char *marker_path, const char *name, const char *key) {
+    path_text path;
+    if (relief_path_beside(marker_path, name, path, NULL) == RELIEF_OK && access(path, F_OK) == 0)
+        relief_add_note(&source->notes, "%s is not used, since no rig names it as %s\n", path, key);
+}
+
+/* Without poses and without --still, they are found from the first lidar. */
+static relief_status choose_poses(folder_source *source, const char *marker_path,
+                                  const relief_recording_options *options, relief_error *error) {
+    folder_index *index = &source->index;
+    const rig_file *file = &index->file;
+    bool lacks_poses = !options->stands_still && !pose_count(&index->poses);
+    if (!lacks_poses && !options->refines) return RELIEF_OK;
+    int lidar = first_lidar(&file->rig);
+    if (lacks_poses && (options->refines || lidar < 0) && !options->ignores_poses)
+        return REFUSE(
+            error, "%s: it needs poses: the name of a file of poses. If the sensors stood still, say so with --still",
+            marker_path);
+    if (lidar < 0)
+        return REFUSE(error, "%s: only a lidar's scans can find or refine poses, and there are none", marker_path);
+
+    index->skips_poses = lacks_poses;
+    source->recording.info.lacks_poses = lacks_poses;
+    source->recording.tracked_lidar = lidar;
+    relief_note_lidar_poses(&source->notes, options->refines, file->rig.sensors[lidar].name, file->imu.rows);
+    if (index->has_assumed_stamps)
+        relief_add_note(&source->notes, "the scans have no stamps, so they are taken to come at %g Hz\n",
+                        ASSUMED_SCAN_RATE);
+    if (lacks_poses && !options->ignores_poses) note_unused_file(source, marker_path, "poses.txt", "poses");
+    if (!*file->imu.rows) note_unused_file(source, marker_path, "imu.txt", "imu.rows");
+    return RELIEF_OK;
 }
 
 /* Frames of the same time are ordered by sensor and line, so that the order does not depend on qsort. */
@@ -59,7 +99,7 @@ static int compare_frames(const void *first, const void *second) {
 
 static pose_status find_pose(const void *context, double time, relief_pose *pose) {
     const folder_index *index = context;
-    if (!index->stands_still) return relief_poses_at(&index->poses, time, pose);
+    if (!index->skips_poses) return relief_poses_at(&index->poses, time, pose);
     *pose = IDENTITY_POSE;
     pose->time = time;
     return POSE_FOUND;
@@ -71,7 +111,7 @@ static relief_status assign_poses(folder_index *index, const relief_recording_op
     listed_frame *frames = index->frames.data;
     size_t count = index->frames.size / sizeof *frames;
     qsort(frames, count, sizeof *frames, compare_frames);
-    double first_time = index->stands_still ? frames[0].pose.time : index->poses.first_time;
+    double first_time = index->skips_poses ? frames[0].pose.time : index->poses.first_time;
     for (size_t i = 0; i < count; i++) {
         listed_frame frame = frames[i];
         if (options->stops_early && frame.pose.time - first_time > options->until + UNTIL_TOLERANCE) break;
@@ -81,7 +121,7 @@ static relief_status assign_poses(folder_index *index, const relief_recording_op
             info->frames_without_pose++;
     }
     if (info->frames) return RELIEF_OK;
-    double last_time = index->stands_still ? first_time : newest_pose(&index->poses)->time;
+    double last_time = index->skips_poses ? first_time : newest_pose(&index->poses)->time;
     return FAIL(
         error, RELIEF_NO_RESULT,
         "nothing to map: no frame has a pose%s. The frames run from %.3f to %.3f s, and the poses from %.3f to %.3f s",
@@ -114,14 +154,21 @@ static relief_status decode_frame(const folder_index *index, size_t number, deco
     const char *list = index->file.sensors[listed->sensor].frames;
     path_text path;
     TRY_AT(relief_path_beside(list, listed->name, path, error), error, "%s:%zu", list, listed->line);
-    TRY_AT(decode_file(index, listed, path, decoded, error), error, "%s:%zu: %s", list, listed->line, listed->name);
-    return RELIEF_OK;
+    relief_status status = decode_file(index, listed, path, decoded, error);
+    if (status != RELIEF_OK && listed->line) relief_error_prefix(error, "%s:%zu: %s", list, listed->line, listed->name);
+    if (status != RELIEF_OK && !listed->line) relief_error_prefix(error, "%s", path);
+    return status;
+}
+
+static bool is_chosen(const folder_source *source, size_t number) {
+    const listed_frame *listed = source->index.frames.data;
+    return source->chosen_sensor == EVERY_SENSOR || source->chosen_sensor == listed[number].sensor;
 }
 
 static void decode_into_slot(size_t number, void *context) {
     folder_source *source = context;
     frame_slot *slot = &source->slots[number % source->slot_count];
-    slot->status = decode_frame(&source->index, number, &slot->decoded, &slot->error);
+    if (is_chosen(source, number)) slot->status = decode_frame(&source->index, number, &slot->decoded, &slot->error);
 }
 
 /* A camera takes its size from its first image. One that has no frame to map gets the smallest size. */
@@ -159,6 +206,7 @@ static relief_status next_frame(relief_recording *recording, const relief_frame 
     while (source->next_frame < recording->info.frames) {
         size_t number = source->next_frame++;
         relief_prefetch_await(source->prefetch, number);
+        if (!is_chosen(source, number)) continue;
         const frame_slot *slot = &source->slots[number % source->slot_count];
         bool *has_given_frame = &source->has_given_frame[listed[number].sensor];
         if (slot->status == RELIEF_OK) {
@@ -172,6 +220,19 @@ static relief_status next_frame(relief_recording *recording, const relief_frame 
         source->damaged_frames++;
     }
     return report_damage(source, error);
+}
+
+static relief_status restart(relief_recording *recording, int sensor, relief_error *error) {
+    folder_source *source = (folder_source *)recording;
+    relief_prefetch_destroy(source->prefetch);
+    source->chosen_sensor = sensor;
+    source->next_frame = 0;
+    source->damaged_frames = 0;
+    recording->info.is_partial = false;
+    prefetch_config config = {.threads = recording->info.rig->config.compute.threads,
+                              .slots = source->slot_count,
+                              .tasks = recording->info.frames};
+    return relief_prefetch_create(config, decode_into_slot, source, &source->prefetch, error);
 }
 
 static void close_folder(relief_recording *recording) {
@@ -196,14 +257,22 @@ relief_status relief_open_folder(const char *folder, const relief_recording_opti
     *recording = &source->recording;
     folder_index *index = &source->index;
     const relief_rig *rig = &index->file.rig;
-    source->recording = (relief_recording){
-        {.rig = rig, .robot = &index->file.robot, .notes = "", .odometry_frame = ""}, next_frame, close_folder};
-    index->stands_still = options->stands_still;
+    source->recording = (relief_recording){.info = {.rig = rig,
+                                                    .robot = &index->file.robot,
+                                                    .notes = source->notes.text,
+                                                    .odometry_frame = "",
+                                                    .odometry_notes = ""},
+                                           .next = next_frame,
+                                           .close = close_folder,
+                                           .file = &index->file,
+                                           .restart = restart};
+    index->skips_poses = options->stands_still || options->ignores_poses;
 
     path_text marker_path;
     const folder_layout *layout = relief_folder_layout(folder, marker_path);
     TRY(read_rig(&index->file, layout, marker_path, options, error));
     TRY(read_lists(index, layout, marker_path, error));
+    TRY(choose_poses(source, marker_path, options, error));
     TRY(assign_poses(index, options, &source->recording.info, error));
 
     int threads = rig->config.compute.threads;
@@ -216,6 +285,5 @@ relief_status relief_open_folder(const char *folder, const relief_recording_opti
         TRY_AT(relief_sensor_check_config(&rig->sensors[i].config, error), error, "%s:%zu: sensor %s", marker_path,
                index->file.sensors[i].line, rig->sensors[i].name);
     }
-    prefetch_config config = {.threads = threads, .slots = source->slot_count, .tasks = source->recording.info.frames};
-    return relief_prefetch_create(config, decode_into_slot, source, &source->prefetch, error);
+    return restart(&source->recording, EVERY_SENSOR, error);
 }

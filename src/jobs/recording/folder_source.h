@@ -5,10 +5,13 @@
 #include "jobs/recording/folder_layout.h"
 #include "jobs/recording/prefetch.h"
 #include "jobs/recording/source.h"
+#include "ros/discovery/notes.h"
 
 typedef struct folder_source {
     relief_recording recording;
     folder_index index; /* once it is open, its first info.frames frames are those that have a pose, in time order */
+    rig_notes notes;
+    int chosen_sensor; /* whose frames are given, or EVERY_SENSOR */
     size_t next_frame;
     bool has_given_frame[RELIEF_MAX_SENSORS];
     size_t damaged_frames;

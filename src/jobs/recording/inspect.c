@@ -92,9 +92,10 @@ static json_t *describe_links(const tf_tree *tree) {
 /* Only a frame that gets its pose proves that the stamps and the poses are on one clock. */
 static relief_status try_first_frame(const char *path, const relief_recording_options *options, relief_error *problem) {
     relief_recording *recording;
-    TRY(relief_recording_open(path, options, &recording, problem));
+    bool is_bag;
     const relief_frame *frame;
-    relief_status status = relief_recording_next(recording, &frame, problem);
+    relief_status status = relief_open_as_given(path, options, &recording, &is_bag, problem);
+    if (status == RELIEF_OK) status = relief_recording_next(recording, &frame, problem);
     relief_recording_close(recording);
     return status;
 }
@@ -161,9 +162,11 @@ static json_t *describe_folder(const folder_source *source, const char *problem)
         stream_totals poses = {pose_count(&index->poses), index->poses.first_time, newest_pose(&index->poses)->time};
         streams = with_item(streams, describe_stream(*file->poses ? file->poses : "poses", "poses", &poses, ""));
     }
-    relief_error notes = {""};
+    relief_error notes;
+    relief_error_set(&notes, "%s", info->notes);
     if (info->frames_without_pose)
-        relief_error_set(&notes, "frames left out for lack of a pose at their time: %zu\n", info->frames_without_pose);
+        relief_error_append(&notes, "frames left out for lack of a pose at their time: %zu\n",
+                            info->frames_without_pose);
     return make_report(streams, json_array(), file, notes.message, problem);
 }
 

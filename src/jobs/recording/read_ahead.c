@@ -70,7 +70,7 @@ relief_status relief_read_ahead(relief_recording **recording, relief_error *erro
     buffered_source *source = calloc(1, sizeof *source);
     if (!source) return OUT_OF_MEMORY(error);
     source->inner = *recording;
-    source->recording = (relief_recording){source->inner->info, next_frame, close_source};
+    source->recording = (relief_recording){.info = source->inner->info, .next = next_frame, .close = close_source};
     *recording = &source->recording;
     prefetch_config config = {.threads = 2, .slots = SLOTS, .tasks = SIZE_MAX, .is_sequential = true};
     return relief_prefetch_create(config, read_into_slot, source, &source->prefetch, error);

@@ -6,9 +6,11 @@
 
 #include "formats/bag/bag.h"
 #include "formats/text/text.h"
+#include "jobs/locate/located_source.h"
 #include "jobs/recording/bag_source.h"
 #include "jobs/recording/folder_source.h"
 #include "jobs/recording/read_ahead.h"
+#include "jobs/recording/scan_folder.h"
 
 relief_status relief_recording_kind(const char *path, bool *is_bag, relief_error *error) {
     struct stat info;
@@ -24,19 +26,28 @@ relief_status relief_recording_kind(const char *path, bool *is_bag, relief_error
     bool has_layout = access(marker_path, F_OK) == 0;
     /* A bag's folder may also hold a rig.yaml, for --config. Then its metadata.yaml shows that it is a bag. */
     *is_bag = !is_folder || (relief_holds_bag_files(path) && (!has_layout || access(metadata_path, F_OK) == 0));
-    if (*is_bag || has_layout) return RELIEF_OK;
+    if (*is_bag || has_layout || relief_holds_scans(path)) return RELIEF_OK;
     return REFUSE(error,
-                  "%s: it holds no rig.yaml, no bag, no velodyne folder of a KITTI sequence and no depth.txt of TUM's",
+                  "%s: it holds no rig.yaml, no bag, no numbered .pcd, .ply or .bin scans, no velodyne folder of a "
+                  "KITTI sequence and no depth.txt of TUM's",
                   path);
+}
+
+relief_status relief_open_as_given(const char *path, const relief_recording_options *options,
+                                   relief_recording **recording, bool *is_bag, relief_error *error) {
+    *recording = NULL;
+    if (options->stands_still + options->ignores_poses + options->refines > 1)
+        return REFUSE(error, "only one of --still, --ignore-poses and --refine can be given");
+    TRY(relief_recording_kind(path, is_bag, error));
+    return (*is_bag ? relief_open_bag : relief_open_folder)(path, options, recording, error);
 }
 
 static relief_status open_source(const char *path, const relief_recording_options *options,
                                  relief_recording **recording, relief_error *error) {
     bool is_bag;
-    TRY(relief_recording_kind(path, &is_bag, error));
-    if (!is_bag) return relief_open_folder(path, options, recording, error);
-    TRY(relief_open_bag(path, options, recording, error));
-    if ((*recording)->info.rig->config.compute.threads > 1) return relief_read_ahead(recording, error);
+    TRY(relief_open_as_given(path, options, recording, &is_bag, error));
+    if ((*recording)->info.lacks_poses || options->refines) return relief_locate(recording, options, is_bag, error);
+    if (is_bag && (*recording)->info.rig->config.compute.threads > 1) return relief_read_ahead(recording, error);
     return RELIEF_OK;
 }
 

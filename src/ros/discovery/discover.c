@@ -2,6 +2,7 @@
 #include "ros/discovery/discover.h"
 
 #include "ros/discovery/calibration.h"
+#include "ros/discovery/lidar_poses.h"
 #include "ros/discovery/mounts.h"
 #include "ros/discovery/pose_source.h"
 #include "ros/discovery/sensor_topics.h"
@@ -119,16 +120,17 @@ static relief_status run_steps(const topic_cache *cache, const relief_recording_
     /* A setting may name a sensor that has not published yet, so its absence is not final. */
     if (options) TRY(relief_rig_apply_to_sensors(&rig->file, options, RELIEF_NO_RESULT, error));
     TRY(for_each_sensor(resolve_topic, cache, rig, error));
-    if (options) TRY(relief_choose_pose_source(cache, options->stands_still, rig, error));
+    if (options) TRY(relief_choose_pose_source(cache, options, rig, error));
     TRY(for_each_sensor(relief_find_mount, cache, rig, error));
     TRY(for_each_sensor(reject_slam_output, cache, rig, error));
     TRY(for_each_sensor(check_settings, cache, rig, error));
-    return refuse_duplicates(cache, rig, error);
+    TRY(refuse_duplicates(cache, rig, error));
+    return options && rig->uses_scans ? relief_choose_lidar_and_imu(cache, rig, error) : RELIEF_OK;
 }
 
 relief_status relief_discover_rig(const topic_cache *cache, const rig_file *given,
                                   const relief_recording_options *options, discovered_rig *rig, relief_error *error) {
-    *rig = (discovered_rig){.file = *given, .pose_topic = NO_TOPIC};
+    *rig = (discovered_rig){.file = *given, .pose_topic = NO_TOPIC, .imu_topic = NO_TOPIC};
     return run_steps(cache, options, rig, error);
 }
 

@@ -6,7 +6,13 @@
 #include "ros/discovery/notes.h"
 #include "ros/discovery/topic_cache.h"
 
-typedef enum pose_source { POSES_FROM_TF, POSES_FROM_TOPIC, POSES_FROM_FILE, STANDING_STILL } pose_source;
+typedef enum pose_source {
+    POSES_FROM_TF,
+    POSES_FROM_TOPIC,
+    POSES_FROM_FILE,
+    POSES_FROM_LIDAR, /* frames leave the synchronizer as if the robot stood still, and are placed afterwards */
+    STANDING_STILL
+} pose_source;
 
 /* The pose of a camera's optical frame (z forward, y down) in its body's frame (x forward, z up), by REP 103. */
 static const relief_pose OPTICAL_IN_BODY = {.orientation = {0.5, -0.5, 0.5, -0.5}};
@@ -29,11 +35,18 @@ typedef struct discovered_rig {
     int pose_topic;                     /* NO_TOPIC unless the poses come from a topic */
     char tracked_frame[MAX_NAME_BYTES]; /* the frame whose poses that topic gives; it may be another than the base */
     bool poses_confirmed;               /* the poses were seen to move, or there was no choice to make */
+    bool uses_scans;                    /* the poses are found or refined by a lidar's scans */
+    int tracked_lidar;                  /* that lidar */
+    int imu_topic;                      /* NO_TOPIC unless an IMU on a topic helps it */
     bool is_complete;                   /* no sensor was left out for lack of a message that may still arrive */
     rig_notes notes;                    /* a line for each topic that was left out */
 } discovered_rig;
 
 static inline int rig_sensor_count(const discovered_rig *rig) { return rig->file.rig.sensor_count; }
+
+static inline bool has_given_poses(const discovered_rig *rig) {
+    return rig->pose_source != STANDING_STILL && rig->pose_source != POSES_FROM_LIDAR;
+}
 
 static inline const cached_topic *topic_of_sensor(const topic_cache *cache, const discovered_rig *rig, int sensor) {
     return topic_at(cache, rig->sensors[sensor].topic);

@@ -130,6 +130,7 @@ static int find_top_of_robot(const tf_tree *tree, int frame, bool stands_still) 
 static void guess_tracked_frame(const topic_cache *cache, const discovered_rig *rig, char name[MAX_NAME_BYTES]) {
     const tf_tree *tree = &cache->tree;
     for (int i = 0; i < rig_sensor_count(rig) && !*name; i++) {
+        if (rig->pose_source == POSES_FROM_LIDAR && i != rig->tracked_lidar) continue;
         const char *message_frame = topic_of_sensor(cache, rig, i)->header.frame;
         int frame = relief_tf_find(tree, frame_of_sensor(cache, rig, i));
         int base = find_base_above(tree, frame);

@@ -125,7 +125,7 @@ static relief_status mount_without_tf(const discovered_rig *rig, int sensor, con
                                       relief_error *error) {
     const char *base = rig->file.ros.base_frame;
     *mount = IDENTITY_POSE;
-    if (rig->pose_source == STANDING_STILL && rig_sensor_count(rig) == 1) {
+    if (!has_given_poses(rig) && rig_sensor_count(rig) == 1) {
         bool is_camera = rig->file.rig.sensors[sensor].config.type == RELIEF_SENSOR_DEPTH;
         if (is_camera || is_optical_name(frame)) *mount = OPTICAL_IN_BODY;
         return RELIEF_OK;

@@ -19,3 +19,9 @@ void relief_add_note(rig_notes *notes, const char *format, ...) {
     va_end(arguments);
     if (length < 0 || (size_t)length >= room) memcpy(notes->text + used, LAST_NOTE, sizeof LAST_NOTE);
 }
+
+void relief_note_lidar_poses(rig_notes *notes, bool refines, const char *lidar, const char *imu) {
+    relief_add_note(notes, "%s the scans of sensor \"%s\"%s%s\n",
+                    refines ? "the poses are refined by" : "no poses are given, so they are found from", lidar,
+                    *imu ? " and the IMU of " : "", imu);
+}

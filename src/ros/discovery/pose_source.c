@@ -1,7 +1,9 @@
-/* Chooses the source of the poses. The order is: the user's choice, /tf, an Odometry topic, a PoseStamped topic. */
+/* Chooses the source of the poses. The order is: the user's choice, /tf, an Odometry topic, a PoseStamped topic,
+ * and last a lidar's scans. */
 #include "ros/discovery/pose_source.h"
 
 #include "ros/discovery/frames.h"
+#include "ros/discovery/lidar_poses.h"
 #include "ros/tf/names.h"
 
 static void use_topic(const topic_cache *cache, int topic, discovered_rig *rig) {
@@ -26,9 +28,8 @@ static relief_status use_named_topic(const topic_cache *cache, discovered_rig *r
 
 /* A pose in one of the robot's own frames belongs to something that the robot sees, such as a marker. */
 static bool may_be_robot_pose(const cached_topic *topic) {
-    static const char *const commands[] = {"goal", "target", "setpoint", NULL};
-    return pose_count(&topic->poses) && !name_contains_any(topic->name, commands) &&
-           !is_base_name(topic->header.frame) && !is_optical_name(topic->header.frame);
+    return pose_count(&topic->poses) && !is_command_name(topic->name) && !is_base_name(topic->header.frame) &&
+           !is_optical_name(topic->header.frame);
 }
 
 /* Gives RELIEF_NO_RESULT, with no message, if there is no such topic. */
@@ -84,10 +85,13 @@ static relief_status explain_missing_poses(const topic_cache *cache, const ros_s
                 tf, from, to);
 }
 
-relief_status relief_choose_pose_source(const topic_cache *cache, bool stands_still, discovered_rig *rig,
-                                        relief_error *error) {
+relief_status relief_choose_pose_source(const topic_cache *cache, const relief_recording_options *options,
+                                        discovered_rig *rig, relief_error *error) {
     const ros_settings *names = &rig->file.ros;
+    bool stands_still = options->stands_still;
     rig->poses_confirmed = true;
+    rig->uses_scans = options->refines;
+    if (options->ignores_poses) return relief_use_lidar_for_poses(cache, rig, error);
     if (stands_still || *rig->file.poses) {
         rig->pose_source = stands_still ? STANDING_STILL : POSES_FROM_FILE;
         relief_find_base_frame(cache, rig);
@@ -103,5 +107,14 @@ relief_status relief_choose_pose_source(const topic_cache *cache, bool stands_st
         if (status != RELIEF_NO_RESULT) return status;
     }
     if (relief_find_odometry_in_tf(cache, false, rig)) return use_tf(cache, rig, error);
-    return explain_missing_poses(cache, names, error);
+
+    bool has_lidar = relief_lidar_for_poses(cache, rig) >= 0;
+    bool may_use_lidar = has_lidar && cache->awaits_no_poses;
+    if (may_use_lidar && !options->refines && !relief_expects_poses(cache, names))
+        return relief_use_lidar_for_poses(cache, rig, error);
+    relief_status status = explain_missing_poses(cache, names, error);
+    if (may_use_lidar && !options->refines)
+        relief_error_append(error,
+                            ". The robot seems to have odometry; --ignore-poses finds poses from the lidar instead");
+    return status;
 }

@@ -5,7 +5,7 @@
 #include "ros/discovery/discovered_rig.h"
 
 /* It also names the base frame and the odometry frame. The sensors must have their topics. */
-relief_status relief_choose_pose_source(const topic_cache *cache, bool stands_still, discovered_rig *rig,
-                                        relief_error *error);
+relief_status relief_choose_pose_source(const topic_cache *cache, const relief_recording_options *options,
+                                        discovered_rig *rig, relief_error *error);
 
 #endif

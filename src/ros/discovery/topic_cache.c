@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/portable.h"
+#include "ros/messages/imu.h"
 #include "ros/messages/stamped_pose.h"
 #include "ros/tf/names.h"
 
@@ -112,6 +113,8 @@ relief_status relief_topics_receive(topic_cache *cache, int topic, bytes message
         TRY(receive_pose(cached, &reader, error));
     else if (cached->kind == KIND_CAMERA_INFO)
         TRY(relief_decode_camera_info(&reader, &cached->header, &cached->camera, error));
+    else if (cached->kind == KIND_IMU)
+        cached->readings = relief_decode_imu(&reader, &cached->header, &(relief_imu_sample){0}, NULL) == RELIEF_OK;
     else if (cached->kind == KIND_DEPTH_UNITS)
         cached->depth_units = message_f32(&reader);
     else

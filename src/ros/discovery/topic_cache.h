@@ -20,7 +20,7 @@ typedef struct cached_topic {
     char encoding[MAX_ENCODING_BYTES];
     int width, height; /* of a depth image; 0 for any other image */
     uint64_t returns;  /* pixels or points */
-    uint64_t readings; /* those of them that hold a range */
+    uint64_t readings; /* those of them that hold a range; 1 for an IMU's message that can be used */
     camera_info camera;
     float depth_units; /* metres */
     pose_history poses;
@@ -32,6 +32,7 @@ typedef struct topic_cache {
     range_message sample;  /* the memory into which first messages are decoded */
     buffer scratch;        /* for decompression */
     const char *chosen_tf; /* the /tf topic of the robot that the user chose among several, or NULL */
+    bool awaits_no_poses;  /* the owner of the cache knows that no other source of poses will turn up */
 } topic_cache;
 
 static inline int topic_count(const topic_cache *cache) { return (int)(cache->topics.size / sizeof(cached_topic)); }

@@ -26,6 +26,7 @@ static const known_type KNOWN_TYPES[] = {
     {"tf", "TFMessage", "", KIND_TRANSFORMS},
     {"nav_msgs", "Odometry", "", KIND_ODOMETRY},
     {"geometry_msgs", "PoseStamped", "", KIND_POSE},
+    {"sensor_msgs", "Imu", "", KIND_IMU},
 };
 
 /* One type is spelt "tf2_msgs/TFMessage", "tf2_msgs/msg/TFMessage" or "tf2_msgs::msg::dds_::TFMessage_".

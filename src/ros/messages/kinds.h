@@ -16,7 +16,8 @@ typedef enum message_kind {
     KIND_DEPTH_UNITS, /* the depth scale in a recording of the RealSense SDK */
     KIND_TRANSFORMS,
     KIND_ODOMETRY,
-    KIND_POSE
+    KIND_POSE,
+    KIND_IMU
 } message_kind;
 
 /* `type` may be spelt as in ROS 1, ROS 2 or DDS. */

@@ -13,7 +13,7 @@ static const pose_history *history_of(const pose_lookup *lookup) {
 
 pose_span relief_pose_span(const pose_lookup *lookup) {
     const pose_span none = {NAN, NAN};
-    if (lookup->rig->pose_source == STANDING_STILL) return none;
+    if (!has_given_poses(lookup->rig)) return none;
     if (lookup->rig->pose_source == POSES_FROM_TF) {
         tf_chain chain = odometry_chain(lookup->topics, lookup->rig);
         return (pose_span){chain.first_time, chain.latest_time};
@@ -22,17 +22,19 @@ pose_span relief_pose_span(const pose_lookup *lookup) {
     return pose_count(history) ? (pose_span){history->first_time, newest_pose(history)->time} : none;
 }
 
+static pose_status find_standing_pose(const void *context, double time, relief_pose *pose) {
+    (void)context;
+    *pose = IDENTITY_POSE;
+    pose->time = time;
+    return POSE_FOUND;
+}
+
 /* `context` is the pose_lookup. */
 static pose_status find_base_pose(const void *context, double time, relief_pose *pose) {
     const pose_lookup *lookup = context;
     const tf_tree *tree = &lookup->topics->tree;
     const discovered_rig *rig = lookup->rig;
     const ros_settings *names = &rig->file.ros;
-    if (rig->pose_source == STANDING_STILL) {
-        *pose = IDENTITY_POSE;
-        pose->time = time;
-        return POSE_FOUND;
-    }
     if (rig->pose_source == POSES_FROM_TF)
         return relief_tf_lookup_by_name(tree, names->base_frame, names->odometry_frame, time, TF_AT_TIME, pose);
     pose_status answer = relief_poses_at(history_of(lookup), time, pose);
@@ -109,10 +111,13 @@ pose_status relief_assign_pose(const pose_lookup *lookup, range_message *range, 
     /* Points in a world frame have been deskewed already. */
     if (lookup->rig->sensors[frame->sensor].is_in_world) frame->cloud.time.format = RELIEF_TIME_NONE;
 
+    /* If scans will place an image, its pose here holds only how far the camera has turned on its mount. */
+    bool stands = !has_given_poses(lookup->rig) || (lookup->rig->uses_scans && frame->image.pixels);
+    pose_finder *find = stands ? find_standing_pose : find_base_pose;
     relief_pose data_in_base = mount;
-    pose_status answer = find_base_pose(lookup, range->header.stamp, &frame->pose);
+    pose_status answer = find(lookup, range->header.stamp, &frame->pose);
     if (answer == POSE_FOUND) answer = find_data_frame(lookup, range, &data_in_base);
-    if (answer == POSE_FOUND) answer = relief_find_trajectory(find_base_pose, lookup, waits_for_sweep, frame);
+    if (answer == POSE_FOUND) answer = relief_find_trajectory(find, lookup, waits_for_sweep, frame);
     if (answer != POSE_FOUND) return answer;
 
     bool has_own_origin = length_of(vector_from(range->origin)) != 0;

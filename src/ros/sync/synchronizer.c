@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "formats/poses/pose_file.h"
+#include "ros/messages/imu.h"
 #include "ros/messages/undistort.h"
 #include "ros/tf/names.h"
 
@@ -25,14 +26,12 @@ enum { NO_SENSOR = -1 };
 
 relief_status relief_sync_open(synchronizer *sync, const relief_recording_options *options, relief_error *error) {
     sync->given.rig.config = relief_map_default_config();
-    sync->last_stamp_without_pose = NAN;
-    sync->latest_pose_stamp = NAN;
-    sync->clock_jumped_at = NAN;
+    relief_sync_restart(sync);
     TRY(relief_rig_apply(&sync->given, options, error));
     TRY(relief_map_check_config(&sync->given.rig.config, error));
     const char *pose_topic = sync->given.ros.pose_topic;
     if (strncmp(basename(pose_topic), "tf", strlen("tf")) == 0) sync->topics.chosen_tf = pose_topic;
-    if (!*sync->given.poses) return RELIEF_OK;
+    if (!*sync->given.poses || options->ignores_poses) return RELIEF_OK;
     return relief_read_poses(sync->given.poses, false, &sync->file_poses, &sync->file_poses_cut, error);
 }
 
@@ -41,9 +40,20 @@ static void free_frame(queued_frame *frame) {
     free(frame);
 }
 
+void relief_sync_restart(synchronizer *sync) {
+    while (sync->queued)
+        free_frame(sync->queue[--sync->queued]);
+    sync->imu_samples.size = 0;
+    sync->without_pose = 0;
+    sync->last_stamp_without_pose = NAN;
+    sync->latest_pose_stamp = NAN;
+    sync->clock_jumped_at = NAN;
+    relief_topics_clear_poses(&sync->topics);
+}
+
 void relief_sync_close(synchronizer *sync) {
-    for (int i = 0; i < sync->queued; i++)
-        free_frame(sync->queue[i]);
+    relief_sync_restart(sync);
+    relief_buffer_free(&sync->imu_samples);
     free_frame(sync->current);
     free_frame(sync->spare);
     relief_buffer_free(&sync->scratch);
@@ -66,7 +76,10 @@ static int sensor_of_topic(const synchronizer *sync, int topic) {
     return NO_SENSOR;
 }
 
+static bool is_imu_of_rig(const synchronizer *sync, int topic) { return sync->has_rig && topic == sync->rig.imu_topic; }
+
 bool relief_sync_needs(const synchronizer *sync, int topic) {
+    if (is_imu_of_rig(sync, topic)) return true;
     if (sync->has_rig && is_pose_kind(topic_at(&sync->topics, topic)->kind)) return topic == sync->rig.pose_topic;
     return sensor_of_topic(sync, topic) != NO_SENSOR || relief_topics_needs(&sync->topics, topic);
 }
@@ -123,7 +136,18 @@ static relief_status check_against_first(const cached_topic *first, const range_
     return RELIEF_OK;
 }
 
+static relief_status receive_imu(synchronizer *sync, int topic, bytes message, relief_error *error) {
+    message_reader reader = message_reader_of(message, topic_at(&sync->topics, topic)->format);
+    relief_imu_sample sample;
+    relief_status status = relief_decode_imu(&reader, &(ros_header){0}, &sample, error);
+    /* A message that lacks a reading leaves a gap, and is not damage. */
+    if (status == RELIEF_NO_RESULT) return RELIEF_OK;
+    TRY(status);
+    return sync->keeps_imu ? relief_buffer_append(&sync->imu_samples, &sample, sizeof sample, error) : RELIEF_OK;
+}
+
 relief_status relief_sync_receive(synchronizer *sync, int topic, bytes message, double now, relief_error *error) {
+    if (is_imu_of_rig(sync, topic)) return receive_imu(sync, topic, message, error);
     int sensor = sensor_of_topic(sync, topic);
     if (sensor == NO_SENSOR) return relief_topics_receive(&sync->topics, topic, message, error);
     if (sync->queued == MAX_QUEUED_FRAMES) discard_without_pose(sync, 0);

@@ -26,6 +26,9 @@ typedef struct synchronizer {
     queued_frame *spare;   /* its memory is used for the next message */
     buffer scratch;        /* for decompressing and undistorting */
 
+    bool keeps_imu;     /* the caller uses `imu_samples`, and removes those that it is done with */
+    buffer imu_samples; /* of relief_imu_sample, from the rig's IMU topic */
+
     size_t without_pose;            /* frames that were discarded for lack of a pose */
     size_t dropped;                 /* frames that were discarded because newer ones were ready */
     double last_stamp_without_pose; /* NaN if there was none */
@@ -42,6 +45,9 @@ typedef enum sync_mode {
 /* `sync` must be all zeros. Close it even if this fails. */
 relief_status relief_sync_open(synchronizer *sync, const relief_recording_options *options, relief_error *error);
 void relief_sync_close(synchronizer *sync);
+
+/* Forgets the frames, the poses and the counts, so that the same messages can be received again. */
+void relief_sync_restart(synchronizer *sync);
 
 /* Tells whether messages on the topic are still of use. */
 bool relief_sync_needs(const synchronizer *sync, int topic);

@@ -38,6 +38,12 @@ static inline bool is_world_name(const char *frame) {
            relief_has_suffix(frame, "world");
 }
 
+/* A pose on such a topic says where the robot should go. */
+static inline bool is_command_name(const char *topic) {
+    static const char *const commands[] = {"goal", "target", "setpoint", NULL};
+    return name_contains_any(topic, commands);
+}
+
 static inline bool is_optical_name(const char *frame) { return name_contains(frame, "optical"); }
 
 #endif

@@ -1,0 +1,99 @@
+/* Feeds the odometry the IMU's samples and the given poses up to the end of each sweep, and then the scan. */
+#include "jobs/locate/scan_tracker.h"
+
+#include <math.h>
+#include <string.h>
+
+relief_status relief_scan_tracker_open(scan_tracker *tracker, const rig_file *file, int lidar, tracking_mode mode,
+                                       relief_error *error) {
+    *tracker = (scan_tracker){
+        .uses_poses = mode == TRACK_REFINING, .scan_time = -INFINITY, .imu_time = -INFINITY, .pose_time = -INFINITY};
+    const relief_sensor_config *sensor = &file->rig.sensors[lidar].config;
+    const relief_robot *robot = &file->rig.config.robot;
+    relief_odometry_config config = relief_odometry_default_config();
+    memcpy(config.lidar.mount, sensor->mount, sizeof sensor->mount);
+    config.lidar.min_range = sensor->min_range;
+    config.lidar.max_range = sensor->max_range;
+    if (has_imu_mount(&file->imu)) memcpy(config.imu.mount, file->imu.mount, sizeof file->imu.mount);
+    config.body_count = robot->body_count;
+    memcpy(config.body, robot->body, sizeof robot->body);
+    config.keep_level = mode == TRACK_LIVE;
+    config.simd = file->rig.config.compute.simd;
+    return relief_odometry_create(&config, &tracker->odometry, error);
+}
+
+void relief_scan_tracker_close(scan_tracker *tracker) {
+    relief_odometry_destroy(tracker->odometry);
+    tracker->odometry = NULL;
+}
+
+/* A sample that is later than the one after it has a wrong stamp, and must not hold up the others. */
+static relief_status add_imu_until(scan_tracker *tracker, buffer *queue, double time, relief_error *error) {
+    const relief_imu_sample *samples = queue->data;
+    size_t count = queue->size / sizeof *samples;
+    for (; tracker->imu_cursor < count; tracker->imu_cursor++) {
+        const relief_imu_sample *sample = &samples[tracker->imu_cursor];
+        bool is_out_of_order = tracker->imu_cursor + 1 < count && sample[1].time < sample->time;
+        if (is_out_of_order || sample->time <= tracker->imu_time) continue;
+        if (sample->time > time) break;
+        TRY_AT(relief_odometry_add_imu(tracker->odometry, sample, error), error, "the IMU at %.6f s", sample->time);
+        tracker->imu_time = sample->time;
+    }
+    if (2 * tracker->imu_cursor <= count) return RELIEF_OK;
+    queue->size -= tracker->imu_cursor * sizeof *samples;
+    memmove(queue->data, samples + tracker->imu_cursor, queue->size);
+    tracker->imu_cursor = 0;
+    return RELIEF_OK;
+}
+
+static relief_status add_poses(scan_tracker *tracker, const relief_pose *poses, int count, relief_error *error) {
+    for (int i = 0; i < count; i++) {
+        if (poses[i].time <= tracker->pose_time) continue;
+        TRY(relief_odometry_add_pose(tracker->odometry, &poses[i], error));
+        tracker->pose_time = poses[i].time;
+    }
+    return RELIEF_OK;
+}
+
+relief_status relief_track_scan(scan_tracker *tracker, const relief_frame *frame, buffer *imu_samples,
+                                relief_odometry_result *result, relief_error *error) {
+    const relief_pose *poses = frame->trajectory.count ? frame->trajectory.poses : &frame->pose;
+    int count = frame->trajectory.count ? frame->trajectory.count : 1;
+    TRY(add_imu_until(tracker, imu_samples, poses[count - 1].time, error));
+    if (tracker->uses_poses) TRY(add_poses(tracker, poses, count, error));
+    tracker->scan_time = frame->pose.time;
+    return relief_odometry_add_scan(tracker->odometry, &frame->cloud, frame->pose.time, result, error);
+}
+
+void relief_set_scan_poses(relief_frame *frame, const relief_pose *pose, const relief_pose *sweep, int sweep_count) {
+    frame->pose = *pose;
+    frame->trajectory.count = sweep_count;
+    if (!sweep_count) {
+        frame->cloud.time.format = RELIEF_TIME_NONE;
+        return;
+    }
+    memcpy(frame->trajectory.poses, sweep, (size_t)sweep_count * sizeof *sweep);
+    const relief_pose *last = &sweep[sweep_count - 1];
+    frame->cloud.time.other_pose = last->time - pose->time >= pose->time - sweep->time ? *last : *sweep;
+}
+
+typedef struct offset_poses {
+    const pose_history *history;
+    relief_pose offset;
+} offset_poses;
+
+static pose_status find_offset_pose(const void *context, double time, relief_pose *pose) {
+    const offset_poses *poses = context;
+    pose_status answer = relief_poses_at(poses->history, time, pose);
+    if (answer == POSE_FOUND) *pose = relief_pose_compose(pose, &poses->offset);
+    return answer;
+}
+
+pose_status relief_set_frame_poses(relief_frame *frame, const pose_history *found, bool keeps_offset) {
+    offset_poses poses = {found, keeps_offset && frame->image.pixels ? frame->pose : IDENTITY_POSE};
+    relief_pose pose;
+    pose_status answer = find_offset_pose(&poses, frame->pose.time, &pose);
+    if (answer != POSE_FOUND) return answer;
+    frame->pose = pose;
+    return relief_find_trajectory(find_offset_pose, &poses, false, frame);
+}
