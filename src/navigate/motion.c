@@ -19,6 +19,7 @@
 
 #define ABRUPT_CHANGE 0.1 /* Metres a second beyond what the deceleration allows. */
 #define REST_SPEED 0.04   /* Metres a second. */
+#define SETTLING_TIME 1.0 /* Seconds. Motion that lasts this long after a stop is noise, or creep down a slope. */
 #define REST_YAW_RATE 0.1 /* Radians a second. */
 
 void relief_motion_reset(robot_motion *motion, const navigator_model *model) {
@@ -154,6 +155,8 @@ relief_vehicle_state relief_motion_predict(const robot_motion *motion, double ti
 }
 
 bool relief_motion_is_at_rest(const robot_motion *motion, double time) {
-    return time - motion->moved_at > motion->lag && motion->expected.speed == 0 &&
-           fabs(motion->measured.speed) < REST_SPEED && fabs(motion->measured.yaw_rate) < REST_YAW_RATE;
+    double idle_time = time - motion->moved_at - motion->lag;
+    if (idle_time <= 0 || motion->expected.speed != 0) return false;
+    if (idle_time > SETTLING_TIME) return fabs(motion->measured.speed) < SPEED_SLACK;
+    return fabs(motion->measured.speed) < REST_SPEED && fabs(motion->measured.yaw_rate) < REST_YAW_RATE;
 }

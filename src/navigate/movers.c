@@ -8,25 +8,27 @@
 #define LOOK_PERIOD 0.09 /* Seconds, at least, between two looks at the map. The ages below count these. */
 
 enum {
-    FRESH_AGE = 3,    /* Cells up to this age show where a thing is now. */
-    TRAIL_AGE = 20,   /* The map may show a mover for this long after it came. */
-    VACATED_AGE = -8, /* A cell that was left longer ago says nothing about a thing nearby. */
+    FRESH_AGE = 3,                /* Cells up to this age show where a thing is now. */
+    TRAIL_AGE = 20,               /* The map may show a mover for this long after it came. */
+    VACATED_AGE = -TRACK_HISTORY, /* A cell that was left longer ago says nothing about a thing nearby. */
     OLD_AGE = INT8_MAX,
-    MIN_DETECTIONS = 5, /* With fewer, the estimate of the speed is mostly noise. */
-    MIN_DEPARTURES = 3  /* Noise clears a few cells of a rock now and then, but not time after time. */
+    MIN_DETECTIONS = 5,  /* With fewer, the estimate of the speed is mostly noise. */
+    MIN_PLACES_LEFT = 3, /* The map sometimes takes back a few cells of a rock, but not all along a line. */
+    OPEN_GRADE = 100     /* A thing has left a cell only if the cost falls under this. Its rim wavers around lethal. */
 };
 
-#define WATCH_RANGE 12.0      /* Metres around the robot. */
-#define CLUSTER_RADIUS 0.7    /* Metres. It is also the gate for matching a cluster to a track. */
-#define MIN_RADIUS 0.35       /* Metres. Sensors see only the near side of a thing. */
-#define TRAIL_LENGTH 1.5      /* Metres behind a mover in which its old cells lie. */
-#define MIN_VACATED_SHARE 0.5 /* Of its fresh cells. A mover leaves as many as it fills, but over more looks. */
-#define FORGET_AFTER 0.8      /* Seconds without a detection. */
-#define MIN_SPEED 0.3         /* Metres a second. The map itself keeps up with anything slower. */
-#define MAX_SPEED 7.0         /* Metres a second. The gate could not follow anything faster. */
-#define START_SIGMA 1.0       /* Metres a second, for the speed of a new track. */
-#define PLACE_SIGMA 0.12      /* Metres, for the centre of a cluster. */
-#define ERASED_GRADE 10       /* The cost of a cell under a mover, whose ground cannot be seen. */
+#define WATCH_RANGE 12.0   /* Metres around the robot. */
+#define CLUSTER_RADIUS 0.7 /* Metres. It is also the gate for matching a cluster to a track. */
+#define MIN_RADIUS 0.35    /* Metres. Sensors see only the near side of a thing. */
+#define TRAIL_LENGTH 1.5   /* Metres behind a mover in which its old cells lie. */
+#define PLACE_RADIUS 0.25  /* Metres around an earlier place that must be empty for the thing to have left it. */
+#define MIN_DEPARTURE 0.4  /* Metres that it must be from there. */
+#define FORGET_AFTER 0.8   /* Seconds without a detection. */
+#define MIN_SPEED 0.3      /* Metres a second. The map itself keeps up with anything slower. */
+#define MAX_SPEED 7.0      /* Metres a second. The gate could not follow anything faster. */
+#define START_SIGMA 1.0    /* Metres a second, for the speed of a new track. */
+#define PLACE_SIGMA 0.12   /* Metres, for the centre of a cluster. */
+#define ERASED_GRADE 10    /* The cost of a cell under a mover, whose ground cannot be seen. */
 
 /* Readings are made from a point this many metres away, so that their error is the same in every direction. */
 #define READING_RANGE 100.0
@@ -59,15 +61,17 @@ void relief_movers_free(mover_finder *finder) {
     free(finder->earlier_ages);
 }
 
-/* A thing counts even if the robot could drive over it. */
+/* Slopes and drops are lethal too, but are no things. */
 static bool holds_a_thing(uint8_t cost, uint8_t reason) {
-    bool is_upright = reason == RELIEF_REASON_OVERHANG || reason == RELIEF_REASON_STEP;
-    return reason == RELIEF_REASON_OBSTACLE || (cost == RELIEF_COST_LETHAL && is_upright);
+    return cost == RELIEF_COST_LETHAL &&
+           (reason == RELIEF_REASON_OBSTACLE || reason == RELIEF_REASON_OVERHANG || reason == RELIEF_REASON_STEP);
 }
 
-static int8_t next_age(int age, bool is_filled) {
-    if (is_filled) return (int8_t)clamp_int(age + 1, 1, OLD_AGE);
-    if (age > 0) return -1;
+/* Only ground that is seen again shows that a thing has left. Far off, the map also takes things back unseen. */
+static int8_t next_age(int age, uint8_t cost, uint8_t reason) {
+    if (cost == RELIEF_COST_UNKNOWN) return 0;
+    if (age > 0) return (int8_t)(cost < OPEN_GRADE ? -1 : min_int(age + 1, OLD_AGE));
+    if (holds_a_thing(cost, reason)) return 1;
     return (int8_t)(age < 0 && age > VACATED_AGE ? age - 1 : 0);
 }
 
@@ -85,11 +89,10 @@ static void age_cells(mover_finder *finder, const relief_grid *cost, const uint8
             int cell = row * cost->width + column;
             int x = column + shift_x;
             int y = row + shift_y;
-            bool is_filled = holds_a_thing(costs[cell], reasons[cell]);
             if (x >= 0 && x < before->width && y >= 0 && y < before->height)
-                finder->ages[cell] = next_age(earlier[y * before->width + x], is_filled);
+                finder->ages[cell] = next_age(earlier[y * before->width + x], costs[cell], reasons[cell]);
             else
-                finder->ages[cell] = is_filled ? OLD_AGE : 0;
+                finder->ages[cell] = holds_a_thing(costs[cell], reasons[cell]) ? OLD_AGE : 0;
         }
     finder->grid = *cost;
     finder->grid.values = NULL;
@@ -141,33 +144,34 @@ static object_track *associate(mover_finder *finder, const cluster *found, doubl
     return chosen ? chosen : unused;
 }
 
-/* Whether a place lies on the way that a thing has come. */
-static bool is_in_trail(const object_track *track, double x, double y) {
-    const relief_estimate *estimate = &track->estimate;
-    double speed = hypot(estimate->vx, estimate->vy);
-    if (speed < MIN_SPEED) return false;
-    double dx = x - estimate->x;
-    double dy = y - estimate->y;
-    double behind = -(dx * estimate->vx + dy * estimate->vy) / speed;
-    double aside = fabs(dx * estimate->vy - dy * estimate->vx) / speed;
-    return behind > 0 && behind < TRAIL_LENGTH + track->radius && aside < track->radius;
+/* Whether something stood at a place until lately, and nothing does now. */
+static bool is_vacated(const mover_finder *finder, const double place[2]) {
+    const relief_grid *grid = &finder->grid;
+    double radius = fmax(PLACE_RADIUS, grid->resolution);
+    cell_box box = cells_around(grid, place[0], place[1], radius);
+    bool was_filled = false;
+    EACH_CELL(box, column, row) {
+        int8_t age = finder->ages[row * grid->width + column];
+        if (age == 0 || !cell_is_within(grid, column, row, place[0], place[1], radius)) continue;
+        if (age > 0) return false;
+        was_filled = true;
+    }
+    return was_filled;
 }
 
-static bool has_left_cells(const mover_finder *finder, const object_track *track, const cluster *found) {
-    const relief_grid *grid = &finder->grid;
-    cell_box box = cells_around(grid, found->x, found->y, TRAIL_LENGTH + track->radius);
-    int vacated = 0;
-    EACH_CELL(box, column, row) {
-        if (finder->ages[row * grid->width + column] < 0)
-            vacated += is_in_trail(track, cell_x(grid, column), cell_y(grid, row));
+static bool has_left_its_places(const mover_finder *finder, const object_track *track) {
+    int places_left = 0;
+    for (uint64_t i = 0; i < track->detections && i < TRACK_HISTORY; i++) {
+        const double *place = track->places[i];
+        if (hypot(place[0] - track->estimate.x, place[1] - track->estimate.y) > MIN_DEPARTURE)
+            places_left += is_vacated(finder, place);
     }
-    return vacated > 1 && vacated >= MIN_VACATED_SHARE * found->cells;
+    return places_left >= MIN_PLACES_LEFT;
 }
 
 static void add_detection(const mover_finder *finder, object_track *track, const cluster *found, double time) {
     relief_status status;
     if (track->detections == 0) {
-        track->departures = 0;
         track->estimate = (relief_estimate){.time = time, .x = found->x, .y = found->y};
         for (int k = 0; k < 4; k++)
             track->estimate.covariance[k][k] = k < 2 ? PLACE_SIGMA * PLACE_SIGMA : START_SIGMA * START_SIGMA;
@@ -176,15 +180,17 @@ static void add_detection(const mover_finder *finder, object_track *track, const
         relief_reading reading = {time, READING_RANGE, 0, found->x - READING_RANGE, found->y, 0};
         status = relief_tracker_add(track->tracker, &reading, &track->estimate, NULL);
     }
-    track->detections = status == RELIEF_OK ? min_int(track->detections + 1, MIN_DETECTIONS) : 0;
+    double *place = track->places[track->detections % TRACK_HISTORY];
+    place[0] = found->x;
+    place[1] = found->y;
+    track->detections = status == RELIEF_OK ? track->detections + 1 : 0;
     track->radius = found->radius;
-    if (track->departures < MIN_DEPARTURES) track->departures += has_left_cells(finder, track, found);
+    track->has_departed = has_left_its_places(finder, track);
 }
 
 static bool is_moving(const object_track *track) {
     double speed = hypot(track->estimate.vx, track->estimate.vy);
-    return track->detections >= MIN_DETECTIONS && track->departures >= MIN_DEPARTURES && speed > MIN_SPEED &&
-           speed < MAX_SPEED;
+    return track->detections >= MIN_DETECTIONS && track->has_departed && speed > MIN_SPEED && speed < MAX_SPEED;
 }
 
 /* The list is sorted by distance, and the furthest falls off its end. */

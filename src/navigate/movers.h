@@ -7,14 +7,15 @@
 
 #include "navigate/settings.h"
 
-enum { MAX_TRACKS = 64 };
+enum { MAX_TRACKS = 64, TRACK_HISTORY = 16 };
 
 typedef struct object_track {
     relief_tracker *tracker;
     relief_estimate estimate;
-    double radius;  /* Metres. */
-    int detections; /* 0 while this slot is free. */
-    int departures; /* Detections at which it had left cells behind it. */
+    double radius;                   /* Metres. */
+    uint64_t detections;             /* 0 while this slot is free. */
+    double places[TRACK_HISTORY][2]; /* Of the latest detections, in a ring. */
+    bool has_departed;               /* It has been seen to leave those places. */
 } object_track;
 
 typedef struct mover_finder {

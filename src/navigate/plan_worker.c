@@ -57,7 +57,6 @@ void relief_plan_worker_submit(plan_worker *worker, const local_map *local, reli
                                    worker->model->config.navigation.range, &route->problem) != RELIEF_OK) {
         route->poses.size = 0;
         route->serial = worker->request.serial;
-        route->outcome = RELIEF_PLAN_FAILED;
         set_stage(worker, PLAN_DONE);
     } else if (worker->has_thread) {
         set_stage(worker, PLAN_RUNNING);

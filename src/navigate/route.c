@@ -15,6 +15,7 @@
 #define TOLERANCE_SHARE 0.4  /* Of the goal's tolerances, that a plan may use. The rest is left for driving. */
 #define UNKNOWN_GRADE 20     /* About that of fair ground, so that a route neither seeks nor shuns the unknown. */
 #define ROLL_ALLOWANCE 2.0   /* Degrees over the present roll, for a robot that is already past its limit. */
+#define MIN_SAVING 2.0       /* Seconds that a bold route must gain on a careful one. */
 #define MAX_EXPANSIONS 60000 /* About a tenth of a second. A time limit would make a drive depend on the machine. */
 
 /* A route is kept until it has lost this share of its margin. That keeps noise in the map from changing it. */
@@ -60,18 +61,32 @@ static relief_plan_config planner_config(const navigator_model *model, const rou
     return config;
 }
 
+static double duration_of(const relief_path_pose *poses, size_t count) { return poses[count - 1].time; }
+
+/* The path becomes the route if there is none yet, or if it is much quicker. */
 static relief_status plan_once(const relief_plan_config *config, const known_ground *ground,
-                               const relief_plan_request *ends, planned_route *route) {
+                               const relief_plan_request *ends, route_daring daring, planned_route *route) {
     relief_planner *planner;
-    route->outcome = RELIEF_PLAN_FAILED;
     TRY(relief_planner_create(config, &planner, &route->problem));
     relief_path path;
     relief_status status = relief_plan_tiled(planner, &ground->terrain, ends, &path, &route->problem);
-    route->outcome = path.outcome;
-    if (status == RELIEF_OK)
+    double to_beat = route_length(route) ? duration_of(route->poses.data, route_length(route)) - MIN_SAVING : INFINITY;
+    if (status == RELIEF_OK && duration_of(path.poses, path.count) < to_beat) {
+        route->daring = daring;
+        route->poses.size = 0;
         status = relief_buffer_append(&route->poses, path.poses, path.count * sizeof *path.poses, &route->problem);
+    }
     relief_planner_destroy(planner);
     return status;
+}
+
+/* A careful route may go a long way round a gap that is wide enough. */
+static bool is_direct(const navigator_model *model, const planned_route *route) {
+    if (route_length(route) == 0) return false;
+    const relief_path_pose *first = route->poses.data;
+    const relief_path_pose *last = first + route_length(route) - 1;
+    double detour = last->distance - distance_between(placement_of(first), placement_of(last));
+    return detour < MIN_SAVING * model->config.control.speed.max;
 }
 
 static void close_dead_ends(const navigator_model *model, known_ground *ground, const route_request *request) {
@@ -102,8 +117,9 @@ void relief_route_find(const navigator_model *model, known_ground *ground, const
         if (daring == ROUTE_HOPEFUL) relief_known_ground_reopen(ground);
         relief_plan_config config = planner_config(model, request, daring, extent->resolution);
         if (takes_any_yaw) config.goal.yaw_tolerance_deg = 180;
-        route->daring = daring;
-        if (plan_once(&config, ground, &ends, route) != RELIEF_NO_RESULT) return;
+        relief_status status = plan_once(&config, ground, &ends, daring, route);
+        if (status != RELIEF_OK && status != RELIEF_NO_RESULT) return;
+        if (is_direct(model, route) || (daring == ROUTE_BOLD && route_length(route))) return;
     }
 }
 

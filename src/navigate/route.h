@@ -34,9 +34,8 @@ typedef enum route_daring {
 typedef struct planned_route {
     buffer poses; /* Of relief_path_pose. It is empty if there is no route. */
     route_daring daring;
-    bool is_partial; /* The goal lies beyond the range, and the route ends on the way to it. */
-    uint64_t serial; /* Of the request. */
-    relief_plan_outcome outcome;
+    bool is_partial;      /* The goal lies beyond the range, and the route ends on the way to it. */
+    uint64_t serial;      /* Of the request. */
     relief_error problem; /* Why there is none. */
 } planned_route;
 
