@@ -17,6 +17,16 @@ typedef struct map_job {
     size_t new_frames;
 } map_job;
 
+static relief_status write_footholds(const arguments *args, const map_job *job, relief_error *error) {
+    const char *path = flag_text(args, "footholds");
+    if (!path) return RELIEF_OK;
+    relief_recording_options options;
+    relief_footholds_config config = relief_footholds_default_config();
+    TRY(recording_options(args, &options, error));
+    TRY(relief_read_footholds_config(args->input, &options, &config, error));
+    return relief_mapping_write_footholds(job->mapping, &config, path, error);
+}
+
 static relief_status map_cloud(const arguments *args, map_job *job, relief_error *error) {
     static const char *const recording_flags[] = {"until", "save", "resume", "mcap", "refine", "ignore-poses"};
     for (int i = 0; i < LENGTH(recording_flags); i++)
@@ -36,7 +46,8 @@ static relief_status map_cloud(const arguments *args, map_job *job, relief_error
     TRY(relief_mapping_of_cloud(args->input, &config, may_coarsen, &job->mapping, error));
     relief_mapping_set_title(job->mapping, title_of(args->input));
     relief_mapping_set_robot(job->mapping, &robot);
-    return write_mapping(args, job->mapping, args->output, error);
+    TRY(write_mapping(args, job->mapping, args->output, error));
+    return write_footholds(args, job, error);
 }
 
 static relief_status next_new_frame(void *context, const relief_frame **frame, relief_error *error) {
@@ -114,6 +125,7 @@ static relief_status map_recording(const arguments *args, map_job *job, relief_e
     if (written == RELIEF_OK) written = write_mapping(args, job->mapping, args->output, error);
     if (written != RELIEF_OK && status != RELIEF_OK) print_notes(failure.message);
     TRY(written);
+    TRY(write_footholds(args, job, error));
     if (job->bag) TRY(relief_map_bag_finish(job->bag, error));
     if (fflush(stdout) != 0 || ferror(stdout)) return FAIL(error, RELIEF_WRITE_FAILED, "cannot write the output: %m");
 
@@ -147,6 +159,7 @@ const subcommand map_command = {
                             TRUST_FLAG,
                             {"mcap", "FILE.mcap", "write the window over time as a ROS 2 bag", NULL},
                             {"mcap-rate", "HZ", "maps a second in that bag; the default is 2", NULL},
+                            {"footholds", "FILE.geojson", "write the planar regions that can carry a foot", NULL},
                             SAVE_FLAG,
                             RESUME_FLAG,
                             JSON_FLAG,

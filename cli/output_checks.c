@@ -31,7 +31,7 @@ static bool is_file_flag(const flag *entry) {
 }
 
 static bool is_output_flag(const flag *entry) {
-    return ONE_OF(entry->name, "output", "picture", "html", "mcap", "save", "write-primitives");
+    return ONE_OF(entry->name, "output", "picture", "html", "mcap", "save", "write-primitives", "footholds");
 }
 
 static bool is_plain_file(const char *path) {
@@ -73,7 +73,7 @@ static bool is_named_by_yaml(const char *path, const char *yaml) {
 }
 
 static bool looks_like_earlier_output(const char *path) {
-    return ONE_OF(suffix_of(path), ".csv", ".png", ".html", ".json", ".relief") ||
+    return ONE_OF(suffix_of(path), ".csv", ".png", ".html", ".json", ".geojson", ".relief") ||
            file_contains(path, SIGNATURE_BYTES, "relief ") || file_contains(path, SIGNATURE_BYTES, "\x89Relief");
 }
 

@@ -209,6 +209,7 @@ static relief_status run(const arguments *args, relief_error *error) {
     relief_map_config map = relief_map_default_config();
     relief_sensor_config camera = relief_sensor_default_config(RELIEF_SENSOR_DEPTH);
     relief_sensor_config lidar = relief_sensor_default_config(RELIEF_SENSOR_LIDAR);
+    relief_footholds_config footholds = relief_footholds_default_config();
     relief_plan_config plan = relief_plan_default_config();
     relief_terrain_options terrain = relief_terrain_default_options();
     relief_navigator_config navigator = relief_navigator_default_config();
@@ -222,6 +223,8 @@ static relief_status run(const arguments *args, relief_error *error) {
         {"map", "sensor", "Each sensor",
          "With `--set`, write `sensors.NAME.` before these. Two defaults are a camera's and a lidar's.",
          relief_sensor_settings(), &camera, &lidar, sensor_keys},
+        {"map", "footholds", "Footholds", "For `relief map --footholds` and `relief node`, and for `rig.yaml`.",
+         relief_footholds_settings(), &footholds, NULL, NULL},
         {"plan", "planner", "The planner",
          "For `relief plan`. Settings under `robot` and `speed` may also stand in `rig.yaml`.", relief_plan_settings(),
          &plan, NULL, NULL},

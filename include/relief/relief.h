@@ -9,6 +9,7 @@
 #include <relief/fleet.h>
 #include <relief/fleet_io.h>
 #include <relief/footholds.h>
+#include <relief/footholds_io.h>
 #include <relief/grid.h>
 #include <relief/gridder.h>
 #include <relief/height_scan.h>

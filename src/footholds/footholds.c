@@ -21,13 +21,18 @@ relief_footholds_config relief_footholds_default_config(void) {
     return (relief_footholds_config){.margin = 0.03f, .tolerance = 0.02f, .max_slope_deg = 30, .min_area = 0.04f};
 }
 
-#define CONFIG relief_footholds_config
+/* In rig.yaml the settings stand under one key. */
+typedef struct rig_section {
+    relief_footholds_config footholds;
+} rig_section;
+
+#define CONFIG rig_section
 static const relief_setting foothold_settings[] = {
-    NUMBER(margin, FLOAT, 0, 1, "m", "that an inset keeps from its region's edge, such as a foot's radius"),
-    NUMBER(tolerance, FLOAT, 0.001, 0.5, "m", "that a cell may lie over or under its region's plane"),
-    NUMBER(max_slope_deg, FLOAT, 0, 80, "degrees", "a steeper plane is no foothold"),
-    NUMBER(min_area, FLOAT, 0, 1e4, "square m", "a smaller region is left out"),
-    CHOICE(trust, RELIEF_TRUST_ASSUMED, "the least sure heights that an inset may cover; see the layer filled",
+    NUMBER(footholds.margin, FLOAT, 0, 1, "m", "that an inset keeps from its region's edge, such as a foot's radius"),
+    NUMBER(footholds.tolerance, FLOAT, 0.001, 0.5, "m", "that a cell may lie over or under its region's plane"),
+    NUMBER(footholds.max_slope_deg, FLOAT, 0, 80, "degrees", "a steeper plane is no foothold"),
+    NUMBER(footholds.min_area, FLOAT, 0, 1e4, "square m", "a smaller region is left out"),
+    CHOICE(footholds.trust, RELIEF_TRUST_ASSUMED, "the least sure heights that an inset may cover; see the layer filled",
            NAMES("measured", "filled", "assumed")),
     {0},
 };

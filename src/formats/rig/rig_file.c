@@ -1,6 +1,8 @@
 /* The keys of rig.yaml that are not plain numbers: files, topics, frames, body boxes and the list of sensors. */
 #include "formats/rig/rig_file.h"
 
+#include <relief/footholds.h>
+
 #include "base/rotation.h"
 #include "formats/rig/robot_description.h"
 #include "formats/yaml/yaml_file.h"
@@ -131,6 +133,14 @@ static relief_status check_navigator_key(yaml_reader *yaml, const yaml_key *key,
     (void)context;
     relief_navigator_config unused;
     return relief_yaml_setting(yaml, &relief_navigator_settings()[key->offset], &unused, node);
+}
+
+/* Likewise for the footholds' keys. */
+static relief_status check_footholds_key(yaml_reader *yaml, const yaml_key *key, const yaml_node_t *node,
+                                         void *context) {
+    (void)context;
+    relief_footholds_config unused;
+    return relief_yaml_setting(yaml, &relief_footholds_settings()[key->offset], &unused, node);
 }
 
 static relief_status read_mount(yaml_reader *yaml, const yaml_key *key, const yaml_node_t *node, void *context) {
@@ -272,6 +282,9 @@ static yaml_section rig_section(rig_reader *reader, yaml_key keys[MAX_KEYS]) {
     for (size_t i = 0; navigator[i].name && count + LENGTH(rig_keys) < MAX_KEYS; i++)
         if (!relief_setting_named(relief_map_settings(), navigator[i].name))
             keys[count++] = (yaml_key){navigator[i].name, check_navigator_key, i};
+    const relief_setting *footholds = relief_footholds_settings();
+    for (size_t i = 0; footholds[i].name && count + LENGTH(rig_keys) < MAX_KEYS; i++)
+        keys[count++] = (yaml_key){footholds[i].name, check_footholds_key, i};
     memcpy(keys + count, rig_keys, sizeof rig_keys);
     return (yaml_section){relief_map_settings(), &reader->file->rig.config, keys, reader};
 }
@@ -376,27 +389,31 @@ relief_status relief_read_settings_and_robot(const relief_recording_options *opt
     return status;
 }
 
-static relief_status read_for_navigator(rig_reader *reader, const relief_recording_options *options,
-                                        relief_error *error) {
+/* The sensors are passed over, since an entry may add to one that only the recording knows. */
+static relief_status read_part(rig_reader *reader, const relief_recording_options *options, relief_error *error) {
     yaml_key keys[MAX_KEYS];
     yaml_section section = rig_section(reader, keys);
+    for (yaml_key *key = keys; key->name; key++)
+        if (strcmp(key->name, "sensors") == 0) *key = (yaml_key){key->name, skip_key, 0};
     if (options->config_file) TRY(relief_yaml_read_section(options->config_file, LARGEST_SETTINGS, &section, error));
     for (size_t i = 0; i < options->setting_count; i++)
         if (!is_for_a_sensor(options->settings[i]))
             TRY_AT(relief_yaml_assign(&section, options->settings[i], error), error, "%.200s", options->settings[i]);
-    return relief_navigator_check_config(reader->config, error);
+    return RELIEF_OK;
+}
+
+relief_status relief_rig_read_part(const relief_recording_options *options, const relief_setting *table, void *config,
+                                   relief_error *error) {
+    rig_file *file = calloc(1, sizeof *file);
+    if (!file) return OUT_OF_MEMORY(error);
+    rig_reader reader = {file, options->config_file ? options->config_file : "", NO_SENSOR, table, config};
+    relief_status status = read_part(&reader, options, error);
+    free(file);
+    return status;
 }
 
 relief_status relief_read_navigator_config(const relief_recording_options *options, relief_navigator_config *config,
                                            relief_error *error) {
-    rig_file *file = calloc(1, sizeof *file);
-    if (!file) return OUT_OF_MEMORY(error);
-    rig_reader reader = {.file = file,
-                         .path = options->config_file ? options->config_file : "",
-                         .sensor = NO_SENSOR,
-                         .table = relief_navigator_settings(),
-                         .config = config};
-    relief_status status = read_for_navigator(&reader, options, error);
-    free(file);
-    return status;
+    TRY(relief_rig_read_part(options, relief_navigator_settings(), config, error));
+    return relief_navigator_check_config(config, error);
 }

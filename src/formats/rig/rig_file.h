@@ -60,6 +60,10 @@ relief_status relief_rig_apply(rig_file *file, const relief_recording_options *o
 relief_status relief_rig_apply_to_sensors(rig_file *file, const relief_recording_options *options,
                                           relief_status if_absent, relief_error *error);
 
+/* Applies to `config` what the options set of a table whose keys may stand in rig.yaml. */
+relief_status relief_rig_read_part(const relief_recording_options *options, const relief_setting *table, void *config,
+                                   relief_error *error);
+
 /* Finds a sensor by name, or adds it with the defaults of its type. */
 relief_status relief_rig_sensor(rig_file *file, const char *name, relief_sensor_type type, int *sensor,
                                 relief_error *error);
