@@ -225,7 +225,7 @@ static relief_status follow_route(goal_mission *mission, const situation *now, r
         return RELIEF_OK;
     }
     TRY(relief_pilot_step(&mission->pilot, now, out, error));
-    if (has_mover_near && out->speed == 0 && out->yaw_rate == 0)
+    if (has_mover_near && out->speed == 0 && out->yaw_rate == 0 && relief_motion_is_at_rest(now->motion, now->time))
         report(mission, RELIEF_NAVIGATOR_WAITING, "something moves across its way");
     else
         report(mission, RELIEF_NAVIGATOR_DRIVING, "it follows its path");

@@ -9,21 +9,25 @@
 
 enum {
     FRESH_AGE = 3,                /* Cells up to this age show where a thing is now. */
-    TRAIL_AGE = 20,               /* The map may show a mover for this long after it came. */
+    TRAIL_AGE = 30,               /* The map may show a mover for this long after it came. */
     VACATED_AGE = -TRACK_HISTORY, /* A cell that was left longer ago says nothing about a thing nearby. */
     OLD_AGE = INT8_MAX,
     MIN_DETECTIONS = 5,  /* With fewer, the estimate of the speed is mostly noise. */
     MIN_PLACES_LEFT = 3, /* The map sometimes takes back a few cells of a rock, but not all along a line. */
-    OPEN_GRADE = 100     /* A thing has left a cell only if the cost falls under this. Its rim wavers around lethal. */
+    MIN_OPEN_LOOKS = 4,  /* The first sight of a thing, from afar, may pass for ground. */
+    MIN_INTRUSIONS = 5,  /* One cell stays fresh for three detections. */
+    THING_GRADE = 180,   /* A step of about two thirds of what the robot can climb. */
+    OPEN_GRADE = 100     /* A thing has left a cell only if the cost falls under this. The cost at its rim wavers. */
 };
 
 #define WATCH_RANGE 12.0   /* Metres around the robot. */
 #define CLUSTER_RADIUS 0.7 /* Metres. It is also the gate for matching a cluster to a track. */
 #define MIN_RADIUS 0.35    /* Metres. Sensors see only the near side of a thing. */
-#define TRAIL_LENGTH 1.5   /* Metres behind a mover in which its old cells lie. */
+#define TRAIL_LENGTH 2.5   /* Metres behind a mover in which its old cells lie. */
 #define PLACE_RADIUS 0.25  /* Metres around an earlier place that must be empty for the thing to have left it. */
 #define MIN_DEPARTURE 0.4  /* Metres that it must be from there. */
 #define FORGET_AFTER 0.8   /* Seconds without a detection. */
+#define PROOF_LASTS 2.0    /* Seconds. A mover may cross unseen ground, where it can give no new proof. */
 #define MIN_SPEED 0.3      /* Metres a second. The map itself keeps up with anything slower. */
 #define MAX_SPEED 7.0      /* Metres a second. The gate could not follow anything faster. */
 #define START_SIGMA 1.0    /* Metres a second, for the speed of a new track. */
@@ -37,12 +41,13 @@ typedef struct cluster {
     double x, y;
     double radius;
     int cells;
+    bool intrudes; /* It has come onto ground that was seen open. */
 } cluster;
 
 relief_status relief_movers_create(mover_finder *finder, size_t cells, relief_error *error) {
-    finder->ages = calloc(cells, 1);
-    finder->earlier_ages = calloc(cells, 1);
-    if (!finder->ages || !finder->earlier_ages) return OUT_OF_MEMORY(error);
+    finder->cells = calloc(cells, sizeof(cell_history));
+    finder->earlier_cells = calloc(cells, sizeof(cell_history));
+    if (!finder->cells || !finder->earlier_cells) return OUT_OF_MEMORY(error);
     relief_track_config config = relief_track_default_config();
     config.model = RELIEF_TRACK_EKF;
     config.sigma_range = PLACE_SIGMA;
@@ -57,55 +62,60 @@ relief_status relief_movers_create(mover_finder *finder, size_t cells, relief_er
 void relief_movers_free(mover_finder *finder) {
     for (int i = 0; i < MAX_TRACKS; i++)
         relief_tracker_destroy(finder->tracks[i].tracker);
-    free(finder->ages);
-    free(finder->earlier_ages);
+    free(finder->cells);
+    free(finder->earlier_cells);
 }
 
-/* Slopes and drops are lethal too, but are no things. */
+static bool is_upright(uint8_t reason) { return reason == RELIEF_REASON_OBSTACLE || reason == RELIEF_REASON_OVERHANG; }
+
+/* Slopes and drops are no things. A low thing shows only as a step, which need not be lethal. */
 static bool holds_a_thing(uint8_t cost, uint8_t reason) {
-    return cost == RELIEF_COST_LETHAL &&
-           (reason == RELIEF_REASON_OBSTACLE || reason == RELIEF_REASON_OVERHANG || reason == RELIEF_REASON_STEP);
+    return is_upright(reason) || (reason == RELIEF_REASON_STEP && cost >= THING_GRADE);
 }
 
 /* Only ground that is seen again shows that a thing has left. Far off, the map also takes things back unseen. */
-static int8_t next_age(int age, uint8_t cost, uint8_t reason) {
-    if (cost == RELIEF_COST_UNKNOWN) return 0;
-    if (age > 0) return (int8_t)(cost < OPEN_GRADE ? -1 : min_int(age + 1, OLD_AGE));
-    if (holds_a_thing(cost, reason)) return 1;
-    return (int8_t)(age < 0 && age > VACATED_AGE ? age - 1 : 0);
+static cell_history next_history(cell_history cell, uint8_t cost, uint8_t reason) {
+    if (cost == RELIEF_COST_UNKNOWN) return (cell_history){0};
+    if (cell.age > 0 && cost < OPEN_GRADE) return (cell_history){-1, 1};
+    if (cell.age > 0 || holds_a_thing(cost, reason))
+        return (cell_history){(int8_t)clamp_int(cell.age + 1, 1, OLD_AGE), cell.open_looks};
+    cell.age = (int8_t)(cell.age < 0 && cell.age > VACATED_AGE ? cell.age - 1 : 0);
+    cell.open_looks = (uint8_t)min_int(cell.open_looks + (cost < OPEN_GRADE), UINT8_MAX);
+    return cell;
 }
 
 /* What stands in a cell as it enters the window has not been seen to come, so it starts old. */
 static void age_cells(mover_finder *finder, const relief_grid *cost, const uint8_t *reasons) {
-    int8_t *earlier = finder->ages;
-    finder->ages = finder->earlier_ages;
-    finder->earlier_ages = earlier;
-    const relief_grid *before = &finder->grid;
-    int shift_x = grid_shift(before, cost, 0);
-    int shift_y = grid_shift(before, cost, 1);
+    cell_history *earlier = finder->cells;
+    finder->cells = finder->earlier_cells;
+    finder->earlier_cells = earlier;
+    const relief_grid before = finder->grid;
+    int shift_x = grid_shift(&before, cost, 0);
+    int shift_y = grid_shift(&before, cost, 1);
     const uint8_t *costs = cost->values;
     for (int row = 0; row < cost->height; row++)
         for (int column = 0; column < cost->width; column++) {
             int cell = row * cost->width + column;
             int x = column + shift_x;
             int y = row + shift_y;
-            if (x >= 0 && x < before->width && y >= 0 && y < before->height)
-                finder->ages[cell] = next_age(earlier[y * before->width + x], costs[cell], reasons[cell]);
+            if (x >= 0 && x < before.width && y >= 0 && y < before.height)
+                finder->cells[cell] = next_history(earlier[y * before.width + x], costs[cell], reasons[cell]);
             else
-                finder->ages[cell] = holds_a_thing(costs[cell], reasons[cell]) ? OLD_AGE : 0;
+                finder->cells[cell] = (cell_history){holds_a_thing(costs[cell], reasons[cell]) ? OLD_AGE : 0, 0};
         }
     finder->grid = *cost;
     finder->grid.values = NULL;
 }
 
 /* Adds a cell to the first cluster that is near it, or starts a new cluster. Returns the new number of clusters. */
-static int add_to_clusters(cluster *clusters, int count, double x, double y) {
+static int add_to_clusters(cluster *clusters, int count, double x, double y, bool intrudes) {
     int index = 0;
     while (index < count && hypot(clusters[index].x - x, clusters[index].y - y) > CLUSTER_RADIUS)
         index++;
     if (index == MAX_TRACKS) return count;
     cluster *found = &clusters[index];
-    if (index == count) *found = (cluster){x, y, MIN_RADIUS, 0};
+    if (index == count) *found = (cluster){x, y, MIN_RADIUS, 0, false};
+    found->intrudes |= intrudes;
     found->cells++;
     found->x += (x - found->x) / found->cells;
     found->y += (y - found->y) / found->cells;
@@ -113,14 +123,18 @@ static int add_to_clusters(cluster *clusters, int count, double x, double y) {
     return max_int(count, index + 1);
 }
 
-static int cluster_fresh_cells(const mover_finder *finder, relief_placement at, cluster *clusters) {
+/* The rim of a rock spreads onto open ground as it is seen better, so only a cell with the thing itself intrudes. */
+static int cluster_fresh_cells(const mover_finder *finder, const uint8_t *reasons, relief_placement at,
+                               cluster *clusters) {
     const relief_grid *grid = &finder->grid;
     cell_box box = cells_around(grid, at.x, at.y, WATCH_RANGE);
     int count = 0;
     EACH_CELL(box, column, row) {
-        int8_t age = finder->ages[row * grid->width + column];
-        if (age > 0 && age <= FRESH_AGE)
-            count = add_to_clusters(clusters, count, cell_x(grid, column), cell_y(grid, row));
+        int index = row * grid->width + column;
+        cell_history cell = finder->cells[index];
+        if (cell.age <= 0 || cell.age > FRESH_AGE) continue;
+        bool intrudes = cell.open_looks >= MIN_OPEN_LOOKS && is_upright(reasons[index]);
+        count = add_to_clusters(clusters, count, cell_x(grid, column), cell_y(grid, row), intrudes);
     }
     return count;
 }
@@ -144,34 +158,40 @@ static object_track *associate(mover_finder *finder, const cluster *found, doubl
     return chosen ? chosen : unused;
 }
 
-/* Whether something stood at a place until lately, and nothing does now. */
+/* Whether something stood at a place until lately, and has gone. The map may keep a few of its cells for longer. */
 static bool is_vacated(const mover_finder *finder, const double place[2]) {
     const relief_grid *grid = &finder->grid;
     double radius = fmax(PLACE_RADIUS, grid->resolution);
     cell_box box = cells_around(grid, place[0], place[1], radius);
-    bool was_filled = false;
+    int cells = 0;
+    int vacated = 0;
     EACH_CELL(box, column, row) {
-        int8_t age = finder->ages[row * grid->width + column];
-        if (age == 0 || !cell_is_within(grid, column, row, place[0], place[1], radius)) continue;
-        if (age > 0) return false;
-        was_filled = true;
+        if (!cell_is_within(grid, column, row, place[0], place[1], radius)) continue;
+        cells++;
+        vacated += finder->cells[row * grid->width + column].age < 0;
     }
-    return was_filled;
+    return 2 * vacated > cells;
 }
 
-static bool has_left_its_places(const mover_finder *finder, const object_track *track) {
+/* Either it has left several of its earlier places, or it has come onto open ground both there and here. */
+static bool is_shown_to_move(const mover_finder *finder, const object_track *track, const cluster *found) {
     int places_left = 0;
+    bool intruded_elsewhere = false;
     for (uint64_t i = 0; i < track->detections && i < TRACK_HISTORY; i++) {
         const double *place = track->places[i];
-        if (hypot(place[0] - track->estimate.x, place[1] - track->estimate.y) > MIN_DEPARTURE)
-            places_left += is_vacated(finder, place);
+        if (hypot(place[0] - found->x, place[1] - found->y) < MIN_DEPARTURE) continue;
+        places_left += is_vacated(finder, place);
+        intruded_elsewhere |= track->intrusions >> i & 1;
     }
-    return places_left >= MIN_PLACES_LEFT;
+    bool keeps_intruding = intruded_elsewhere && found->intrudes && count_bits(track->intrusions) >= MIN_INTRUSIONS;
+    return keeps_intruding || places_left >= MIN_PLACES_LEFT;
 }
 
 static void add_detection(const mover_finder *finder, object_track *track, const cluster *found, double time) {
     relief_status status;
     if (track->detections == 0) {
+        track->intrusions = 0;
+        track->proven_at = -INFINITY;
         track->estimate = (relief_estimate){.time = time, .x = found->x, .y = found->y};
         for (int k = 0; k < 4; k++)
             track->estimate.covariance[k][k] = k < 2 ? PLACE_SIGMA * PLACE_SIGMA : START_SIGMA * START_SIGMA;
@@ -180,17 +200,19 @@ static void add_detection(const mover_finder *finder, object_track *track, const
         relief_reading reading = {time, READING_RANGE, 0, found->x - READING_RANGE, found->y, 0};
         status = relief_tracker_add(track->tracker, &reading, &track->estimate, NULL);
     }
-    double *place = track->places[track->detections % TRACK_HISTORY];
-    place[0] = found->x;
-    place[1] = found->y;
+    uint64_t slot = track->detections % TRACK_HISTORY;
+    track->places[slot][0] = found->x;
+    track->places[slot][1] = found->y;
+    track->intrusions = (track->intrusions & ~(1u << slot)) | (uint32_t)found->intrudes << slot;
     track->detections = status == RELIEF_OK ? track->detections + 1 : 0;
     track->radius = found->radius;
-    track->has_departed = has_left_its_places(finder, track);
+    if (is_shown_to_move(finder, track, found)) track->proven_at = time;
 }
 
 static bool is_moving(const object_track *track) {
     double speed = hypot(track->estimate.vx, track->estimate.vy);
-    return track->detections >= MIN_DETECTIONS && track->has_departed && speed > MIN_SPEED && speed < MAX_SPEED;
+    return track->detections >= MIN_DETECTIONS && track->estimate.time - track->proven_at < PROOF_LASTS &&
+           speed > MIN_SPEED && speed < MAX_SPEED;
 }
 
 /* The list is sorted by distance, and the furthest falls off its end. */
@@ -216,7 +238,7 @@ void relief_movers_update(mover_finder *finder, const relief_grid *cost, const u
         if (fabs(time - track->estimate.time) > FORGET_AFTER) track->detections = 0;
 
     cluster clusters[MAX_TRACKS];
-    int count = cluster_fresh_cells(finder, at, clusters);
+    int count = cluster_fresh_cells(finder, reasons, at, clusters);
     for (int i = 0; i < count; i++) {
         object_track *track = associate(finder, &clusters[i], time);
         if (track) add_detection(finder, track, &clusters[i], time);
@@ -239,7 +261,7 @@ void relief_movers_erase(const mover_finder *finder, const relief_grid *grid, ui
             int x = column + shift_x;
             int y = row + shift_y;
             bool is_old = x < 0 || x >= aged->width || y < 0 || y >= aged->height ||
-                          finder->ages[y * aged->width + x] > TRAIL_AGE;
+                          finder->cells[y * aged->width + x].age > TRAIL_AGE;
             uint8_t *cost = &costs[row * grid->width + column];
             bool is_near = cell_is_within(grid, column, row, mover->x, mover->y, reach);
             if (*cost == RELIEF_COST_LETHAL && is_near && !is_old) *cost = ERASED_GRADE;

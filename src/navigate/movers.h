@@ -1,5 +1,5 @@
-/* Finds the things that move, from how the map changes. A mover fills new cells ahead of it and leaves cells behind it.
- * A rock or a wall that comes into view fills cells too, but leaves none. Its height plays no part. */
+/* Finds the things that move, from how the map changes. A rock or a wall that comes into view fills new cells, just as
+ * a mover does. But only a mover keeps coming onto ground that was seen open, and leaves ground open behind it. */
 #ifndef RELIEF_NAVIGATE_MOVERS_H
 #define RELIEF_NAVIGATE_MOVERS_H
 
@@ -7,7 +7,13 @@
 
 #include "navigate/settings.h"
 
-enum { MAX_TRACKS = 64, TRACK_HISTORY = 16 };
+enum { MAX_TRACKS = 64, TRACK_HISTORY = 24 };
+
+/* Counts are of looks at the map, and stop at their highest value. */
+typedef struct cell_history {
+    int8_t age;         /* For which a thing has stood in it, or minus those since that left. 0 if neither. */
+    uint8_t open_looks; /* In a row at which it was open ground. This is kept while a thing stands in it. */
+} cell_history;
 
 typedef struct object_track {
     relief_tracker *tracker;
@@ -15,13 +21,13 @@ typedef struct object_track {
     double radius;                   /* Metres. */
     uint64_t detections;             /* 0 while this slot is free. */
     double places[TRACK_HISTORY][2]; /* Of the latest detections, in a ring. */
-    bool has_departed;               /* It has been seen to leave those places. */
+    uint32_t intrusions;             /* A bit for each of them: it had come onto open ground. */
+    double proven_at;                /* When it was last shown to move, in seconds. */
 } object_track;
 
 typedef struct mover_finder {
-    /* A cell's age is the number of looks for which something has stood in it, or minus the number since that left. */
-    int8_t *ages, *earlier_ages;
-    relief_grid grid; /* The size and the place of `ages`. Its width is 0 before the first look. */
+    cell_history *cells, *earlier_cells;
+    relief_grid grid; /* The size and the place of `cells`. Its width is 0 before the first look. */
     double looked_at; /* Seconds. */
     object_track tracks[MAX_TRACKS];
     relief_mover movers[RELIEF_MAX_MOVERS];
