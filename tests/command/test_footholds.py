@@ -10,6 +10,7 @@ import pytest
 
 from clouds import geo_keys, write_las
 from scene import contents, relief, run_map
+from test_node import run_isolated
 
 CORNER = np.array([431000, 5412000, 100])
 YAW = np.radians(25)
@@ -83,3 +84,7 @@ def test_bad_requests_are_refused_before_any_work(recording, tmp_path):
     ):
         result = relief("map", recording, "-o", out, *flags)
         assert result.returncode == 2 and words in result.stderr and not out.exists()
+
+
+def test_the_node_publishes_markers():
+    run_isolated("foothold_checks.py")

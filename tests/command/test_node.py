@@ -11,11 +11,15 @@ from scene import RELIEF
 ISOLATED = ["unshare", "--map-root-user", "--net"]
 
 
-def test_the_live_node():
+def run_isolated(name):
     if subprocess.run([*ISOLATED, "true"]).returncode != 0:
         pytest.skip("this user may not make a network namespace")
     if "libddsc" not in subprocess.run(["ldd", RELIEF], capture_output=True, text=True).stdout:
         pytest.skip("this build has no Cyclone DDS")
-    checks = Path(__file__).with_name("live_checks.py")
+    checks = Path(__file__).with_name(name)
     result = subprocess.run([*ISOLATED, sys.executable, "-B", "-m", "pytest", "-q", "-p", "no:cacheprovider", checks])
     assert result.returncode == 0
+
+
+def test_the_live_node():
+    run_isolated("live_checks.py")

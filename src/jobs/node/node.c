@@ -36,6 +36,7 @@ relief_status relief_node_create(const relief_recording_options *options, const 
     node->started_at = monotonic_seconds();
     node->candidate_valid_since = INFINITY;
     relief_status status = relief_sync_open(&node->sync, node->options, error);
+    if (status == RELIEF_OK) status = relief_node_footholds_open(&node->footholds, node->options, error);
     if (status == RELIEF_OK) status = relief_participant_create(&node->participant, error);
     if (status == RELIEF_OK)
         *created = node;
@@ -49,6 +50,7 @@ void relief_node_destroy(relief_node *node) {
     relief_participant_destroy(node->participant);
     relief_autosave_destroy(node->autosave);
     relief_mapping_destroy(node->mapping);
+    relief_node_footholds_close(&node->footholds);
     relief_sync_close(&node->sync);
     relief_buffer_free(&node->subscriptions);
     relief_buffer_free(&node->message.data);
@@ -116,14 +118,18 @@ static relief_status update_rig(relief_node *node, double now, relief_error *err
     return use_candidate(node, error);
 }
 
+static output_header map_header(const relief_node *node, const relief_pose *pose) {
+    const ros_settings *names = &node->sync.rig.file.ros;
+    bool stands_still = node->sync.rig.pose_source == STANDING_STILL;
+    return (output_header){pose->time, stands_still ? names->base_frame : names->odometry_frame};
+}
+
 static relief_status publish_map(relief_node *node, output_topic_id topic, const relief_pose *pose, double now,
                                  relief_error *error) {
     bool is_recent = now - node->published_at[topic] < UNSUBSCRIBED_PERIOD;
     if (is_recent && !relief_participant_has_subscriber(node->participant, topic)) return RELIEF_OK;
     relief_map *map = relief_mapping_map(node->mapping);
-    const ros_settings *names = &node->sync.rig.file.ros;
-    bool stands_still = node->sync.rig.pose_source == STANDING_STILL;
-    output_header header = {pose->time, stands_still ? names->base_frame : names->odometry_frame};
+    output_header header = map_header(node, pose);
     if (topic == OUTPUT_GRID_MAP)
         TRY(relief_encode_grid_map(&node->message, map, header, error));
     else
@@ -170,7 +176,8 @@ static relief_status map_ready_frames(relief_node *node, double now, relief_erro
     TRY(publish_map(node, OUTPUT_GRID_MAP, &last_pose, now, error));
     node->delay = monotonic_seconds() - last_arrival;
     check_rig(node);
-    return RELIEF_OK;
+    return relief_node_footholds_publish(&node->footholds, node->participant, relief_mapping_map(node->mapping),
+                                         map_header(node, &last_pose), now, error);
 }
 
 relief_status relief_node_spin(relief_node *node, relief_error *error) {

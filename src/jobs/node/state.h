@@ -4,6 +4,7 @@
 
 #include <relief/node.h>
 
+#include "jobs/node/footholds.h"
 #include "ros/dds/participant.h"
 #include "ros/sync/synchronizer.h"
 
@@ -26,6 +27,7 @@ struct relief_node {
 
     /* Publishing */
     double published_at[OUTPUT_TOPIC_COUNT];
+    node_footholds footholds;
     double next_diagnostics_at;
     double delay; /* seconds from the last frame's arrival until its map was published */
 

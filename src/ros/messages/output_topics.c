@@ -52,5 +52,10 @@ const output_topic relief_output_topics[OUTPUT_TOPIC_COUNT] = {
         .type = "diagnostic_msgs/msg/DiagnosticArray",
         .dds_type = "diagnostic_msgs::msg::dds_::DiagnosticArray_",
         .type_hash = "5a8a36efb05fb25070fa0fb3810290c0e6cd4862b54a8fb975a1ee8dc55a333e"},
+    [OUTPUT_FOOTHOLDS] = {
+        .name = "/relief/footholds",
+        .type = "visualization_msgs/msg/MarkerArray",
+        .dds_type = "visualization_msgs::msg::dds_::MarkerArray_",
+        .type_hash = "86cb8800b6fb05b5eff1abd7a56f62a5641d3ae9a1c29e78e67e704f1d067dcf"},
 };
 // clang-format on

@@ -7,6 +7,7 @@ typedef enum output_topic_id {
     OUTPUT_OCCUPANCY,
     OUTPUT_TRANSFORMS,
     OUTPUT_DIAGNOSTICS,
+    OUTPUT_FOOTHOLDS,
     OUTPUT_TOPIC_COUNT
 } output_topic_id;
 
