@@ -4,6 +4,7 @@ project(relief VERSION 0.1.0 LANGUAGES C DESCRIPTION "Terrain maps, planning and
 option(RELIEF_IO "Build the file formats and the command" ON)
 option(RELIEF_CUDA "Build the CUDA back end, if nvcc is found" ON)
 option(RELIEF_DDS "Build the ROS 2 node, if Cyclone DDS 0.10 is found" ON)
+option(RELIEF_PYTHON "Build the Python package; it needs Cython and NumPy" OFF)
 option(RELIEF_TESTS "Build the tests, benchmarks and examples; most tests need cmocka" ON)
 option(RELIEF_WERROR "Treat warnings as errors" OFF)
 option(RELIEF_FUZZ "Build the fuzz targets with libFuzzer; it needs Clang" OFF)
@@ -19,6 +20,10 @@ include(cmake/programs.cmake)
 if(RELIEF_TESTS AND EXISTS ${PROJECT_SOURCE_DIR}/tests/CMakeLists.txt)
   enable_testing()
   add_subdirectory(tests)
+endif()
+
+if(RELIEF_PYTHON)
+  add_subdirectory(python)
 endif()
 
 if(NOT RELIEF_SANITIZE)

@@ -15,7 +15,7 @@
 // clang-format off
 #define PROJ_FUNCTIONS(X) \
     X(proj_context_create) X(proj_context_destroy) X(proj_context_get_database_path) X(proj_log_func) \
-    X(proj_create) X(proj_create_from_wkt) X(proj_destroy) X(proj_get_type) X(proj_get_name) \
+    X(proj_context_set_database_path) X(proj_create) X(proj_create_from_wkt) X(proj_destroy) X(proj_get_type) X(proj_get_name) \
     X(proj_get_id_auth_name) X(proj_get_id_code) X(proj_get_source_crs) X(proj_get_ellipsoid) \
     X(proj_crs_get_sub_crs) X(proj_crs_get_geodetic_crs) X(proj_crs_get_coordinate_system) \
     X(proj_cs_get_axis_count) X(proj_cs_get_axis_info) X(proj_ellipsoid_get_parameters) \

@@ -4,21 +4,14 @@
 #include <math.h>
 #include <string.h>
 
+#include "formats/rig/read_rig.h"
+
 relief_status relief_scan_tracker_open(scan_tracker *tracker, const rig_file *file, int lidar, tracking_mode mode,
                                        relief_error *error) {
     *tracker = (scan_tracker){
         .uses_poses = mode == TRACK_REFINING, .scan_time = -INFINITY, .imu_time = -INFINITY, .pose_time = -INFINITY};
-    const relief_sensor_config *sensor = &file->rig.sensors[lidar].config;
-    const relief_robot *robot = &file->rig.config.robot;
-    relief_odometry_config config = relief_odometry_default_config();
-    memcpy(config.lidar.mount, sensor->mount, sizeof sensor->mount);
-    config.lidar.min_range = sensor->min_range;
-    config.lidar.max_range = sensor->max_range;
-    if (has_imu_mount(&file->imu)) memcpy(config.imu.mount, file->imu.mount, sizeof file->imu.mount);
-    config.body_count = robot->body_count;
-    memcpy(config.body, robot->body, sizeof robot->body);
-    config.keep_level = mode == TRACK_LIVE;
-    config.simd = file->rig.config.compute.simd;
+    relief_odometry_config config =
+        relief_rig_odometry_config(file, &file->rig.sensors[lidar].config, mode == TRACK_LIVE);
     return relief_odometry_create(&config, &tracker->odometry, error);
 }
 
