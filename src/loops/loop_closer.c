@@ -30,12 +30,15 @@ enum { GRAVITY_LAG = 25 };
 /* Metres along the route between two loops, which is near enough to leave no seam. */
 #define LOOP_SPACING (1.5 * PLACE_SPACING)
 
+enum { MAX_PLACES_TO_CONFIRM = 3 }; /* after a surprising match */
+
 struct loop_closer {
     relief_pose lidar_mount;
     place_chain chain;
     revisit_index revisits;
     verifier verifier;
     buffer edges;       /* of graph_edge */
+    revisit surprise;   /* that awaits a second match; all zeros if there is none */
     double rests_until; /* metres along the route, before which no loop is sought */
 
     /* Of the newest scan */
@@ -130,19 +133,56 @@ static void take_view(loop_closer *closer, const placed_scan *scan) {
     current->point_count += count;
 }
 
-/* A wide search takes long and covers much, so the next one waits for longer. */
-static relief_status seek_loop(loop_closer *closer, bool *is_found, relief_error *error) {
+static relief_status add_loop_edge(loop_closer *closer, const revisit *match, bool is_height_only,
+                                   relief_error *error) {
+    graph_edge loop = {match->earlier,
+                       match->later,
+                       match->pose,
+                       LOOP_SIGMA,
+                       LOOP_ANGLE_SIGMA,
+                       .may_be_false = true,
+                       .is_height_only = is_height_only};
+    return relief_buffer_append(&closer->edges, &loop, sizeof loop, error);
+}
+
+/* Whether the match is what the surprise before it and the odometry since then foretell. */
+static bool confirms_surprise(const loop_closer *closer, const revisit *match) {
+    const revisit *surprise = &closer->surprise;
+    if (!surprise->later || match->later > surprise->later + MAX_PLACES_TO_CONFIRM) return false;
+    relief_pose to_earlier = relief_places_step(&closer->chain, match->earlier, surprise->earlier);
+    relief_pose onwards = relief_places_step(&closer->chain, surprise->later, match->later);
+    relief_pose foretold = relief_pose_compose(&to_earlier, &surprise->pose);
+    foretold = relief_pose_compose(&foretold, &onwards);
+    return metres_between(&foretold, &match->pose) < SAME_SPOT;
+}
+
+/* One search may miss a rival by chance. So a loop that would move the route far needs two places that agree. */
+static relief_status seek_loop(loop_closer *closer, bool *is_closed, relief_error *error) {
     const place *current = newest_place(closer);
     revisit match;
-    *is_found = false;
+    verdict found;
+    *is_closed = false;
     if (!current->point_count || !relief_revisits_propose(&closer->revisits, &closer->chain, &match)) return RELIEF_OK;
-    TRY(relief_verify_revisit(&closer->verifier, &closer->chain, (const place_point *)closer->points, &match, is_found,
+    TRY(relief_verify_revisit(&closer->verifier, &closer->chain, (const place_point *)closer->points, &match, &found,
                               error));
-    closer->rests_until = current->metres + (*is_found ? LOOP_SPACING : match.reach);
-    if (!*is_found) return RELIEF_OK;
-    relief_revisits_confirm(&closer->revisits, &match);
-    graph_edge loop = {match.earlier, match.later, match.pose, LOOP_SIGMA, LOOP_ANGLE_SIGMA, .may_be_false = true};
-    return relief_buffer_append(&closer->edges, &loop, sizeof loop, error);
+    if (found == REVISIT_REFUSED) {
+        /* A wide search takes long and covers much, so the next one waits for longer. */
+        closer->rests_until = current->metres + match.reach / 2;
+        return RELIEF_OK;
+    }
+    if (found == REVISIT_SURPRISING && !confirms_surprise(closer, &match)) {
+        closer->surprise = match;
+        return RELIEF_OK;
+    }
+    if (found == REVISIT_SURPRISING) TRY(add_loop_edge(closer, &closer->surprise, false, error));
+    closer->surprise = (revisit){0};
+    closer->rests_until = current->metres + LOOP_SPACING;
+    *is_closed = found != REVISIT_HEIGHT_ONLY;
+    if (*is_closed)
+        relief_revisits_confirm(&closer->revisits, &match);
+    else
+        relief_revisits_adjust(&closer->revisits, &match);
+    return add_loop_edge(closer, &match, !*is_closed, error);
 }
 
 /* A place that was matched need not be proposed later, since the one that it matched can be. */
@@ -216,8 +256,9 @@ static relief_status list_loops(loop_closer *closer, relief_error *error) {
     for (size_t i = 0; i < closer->edges.size / sizeof *edges; i++) {
         if (!edges[i].may_be_false || edges[i].is_rejected) continue;
         relief_pose by_odometry = relief_places_step(&closer->chain, edges[i].from, edges[i].to);
+        vector gap = minus(vector_from(by_odometry.position), vector_from(edges[i].measured.position));
         closed_loop loop = {solved[edges[i].from], solved[edges[i].to],
-                            metres_between(&by_odometry, &edges[i].measured)};
+                            edges[i].is_height_only ? fabs(gap.z) : length_of(gap), edges[i].is_height_only};
         TRY(relief_buffer_append(&closer->loops, &loop, sizeof loop, error));
     }
     return RELIEF_OK;

@@ -32,6 +32,7 @@ relief_pose relief_loops_correct(const loop_closer *closer, const relief_pose *p
 typedef struct closed_loop {
     relief_pose earlier, later; /* the times of the two visits, and the lidar's corrected positions at them */
     double gap;                 /* metres by which the odometry had missed */
+    bool is_height_only;        /* the place is like its neighbours, so only height, roll and pitch were corrected */
 } closed_loop;
 
 /* Lends the loops that were closed. */

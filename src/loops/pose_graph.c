@@ -61,6 +61,16 @@ static void add_turning_group(residual *rows, size_t first, vector arm) {
     rows->group_count++;
 }
 
+static vector masked(vector v, vector mask) { return vector_of(v.x * mask.x, v.y * mask.y, v.z * mask.z); }
+
+/* `mask` is 1 for the rows that count, and 0 for the others. */
+static residual with_rows(residual rows, vector mask) {
+    rows.error = masked(rows.error, mask);
+    for (int i = 0; i < 3 * rows.group_count; i++)
+        rows.groups[i / 3].columns[i % 3] = masked(rows.groups[i / 3].columns[i % 3], mask);
+    return rows;
+}
+
 static residual position_residual(const pose_graph *graph, const graph_edge *edge) {
     const relief_pose *from = &graph->poses[edge->from];
     vector actual = minus(vector_from(graph->poses[edge->to].position), vector_from(from->position));
@@ -69,7 +79,7 @@ static residual position_residual(const pose_graph *graph, const graph_edge *edg
     add_plain_group(&rows, UNKNOWNS * edge->to + SHIFT, 1);
     add_plain_group(&rows, UNKNOWNS * edge->from + SHIFT, -1);
     add_turning_group(&rows, UNKNOWNS * edge->from + TURN, scaled(measured, -1));
-    return rows;
+    return edge->is_height_only ? with_rows(rows, vector_of(0, 0, 1)) : rows;
 }
 
 /* The derivatives hold for a small error. They give the exact gradient for any, so the solution is exact too. */
@@ -80,7 +90,7 @@ static residual angle_residual(const pose_graph *graph, const graph_edge *edge) 
     residual rows = {.error = rotation_log(composed(actual, inverse_of(measured))), .sigma = edge->angle_sigma};
     add_plain_group(&rows, UNKNOWNS * edge->to + TURN, 1);
     add_plain_group(&rows, UNKNOWNS * edge->from + TURN, -1);
-    return rows;
+    return edge->is_height_only ? with_rows(rows, vector_of(1, 1, 0)) : rows;
 }
 
 static residual tilt_residual(const pose_graph *graph, size_t pose) {

@@ -11,6 +11,7 @@ typedef struct graph_edge {
     double position_sigma; /* metres, along each axis */
     double angle_sigma;    /* radians, about each axis */
     bool may_be_false;     /* it is a loop, and not a step of the odometry */
+    bool is_height_only;   /* it says nothing of x, y and the heading */
     bool is_rejected;      /* a result: it may be false, and the other edges contradict it */
 } graph_edge;
 

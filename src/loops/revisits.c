@@ -76,6 +76,10 @@ void relief_revisits_confirm(revisit_index *index, const revisit *match) {
     hang_newest(index, match->earlier, &match->pose, 0);
 }
 
+void relief_revisits_adjust(revisit_index *index, const revisit *match) {
+    newest_node(index)->estimate = relief_pose_compose(&node_at(index, match->earlier)->estimate, &match->pose);
+}
+
 /* ---- The grid ---- */
 
 static int64_t cell_of(const tree_node *node, int axis) { return llrint(node->estimate.position[axis] / CELL_SIZE); }

@@ -9,6 +9,9 @@
 #include "base/sparse_grid.h"
 #include "loops/places.h"
 
+/* Metres. Poses that are nearer are on one spot: trees, posts and pillars stand at least twice as far apart. */
+#define SAME_SPOT 0.75
+
 /* A struct of all zeros is empty. */
 typedef struct revisit_index {
     buffer nodes; /* one for each place */
@@ -29,6 +32,9 @@ bool relief_revisits_propose(const revisit_index *index, const place_chain *chai
 
 /* Hangs the place from the one that it was matched with. */
 void relief_revisits_confirm(revisit_index *index, const revisit *match);
+
+/* Moves the place to a match that is too doubtful to narrow later searches. */
+void relief_revisits_adjust(revisit_index *index, const revisit *match);
 
 /* Lets the place be proposed for later ones. */
 relief_status relief_revisits_remember(revisit_index *index, relief_error *error);

@@ -12,8 +12,8 @@
 #define MIN_FIT 0.7
 #define MIN_AGREEMENT 0.6
 
-/* A second match within reach that scores this share of the best makes both doubtful. */
-#define MAX_RIVAL 0.7
+/* A second match that scores this share of the best makes both doubtful. Those of a yard score under a half. */
+#define MAX_RIVAL 0.6
 
 /* The odometry's attitude may be off by this many radians, and by more for each metre of drift. */
 #define MIN_ANGLE_REACH (3 * DEGREE)
@@ -82,20 +82,38 @@ static bool may_be_a_copy(const place_point *points, size_t count, const relief_
            fabs(position[2]) > MAX_HEIGHT_SHARE * height_in_view(points, count);
 }
 
+static verdict judge(const registration_result *match, const relief_pose *guess, registration_reach reach,
+                     const place_point *points, size_t count) {
+    if (!fits_well(match)) return REVISIT_REFUSED;
+    if (metres_between(&match->pose, guess) > reach.metres || angle_between(&match->pose, guess) > reach.radians)
+        return REVISIT_REFUSED;
+    relief_pose back = relief_pose_invert(&match->pose);
+    relief_pose by_odometry = relief_pose_compose(&back, guess); /* in the matched frame */
+    if (may_be_a_copy(points, count, &by_odometry)) return REVISIT_REFUSED;
+
+    bool is_expected = hypot(by_odometry.position[0], by_odometry.position[1]) < SAME_SPOT;
+    if (match->rival >= MAX_RIVAL) return is_expected ? REVISIT_HEIGHT_ONLY : REVISIT_REFUSED;
+    return is_expected ? REVISIT_CERTAIN : REVISIT_SURPRISING;
+}
+
+/* The guess with the match's height, roll and pitch. */
+static relief_pose with_height_of(relief_pose guess, const relief_pose *match) {
+    rotation orientation = rotation_from(guess.orientation);
+    vector turn = rotation_log(composed(rotation_from(match->orientation), inverse_of(orientation)));
+    store_rotation(composed(rotation_exp(vector_of(turn.x, turn.y, 0)), orientation), guess.orientation);
+    guess.position[2] = match->position[2];
+    return guess;
+}
+
 relief_status relief_verify_revisit(verifier *self, const place_chain *chain, const place_point *points,
-                                    revisit *candidate, bool *is_verified, relief_error *error) {
+                                    revisit *candidate, verdict *found, relief_error *error) {
     TRY(build_target(self, chain, candidate->earlier, error));
     size_t count = place_at(chain, candidate->later)->point_count;
     registration_reach reach = {candidate->reach, MIN_ANGLE_REACH + ANGLE_REACH_A_METRE * candidate->reach};
     registration_result match = relief_registration_align(self->registration, points, count, &candidate->pose, reach);
-
-    relief_pose back = relief_pose_invert(&match.pose);
-    relief_pose by_odometry = relief_pose_compose(&back, &candidate->pose); /* in the matched frame */
-    bool is_within_reach = metres_between(&match.pose, &candidate->pose) <= reach.metres &&
-                           angle_between(&match.pose, &candidate->pose) <= reach.radians;
-    *is_verified =
-        fits_well(&match) && is_within_reach && match.rival < MAX_RIVAL && !may_be_a_copy(points, count, &by_odometry);
-    if (*is_verified) candidate->pose = match.pose;
+    *found = judge(&match, &candidate->pose, reach, points, count);
+    if (*found == REVISIT_REFUSED) return RELIEF_OK;
+    candidate->pose = *found == REVISIT_HEIGHT_ONLY ? with_height_of(candidate->pose, &match.pose) : match.pose;
     return RELIEF_OK;
 }
 

@@ -70,6 +70,7 @@ static json_t *describe_loops(const odometry_log *log) {
     for (size_t i = 0; i < log->loops.size / sizeof *loops; i++) {
         json_t *loop = with_member(json_object(), "earlier", describe_place(&loops[i].earlier));
         loop = with_member(loop, "later", describe_place(&loops[i].later));
+        loop = with_member(loop, "height_only", json_boolean(loops[i].is_height_only));
         list = with_item(list, with_member(loop, "gap", json_real(thousandths(loops[i].gap))));
     }
     return list;
