@@ -33,19 +33,10 @@ static relief_status map_cloud(const arguments *args, map_job *job, relief_error
         if (flag_text(args, recording_flags[i]))
             return REFUSE(error, "--%s is for recordings, and not for a single cloud", recording_flags[i]);
 
-    /* The resolution stays NaN unless the user sets it. Only then may a sparse cloud get larger cells. */
     relief_recording_options options;
-    relief_map_config config = relief_map_default_config();
-    double default_resolution = config.map.resolution;
-    config.map.resolution = NAN;
     TRY(recording_options(args, &options, error));
-    relief_robot_description robot = {0};
-    TRY(relief_read_map_config_and_robot(&options, &config, &robot, error));
-    bool may_coarsen = isnan(config.map.resolution);
-    if (may_coarsen) config.map.resolution = default_resolution;
-    TRY(relief_mapping_of_cloud(args->input, &config, may_coarsen, &job->mapping, error));
+    TRY(relief_mapping_of_recording(args->input, &options, &job->mapping, NULL, error));
     relief_mapping_set_title(job->mapping, title_of(args->input));
-    relief_mapping_set_robot(job->mapping, &robot);
     TRY(write_mapping(args, job->mapping, args->output, error));
     return write_footholds(args, job, error);
 }
@@ -94,17 +85,11 @@ static void report_frames_left_out(const map_job *job) {
 }
 
 static relief_status start_job(const arguments *args, map_job *job, relief_error *error) {
-    const char *resume = flag_text(args, "resume");
     const char *mcap = flag_text(args, "mcap");
     TRY(open_recording(args, &job->recording, error));
-    if (resume && relief_recording_describe(job->recording).lacks_poses)
-        return REFUSE(error, "--resume needs poses in the frame of the saved map, and those of the scans start anew");
-    const relief_rig *rig = relief_recording_describe(job->recording).rig;
-    TRY(resume ? relief_mapping_resume(resume, rig, &job->mapping, error)
-               : relief_mapping_create(rig, &job->mapping, error));
+    TRY(relief_mapping_for_recording(job->recording, flag_text(args, "resume"), &job->mapping, error));
     TRY(skip_unlisted_frames(args, job, error));
     relief_mapping_set_title(job->mapping, title_of(args->input));
-    relief_mapping_set_robot(job->mapping, relief_recording_describe(job->recording).robot);
     if (!mcap) return RELIEF_OK;
     return relief_map_bag_create(mcap, relief_recording_describe(job->recording).odometry_frame, &job->bag, error);
 }

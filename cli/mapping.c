@@ -4,16 +4,14 @@
 #include <limits.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "advice.h"
-
 #define TRACED_LAST_FRAMES 16     /* enough for the last of every sensor, whose returns the report shows */
 #define DEFAULT_BAG_RATE 2.0      /* maps a second */
 #define BAG_PERIOD_TOLERANCE 1e-3 /* seconds, so that jitter in the stamps does not skip a map that is due */
-#define COARSE_RESOLUTION 1.0     /* metres; in cells this large, ordinary bumps exceed the default max_step */
 #define SHOWN_AS_ZERO 5e-4        /* metres; a smaller error would be printed as -0.000 */
 
 /* The bar is drawn once for each percent. Without a total, a count is shown instead. */
@@ -46,7 +44,7 @@ relief_status recording_options(const arguments *args, relief_recording_options 
 void print_notes(const char *lines) {
     while (*lines) {
         int length = (int)strcspn(lines, "\n");
-        fprintf(stderr, "relief: %.*s\n", length, lines);
+        fprintf(stderr, "%s%.*s\n", *lines == ' ' ? "" : "relief: ", length, lines);
         lines += length;
         if (*lines) lines++;
     }
@@ -128,32 +126,15 @@ relief_status check_rig(const arguments *args, const relief_mapping *mapping, re
     return status;
 }
 
-static void print_warnings(const relief_rig *rig, const relief_mapping_totals *totals, bool is_cloud) {
-    if (totals->windows_dropped)
-        fprintf(stderr,
-                "relief: the pose jumped by more than map.max_jump, so the window was dropped; summary.json says when "
-                "(%llu in all)\n",
-                (unsigned long long)totals->windows_dropped);
-    for (int i = 0; i < rig->sensor_count; i++) {
-        const char *name = rig->sensors[i].name;
-        if (!totals->sensors[i].frames && totals->frames)
-            fprintf(stderr, "relief: no frame of %s was mapped; are its stamps on the poses' clock?\n", name);
-        else if (totals->sensors[i].frames && !totals->sensors[i].used)
-            fprintf(stderr, "relief: no return of %s was used; summary.json says why\n", name);
-    }
-    if (is_cloud && rig->config.map.resolution >= COARSE_RESOLUTION)
-        fputs("relief: cells this large turn bumps into steps; for a coarse route, raise robot.max_step and "
-              "robot.max_roughness\n",
-              stderr);
-}
-
 relief_status write_mapping(const arguments *args, relief_mapping *mapping, const char *folder, relief_error *error) {
     TRY(relief_mapping_write(mapping, folder, error));
     const relief_mapping_totals *totals = relief_mapping_sum_up(mapping);
     const relief_rig *rig = relief_mapping_rig(mapping);
     bool is_cloud = args->input && relief_is_cloud_file(args->input);
-    print_warnings(rig, totals, is_cloud);
-    TRY(print_advice(mapping, error));
+    char *advice;
+    TRY(relief_mapping_advise(mapping, &advice, error));
+    print_notes(advice);
+    free(advice);
     if (args->json) {
         char path[PATH_MAX + NAME_MAX];
         snprintf(path, sizeof path, "%s/summary.json", folder);

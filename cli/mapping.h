@@ -6,7 +6,7 @@
 
 relief_status recording_options(const arguments *args, relief_recording_options *options, relief_error *error);
 
-/* Prints each line to standard error. */
+/* Prints each line to standard error. One that is indented continues the one before. */
 void print_notes(const char *lines);
 
 /* Opens the input, and says which of its topics are left out. */

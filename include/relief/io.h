@@ -54,6 +54,17 @@ RELIEF_API relief_recording_info relief_recording_describe(const relief_recordin
 RELIEF_API relief_status relief_recording_next(relief_recording *recording, const relief_frame **frame,
                                                relief_error *error);
 
+/* Maps a bag, a folder or a single cloud as `relief map` does, ready for relief_mapping_write. Unless `notes` is NULL,
+ * it gets text that the caller frees, with a line for each of the command's warnings. After damage or lost tracking the
+ * call fails, and still gives the mapping of all the rest with its notes. After any other failure both are NULL. */
+RELIEF_API relief_status relief_mapping_of_recording(const char *path, const relief_recording_options *options,
+                                                     relief_mapping **mapping, char **notes, relief_error *error);
+
+/* For adding the frames yourself: creates a mapping with the recording's rig and robot, or resumes `saved_state` with
+ * them if that is not NULL. */
+RELIEF_API relief_status relief_mapping_for_recording(const relief_recording *recording, const char *saved_state,
+                                                      relief_mapping **mapping, relief_error *error);
+
 /* Copies how the recording's poses were found, if they were, for the mapping's folder and report. */
 RELIEF_API relief_status relief_mapping_set_odometry(relief_mapping *mapping, const relief_recording *recording,
                                                      relief_error *error);

@@ -54,9 +54,13 @@ RELIEF_API const relief_mapping_totals *relief_mapping_sum_up(const relief_mappi
  * in metres. Otherwise gives 0. */
 RELIEF_API double relief_mapping_size_to_hold(const relief_mapping *mapping, int sensor);
 
-/* Writes a GeoTIFF for each layer, map.png, index.html, summary.json, voxels.ply, map_robot.yaml, and Nav2's map.yaml
- * with occupancy.png. Nothing in `folder` changes until all are complete. An empty map is RELIEF_NO_RESULT, with the
- * leading cause. Mapping may go on afterwards, with the same result as if nothing had been written. */
+/* Gives text that the caller frees: a line for each warning, and for each setting that would give a better map. */
+RELIEF_API relief_status relief_mapping_advise(relief_mapping *mapping, char **lines, relief_error *error);
+
+/* Writes a GeoTIFF for each layer, map.png, index.html, summary.json, voxels.ply, trajectory.txt, odometry.csv,
+ * map_robot.yaml, and Nav2's map.yaml with occupancy.png. Nothing in `folder` changes until all are complete. An empty
+ * map is RELIEF_NO_RESULT, with the leading cause. Mapping may go on afterwards, with the same result as if nothing had
+ * been written. */
 RELIEF_API relief_status relief_mapping_write(relief_mapping *mapping, const char *folder, relief_error *error);
 
 /* Fails as relief_mapping_write would for a map that is empty or spans too much. Such a map should not replace a saved
