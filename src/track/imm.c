@@ -76,6 +76,24 @@ void relief_imm_start(belief *track) {
     reset_turn_rates(track);
 }
 
+/* This is moment_match for two components, in place. Copying them first would take as long as the arithmetic. */
+PORTABLE void mix_with(gaussian *own, double own_weight, const gaussian *other, double other_weight, int dims) {
+    double own_offset[CT_DIMS];
+    double other_offset[CT_DIMS];
+    FOR_DIMS (i, 0, dims) {
+        double mean = other_weight * (other->mean[i] - own->mean[i]) + own->mean[i];
+        own_offset[i] = own->mean[i] - mean;
+        other_offset[i] = other->mean[i] - mean;
+        own->mean[i] = mean;
+    }
+    FOR_DIMS (i, 0, dims) {
+        FOR_DIMS (j, i, dims) {
+            set_covariance(own, i, j, own_weight * (own->cov[i][j] + own_offset[i] * own_offset[j]) +
+                                      other_weight * (other->cov[i][j] + other_offset[i] * other_offset[j]));
+        }
+    }
+}
+
 /* The IMM's mixing step. The next mode does not depend on the one that has ended. So the probability that leaves each
  * mode goes into one pool, and each mode mixes with that pool alone. The cost is linear in the number of modes. */
 static void mix_modes(belief *track, double dt, double time_scale) {
@@ -90,18 +108,16 @@ static void mix_modes(belief *track, double dt, double time_scale) {
     for (int m = 0; m < MODES; m++)
         leaving[m] /= pool_weight;
 
-    enum { OWN, POOL };
-    gaussian pair[2];
-    pair[POOL] = moment_match(track->states, leaving, MODES, CV_DIMS);
+    gaussian pool = moment_match(track->states, leaving, MODES, CV_DIMS);
     for (int m = 0; m < MODES; m++) {
         double entering = pool_weight * motion_modes[m].entry;
         double total = track->weights[m] + entering;
-        double weights[2] = {[OWN] = track->weights[m] / total, [POOL] = entering / total};
-        pair[OWN] = track->states[m];
-        reset_turn_rate(&pair[POOL], m, time_scale);
+        reset_turn_rate(&pool, m, time_scale);
         /* Two calls, so that each is compiled for a constant size. */
-        track->states[m] =
-            is_turning(m) ? moment_match(pair, weights, 2, CT_DIMS) : moment_match(pair, weights, 2, CV_DIMS);
+        if (is_turning(m))
+            mix_with(&track->states[m], track->weights[m] / total, &pool, entering / total, CT_DIMS);
+        else
+            mix_with(&track->states[m], track->weights[m] / total, &pool, entering / total, CV_DIMS);
         track->weights[m] = total;
     }
 }
@@ -120,11 +136,10 @@ static chord chord_of(double angle, unit_vector turn) {
 }
 
 /* Moves the state along a circle, at constant speed and turn rate: x = f(x), and P = F P F'. */
-static void predict_ct(gaussian *state, double dt) {
+static void predict_ct(gaussian *state, double dt, unit_vector turn) {
     double vx = state->mean[VX];
     double vy = state->mean[VY];
     double angle = state->mean[TURN_RATE] * dt;
-    unit_vector turn = unit_vector_at(angle);
     chord arc = chord_of(angle, turn);
     state->mean[X] += dt * (arc.ahead * vx - arc.left * vy);
     state->mean[Y] += dt * (arc.left * vx + arc.ahead * vy);
@@ -168,11 +183,16 @@ void relief_imm_predict(belief *track, double dt) {
     update_interval(track, dt);
     double time_scale = time_scale_of(track);
     mix_modes(track, dt, time_scale);
+    /* Each sine is a long chain of operations. In a loop of their own, the chains overlap. */
+    unit_vector turns[MODES] = {0};
+    UNROLLED for (int m = 0; m < MODES; m++) {
+        if (is_turning(m)) turns[m] = unit_vector_at(track->states[m].mean[TURN_RATE] * dt);
+    }
     for (int m = 0; m < MODES; m++) {
         const motion_mode *mode = &motion_modes[m];
         gaussian *state = &track->states[m];
         if (is_turning(m))
-            predict_ct(state, dt);
+            predict_ct(state, dt, turns[m]);
         else
             predict_cv(state, dt);
         symmetric2 density = oriented_covariance(state->mean[VX], state->mean[VY], time_scale * mode->longitudinal,

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/c_locale.h"
+#include "formats/text/decimal.h"
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 #define BLANKS " \t"
@@ -170,6 +171,7 @@ char *relief_text_next_name(text_rows *rows) {
 }
 
 bool relief_parse_number(const char *text, double *value) {
+    if (relief_parse_plain_decimal(text, value)) return true;
     USE_C_LOCALE;
     char *end;
     *value = strtod(text, &end);

@@ -6,6 +6,8 @@
 
 #include "base/portable.h"
 #include "formats/text/columns.h"
+#include "formats/text/decimal.h"
+#include "formats/text/text.h"
 #include "formats/track_csv/look_alikes.h"
 
 /* Radians: a full turn, and room for noise. A larger angle without a unit is probably in degrees. */
@@ -158,13 +160,12 @@ void relief_track_table_free(track_table *table) {
 }
 
 /* The time is written with as few digits as give it back exactly, so that rows can be joined with the readings. */
-static void write_exact_time(FILE *file, double time) {
-    char text[32];
-    for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
-        snprintf(text, sizeof text, "%.*g", digits, time);
-        if (strtod(text, NULL) == time) break;
+static char *put_exact_time(char *out, double time) {
+    for (int digits = DBL_DIG;; digits++) {
+        char *end = relief_format_decimal(out, time, digits);
+        double parsed;
+        if (digits == DBL_DECIMAL_DIG || (relief_parse_number(out, &parsed) && parsed == time)) return end;
     }
-    fputs(text, file);
 }
 
 /* An id that holds a comma, a quote or a comment's mark is quoted, as RFC 4180 says. */
@@ -184,9 +185,15 @@ void relief_write_estimate_header(FILE *file, bool has_ids) {
 }
 
 void relief_write_estimate_row(FILE *file, const relief_estimate *estimate, const char *id) {
-    write_exact_time(file, estimate->time);
-    fprintf(file, ",%.15g,%.15g,%.15g,%.15g,%.15g,%.15g,%.15g", estimate->x, estimate->y, estimate->vx, estimate->vy,
-            estimate->covariance[0][0], estimate->covariance[0][1], estimate->covariance[1][1]);
+    const double values[] = {estimate->x, estimate->y, estimate->vx, estimate->vy,
+            estimate->covariance[0][0], estimate->covariance[0][1], estimate->covariance[1][1]};
+    char text[(1 + LENGTH(values)) * MAX_DECIMAL_BYTES];
+    char *end = put_exact_time(text, estimate->time);
+    for (int i = 0; i < LENGTH(values); i++) {
+        *end = ',';
+        end = relief_format_decimal(end + 1, values[i], DBL_DIG);
+    }
+    fwrite(text, 1, (size_t)(end - text), file);
     if (id) {
         fputc(',', file);
         write_id(file, id);

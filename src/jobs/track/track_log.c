@@ -3,6 +3,7 @@
 #include <relief/track_log.h>
 #include <stdlib.h>
 
+#include "base/large_memory.h"
 #include "files/output.h"
 #include "formats/track_csv/track_csv.h"
 #include "jobs/picture_file.h"
@@ -23,9 +24,9 @@ relief_status relief_track_log_create(size_t count, relief_track_log *log, relie
     if (count < 1 || count > MAX_TRACK_READINGS)
         return REFUSE(error, "a log has %zu readings, but must have from 1 to %d", count, MAX_TRACK_READINGS);
     log->count = count;
-    log->readings = calloc(count, sizeof *log->readings);
-    log->estimates = calloc(count, sizeof *log->estimates);
-    log->truth = calloc(count, sizeof *log->truth);
+    log->readings = calloc_large(count, sizeof *log->readings);
+    log->estimates = calloc_large(count, sizeof *log->estimates);
+    log->truth = calloc_large(count, sizeof *log->truth);
     if (!log->readings || !log->estimates || !log->truth) {
         relief_track_log_free(log);
         return OUT_OF_MEMORY(error);
