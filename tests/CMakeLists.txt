@@ -28,6 +28,10 @@ if(RELIEF_HAS_CUDA)
   target_include_directories(conformance SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 endif()
 
+add_executable(conformance_odometry odometry/conformance.c)
+target_link_libraries(conformance_odometry relief_sim)
+add_test(NAME conformance_of_odometry COMMAND conformance_odometry)
+
 if(NOT RELIEF_IO)
   return()
 endif()

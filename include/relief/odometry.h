@@ -56,7 +56,8 @@ RELIEF_API relief_status relief_odometry_add_imu(relief_odometry *odometry, cons
                                                  relief_error *error);
 
 /* A pose of the base from other odometry, such as the wheels'. Times are as for the IMU. Its motion is the prior, and
- * holds the directions that the scans leave free. If such poses cover the first scan, they set the odometry frame. */
+ * holds the directions that the scans leave free. Its jumps are skipped. If such poses cover the first scan, they set
+ * the odometry frame. */
 RELIEF_API relief_status relief_odometry_add_pose(relief_odometry *odometry, const relief_pose *pose,
                                                   relief_error *error);
 
@@ -109,10 +110,12 @@ typedef struct relief_odometry_result {
     relief_level_source level_source;
     double up[3]; /* the best estimate so far of the direction against gravity: a unit vector in the odometry frame */
 
-    bool used_given_poses;
+    bool used_given_poses; /* they covered the time since the scan before */
     struct {
-        bool is_used;                 /* its samples covered this sweep */
-        bool is_in_g;                 /* its accelerations were found to be in g */
+        bool is_used;     /* its samples helped to place this scan */
+        bool is_in_g;     /* its accelerations were found to be in g */
+        bool is_rejected; /* it kept disagreeing with the scans, and is no longer used: check its mount, clock and units
+                           */
         double gyroscope_bias[3];     /* rad/s, in the IMU's frame */
         double accelerometer_bias[3]; /* m/s^2, likewise */
     } imu;

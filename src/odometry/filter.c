@@ -43,6 +43,13 @@ void relief_filter_find_gravity(motion_state *state, const motion_inputs *inputs
     state->mean.force_unit = unit;
     state->mean.gravity = scaled(up, -STANDARD_GRAVITY);
     relief_filter_reset(state, STATE_GRAVITY, GRAVITY_DOUBT);
+
+    /* Only its direction is in doubt. */
+    for (int i = 0; i < 3; i++)
+        for (int j = 0; j < 3; j++)
+            state->covariance[STATE_GRAVITY + i][STATE_GRAVITY + j] -=
+                (GRAVITY_DOUBT * GRAVITY_DOUBT - GRAVITY_SPREAD * GRAVITY_SPREAD) * dot(up, unit_axis(i)) *
+                dot(up, unit_axis(j));
 }
 
 /* ---- Prediction ---- */
@@ -157,29 +164,33 @@ static void predict_step(motion_prediction *p, const motion_inputs *inputs, doub
     imu_reading imu;
     rigid from;
     rigid to;
-    p->used_gyroscope = relief_inputs_reading(&inputs->imu, mean->time, until, &imu);
-    p->used_given_poses =
+    bool has_rate = !mean->ignores_imu && relief_inputs_reading(&inputs->imu, mean->time, until, &imu);
+    bool is_given =
         relief_inputs_pose(&inputs->given, mean->time, &from) && relief_inputs_pose(&inputs->given, until, &to);
-    p->used_accelerometer = p->used_gyroscope && !p->used_given_poses && mean->force_unit > 0;
-    rigid given = p->used_given_poses ? rigid_between(from, to) : rigid_identity();
-    if (!p->used_gyroscope && !p->used_given_poses) dt = min_double(dt, longest_coast);
+    bool has_force = has_rate && !is_given && mean->force_unit > 0;
+    p->used_gyroscope |= has_rate;
+    p->used_accelerometer |= has_force;
+    *(is_given ? &p->given_seconds : &p->other_seconds) += fabs(dt);
+    p->used_given_poses = p->given_seconds > 0 && p->other_seconds < GIVEN_LAG;
+    rigid given = is_given ? rigid_between(from, to) : rigid_identity();
+    if (!has_rate && !is_given) dt = min_double(dt, longest_coast);
 
     /* The covariance is of the base's place, and the velocity is that of the IMU's. The arm lies between them. */
     vector arm = rotated(mean->pose.turn, inputs->imu_mount.place);
-    bool has_arm = !p->used_given_poses && dot(arm, arm) > 0;
+    bool has_arm = !is_given && dot(arm, arm) > 0;
     if (has_arm) couple_swing(p, STATE_PLACE, arm);
     rotation imu_turn = chained(mean->pose.turn, inputs->imu_mount.turn);
-    vector turn = predict_turn(p, p->used_gyroscope ? &imu : NULL, imu_turn, p->used_given_poses ? &given : NULL, dt);
+    vector turn = predict_turn(p, has_rate ? &imu : NULL, imu_turn, is_given ? &given : NULL, dt);
     vector next_arm = rotated(turn_exp(turn), arm);
     vector shift;
-    if (p->used_given_poses) {
+    if (is_given) {
         shift = rotated(mean->pose.turn, given.place);
         mean->velocity = scaled(plus(shift, minus(next_arm, arm)), 1 / dt);
         couple_swing(p, STATE_PLACE, shift);
         add_noise(p, STATE_PLACE, GIVEN_SHIFT_NOISE * fabs(dt) + GIVEN_SLIP * length_of(shift));
         detach(p, STATE_VELOCITY, UNKNOWN_SPEED / 10);
     } else {
-        shift = plus(predict_travel(p, p->used_accelerometer ? &imu : NULL, imu_turn, turn, dt), minus(arm, next_arm));
+        shift = plus(predict_travel(p, has_force ? &imu : NULL, imu_turn, turn, dt), minus(arm, next_arm));
     }
     if (has_arm) couple_swing(p, STATE_PLACE, scaled(next_arm, -1));
     mean->pose = rigid_moved(mean->pose, shift, turn);
@@ -205,6 +216,7 @@ void relief_filter_predict(const motion_state *state, const motion_inputs *input
     p->mean = state->mean;
     p->seconds = stamp + span.last - state->mean.time;
     p->size = STATES;
+    p->given_seconds = p->other_seconds = 0;
     p->used_gyroscope = p->used_accelerometer = p->used_given_poses = false;
     for (int i = 0; i < STATES; i++)
         memcpy(p->covariance[i], state->covariance[i], sizeof state->covariance[i]);
@@ -266,7 +278,8 @@ static void apply_change(const motion_prediction *p, const double change[STATES]
     mean->rate = plus(mean->rate, vector_from(change + STATE_RATE));
     mean->rate_bias = plus(mean->rate_bias, vector_from(change + STATE_RATE_BIAS));
     mean->force_bias = plus(mean->force_bias, vector_from(change + STATE_FORCE_BIAS));
-    mean->gravity = plus(mean->gravity, vector_from(change + STATE_GRAVITY));
+    if (mean->force_unit > 0)
+        mean->gravity = scaled(unit_of(plus(mean->gravity, vector_from(change + STATE_GRAVITY))), STANDARD_GRAVITY);
     if (p->used_given_poses) return;
     if (!p->used_gyroscope)
         mean->turn_noise =

@@ -24,6 +24,7 @@ enum {
 typedef struct motion_inputs {
     history imu, given;
     rigid imu_mount;
+    rigid without_jumps; /* takes a given pose to where it would be if those had never jumped */
 } motion_inputs;
 
 typedef struct motion_mean {
@@ -31,6 +32,7 @@ typedef struct motion_mean {
     rigid pose;      /* the base's */
     vector velocity; /* of the IMU's place, so that its readings need no lever */
     vector rate, rate_bias, force_bias, gravity;
+    bool ignores_imu;
     double force_unit;               /* m/s^2 in the IMU's unit; 0 until gravity has been read */
     double turn_noise, travel_noise; /* how unsteady the motion has been */
 } motion_mean;
@@ -46,7 +48,9 @@ typedef struct motion_prediction {
     sweep_path path;
     int size; /* the states, and then the knots */
     double covariance[JOINT_STATES][JOINT_STATES];
-    bool used_gyroscope, used_accelerometer, used_given_poses; /* in the last step of the sweep */
+    bool used_gyroscope, used_accelerometer; /* in any step */
+    bool used_given_poses;                   /* in all but a moment */
+    double given_seconds, other_seconds;     /* that the given poses covered, and did not */
 } motion_prediction;
 
 /* Starts at a pose, with an unknown speed. */

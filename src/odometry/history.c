@@ -21,6 +21,25 @@ relief_status relief_inputs_add(history *self, const history_entry *entry, relie
     return RELIEF_OK;
 }
 
+static bool is_jump(double step, double last_step, double stretch, double seconds) {
+    return step > LEAST_JUMP + 2 * last_step * max_double(stretch, 1) + HARDEST_START * seconds * seconds / 2;
+}
+
+bool relief_inputs_find_jump(const history *self, double time, rigid pose, rigid *undo) {
+    if (self->count < 2) return false;
+    const history_entry *last = entry_at(self, self->count - 1);
+    const history_entry *before = entry_at(self, self->count - 2);
+    rigid step = rigid_between(last->pose, pose);
+    rigid last_step = rigid_between(before->pose, last->pose);
+    double seconds = time - last->time;
+    double stretch = seconds / (last->time - before->time);
+    bool has_jumped = is_jump(length_of(step.place), length_of(last_step.place), stretch, seconds) ||
+                      is_jump(length_of(turn_log(step.turn)), length_of(turn_log(last_step.turn)), stretch, seconds);
+    if (!has_jumped || seconds <= 0) return false;
+    *undo = rigid_compose(rigid_interpolate(before->pose, last->pose, 1 + min_double(stretch, 1)), rigid_inverse(pose));
+    return true;
+}
+
 /* The last entry at or before the time, or else the oldest. */
 static uint64_t index_before(const history *self, double time) {
     uint64_t low = oldest_of(self);

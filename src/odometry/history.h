@@ -25,6 +25,10 @@ typedef struct history {
 
 relief_status relief_inputs_add(history *self, const history_entry *entry, relief_error *error);
 
+/* What would take a new pose to where the last two lead, if it lies further on than a robot can have moved. Other
+ * odometry jumps like that when it corrects itself. False if there is no jump. */
+bool relief_inputs_find_jump(const history *self, double time, rigid pose, rigid *undo);
+
 /* The mean reading between two times, in either order. False unless samples cover them without a gap. */
 bool relief_inputs_reading(const history *self, double from, double to, imu_reading *mean);
 

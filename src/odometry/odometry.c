@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "odometry/level.h"
 #include "odometry/matrix.h"
 #include "odometry/placing.h"
 #include "odometry/thresholds.h"
@@ -54,10 +55,12 @@ relief_status relief_odometry_create(const relief_odometry_config *config, relie
         return status;
     }
     self->config = *config;
-    self->progress = (odometry_progress){.pose = rigid_identity(), .to_odometry = rigid_identity()};
+    self->progress =
+        (odometry_progress){.pose = rigid_identity(), .first_up = {0, 0, 1}, .to_odometry = rigid_identity()};
     self->inputs.imu.count = 0;
     self->inputs.given.count = 0;
     self->inputs.imu_mount = rigid_of_mount(config->imu.mount);
+    self->inputs.without_jumps = rigid_identity();
     self->thinner.spacing = 0;
     *odometry = self;
     return RELIEF_OK;
@@ -81,8 +84,14 @@ relief_status relief_odometry_add_pose(relief_odometry *odometry, const relief_p
     if (!(fabs(pose->time) < LATEST_TIME) || !(length_of(vector_from(pose->position)) < FURTHEST_POSITION))
         return REFUSE(error, "the pose's time or position is not a usable number");
     if (!is_unit_quaternion(pose->orientation)) return REFUSE(error, "the pose's orientation is not a unit quaternion");
-    history_entry entry = {pose->time, .pose = rigid_of_pose(pose)};
-    TRY_AT(relief_inputs_add(&odometry->inputs.given, &entry, error), error, "the pose");
+    motion_inputs *inputs = &odometry->inputs;
+    history_entry entry = {pose->time, .pose = rigid_compose(inputs->without_jumps, rigid_of_pose(pose))};
+    rigid undo;
+    if (odometry->progress.placed && relief_inputs_find_jump(&inputs->given, entry.time, entry.pose, &undo)) {
+        inputs->without_jumps = rigid_compose(undo, inputs->without_jumps);
+        entry.pose = rigid_compose(undo, entry.pose);
+    }
+    TRY_AT(relief_inputs_add(&inputs->given, &entry, error), error, "the pose");
     return RELIEF_OK;
 }
 
@@ -95,6 +104,17 @@ static void keep_level(odometry_progress *progress, double seconds) {
     progress->to_odometry = rigid_compose(rigid_moved(base, vector_of(0, 0, 0), tilt), rigid_inverse(progress->pose));
 }
 
+/* Rotates each row as two vectors, and transposes. Done twice, that takes a covariance to other axes. */
+static void turn_rows(rotation by, double matrix[TWIST][TWIST]) {
+    double turned[TWIST][TWIST];
+    for (int i = 0; i < TWIST; i++)
+        for (int j = 0; j < TWIST; j += 3)
+            store_vector(rotated(by, vector_from(matrix[i] + j)), turned[i] + j);
+    for (int i = 0; i < TWIST; i++)
+        for (int j = 0; j < TWIST; j++)
+            matrix[i][j] = turned[j][i];
+}
+
 static void describe_motion(const relief_odometry *self, relief_odometry_result *result) {
     const odometry_progress *progress = &self->progress;
     const motion_mean *mean = &progress->motion.mean;
@@ -102,6 +122,9 @@ static void describe_motion(const relief_odometry *self, relief_odometry_result 
     vector imu_velocity = rotated(inverse_of(mean->pose.turn), mean->velocity);
     store_vector(rate, result->angular_velocity);
     store_vector(minus(imu_velocity, cross(rate, self->inputs.imu_mount.place)), result->velocity);
+
+    turn_rows(progress->to_odometry.turn, result->covariance);
+    turn_rows(progress->to_odometry.turn, result->covariance);
 
     sweep_span span = self->scan.span;
     if (span.last == span.first) return;
@@ -130,6 +153,7 @@ static void describe_fit(const relief_odometry *self, const placement *way, reli
     const motion_mean *mean = &self->progress.motion.mean;
     result->used_given_poses = way->prediction.used_given_poses;
     result->imu.is_used = way->prediction.used_gyroscope;
+    result->imu.is_rejected = mean->ignores_imu;
     result->imu.is_in_g = mean->force_unit > 1;
     store_vector(mean->rate_bias, result->imu.gyroscope_bias);
     store_vector(mean->force_bias, result->imu.accelerometer_bias);

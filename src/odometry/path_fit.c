@@ -6,8 +6,9 @@
 
 enum { STEPS_A_ROUND = 2, MOST_ROUNDS = 10 };
 
-#define LOOSE_PRIOR 1.0 /* a standard deviation of a metre, and of that much at the typical range */
-#define LONGEST_STEP 50 /* metres; a longer one shows that the equations are unsound */
+#define LOOSE_PRIOR 1.0  /* a standard deviation of a metre, and of that much at the typical range */
+#define MOSTLY_SHIFT 0.9 /* of a motion's square, above which it is taken as a pure translation */
+#define LONGEST_STEP 50  /* metres; a longer one shows that the equations are unsound */
 
 void relief_fit_start_rigid(path_fit *fit, rigid pose) {
     fit->path = path_at_rest(pose);
@@ -25,6 +26,24 @@ static weighting weighting_about(const fitter *self, vector pivot, float slack) 
     weighting how = {.slack = slack};
     store_floats(minus(pivot, self->origin), how.pivot);
     return how;
+}
+
+/* Where rings cross a corner, they make planes that face along it. Those move with the lidar, and show nothing. So this
+ * counts only the points on sure planes that stand clear of the surfaces that run along the motion. */
+static bool do_enough_stand_clear(const fitter *self, int end, vector direction, float slack, float enough) {
+    const matched_points *points = &self->matched;
+    float along[3];
+    store_floats(direction, along);
+    float clear = 0;
+    for (int i = 0; i < end && clear < enough; i++) {
+        vector normal = vector_of(points->normal.x[i], points->normal.y[i], points->normal.z[i]);
+        if (squared((float)dot(normal, direction)) <= FACING || points->variance[i] >= squared(SURE_PLANE)) continue;
+        double distance = dot(normal, vector_of(points->at.x[i], points->at.y[i], points->at.z[i])) - points->offset[i];
+        if (fabs(distance) < FIT_DISTANCE + slack &&
+            self->map.stages->count_in_line(points, end, i, along) < IN_LINE_POINTS)
+            clear++;
+    }
+    return clear >= enough;
 }
 
 /* Noisy normals seem to hold even a free direction. So each of the six principal motions is judged by how many points
@@ -56,7 +75,12 @@ static void find_weak_directions(const fitter *self, const point_set *points, fl
             twist[i] = (float)(motions[k][i] / metres[i]);
         }
         fit_counts facing = self->map.stages->count_facing(&self->matched, end, &how, twist);
-        quality->weak_count += facing.fitting < max_float(FEWEST_FACING, FACING_SHARE * (float)fitting);
+        float enough = max_float(FEWEST_FACING, FACING_SHARE * (float)fitting);
+        vector shift = vector_from(motions[k]);
+        bool is_held = facing.fitting >= enough;
+        if (is_held && facing.fitting < PLAINLY_HELD * fitting && dot(shift, shift) > MOSTLY_SHIFT)
+            is_held = do_enough_stand_clear(self, end, unit_of(shift), slack, enough);
+        quality->weak_count += !is_held;
         float agreement = (facing.fitting + FACING_DOUBT) / (facing.matched + FACING_DOUBT);
         quality->agreement = min_float(quality->agreement, agreement);
     }

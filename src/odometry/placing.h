@@ -9,7 +9,4 @@
 relief_scan_outcome relief_place_newest_scan(relief_odometry *self, const placement **chosen,
                                              double covariance[TWIST][TWIST]);
 
-/* The best estimate of the direction against gravity, in the map's frame. */
-vector relief_estimated_up(const odometry_progress *progress);
-
 #endif

@@ -124,6 +124,8 @@ static uint32_t voxel_for(plane_map *map, uint32_t key) {
     return voxel;
 }
 
+static inline int quarter_of(float from_centre) { return (int)(from_centre * 3.999f + 2); }
+
 static void add_located(plane_map *map, const located_points *points, int count, insertion *work) {
     uint32_t voxels[BATCH];
     for (int i = 0; i < count; i++) {
@@ -139,6 +141,7 @@ static void add_located(plane_map *map, const located_points *points, int count,
         UNROLLED
         for (int k = 0; k < MOMENTS; k++)
             sums->moments[k] += terms[k];
+        sums->covered |= (uint64_t)1 << (quarter_of(x) + 4 * quarter_of(y) + 16 * quarter_of(z));
         sums->seen_at = map->travel;
         bool is_stale = sums->moments[0] >= sums->refit_at;
         sums->refit_at = blend(is_stale, INFINITY, sums->refit_at);
@@ -163,6 +166,7 @@ static void refit_planes(plane_map *map, const insertion *work, const uint32_t *
             sums->moments[k] *= kept;
         }
         sums->refit_at = sums->moments[0] * REFIT_GROWTH;
+        batch->covered[i] = (float)count_bits(sums->covered);
         for (int axis = 0; axis < 3; axis++)
             batch->lidar[axis][i] = work->lidar[axis] - voxels_from_origin(&work->grid, sums->key, axis);
     }

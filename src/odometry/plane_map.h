@@ -12,7 +12,8 @@ typedef struct voxel_sums {
     float moments[MOMENTS];
     float refit_at; /* the count at which its plane is next fitted */
     uint32_t key;
-    double seen_at; /* the map's `travel` when a point last fell in it */
+    uint64_t covered; /* a bit for each of its 4 x 4 x 4 parts that holds a point */
+    double seen_at;   /* the map's `travel` when a point last fell in it */
 } voxel_sums;
 
 typedef struct voxel_plane {

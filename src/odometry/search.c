@@ -7,10 +7,6 @@ enum { ROUNDS_A_LEVEL = 3 };
 
 #define SLACK_IN_VOXELS 0.25 /* about as far as a point can be from the plane of a voxel that holds it */
 
-static bool is_same_place(rigid a, rigid b) {
-    return length_of(minus(a.place, b.place)) + TYPICAL_RANGE * length_of(turn_between(a.turn, b.turn)) < OTHER_PLACE;
-}
-
 static void record_place(place_search *search, rigid pose, float score) {
     int at = 0;
     while (at < search->count && !is_same_place(search->places[at].pose, pose))

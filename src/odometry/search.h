@@ -3,6 +3,7 @@
 #define RELIEF_ODOMETRY_SEARCH_H
 
 #include "odometry/path_fit.h"
+#include "odometry/thresholds.h"
 
 enum { KEPT_PLACES = 8 };
 
@@ -14,6 +15,10 @@ typedef struct place_search {
         float score;
     } places[KEPT_PLACES]; /* distinct ones; the first is the best */
 } place_search;
+
+static inline bool is_same_place(rigid a, rigid b) {
+    return length_of(minus(a.place, b.place)) + TYPICAL_RANGE * length_of(turn_between(a.turn, b.turn)) < OTHER_PLACE;
+}
 
 /* Try the likeliest starts first: a later one must be clearly better to win. The points are of one instant. */
 void relief_search_from(fitter *self, const point_set *points, rigid start, place_search *search);

@@ -17,9 +17,11 @@ typedef struct odometry_progress {
     rigid pose;       /* at its stamp */
     double placed_at; /* its stamp */
     rigid step;       /* from the scan placed before it, in that one's frame */
-    float usual_fit, usual_score;
+    float usual_fit, usual_score, usual_agreement;
+    float imu_faults; /* scans that the IMU disagreed with; the older ones count less */
 
     relief_level_source level_source;
+    vector first_up;   /* the base's z axis at the first scan */
     vector ground_sum; /* of the ground's normals, each times the travel that it stands for */
     rigid to_odometry; /* from the map's frame; only keep_level moves it */
 } odometry_progress;
@@ -42,12 +44,14 @@ struct relief_odometry {
     /* The newest scan, and three shares of it. */
     thinned_scan scan;
     point_set mapped, fitted, searched;
-    placement placements[2];
+    placement placements[4]; /* near and wide, with the IMU and without */
 
     /* The first scan is mapped again once the second has shown the speed. */
     point_set first_points;
     sweep_span first_span;
     motion_state first_motion;
 };
+
+static inline rigid lidar_of(const relief_odometry *self) { return rigid_of_mount(self->config.lidar.mount); }
 
 #endif

@@ -30,6 +30,8 @@
 #define VOXEL_MEMORY 2048.0f   /* points; beyond this the older ones count half, so that changes show */
 #define RANGE_NOISE 0.015f     /* metres; the least scatter that a surface is taken to have */
 #define CHANCE_FLATNESS 0.08f  /* voxel sides; a few points may look this much flatter than their surface is */
+#define THIN_COVER 6.0f        /* parts of a voxel that two lines cover, where a whole plane covers 16 */
+#define THIN_COVER_ERROR 0.05f /* voxel sides by which such a plane may be off */
 #define PLANE_WIDTH 0.07f      /* voxel sides of standard deviation; a narrower patch is a line, and has no normal */
 #define THICKEST_PLANE 0.9f    /* of the variance of a filled voxel, which says nothing of where a point lies */
 #define EDGE_ON 0.05f          /* metres; a plane that passes this near the lidar may be one beam's own cone */
@@ -49,6 +51,12 @@
 #define FEWEST_FACING 8.0f      /* points that fit and show a motion; fewer may be chance */
 #define FACING_SHARE 0.006f     /* and the same as a share of the points that fit */
 #define FACING_DOUBT 30.0f      /* points; so many may miss their surfaces because something moved */
+#define SURE_PLANE 0.1f         /* metres of standard deviation; a vaguer plane is met by chance, and shows no motion */
+#define PLAINLY_HELD 0.04f      /* of the points that fit; rings in corners make up to half of this */
+#define IN_LINE_WIDTH 0.4f      /* metres across a motion within which a surface is looked for */
+#define IN_LINE_DEPTH 0.04f     /* metres from a surface within which a point is part of it */
+#define IN_LINE_SLANT 0.1f      /* sine of the angle within which a surface runs along a motion */
+#define IN_LINE_POINTS 6        /* that make a long surface, where a post's side has fewer */
 #define SETTLED 0.01            /* metres; once a round moves the points by less, matching again changes little */
 #define FIRST_SLACK 0.3f        /* metres by which points may miss in the first round, at most */
 #define SLACK_AFTER_SEARCH 0.1f /* metres: what a search with few points leaves */
@@ -65,15 +73,24 @@
 
 /* ---- Placing a scan ---- */
 
-#define SURE_PREDICTION 0.4   /* metres of standard deviation within which a fit needs no search */
-#define USUAL_FIT_SHARE 0.85f /* of the usual fit; a worse one may be a false minimum, so a wide search follows */
-#define RECOVERY_SHARE 0.7f   /* of the usual fit, which a scan needs in an unexpected place */
-#define USUAL_FIT_RATE 0.2f   /* the weight of the newest scan in the usual fit */
-#define SURPRISE_SIGMAS 4.0   /* a scan found this far from its prediction shows that the prediction was wrong */
-#define GUESS_DISTANCE 0.25   /* metres of standard deviation; a pose less sure than this is a guess */
-#define GUESS_ANGLE 0.05      /* radians, likewise */
-#define LOST_AFTER 3.0        /* seconds; by then a predicted pose is further off than the last known one */
-#define CARRIED_SCANS 3       /* in a row, after which the map is out of date and starts again */
+#define SURE_PREDICTION 0.4    /* metres of standard deviation within which a fit needs no search */
+#define USUAL_FIT_SHARE 0.85f  /* of the usual fit; a worse one may be a false minimum, so a wide search follows */
+#define RECOVERY_SHARE 0.8f    /* of the usual fit and agreement, which a scan needs in an unexpected place */
+#define LOST_SHARE 0.9f        /* of the usual agreement once it is lost, since no prediction backs the place */
+#define ONE_SIDED 0.8          /* length of the mean bearing of upright things; above it they may be one thing */
+#define USUAL_FIT_RATE 0.2f    /* the weight of the newest scan in the usual fit */
+#define SURPRISE_SIGMAS 4.0    /* a scan found this far from its prediction shows that the prediction was wrong */
+#define GUESS_DISTANCE 0.25    /* metres of standard deviation; a pose less sure than this is a guess */
+#define GUESS_ANGLE 0.05       /* radians, likewise */
+#define LOST_AFTER 3.0         /* seconds; by then a predicted pose is further off than the last known one */
+#define CARRIED_SCANS 3        /* in a row, after which the map is out of date and starts again */
+#define WIDE_REACH 3.0         /* metres that a wide search covers: a first step on a motorway */
+#define LOST_REACH 10.0        /* metres around the last placed pose in which a lost robot is looked for */
+#define MOST_STRAIN 200.0      /* squared standard deviations of a correction; 30 are expected at most */
+#define IMU_MARGIN 1.03f       /* times a score; sampling explains less, so a fit that is this much worse is bent */
+#define RECENT_FAULT 0.5f      /* faults, above which every scan is also fitted without the IMU */
+#define IMU_FAULT_MEMORY 0.95f /* what an IMU's fault still counts for one scan later */
+#define MOST_IMU_FAULTS 6.0f   /* a shock spoils a scan or two, and a wrong mount or clock spoils most */
 
 /* ---- Motion. Noise is the variance that a second adds ---- */
 
@@ -92,6 +109,7 @@
 #define GYROSCOPE_BIAS 0.02       /* rad/s of standard deviation at the start */
 #define ACCELEROMETER_BIAS 0.15   /* m/s^2, likewise */
 #define GRAVITY_DOUBT 1.5         /* m/s^2; the robot may be speeding up when gravity is first read */
+#define GRAVITY_SPREAD 0.02       /* m/s^2 by which it differs over the Earth */
 #define GRAVITY_SECONDS 1.0       /* of samples from which it is first read */
 #define STANDARD_GRAVITY 9.80665  /* m/s^2 */
 #define LARGEST_IN_G 3.0          /* a mean acceleration below this is in g: it lies midway between 1 and 9.8 */
@@ -100,9 +118,12 @@
 #define GIVEN_SHIFT_NOISE 0.001   /* m^2; wheels do not see the body bounce */
 #define GIVEN_TURN_NOISE 0.001    /* rad^2; or pitch and roll */
 #define GIVEN_SLIP 0.002          /* m^2 for each metre, and rad^2 for each radian */
-#define UNKNOWN_SPEED 3.0         /* m/s of standard deviation, at the start and when lost */
-#define UNKNOWN_RATE 0.5          /* rad/s, likewise */
-#define FIRST_SWEEP_SPEED 0.2     /* m/s by which the speed that straightens the first sweep may be wrong */
+#define GIVEN_LAG 0.15     /* seconds by which given poses may end before the sweep, as when they come at its stamp */
+#define LEAST_JUMP 0.25    /* metres or radians between two given poses; uneven stamps explain less */
+#define HARDEST_START 20.0 /* m/s^2 or rad/s^2 */
+#define UNKNOWN_SPEED 3.0  /* m/s of standard deviation, at the start and when lost */
+#define UNKNOWN_RATE 0.5   /* rad/s, likewise */
+#define FIRST_SWEEP_SPEED 0.2 /* m/s by which the speed that straightens the first sweep may be wrong */
 
 /* ---- Levelling ---- */
 

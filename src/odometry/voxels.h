@@ -31,6 +31,7 @@ enum { MOMENTS = 10 };
 /* Lengths are in voxel sides from the voxel's centre, unless they say otherwise. */
 typedef struct voxel_batch {
     _Alignas(64) float moments[MOMENTS][BATCH];
+    float covered[BATCH]; /* how many of its 4 x 4 x 4 parts hold a point */
     float lidar[3][BATCH];
     float normal[3][BATCH], offset[BATCH];
     float variance[BATCH]; /* square metres, of a new point about the plane; or NO_PLANE */

@@ -87,6 +87,9 @@ PORTABLE void fit_plane(voxel_batch *voxels, int i, float side, triple lidar_axi
     /* The voxel cuts off a thick surface's tails, and a plane's three parameters hide some of the scatter. */
     float uncut = spread.x / max_float(1 - spread.x * (1 / FILLED_VARIANCE), 1 - THICKEST_PLANE);
     float variance = (uncut * (count + 3) + squared(CHANCE_FLATNESS)) / (count - 3);
+
+    /* Any two lines of returns make a plane, even across a corner, however often they are measured. */
+    variance += squared(THIN_COVER_ERROR * squared(THIN_COVER / voxels->covered[i]));
     voxels->normal[0][i] = normal.x;
     voxels->normal[1][i] = normal.y;
     voxels->normal[2][i] = normal.z;

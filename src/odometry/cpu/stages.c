@@ -136,6 +136,7 @@ static fit_counts count_facing(const matched_points *restrict points, int end, c
     triple turn = {twist[3], twist[4], twist[5]};
     int facing = 0;
     int fitting = 0;
+
     for (int i = 0; i < end; i++) {
         triple swing = triple_cross(turn, from_pivot(points, i, how));
         triple motion = {twist[0] + swing.x, twist[1] + swing.y, twist[2] + swing.z};
@@ -147,5 +148,21 @@ static fit_counts count_facing(const matched_points *restrict points, int end, c
     return (fit_counts){.matched = (float)facing, .fitting = (float)fitting};
 }
 
-const odometry_stages SIMD_NAME(relief_odometry_stages) = {place,     locate,        fit_planes,
-                                                           linearise, count_fitting, count_facing};
+static int count_in_line(const matched_points *restrict points, int end, int i, const float along[restrict 3]) {
+    triple direction = {along[0], along[1], along[2]};
+    triple from = triple_at(&points->at, i);
+    int count = 0;
+    for (int k = 0; k < end; k++) {
+        triple to = {points->at.x[k] - from.x, points->at.y[k] - from.y, points->at.z[k] - from.z};
+        triple normal = triple_at(&points->normal, k);
+        float ahead = triple_dot(to, direction);
+        float slant = triple_dot(normal, direction);
+        bool is_beside = triple_dot(to, to) - squared(ahead) < squared(IN_LINE_WIDTH);
+        bool is_flush = fabsf(triple_dot(normal, to) - slant * ahead) < IN_LINE_DEPTH + EDGE_ON_SLOPE * fabsf(ahead);
+        count += is_beside & is_flush & (fabsf(slant) < IN_LINE_SLANT) & (points->variance[k] < NO_PLANE);
+    }
+    return count;
+}
+
+const odometry_stages SIMD_NAME(relief_odometry_stages) = {place,         locate,       fit_planes,   linearise,
+                                                           count_fitting, count_facing, count_in_line};

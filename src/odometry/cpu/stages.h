@@ -43,6 +43,9 @@ typedef struct odometry_stages {
 
     /* Counts the points whose surfaces face the motion `twist`, and those among them that fit. */
     fit_counts (*count_facing)(const matched_points *points, int end, const weighting *how, const float twist[TWIST]);
+
+    /* Counts the points on surfaces that run along the unit vector `along`, and that would pass through point `i`. */
+    int (*count_in_line)(const matched_points *points, int end, int i, const float along[3]);
 } odometry_stages;
 
 extern const odometry_stages SIMD_BUILDS(relief_odometry_stages);

@@ -1,5 +1,5 @@
-/* Votes among the normals of the planes that could be ground. */
-#include "odometry/ground.h"
+/* Chooses what tells which way is up, and finds the ground by a vote among the planes' normals. */
+#include "odometry/level.h"
 
 #include "odometry/thresholds.h"
 
@@ -22,7 +22,17 @@ static vector sum_alike(const voter *voters, int count, vector normal, int *alik
     return sum;
 }
 
-bool relief_ground_normal(const matched_points *points, int end, vector lidar, vector up, vector *normal) {
+vector relief_estimated_up(const odometry_progress *progress) {
+    if (progress->level_source == RELIEF_LEVEL_IMU) return scaled(unit_of(progress->motion.mean.gravity), -1);
+    if (progress->level_source == RELIEF_LEVEL_GROUND) return unit_of(progress->ground_sum);
+    return progress->level_source == RELIEF_LEVEL_BASE ? progress->first_up : unit_axis(2);
+}
+
+bool relief_ground_normal(const relief_odometry *self, const sweep_path *path, vector *normal) {
+    const matched_points *points = &self->fitter.matched;
+    int end = self->fitted.start[self->fitted.slices];
+    vector lidar = minus(rigid_compose(path_middle(path), lidar_of(self)).place, self->fitter.origin);
+    vector up = relief_estimated_up(&self->progress);
     voter voters[MOST_VOTERS];
     int count = 0;
     for (int k = 0; k < min_int(end, MOST_VOTERS); k++) {
@@ -47,4 +57,18 @@ bool relief_ground_normal(const matched_points *points, int end, vector lidar, v
         best = unit_of(sum_alike(voters, count, best, &most));
     *normal = best;
     return most >= GROUND_POINTS;
+}
+
+void relief_level_update(relief_odometry *self, double travelled) {
+    odometry_progress *progress = &self->progress;
+    if (progress->level_source == RELIEF_LEVEL_GIVEN_POSES) return;
+    if (progress->motion.mean.force_unit > 0 && !progress->motion.mean.ignores_imu) {
+        progress->level_source = RELIEF_LEVEL_IMU;
+        return;
+    }
+    if (progress->level_source == RELIEF_LEVEL_IMU) progress->level_source = RELIEF_LEVEL_BASE;
+    vector normal;
+    if (!relief_ground_normal(self, &progress->path, &normal)) return;
+    progress->level_source = RELIEF_LEVEL_GROUND;
+    progress->ground_sum = plus(progress->ground_sum, scaled(normal, travelled + TRAVEL_PER_SCAN));
 }
