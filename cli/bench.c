@@ -44,8 +44,10 @@ static relief_status time_frames(bench_job *job, relief_error *error) {
             status = sim_time_frame(job->map, &frames[i], &time, error);
             if (status == RELIEF_OK) status = relief_buffer_append(&job->times, &time, sizeof time, error);
         }
-        for (size_t i = 0; i < count; i++)
+        for (size_t i = 0; i < count; i++) {
             free((void *)(frames[i].image.pixels ? frames[i].image.pixels : frames[i].cloud.points));
+            free((void *)frames[i].picture.pixels);
+        }
         TRY(status);
     } while (job->batch.size);
     return RELIEF_OK;

@@ -21,7 +21,7 @@ if(RELIEF_SANITIZE)
   set(stage_level -O1)
 endif()
 
-file(GLOB stage_sources CONFIGURE_DEPENDS src/*/cpu/stages.c)
+file(GLOB stage_sources CONFIGURE_DEPENDS src/*/cpu/*stages.c)
 set(stage_objects)
 foreach(variant ${simd_variants})
   add_library(stages_${variant} OBJECT ${stage_sources})

@@ -4,6 +4,7 @@
 #ifndef RELIEF_MAP_H
 #define RELIEF_MAP_H
 
+#include <relief/attribute_types.h>
 #include <relief/grid.h>
 
 enum { RELIEF_MAX_SENSORS = 32, RELIEF_MAX_BODY_BOXES = 16, RELIEF_MAX_POINTS = 1 << 24 };
@@ -50,6 +51,7 @@ typedef struct relief_map_config {
         int threads;            /* that work on a frame, the caller's included. Default 1 */
         void *cuda_stream;      /* a cudaStream_t to run on. Default NULL: the mapper makes its own */
     } compute;
+    relief_attribute_config attributes; /* layers of your own: see relief/attributes.h. Default none */
 } relief_map_config;
 
 RELIEF_API relief_map_config relief_map_default_config(void);
@@ -71,7 +73,11 @@ RELIEF_API relief_map_info relief_map_describe(const relief_map *map);
 
 /* ---- Sensors ---- */
 
-typedef enum relief_sensor_type { RELIEF_SENSOR_DEPTH, RELIEF_SENSOR_LIDAR } relief_sensor_type;
+typedef enum relief_sensor_type {
+    RELIEF_SENSOR_DEPTH,
+    RELIEF_SENSOR_LIDAR,
+    RELIEF_SENSOR_IMAGE /* a camera without depth, for relief_map_add_picture. Its max_range is 15 m by default */
+} relief_sensor_type;
 
 typedef enum relief_reducer {
     RELIEF_REDUCER_MEAN,    /* the mean of the pixels in each map voxel */
@@ -174,6 +180,8 @@ typedef struct relief_cloud {
         double scale, shift;
         relief_pose other_pose; /* at the sweep's other end; a frame's trajectory takes its place */
     } time;
+
+    relief_field fields[RELIEF_MAX_ATTRIBUTES]; /* in the order of the mapper's attributes. Default none */
 } relief_cloud;
 
 /* `pose` is the base's when the frame was taken. On return the caller's host memory is free for reuse. */
@@ -264,6 +272,7 @@ typedef enum relief_reason {
     RELIEF_REASON_OBSTACLE,
     RELIEF_REASON_OVERHANG,
     RELIEF_REASON_DROP,
+    RELIEF_REASON_CLASS,
     RELIEF_REASON_COUNT,
     RELIEF_REASON_UNKNOWN = 255
 } relief_reason;

@@ -81,7 +81,8 @@ RELIEF_API relief_status relief_mapping_save(relief_mapping *mapping, const char
 /* Creates a mapping that goes on as the saved one would have, to the byte. Poses must be in the same odometry frame.
  * `rig` is NULL for the saved one, on one CPU thread. Another must have the same map.resolution and map.size. If its
  * robot has other limits, the map is graded again. A sensor of it whose settings match a saved one's goes on from that
- * one; any other starts afresh. */
+ * one; any other starts afresh. Saved attributes that it lacks are kept, and so are the classes of any that lists none.
+ */
 RELIEF_API relief_status relief_mapping_resume(const char *path, const relief_rig *rig, relief_mapping **mapping,
                                                relief_error *error);
 

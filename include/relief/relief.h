@@ -3,6 +3,8 @@
 #define RELIEF_H
 
 #include <relief/archive.h>
+#include <relief/attribute_types.h>
+#include <relief/attributes.h>
 #include <relief/base.h>
 #include <relief/control.h>
 #include <relief/drive_log.h>

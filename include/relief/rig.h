@@ -26,9 +26,10 @@ typedef struct relief_frame {
     relief_depth_image image;     /* a camera's; its pixels are NULL for a lidar */
     relief_cloud cloud;           /* a lidar's */
     relief_trajectory trajectory; /* optional; it deskews a scan, and lets the sensor's time offset be estimated */
+    relief_picture picture;       /* if it has pixels, the frame is this alone: see relief/attributes.h */
 } relief_frame;
 
-/* Adds the image or the scan. It allocates only to make room for a scan that is larger than any before. */
+/* Adds the image, scan or picture. It allocates only to make room for a scan that is larger than any before. */
 RELIEF_API relief_status relief_map_add_frame(relief_map *map, const relief_frame *frame, relief_error *error);
 
 /* For keeping a frame that is only lent. The copy's pixels or points lie in `memory`, which must hold

@@ -42,4 +42,9 @@ RELIEF_API void relief_survey_regions(const relief_survey *survey, void (*visit)
 RELIEF_API relief_status relief_survey_read(const relief_survey *survey, relief_layer layer, relief_region region,
                                             void *values, relief_error *error);
 
+/* The same for a layer of relief/attributes.h, and the list of the mapper's attributes. */
+RELIEF_API relief_status relief_survey_read_attribute(const relief_survey *survey, const char *name,
+                                                      relief_region region, void *values, relief_error *error);
+RELIEF_API const relief_attribute_config *relief_survey_attributes(const relief_survey *survey);
+
 #endif

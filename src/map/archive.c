@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "base/serialise.h"
+#include "map/attribute_archive.h"
 #include "map/kernels/align/states.h"
 #include "map/kernels/occupancy/voxels.h"
 #include "map/memory.h"
@@ -286,10 +287,13 @@ relief_status relief_map_archive_from(relief_map *map, const relief_robot *saved
         return archive->status;
     }
     int version;
-    map->frames = serialise_versioned_count(archive, "mapper.frames", map->frames, &version);
+    uint64_t frames = map->frames | (map->attributes ? HAS_ATTRIBUTES : 0);
+    frames = serialise_versioned_count(archive, "mapper.frames", frames, &version);
+    map->frames = frames & ~HAS_ATTRIBUTES;
     exchange_motion(map, archive, version);
     exchange_global_state(map, archive, version, archive->is_loading ? places : NULL);
     exchange_window(map, archive, version, saved_robot);
+    if (frames & HAS_ATTRIBUTES) relief_exchange_attributes(map, archive);
     if (archive->is_loading) {
         relief_outputs_reset(map);
         map->backend->data_is_stale = true;

@@ -15,6 +15,7 @@ typedef enum memory_kind {
 } memory_kind;
 
 typedef struct backend backend;
+struct attribute_job;
 
 typedef struct backend_calls {
     /* Gives zeroed memory, or NULL. */
@@ -30,6 +31,9 @@ typedef struct backend_calls {
     /* Runs one stage of stages.h. Tests call it for each stage in turn, in place of run_frame. */
     void (*run_stage)(backend *self, const map_data *d, bool input_on_device, int stage);
     void (*read_out)(backend *self, const map_data *d, const readout *request);
+
+    /* Runs the stages of one task of kernels/attributes/stages.h. */
+    void (*run_attributes)(backend *self, const map_data *d, const struct attribute_job *job);
 
     /* `finish` waits for all queued work, and `failure` does not. */
     relief_status (*failure)(backend *self, relief_error *error);

@@ -37,23 +37,29 @@ static bool undistort(const float distortion[5], const float seen[2], float ray[
     return false;
 }
 
-/* A block without a ray gets NaN, and its pixels are dropped. */
+/* Finds the ray of a place in the image, and widens the camera's bounds to hold it. It is NaN if there is none. */
+static void trace_ray(map_sensor *camera, float u, float v, float ray[2]) {
+    sensor_model *model = &camera->model;
+    float seen[2] = {(u - model->cx) / model->fx, (v - model->cy) / model->fy};
+    if (!undistort(model->distortion, seen, ray)) ray[0] = ray[1] = NAN;
+    model->widest_ray = max_float(ray[0] * ray[0] + ray[1] * ray[1], model->widest_ray);
+    for (int k = 0; k < 2; k++) {
+        camera->ray_low[k] = min_float(ray[k], camera->ray_low[k]);
+        camera->ray_high[k] = max_float(ray[k], camera->ray_high[k]);
+    }
+}
+
+/* The pixels of a block without a ray are dropped. */
 static void trace_rays(map_sensor *camera, float *rays_x, float *rays_y) {
     sensor_model *model = &camera->model;
     for (int row = 0; row < model->image_rows; row++) {
         for (int column = 0; column < model->image_columns; column++) {
             float u = ((float)column + 0.5f) * (float)model->block_width - 0.5f;
             float v = ((float)row + 0.5f) * (float)model->block_height - 0.5f;
-            float seen[2] = {(u - model->cx) / model->fx, (v - model->cy) / model->fy};
             float ray[2];
-            if (!undistort(model->distortion, seen, ray)) ray[0] = ray[1] = NAN;
+            trace_ray(camera, u, v, ray);
             rays_x[row * model->image_columns + column] = ray[0];
             rays_y[row * model->image_columns + column] = ray[1];
-            model->widest_ray = max_float(ray[0] * ray[0] + ray[1] * ray[1], model->widest_ray);
-            for (int k = 0; k < 2; k++) {
-                camera->ray_low[k] = min_float(ray[k], camera->ray_low[k]);
-                camera->ray_high[k] = max_float(ray[k], camera->ray_high[k]);
-            }
         }
     }
 }
@@ -104,10 +110,9 @@ static bool reserve_memory(relief_map *map, const sensor_model *model) {
            map->backend->calls->reserve_input(map->backend, pixels * sizeof(float));
 }
 
-relief_status relief_camera_prepare(relief_map *map, map_sensor *camera, relief_error *error) {
+static void copy_lens(map_sensor *camera) {
     const relief_sensor_config *config = &camera->config;
     sensor_model *model = &camera->model;
-    model->keeps_centroids = config->reducer == RELIEF_REDUCER_CENTROID;
     model->width = config->width;
     model->height = config->height;
     model->fx = config->intrinsics.fx;
@@ -115,6 +120,21 @@ relief_status relief_camera_prepare(relief_map *map, map_sensor *camera, relief_
     model->cx = config->intrinsics.cx;
     model->cy = config->intrinsics.cy;
     memcpy(model->distortion, config->distortion, sizeof model->distortion);
+}
+
+void relief_camera_prepare_for_pictures(map_sensor *camera) {
+    enum { STEPS = 64 }; /* Along each side. Rays from the inside count too, since the lens may fold before the edge. */
+    copy_lens(camera);
+    for (int row = 0; row <= STEPS; row++)
+        for (int column = 0; column <= STEPS; column++)
+            trace_ray(camera, (float)(camera->model.width * column) / STEPS - 0.5f,
+                      (float)(camera->model.height * row) / STEPS - 0.5f, (float[2]){0});
+}
+
+relief_status relief_camera_prepare(relief_map *map, map_sensor *camera, relief_error *error) {
+    sensor_model *model = &camera->model;
+    model->keeps_centroids = camera->config.reducer == RELIEF_REDUCER_CENTROID;
+    copy_lens(camera);
     divide_image(model, map->data.model.resolution);
     if (!reserve_memory(map, model)) return OUT_OF_MEMORY(error);
     return upload_rays(map, camera, error);

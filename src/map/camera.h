@@ -6,4 +6,7 @@
 
 relief_status relief_camera_prepare(relief_map *map, map_sensor *camera, relief_error *error);
 
+/* A camera without depth needs only its lens, and how far out its rays go. */
+void relief_camera_prepare_for_pictures(map_sensor *camera);
+
 #endif

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/pose.h"
+#include "map/attributes.h"
 #include "map/output.h"
 #include "map/returns.h"
 #include "map/window.h"
@@ -21,6 +22,8 @@ static frame_motion motion_to(const relief_map *map, const relief_pose *pose) {
     motion.restart = displaced || motion.height_jump;
     return motion;
 }
+
+bool relief_map_has_jumped(const relief_map *map, const relief_pose *pose) { return motion_to(map, pose).restart; }
 
 /* The weight of a frame. It fades so fast while the robot stands that its sum over any stop is bounded. So a sensor's
  * bias cannot creep into the map. */
@@ -104,6 +107,7 @@ relief_status relief_map_run_frame(relief_map *map, int sensor_index, const fram
     find_view(d, source);
 
     map->backend->calls->run_frame(map->backend, d, on_device);
+    if (map->attributes) relief_attributes_run(map, FOLLOW_FRAME);
     source->frames++;
     map->frames++;
     map->pose = *pose;

@@ -1,7 +1,9 @@
 /* Checks the images, scans and poses that the user hands in. */
+#include <relief/attributes.h>
 #include <relief/rig.h>
 
 #include "base/pose.h"
+#include "map/attribute_input.h"
 #include "map/frame.h"
 #include "map/path.h"
 
@@ -17,9 +19,12 @@ static relief_status check_pose(const relief_pose *pose, relief_error *error) {
 
 static relief_status check_call(const relief_map *map, int index, relief_sensor_type type, bool on_device,
                                 const relief_pose *pose, relief_error *error) {
-    if (index < 0 || index >= map->data.model.sensor_count || map->sensors[index].config.type != type)
+    bool exists = index >= 0 && index < map->data.model.sensor_count;
+    /* A depth camera may take pictures too. */
+    if (!exists || !(map->sensors[index].config.type == type ||
+                     (type == RELIEF_SENSOR_IMAGE && map->sensors[index].model.is_camera)))
         return REFUSE(error, "sensor %d is not a %s of this mapper", index,
-                      type == RELIEF_SENSOR_DEPTH ? "camera" : "lidar");
+                      type == RELIEF_SENSOR_LIDAR ? "lidar" : "camera");
     if (on_device && !map->backend->is_device) return REFUSE(error, "a frame in device memory needs the CUDA back end");
     return check_pose(pose, error);
 }
@@ -136,9 +141,13 @@ static relief_status add_scan(relief_map *map, int lidar, const relief_cloud *cl
     }
     if (input.path.knot_count == 0) input.time_format = RELIEF_TIME_NONE;
 
+    relief_field fields[RELIEF_MAX_ATTRIBUTES];
+    TRY(relief_check_fields(&map->config.attributes, cloud->fields, fields, error));
+
     map->returns = (uint32_t)cloud->count;
     map->unread_pixels = 0;
-    return relief_map_run_frame(map, lidar, &input, pose, cloud->on_device, error);
+    TRY(relief_map_run_frame(map, lidar, &input, pose, cloud->on_device, error));
+    return relief_add_fields(map, cloud, fields, error);
 }
 
 relief_status relief_map_add_depth(relief_map *map, int camera, const relief_depth_image *image,
@@ -151,7 +160,14 @@ relief_status relief_map_add_cloud(relief_map *map, int lidar, const relief_clou
     return add_scan(map, lidar, cloud, pose, NULL, error);
 }
 
+relief_status relief_map_add_picture(relief_map *map, int camera, const relief_picture *picture,
+                                     const relief_pose *pose, relief_error *error) {
+    TRY(check_call(map, camera, RELIEF_SENSOR_IMAGE, picture->on_device, pose, error));
+    return relief_add_picture(map, &map->sensors[camera], picture, pose, error);
+}
+
 relief_status relief_map_add_frame(relief_map *map, const relief_frame *frame, relief_error *error) {
+    if (frame->picture.pixels) return relief_map_add_picture(map, frame->sensor, &frame->picture, &frame->pose, error);
     const relief_trajectory *trajectory = frame->trajectory.count ? &frame->trajectory : NULL;
     if (frame->image.pixels) return add_image(map, frame->sensor, &frame->image, &frame->pose, trajectory, error);
     TRY(relief_map_reserve_points(map, frame->cloud.count, error));

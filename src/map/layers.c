@@ -30,6 +30,7 @@ relief_label relief_reason_label(relief_reason reason) {
         {"obstacle", "something stands in the cell"},
         {"overhang", "something hangs lower than the robot's height"},
         {"drop", "rays have passed too far under the ground nearby"},
+        {"class", "the rig gives the cell's class this cost"},
     };
     return (unsigned)reason < RELIEF_REASON_COUNT ? labels[reason]
                                                   : (relief_label){"unknown", "the cell has not been seen"};

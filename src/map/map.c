@@ -1,6 +1,7 @@
 /* Creating and destroying a mapper. */
 #include <stdlib.h>
 
+#include "map/attributes.h"
 #include "map/buffers.h"
 #include "map/memory.h"
 #include "map/output.h"
@@ -24,7 +25,8 @@ relief_status relief_map_create(const relief_map_config *config, relief_map **ma
     made->config = *config;
     made->backend = opened;
     made->data.model = relief_map_model(config);
-    if (!relief_window_create(made) || !relief_map_create_buffers(made) || !relief_outputs_create(made)) {
+    if (!relief_window_create(made) || !relief_map_create_buffers(made) || !relief_outputs_create(made) ||
+        !relief_attributes_create(made)) {
         relief_map_destroy(made);
         return OUT_OF_MEMORY(error);
     }
@@ -36,5 +38,6 @@ void relief_map_destroy(relief_map *map) {
     if (!map) return;
     relief_map_release_all(map);
     map->backend->calls->destroy(map->backend);
+    free(map->attributes);
     free(map);
 }

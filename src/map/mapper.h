@@ -29,7 +29,7 @@ typedef struct memory_block {
     memory_kind kind;
 } memory_block;
 
-enum { MAX_BLOCKS = 64 + 2 * RELIEF_LAYER_COUNT + 2 * RELIEF_MAX_SENSORS };
+enum { MAX_BLOCKS = 80 + 2 * RELIEF_LAYER_COUNT + 2 * RELIEF_MAX_SENSORS };
 
 struct relief_map {
     relief_map_config config;
@@ -48,6 +48,7 @@ struct relief_map {
     size_t point_capacity;
     map_sensor sensors[RELIEF_MAX_SENSORS];
     output_layer outputs[RELIEF_LAYER_COUNT];
+    struct map_attributes *attributes; /* NULL if it has none. */
     memory_block blocks[MAX_BLOCKS];
 };
 

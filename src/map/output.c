@@ -1,5 +1,6 @@
 #include "map/output.h"
 
+#include "map/attributes.h"
 #include "map/buffers.h"
 #include "map/memory.h"
 
@@ -35,16 +36,28 @@ static void expire(output_layer *output, bool everywhere) {
     if (everywhere) output->can_update = false;
 }
 
+/* A class can also stop raising a cost, so the raised layers are written whole each time. */
+void relief_outputs_expire_attributes(relief_map *map) {
+    if (!map->attributes) return;
+    map->attributes->current_layers = 0;
+    if (!map->attributes->raises_costs) return;
+    expire(&map->outputs[RELIEF_LAYER_COST], true);
+    expire(&map->outputs[RELIEF_LAYER_REASON], true);
+    expire(&map->outputs[RELIEF_LAYER_INFLATED_COST], true);
+}
+
 void relief_outputs_expire(relief_map *map) {
     const map_data *d = &map->data;
     bool all_changed = d->frame.slid || d->frame.motion.restart || d->state.has_remembered_tiles;
     for (int layer = 0; layer < RELIEF_LAYER_COUNT; layer++)
         expire(&map->outputs[layer], all_changed || follows_datum(layer));
+    relief_outputs_expire_attributes(map);
 }
 
 void relief_outputs_reset(relief_map *map) {
     for (int layer = 0; layer < RELIEF_LAYER_COUNT; layer++)
         expire(&map->outputs[layer], true);
+    relief_outputs_expire_attributes(map);
 }
 
 static void read_out(relief_map *map, readout_kind kind, readout request) {
@@ -52,7 +65,7 @@ static void read_out(relief_map *map, readout_kind kind, readout request) {
     map->backend->calls->read_out(map->backend, &map->data, &request);
 }
 
-static void export_layer(relief_map *map, relief_layer layer) {
+static void export_from_window(relief_map *map, relief_layer layer) {
     output_layer *output = &map->outputs[layer];
     if (output->working_is_current) return;
     readout request = {.layer = layer, .whole = !output->can_update, .out = output->working};
@@ -60,6 +73,20 @@ static void export_layer(relief_map *map, relief_layer layer) {
     if (map->data.state.has_remembered_tiles) read_out(map, RECALL_LAYER, request);
     output->working_is_current = true;
     output->can_update = true;
+}
+
+/* Classes raise the cost and change its reason, so those two are exported together. */
+static void export_layer(relief_map *map, relief_layer layer) {
+    bool is_graded = layer == RELIEF_LAYER_COST || layer == RELIEF_LAYER_REASON;
+    if (!is_graded || !map->attributes || !map->attributes->raises_costs) {
+        export_from_window(map, layer);
+    } else if (!map->outputs[layer].working_is_current) {
+        export_from_window(map, RELIEF_LAYER_COST);
+        export_from_window(map, RELIEF_LAYER_REASON);
+        map->attributes->job.readout = (attribute_readout){.costs = map->outputs[RELIEF_LAYER_COST].working,
+                                                           .reasons = map->outputs[RELIEF_LAYER_REASON].working};
+        relief_attributes_run(map, RAISE_COSTS);
+    }
 }
 
 static void inflate_cost(relief_map *map) {

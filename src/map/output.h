@@ -13,6 +13,9 @@ size_t relief_layer_bytes(const relief_map *map, relief_layer layer);
 /* Marks the layers as out of date where the newest frame has changed them. */
 void relief_outputs_expire(relief_map *map);
 
+/* Marks the attributes as out of date, and the costs that they raise. */
+void relief_outputs_expire_attributes(relief_map *map);
+
 /* Marks the layers as out of date everywhere. */
 void relief_outputs_reset(relief_map *map);
 

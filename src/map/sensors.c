@@ -1,6 +1,7 @@
 /* Adding sensors to a mapper. */
 #include <stdlib.h>
 
+#include "map/attributes.h"
 #include "map/buffers.h"
 #include "map/camera.h"
 #include "map/memory.h"
@@ -13,7 +14,7 @@ relief_status relief_map_reserve_points(relief_map *map, size_t points, relief_e
         return REFUSE(error, "%zu points are too many: a scan may have %d", points, RELIEF_MAX_POINTS);
     if (points <= map->point_capacity) return RELIEF_OK;
     /* Each point gives at most one sample. Sample 0 ends the lists. */
-    if (!relief_map_grow_buffer(map, SAMPLES, points + 1) ||
+    if (!relief_map_grow_buffer(map, SAMPLES, points + 1) || !relief_attributes_reserve_points(map, points) ||
         !map->backend->calls->reserve_input(map->backend, points * PACKED_POINT_BYTES))
         return OUT_OF_MEMORY(error);
     map->point_capacity = points;
@@ -45,10 +46,11 @@ static relief_status add_body_state(relief_map *map, relief_error *error) {
 /* Some mount must fix which way is up. If the user trusts one, no anchor is needed. Otherwise the first lidar is the
  * best choice, since it sees all round and is usually mounted level. */
 static int choose_anchor(const relief_map *map) {
-    int anchor = 0;
+    int anchor = -1;
     for (int i = map->data.model.sensor_count - 1; i >= 0; i--) {
+        if (map->sensors[i].config.type == RELIEF_SENSOR_IMAGE) continue;
         if (map->sensors[i].model.mount_sigma == 0) return -1;
-        if (!map->sensors[i].model.is_camera) anchor = i;
+        if (!map->sensors[i].model.is_camera || anchor < 0 || map->sensors[anchor].model.is_camera) anchor = i;
     }
     return anchor;
 }
@@ -77,8 +79,12 @@ relief_status relief_map_add_sensor(relief_map *map, const relief_sensor_config 
     *added = (map_sensor){.config = *config, .model = common_model(config, model->sensor_count)};
     if (added->model.is_camera)
         TRY(relief_camera_prepare(map, added, error));
+    else if (config->type == RELIEF_SENSOR_IMAGE)
+        relief_camera_prepare_for_pictures(added);
     else
         TRY(prepare_lidar(map, &added->model, error));
+    if (!relief_attributes_reserve_pixels(map, (size_t)added->model.width * added->model.height))
+        return OUT_OF_MEMORY(error);
     if (!relief_outputs_reserve_inflation(map)) return OUT_OF_MEMORY(error);
     TRY(add_body_state(map, error));
     *index = model->sensor_count++;

@@ -1,4 +1,6 @@
 /* The mapper's and the sensors' settings: their defaults, limits and help. */
+#include <relief/attributes.h>
+
 #include "base/pool.h"
 #include "base/setting.h"
 #include "map/mapper.h"
@@ -17,12 +19,13 @@ relief_map_config relief_map_default_config(void) {
 
 relief_sensor_config relief_sensor_default_config(relief_sensor_type type) {
     bool is_camera = type == RELIEF_SENSOR_DEPTH;
+    float max_range_without_depth = type == RELIEF_SENSOR_IMAGE ? 15 : 100;
     return (relief_sensor_config){
         .type = type,
         .mount = {0, 0, 0, 0, 0, 0, 1},
         .mount_sigma_deg = 2,
         .min_range = 0.3f,
-        .max_range = is_camera ? 5.5f : 100,
+        .max_range = is_camera ? 5.5f : max_range_without_depth,
         .noise = {.constant = is_camera ? 0.001f : 0.02f, .quadratic = is_camera ? 0.002f : 0, .angular_deg = 0.02f},
         .intrinsics = {NAN, NAN, NAN, NAN},
         .depth_scale = 0.001f,
@@ -55,7 +58,8 @@ static const relief_setting map_settings[] = {
 
 #define CONFIG relief_sensor_config
 static const relief_setting sensor_settings[] = {
-    CHOICE(type, RELIEF_SENSOR_LIDAR, "the kind of sensor", NAMES("depth", "lidar")),
+    CHOICE(type, RELIEF_SENSOR_IMAGE, "the kind of sensor; an image paints a layer, by default out to 15 m",
+           NAMES("depth", "lidar", "image")),
     NUMBERS(mount, DOUBLE, 7, -100, 100, "", "x, y, z, qx, qy, qz, qw in the base frame; a camera looks along its z"),
     NUMBER(mount_sigma_deg, FLOAT, 0, 10, "degrees", "how far off the mount's pitch and roll may be; 0 trusts them"),
     NUMBER(min_range, FLOAT, 0, 1000, "m", "nearer returns are dropped"),
@@ -107,6 +111,7 @@ relief_status relief_map_check_config(const relief_map_config *config, relief_er
                       config->inflation.inscribed);
     if (reach > FAR_FROM_LETHAL - 1)
         return REFUSE(error, "inflation.radius is %.0f cells, but may be at most %d", reach, FAR_FROM_LETHAL - 1);
+    TRY(relief_attribute_check_config(&config->attributes, error));
     return check_body(&config->robot, error);
 }
 
@@ -117,7 +122,7 @@ relief_status relief_sensor_check_config(const relief_sensor_config *config, rel
         return REFUSE(error, "the last four numbers of mount must be a unit quaternion: qx, qy, qz, qw");
     if (config->min_range >= config->max_range)
         return REFUSE(error, "min_range is %g m, which is not below max_range", config->min_range);
-    if (config->type != RELIEF_SENSOR_DEPTH) return RELIEF_OK;
+    if (config->type == RELIEF_SENSOR_LIDAR) return RELIEF_OK;
     if (!(config->intrinsics.fx >= 1 && config->intrinsics.fy >= 1) ||
         isnan(config->intrinsics.cx + config->intrinsics.cy))
         return REFUSE(error, "a camera needs intrinsics: fx, fy, cx and cy, in pixels");

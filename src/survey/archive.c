@@ -1,5 +1,6 @@
 /* Saves or loads a survey, a block at a time. */
 #include "base/serialise.h"
+#include "map/attribute_archive.h"
 #include "map/version_1.h"
 #include "survey/regrade.h"
 
@@ -13,6 +14,20 @@ static relief_status complete_block(tile_store *store, const sparse_cell *block,
         TRY(relief_store_put(store, &p, error));
     }
     return RELIEF_OK;
+}
+
+static void exchange_block_records(const relief_survey *survey, relief_archive *a, const sparse_cell *block) {
+    int places[RELIEF_MAX_ATTRIBUTES];
+    int count = relief_archived_attributes(survey->map, a, places);
+    for (int i = 0; i < count; i++) {
+        for (uint64_t left = block->value; left && a->status == RELIEF_OK; left &= left - 1) {
+            attribute_tile *records = NULL;
+            a->status = relief_store_records(&survey->store, block->at[0] * BLOCK_SIDE + lowest_bit(left) % BLOCK_SIDE,
+                                             block->at[1] * BLOCK_SIDE + lowest_bit(left) / BLOCK_SIDE, places[i],
+                                             a->is_loading, &records, a->error);
+            relief_exchange_records(a, records, 1, 0);
+        }
+    }
 }
 
 static void exchange_block(relief_survey *survey, relief_archive *a, int version, size_t number) {
@@ -36,6 +51,7 @@ static void exchange_block(relief_survey *survey, relief_archive *a, int version
         a->status = relief_store_block_layer(store, block, layer, a->is_loading, &values, a->error);
         relief_exchange_layer(a, row, values, BLOCK_CELLS);
     }
+    exchange_block_records(survey, a, block);
     if (version == 1 && a->status == RELIEF_OK) a->status = complete_block(store, block, a->error);
     /* The bounds are worked out again from what was loaded, so that no cell can lie outside them. */
     if (a->is_loading && a->status == RELIEF_OK) a->status = relief_bound_block(survey, block, a->error);

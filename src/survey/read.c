@@ -1,7 +1,7 @@
 /* Reads regions of a survey's layers. */
 #include <stdlib.h>
 
-#include "survey/survey.h"
+#include "survey/attributes.h"
 
 /* Cells. With the inflation's border, a region's side must still fit an int. */
 enum { MAX_REGION_SIDE = 1 << 30 };
@@ -58,11 +58,48 @@ static const uint8_t *tile_tilts(const relief_survey *survey, int layer, int64_t
     return (const uint8_t *)tilts;
 }
 
+/* Works out the costs or the reasons as the classes raise them. Gives NULL like tile_values. */
+static const uint8_t *tile_grades(const relief_survey *survey, int layer, int64_t x, int64_t y, uint8_t *memory) {
+    uint8_t *costs = memory;
+    uint8_t *reasons = memory + TILE_CELLS;
+    const uint8_t *stored = tile_values(survey, RELIEF_LAYER_COST, x, y);
+    if (!stored) return NULL;
+    memcpy(costs, stored, TILE_CELLS);
+    stored = tile_values(survey, RELIEF_LAYER_REASON, x, y);
+    if (!stored) return NULL;
+    memcpy(reasons, stored, TILE_CELLS);
+    relief_raise_surveyed_costs(survey, x, y, costs, reasons);
+    return layer == RELIEF_LAYER_COST ? costs : reasons;
+}
+
+/* What is read: an attribute's layer, or else `layer`. */
+typedef struct layer_choice {
+    relief_layer layer;
+    const relief_attribute_layer *attribute;
+} layer_choice;
+
+/* Lends a tile's values, which may lie in `memory`. Gives NULL like tile_values, but never for an attribute. */
+static const uint8_t *lend_values(const relief_survey *survey, layer_choice choice, int64_t x, int64_t y,
+                                  float memory[TILE_CELLS]) {
+    if (choice.attribute) {
+        relief_export_surveyed_tile(survey, choice.attribute, x, y, memory);
+        return (const uint8_t *)memory;
+    }
+    if (exported_kind(choice.layer) == TILT_LAYER) return tile_tilts(survey, choice.layer, x, y, memory);
+    bool is_graded = choice.layer == RELIEF_LAYER_COST || choice.layer == RELIEF_LAYER_REASON;
+    if (is_graded && survey->map->attributes && survey->map->attributes->raises_costs)
+        return tile_grades(survey, choice.layer, x, y, (uint8_t *)memory);
+    return tile_values(survey, choice.layer, x, y);
+}
+
 /* Copies `count` values from a row of a tile, starting at `place`. Without a tile they are unknown. */
-static void read_run(const relief_survey *survey, const uint8_t *from, relief_layer layer, int place, int count,
+static void read_run(const relief_survey *survey, const uint8_t *from, layer_choice choice, int place, int count,
                      void *out) {
+    relief_layer layer = choice.layer;
     if (!from) {
         fill_unknown(layer, out, (size_t)count);
+    } else if (choice.attribute) {
+        memcpy(out, from + place * ATTRIBUTE_VALUE_BYTES, (size_t)count * ATTRIBUTE_VALUE_BYTES);
     } else if (is_float_layer(layer)) {
         float offset = survey_offset(layer, survey->height_error);
         for (int i = 0; i < count; i++)
@@ -73,8 +110,8 @@ static void read_run(const relief_survey *survey, const uint8_t *from, relief_la
 }
 
 /* It goes tile by tile, so that each is looked up once. */
-static void read_stored(const relief_survey *survey, relief_layer layer, relief_region region, uint8_t *values) {
-    size_t value_bytes = exported_bytes(layer);
+static void read_stored(const relief_survey *survey, layer_choice choice, relief_region region, uint8_t *values) {
+    size_t value_bytes = choice.attribute ? ATTRIBUTE_VALUE_BYTES : exported_bytes(choice.layer);
     for (int64_t y = 0; y < region.height;) {
         int row = (int)((region.row + y) & (TILE - 1));
         int rows = min_int(TILE - row, (int)(region.height - y));
@@ -83,11 +120,10 @@ static void read_stored(const relief_survey *survey, relief_layer layer, relief_
             int columns = min_int(TILE - column, (int)(region.width - x));
             int64_t tile_x = (region.column + x - column) / TILE;
             int64_t tile_y = (region.row + y - row) / TILE;
-            float tilts[TILE_CELLS];
-            const uint8_t *from = exported_kind(layer) == TILT_LAYER ? tile_tilts(survey, layer, tile_x, tile_y, tilts)
-                                                                     : tile_values(survey, layer, tile_x, tile_y);
+            float memory[TILE_CELLS];
+            const uint8_t *from = lend_values(survey, choice, tile_x, tile_y, memory);
             for (int k = 0; k < rows; k++)
-                read_run(survey, from, layer, (row + k) * TILE + column, columns,
+                read_run(survey, from, choice, (row + k) * TILE + column, columns,
                          values + ((y + k) * region.width + x) * value_bytes);
             x += columns;
         }
@@ -109,7 +145,7 @@ static relief_status read_inflated(const relief_survey *survey, relief_region re
     job.along_rows = cost + cells;
     job.inflated = cost + 2 * cells;
     relief_region with_border = {region.column - border, region.row - border, job.width, job.height};
-    read_stored(survey, RELIEF_LAYER_COST, with_border, cost);
+    read_stored(survey, (layer_choice){.layer = RELIEF_LAYER_COST}, with_border, cost);
 
     uint16_t scratch[INFLATION_SPAN];
     for (int y = 0; y < job.height; y++)
@@ -123,15 +159,27 @@ static relief_status read_inflated(const relief_survey *survey, relief_region re
     return RELIEF_OK;
 }
 
+static relief_status read_region(const relief_survey *survey, layer_choice choice, relief_region region, void *values,
+                                 relief_error *error) {
+    if ((uint64_t)region.width >= MAX_REGION_SIDE || (uint64_t)region.height >= MAX_REGION_SIDE)
+        return REFUSE(error, "the region's size is negative or too large");
+    if (choice.layer == RELIEF_LAYER_INFLATED_COST)
+        TRY(read_inflated(survey, region, values, error));
+    else
+        read_stored(survey, choice, region, values);
+    const read_failure *failure = survey->failure;
+    return failure->status == RELIEF_OK ? RELIEF_OK : FAIL(error, failure->status, "%s", failure->error.message);
+}
+
 relief_status relief_survey_read(const relief_survey *survey, relief_layer layer, relief_region region, void *values,
                                  relief_error *error) {
     if ((unsigned)layer >= RELIEF_LAYER_COUNT) return REFUSE(error, "there is no layer %d", layer);
-    if ((uint64_t)region.width >= MAX_REGION_SIDE || (uint64_t)region.height >= MAX_REGION_SIDE)
-        return REFUSE(error, "the region's size is negative or too large");
-    if (layer == RELIEF_LAYER_INFLATED_COST)
-        TRY(read_inflated(survey, region, values, error));
-    else
-        read_stored(survey, layer, region, values);
-    const read_failure *failure = survey->failure;
-    return failure->status == RELIEF_OK ? RELIEF_OK : FAIL(error, failure->status, "%s", failure->error.message);
+    return read_region(survey, (layer_choice){.layer = layer}, region, values, error);
+}
+
+relief_status relief_survey_read_attribute(const relief_survey *survey, const char *name, relief_region region,
+                                           void *values, relief_error *error) {
+    const relief_attribute_layer *layer = relief_attributes_find_layer(survey->map, name);
+    if (!layer) return REFUSE(error, "the map has no layer of your own named %.64s", name);
+    return read_region(survey, (layer_choice){.attribute = layer}, region, values, error);
 }

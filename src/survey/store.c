@@ -6,6 +6,7 @@ enum {
     PAGE_BYTES = BLOCK_CELLS * sizeof(float),
     BYTE_LAYERS_PER_PAGE = PAGE_BYTES / BLOCK_CELLS,
     BLOCK_PAGES = PATCH_FLOATS + (PATCH_BYTES + BYTE_LAYERS_PER_PAGE - 1) / BYTE_LAYERS_PER_PAGE,
+    ATTRIBUTE_PAGES = BLOCK_TILES * sizeof(attribute_tile) / PAGE_BYTES,
     CACHED_PAGES = 8191 /* It is a prime, so that the pages of any one layer can fill the cache. */
 };
 
@@ -22,8 +23,8 @@ struct page_cache {
     uint8_t pages[CACHED_PAGES][PAGE_BYTES];
 };
 
-relief_status relief_store_create(tile_store *store, relief_error *error) {
-    *store = (tile_store){.cache = calloc(1, sizeof *store->cache)};
+relief_status relief_store_create(tile_store *store, int attributes, relief_error *error) {
+    *store = (tile_store){.cache = calloc(1, sizeof *store->cache), .attributes = attributes};
     return store->cache ? RELIEF_OK : OUT_OF_MEMORY(error);
 }
 
@@ -49,11 +50,15 @@ static relief_status load_page(struct page_cache *cache, size_t page, bool will_
     return RELIEF_OK;
 }
 
+static size_t first_page_of(const tile_store *store, const sparse_cell *block) {
+    return sparse_grid_index(&store->blocks, block) * (BLOCK_PAGES + store->attributes * ATTRIBUTE_PAGES);
+}
+
 relief_status relief_store_block_layer(const tile_store *store, const sparse_cell *block, int layer, bool will_change,
                                        uint8_t **values, relief_error *error) {
     size_t slot = (size_t)patch_slot(layer);
     size_t offset = is_float_layer(layer) ? slot * PAGE_BYTES : (size_t)PATCH_FLOATS * PAGE_BYTES + slot * BLOCK_CELLS;
-    size_t page = sparse_grid_index(&store->blocks, block) * BLOCK_PAGES + offset / PAGE_BYTES;
+    size_t page = first_page_of(store, block) + offset / PAGE_BYTES;
     TRY(load_page(store->cache, page, will_change, values, error));
     *values += offset % PAGE_BYTES;
     return RELIEF_OK;
@@ -94,11 +99,30 @@ relief_status relief_store_get(const tile_store *store, int64_t x, int64_t y, pa
     return RELIEF_OK;
 }
 
+static void mark_unsaved(const tile_store *store, const sparse_cell *block) {
+    size_t index = sparse_grid_index(&store->blocks, block);
+    if (index < store->is_saved.size) ((bool *)store->is_saved.data)[index] = false;
+}
+
+relief_status relief_store_records(const tile_store *store, int64_t x, int64_t y, int attribute, bool will_change,
+                                   attribute_tile **records, relief_error *error) {
+    _Static_assert(PAGE_BYTES % sizeof(attribute_tile) == 0, "a tile's records must not straddle two pages");
+    *records = NULL;
+    const sparse_cell *block = block_holding(store, x, y);
+    if (!block) return RELIEF_OK;
+    if (will_change) mark_unsaved(store, block);
+    size_t offset = (size_t)(attribute * BLOCK_TILES + place_in_block(x, y)) * sizeof(attribute_tile);
+    uint8_t *page;
+    TRY(load_page(store->cache, first_page_of(store, block) + BLOCK_PAGES + offset / PAGE_BYTES, will_change, &page,
+                  error));
+    *records = (attribute_tile *)(page + offset % PAGE_BYTES);
+    return RELIEF_OK;
+}
+
 relief_status relief_store_put(tile_store *store, const patch *p, relief_error *error) {
     sparse_cell *block;
     TRY(relief_sparse_grid_find_or_add(&store->blocks, block_of(p->at[0]), block_of(p->at[1]), &block, error));
-    size_t index = sparse_grid_index(&store->blocks, block);
-    if (index < store->is_saved.size) ((bool *)store->is_saved.data)[index] = false;
+    mark_unsaved(store, block);
     int place = place_in_block(p->at[0], p->at[1]);
     block->value &= ~((uint64_t)1 << place);
     for (int layer = 0; layer < EXPORTED_LAYER_COUNT; layer++) {

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "map/attributes.h"
 #include "map/memory.h"
 #include "map/output.h"
 
@@ -14,7 +15,8 @@ relief_status relief_survey_create(relief_map *map, relief_survey **survey, reli
                             .slides = map->slides,
                             .stored_bounds = {{INT64_MAX, INT64_MAX}, {INT64_MIN, INT64_MIN}},
                             .failure = calloc(1, sizeof *made->failure)};
-    relief_status status = made->failure ? relief_store_create(&made->store, error) : OUT_OF_MEMORY(error);
+    relief_status status =
+        made->failure ? relief_store_create(&made->store, map->config.attributes.count, error) : OUT_OF_MEMORY(error);
     if (status == RELIEF_OK)
         *survey = made;
     else
@@ -26,6 +28,7 @@ void relief_survey_destroy(relief_survey *survey) {
     if (!survey) return;
     backend *owner = survey->map->backend;
     if (survey->captured) owner->calls->release(owner, survey->captured, VISIBLE_MEMORY);
+    if (survey->captured_records) owner->calls->release(owner, survey->captured_records, VISIBLE_MEMORY);
     relief_store_destroy(&survey->store);
     free(survey->failure);
     free(survey);
@@ -81,6 +84,37 @@ static bool has_just_entered(const map_data *d, int64_t x, int64_t y) {
     return d->frame.motion.restart || column < 0 || column >= d->model.tiles || row < 0 || row >= d->model.tiles;
 }
 
+/* Copies the records of a patch to the store, or from it. */
+static relief_status move_records(const tile_store *store, const attribute_patch *p, attribute_tile *records,
+                                  relief_error *error) {
+    bool is_leaving = p->state == EXPORTED;
+    for (int attribute = 0; attribute < store->attributes; attribute++) {
+        attribute_tile *stored;
+        TRY(relief_store_records(store, p->at[0], p->at[1], attribute, is_leaving, &stored, error));
+        if (stored && is_leaving) *stored = records[attribute];
+        if (stored && !is_leaving) records[attribute] = *stored;
+    }
+    return RELIEF_OK;
+}
+
+/* The attributes go with the tile's heights, which have just been exchanged. */
+static relief_status exchange_records(relief_survey *survey, int tile_x, int tile_y, relief_error *error) {
+    const map_data *d = &survey->map->data;
+    const attribute_state *state = &survey->map->attributes->job.state;
+    int ring = ring_index(d, &d->state.window, tile_x, tile_y);
+    attribute_patch *p = state->patches + ring;
+    attribute_tile *records = state->patch_tiles + ring * state->count;
+    if (p->state == EXPORTED) {
+        TRY(move_records(&survey->store, p, records, error));
+        p->state = NO_PATCH;
+    }
+    int64_t x = d->state.window.at[0] + tile_x;
+    int64_t y = d->state.window.at[1] + tile_y;
+    if (!has_just_entered(d, x, y) || !relief_store_holds(&survey->store, x, y)) return RELIEF_OK;
+    *p = (attribute_patch){.at = {x, y}, .things = UINT64_MAX, .state = REMEMBERED};
+    return move_records(&survey->store, p, records, error);
+}
+
 /* A tile that enters the window takes the place in the ring of one that has left, so they use the same patch. */
 static relief_status exchange_patch(relief_survey *survey, int tile_x, int tile_y, relief_error *error) {
     map_data *d = &survey->map->data;
@@ -96,7 +130,7 @@ static relief_status exchange_patch(relief_survey *survey, int tile_x, int tile_
         p->state = REMEMBERED;
     }
     d->state.has_remembered_tiles |= p->state >= REMEMBERED;
-    return RELIEF_OK;
+    return survey->map->attributes ? exchange_records(survey, tile_x, tile_y, error) : RELIEF_OK;
 }
 
 relief_status relief_survey_drain(relief_survey *survey, relief_error *error) {
@@ -117,6 +151,17 @@ relief_status relief_survey_drain(relief_survey *survey, relief_error *error) {
     return is_timely ? RELIEF_OK : REFUSE(error, "cells were lost: drain the survey after every frame");
 }
 
+static bool capture_records(relief_survey *survey, size_t tiles) {
+    relief_map *map = survey->map;
+    size_t bytes = tiles * survey->store.attributes * sizeof(attribute_tile);
+    if (!survey->captured_records)
+        survey->captured_records = map->backend->calls->allocate(map->backend, bytes, VISIBLE_MEMORY);
+    if (!survey->captured_records) return false;
+    map->attributes->job.readout = (attribute_readout){.out = survey->captured_records};
+    relief_attributes_run(map, READ_TILES);
+    return true;
+}
+
 relief_status relief_survey_capture(relief_survey *survey, relief_error *error) {
     TRY(relief_survey_drain(survey, error));
     relief_map *map = survey->map;
@@ -124,7 +169,7 @@ relief_status relief_survey_capture(relief_survey *survey, relief_error *error) 
     size_t tiles = (size_t)d->model.tiles * d->model.tiles;
     if (!survey->captured)
         survey->captured = map->backend->calls->allocate(map->backend, tiles * sizeof(patch), VISIBLE_MEMORY);
-    if (!survey->captured) return OUT_OF_MEMORY(error);
+    if (!survey->captured || (map->attributes && !capture_records(survey, tiles))) return OUT_OF_MEMORY(error);
     map->backend->calls->read_out(map->backend, d, &(readout){.kind = READ_PATCHES, .out = survey->captured});
     TRY(relief_map_copy(map, &survey->height_error, &d->state.global->height_error, sizeof(double), error));
 

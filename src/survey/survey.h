@@ -29,9 +29,10 @@ struct relief_survey {
     /* The window as it was captured. It hides the store's tiles until the window next slides. */
     bool is_captured;
     patch *captured;
-    int64_t captured_at[2];      /* The window's first tile. */
-    cell_bounds captured_bounds; /* These hold the known cells of both the store and the window. */
-    double height_error;         /* Metres. Stored heights leave it out. */
+    attribute_tile *captured_records; /* In the same order. NULL without attributes. */
+    int64_t captured_at[2];           /* The window's first tile. */
+    cell_bounds captured_bounds;      /* These hold the known cells of both the store and the window. */
+    double height_error;              /* Metres. Stored heights leave it out. */
 };
 
 /* Widens the bounds to hold the known cells of the tile that lies at `tile_place`. */

@@ -17,7 +17,7 @@ from page import Page
 from scene import RELIEF, RIG, edit, lidar_scan, relief, run_map, value_at
 
 MARKUP = "</script><img src=x onerror=alert(1)><!--é"
-REASONS = "open slope step roughness obstacle overhang drop".split()
+REASONS = "open slope step roughness obstacle overhang drop class".split()
 
 
 @pytest.fixture(scope="module")

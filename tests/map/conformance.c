@@ -6,6 +6,7 @@
  *
  * Usage: conformance [--cuda-only] [--stages].  With --stages, it compares stage by stage even if the hashes agree. */
 #include <inttypes.h>
+#include <relief/attributes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -40,6 +41,12 @@ static void hash_frame(uint64_t *hash, relief_map *map, bool every_layer) {
         relief_grid grid = relief_map_layer(map, layer);
         hash_bytes(hash, grid.values, relief_layer_describe(layer).value_bytes * grid.width * grid.height);
     }
+    relief_attribute_layer layers[RELIEF_MAX_ATTRIBUTE_LAYERS];
+    int count = every_layer ? relief_attribute_layers(relief_map_attributes(map), layers) : 0;
+    for (int i = 0; i < count; i++) {
+        relief_grid grid = relief_map_attribute(map, layers[i].name);
+        hash_bytes(hash, grid.values, sizeof(float) * grid.width * grid.height);
+    }
     relief_frame_report report;
     require_ok(relief_map_report(map, &report, &replay_error));
     float height_error = (float)report.height_error;
@@ -52,6 +59,16 @@ static void hash_survey(uint64_t *hash, replay *run) {
         relief_region extent;
         void *values = replay_read_survey(run, layer, &extent);
         hash_bytes(hash, values, (size_t)(extent.width * extent.height) * relief_layer_describe(layer).value_bytes);
+        free(values);
+    }
+    relief_region extent = relief_survey_extent(run->survey);
+    relief_attribute_layer layers[RELIEF_MAX_ATTRIBUTE_LAYERS];
+    int count = relief_attribute_layers(relief_map_attributes(run->map), layers);
+    for (int i = 0; i < count; i++) {
+        size_t bytes = (size_t)(extent.width * extent.height) * sizeof(float);
+        void *values = malloc(bytes);
+        require_ok(relief_survey_read_attribute(run->survey, layers[i].name, extent, values, &replay_error));
+        hash_bytes(hash, values, bytes);
         free(values);
     }
 }
@@ -76,7 +93,8 @@ static bool hash_variant(variant v, uint64_t *hash, char hardware[NAME_BYTES]) {
     *hash = 0;
     for (int drive = 0; drive < DRIVES; drive++) {
         replay run;
-        if (!replay_start(&run, recorded_drive(drive), v)) return false;
+        const recording *r = recorded_drive(drive);
+        if (!replay_start(&run, drive == DRIVES - 1 ? with_attributes(r) : r, v)) return false;
         snprintf(hardware, NAME_BYTES, "%s", relief_map_describe(run.map).hardware);
         hash_replay(hash, &run);
         replay_stop(&run);
@@ -100,7 +118,7 @@ static bool print_first_difference(variant v) {
         replay_stop(&other);
         if (differs) return true;
     }
-    puts("  run stage by stage, it agrees in every layer");
+    puts("  run stage by stage, it agrees in every layer, so the attributes may differ");
     return false;
 }
 

@@ -1,6 +1,7 @@
 #include "replay.h"
 
 #include <relief/archive.h>
+#include <relief/attributes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -84,6 +85,46 @@ const recording *recorded_drive(int number) {
         if (frame->sensor == FLOAT_CAMERA) convert_to_floats(&frame->image, memory);
     }
     return r;
+}
+
+/* ---- Attributes ---- */
+
+enum { NUMBER, COLOUR, FEW_CLASSES, MANY_CLASSES, ATTRIBUTES };
+
+const recording *with_attributes(const recording *r) {
+    static recording copy;
+    copy = *r;
+    copy.rig.config.attributes =
+        (relief_attribute_config){.count = ATTRIBUTES,
+                                  .list = {{.name = "number"},
+                                           {.name = "colour", .type = RELIEF_ATTRIBUTE_COLOUR},
+                                           {.name = "few", .type = RELIEF_ATTRIBUTE_CLASS},
+                                           {.name = "many", .type = RELIEF_ATTRIBUTE_CLASS}},
+                                  .class_count = 3,
+                                  .classes = {{.attribute = FEW_CLASSES, .id = 191, .cost = 60},
+                                              {.attribute = MANY_CLASSES, .id = 5, .cost = RELIEF_COST_LETHAL},
+                                              {.attribute = MANY_CLASSES, .id = 0, .is_ignored = true}}};
+    return &copy;
+}
+
+/* The numbers straddle two coordinates, so they are of every size, and some are NaN. */
+static void add_fields(relief_cloud *cloud) {
+    const char *bytes = cloud->points;
+    cloud->fields[NUMBER] = (relief_field){bytes + 2, cloud->point_bytes, RELIEF_FORMAT_F32};
+    cloud->fields[COLOUR] = (relief_field){bytes + 4, cloud->point_bytes, RELIEF_FORMAT_BGR8};
+    cloud->fields[FEW_CLASSES] = (relief_field){bytes + 7, cloud->point_bytes, RELIEF_FORMAT_U8};
+    cloud->fields[MANY_CLASSES] = (relief_field){bytes + 1, cloud->point_bytes, RELIEF_FORMAT_U8};
+}
+
+static void add_depth_as_picture(replay *run, const relief_frame *frame, int attribute) {
+    relief_picture picture = {.pixels = frame->image.pixels,
+                              .width = frame->image.width,
+                              .height = frame->image.height,
+                              .pixel_bytes = frame->image.format == RELIEF_DEPTH_F32 ? 4 : 2,
+                              .format = attribute == NUMBER ? RELIEF_FORMAT_U16 : RELIEF_FORMAT_U8,
+                              .attribute = attribute,
+                              .on_device = frame->image.on_device};
+    require_ok(relief_map_add_picture(run->map, frame->sensor, &picture, &frame->pose, &replay_error));
 }
 
 /* ---- Frames in device memory ---- */
@@ -174,7 +215,10 @@ void replay_add_frame(replay *run, int frame) {
         copy.cloud.time.other_pose.position[2] += height_error;
     }
     if (run->variant.on_device) move_to_device(run, &copy, r->bytes[recorded]);
+    bool has_attributes = run->rig.config.attributes.count > 0;
+    if (has_attributes && !copy.image.pixels) add_fields(&copy.cloud);
     require_ok(relief_map_add_frame(run->map, &copy, &replay_error));
+    if (has_attributes && copy.image.pixels) add_depth_as_picture(run, &copy, frame % ATTRIBUTES);
 }
 
 void replay_end_frame(replay *run) {

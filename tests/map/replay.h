@@ -17,6 +17,10 @@ typedef struct recording {
 /* The recording lasts until the program ends. */
 const recording *recorded_drive(int number);
 
+/* The same with attributes of every type, whose values are bytes of its points and pixels. Each call replaces the last.
+ */
+const recording *with_attributes(const recording *r);
+
 /* A replay drives out, and then back by every third frame with an error in its height. */
 static inline int replay_length(const recording *r) { return r->count + r->count / 3; }
 

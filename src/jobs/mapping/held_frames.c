@@ -3,6 +3,7 @@
 
 #include <libdeflate.h>
 #include <math.h>
+#include <relief/attributes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -72,18 +73,35 @@ static uint32_t cloud_checksum(const relief_cloud *cloud) {
     return checksum;
 }
 
+/* The first bytes of the middle row's pixels tell one picture from another. */
+static uint32_t picture_checksum(const relief_picture *picture) {
+    size_t pixel_bytes = picture->pixel_bytes ? picture->pixel_bytes : relief_format_bytes(picture->format);
+    size_t row_bytes = picture->row_bytes ? picture->row_bytes : pixel_bytes * picture->width;
+    const char *row = (const char *)picture->pixels + row_bytes * (size_t)(picture->height / 2);
+    uint32_t checksum = 0;
+    for (size_t i = 0; i < (size_t)picture->width; i += (size_t)picture->width / MARK_POINTS + 1)
+        checksum = libdeflate_crc32(checksum, row + i * pixel_bytes, 1);
+    return checksum;
+}
+
 /* Every return counts. Two runs of a simulator may differ only in the few returns that hit a new obstacle. */
 static uint64_t frame_id(const relief_frame *frame) {
     uint32_t returns = frame->image.pixels ? image_checksum(frame) : cloud_checksum(&frame->cloud);
+    if (frame->picture.pixels) returns = picture_checksum(&frame->picture);
     return (uint64_t)pose_checksum(&frame->pose) << HALF_BITS | returns;
 }
 
 static bool is_on_device(const relief_frame *frame) {
+    if (frame->picture.pixels) return frame->picture.on_device;
     return frame->image.pixels ? frame->image.on_device : frame->cloud.on_device;
 }
 
 relief_status relief_held_frames_add(held_frames *held, const relief_frame *frame, relief_error *error) {
     held->last_mark = relief_frame_mark(frame);
+    return relief_held_frames_list(held, frame, error);
+}
+
+relief_status relief_held_frames_list(held_frames *held, const relief_frame *frame, relief_error *error) {
     if (is_on_device(frame)) return RELIEF_OK;
     uint64_t id = frame_id(frame);
     return relief_buffer_append(&held->ids, &id, sizeof id, error);

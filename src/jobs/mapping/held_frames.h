@@ -23,6 +23,9 @@ uint32_t relief_frame_mark(const relief_frame *frame);
 
 relief_status relief_held_frames_add(held_frames *held, const relief_frame *frame, relief_error *error);
 
+/* The same for a picture, which does not count as the last frame. */
+relief_status relief_held_frames_list(held_frames *held, const relief_frame *frame, relief_error *error);
+
 /* Call it once after loading. Only the frames that are held by then can be found. */
 relief_status relief_held_frames_index(held_frames *held, relief_error *error);
 bool relief_held_frames_contain(const held_frames *held, const relief_frame *frame);

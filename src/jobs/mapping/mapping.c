@@ -93,8 +93,16 @@ static void add_to_totals(relief_mapping_totals *totals, const relief_frame *fra
         sensor->size_to_hold = fmax(sensor->size_to_hold, report->size_to_hold);
 }
 
+/* A picture has no returns and does not move the window, so it counts only as a frame of its sensor. */
+static relief_status add_picture(relief_mapping *mapping, const relief_frame *frame, relief_error *error) {
+    TRY(relief_map_add_frame(mapping->map, frame, error));
+    mapping->totals.sensors[frame->sensor].frames++;
+    return relief_held_frames_list(&mapping->held, frame, error);
+}
+
 relief_status relief_mapping_add(relief_mapping *mapping, const relief_frame *frame, relief_error *error) {
     if (mapping->is_cloud) return REFUSE(error, "the map of a whole cloud takes no frames");
+    if (frame->picture.pixels) return add_picture(mapping, frame, error);
     relief_frame_report report;
     TRY(relief_latest_returns_ask(&mapping->returns, mapping->map, frame, error));
     TRY(relief_map_add_frame(mapping->map, frame, error));

@@ -11,6 +11,7 @@
 #include "formats/archive/archive_file.h"
 #include "formats/archive/checkpoint_reader.h"
 #include "jobs/mapping/mapping.h"
+#include "jobs/mapping/saved_attributes.h"
 
 enum {
     MAX_SETTING_VALUES = 8,    /* in one setting; a mount has seven */
@@ -24,6 +25,7 @@ enum { SECTION_WINDOW, SECTION_FIRST_LIST, SECTION_SURVEY = SECTION_FIRST_LIST +
 typedef struct saved_state {
     relief_rig saved_rig;
     const relief_rig *new_rig;              /* to resume with */
+    relief_rig completed_rig;               /* that one, with the saved attributes that it lacks */
     int sensor_indexes[RELIEF_MAX_SENSORS]; /* of each saved sensor in the new rig, or -1 */
     bool is_mapping;                        /* the caller has or wants a whole mapping, and not only a mapper */
     relief_map *map;
@@ -56,6 +58,8 @@ static void serialise_rig(relief_archive *archive, relief_rig *rig) {
     robot->body_count = (int)serialise_count(archive, "robot.body", robot->body_count, RELIEF_MAX_BODY_BOXES);
     SERIALISE_ROWS(archive, "robot.body.min", robot->body->min[0], robot->body_count, 3, sizeof *robot->body);
     SERIALISE_ROWS(archive, "robot.body.max", robot->body->max[0], robot->body_count, 3, sizeof *robot->body);
+
+    relief_serialise_attributes(archive, &rig->config.attributes);
 
     rig->sensor_count = (int)serialise_count(archive, "sensors", rig->sensor_count, RELIEF_MAX_SENSORS);
     for (int i = 0; i < rig->sensor_count; i++) {
@@ -232,7 +236,10 @@ static void match_sensors(saved_state *state) {
 /* Creates the mapper or the mapping that the rest of the file is loaded into. */
 static relief_status create_for_loading(saved_state *state, bool file_holds_mapping, relief_error *error) {
     if (state->is_mapping && !file_holds_mapping) return REFUSE(error, "it holds a mapper alone, without a survey");
-    if (!state->new_rig) state->new_rig = &state->saved_rig;
+    state->completed_rig = state->new_rig ? *state->new_rig : state->saved_rig;
+    state->new_rig = &state->completed_rig;
+    TRY(relief_keep_saved_attributes(&state->saved_rig.config.attributes, &state->completed_rig.config.attributes,
+                                     error));
     TRY(check_same_map(&state->saved_rig.config, &state->new_rig->config, error));
     if (state->is_mapping) {
         TRY(relief_mapping_create(state->new_rig, &state->mapping, error));

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "map/cpu/attribute_stages.h"
 #include "map/cpu/stages.h"
 
 enum { VECTOR_BYTES = 64 };
@@ -11,6 +12,7 @@ enum { VECTOR_BYTES = 64 };
 typedef struct cpu_backend {
     backend base;
     const cpu_stages *stages;
+    const cpu_attribute_stages *attribute_stages;
     thread_pool *pool;
 } cpu_backend;
 
@@ -61,6 +63,10 @@ static void read_out(backend *self, const map_data *d, const readout *request) {
     cpu_of(self)->stages->read_out(cpu_of(self)->pool, d, request);
 }
 
+static void run_attributes(backend *self, const map_data *d, const attribute_job *job) {
+    cpu_of(self)->attribute_stages->run(cpu_of(self)->pool, d, job);
+}
+
 /* Every call has done its work when it returns. */
 static relief_status never_fails(backend *self, relief_error *error) {
     (void)self;
@@ -73,16 +79,19 @@ static void destroy(backend *self) {
     free(self);
 }
 
-static const backend_calls calls = {allocate,  release,  copy,        zero,        reserve_input, run_frame,
-                                    run_stage, read_out, never_fails, never_fails, destroy};
+static const backend_calls calls = {allocate,  release,  copy,           zero,        reserve_input, run_frame,
+                                    run_stage, read_out, run_attributes, never_fails, never_fails,   destroy};
 
 relief_status relief_cpu_open(const relief_map_config *config, backend **opened, relief_error *error) {
     static const cpu_stages *const builds[] = {SIMD_BUILDS(&relief_stages)};
+    static const cpu_attribute_stages *const attribute_builds[] = {SIMD_BUILDS(&relief_attribute_stages)};
     simd_choice simd;
     TRY(relief_simd_choose(config->compute.simd, &simd, error));
     cpu_backend *cpu = malloc(sizeof *cpu);
     if (!cpu) return OUT_OF_MEMORY(error);
-    *cpu = (cpu_backend){.base = {.calls = &calls, .hardware = simd.name}, .stages = builds[simd.build]};
+    *cpu = (cpu_backend){.base = {.calls = &calls, .hardware = simd.name},
+                         .stages = builds[simd.build],
+                         .attribute_stages = attribute_builds[simd.build]};
     relief_status status = relief_pool_create(config->compute.threads, &cpu->pool, error);
     if (status == RELIEF_OK)
         *opened = &cpu->base;

@@ -7,6 +7,7 @@
 
 #include "base/gpu.h"
 #include "map/backend.h"
+#include "map/cuda/attribute_launches.h"
 
 enum { BLOCK_THREADS = 128, BLOCKS_PER_PROCESSOR = 4, UPLOAD_ALIGNMENT = 256 };
 
@@ -186,6 +187,29 @@ static void read_out(backend *self, const map_data *d, const readout *request) {
     launch(gpu, entry, false, gpu->stream, request);
 }
 
+#define TILES_ROW(task, kernel) {task, (const void *)kernel##_entry},
+#define OTHER_ROW(task, kernel, work) TILES_ROW(task, kernel)
+
+/* The job goes through pinned memory, which is free again once all earlier work is done. */
+static void run_attributes(backend *self, const map_data *d, const attribute_job *job) {
+    static const struct {
+        attribute_task task;
+        const void *entry;
+    } stages[] = {ATTRIBUTE_STAGES(OTHER_ROW, TILES_ROW, OTHER_ROW)};
+    cuda_backend *gpu = gpu_of(self);
+    if (finish(self, NULL) != RELIEF_OK) return;
+    if (self->data_is_stale) upload(gpu, d, false);
+    *job->staged = *job;
+    job->staged->map = (const map_data *)gpu->on_device;
+    copy(self, job->on_device, job->staged, sizeof *job);
+    dim3 grid = {gpu->blocks, 1, 1};
+    dim3 block = {BLOCK_THREADS, 1, 1};
+    void *arguments[] = {(void *)&job->on_device, NULL};
+    for (int i = 0; i < LENGTH(stages); i++)
+        if (stages[i].task == job->task)
+            succeeded(gpu, cudaLaunchKernel(stages[i].entry, grid, block, arguments, 0, gpu->stream));
+}
+
 static void destroy(backend *self) {
     cuda_backend *gpu = gpu_of(self);
     release(self, gpu->staged, VISIBLE_MEMORY);
@@ -197,8 +221,8 @@ static void destroy(backend *self) {
     free(gpu);
 }
 
-static const backend_calls calls = {allocate,  release,  copy,    zero,   reserve_input, run_frame,
-                                    run_stage, read_out, failure, finish, destroy};
+static const backend_calls calls = {allocate,  release,  copy,           zero,    reserve_input, run_frame,
+                                    run_stage, read_out, run_attributes, failure, finish,        destroy};
 
 relief_status relief_cuda_open(const relief_map_config *config, backend **opened, relief_error *error) {
     struct cudaDeviceProp properties;
