@@ -22,7 +22,8 @@ typedef enum relief_planning {
 
 typedef struct relief_navigator_config {
     /* The robot, its speeds and its controller. The defaults are the controller's, but robot.turning_radius is NaN:
-     * that is 0 for a differential robot, which then turns on the spot, and otherwise the controller's default. */
+     * that is 0 for a differential robot, which then turns on the spot, and otherwise the controller's default.
+     * robot.margin is 0.1. */
     relief_control_config control;
     relief_drive drive;          /* default RELIEF_DRIVE_ACKERMANN */
     double rotation_speed;       /* radians a second, on the spot. Default 1 */

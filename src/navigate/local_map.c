@@ -7,6 +7,8 @@
 #include "navigate/cells.h"
 
 #define MOVER_LOOKAHEAD 2.0 /* Seconds. */
+#define RIM_WIDTH 0.3 /* Metres from the rim of a drop to where a low sensor proves it. */
+#define MAX_RIM_CELLS 6 /* This bounds the work on fine cells. */
 
 relief_status relief_local_map_create(local_map *local, size_t cells, relief_error *error) {
     local->cost = malloc(cells);
@@ -21,6 +23,23 @@ void relief_local_map_free(local_map *local) {
     free(local->lasting_cost);
     free(local->normal_x);
     free(local->normal_y);
+}
+
+/* A drop is proven only some way past its rim, where rays have gone deep enough. The unseen strip between belongs to
+ * it, and the robot must keep its margin from that too. */
+static void widen_drops(local_map *local, const uint8_t *reasons) {
+    const relief_grid *grid = &local->terrain.cost;
+    const uint8_t *end = reasons + (size_t)grid->width * grid->height;
+    const uint8_t *drop = memchr(reasons, RELIEF_REASON_DROP, (size_t)(end - reasons));
+    for (; drop; drop = memchr(drop + 1, RELIEF_REASON_DROP, (size_t)(end - drop - 1))) {
+        int index = (int)(drop - reasons);
+        double reach = fmin(RIM_WIDTH, MAX_RIM_CELLS * grid->resolution);
+        cell_box box = cells_around(grid, cell_x(grid, index % grid->width), cell_y(grid, index / grid->width), reach);
+        EACH_CELL(box, column, row) {
+            uint8_t *cost = &local->cost[row * grid->width + column];
+            if (*cost == RELIEF_COST_UNKNOWN) *cost = RELIEF_COST_LETHAL;
+        }
+    }
 }
 
 static void clear_vouched_ground(local_map *local, disc vouched) {
@@ -49,6 +68,7 @@ relief_status relief_local_map_copy(local_map *local, relief_map *map, mover_fin
     grid.values = memcpy(local->cost, grid.values, cells);
     local->terrain = (relief_terrain){grid, memcpy(local->normal_x, normal_x, cells * sizeof(float)),
                                       memcpy(local->normal_y, normal_y, cells * sizeof(float))};
+    widen_drops(local, reasons);
     clear_vouched_ground(local, vouched);
     memcpy(local->lasting_cost, local->cost, cells);
     relief_movers_erase(finder, &grid, local->lasting_cost);

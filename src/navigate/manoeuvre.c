@@ -91,7 +91,8 @@ manoeuvre relief_spin(const situation *now, double radians) {
 bool relief_choose_way_out(const situation *now, int attempt, manoeuvre *chosen) {
     static const double bends[] = {0, 0.5, -0.5, 1, -1}; /* Shares of the tightest turn. */
     const navigator_model *model = now->model;
-    double wanted = model->blind_radius - model->body_radius / 2;
+    /* It goes far enough to see what lay too near, and on later attempts up to twice as far. */
+    double wanted = (model->blind_radius - model->body_radius / 2) * fmin(1 + 0.25 * attempt, 2);
     *chosen = (manoeuvre){0};
     for (int way = -1; way <= 1 && chosen->remaining < MIN_WAY_OUT; way += 2)
         for (int i = 0; i < LENGTH(bends); i++) {

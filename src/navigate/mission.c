@@ -92,22 +92,27 @@ void relief_mission_halt(goal_mission *mission, const navigator_model *model, do
 
 /* ---- Setbacks ---- */
 
-/* The first setback at a place only calls for a new route, if one might help. Each later one starts a recovery. */
-static void suffer_setback(goal_mission *mission, const situation *now, bool may_replan, const char *trouble) {
+/* The gentlest thing that might help. */
+typedef enum remedy { REMEDY_REPLAN, REMEDY_BACK_OUT, REMEDY_WAIT } remedy;
+
+/* A new route alone is tried only once at a place. Each other setback starts a recovery. */
+static void suffer_setback(goal_mission *mission, const situation *now, remedy first, const char *trouble) {
     snprintf(mission->trouble, sizeof mission->trouble, "%.*s", REASON_BYTES - 1, trouble);
     forget_route(mission);
-    if (mission->setbacks == 0 ||
-        distance_between(now->motion->at, mission->stuck_at) > NEW_PLACE_RADII * now->model->blind_radius) {
+    double apart = distance_between(now->motion->at, mission->stuck_at);
+    if (mission->setbacks == 0 || (mission->has_had_route && apart > NEW_PLACE_RADII * now->model->blind_radius)) {
         mission->stuck_at = now->motion->at;
         mission->setbacks = 0;
         mission->recoveries = 0;
     }
     mission->setbacks++;
+    mission->has_had_route = false;
+    mission->may_back_out = first != REMEDY_WAIT;
     report(mission, RELIEF_NAVIGATOR_WAITING, mission->trouble);
-    if (may_replan && mission->setbacks == 1) return;
+    if (first == REMEDY_REPLAN && mission->setbacks == 1) return;
     if (mission->recoveries == now->model->config.navigation.recoveries) {
         char when[64];
-        snprintf(when, sizeof when, "after %d tries to get clear", mission->recoveries);
+        snprintf(when, sizeof when, "after %d %s to get clear", mission->recoveries, mission->recoveries == 1 ? "try" : "tries");
         give_up(mission, when, mission->trouble);
         return;
     }
@@ -144,7 +149,7 @@ static void handle_stall(goal_mission *mission, const situation *now) {
         double reach = control->robot.footprint[0] / 2 + 2 * DEAD_END_RADIUS;
         add_dead_end(mission, placement_ahead(centre, direction * reach), DEAD_END_RADIUS, true);
     }
-    suffer_setback(mission, now, !is_held, trouble);
+    suffer_setback(mission, now, is_held ? REMEDY_BACK_OUT : REMEDY_REPLAN, trouble);
 }
 
 static double stall_time(const situation *now) {
@@ -161,7 +166,7 @@ static bool has_stalled(const goal_mission *mission, const situation *now) {
 static void pause_then_back_out(goal_mission *mission, const situation *now) {
     report(mission, RELIEF_NAVIGATOR_WAITING, mission->trouble);
     if (now->time - mission->phase_began < PAUSE_TIME || !relief_motion_is_at_rest(now->motion, now->time)) return;
-    bool has_room = relief_choose_way_out(now, mission->recoveries - 1, &mission->way_out);
+    bool has_room = mission->may_back_out && relief_choose_way_out(now, mission->recoveries - 1, &mission->way_out);
     enter(mission, has_room ? MISSION_BACKING : MISSION_FOLLOWING, now->time);
 }
 
@@ -305,7 +310,7 @@ bool relief_mission_requests_route(goal_mission *mission, const situation *now, 
 static void handle_no_route(goal_mission *mission, const situation *now, const planned_route *route) {
     mission->next_review = now->time + RETRY_PERIOD;
     if (pilot_has_route(&mission->pilot)) return;
-    suffer_setback(mission, now, false, route->problem.message);
+    suffer_setback(mission, now, route->is_goal_blocked ? REMEDY_WAIT : REMEDY_BACK_OUT, route->problem.message);
 }
 
 void relief_mission_answer(goal_mission *mission, const situation *now, planned_route *route) {
@@ -324,4 +329,5 @@ void relief_mission_answer(goal_mission *mission, const situation *now, planned_
     }
     relief_pilot_take_route(&mission->pilot, route);
     mission->plans++;
+    mission->has_had_route = true;
 }

@@ -40,6 +40,8 @@ typedef struct goal_mission {
     int recoveries;
     relief_placement stuck_at;
     char trouble[REASON_BYTES]; /* The latest setback, in words. */
+    bool has_had_route; /* Since that setback. */
+    bool may_back_out;
     manoeuvre way_out;
     dead_end dead_ends[MAX_DEAD_ENDS];
     uint64_t dead_end_count;

@@ -94,6 +94,7 @@ void relief_motion_add_pose(robot_motion *motion, double time, relief_placement 
     if (time <= motion->time) return;
     if (isnan(motion->time)) {
         motion->span_start = time;
+        motion->span_travel = (twist){0};
     } else {
         double turn = remainder(at.yaw - motion->at.yaw, 2 * PI);
         double heading = motion->at.yaw + turn / 2;

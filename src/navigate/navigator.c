@@ -146,6 +146,9 @@ relief_status relief_navigator_add_odometry(relief_navigator *navigator, const r
     relief_placement at;
     TRY(flatten_pose(pose, &at, error));
     pthread_mutex_lock(&navigator->lock);
+    /* One stamp far in the future must not shut out every pose that follows. */
+    if (navigator->motion.time > navigator->watchdog.time + navigator->model.config.navigation.odometry_timeout)
+        navigator->motion.time = NAN;
     relief_motion_add_pose(&navigator->motion, pose->time, at);
     pthread_mutex_unlock(&navigator->lock);
     return RELIEF_OK;

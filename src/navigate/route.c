@@ -4,8 +4,8 @@
 #include "navigate/cells.h"
 
 /* What a plan adds to the controller's margin. The controller knows a footprint only to a cell or so. */
-#define BOLD_MARGIN_CELLS 1.5
-#define CAREFUL_MARGIN_WIDTHS 0.3 /* Of the robot. */
+#define BOLD_MARGIN_CELLS 1.25
+#define CAREFUL_MARGIN_WIDTHS 0.25 /* Of the robot. */
 
 /* Shares of the limit on side slope. */
 #define CAREFUL_SIDE_SLOPE 0.75
@@ -70,6 +70,9 @@ static relief_status plan_once(const relief_plan_config *config, const known_gro
     TRY(relief_planner_create(config, &planner, &route->problem));
     relief_path path;
     relief_status status = relief_plan_tiled(planner, &ground->terrain, ends, &path, &route->problem);
+    if (path.outcome == RELIEF_PLAN_START_BLOCKED)
+        relief_error_set(&route->problem, "the map has an obstacle or too steep a slope right at the robot");
+    route->is_goal_blocked = path.outcome == RELIEF_PLAN_GOAL_BLOCKED;
     double to_beat = route_length(route) ? duration_of(route->poses.data, route_length(route)) - MIN_SAVING : INFINITY;
     if (status == RELIEF_OK && duration_of(path.poses, path.count) < to_beat) {
         route->daring = daring;
@@ -169,18 +172,21 @@ bool relief_route_is_outdated(const navigator_model *model, const local_map *map
     bool has_dared_enough = route->daring != ROUTE_CAREFUL && poses[index].distance > DARING_LENGTHS * footprint[0];
     if (has_dared_enough && last->distance - poses[index].distance > DARING_LENGTHS * footprint[0]) return true;
 
-    double margin = (1 - MARGIN_HYSTERESIS) * margin_of(model, route->daring, map->terrain.cost.resolution);
+    double planned_margin = margin_of(model, route->daring, map->terrain.cost.resolution);
+    double margin = (1 - MARGIN_HYSTERESIS) * planned_margin;
+    double ample_margin = planned_margin + map->terrain.cost.resolution / 2;
+    bool start_is_tight = cost_with_margin(model, map, placement_of(poses), ample_margin) >= RELIEF_COST_LETHAL;
+    bool end_is_tight = cost_with_margin(model, map, placement_of(last), ample_margin) == RELIEF_COST_LETHAL;
+    double near = footprint[0] + footprint[1] + model->body_radius;
     double slope_share = route->daring == ROUTE_CAREFUL ? (CAREFUL_SIDE_SLOPE + 1) / 2 : 1;
     double max_roll = sin(slope_share * control->robot.max_side_slope_deg * DEGREE);
     for (const relief_path_pose *pose = &poses[index]; pose <= last; pose++) {
         relief_placement at = placement_of(pose);
-        /* The planner may have had to drop the margin near an end. */
-        double from_ends = fmin(distance_between(at, placement_of(poses)), distance_between(at, placement_of(last)));
-        bool is_near_an_end = from_ends < footprint[0] + footprint[1] + model->body_radius;
-        bool may_lack_margin =
-            is_near_an_end && (route->daring != ROUTE_CAREFUL || 2 * pose->distance > last->distance);
+        /* The planner drops the margin near an end that lacks it. */
+        bool may_lack_margin = (start_is_tight && distance_between(at, placement_of(poses)) < near) ||
+                               (end_is_tight && distance_between(at, placement_of(last)) < near);
         if (cost_with_margin(model, map, at, may_lack_margin ? 0 : margin) == RELIEF_COST_LETHAL) return true;
-        if (relief_local_map_roll(map, model, at) > max_roll && !may_lack_margin) return true;
+        if (route->daring != ROUTE_HOPEFUL && relief_local_map_roll(map, model, at) > max_roll) return true;
         bool is_close = distance_between(at, base) < model->blind_radius + 2 * model->body_radius;
         if (is_close && route->daring != ROUTE_HOPEFUL && is_on_hidden_ground(model, map, at, base)) return true;
     }

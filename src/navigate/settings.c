@@ -25,6 +25,7 @@ relief_navigator_config relief_navigator_default_config(void) {
                                                      .recoveries = 6,
                                                      .patience = 90}};
     config.control.robot.turning_radius = NAN;
+    config.control.robot.margin = 0.1; /* A map places the rim of a pit only to about a cell. */
     return config;
 }
 

@@ -55,6 +55,7 @@ static void update_actuators(sim_rover *rover, const relief_control_config *conf
     double traction = config->robot.traction;
     double thrust = clamp_double(clamp_double(wanted, -limit, limit) + downhill, -traction, traction);
     state->speed += (thrust - downhill) * dt;
+    if (command->steering == state->steering) return;
 
     double max_steering = atan2(config->robot.wheelbase, config->robot.turning_radius);
     double rate = (clamp_double(command->steering, -max_steering, max_steering) - state->steering) / ACTUATOR_LAG;

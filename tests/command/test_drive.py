@@ -71,3 +71,12 @@ def test_bad_arguments_are_refused_and_write_nothing(tmp_path, arguments, messag
     result = drive(*arguments, "-o", tmp_path / "out")
     assert result.returncode == 2 and message in result.stderr
     assert not list(tmp_path.iterdir())
+
+
+def test_a_differential_rover_takes_its_settings_from_a_rig(tmp_path):
+    rig = tmp_path / "rig.yaml"
+    rig.write_text("robot: {drive: differential, max_step: 0.15}\nspeed: {max: 3}\nclear_start: 2\nmap: {size: 20}\n")
+    result = drive("--course", "asphalt", "--config", rig, "--set", "sampling.rollouts=320", "--json")
+    assert result.returncode == 0, result.stderr
+    (run,) = json.loads(result.stdout)["runs"]
+    assert run["reason"] == "it is at the goal" and 2 < run["metres"] / run["seconds"] < 3
