@@ -90,7 +90,7 @@ static relief_status drive_to_the_end(drive_job *job, int seed, sim_episode *epi
     if (folder) TRY(begin_recording(recorder, episode, error));
     while (episode->result.outcome == SIM_RUNNING) {
         TRY(sim_episode_step(episode, error));
-        if (folder) record_cycle(recorder, episode);
+        if (folder) TRY(record_cycle(recorder, episode, error));
     }
     job->outcomes[episode->result.outcome]++;
     json_t *result = describe_drive(job, seed, episode);

@@ -36,12 +36,12 @@ relief_status begin_recording(drive_recorder *recorder, const sim_episode *episo
     return RELIEF_OK;
 }
 
-/* A path that cannot be copied is left out of the playback. */
-static void show_plan(drive_recorder *recorder, const sim_episode *episode, double time) {
+static relief_status show_plan(drive_recorder *recorder, const sim_episode *episode, double time, relief_error *error) {
     recorder->plans_shown = episode->navigation.plans;
     size_t count = relief_navigator_path(episode->navigator, NULL, 0);
-    relief_path_pose *path = count ? malloc(count * sizeof *path) : NULL;
-    if (!path) return;
+    if (count == 0) return RELIEF_OK;
+    relief_path_pose *path = malloc(count * sizeof *path);
+    if (!path) return OUT_OF_MEMORY(error);
     relief_navigator_path(episode->navigator, path, count);
     relief_placement shown[SHOWN_POSES];
     for (size_t i = 0; i < SHOWN_POSES; i++) {
@@ -50,6 +50,7 @@ static void show_plan(drive_recorder *recorder, const sim_episode *episode, doub
     }
     relief_playback_path(recorder->playback, ROVER, time, RELIEF_PATH_PLANNED, shown, SHOWN_POSES);
     free(path);
+    return RELIEF_OK;
 }
 
 /* The controller is idle by the time that the navigator finds the rover at rest at the goal. */
@@ -63,7 +64,7 @@ static relief_activity activity_of(const sim_episode *episode) {
     return fabs(episode->rover.state.speed) < STANDING_SPEED ? RELIEF_ACTIVITY_WAITING : RELIEF_ACTIVITY_MOVING;
 }
 
-void record_cycle(drive_recorder *recorder, const sim_episode *episode) {
+relief_status record_cycle(drive_recorder *recorder, const sim_episode *episode, relief_error *error) {
     const sim_rover *rover = &episode->rover;
     const relief_command *command = &episode->navigation.control;
     const sim_box *box = episode->course.walker.box;
@@ -76,7 +77,7 @@ void record_cycle(drive_recorder *recorder, const sim_episode *episode) {
         relief_grid cost = relief_map_layer(episode->map, RELIEF_LAYER_COST);
         relief_playback_map(recorder->playback, time, &cost);
     }
-    if (episode->navigation.plans > recorder->plans_shown) show_plan(recorder, episode, time);
+    if (episode->navigation.plans > recorder->plans_shown) TRY(show_plan(recorder, episode, time, error));
     relief_playback_path(recorder->playback, ROVER, time, RELIEF_PATH_PREDICTED, command->prediction,
                          command->prediction_count);
 
@@ -91,6 +92,7 @@ void record_cycle(drive_recorder *recorder, const sim_episode *episode) {
                              [TRANSFER] = rover->load_transfer};
     for (int line = 0; line < LENGTH(values); line++)
         relief_playback_sample(recorder->playback, line, time, values[line]);
+    return RELIEF_OK;
 }
 
 /* The map of the course, and of a margin around it. */

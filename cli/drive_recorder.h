@@ -17,7 +17,7 @@ typedef struct drive_recorder {
 
 /* Start with a recorder that is all zeros but for its title. End it even if this fails. */
 relief_status begin_recording(drive_recorder *recorder, const sim_episode *episode, relief_error *error);
-void record_cycle(drive_recorder *recorder, const sim_episode *episode);
+relief_status record_cycle(drive_recorder *recorder, const sim_episode *episode, relief_error *error);
 relief_status write_recording(drive_recorder *recorder, sim_episode *episode, const char *summary, const char *folder,
                               relief_error *error);
 void end_recording(drive_recorder *recorder);

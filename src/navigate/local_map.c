@@ -7,8 +7,8 @@
 #include "navigate/cells.h"
 
 #define MOVER_LOOKAHEAD 2.0 /* Seconds. */
-#define RIM_WIDTH 0.3 /* Metres from the rim of a drop to where a low sensor proves it. */
-#define MAX_RIM_CELLS 6 /* This bounds the work on fine cells. */
+#define RIM_WIDTH 0.3       /* Metres from the rim of a drop to where a low sensor proves it. */
+#define MAX_RIM_CELLS 6     /* This bounds the work on fine cells. */
 
 relief_status relief_local_map_create(local_map *local, size_t cells, relief_error *error) {
     local->cost = malloc(cells);

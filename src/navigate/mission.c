@@ -112,7 +112,8 @@ static void suffer_setback(goal_mission *mission, const situation *now, remedy f
     if (first == REMEDY_REPLAN && mission->setbacks == 1) return;
     if (mission->recoveries == now->model->config.navigation.recoveries) {
         char when[64];
-        snprintf(when, sizeof when, "after %d %s to get clear", mission->recoveries, mission->recoveries == 1 ? "try" : "tries");
+        snprintf(when, sizeof when, "after %d %s to get clear", mission->recoveries,
+                 mission->recoveries == 1 ? "try" : "tries");
         give_up(mission, when, mission->trouble);
         return;
     }
@@ -313,21 +314,25 @@ static void handle_no_route(goal_mission *mission, const situation *now, const p
     suffer_setback(mission, now, route->is_goal_blocked ? REMEDY_WAIT : REMEDY_BACK_OUT, route->problem.message);
 }
 
-void relief_mission_answer(goal_mission *mission, const situation *now, planned_route *route) {
-    if (route->serial != mission->serial) return;
+/* Such a route would be left behind in braking, so it must be planned again from rest. */
+static bool begins_with_a_stop(const planned_route *route, double speed) {
+    const relief_path_pose *first = route->poses.data;
+    return fabs(speed) > MOVING_SPEED && (isinf(first->curvature) || first->direction * speed < 0);
+}
+
+relief_status relief_mission_answer(goal_mission *mission, const situation *now, planned_route *route,
+                                    relief_error *error) {
+    if (route->serial != mission->serial) return RELIEF_OK;
+    if (route->status != RELIEF_OK) return FAIL(error, route->status, "%s", route->problem.message);
     mission->awaits_route = false;
     if (route_length(route) == 0) {
         handle_no_route(mission, now, route);
-        return;
-    }
-    /* A route that begins with a stop would be left behind in braking, so it is planned again from rest. */
-    const relief_path_pose *first = route->poses.data;
-    double speed = now->predicted.speed;
-    if (fabs(speed) > MOVING_SPEED && (isinf(first->curvature) || first->direction * speed < 0)) {
+    } else if (begins_with_a_stop(route, now->predicted.speed)) {
         forget_route(mission);
-        return;
+    } else {
+        relief_pilot_take_route(&mission->pilot, route);
+        mission->plans++;
+        mission->has_had_route = true;
     }
-    relief_pilot_take_route(&mission->pilot, route);
-    mission->plans++;
-    mission->has_had_route = true;
+    return RELIEF_OK;
 }

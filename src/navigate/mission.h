@@ -40,7 +40,7 @@ typedef struct goal_mission {
     int recoveries;
     relief_placement stuck_at;
     char trouble[REASON_BYTES]; /* The latest setback, in words. */
-    bool has_had_route; /* Since that setback. */
+    bool has_had_route;         /* Since that setback. */
     bool may_back_out;
     manoeuvre way_out;
     dead_end dead_ends[MAX_DEAD_ENDS];
@@ -63,6 +63,7 @@ relief_status relief_mission_step(goal_mission *mission, const situation *now, r
 bool relief_mission_requests_route(goal_mission *mission, const situation *now, route_request *request);
 
 /* It may take the route's memory, and leave other memory in its place. */
-void relief_mission_answer(goal_mission *mission, const situation *now, planned_route *route);
+relief_status relief_mission_answer(goal_mission *mission, const situation *now, planned_route *route,
+                                    relief_error *error);
 
 #endif

@@ -198,8 +198,9 @@ static relief_status drive(relief_navigator *navigator, relief_navigation *out, 
     goal_mission *mission = &navigator->mission;
     situation now = situation_now(navigator);
     if (relief_plan_worker_stage(&navigator->worker) == PLAN_DONE) {
-        relief_mission_answer(mission, &now, &navigator->worker.route);
+        relief_status status = relief_mission_answer(mission, &now, &navigator->worker.route, error);
         relief_plan_worker_release(&navigator->worker);
+        TRY(status);
     }
     if (navigator->is_map_new && pilot_has_route(&mission->pilot)) {
         const local_map *local = navigator->local;

@@ -53,9 +53,9 @@ plan_stage relief_plan_worker_stage(plan_worker *worker) {
 
 void relief_plan_worker_submit(plan_worker *worker, const local_map *local, relief_survey *survey) {
     planned_route *route = &worker->route;
-    if (relief_known_ground_gather(&worker->ground, local, survey, worker->request.start.at,
-                                   worker->model->config.navigation.range, &route->problem) != RELIEF_OK) {
-        route->poses.size = 0;
+    route->status = relief_known_ground_gather(&worker->ground, local, survey, worker->request.start.at,
+                                               worker->model->config.navigation.range, &route->problem);
+    if (route->status != RELIEF_OK) {
         route->serial = worker->request.serial;
         set_stage(worker, PLAN_DONE);
     } else if (worker->has_thread) {

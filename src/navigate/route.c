@@ -121,7 +121,8 @@ void relief_route_find(const navigator_model *model, known_ground *ground, const
         relief_plan_config config = planner_config(model, request, daring, extent->resolution);
         if (takes_any_yaw) config.goal.yaw_tolerance_deg = 180;
         relief_status status = plan_once(&config, ground, &ends, daring, route);
-        if (status != RELIEF_OK && status != RELIEF_NO_RESULT) return;
+        route->status = status == RELIEF_NO_RESULT ? RELIEF_OK : status;
+        if (route->status != RELIEF_OK) return;
         if (is_direct(model, route) || (daring == ROUTE_BOLD && route_length(route))) return;
     }
 }

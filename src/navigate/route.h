@@ -36,6 +36,7 @@ typedef struct planned_route {
     route_daring daring;
     bool is_partial;      /* The goal lies beyond the range, and the route ends on the way to it. */
     uint64_t serial;      /* Of the request. */
+    relief_status status; /* Of a failure other than finding no route, such as a lack of memory. */
     bool is_goal_blocked;
     relief_error problem; /* Why there is none. */
 } planned_route;

@@ -1,5 +1,5 @@
-/* A small simulated robot with a real mapper and navigator. It takes only Twists, as a ROS base does, and they reach its
- * wheels late. Every cycle checks the truth: that it has touched nothing, and kept within its limits. */
+/* A small simulated robot with a real mapper and navigator. It takes only Twists, as a ROS base does, and they reach
+ * its wheels late. Every cycle checks the truth: that it has touched nothing, and kept within its limits. */
 #ifndef RELIEF_TESTS_OUTING_H
 #define RELIEF_TESTS_OUTING_H
 
@@ -16,7 +16,7 @@ enum { MAX_DELAY = 16 };
 typedef struct outing {
     relief_navigator_config config;
     sim_drive drive;
-    int delay; /* cycles from a command to the wheels */
+    int delay;             /* cycles from a command to the wheels */
     double odometry_noise; /* metres to each side, new in each pose */
     unsigned seed;
     bool has_no_frames, has_empty_frames, has_no_odometry, is_held;
@@ -118,7 +118,8 @@ static inline void move_wheels(outing *o) {
         return;
     }
     double steering = speed == 0 ? o->rover.state.steering : atan(yaw_rate * control->robot.wheelbase / speed);
-    sim_move_rover(&o->rover, &o->drive.world, control, &(relief_command){.speed = speed, .steering = steering}, PERIOD);
+    sim_move_rover(&o->rover, &o->drive.world, control, &(relief_command){.speed = speed, .steering = steering},
+                   PERIOD);
 }
 
 static inline bool is_stop(const relief_navigation *command) { return command->speed == 0 && command->yaw_rate == 0; }
@@ -197,7 +198,8 @@ static inline outing *in_clutter(unsigned seed, relief_placement *goal) {
         double height = random_between(&o->seed, 0.25, 1);
         if (hypot(x, y) < 2 || hypot(x - goal->x, y - goal->y) < 2) continue;
         bool is_pit = o->drive.world.box_count % 5 == 0;
-        sim_add_box(&o->drive.world, x, y, length + 0.4 * is_pit, width + 0.4 * is_pit, -1, is_pit ? 0 : height)->is_pit = is_pit;
+        sim_add_box(&o->drive.world, x, y, length + 0.4 * is_pit, width + 0.4 * is_pit, -1, is_pit ? 0 : height)
+            ->is_pit = is_pit;
     }
     return o;
 }

@@ -172,8 +172,8 @@ TEST(bad_input_is_refused_and_stops_it) {
 }
 
 TEST(settings_are_read_beside_those_of_the_rig) {
-    const char *settings[] = {"robot.drive=differential", "clear_start=2.5",        "speed={max: 1.5}",
-                              "map.size=30",              "navigation.patience=20", "robot.max_step=0.1"};
+    const char *settings[] = {"robot.drive=differential", "clear_start=2.5",   "speed={max: 1.5}", "map.size=30",
+                              "navigation.patience=20",   "robot.max_step=0.1"};
     relief_recording_options options = {.settings = settings, .setting_count = LENGTH(settings)};
     relief_navigator_config config = relief_navigator_default_config();
     assert_ok(relief_read_navigator_config(&options, &config, &error));
