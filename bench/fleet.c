@@ -78,6 +78,7 @@ int main(int argc, char **argv) {
     static const variant variants[] = {{"open space", RELIEF_FLEET_ROUTES, 0, 0},
                                        {"braking at 2 m/s^2", RELIEF_FLEET_ROUTES, 2, 0},
                                        {"a tree to 4 robots", RELIEF_FLEET_ROUTES, 0, 4},
+                                       {"braking among those trees", RELIEF_FLEET_ROUTES, 2, 4},
                                        {"--method fields", RELIEF_FLEET_FIELDS, 0, 0}};
     long max_robots = argc > 1 ? strtol(argv[1], NULL, 10) : 100000;
     if (max_robots < 100 || max_robots > RELIEF_FLEET_MAX_ROBOTS) {

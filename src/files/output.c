@@ -48,6 +48,12 @@ static relief_status begin_file(pending_output *output, const char *name, relief
 
     output->file = open_stream(relief_open_temporary(output->temporary_folder, 0666), "w+b");
     if (!output->file) return relief_cannot_write(set->folder, name, error);
+    /* A stream's own buffer holds one page, which makes a call to the kernel of each. Without memory, that one serves.
+     */
+    enum { STREAM_BUFFER_BYTES = 1 << 17 };
+    char *stream_buffer = malloc(STREAM_BUFFER_BYTES);
+    if (stream_buffer) setvbuf(output->file, stream_buffer, _IOFBF, STREAM_BUFFER_BYTES);
+    output->stream_buffers[set->count] = stream_buffer;
     if (S_ISREG(older.st_mode)) fchmod(fileno(output->file), older.st_mode & ACCESSPERMS);
     snprintf(set->names[set->count], sizeof *set->names, "%s", name);
     set->files[set->count++] = output->file;
@@ -67,8 +73,11 @@ relief_status relief_output_commit(pending_output *output, relief_error *error) 
 }
 
 void relief_output_close(pending_output *output) {
-    while (output->set.count)
-        fclose(output->set.files[--output->set.count]);
+    while (output->set.count) {
+        output->set.count--;
+        fclose(output->set.files[output->set.count]);
+        free(output->stream_buffers[output->set.count]);
+    }
     output->file = NULL;
 }
 

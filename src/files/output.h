@@ -26,6 +26,7 @@ typedef struct pending_output {
     file_set set;
     path_text temporary_folder; /* the folder, or its nearest parent that exists */
     FILE *file;                 /* the file that is being written; NULL once it is finished */
+    char *stream_buffers[MAX_OUTPUT_FILES];
 } pending_output;
 
 /* Opens a temporary file that will become `path`. Call relief_output_close even if this fails. */

@@ -88,8 +88,9 @@ PORTABLE void mix_with(gaussian *own, double own_weight, const gaussian *other, 
     }
     FOR_DIMS (i, 0, dims) {
         FOR_DIMS (j, i, dims) {
-            set_covariance(own, i, j, own_weight * (own->cov[i][j] + own_offset[i] * own_offset[j]) +
-                                      other_weight * (other->cov[i][j] + other_offset[i] * other_offset[j]));
+            set_covariance(own, i, j,
+                           own_weight * (own->cov[i][j] + own_offset[i] * own_offset[j]) +
+                               other_weight * (other->cov[i][j] + other_offset[i] * other_offset[j]));
         }
     }
 }

@@ -46,8 +46,24 @@ TEST(numbers_of_any_size_give_the_c_librarys_text_and_come_back) {
 }
 
 TEST(other_texts_are_left_to_the_c_library) {
-    const char *const texts[] = {"",   "-",   ".",    "-.",  "1.", ".5", "-0", "007", "1.2.3", "1 ",
-                                 " 1", "1e3", "0x10", "--1", "+1", "1,5", "9007199254740993", "18446744073709551617"};
+    const char *const texts[] = {"",
+                                 "-",
+                                 ".",
+                                 "-.",
+                                 "1.",
+                                 ".5",
+                                 "-0",
+                                 "007",
+                                 "1.2.3",
+                                 "1 ",
+                                 " 1",
+                                 "1e3",
+                                 "0x10",
+                                 "--1",
+                                 "+1",
+                                 "1,5",
+                                 "9007199254740993",
+                                 "18446744073709551617"};
     parsed_texts = 0;
     for (int i = 0; i < LENGTH(texts); i++)
         check_parsing(texts[i]);

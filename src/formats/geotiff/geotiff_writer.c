@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/portable.h"
+#include "formats/geotiff/run_deflate.h"
 #include "formats/geotiff/tiff_file.h"
 
 enum {
@@ -31,7 +32,7 @@ typedef struct geotiff_writer {
     void *sizes;
 
     uint8_t values[MAX_TILE_BYTES];
-    uint8_t north_up[MAX_TILE_BYTES];
+    uint32_t north_up[MAX_TILE_BYTES / sizeof(uint32_t)];
     compressed_tile current;
     compressed_tile empty; /* all tiles without data are alike, so this one is compressed once */
 } geotiff_writer;
@@ -82,9 +83,12 @@ static relief_status compress_tile(geotiff_writer *writer, size_t tile, compress
     size_t row_bytes = SIDE * writer->image->value_bytes;
     TRY(writer->read_tile((int64_t)tile, writer->values, writer->context, error));
     for (size_t row = 0; row < SIDE; row++)
-        memcpy(writer->north_up + row * row_bytes, writer->values + (SIDE - 1 - row) * row_bytes, row_bytes);
-    out->size =
-        libdeflate_zlib_compress(writer->compressor, writer->north_up, SIDE * row_bytes, out->data, sizeof out->data);
+        memcpy((uint8_t *)writer->north_up + row * row_bytes, writer->values + (SIDE - 1 - row) * row_bytes, row_bytes);
+    if (writer->image->value_bytes == sizeof(float) && writer->image->has_data[tile])
+        out->size = relief_deflate_runs(writer->north_up, LENGTH(writer->north_up), out->data);
+    else
+        out->size = libdeflate_zlib_compress(writer->compressor, writer->north_up, SIDE * row_bytes, out->data,
+                                             sizeof out->data);
     return RELIEF_OK;
 }
 

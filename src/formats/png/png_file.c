@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "formats/common/map_size.h"
+#include "formats/png/plain_depth_png.h"
 
 static void on_error(png_structp png, png_const_charp message) {
     relief_error_set(png_get_error_ptr(png), "%s", message);
@@ -106,6 +107,7 @@ static relief_status decode(bytes file, pixel_reader *read, void *result, relief
 }
 
 relief_status relief_decode_png(decoding *depth, relief_error *error) {
+    if (relief_decode_plain_depth_png(depth)) return RELIEF_OK;
     return decode(bytes_of(depth->file.data, depth->file.size), read_depths, depth, error);
 }
 

@@ -11,17 +11,40 @@ __extension__ typedef unsigned __int128 wide;
 enum {
     MANTISSA_BITS = 52,
     EXPONENT_BIAS = 1023,
-    MAX_POWER = 27,    /* five to this power still fits 64 bits */
-    MAX_DIGITS = 17,   /* that a double can need */
-    MAX_PARSED = 19,   /* digits that always fit 64 bits */
+    MAX_POWER = 27,     /* five to this power still fits 64 bits */
+    MAX_DIGITS = 17,    /* that a double can need */
+    MAX_PARSED = 19,    /* digits that always fit 64 bits */
     MIN_POSITIONAL = -4 /* "%g" writes an exponent for anything under this power of ten */
 };
 
-static const uint64_t powers_of_five[MAX_POWER + 1] = {
-    1u, 5u, 25u, 125u, 625u, 3125u, 15625u, 78125u, 390625u, 1953125u, 9765625u, 48828125u, 244140625u, 1220703125u,
-    6103515625u, 30517578125u, 152587890625u, 762939453125u, 3814697265625u, 19073486328125u, 95367431640625u,
-    476837158203125u, 2384185791015625u, 11920928955078125u, 59604644775390625u, 298023223876953125u,
-    1490116119384765625u, 7450580596923828125u};
+static const uint64_t powers_of_five[MAX_POWER + 1] = {1u,
+                                                       5u,
+                                                       25u,
+                                                       125u,
+                                                       625u,
+                                                       3125u,
+                                                       15625u,
+                                                       78125u,
+                                                       390625u,
+                                                       1953125u,
+                                                       9765625u,
+                                                       48828125u,
+                                                       244140625u,
+                                                       1220703125u,
+                                                       6103515625u,
+                                                       30517578125u,
+                                                       152587890625u,
+                                                       762939453125u,
+                                                       3814697265625u,
+                                                       19073486328125u,
+                                                       95367431640625u,
+                                                       476837158203125u,
+                                                       2384185791015625u,
+                                                       11920928955078125u,
+                                                       59604644775390625u,
+                                                       298023223876953125u,
+                                                       1490116119384765625u,
+                                                       7450580596923828125u};
 
 static uint64_t power_of_ten(int power) { return powers_of_five[power] << power; }
 

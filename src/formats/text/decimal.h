@@ -1,5 +1,5 @@
-/* Converts between doubles and decimal text, with the C library's results in the "C" locale, at several times its speed.
- * Only the usual numbers are done here, by exact arithmetic. */
+/* Converts between doubles and decimal text, with the C library's results in the "C" locale, at several times its
+ * speed. Only the usual numbers are done here, by exact arithmetic. */
 #ifndef RELIEF_FORMATS_TEXT_DECIMAL_H
 #define RELIEF_FORMATS_TEXT_DECIMAL_H
 

@@ -185,8 +185,13 @@ void relief_write_estimate_header(FILE *file, bool has_ids) {
 }
 
 void relief_write_estimate_row(FILE *file, const relief_estimate *estimate, const char *id) {
-    const double values[] = {estimate->x, estimate->y, estimate->vx, estimate->vy,
-            estimate->covariance[0][0], estimate->covariance[0][1], estimate->covariance[1][1]};
+    const double values[] = {estimate->x,
+                             estimate->y,
+                             estimate->vx,
+                             estimate->vy,
+                             estimate->covariance[0][0],
+                             estimate->covariance[0][1],
+                             estimate->covariance[1][1]};
     char text[(1 + LENGTH(values)) * MAX_DECIMAL_BYTES];
     char *end = put_exact_time(text, estimate->time);
     for (int i = 0; i < LENGTH(values); i++) {
