@@ -106,8 +106,30 @@ static relief_status read_flags(int count, char **words, arguments *args, relief
     }
 }
 
+/* Moves the words from each --ros-args until the next -- out of the command line, and closes the gaps. */
+static relief_status take_ros_words(int *count, char **words, arguments *args, relief_error *error) {
+    bool is_for_ros = false;
+    int kept = 0;
+    for (int i = 0; i < *count; i++) {
+        if (strcmp(words[i], "--ros-args") == 0)
+            is_for_ros = true;
+        else if (!is_for_ros)
+            words[kept++] = words[i];
+        else if (strcmp(words[i], "--") == 0)
+            is_for_ros = false;
+        else if (args->ros_word_count < MAX_ROS_WORDS)
+            args->ros_words[args->ros_word_count++] = words[i];
+        else
+            return REFUSE(error, "more than %d words follow --ros-args: use --params-file", MAX_ROS_WORDS);
+    }
+    words[kept] = NULL;
+    *count = kept;
+    return RELIEF_OK;
+}
+
 relief_status read_arguments(const subcommand *command, int count, char **words, arguments *args, relief_error *error) {
     *args = (arguments){.command = command};
+    if (flag_index(command, "ros-args") >= 0) TRY(take_ros_words(&count, words, args, error));
     TRY(read_flags(count, words, args, error));
     if (args->wants_help) return RELIEF_OK;
 

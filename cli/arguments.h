@@ -8,6 +8,7 @@
 #include "base/error.h"
 
 enum { MAX_FLAGS = 32, MAX_SETTINGS = 256 }; /* of one subcommand; on one command line */
+enum { MAX_ROS_WORDS = 1024 };
 
 typedef struct flag {
     const char *name;
@@ -32,6 +33,7 @@ typedef struct flag {
 #define TRUST_FLAG {"trust-rig", NULL, "go on even if the frames suggest that the rig or the poses are wrong", NULL}
 #define SAVE_FLAG {"save", "FILE", "save the mapper and its survey, if the run succeeds", NULL}
 #define RESUME_FLAG {"resume", "FILE", "go on from a saved state", NULL}
+#define ROS_FLAG {"ros-args", NULL, "what follows, up to --, is as for any ROS 2 node: -r, -p and --params-file", NULL}
 #define UNTIL_FLAG {"until", "S", "stop S seconds after the first pose", NULL}
 #define RECORDING_FLAGS UNTIL_FLAG, STILL_FLAG, CONFIG_FLAG, SET_FLAG, THREADS_FLAG, BACKEND_FLAG
 // clang-format on
@@ -57,6 +59,8 @@ struct arguments {
     const char *values[MAX_FLAGS];      /* in the order of the subcommand's flags */
     const char *settings[MAX_SETTINGS]; /* as "key=value" */
     size_t setting_count;
+    const char *ros_words[MAX_ROS_WORDS]; /* those after --ros-args */
+    size_t ros_word_count;
     char value_storage[MAX_FLAGS][256]; /* for values and settings that are not words of the command line */
 };
 

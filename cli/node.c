@@ -6,6 +6,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "base/portable.h"
 #include "commands.h"
 #include "mapping.h"
 #include "output_checks.h"
@@ -19,19 +20,48 @@ static void request_stop(int number) {
     is_stopping = 1;
 }
 
+/* Many robots keep to their last command. So no signal that can be caught may end or suspend a node that drives before
+ * it has published a stop. */
+static void handle_signals(bool drives) {
+    static const int usual[] = {SIGINT, SIGTERM, SIGHUP};
+    static const int others[] = {SIGQUIT, SIGTSTP, SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU, SIGPWR};
+    for (int i = 0; i < LENGTH(usual); i++)
+        signal(usual[i], request_stop);
+    for (int i = 0; drives && i < LENGTH(others); i++)
+        signal(others[i], request_stop);
+    if (drives) signal(SIGTTOU, SIG_IGN);
+    signal(SIGPIPE, SIG_IGN);
+}
+
 typedef struct output_paths {
     const char *folder;
     const char *state;
 } output_paths;
 
+typedef struct printed_line {
+    relief_error text;
+    time_t time;
+} printed_line;
+
 /* What was printed last, so that it is not repeated. */
 typedef struct printed_status {
     char *notes; /* owned; NULL at first */
-    relief_error problem;
-    time_t problem_time;
+    printed_line problem;
     relief_error save_problem;
     bool had_rig_problem;
+    printed_line driving;
 } printed_status;
+
+/* Two lines are of the same kind if they agree up to their first number. A line that is news becomes the last. */
+static bool is_news(const char *text, printed_line *last) {
+    if (strcmp(text, last->text.message) == 0) return false;
+    size_t prefix_length = strcspn(text, "0123456789");
+    bool is_same_kind = text[prefix_length] && strncmp(text, last->text.message, prefix_length) == 0;
+    if (is_same_kind && time(NULL) - last->time < REPEAT_SECONDS) return false;
+    relief_error_set(&last->text, "%s", text);
+    last->time = time(NULL);
+    return true;
+}
 
 static void print_changes(relief_node_info info, printed_status *last) {
     if (!last->notes || strcmp(info.notes, last->notes) != 0) {
@@ -48,14 +78,9 @@ static void print_changes(relief_node_info info, printed_status *last) {
         fprintf(stderr, "relief: %s%s\n", *info.save_problem ? "not saved: " : "saving again", info.save_problem);
         relief_error_set(&last->save_problem, "%s", info.save_problem);
     }
-    if (strcmp(info.problem, last->problem.message) == 0) return;
-    /* Two problems are of the same kind if they agree up to their first number. */
-    size_t prefix_length = strcspn(info.problem, "0123456789");
-    bool is_same_kind = *info.problem && strncmp(info.problem, last->problem.message, prefix_length) == 0;
-    if (is_same_kind && time(NULL) - last->problem_time < REPEAT_SECONDS) return;
-    fprintf(stderr, "relief: %s%s\n", *info.problem ? "no map: " : "mapping", info.problem);
-    relief_error_set(&last->problem, "%s", info.problem);
-    last->problem_time = time(NULL);
+    if (is_news(info.problem, &last->problem))
+        fprintf(stderr, "relief: %s%s\n", *info.problem ? "no map: " : "mapping", info.problem);
+    if (is_news(info.driving, &last->driving)) fprintf(stderr, "relief: %s\n", info.driving);
 }
 
 /* Live frames cannot be given again, so they are saved even after a failure. But only a good map from a run that did
@@ -96,6 +121,7 @@ static relief_status spin_until_stopped(relief_node *node, relief_error *error) 
         status = relief_node_spin(node, error);
         if (status == RELIEF_OK) print_changes(relief_node_describe(node), &last);
     }
+    relief_node_stop_robot(node);
     free(last.notes);
     return status;
 }
@@ -107,15 +133,15 @@ static relief_status run(const arguments *args, relief_error *error) {
     char default_state[PATH_MAX + NAME_MAX];
     snprintf(default_state, sizeof default_state, "%s/state.relief", folder);
     output_paths paths = {folder, flag_text(args, "save") ? flag_text(args, "save") : default_state};
-    relief_recording_options options;
+    relief_node_options options = {.saved_state = flag_text(args, "resume"),
+                                   .drives = flag_text(args, "drive"),
+                                   .ros_arguments = args->ros_words,
+                                   .ros_argument_count = args->ros_word_count};
     relief_node *node;
-    TRY(recording_options(args, &options, error));
+    TRY(recording_options(args, &options.recording, error));
     TRY(check_writable_folder(folder, error));
-    signal(SIGINT, request_stop);
-    signal(SIGTERM, request_stop);
-    signal(SIGHUP, request_stop);
-    signal(SIGPIPE, SIG_IGN);
-    TRY(relief_node_create(&options, flag_text(args, "resume"), &node, error));
+    handle_signals(options.drives);
+    TRY(relief_node_start(&options, &node, error));
     if (!is_stream(paths.state)) relief_node_autosave(node, paths.state);
 
     /* The map is saved after a failure too, but the first failure is the one to report. */
@@ -127,10 +153,11 @@ static relief_status run(const arguments *args, relief_error *error) {
 
 const subcommand node_command = {
     .name = "node",
-    .summary = "Map live ROS 2 topics, and publish the map; Ctrl-C writes it",
-    .usage = "[-o DIR] [flags]",
+    .summary = "Map live ROS 2 topics, publish the map, and drive to goals; Ctrl-C writes the map",
+    .usage = "[-o DIR] [flags] [--ros-args ...]",
     .example = "relief node -o out --set robot.max_step=0.15",
     .flags = (const flag[]){{"output", "DIR", "the folder to write at the end; the default is relief-DATE-TIME", NULL},
+                            {"drive", NULL, "take goals on goal_pose, and publish commands on cmd_vel", NULL},
                             STILL_FLAG,
                             TRUST_FLAG,
                             CONFIG_FLAG,
@@ -140,6 +167,7 @@ const subcommand node_command = {
                             {"save", "FILE", "the state to keep up to date; the default is DIR/state.relief", NULL},
                             RESUME_FLAG,
                             JSON_FLAG,
+                            ROS_FLAG,
                             {0}},
     .run = run,
 };

@@ -21,9 +21,9 @@ find_file(RELIEF_FONT DejaVuSans.ttf REQUIRED NO_CMAKE_FIND_ROOT_PATH DOC "The T
 set_source_files_properties(src/view/font.c PROPERTIES COMPILE_DEFINITIONS RELIEF_FONT_FILE="${RELIEF_FONT}"
                             OBJECT_DEPENDS ${RELIEF_FONT})
 
-# Reading serialized messages needs Cyclone's internal headers, which changed after 0.10.
+# Reading serialized messages needs Cyclone's internal headers, which change with each series. 11 came after 0.10.
 if(RELIEF_DDS)
-  pkg_check_modules(dds IMPORTED_TARGET CycloneDDS>=0.10 CycloneDDS<0.11)
+  pkg_check_modules(dds IMPORTED_TARGET CycloneDDS>=0.10 CycloneDDS<12)
 endif()
 if(RELIEF_DDS AND dds_FOUND)
   file(GLOB node_sources CONFIGURE_DEPENDS src/ros/dds/*.c src/jobs/node/*.c)

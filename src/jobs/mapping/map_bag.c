@@ -8,6 +8,7 @@
 #include "ros/messages/cdr_writer.h"
 #include "ros/messages/encode.h"
 #include "ros/messages/output_topics.h"
+#include "ros/names/names.h"
 
 enum { CHANNELS = OUTPUT_DIAGNOSTICS }; /* the bag has all of the node's topics before the diagnostics */
 
@@ -15,6 +16,7 @@ struct relief_map_bag {
     pending_output output;
     mcap_writer writer;
     char frame[MAX_NAME_BYTES];
+    ros_name topics[CHANNELS];
     packer messages[CHANNELS];
 };
 
@@ -27,8 +29,9 @@ static relief_status write_packed_records(relief_map_bag *bag, relief_error *err
 static relief_status start_bag(relief_map_bag *bag, const char *path, relief_error *error) {
     bag->writer.channel_count = CHANNELS;
     for (int i = 0; i < CHANNELS; i++) {
-        bag->writer.channels[i] = (mcap_output_channel){relief_output_topics[i].name, relief_output_topics[i].type,
-                                                        relief_output_topics[i].definition};
+        relief_expand_name(&DEFAULT_NAMES, relief_output_topics[i].name, bag->topics[i]);
+        bag->writer.channels[i] =
+            (mcap_output_channel){bag->topics[i], relief_output_topics[i].type, relief_output_topics[i].definition};
     }
     TRY(relief_output_open(&bag->output, path, error));
     TRY(relief_mcap_write_start(&bag->writer, error));

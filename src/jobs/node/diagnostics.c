@@ -2,11 +2,12 @@
 #include "jobs/node/diagnostics.h"
 
 #include <math.h>
-#include <time.h>
 
 #include "base/portable.h"
 #include "jobs/mapping/drops.h"
-#include "ros/messages/encode.h"
+#include "jobs/node/inputs.h"
+#include "jobs/node/progress.h"
+#include "ros/tf/names.h"
 
 /* Seconds without a map that count as a problem. A sensor at 1 Hz stays just below this. */
 #define SILENCE_TIMEOUT 1.2
@@ -34,6 +35,9 @@ static void explain_missing_rig(const relief_node *node, relief_error *reason) {
                          silent->name);
     else
         *reason = node->discovery_error;
+    if (*node->outside_topic)
+        relief_error_append(reason, ". %s lies outside the namespace %s; ros.topics or ros.pose_topic can name it",
+                            node->outside_topic, node->arguments.names.space);
 }
 
 static void explain_unused_returns(const relief_node *node, relief_error *reason) {
@@ -75,10 +79,10 @@ static void explain(const relief_node *node, double now, relief_error *reason) {
         explain_missing_frames(&node->sync.rig, reason);
 }
 
-static double wall_clock_seconds(void) {
-    struct timespec clock;
-    clock_gettime(CLOCK_REALTIME, &clock);
-    return (double)clock.tv_sec + 1e-9 * (double)clock.tv_nsec;
+int relief_node_silent_sensor(const relief_node *node, double now) {
+    for (int i = 0; i < rig_sensor_count(&node->sync.rig); i++)
+        if (node->sensor_mapped_at[i] > 0 && now - node->sensor_mapped_at[i] > SILENCE_TIMEOUT) return i;
+    return -1;
 }
 
 /* A window that is too small is no error, since the map is right as far as it goes. */
@@ -92,7 +96,35 @@ static void describe_progress(const relief_node *node, relief_error *progress) {
     }
 }
 
-static relief_status publish_status(relief_node *node, relief_error *error) {
+/* Aggregators read /diagnostics, or each robot's own topic of that name. A node in a namespace serves both. */
+relief_status relief_node_start_diagnostics(relief_node *node, relief_error *error) {
+    ros_name shared;
+    ros_name own;
+    relief_resolve_name(&node->arguments.names, relief_output_topics[OUTPUT_DIAGNOSTICS].name, shared);
+    relief_resolve_name(&node->arguments.names, relief_output_topics[OUTPUT_ROBOT_DIAGNOSTICS].name, own);
+    if (same_name(shared, own)) return RELIEF_OK;
+    return relief_participant_advertise(node->participant, OUTPUT_ROBOT_DIAGNOSTICS, error);
+}
+
+/* A node that drives adds a second status. */
+static relief_status publish_statuses(relief_node *node, diagnostic_status map, relief_error *error) {
+    const node_driving *driving = node->driving;
+    const diagnostic_value values[] = {{"remaining_m", driving ? round(100 * driving->navigation.remaining) / 100 : 0},
+                                       {"lag_ms", driving ? round(1000 * driving->navigation.lag) : 0}};
+    diagnostic_status statuses[2] = {map};
+    if (driving)
+        statuses[1] = (diagnostic_status){relief_node_driving_level(driving), "drive", driving->state_text.message,
+                                          values, LENGTH(values)};
+    ros_name name;
+    relief_expand_name(&node->arguments.names, "~", name);
+    TRY(relief_encode_diagnostics(&node->message, relief_node_time(node), without_leading_slash(name), statuses,
+                                  driving ? 2 : 1, error));
+    relief_participant_publish(node->participant, OUTPUT_DIAGNOSTICS, &node->message);
+    relief_participant_publish(node->participant, OUTPUT_ROBOT_DIAGNOSTICS, &node->message);
+    return RELIEF_OK;
+}
+
+static relief_status publish_status(relief_node *node, double now, relief_error *error) {
     double frames = node->mapping ? (double)relief_mapping_sum_up(node->mapping)->frames : 0;
     const diagnostic_value values[] = {{"frames", frames},
                                        {"dropped", (double)node_dropped_frames(node)},
@@ -102,14 +134,16 @@ static relief_status publish_status(relief_node *node, relief_error *error) {
     relief_error text = *node->problem.message ? node->problem : node->rig_problem;
     if (*node->problem.message && *node->rig_problem.message)
         relief_error_append(&text, "; %s", node->rig_problem.message);
+    int silent = relief_node_silent_sensor(node, now);
+    if (!*text.message && silent >= 0)
+        relief_error_set(&text, "the frames on %s have stopped, so its part of the map grows old",
+                         node->sync.rig.file.sensors[silent].topic);
     bool is_ok = !*text.message && !*node->save_problem.message;
     if (is_ok) describe_progress(node, &text);
     if (*node->save_problem.message)
         relief_error_append(&text, "%snot saved: %s", *text.message ? "; " : "", node->save_problem.message);
-    output_header header = {wall_clock_seconds(), ""};
-    TRY(relief_encode_diagnostics(&node->message, header, is_ok, text.message, values, LENGTH(values), error));
-    relief_participant_publish(node->participant, OUTPUT_DIAGNOSTICS, &node->message);
-    return RELIEF_OK;
+    diagnostic_status map = {is_ok ? LEVEL_OK : LEVEL_ERROR, "map", text.message, values, LENGTH(values)};
+    return publish_statuses(node, map, error);
 }
 
 relief_status relief_node_update_diagnostics(relief_node *node, double now, relief_error *error) {
@@ -119,5 +153,5 @@ relief_status relief_node_update_diagnostics(relief_node *node, double now, reli
     bool is_ok = !*node->problem.message;
     if (now < node->next_diagnostics_at && is_ok == was_ok) return RELIEF_OK;
     node->next_diagnostics_at = now + DIAGNOSTICS_PERIOD;
-    return publish_status(node, error);
+    return publish_status(node, now, error);
 }

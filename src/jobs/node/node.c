@@ -1,10 +1,14 @@
-/* The live node's loop: receive messages, map the frames that are ready, publish, and look for more of the rig. */
+/* The live node's loop: receive messages, map the frames that are ready, drive, publish, and look for more of the rig.
+ */
 #include <math.h>
 #include <relief/node.h>
 #include <stdlib.h>
 
-#include "base/clock.h"
+#include "jobs/node/arguments.h"
 #include "jobs/node/diagnostics.h"
+#include "jobs/node/driving.h"
+#include "jobs/node/inputs.h"
+#include "jobs/node/parameters.h"
 #include "jobs/node/saving.h"
 #include "jobs/node/subscriptions.h"
 #include "jobs/recording/source.h"
@@ -24,20 +28,27 @@
 /* Seconds between two maps that nobody subscribes to. They are only kept for a subscriber who joins late. */
 #define UNSUBSCRIBED_PERIOD 1.0
 
-static double monotonic_seconds(void) { return 1e-9 * (double)nanoseconds_now(); }
+static relief_status start(relief_node *node, const relief_node_options *options, relief_error *error) {
+    TRY(relief_node_read_arguments(node, options, error));
+    node->notes = node->argument_notes;
+    TRY(relief_node_footholds_open(&node->footholds, node->options, error));
+    if (options->drives) TRY(relief_node_enable_driving(node, error));
+    TRY(relief_participant_create(&node->arguments.names, &node->participant, error));
+    node->joined_at = monotonic_seconds();
+    node->started_at = node->joined_at;
+    TRY(relief_node_open_inputs(node, error));
+    TRY(relief_node_start_diagnostics(node, error));
+    return relief_node_offer_parameters(node, error);
+}
 
-relief_status relief_node_create(const relief_recording_options *options, const char *saved_state,
-                                 relief_node **created, relief_error *error) {
+relief_status relief_node_start(const relief_node_options *options, relief_node **created, relief_error *error) {
     *created = NULL;
     relief_node *node = calloc(1, sizeof *node);
     if (!node) return OUT_OF_MEMORY(error);
-    node->options = options ? options : &NO_OPTIONS;
-    node->saved_state = saved_state;
-    node->started_at = monotonic_seconds();
+    node->saved_state = options->saved_state;
     node->candidate_valid_since = INFINITY;
-    relief_status status = relief_sync_open(&node->sync, node->options, error);
-    if (status == RELIEF_OK) status = relief_node_footholds_open(&node->footholds, node->options, error);
-    if (status == RELIEF_OK) status = relief_participant_create(&node->participant, error);
+    node->sim_time = NAN;
+    relief_status status = start(node, options, error);
     if (status == RELIEF_OK)
         *created = node;
     else
@@ -45,13 +56,22 @@ relief_status relief_node_create(const relief_recording_options *options, const 
     return status;
 }
 
+relief_status relief_node_create(const relief_recording_options *options, const char *saved_state,
+                                 relief_node **created, relief_error *error) {
+    const relief_node_options all = {.recording = options ? *options : NO_OPTIONS, .saved_state = saved_state};
+    return relief_node_start(&all, created, error);
+}
+
 void relief_node_destroy(relief_node *node) {
     if (!node) return;
+    relief_node_end_driving(node);
     relief_participant_destroy(node->participant);
     relief_autosave_destroy(node->autosave);
     relief_mapping_destroy(node->mapping);
-    relief_node_footholds_close(&node->footholds);
     relief_sync_close(&node->sync);
+    relief_node_footholds_close(&node->footholds);
+    relief_node_free_arguments(node);
+    relief_buffer_free(&node->parameters);
     relief_buffer_free(&node->subscriptions);
     relief_buffer_free(&node->message.data);
     free(node);
@@ -60,6 +80,7 @@ void relief_node_destroy(relief_node *node) {
 static relief_status start_mapping(relief_node *node, const relief_rig *rig, relief_error *error) {
     TRY(node->saved_state ? relief_mapping_resume(node->saved_state, rig, &node->mapping, error)
                           : relief_mapping_create(rig, &node->mapping, error));
+    TRY(relief_node_start_navigator(node, error));
     return relief_node_start_saving(node, error);
 }
 
@@ -75,7 +96,8 @@ static relief_status add_sensors_to_map(relief_node *node, relief_error *error) 
 }
 
 static void update_notes(relief_node *node) {
-    node->notes = node->candidate.notes;
+    node->notes = node->argument_notes;
+    relief_add_note(&node->notes, "%s", node->candidate.notes.text);
     const rig_file *file = &node->candidate.file;
     for (int i = 0; i < file->rig.sensor_count; i++)
         relief_add_note(&node->notes, "%s is mapped as sensor \"%s\"\n", file->sensors[i].topic,
@@ -103,7 +125,7 @@ static relief_status discover_candidate(relief_node *node) {
 /* Discovery goes on while the node maps, so a sensor whose driver starts later joins the rig then. */
 static relief_status update_rig(relief_node *node, double now, relief_error *error) {
     if (now < node->next_discovery_at) return RELIEF_OK;
-    bool is_valid = discover_candidate(node) == RELIEF_OK;
+    bool is_valid = relief_node_has_looked_around(node, now) && discover_candidate(node) == RELIEF_OK;
     if (is_valid) *node->discovery_error.message = '\0';
     bool has_new_sensor = is_valid && rig_sensor_count(&node->candidate) > rig_sensor_count(&node->sync.rig);
     node->candidate_valid_since = has_new_sensor ? fmin(node->candidate_valid_since, now) : INFINITY;
@@ -149,7 +171,17 @@ static relief_status map_frame(relief_node *node, const relief_frame *frame, dou
     TRY(relief_mapping_add(node->mapping, frame, error));
     if (totals->used > used_before) node->used_at = now;
     node->mapped_at = now;
+    node->sensor_mapped_at[frame->sensor] = now;
     node->last_sensor = frame->sensor;
+    return relief_node_drive_by_frame(node, frame, error);
+}
+
+/* It beats only while the map is fresh and right, so that Nav2 stops when it is not. */
+static relief_status publish_heartbeat(relief_node *node, double stamp, double now, relief_error *error) {
+    bool is_sound = node->used_at == now && !*node->rig_problem.message && relief_node_silent_sensor(node, now) < 0;
+    if (!is_sound) return RELIEF_OK;
+    TRY(relief_encode_heartbeat(&node->message, (output_header){stamp, node_base_frame(node)}, error));
+    relief_participant_publish(node->participant, OUTPUT_HEARTBEAT, &node->message);
     return RELIEF_OK;
 }
 
@@ -160,7 +192,7 @@ static void check_rig(relief_node *node) {
         *node->rig_problem.message = '\0';
 }
 
-/* The map is published once, after all frames that are ready. */
+/* The map is published once, after all frames that are ready. A command that is due waits for neither. */
 static relief_status map_ready_frames(relief_node *node, double now, relief_error *error) {
     const relief_frame *frame = relief_sync_next(&node->sync, SYNC_LIVE, now);
     if (!frame) return RELIEF_OK;
@@ -171,7 +203,10 @@ static relief_status map_ready_frames(relief_node *node, double now, relief_erro
         last_pose = frame->pose;
         last_arrival = node->sync.current->arrival;
         frame = relief_sync_next(&node->sync, SYNC_LIVE, now);
+        if (frame && relief_node_time_to_command(node) == 0) TRY(relief_node_drive(node, error));
     } while (frame);
+    TRY(publish_heartbeat(node, last_pose.time, now, error));
+    TRY(relief_node_drive(node, error));
     TRY(publish_map(node, OUTPUT_OCCUPANCY, &last_pose, now, error));
     TRY(publish_map(node, OUTPUT_GRID_MAP, &last_pose, now, error));
     node->delay = monotonic_seconds() - last_arrival;
@@ -180,15 +215,23 @@ static relief_status map_ready_frames(relief_node *node, double now, relief_erro
                                          map_header(node, &last_pose), now, error);
 }
 
-relief_status relief_node_spin(relief_node *node, relief_error *error) {
-    relief_participant_wait(node->participant, SPIN_TIMEOUT);
+static relief_status spin(relief_node *node, relief_error *error) {
+    relief_participant_wait(node->participant, fmin(SPIN_TIMEOUT, relief_node_time_to_command(node)));
     double now = monotonic_seconds();
     TRY(relief_node_receive(node, now, error));
     TRY(map_ready_frames(node, now, error));
+    TRY(relief_node_drive(node, error));
     relief_node_save_if_due(node, now);
     TRY(update_rig(node, now, error));
+    TRY(relief_participant_serve(node->participant, error));
     TRY(relief_participant_update_graph(node->participant, error));
     return relief_node_update_diagnostics(node, now, error);
+}
+
+relief_status relief_node_spin(relief_node *node, relief_error *error) {
+    relief_status status = spin(node, error);
+    if (status != RELIEF_OK) relief_node_stop_robot(node);
+    return status;
 }
 
 relief_node_info relief_node_describe(const relief_node *node) {
@@ -200,5 +243,8 @@ relief_node_info relief_node_describe(const relief_node *node) {
                               .without_pose = node->sync.without_pose,
                               .damaged = node->damaged,
                               .delay = node->delay,
-                              .save_problem = node->save_problem.message};
+                              .save_problem = node->save_problem.message,
+                              .driving = node->driving ? node->driving->state_text.message : "",
+                              .navigator = node->driving ? node->driving->navigator : NULL,
+                              .navigation = node->driving ? &node->driving->navigation : NULL};
 }

@@ -6,10 +6,21 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "ros/dds/cyclone_internals.h"
+
+#define PARTICIPANT_USER_DATA "enclave=/;"
+
 enum { MAX_DOMAIN_ID = 232 }; /* Higher domains would need UDP ports above 65535. */
 
 /* An image arrives as some 600 datagrams at once, so the socket needs room for several. */
 #define RECEIVE_BUFFER "16MB"
+
+/* Linux holds up to 208 kB for a computer that has vanished, and a socket with no more room than that would block. */
+#define SEND_BUFFER "512kB"
+
+/* Cyclone refuses a message, for all subscribers, while one of them has not acknowledged more than this. No limit is
+ * needed, since a publisher keeps only its last few messages. */
+#define UNACKNOWLEDGED_LIMIT "1GB"
 
 typedef enum discovery_range {
     RANGE_SUBNET,
@@ -69,22 +80,37 @@ static relief_status write_discovery(FILE *xml, discovery_range range, relief_er
 static relief_status write_configuration(FILE *xml, relief_error *error) {
     discovery_range range;
     TRY(read_discovery_range(&range, error));
-    fputs("<CycloneDDS><Domain><Internal><SocketReceiveBufferSize max=\"" RECEIVE_BUFFER "\"/></Internal><General>",
-          xml);
+    fputs("<CycloneDDS><Domain><Internal><SocketReceiveBufferSize max=\"" RECEIVE_BUFFER "\"/>", xml);
+    fputs("<SocketSendBufferSize max=\"" SEND_BUFFER "\"/></Internal><General>", xml);
     if (range == RANGE_LOOPBACK_ONLY) fputs("<Interfaces><NetworkInterface address=\"127.0.0.1\"/></Interfaces>", xml);
     if (range == RANGE_LOCALHOST || range == RANGE_OFF) fputs("<AllowMulticast>false</AllowMulticast>", xml);
     fputs("</General><Discovery>", xml);
     TRY(write_discovery(xml, range, error));
-    fprintf(xml, "</Discovery></Domain></CycloneDDS>,%s", getenv_or_empty("CYCLONEDDS_URI"));
+    const char *given = getenv_or_empty("CYCLONEDDS_URI");
+    fprintf(xml, "</Discovery></Domain></CycloneDDS>,%s%s", given, *given ? "," : "");
+    /* This comes last, since the settings that many robots copy from one another lower the limit again. */
+    fputs("<CycloneDDS><Domain><Internal><Watermarks><WhcAdaptive>false</WhcAdaptive>"
+          "<WhcHigh>" UNACKNOWLEDGED_LIMIT "</WhcHigh><WhcHighInit>" UNACKNOWLEDGED_LIMIT "</WhcHighInit>"
+          "</Watermarks></Internal></Domain></CycloneDDS>",
+          xml);
     return RELIEF_OK;
 }
 
-relief_status relief_join_domain(int *domain_id, dds_entity_t *domain, relief_error *error) {
+static dds_entity_t create_participant(ros_domain *domain, dds_domainid_t id) {
+    if (domain->instance < 0) return domain->instance;
+    dds_qos_t *qos = dds_create_qos();
+    dds_qset_userdata(qos, PARTICIPANT_USER_DATA, strlen(PARTICIPANT_USER_DATA));
+    domain->participant = relief_create_guarded_participant(domain->instance, id, qos, &domain->memory);
+    dds_delete_qos(qos);
+    return domain->participant;
+}
+
+relief_status relief_join_domain(ros_domain *domain, relief_error *error) {
     char *end;
     long id = strtol(getenv_or_empty("ROS_DOMAIN_ID"), &end, 10);
     if (*end || id < 0 || id > MAX_DOMAIN_ID)
         return REFUSE(error, "ROS_DOMAIN_ID must be a whole number from 0 to %d", MAX_DOMAIN_ID);
-    *domain_id = (int)id;
+    domain->id = (int)id;
 
     char *configuration = NULL;
     size_t size;
@@ -92,11 +118,25 @@ relief_status relief_join_domain(int *domain_id, dds_entity_t *domain, relief_er
     if (!xml) return OUT_OF_MEMORY(error);
     relief_status status = write_configuration(xml, error);
     if (fclose(xml) != 0) status = OUT_OF_MEMORY(error);
-    if (status == RELIEF_OK) {
-        *domain = dds_create_domain((dds_domainid_t)id, configuration);
-        if (*domain < 0)
-            status = FAIL(error, RELIEF_UNAVAILABLE, "cannot join DDS domain %ld: %s", id, dds_strretcode(*domain));
-    }
+    if (status == RELIEF_OK) domain->instance = dds_create_domain((dds_domainid_t)id, configuration);
     free(configuration);
-    return status;
+    TRY(status);
+    dds_entity_t result = create_participant(domain, (dds_domainid_t)id);
+    if (result < 0)
+        return FAIL(error, RELIEF_UNAVAILABLE, "cannot join DDS domain %ld: %s", id, dds_strretcode(result));
+    return RELIEF_OK;
+}
+
+bool relief_join_domain_again(const ros_domain *first, ros_domain *second) {
+    dds_domainid_t unused_id = (dds_domainid_t)first->id + MAX_DOMAIN_ID + 1;
+    *second = (ros_domain){.id = first->id, .instance = relief_create_twin_instance(first->participant, unused_id)};
+    if (create_participant(second, unused_id) > 0) return true;
+    relief_leave_domain(second);
+    return false;
+}
+
+void relief_leave_domain(ros_domain *domain) {
+    if (domain->instance > 0) dds_delete(domain->instance);
+    free(domain->memory);
+    *domain = (ros_domain){0};
 }

@@ -1,11 +1,20 @@
 /* The callbacks of Cyclone's sertype and serdata interfaces. Each has the name of its slot. */
 #include "ros/dds/serialized_type.h"
 
-#include <dds/ddsi/q_radmin.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "formats/common/bytes.h"
+#if IS_CYCLONE_0_10
+#include <dds/ddsi/q_radmin.h>
+typedef struct nn_rdata received_fragment;
+#define PAYLOAD_OF(fragment) NN_RMSG_PAYLOADOFF((fragment)->rmsg, NN_RDATA_PAYLOAD_OFF(fragment))
+#define SUBMESSAGE_OF(fragment) NN_RMSG_PAYLOADOFF((fragment)->rmsg, NN_RDATA_SUBMSG_OFF(fragment))
+#else
+#include <dds/ddsi/ddsi_radmin.h>
+typedef struct ddsi_rdata received_fragment;
+#define PAYLOAD_OF(fragment) DDSI_RMSG_PAYLOADOFF((fragment)->rmsg, DDSI_RDATA_PAYLOAD_OFF(fragment))
+#define SUBMESSAGE_OF(fragment) DDSI_RMSG_PAYLOADOFF((fragment)->rmsg, DDSI_RDATA_SUBMSG_OFF(fragment))
+#endif
 
 typedef struct serialized_type {
     struct ddsi_sertype base;
@@ -20,19 +29,29 @@ static serialized_sample *new_sample(const struct ddsi_sertype *type, enum ddsi_
     ddsi_serdata_init(&sample->base, type, kind);
     sample->base.hash = type->serdata_basehash;
     sample->size = (uint32_t)size;
+    sample->writer_sequence = 0;
     sample->sequence = kind == SDK_DATA ? atomic_fetch_add(&((serialized_type *)type)->arrivals, 1) + 1 : 0;
     memset(sample->data + size, 0, padding);
     return sample;
 }
 
+/* RTPS's DATA and DATA_FRAG start alike, and Cyclone has put their numbers into this machine's byte order. */
+static uint64_t writer_sequence_of(const received_fragment *fragment) {
+    enum { SEQUENCE_OFFSET = 16 };
+    uint32_t halves[2];
+    memcpy(halves, SUBMESSAGE_OF(fragment) + SEQUENCE_OFFSET, sizeof halves);
+    return (uint64_t)halves[0] << 32 | halves[1];
+}
+
 /* Fragments come in order, and may overlap. */
 static struct ddsi_serdata *sample_from_ser(const struct ddsi_sertype *type, enum ddsi_serdata_kind kind,
-                                            const struct nn_rdata *fragment, size_t size) {
+                                            const received_fragment *fragment, size_t size) {
     serialized_sample *sample = new_sample(type, kind, size);
     if (!sample) return NULL;
+    sample->writer_sequence = writer_sequence_of(fragment);
     for (uint32_t filled = 0; fragment; fragment = fragment->nextfrag) {
         if (fragment->maxp1 <= filled || fragment->min > filled || fragment->maxp1 > size) continue;
-        const uint8_t *payload = NN_RMSG_PAYLOADOFF(fragment->rmsg, NN_RDATA_PAYLOAD_OFF(fragment));
+        const uint8_t *payload = PAYLOAD_OF(fragment);
         memcpy(sample->data + filled, payload + (filled - fragment->min), fragment->maxp1 - filled);
         filled = fragment->maxp1;
     }
@@ -56,6 +75,10 @@ static struct ddsi_serdata *sample_from_sample(const struct ddsi_sertype *type, 
     const bytes *message = written;
     const ddsrt_iovec_t whole = {(void *)message->data, message->size};
     return sample_from_ser_iov(type, kind, 1, &whole, message->size);
+}
+
+struct ddsi_serdata *relief_create_sample(const struct ddsi_sertype *type, bytes message) {
+    return sample_from_sample(type, SDK_DATA, &message);
 }
 
 /* ROS topics have no key. So all samples belong to one instance, and the callbacks for keys have nothing to do. */
@@ -147,13 +170,27 @@ static const struct ddsi_sertype_ops TYPE_OPS = {
     .hash = type_hash,
 };
 
-dds_entity_t relief_create_serialized_topic(dds_entity_t participant, const char *name, const char *type_name) {
+dds_entity_t relief_create_serialized_topic(dds_entity_t participant, const char *name, const char *type_name,
+                                            const struct ddsi_sertype **type) {
     serialized_type *created = calloc(1, sizeof *created);
     if (!created) return DDS_RETCODE_OUT_OF_RESOURCES;
-    struct ddsi_sertype *type = &created->base;
-    ddsi_sertype_init_flags(type, type_name, &TYPE_OPS, &SAMPLE_OPS, DDSI_SERTYPE_FLAG_TOPICKIND_NO_KEY);
-    type->allowed_data_representation = DDS_DATA_REPRESENTATION_FLAG_XCDR1;
-    dds_entity_t topic = dds_create_topic_sertype(participant, name, &type, NULL, NULL, NULL);
-    if (topic < 0) type_free(type);
+    struct ddsi_sertype *base = &created->base;
+    ddsi_sertype_init_flags(base, type_name, &TYPE_OPS, &SAMPLE_OPS, DDSI_SERTYPE_FLAG_TOPICKIND_NO_KEY);
+    base->allowed_data_representation = DDS_DATA_REPRESENTATION_FLAG_XCDR1;
+    dds_entity_t topic = dds_create_topic_sertype(participant, name, &base, NULL, NULL, NULL);
+    if (topic < 0)
+        type_free(base);
+    else if (type)
+        *type = base;
     return topic;
+}
+
+/* A type learns its instance when its topic is created. */
+struct ddsi_domaingv *relief_cyclone_state(dds_entity_t participant) {
+    const struct ddsi_sertype *type;
+    dds_entity_t topic = relief_create_serialized_topic(participant, "unused", "unused", &type);
+    if (topic < 0) return NULL;
+    struct ddsi_domaingv *state = ddsrt_atomic_ldvoidp(&type->gv);
+    dds_delete(topic);
+    return state;
 }

@@ -1,4 +1,4 @@
-/* Encodes GridMap, OccupancyGrid, TFMessage and DiagnosticArray. */
+/* Encodes GridMap, OccupancyGrid, TFMessage, DiagnosticArray and the heartbeat. */
 #include "ros/messages/encode.h"
 
 #include <stdio.h>
@@ -6,15 +6,9 @@
 #include "base/c_locale.h"
 #include "base/portable.h"
 #include "formats/nav2/occupancy.h"
-#include "ros/messages/cdr_writer.h"
 
 static const relief_layer GRID_MAP_LAYERS[] = {RELIEF_LAYER_ELEVATION, RELIEF_LAYER_VARIANCE,  RELIEF_LAYER_SLOPE,
                                                RELIEF_LAYER_STEP,      RELIEF_LAYER_ROUGHNESS, RELIEF_LAYER_COST};
-
-static void write_header(packer *out, output_header header) {
-    cdr_time(out, header.stamp);
-    cdr_string(out, *header.frame ? header.frame : "odom");
-}
 
 static void write_level_pose(packer *out, double x, double y, double z) {
     cdr_pose(out, &(relief_pose){.position = {x, y, z}, .orientation = {0, 0, 0, 1}});
@@ -62,7 +56,7 @@ relief_status relief_encode_grid_map(packer *out, relief_map *map, output_header
     double length_x = grid.width * grid.resolution;
     double length_y = grid.height * grid.resolution;
     cdr_begin(out);
-    write_header(out, header);
+    cdr_header(out, header);
     cdr_f64(out, grid.resolution);
     cdr_f64(out, length_x);
     cdr_f64(out, length_y);
@@ -88,7 +82,7 @@ relief_status relief_encode_occupancy(packer *out, relief_map *map, output_heade
     relief_grid grid;
     TRY(get_layer(map, RELIEF_LAYER_COST, &grid, error));
     cdr_begin(out);
-    write_header(out, header);
+    cdr_header(out, header);
     cdr_time(out, header.stamp); /* map_load_time */
     cdr_f32(out, (float)grid.resolution);
     cdr_u32(out, (size_t)grid.width);
@@ -108,29 +102,58 @@ relief_status relief_encode_transform(packer *out, output_header header, const c
                                       const relief_pose *pose, relief_error *error) {
     cdr_begin(out);
     cdr_u32(out, 1); /* transforms */
-    write_header(out, header);
+    cdr_header(out, header);
     cdr_string(out, child_frame);
     cdr_pose(out, pose);
     return cdr_finish(out, error);
 }
 
-relief_status relief_encode_diagnostics(packer *out, output_header header, bool is_ok, const char *message,
-                                        const diagnostic_value *values, int count, relief_error *error) {
-    USE_C_LOCALE;
-    enum { LEVEL_OK = 0, LEVEL_ERROR = 2 };
-    cdr_begin(out);
-    write_header(out, header);
-    cdr_u32(out, 1); /* statuses */
-    pack_number(out, is_ok ? LEVEL_OK : LEVEL_ERROR, 1);
-    cdr_string(out, "relief: map"); /* name */
-    cdr_string(out, message);
-    cdr_string(out, "relief"); /* hardware_id */
-    cdr_u32(out, (size_t)count);
-    for (int i = 0; i < count; i++) {
-        char text[32];
-        snprintf(text, sizeof text, "%.10g", values[i].value);
-        cdr_string(out, values[i].key);
+static void write_status(packer *out, const char *node, const diagnostic_status *status) {
+    char text[512];
+    pack_number(out, status->level, 1);
+    snprintf(text, sizeof text, "%s: %s", node, status->subject);
+    cdr_string(out, text); /* name */
+    cdr_string(out, status->message);
+    cdr_string(out, node); /* hardware_id */
+    cdr_u32(out, (size_t)status->value_count);
+    for (int i = 0; i < status->value_count; i++) {
+        snprintf(text, sizeof text, "%.10g", status->values[i].value);
+        cdr_string(out, status->values[i].key);
         cdr_string(out, text);
     }
+}
+
+relief_status relief_encode_diagnostics(packer *out, double stamp, const char *node, const diagnostic_status *statuses,
+                                        int count, relief_error *error) {
+    USE_C_LOCALE;
+    cdr_begin(out);
+    cdr_header(out, (output_header){stamp, ""});
+    cdr_u32(out, (size_t)count);
+    for (int i = 0; i < count; i++)
+        write_status(out, node, &statuses[i]);
+    return cdr_finish(out, error);
+}
+
+relief_status relief_encode_heartbeat(packer *out, output_header header, relief_error *error) {
+    enum { DATATYPE_FLOAT32 = 7 };
+    static const char *const fields[] = {"x", "y", "z"};
+    static const float point[] = {0, 0, 1000};
+    cdr_begin(out);
+    cdr_header(out, header);
+    cdr_u32(out, 1); /* height */
+    cdr_u32(out, 1); /* width */
+    cdr_u32(out, LENGTH(fields));
+    for (int i = 0; i < LENGTH(fields); i++) {
+        cdr_string(out, fields[i]);
+        cdr_u32(out, (size_t)i * sizeof *point); /* offset */
+        pack_number(out, DATATYPE_FLOAT32, 1);
+        cdr_u32(out, 1); /* count */
+    }
+    pack_number(out, false, 1); /* is_bigendian */
+    cdr_u32(out, sizeof point); /* point_step */
+    cdr_u32(out, sizeof point); /* row_step */
+    cdr_u32(out, sizeof point);
+    pack_bytes(out, point, sizeof point);
+    pack_number(out, true, 1); /* is_dense */
     return cdr_finish(out, error);
 }

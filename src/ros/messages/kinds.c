@@ -63,6 +63,8 @@ static bool holds_ranges(const char *topic, const char *type) {
 }
 
 message_kind relief_message_kind(const char *topic, const char *type, wire_format format) {
+    /* A Relief node's heartbeat is a cloud, but it is no sensor's. */
+    if (relief_has_suffix(topic, "/heartbeat")) return KIND_OTHER;
     for (int i = 0; format != WIRE_OTHER && i < LENGTH(KNOWN_TYPES); i++) {
         const known_type *known = &KNOWN_TYPES[i];
         if (is_type(type, known) && relief_has_suffix(topic, known->topic_suffix)) return known->kind;

@@ -69,12 +69,16 @@ static inline void message_frame_id(message_reader *reader, char name[MAX_NAME_B
     relief_printable(text.data, text.size, name, MAX_NAME_BYTES);
 }
 
-static inline void message_header(message_reader *reader, ros_header *header) {
-    if (!reader->is_cdr) message_u32(reader); /* seq */
+static inline double message_time(message_reader *reader) {
     uint32_t seconds = message_u32(reader);
     uint32_t nanoseconds = message_u32(reader);
     /* This rounds only once, so that a stamp equals the same time read from text. */
-    header->stamp = (double)(((long double)seconds * 1e9L + nanoseconds) / 1e9L);
+    return (double)(((long double)seconds * 1e9L + nanoseconds) / 1e9L);
+}
+
+static inline void message_header(message_reader *reader, ros_header *header) {
+    if (!reader->is_cdr) message_u32(reader); /* seq */
+    header->stamp = message_time(reader);
     message_frame_id(reader, header->frame);
 }
 

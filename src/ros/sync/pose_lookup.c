@@ -49,6 +49,13 @@ static pose_status find_base_pose(const void *context, double time, relief_pose 
     return POSE_FOUND;
 }
 
+bool relief_latest_base_pose(const pose_lookup *lookup, relief_pose *pose) {
+    double time = relief_pose_span(lookup).latest;
+    if (isnan(time) || find_base_pose(lookup, time, pose) != POSE_FOUND) return false;
+    pose->time = time;
+    return true;
+}
+
 /* Finds the pose, in the base frame, of the frame that the message's data is given in.
  * It leaves `data_in_base` as it is if that frame is the sensor's fixed mount. */
 static pose_status find_data_frame(const pose_lookup *lookup, const range_message *range, relief_pose *data_in_base) {

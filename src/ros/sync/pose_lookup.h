@@ -18,6 +18,9 @@ typedef struct pose_span {
 /* Gives the times of the first and the latest pose of the base. */
 pose_span relief_pose_span(const pose_lookup *lookup);
 
+/* Gives the latest pose of the base. It is false if there is none. */
+bool relief_latest_base_pose(const pose_lookup *lookup, relief_pose *pose);
+
 /* Sets the frame's pose, and moves a scan's points into the sensor's own frame.
  * With `waits_for_sweep`, the answer is POSE_NOT_YET until the trajectory around the frame has come too. */
 pose_status relief_assign_pose(const pose_lookup *lookup, range_message *range, bool waits_for_sweep);

@@ -70,6 +70,11 @@ pose_span relief_sync_pose_span(const synchronizer *sync) {
     return sync->has_rig ? relief_pose_span(&lookup) : (pose_span){NAN, NAN};
 }
 
+bool relief_sync_latest_pose(const synchronizer *sync, relief_pose *pose) {
+    pose_lookup lookup = lookup_of(sync);
+    return sync->has_rig && relief_latest_base_pose(&lookup, pose);
+}
+
 static int sensor_of_topic(const synchronizer *sync, int topic) {
     for (int i = 0; sync->has_rig && i < rig_sensor_count(&sync->rig); i++)
         if (sync->rig.sensors[i].topic == topic) return i;

@@ -60,4 +60,7 @@ const relief_frame *relief_sync_next(synchronizer *sync, sync_mode mode, double 
 
 pose_span relief_sync_pose_span(const synchronizer *sync);
 
+/* Gives the latest pose of the base. It is false if there is none. */
+bool relief_sync_latest_pose(const synchronizer *sync, relief_pose *pose);
+
 #endif

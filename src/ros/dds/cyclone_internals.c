@@ -1,0 +1,65 @@
+/* The fields that are used here lie at the same place in every release of Cyclone DDS from 0.10.2 to 0.10.5. */
+#include "ros/dds/cyclone_internals.h"
+
+#include <dds/ddsi/ddsi_domaingv.h>
+#include <stdlib.h>
+
+#include "ros/dds/serialized_type.h"
+
+#if IS_CYCLONE_0_10 && defined(DDS_HAS_TYPE_DISCOVERY)
+
+/* Fast DDS 3 sends its answer about a type to every participant, whoever asked, and Cyclone 0.10 crashes on some of
+ * these answers. Relief never asks, since its topics match by name. So each answer is acknowledged as usual, and is
+ * then read as an empty one, which Cyclone ignores. */
+static bool read_nothing(const struct ddsi_serdata *answer, void *sample, void **memory, void *memory_end) {
+    (void)answer;
+    (void)sample;
+    (void)memory;
+    (void)memory_end;
+    return true;
+}
+
+dds_entity_t relief_create_guarded_participant(dds_entity_t instance, dds_domainid_t id, const dds_qos_t *qos,
+                                               void **memory) {
+    /* The state can be reached only through a participant, and no answer may arrive until it has been changed. */
+    dds_domain_set_deafmute(instance, true, true, DDS_INFINITY);
+    dds_entity_t participant = dds_create_participant(id, qos, NULL);
+    if (participant < 0) return participant;
+    struct ddsi_domaingv *state = relief_cyclone_state(participant);
+    struct ddsi_serdata_ops *operations = malloc(sizeof *operations);
+    *memory = operations;
+    if (!state || !operations) return DDS_RETCODE_OUT_OF_RESOURCES;
+    *operations = *state->tl_svc_reply_type->serdata_ops;
+    operations->to_sample = read_nothing;
+    state->tl_svc_reply_type->serdata_ops = operations;
+    dds_domain_set_deafmute(instance, false, false, DDS_INFINITY);
+    return participant;
+}
+
+#else
+
+dds_entity_t relief_create_guarded_participant(dds_entity_t instance, dds_domainid_t id, const dds_qos_t *qos,
+                                               void **memory) {
+    (void)instance;
+    *memory = NULL;
+    return dds_create_participant(id, qos, NULL);
+}
+
+#endif
+
+/* The user's XML may apply to one domain's number alone, so the settings are copied and not parsed again.
+ * They hold the number that is used on the network. */
+dds_entity_t relief_create_twin_instance(dds_entity_t participant, dds_domainid_t id) {
+    const struct ddsi_domaingv *state = relief_cyclone_state(participant);
+    if (!state) return DDS_RETCODE_OUT_OF_RESOURCES;
+    struct ddsi_config config = state->config;
+    bool is_udp = config.transport_selector == DDSI_TRANS_UDP || config.transport_selector == DDSI_TRANS_UDP6;
+    if (!is_udp) return DDS_RETCODE_UNSUPPORTED;
+#ifdef DDS_HAS_NETWORK_PARTITIONS
+    if (config.networkPartitions) return DDS_RETCODE_UNSUPPORTED; /* Each instance would free their addresses. */
+#endif
+    if (config.participantIndex >= 0) config.participantIndex = DDSI_PARTICIPANT_INDEX_AUTO;
+    config.tracemask = 0;
+    config.monitor_port = -1;
+    return dds_create_domain_with_rawconfig(id, &config);
+}

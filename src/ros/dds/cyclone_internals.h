@@ -1,0 +1,16 @@
+/* The two things that need the inner state of Cyclone DDS, since its API offers no way to do them. */
+#ifndef RELIEF_ROS_DDS_CYCLONE_INTERNALS_H
+#define RELIEF_ROS_DDS_CYCLONE_INTERNALS_H
+
+#include <dds/dds.h>
+
+/* Creates the one participant of an instance of Cyclone, so that other vendors' type descriptions cannot crash it.
+ * A negative result is a DDS error code. Free `*memory` once the instance has been deleted. */
+dds_entity_t relief_create_guarded_participant(dds_entity_t instance, dds_domainid_t id, const dds_qos_t *qos,
+                                               void **memory);
+
+/* Starts a second instance, with sockets and threads of its own, on the network and with the settings of the
+ * participant's. `id` names it only within this process. A negative result is a DDS error code. */
+dds_entity_t relief_create_twin_instance(dds_entity_t participant, dds_domainid_t id);
+
+#endif
