@@ -114,6 +114,16 @@ static relief_status save_results(const arguments *args, relief_node *node, cons
     return saved == RELIEF_OK ? RELIEF_OK : FAIL(error, saved, "%s", cause.message);
 }
 
+/* `*view` is NULL if none was asked for. */
+static relief_status open_view(const arguments *args, relief_view **view, relief_error *error) {
+    const char *address = flag_text(args, "view-address");
+    *view = NULL;
+    if (!address && !flag_text(args, "view")) return RELIEF_OK;
+    TRY(relief_view_create(address, view, error));
+    fprintf(stderr, "relief: the live view is at %s\n", relief_view_url(*view));
+    return RELIEF_OK;
+}
+
 static relief_status spin_until_stopped(relief_node *node, relief_error *error) {
     printed_status last = {0};
     relief_status status = RELIEF_OK;
@@ -142,10 +152,18 @@ static relief_status run(const arguments *args, relief_error *error) {
     TRY(check_writable_folder(folder, error));
     handle_signals(options.drives);
     TRY(relief_node_start(&options, &node, error));
+    relief_view *view;
+    relief_status opened = open_view(args, &view, error);
+    if (opened != RELIEF_OK) {
+        relief_node_destroy(node);
+        return opened;
+    }
+    relief_node_show(node, view);
     if (!is_stream(paths.state)) relief_node_autosave(node, paths.state);
 
     /* The map is saved after a failure too, but the first failure is the one to report. */
     relief_status status = spin_until_stopped(node, error);
+    relief_view_destroy(view);
     relief_status saved = save_results(args, node, &paths, status != RELIEF_OK, status == RELIEF_OK ? error : NULL);
     relief_node_destroy(node);
     return status == RELIEF_OK ? saved : status;
@@ -158,6 +176,9 @@ const subcommand node_command = {
     .example = "relief node -o out --set robot.max_step=0.15",
     .flags = (const flag[]){{"output", "DIR", "the folder to write at the end; the default is relief-DATE-TIME", NULL},
                             {"drive", NULL, "take goals on goal_pose, and publish commands on cmd_vel", NULL},
+                            {"view", NULL, "show the map live in a browser, at http://127.0.0.1:8740", NULL},
+                            {"view-address", "HOST:PORT",
+                             "show it there instead; 0.0.0.0 lets the whole network see it", NULL},
                             STILL_FLAG,
                             TRUST_FLAG,
                             CONFIG_FLAG,

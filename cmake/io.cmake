@@ -15,6 +15,9 @@ set(io_link_flags ${formats_STATIC_LDFLAGS} -lbz2 -lcxsparse -ldl) # the same, f
 find_path(RELIEF_PROJ_HEADERS proj.h REQUIRED)
 find_path(RELIEF_GEOTIFF_HEADERS geo_normalize.h REQUIRED PATH_SUFFIXES geotiff libgeotiff)
 
+# So is libmicrohttpd, when a live view is opened.
+find_path(RELIEF_HTTP_HEADERS microhttpd.h REQUIRED)
+
 # The pictures' font is built into the library, so that they look the same on every machine.
 find_file(RELIEF_FONT DejaVuSans.ttf REQUIRED NO_CMAKE_FIND_ROOT_PATH DOC "The TrueType font of the pictures"
           PATHS /usr/share/fonts /usr/local/share/fonts PATH_SUFFIXES truetype/dejavu dejavu dejavu-sans-fonts truetype TTF)
@@ -52,7 +55,7 @@ file(GLOB_RECURSE io_sources CONFIGURE_DEPENDS
      src/files/*.c src/poses/*.c src/loops/*.c src/formats/*.c src/ros/*.c src/view/*.c src/jobs/*.c)
 list(FILTER io_sources EXCLUDE REGEX "/src/(ros/dds|jobs/node)/")
 add_library(relief_io STATIC ${io_sources} ${node_sources} ${PROJECT_BINARY_DIR}/report_assets.c)
-target_include_directories(relief_io SYSTEM PRIVATE ${RELIEF_PROJ_HEADERS} ${RELIEF_GEOTIFF_HEADERS}
+target_include_directories(relief_io SYSTEM PRIVATE ${RELIEF_PROJ_HEADERS} ${RELIEF_GEOTIFF_HEADERS} ${RELIEF_HTTP_HEADERS}
                            ${RELIEF_CXSPARSE_HEADERS})
 set_target_properties(relief_io PROPERTIES OUTPUT_NAME relief-io)
 target_link_libraries(relief_io PUBLIC relief_core "$<BUILD_INTERFACE:${io_dependencies}>"

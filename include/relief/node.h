@@ -4,6 +4,7 @@
 #define RELIEF_NODE_H
 
 #include <relief/io.h>
+#include <relief/view.h>
 
 typedef struct relief_node relief_node;
 
@@ -34,6 +35,9 @@ RELIEF_API void relief_node_autosave(relief_node *node, const char *path);
 
 /* Writes the newest frames to that file too, and closes it. This is quick however large the map is. */
 RELIEF_API relief_status relief_node_end_autosave(relief_node *node, relief_error *error);
+
+/* From now on each spin updates `view`, which must outlive the last spin. NULL ends that. */
+RELIEF_API void relief_node_show(relief_node *node, relief_view *view);
 
 /* Waits up to a tenth of a second for messages, maps the frames that are ready, and publishes what is due.
  * Call it in a loop. */

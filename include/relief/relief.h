@@ -34,5 +34,6 @@
 #include <relief/survey.h>
 #include <relief/track.h>
 #include <relief/track_log.h>
+#include <relief/view.h>
 
 #endif

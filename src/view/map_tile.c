@@ -70,6 +70,13 @@ cell_counts relief_tile_count(const map_tile *leaf) {
     return (cell_counts){known, lethal};
 }
 
+void relief_tile_raise(map_tile *tile, float metres) {
+    for (int i = 0; i < CELLS; i++) {
+        tile->values[PLANE_ELEVATION][i] += metres;
+        tile->values[PLANE_BOUND][i] += metres;
+    }
+}
+
 /* ---- Merging ---- */
 
 /* Like fmaxf, but the compiler can vectorise it. */

@@ -43,6 +43,9 @@ relief_status relief_tile_read(const relief_survey *survey, int64_t column, int6
                                relief_error *error);
 cell_counts relief_tile_count(const map_tile *leaf);
 
+/* Adds to all its heights. */
+void relief_tile_raise(map_tile *tile, float metres);
+
 /* Fills a quadrant of the parent. Quadrants are numbered x + 2 y. */
 void relief_tile_merge(const map_tile *child, int quadrant, map_tile *parent);
 
@@ -50,7 +53,8 @@ void relief_tile_merge(const map_tile *child, int quadrant, map_tile *parent);
  */
 void relief_tile_compare(const map_tile *a, const map_tile *b, bool forgives_noise, bool differs[MAP_TILE_CELLS]);
 
-/* Adds a column for each plane, of the listed cells. `cells` is NULL for the first `count`. */
+/* Adds a column for each plane, of the listed cells. `cells` is NULL for the first `count`.
+ * The tile may be NULL if `count` is 0. */
 void relief_tile_add_to_page(const map_tile *tile, const int *cells, int count, page *out);
 
 /* This is PyramidFacts in page/types.d.ts. Tile (0, 0) of every level begins at the survey's cell (column, row). */

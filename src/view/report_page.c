@@ -46,6 +46,17 @@ void relief_page_add_bytes(page *p, const void *bytes, size_t count) {
     if (p->status == RELIEF_OK) p->status = relief_buffer_append(&p->block, bytes, count, p->error);
 }
 
+static int add_json(const char *text, size_t size, void *context) {
+    relief_page_add_bytes(context, text, size);
+    return 0;
+}
+
+void relief_page_add_json(page *p, json_t *value, size_t flags) {
+    if (!value || json_dump_callback(value, add_json, p, JSON_COMPACT | flags) != 0)
+        p->status = OUT_OF_MEMORY(p->error);
+    json_decref(value);
+}
+
 static uint8_t *put_varint(uint8_t *out, uint64_t code) {
     for (; code >= 0x80; code >>= 7)
         *out++ = (uint8_t)(code | 0x80);
@@ -142,16 +153,10 @@ static json_t *describe_palette(void) {
                      describe_colour(LETHAL), "route", describe_colour(ROUTE));
 }
 
-static int add_json(const char *text, size_t size, void *context) {
-    relief_page_add_bytes(context, text, size);
-    return 0;
-}
-
 void relief_page_start_script(page *p, json_t *about) {
     json_t *metadata =
         json_pack("{ss so so}", "version", RELIEF_VERSION, "palette", describe_palette(), "about", about);
-    if (!metadata || json_dump_callback(metadata, add_json, p, JSON_COMPACT) != 0) p->status = OUT_OF_MEMORY(p->error);
-    json_decref(metadata);
+    relief_page_add_json(p, metadata, 0);
     relief_page_write_block(p, "report");
     fprintf(p->file, "<script>\n%s</script>\n", relief_page_script);
 }

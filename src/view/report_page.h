@@ -28,9 +28,12 @@ void relief_page_start_script(page *p, json_t *about);
 
 relief_status relief_page_end(page *p);
 
-/* ---- Filling a block ---- */
+/* ---- Filling a block. These need only `error` to be set, so the live view makes its answers with them too. ---- */
 
 void relief_page_add_bytes(page *p, const void *bytes, size_t count);
+
+/* It takes ownership of `value`, which is NULL if memory ran out. `flags` are Jansson's. */
+void relief_page_add_json(page *p, json_t *value, size_t flags);
 
 /* Exactly `count` numbers must follow. They are rounded to `decimals`. NaN and positive infinity are kept. */
 void relief_page_open_column(page *p, size_t count, int decimals);

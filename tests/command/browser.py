@@ -1,4 +1,4 @@
-"""Debian's headless Chromium on file:// pages, controlled by the DevTools protocol through a pair of pipes."""
+"""Debian's headless Chromium on local pages, controlled by the DevTools protocol through a pair of pipes."""
 
 import base64
 import io
@@ -23,7 +23,7 @@ FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-features=MediaRouter",
-    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--disable-dev-shm-usage",
 ]
 # Resolves once the page has drawn its scene and has nothing left to load.

@@ -37,6 +37,11 @@ relief_status relief_node_end_autosave(relief_node *node, relief_error *error) {
     return unavailable(error);
 }
 
+void relief_node_show(relief_node *node, relief_view *view) {
+    (void)node;
+    (void)view;
+}
+
 void relief_node_destroy(relief_node *node) { (void)node; }
 
 relief_node_info relief_node_describe(const relief_node *node) {

@@ -8,6 +8,7 @@
 #include "jobs/node/diagnostics.h"
 #include "jobs/node/driving.h"
 #include "jobs/node/inputs.h"
+#include "jobs/node/live_view.h"
 #include "jobs/node/parameters.h"
 #include "jobs/node/saving.h"
 #include "jobs/node/subscriptions.h"
@@ -225,7 +226,9 @@ static relief_status spin(relief_node *node, relief_error *error) {
     TRY(update_rig(node, now, error));
     TRY(relief_participant_serve(node->participant, error));
     TRY(relief_participant_update_graph(node->participant, error));
-    return relief_node_update_diagnostics(node, now, error);
+    TRY(relief_node_update_diagnostics(node, now, error));
+    relief_node_update_view(node);
+    return RELIEF_OK;
 }
 
 relief_status relief_node_spin(relief_node *node, relief_error *error) {

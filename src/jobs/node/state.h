@@ -25,6 +25,7 @@ struct relief_node {
     relief_mapping *mapping; /* NULL until the rig has been found */
     packer message;          /* memory for the message that is being published */
     node_driving *driving;   /* NULL unless it drives */
+    relief_view *view;       /* lent; NULL for none */
 
     /* What the user gave */
     relief_recording_options own_options;

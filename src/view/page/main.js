@@ -1,5 +1,6 @@
 // Opens the report. The build adds a call of openReport after the last module.
 import {readJson} from './blocks.js';
+import {openLive} from './live.js';
 import {openMap} from './map.js';
 import {openPlayback} from './playback.js';
 import {byId, cssColour, showFailure, showNotice} from './widgets.js';
@@ -17,7 +18,9 @@ export async function openReport() {
         byId('title').textContent = title;
         byId('title').title = title;
         showNotice('');
-        await ('pyramid' in about ? openMap(about, palette) : openPlayback(about, palette));
+        if ('isLive' in about) await openLive(palette);
+        else if ('pyramid' in about) await openMap(about, palette);
+        else await openPlayback(about, palette);
     } catch (error) {
         showFailure(error);
     }

@@ -29,8 +29,8 @@ function addSavedReturns({returns}, traced, frames) {
     returns.addSwitch();
     for (const [index, {name, age}] of traced.entries()) {
         returns.addSensor(name);
-        const remark = age > MIN_SHOWN_AGE ? `${durationText(age)} before the end` : '';
-        returns.setFrame(index, frames[index], remark);
+        returns.setFrame(index, frames[index]);
+        if (age > MIN_SHOWN_AGE) returns.setRemark(index, `${durationText(age)} before the end`);
     }
 }
 

@@ -23,6 +23,7 @@ export class Camera {
         this.focus = [0, 0, 0];
         this.distance = 1;
         this.maxDistance = 1;
+        this.minReach = 0; // the least that maxDistance may be
         this.stretch = 1; // the vertical exaggeration
         this.size = [1, 1]; // of the stage, in pixels
         this.heading = 0;
@@ -127,6 +128,11 @@ export class Camera {
             centre + (right[axis] * dx + up[axis] * rise) / this.pixelsPerMetre() / this.stretchOf(axis));
     }
 
+    /** @param {number[]} metres along x, y and z */
+    shift(metres) {
+        this.focus = this.focus.map((centre, axis) => centre + metres[axis]);
+    }
+
     /** Moves the camera so that the ground follows the pointer.
      * @param {number} dx @param {number} dy pixels, downwards */
     pan(dx, dy) {
@@ -174,6 +180,6 @@ export class Camera {
                 return Math.max(largest, Math.abs(right) / maxSlopes[0] - ahead, Math.abs(up) / maxSlopes[1] - ahead);
             }, MIN_FIT_DISTANCE);
         }
-        this.maxDistance = MAX_DISTANCE_FACTOR * this.distance;
+        this.maxDistance = Math.max(MAX_DISTANCE_FACTOR * this.distance, this.minReach);
     }
 }

@@ -61,7 +61,7 @@ export function addFramePlots(sensors, palette, onPoint) {
 
 /** @param {Sensor[]} sensors @param {Label[]} drops */
 export function addDropLists(sensors, drops) {
-    addSection('Returns', ...sensors.map(({name, returns, dropped}) => {
+    addSection('Returns of the whole drive', ...sensors.map(({name, returns, dropped}) => {
         const percentages = dropped.map(cause => 100 * total(cause) / (total(returns) || 1));
         const causes = drops.map((label, i) => ({...label, percent: percentages[i]}))
             .filter(cause => cause.percent > 0);

@@ -32,6 +32,7 @@ function addViewOptions(view, hasRoute) {
     stretch.oninput = update;
     route.onchange = update;
     const section = addSection('View', element('label', {className: 'option'}, 'Stretch heights', stretch, factor));
+    section.id = 'view';
     if (hasRoute) section.append(element('label', {className: 'option'}, route, 'Show the route'));
     addTool('Whole map', () => view.fit(INITIAL_HEADING, INITIAL_PITCH));
     addTool('From above', () => view.fit(0, Math.PI / 2));

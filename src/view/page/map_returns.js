@@ -70,8 +70,8 @@ export class Returns {
 
     addSwitch() {
         const option = element('label', {className: 'option'}, this.toggle, 'Show the latest returns');
-        addSection('Raw returns', option, this.choices, this.legend);
         this.refresh();
+        return Object.assign(addSection('Raw returns', option, this.choices, this.legend), {id: 'returns'});
     }
 
     /** @param {string} name */
@@ -87,8 +87,8 @@ export class Returns {
         this.choices.append(element('label', {className: 'option'}, choice, name, element('small')));
     }
 
-    /** @param {number} index of the sensor @param {Float64Array[]} columns @param {string} remark */
-    setFrame(index, [base, ...columns], remark) {
+    /** @param {number} index of the sensor @param {Float64Array[]} columns */
+    setFrame(index, [base, ...columns]) {
         const {gl, about} = this;
         const fates = columns[3];
         const points = new Float32Array(4 * fates.length).map((_, i) => columns[i % 4][i >> 2]);
@@ -99,8 +99,12 @@ export class Returns {
             length: fates.length};
         gl.bindBuffer(gl.ARRAY_BUFFER, sensor.buffer);
         gl.bufferData(gl.ARRAY_BUFFER, points, gl.STATIC_DRAW);
-        /** @type {Element} */ (this.choices.children[index].lastChild).textContent = remark;
         this.refresh();
+    }
+
+    /** @param {number} index of the sensor @param {string} remark to show beside its name */
+    setRemark(index, remark) {
+        /** @type {Element} */ (this.choices.children[index].lastChild).textContent = remark;
     }
 
     /** Lists the fates of the returns that are shown, the commonest first. */

@@ -68,6 +68,13 @@ export class MapView {
         this.redraw();
     }
 
+    /** @param {number} metres */
+    setHeightOffset(metres) {
+        if (metres === this.heightOffset) return;
+        this.heightOffset = metres;
+        this.onRange();
+    }
+
     /** @param {number[]} pixel */
     pick(pixel) {
         return this.renderer.pick(this.terrain.shown, this.camera, this.layer, pixel);

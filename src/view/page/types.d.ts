@@ -49,6 +49,49 @@ interface SavedMapFacts extends MapFacts {
     traced: {name: string, age: number}[]; // the sensors with a block of returns, and its seconds before the end
 }
 
+// src/view/live/live_site.c
+interface LiveFacts {
+    kind: string;
+    title: string;
+    isLive: true;
+}
+
+// src/view/live/live_scene.c
+interface LiveMapFacts extends MapFacts {
+    footprint: number[]; // length, width, and how far its centre lies ahead of the base
+    baseHeight: number | null;
+    window: number; // metres along its side
+}
+
+interface LiveSensor {
+    name: string;
+    rate: number; // frames mapped a second; 0 until it is known
+    used: number; // the share of their returns
+    silence: number | null; // seconds since its last frame
+    traced: number; // it changes with each new frame of returns; 0 for none
+}
+
+// What follows `problem` is there only with a map. Heights lack `heightOffset`.
+interface LiveNews {
+    map: number; // its id; 0 for none
+    version: number;
+    age: number; // seconds since the mapper's thread wrote this
+    state: string;
+    reason: string;
+    problem: string;
+    position: number[];
+    yaw: number;
+    heightOffset: number;
+    metres: number;
+    frames: number;
+    known: number;
+    lethal: number;
+    sensors: LiveSensor[];
+    tiles: number[][]; // level, x, y and children of those that changed
+    route: (number | null)[][]; // columns of x, y and height, for the points that the page lacks
+    path?: number[][]; // if it changed
+}
+
 // src/view/report_ground.c
 interface GroundFacts {
     side: number; // cells along a tile
@@ -70,7 +113,7 @@ interface PlaybackFacts {
 interface ReportFacts {
     version: string;
     palette: Palette;
-    about: SavedMapFacts | PlaybackFacts;
+    about: SavedMapFacts | LiveFacts | PlaybackFacts;
 }
 
 // TypeScript 4.8 does not know it yet.
