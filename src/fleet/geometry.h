@@ -31,7 +31,12 @@ static inline double cross(vec2 a, vec2 b) { return a.x * b.y - a.y * b.x; }
 static inline double norm2(vec2 a) { return dot(a, a); }
 static inline double norm(vec2 a) { return sqrt(norm2(a)); }
 static inline double distance_between(vec2 a, vec2 b) { return norm(minus(a, b)); }
-static inline vec2 shorter(vec2 a, vec2 b) { return norm2(a) <= norm2(b) ? a : b; }
+
+/* It chooses by an index, since a branch here is seldom predicted. */
+static inline vec2 shorter(vec2 a, vec2 b) {
+    const vec2 both[] = {b, a};
+    return both[norm2(a) <= norm2(b)];
+}
 
 /* The zero vector stays zero. */
 static inline vec2 normalised(vec2 a) { return scaled(a, 1 / (norm(a) + TINY)); }
@@ -54,14 +59,16 @@ static inline bool straddles(segment a, segment b) {
 }
 
 /* The shortest vector from one segment to another. It is zero if they cross. */
-static inline vec2 segment_to_segment(segment a, segment b) {
+PORTABLE vec2 segment_to_segment(segment a, segment b) {
     vec2 b_to_a = shorter(point_to_segment(b.from, a), point_to_segment(b.to, a));
     vec2 shortest = shorter(shorter(point_to_segment(a.from, b), point_to_segment(a.to, b)), scaled(b_to_a, -1));
+    int crossings = straddles(a, b) + straddles(b, a);
+    if (crossings < 2) return shortest;
     /* Rounding can make collinear segments seem to straddle each other, however far apart they are. So they must also
      * overlap in the direction of the shortest vector. */
     bool overlap = dot(shortest, minus(b.from, a.from)) <= 0 || dot(shortest, minus(b.from, a.to)) <= 0 ||
                    dot(shortest, minus(b.to, a.from)) <= 0 || dot(shortest, minus(b.to, a.to)) <= 0;
-    return overlap && straddles(a, b) && straddles(b, a) ? (vec2){0, 0} : shortest;
+    return overlap ? (vec2){0, 0} : shortest;
 }
 
 #endif

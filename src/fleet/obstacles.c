@@ -186,8 +186,15 @@ static bool is_far_to_one_side(segment line, segment path, double distance) {
            min_double(from_side * from_side, to_side * to_side) > distance * distance * norm2(ahead);
 }
 
+/* A factor on a squared distance. With it, rounding cannot make the quick test of a disc differ from the full one. */
+#define SIDE_MARGIN 1.001
+
 static bool blocks_path(const capsule *obstacle, bool is_disc, segment path, double radius) {
     double needed = radius + obstacle->radius;
+    if (is_disc) {
+        double side = cross(minus(path.to, path.from), minus(obstacle->axis.from, path.from));
+        if (side * side > SIDE_MARGIN * needed * needed * norm2(minus(path.to, path.from))) return false;
+    }
     if (!is_disc && is_far_to_one_side(obstacle->axis, path, needed)) return false;
     double closest2 =
         norm2(is_disc ? point_to_segment(obstacle->axis.from, path) : segment_to_segment(path, obstacle->axis));

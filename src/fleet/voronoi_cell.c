@@ -21,12 +21,22 @@ typedef struct hazard {
     vec2 shift;   /* of the boundary between the two, in one step */
 } hazard;
 
-static void add_half_plane(voronoi_cell *cell, vec2 normal, double offset) {
-    if (offset >= cell->max_move) return;
-    if (cell->count < MAX_HALF_PLANES)
-        cell->planes[cell->count++] = (half_plane){normal, offset};
-    else
-        cell->max_move = offset;
+/* Hazards are handled in batches, and almost without branches. Each takes a long chain of divisions and roots, and the
+ * processor can then work on several at once. */
+enum { BATCH_HAZARDS = 16 };
+
+typedef struct hazard_batch {
+    int count;
+    hazard hazards[BATCH_HAZARDS];
+} hazard_batch;
+
+static inline void add_half_plane(voronoi_cell *cell, half_plane plane) {
+    if (cell->count < MAX_HALF_PLANES) {
+        cell->planes[cell->count] = plane;
+        cell->count += plane.offset < cell->max_move;
+    } else {
+        cell->max_move = min_double(plane.offset, cell->max_move);
+    }
 }
 
 /* Most hazards are too far away to bound the cell. The bounding circles of the two segments show that cheaply. */
@@ -39,33 +49,48 @@ static inline bool is_out_of_reach(const voronoi_cell *cell, vec2 stop_offset, c
     return norm2(between_centres) >= reach * reach;
 }
 
-static inline void add_hazard(voronoi_cell *cell, vec2 stop_offset, hazard other) {
-    if (is_out_of_reach(cell, stop_offset, &other)) return;
-    vec2 zero = {0, 0};
-    vec2 separation = norm2(stop_offset) == 0 ? point_to_segment(zero, other.axis)
-                                              : segment_to_segment((segment){zero, stop_offset}, other.axis);
-    if (norm2(separation) == 0) {
-        /* The two segments touch, which only a wrong position can cause. The robot must stop. */
-        cell->max_move = 0;
-        return;
-    }
-    vec2 normal = normalised(separation);
+static inline half_plane boundary_with(const hazard *other, vec2 normal, vec2 stop_offset) {
     double own_extent = max_double(dot(normal, stop_offset), 0);
-    double other_extent = min_double(dot(normal, other.axis.from), dot(normal, other.axis.to));
-    double gap = other_extent - own_extent - other.radii - SAFETY_GAP;
+    double other_extent = min_double(dot(normal, other->axis.from), dot(normal, other->axis.to));
+    double gap = other_extent - own_extent - other->radii - SAFETY_GAP;
     double max_shift = MAX_SHIFT * max_double(gap, 0);
-    double shift = clamp_double(dot(normal, other.shift), -max_shift, max_shift);
-    add_half_plane(cell, normal, max_double(own_extent + other.share * gap + shift, 0));
+    double shift = clamp_double(dot(normal, other->shift), -max_shift, max_shift);
+    return (half_plane){normal, max_double(own_extent + other->share * gap + shift, 0)};
+}
+
+static void add_batch(voronoi_cell *cell, vec2 stop_offset, hazard_batch *batch) {
+    vec2 separations[BATCH_HAZARDS];
+    vec2 zero = {0, 0};
+    for (int i = 0; i < batch->count; i++)
+        separations[i] = norm2(stop_offset) == 0
+                             ? point_to_segment(zero, batch->hazards[i].axis)
+                             : segment_to_segment((segment){zero, stop_offset}, batch->hazards[i].axis);
+    for (int i = 0; i < batch->count; i++) {
+        /* If the two segments touch, which only a wrong position can cause, the robot must stop. */
+        if (norm2(separations[i]) == 0)
+            cell->max_move = 0;
+        else
+            add_half_plane(cell, boundary_with(&batch->hazards[i], normalised(separations[i]), stop_offset));
+    }
+    batch->count = 0;
+}
+
+PORTABLE void add_hazard(voronoi_cell *cell, vec2 stop_offset, hazard_batch *batch, hazard other) {
+    batch->hazards[batch->count] = other;
+    batch->count += !is_out_of_reach(cell, stop_offset, &other);
+    if (batch->count == BATCH_HAZARDS) add_batch(cell, stop_offset, batch);
 }
 
 void relief_voronoi_cell_build(voronoi_cell *cell, const body *self, double max_move, neighbours others,
                                const obstacle_grid *obstacles, double dt) {
     cell->max_move = max_move;
     cell->count = 0;
+    hazard_batch batch;
+    batch.count = 0;
     for (size_t i = 0; i < others.count; i++) {
         const body *other = others.list[i];
         vec2 position = minus(other->position, self->position);
-        add_hazard(cell, self->stop_offset,
+        add_hazard(cell, self->stop_offset, &batch,
                    (hazard){.axis = {position, plus(position, other->stop_offset)},
                             .radii = self->radius + other->radius,
                             .share = 0.5,
@@ -74,9 +99,10 @@ void relief_voronoi_cell_build(voronoi_cell *cell, const body *self, double max_
     for (obstacle_list near = obstacles_near(obstacles, self->position); near.next != near.end; near.next++) {
         const capsule *obstacle = &obstacles->all[*near.next];
         segment axis = {minus(obstacle->axis.from, self->position), minus(obstacle->axis.to, self->position)};
-        add_hazard(cell, self->stop_offset,
+        add_hazard(cell, self->stop_offset, &batch,
                    (hazard){.axis = axis, .radii = self->radius + obstacle->radius, .share = 1});
     }
+    if (batch.count) add_batch(cell, self->stop_offset, &batch);
 }
 
 static bool violates(const half_plane *plane, vec2 move) {
