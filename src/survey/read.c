@@ -45,6 +45,12 @@ static const uint8_t *tile_values(const relief_survey *survey, int layer, int64_
     return values;
 }
 
+/* `layer` is a constant, and nothing branches, so the loop vectorises. */
+PORTABLE void tilt_cells(int layer, float *restrict along_x, const float *restrict along_y) {
+    for (int place = 0; place < TILE_CELLS; place++)
+        along_x[place] = blend(isnan(along_x[place]), NAN, tilt_of(layer, along_x[place], along_y[place]));
+}
+
 /* Works a tilt layer out into `tilts`. Gives NULL like tile_values. */
 static const uint8_t *tile_tilts(const relief_survey *survey, int layer, int64_t x, int64_t y,
                                  float tilts[TILE_CELLS]) {
@@ -53,8 +59,11 @@ static const uint8_t *tile_tilts(const relief_survey *survey, int layer, int64_t
     memcpy(tilts, gradients, TILE_CELLS * sizeof *tilts);
     gradients = tile_values(survey, SURVEYED_GRADIENT_Y, x, y);
     if (!gradients) return NULL;
-    for (int place = 0; place < TILE_CELLS; place++)
-        tilts[place] = tilt_if_known(layer, tilts[place], ((const float *)gradients)[place]);
+    const float *along_y = (const float *)gradients;
+    if (layer == RELIEF_LAYER_SLOPE) tilt_cells(RELIEF_LAYER_SLOPE, tilts, along_y);
+    if (layer == RELIEF_LAYER_NORMAL_X) tilt_cells(RELIEF_LAYER_NORMAL_X, tilts, along_y);
+    if (layer == RELIEF_LAYER_NORMAL_Y) tilt_cells(RELIEF_LAYER_NORMAL_Y, tilts, along_y);
+    if (layer == RELIEF_LAYER_NORMAL_Z) tilt_cells(RELIEF_LAYER_NORMAL_Z, tilts, along_y);
     return (const uint8_t *)tilts;
 }
 
@@ -92,26 +101,42 @@ static const uint8_t *lend_values(const relief_survey *survey, layer_choice choi
     return tile_values(survey, choice.layer, x, y);
 }
 
-/* Copies `count` values from a row of a tile, starting at `place`. Without a tile they are unknown. */
-static void read_run(const relief_survey *survey, const uint8_t *from, layer_choice choice, int place, int count,
-                     void *out) {
-    relief_layer layer = choice.layer;
-    if (!from) {
-        fill_unknown(layer, out, (size_t)count);
-    } else if (choice.attribute) {
-        memcpy(out, from + place * ATTRIBUTE_VALUE_BYTES, (size_t)count * ATTRIBUTE_VALUE_BYTES);
-    } else if (is_float_layer(layer)) {
-        float offset = survey_offset(layer, survey->height_error);
-        for (int i = 0; i < count; i++)
-            ((float *)out)[i] = ((const float *)from)[place + i] + offset;
-    } else {
-        memcpy(out, from + place, (size_t)count);
+/* How a layer's values are copied out. */
+typedef struct value_copy {
+    size_t bytes;     /* of one value */
+    bool adds_offset; /* to floats */
+    float offset;
+    float unknown[TILE_CELLS]; /* stands in for a missing tile; it may hold bytes */
+} value_copy;
+
+static void prepare_copy(const relief_survey *survey, layer_choice choice, value_copy *copy) {
+    copy->bytes = choice.attribute ? ATTRIBUTE_VALUE_BYTES : exported_bytes(choice.layer);
+    copy->adds_offset = !choice.attribute && is_float_layer(choice.layer);
+    copy->offset = survey_offset(choice.layer, survey->height_error);
+    fill_unknown(choice.layer, copy->unknown, TILE_CELLS);
+}
+
+/* Copies `rows` rows of `columns` values out of a tile. With a constant for `columns`, a row is a few moves. */
+PORTABLE void copy_rows(const value_copy *copy, const uint8_t *restrict from, int columns, int rows,
+                        uint8_t *restrict out, size_t row_bytes) {
+    float offset = copy->offset;
+    for (int k = 0; k < rows; k++) {
+        if (copy->adds_offset) {
+            for (int i = 0; i < columns; i++)
+                ((float *)(out + k * row_bytes))[i] = ((const float *)from)[k * TILE + i] + offset;
+        } else if (copy->bytes == 1) {
+            memcpy(out + k * row_bytes, from + k * TILE, (size_t)columns);
+        } else {
+            memcpy(out + k * row_bytes, from + k * TILE * sizeof(float), columns * sizeof(float));
+        }
     }
 }
 
 /* It goes tile by tile, so that each is looked up once. */
 static void read_stored(const relief_survey *survey, layer_choice choice, relief_region region, uint8_t *values) {
-    size_t value_bytes = choice.attribute ? ATTRIBUTE_VALUE_BYTES : exported_bytes(choice.layer);
+    value_copy copy;
+    prepare_copy(survey, choice, &copy);
+    size_t row_bytes = (size_t)region.width * copy.bytes;
     for (int64_t y = 0; y < region.height;) {
         int row = (int)((region.row + y) & (TILE - 1));
         int rows = min_int(TILE - row, (int)(region.height - y));
@@ -122,9 +147,12 @@ static void read_stored(const relief_survey *survey, layer_choice choice, relief
             int64_t tile_y = (region.row + y - row) / TILE;
             float memory[TILE_CELLS];
             const uint8_t *from = lend_values(survey, choice, tile_x, tile_y, memory);
-            for (int k = 0; k < rows; k++)
-                read_run(survey, from, choice, (row + k) * TILE + column, columns,
-                         values + ((y + k) * region.width + x) * value_bytes);
+            from = (from ? from : (const uint8_t *)copy.unknown) + (row * TILE + column) * copy.bytes;
+            uint8_t *out = values + y * row_bytes + x * copy.bytes;
+            if (columns == TILE)
+                copy_rows(&copy, from, TILE, rows, out, row_bytes);
+            else
+                copy_rows(&copy, from, columns, rows, out, row_bytes);
             x += columns;
         }
         y += rows;
@@ -148,12 +176,23 @@ static relief_status read_inflated(const relief_survey *survey, relief_region re
     read_stored(survey, (layer_choice){.layer = RELIEF_LAYER_COST}, with_border, cost);
 
     uint16_t scratch[INFLATION_SPAN];
-    for (int y = 0; y < job.height; y++)
-        measure_along_row(&job, 0, y, job.width);
-    for (int y = 0; y < region.height; y++) {
-        for (int x = 0; x < region.width; x += INFLATION_SPAN)
-            inflate_row(&job, border + x, border + y, min_int(INFLATION_SPAN, (int)region.width - x), scratch);
-        memcpy(values + y * region.width, job.inflated + (size_t)(border + y) * job.width + border, region.width);
+    int last_lethal_row = -1;
+    for (int y = 0; y < job.height; y++) {
+        if (memchr(cost + (size_t)y * job.width, RELIEF_COST_LETHAL, (size_t)job.width)) {
+            measure_along_row(&job, 0, y, job.width);
+            last_lethal_row = y;
+        } else {
+            memset(job.along_rows + (size_t)y * job.width, FAR_FROM_LETHAL, (size_t)job.width);
+        }
+        /* Every row within reach of this one has now been measured. Without a lethal cell in them, it keeps its cost.
+         */
+        int row = y - 2 * border;
+        if (row < 0) continue;
+        bool is_near_lethal = last_lethal_row >= row;
+        for (int x = 0; is_near_lethal && x < region.width; x += INFLATION_SPAN)
+            inflate_row(&job, border + x, border + row, min_int(INFLATION_SPAN, (int)region.width - x), scratch);
+        const uint8_t *result = is_near_lethal ? job.inflated : cost;
+        memcpy(values + row * region.width, result + (size_t)(border + row) * job.width + border, region.width);
     }
     free(cost);
     return RELIEF_OK;
