@@ -10,7 +10,4 @@ placement *relief_find_scan(relief_odometry *self);
 /* Predicts the newest sweep from a state, and starts a fit there. False if the prediction is unusable. */
 bool relief_predict_scan(const relief_odometry *self, const motion_state *from, placement *way);
 
-/* Metres by which a typical point may be off, by the prediction of one knot. */
-double relief_doubt_at(const motion_prediction *prediction, int knot);
-
 #endif

@@ -16,6 +16,7 @@ void relief_first_scan_map(relief_odometry *self, placement *first) {
     }
     rigid predicted = relief_path_at(&prediction->path, share_of_stamp(self->first_span));
     progress->path = relief_path_moved(&prediction->path, rigid_compose(progress->pose, rigid_inverse(predicted)));
+    progress->reckoned = path_middle(&progress->path);
     progress->motion = self->first_motion;
     progress->motion.mean = prediction->mean;
     progress->motion.mean.pose = progress->path.nodes[progress->path.slices];

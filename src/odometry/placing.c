@@ -25,18 +25,17 @@ static bool is_one_sided(const relief_odometry *self) {
 static relief_scan_outcome judge_fit(const relief_odometry *self, const placement *way) {
     const odometry_progress *progress = &self->progress;
     if (!relief_fit_is_sound(&way->fit)) return RELIEF_SCAN_NO_FIT;
-    if (!way->is_unexpected && !progress->missed) return RELIEF_SCAN_FITTED;
+    if (!way->is_unexpected && !way->is_unbacked && !progress->missed) return RELIEF_SCAN_FITTED;
     const fit_quality *quality = &way->fit.quality;
-    float share = progress->is_lost ? LOST_SHARE : RECOVERY_SHARE;
+
     if (quality->fit < RECOVERY_SHARE * progress->usual_fit) return RELIEF_SCAN_NO_FIT;
-    if (quality->agreement < share * progress->usual_agreement) return RELIEF_SCAN_NO_FIT;
-    bool has_no_prior = way->is_unexpected || relief_doubt_at(&way->prediction, 0) > START_SPACING;
-    if (!has_no_prior) return RELIEF_SCAN_FITTED;
+    if (quality->agreement < RECOVERY_SHARE * progress->usual_agreement) return RELIEF_SCAN_NO_FIT;
+    if (!way->is_unbacked) return RELIEF_SCAN_FITTED;
 
     /* After a break, the search may have missed the true place. One thing in view cannot rule that out. */
     bool has_moved = !is_same_place(path_middle(&way->fit.path), path_middle(&progress->path));
     bool may_be_a_twin = progress->missed && has_moved && is_one_sided(self);
-    if (way->rival <= CLOSE_RIVAL && !may_be_a_twin) return RELIEF_SCAN_FITTED;
+    if (way->rival <= (progress->missed ? LOST_RIVAL : CLOSE_RIVAL) && !may_be_a_twin) return RELIEF_SCAN_FITTED;
     return way->fit.quality.weak_count ? RELIEF_SCAN_UNCONSTRAINED : RELIEF_SCAN_AMBIGUOUS;
 }
 
@@ -55,6 +54,7 @@ static double move_on(relief_odometry *self, const sweep_path *path) {
     odometry_progress *progress = &self->progress;
     progress->step = rigid_between(path_middle(&progress->path), path_middle(path));
     progress->path = *path;
+    progress->reckoned = path_middle(path);
     progress->pose = relief_path_at(path, share_of_stamp(self->scan.span));
     progress->placed_at = progress->stamp;
     progress->is_lost = false;
@@ -124,6 +124,7 @@ static relief_scan_outcome go_on_without_fit(relief_odometry *self, relief_scan_
     fit_quality quality = plain->fit.quality;
     bool is_usable = relief_predict_scan(self, &progress->motion, plain);
     plain->fit.quality = quality;
+    progress->reckoned = rigid_compose(progress->reckoned, progress->step);
     progress->missed = min_int(progress->missed + 1, CARRIED_SCANS);
     if (is_usable) relief_filter_coast(&plain->prediction, &progress->motion);
     if (is_usable && plain->prediction.used_given_poses && !progress->is_lost) {
@@ -143,11 +144,12 @@ relief_scan_outcome relief_place_newest_scan(relief_odometry *self, const placem
         placement *way = &self->placements[i];
         way->fit.quality = (fit_quality){0};
         way->is_unexpected = way->prediction.used_gyroscope = way->prediction.used_given_poses = false;
+        way->is_unbacked = false;
         way->rival = 0;
     }
     *chosen = &self->placements[1];
     relief_points_arrange(scan->points, scan->count, RELIEF_ODOMETRY_MAX_POINTS, scan->span, &self->mapped);
-    relief_points_arrange(scan->points, scan->count, (int)FITTED_POINTS, scan->span, &self->fitted);
+    relief_points_arrange(scan->points, scan->count, FITTED_POINTS, scan->span, &self->fitted);
     if (scan->count < FEWEST_POINTS)
         return progress->placed ? go_on_without_fit(self, RELIEF_SCAN_TOO_FEW_POINTS, covariance)
                                 : RELIEF_SCAN_TOO_FEW_POINTS;

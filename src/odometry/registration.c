@@ -58,15 +58,16 @@ registration_result relief_registration_align(registration *self, const float (*
                                               const relief_pose *guess, registration_reach reach) {
     rigid start = rigid_of_pose(guess);
     place_search search = {0};
-    take_points(self, points, count, (size_t)SEARCHED_POINTS);
+    take_points(self, points, count, SEARCHED_POINTS);
     relief_search_from(&self->fitter, &self->set, start, &search);
     relief_search_around(&self->fitter, &self->set, start, clamp_double(reach.metres, 0, WIDEST_REACH),
                          clamp_double(reach.radians, 0, PI), &search);
 
     path_fit *fit = &self->fit;
-    take_points(self, points, count, (size_t)FITTED_POINTS);
-    relief_fit_start_rigid(fit, search.places[0].pose);
-    twist_between(start, search.places[0].pose, fit->correction);
+    take_points(self, points, count, FITTED_POINTS);
+    if (relief_search_is_close(&search)) relief_search_recount(&self->fitter, &self->set, &search);
+    relief_fit_start_rigid(fit, best_place(&search));
+    twist_between(start, best_place(&search), fit->correction);
     relief_fit_settle(&self->fitter, &self->set, SLACK_AFTER_SEARCH, fit);
 
     registration_result result = {.pose = pose_of_rigid(fit->path.nodes[0], guess->time),

@@ -17,6 +17,7 @@ typedef struct odometry_progress {
     rigid pose;       /* at its stamp */
     double placed_at; /* its stamp */
     rigid step;       /* from the scan placed before it, in that one's frame */
+    rigid reckoned;   /* where that step, taken again for each missed scan, would lead */
     float usual_fit, usual_score, usual_agreement;
     float imu_faults; /* scans that the IMU disagreed with; the older ones count less */
 
@@ -31,6 +32,7 @@ typedef struct placement {
     motion_prediction prediction;
     path_fit fit;
     bool is_unexpected; /* the prediction was wrong, and was loosened */
+    bool is_unbacked;   /* it was too wrong or too vague to speak for this place against its rivals */
     float rival;        /* see relief_search_rival; 0 without a search */
 } placement;
 
@@ -44,7 +46,8 @@ struct relief_odometry {
     /* The newest scan, and three shares of it. */
     thinned_scan scan;
     point_set mapped, fitted, searched;
-    placement placements[4]; /* near and wide, with the IMU and without */
+    timed_point straightened[RELIEF_ODOMETRY_MAX_POINTS]; /* room for making `searched` */
+    placement placements[4];                              /* near and wide, with the IMU and without */
 
     /* The first scan is mapped again once the second has shown the speed. */
     point_set first_points;

@@ -66,7 +66,7 @@ static int read_points(const relief_odometry_config *config, const relief_cloud 
         store_floats(k < 3 ? rotated(mount.turn, unit_axis(k)) : mount.place, axes[k]);
     float nearest = squared(config->lidar.min_range);
     float furthest = squared(min_float(config->lidar.max_range, FURTHEST_RETURN));
-    size_t wanted = cloud->count < (size_t)READ_POINTS ? cloud->count : (size_t)READ_POINTS;
+    size_t wanted = cloud->count < READ_POINTS ? cloud->count : READ_POINTS;
     int untimed = 0;
     int count = 0;
     float first = 0;

@@ -18,6 +18,7 @@
 #define MAPPED_POINTS 6000   /* that thinning aims for, to fill the map's voxels within a few scans */
 #define FITTED_POINTS 2048   /* more do not lower the drift */
 #define SEARCHED_POINTS 256  /* enough to rank the starts of a search */
+#define RECOUNTED_POINTS 800 /* for places that score nearly alike */
 #define FEWEST_POINTS 100    /* fewer cannot show that a fit is right */
 #define FINEST_SPACING 0.12f /* metres between thinned points: a dozen to a face of the finest voxel */
 #define WIDEST_SPACING 1.0f
@@ -67,19 +68,22 @@
 #define GROUND_SCORE 0.1f       /* what a level surface counts for in a search, since it fits anywhere */
 #define START_SPACING 1.5       /* metres between the starts of a search: what the coarsest level draws in */
 #define START_ANGLE 0.3490659   /* radians between them, likewise */
+#define FINE_SPACING 0.5        /* metres between starts that use only the finest level */
 #define OTHER_PLACE 0.6         /* metres; results of a search that differ by more are rivals */
 #define CLEARLY_BETTER 1.08f    /* times the score of a likelier start, beyond the noise of sampling */
 #define CLOSE_RIVAL 0.85f       /* of the best score; an unexpected place must beat its rivals by more */
+#define LOST_RIVAL 0.75f        /* the same after missed scans, when the true place may not have been tried */
+#define CONTENDER 0.7f          /* of the best score; a place above this may win once more points are counted */
 
 /* ---- Placing a scan ---- */
 
 #define SURE_PREDICTION 0.4    /* metres of standard deviation within which a fit needs no search */
-#define USUAL_FIT_SHARE 0.85f  /* of the usual fit; a worse one may be a false minimum, so a wide search follows */
+#define USUAL_FIT_SHARE 0.92f  /* of the usual fit; a worse one may be a false minimum, so a wide search follows */
 #define RECOVERY_SHARE 0.8f    /* of the usual fit and agreement, which a scan needs in an unexpected place */
-#define LOST_SHARE 0.9f        /* of the usual agreement once it is lost, since no prediction backs the place */
 #define ONE_SIDED 0.8          /* length of the mean bearing of upright things; above it they may be one thing */
 #define USUAL_FIT_RATE 0.2f    /* the weight of the newest scan in the usual fit */
 #define SURPRISE_SIGMAS 4.0    /* a scan found this far from its prediction shows that the prediction was wrong */
+#define VAGUE_PLACE 0.75       /* metres of standard deviation; a vaguer prediction cannot choose among rivals */
 #define GUESS_DISTANCE 0.25    /* metres of standard deviation; a pose less sure than this is a guess */
 #define GUESS_ANGLE 0.05       /* radians, likewise */
 #define LOST_AFTER 3.0         /* seconds; by then a predicted pose is further off than the last known one */
