@@ -180,6 +180,7 @@ const subcommand node_command = {
                             {"view-address", "HOST:PORT",
                              "show it there instead; 0.0.0.0 lets the whole network see it", NULL},
                             STILL_FLAG,
+                            IGNORE_POSES_FLAG,
                             TRUST_FLAG,
                             CONFIG_FLAG,
                             SET_FLAG,

@@ -140,6 +140,7 @@ def test_it_names_a_wrong_mount_and_loses_nothing(robot, recording, tmp_path, is
 
 def test_it_says_why_there_is_no_map_and_takes_a_late_sensor(robot, tmp_path):
     with Node(tmp_path) as node:
+        robot.publish("/odom", ROS2.odometry(0, [np.nan] * 7))  # so the node waits, and finds no poses of its own
         wait_for(node, "no map: there is no PointCloud2")
         robot.drive(TIMEOUT, camera=False, poses=False, until=lambda: node.has_logged("no map: there are no poses"))
         robot.drive(1, camera=False, poses=False)

@@ -79,7 +79,7 @@ static relief_status check_tracking(const route_finder *finder, relief_error *er
                     "nothing to map: no scan of %s has enough points to find a pose. If it stood still, say so with "
                     "--still",
                     lidar);
-    if (*file->imu.rows && log->placed > 1 && !log->with_imu)
+    if (*file->imu.rows && log->placed > 1 && !log->with_imu && !log->has_rejected_imu)
         return REFUSE(error, "%s: its rows cover no scan; are they on one clock? The scans run from %.3f to %.3f s",
                       file->imu.rows, route_scan_at(finder->route, 0)->pose.time, finder->tracker.scan_time);
     return RELIEF_OK;

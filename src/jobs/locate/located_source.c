@@ -32,7 +32,7 @@ static relief_status search(located_source *source, relief_error *error) {
     TRY(relief_find_route(&source->route, source->inner, &source->options, error));
     const odometry_log *log = &source->route.log;
     relief_note_odometry(log, &source->odometry_notes);
-    if (*source->imu_topic && log->placed > 1 && !log->with_imu)
+    if (*source->imu_topic && log->placed > 1 && !log->with_imu && !log->has_rejected_imu)
         relief_error_append(&source->odometry_notes, "%s is left out: its stamps cover no scan\n", source->imu_topic);
     TRY(source->inner->restart(source->inner, EVERY_SENSOR, error));
     bool reads_ahead = source->is_bag && source->inner->info.rig->config.compute.threads > 1;

@@ -17,6 +17,7 @@ relief_status relief_odometry_log_add(odometry_log *log, double time, const reli
     log->weak += result->outcome == RELIEF_SCAN_FITTED && result->weak_count;
     log->with_imu += result->imu.is_used;
     log->outcomes[result->outcome]++;
+    log->has_rejected_imu |= result->imu.is_rejected;
     log->is_lost = result->is_lost;
     log->level_source = result->level_source;
     return relief_buffer_append(&log->scans, &scan, sizeof scan, error);
@@ -124,6 +125,7 @@ static void note_loops(const odometry_log *log, relief_error *notes) {
 void relief_note_odometry(const odometry_log *log, relief_error *notes) {
     note_outcomes(log, notes);
     note_loops(log, notes);
+    if (log->has_rejected_imu) relief_error_append(notes, IMU_REJECTED_NOTE "\n");
     if (log->level_source == RELIEF_LEVEL_GROUND)
         relief_error_append(notes, "without an IMU the map is levelled by the ground, so a steady slope looks flat\n");
     if (log->level_source == RELIEF_LEVEL_BASE)

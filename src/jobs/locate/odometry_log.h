@@ -10,6 +10,8 @@
 
 enum { MOTION_AXES = 6 }; /* x, y, z, roll, pitch, yaw */
 
+#define IMU_REJECTED_NOTE "the IMU disagrees with the scans, and is no longer used; check its mount, clock and units"
+
 typedef struct logged_scan {
     double time;
     relief_scan_outcome outcome;
@@ -28,6 +30,7 @@ typedef struct odometry_log {
     size_t out_of_order; /* scans that are not listed, since their stamps did not rise */
     size_t outcomes[RELIEF_SCAN_OUTCOME_COUNT];
     bool is_refined;
+    bool has_rejected_imu;
     bool is_lost;          /* for good */
     relief_pose last_pose; /* of the last scan that was placed */
     relief_level_source level_source;

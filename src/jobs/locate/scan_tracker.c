@@ -39,6 +39,12 @@ static relief_status add_imu_until(scan_tracker *tracker, buffer *queue, double 
     return RELIEF_OK;
 }
 
+void relief_trim_imu_queue(scan_tracker *tracker, buffer *imu_samples) {
+    if (imu_samples->size / sizeof(relief_imu_sample) <= tracker->imu_cursor + RELIEF_ODOMETRY_HISTORY) return;
+    imu_samples->size = 0;
+    tracker->imu_cursor = 0;
+}
+
 static relief_status add_poses(scan_tracker *tracker, const relief_pose *poses, int count, relief_error *error) {
     for (int i = 0; i < count; i++) {
         if (poses[i].time <= tracker->pose_time) continue;
@@ -83,7 +89,8 @@ static pose_status find_offset_pose(const void *context, double time, relief_pos
 }
 
 pose_status relief_set_frame_poses(relief_frame *frame, const pose_history *found, bool keeps_offset) {
-    offset_poses poses = {found, keeps_offset && frame->image.pixels ? frame->pose : IDENTITY_POSE};
+    offset_poses poses = {found,
+                          keeps_offset && (frame->image.pixels || frame->picture.pixels) ? frame->pose : IDENTITY_POSE};
     relief_pose pose;
     pose_status answer = find_offset_pose(&poses, frame->pose.time, &pose);
     if (answer != POSE_FOUND) return answer;

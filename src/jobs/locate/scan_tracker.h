@@ -32,6 +32,9 @@ void relief_scan_tracker_close(scan_tracker *tracker);
 relief_status relief_track_scan(scan_tracker *tracker, const relief_frame *frame, buffer *imu_samples,
                                 relief_odometry_result *result, relief_error *error);
 
+/* Empties a queue that has outgrown what the odometry keeps, as it does when the scans stop. */
+void relief_trim_imu_queue(scan_tracker *tracker, buffer *imu_samples);
+
 /* Gives a scan the pose and the trajectory that were found for it. */
 void relief_set_scan_poses(relief_frame *frame, const relief_pose *pose, const relief_pose *sweep, int sweep_count);
 

@@ -6,6 +6,7 @@
 #include "base/portable.h"
 #include "jobs/mapping/drops.h"
 #include "jobs/node/inputs.h"
+#include "jobs/node/odometry.h"
 #include "jobs/node/progress.h"
 #include "ros/tf/names.h"
 
@@ -77,6 +78,7 @@ static void explain(const relief_node *node, double now, relief_error *reason) {
         explain_missing_poses(&node->sync, reason);
     else
         explain_missing_frames(&node->sync.rig, reason);
+    if (now - node->received_at < SILENCE_TIMEOUT) relief_node_explain_odometry(node, now, reason);
 }
 
 int relief_node_silent_sensor(const relief_node *node, double now) {
@@ -88,6 +90,7 @@ int relief_node_silent_sensor(const relief_node *node, double now) {
 /* A window that is too small is no error, since the map is right as far as it goes. */
 static void describe_progress(const relief_node *node, relief_error *progress) {
     relief_error_set(progress, "%s", node->used_at > node->started_at ? "mapping" : "starting");
+    relief_node_describe_odometry(node, progress);
     for (int i = 0; node->mapping && i < relief_mapping_rig(node->mapping)->sensor_count; i++) {
         double size = relief_mapping_size_to_hold(node->mapping, i);
         if (size == 0) continue;

@@ -9,6 +9,7 @@
 #include "jobs/node/driving.h"
 #include "jobs/node/inputs.h"
 #include "jobs/node/live_view.h"
+#include "jobs/node/odometry.h"
 #include "jobs/node/parameters.h"
 #include "jobs/node/saving.h"
 #include "jobs/node/subscriptions.h"
@@ -32,6 +33,7 @@
 static relief_status start(relief_node *node, const relief_node_options *options, relief_error *error) {
     TRY(relief_node_read_arguments(node, options, error));
     node->notes = node->argument_notes;
+    TRY(relief_node_prepare_odometry(node, error));
     TRY(relief_node_footholds_open(&node->footholds, node->options, error));
     if (options->drives) TRY(relief_node_enable_driving(node, error));
     TRY(relief_participant_create(&node->arguments.names, &node->participant, error));
@@ -69,6 +71,7 @@ void relief_node_destroy(relief_node *node) {
     relief_participant_destroy(node->participant);
     relief_autosave_destroy(node->autosave);
     relief_mapping_destroy(node->mapping);
+    relief_scan_tracker_close(&node->odometry.tracker);
     relief_sync_close(&node->sync);
     relief_node_footholds_close(&node->footholds);
     relief_node_free_arguments(node);
@@ -98,7 +101,7 @@ static relief_status add_sensors_to_map(relief_node *node, relief_error *error) 
 
 static void update_notes(relief_node *node) {
     node->notes = node->argument_notes;
-    relief_add_note(&node->notes, "%s", node->candidate.notes.text);
+    relief_add_note(&node->notes, "%s%s", node->odometry.handover.message, node->candidate.notes.text);
     const rig_file *file = &node->candidate.file;
     for (int i = 0; i < file->rig.sensor_count; i++)
         relief_add_note(&node->notes, "%s is mapped as sensor \"%s\"\n", file->sensors[i].topic,
@@ -111,7 +114,7 @@ static relief_status use_candidate(relief_node *node, relief_error *error) {
     node->sync.rig = node->candidate;
     node->sync.has_rig = true;
     update_notes(node);
-    return RELIEF_OK;
+    return relief_node_start_odometry(node, error);
 }
 
 static relief_status discover_candidate(relief_node *node) {
@@ -125,6 +128,7 @@ static relief_status discover_candidate(relief_node *node) {
 
 /* Discovery goes on while the node maps, so a sensor whose driver starts later joins the rig then. */
 static relief_status update_rig(relief_node *node, double now, relief_error *error) {
+    TRY(relief_node_review_odometry(node, now, error));
     if (now < node->next_discovery_at) return RELIEF_OK;
     bool is_valid = relief_node_has_looked_around(node, now) && discover_candidate(node) == RELIEF_OK;
     if (is_valid) *node->discovery_error.message = '\0';
@@ -195,7 +199,8 @@ static void check_rig(relief_node *node) {
 
 /* The map is published once, after all frames that are ready. A command that is due waits for neither. */
 static relief_status map_ready_frames(relief_node *node, double now, relief_error *error) {
-    const relief_frame *frame = relief_sync_next(&node->sync, SYNC_LIVE, now);
+    const relief_frame *frame;
+    TRY(relief_node_next_frame(node, now, &frame, error));
     if (!frame) return RELIEF_OK;
     relief_pose last_pose;
     double last_arrival;
@@ -203,7 +208,7 @@ static relief_status map_ready_frames(relief_node *node, double now, relief_erro
         TRY(map_frame(node, frame, now, error));
         last_pose = frame->pose;
         last_arrival = node->sync.current->arrival;
-        frame = relief_sync_next(&node->sync, SYNC_LIVE, now);
+        TRY(relief_node_next_frame(node, now, &frame, error));
         if (frame && relief_node_time_to_command(node) == 0) TRY(relief_node_drive(node, error));
     } while (frame);
     TRY(publish_heartbeat(node, last_pose.time, now, error));

@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "jobs/node/driving_state.h"
 #include "jobs/node/footholds.h"
+#include "jobs/node/odometry_state.h"
 #include "ros/dds/participant.h"
 #include "ros/messages/parameter_services.h"
 #include "ros/names/arguments.h"
@@ -26,6 +27,8 @@ struct relief_node {
     packer message;          /* memory for the message that is being published */
     node_driving *driving;   /* NULL unless it drives */
     relief_view *view;       /* lent; NULL for none */
+
+    node_odometry odometry;
 
     /* What the user gave */
     relief_recording_options own_options;

@@ -93,6 +93,7 @@ relief_status relief_create_reader(ros_endpoints *endpoints, const endpoint_desc
     dds_entity_t topic = create_topic(endpoints, description, NULL);
     TRY(check_dds(topic, description->name, error));
     dds_qos_t *qos = create_qos(description);
+    dds_qset_ignorelocal(qos, DDS_IGNORELOCAL_PARTICIPANT); /* the node's own /tf is no source of poses */
     dds_entity_t created = dds_create_reader(endpoints->domain.participant, topic, qos, NULL);
     dds_delete_qos(qos);
     TRY(relief_attach_reader(waitset, created, description->name, error));

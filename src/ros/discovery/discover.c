@@ -125,7 +125,7 @@ static relief_status run_steps(const topic_cache *cache, const relief_recording_
     TRY(for_each_sensor(reject_slam_output, cache, rig, error));
     TRY(for_each_sensor(check_settings, cache, rig, error));
     TRY(refuse_duplicates(cache, rig, error));
-    return options && rig->uses_scans ? relief_choose_lidar_and_imu(cache, rig, error) : RELIEF_OK;
+    return rig->uses_scans ? relief_choose_lidar_and_imu(cache, rig, error) : RELIEF_OK;
 }
 
 relief_status relief_discover_rig(const topic_cache *cache, const rig_file *given,

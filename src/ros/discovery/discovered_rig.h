@@ -38,8 +38,10 @@ typedef struct discovered_rig {
     bool uses_scans;                    /* the poses are found or refined by a lidar's scans */
     int tracked_lidar;                  /* that lidar */
     int imu_topic;                      /* NO_TOPIC unless an IMU on a topic helps it */
-    bool is_complete;                   /* no sensor was left out for lack of a message that may still arrive */
-    rig_notes notes;                    /* a line for each topic that was left out */
+    bool is_placed_live; /* the lidar's poses are added to the synchronizer's, where the other sensors' frames get them
+                          */
+    bool is_complete;    /* no sensor was left out for lack of a message that may still arrive */
+    rig_notes notes;     /* a line for each topic that was left out */
 } discovered_rig;
 
 static inline int rig_sensor_count(const discovered_rig *rig) { return rig->file.rig.sensor_count; }

@@ -126,9 +126,12 @@ static relief_status choose_imu(const topic_cache *cache, discovered_rig *rig, r
 
 relief_status relief_choose_lidar_and_imu(const topic_cache *cache, discovered_rig *rig, relief_error *error) {
     const rig_file *file = &rig->file;
-    rig->tracked_lidar = relief_lidar_for_poses(cache, rig);
-    if (rig->tracked_lidar < 0) return refuse_without_lidar(error);
-    TRY(choose_imu(cache, rig, error));
+    /* Odometry that is running keeps what it started with. */
+    if (!rig->active_sensors) {
+        rig->tracked_lidar = relief_lidar_for_poses(cache, rig);
+        if (rig->tracked_lidar < 0) return refuse_without_lidar(error);
+        TRY(choose_imu(cache, rig, error));
+    }
     relief_note_lidar_poses(&rig->notes, has_given_poses(rig), file->rig.sensors[rig->tracked_lidar].name,
                             rig->imu_topic == NO_TOPIC ? file->imu.rows : file->imu.topic);
     return RELIEF_OK;

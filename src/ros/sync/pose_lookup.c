@@ -5,15 +5,15 @@
 #include "formats/cloud/points.h"
 #include "ros/tf/names.h"
 
-/* The poses must come from a file or a topic. */
+/* The poses must come from a topic, a file or the lidar. */
 static const pose_history *history_of(const pose_lookup *lookup) {
-    if (lookup->rig->pose_source == POSES_FROM_FILE) return lookup->file_poses;
+    if (lookup->rig->pose_source != POSES_FROM_TOPIC) return lookup->file_poses;
     return &topic_at(lookup->topics, lookup->rig->pose_topic)->poses;
 }
 
 pose_span relief_pose_span(const pose_lookup *lookup) {
     const pose_span none = {NAN, NAN};
-    if (!has_given_poses(lookup->rig)) return none;
+    if (lookup->rig->pose_source == STANDING_STILL) return none;
     if (lookup->rig->pose_source == POSES_FROM_TF) {
         tf_chain chain = odometry_chain(lookup->topics, lookup->rig);
         return (pose_span){chain.first_time, chain.latest_time};
@@ -38,7 +38,7 @@ static pose_status find_base_pose(const void *context, double time, relief_pose 
     if (rig->pose_source == POSES_FROM_TF)
         return relief_tf_lookup_by_name(tree, names->base_frame, names->odometry_frame, time, TF_AT_TIME, pose);
     pose_status answer = relief_poses_at(history_of(lookup), time, pose);
-    if (answer != POSE_FOUND || rig->pose_source == POSES_FROM_FILE) return answer;
+    if (answer != POSE_FOUND || rig->pose_source != POSES_FROM_TOPIC) return answer;
 
     /* The odometry may track another part of the robot than the base. */
     const char *tracked = rig->tracked_frame;
@@ -110,6 +110,13 @@ static void correct_for_mount(range_message *range, const relief_pose *mount, co
     }
 }
 
+/* If scans will place an image later, its pose here holds only how far the camera has turned on its mount. */
+static bool is_given_pose(const discovered_rig *rig, const relief_frame *frame) {
+    if (rig->is_placed_live) return frame->sensor != rig->tracked_lidar;
+    bool is_scan = rig->file.rig.sensors[frame->sensor].config.type == RELIEF_SENSOR_LIDAR;
+    return has_given_poses(rig) && (is_scan || !rig->uses_scans);
+}
+
 pose_status relief_assign_pose(const pose_lookup *lookup, range_message *range, bool waits_for_sweep) {
     relief_frame *frame = &range->frame;
     const double *numbers = lookup->rig->file.rig.sensors[frame->sensor].config.mount;
@@ -118,9 +125,7 @@ pose_status relief_assign_pose(const pose_lookup *lookup, range_message *range, 
     /* Points in a world frame have been deskewed already. */
     if (lookup->rig->sensors[frame->sensor].is_in_world) frame->cloud.time.format = RELIEF_TIME_NONE;
 
-    /* If scans will place an image, its pose here holds only how far the camera has turned on its mount. */
-    bool stands = !has_given_poses(lookup->rig) || (lookup->rig->uses_scans && frame->image.pixels);
-    pose_finder *find = stands ? find_standing_pose : find_base_pose;
+    pose_finder *find = is_given_pose(lookup->rig, frame) ? find_base_pose : find_standing_pose;
     relief_pose data_in_base = mount;
     pose_status answer = find(lookup, range->header.stamp, &frame->pose);
     if (answer == POSE_FOUND) answer = find_data_frame(lookup, range, &data_in_base);

@@ -85,7 +85,8 @@ static bool is_imu_of_rig(const synchronizer *sync, int topic) { return sync->ha
 
 bool relief_sync_needs(const synchronizer *sync, int topic) {
     if (is_imu_of_rig(sync, topic)) return true;
-    if (sync->has_rig && is_pose_kind(topic_at(&sync->topics, topic)->kind)) return topic == sync->rig.pose_topic;
+    bool has_chosen_poses = sync->has_rig && (!sync->rig.is_placed_live || sync->topics.awaits_no_poses);
+    if (has_chosen_poses && is_pose_kind(topic_at(&sync->topics, topic)->kind)) return topic == sync->rig.pose_topic;
     return sensor_of_topic(sync, topic) != NO_SENSOR || relief_topics_needs(&sync->topics, topic);
 }
 
