@@ -1,5 +1,6 @@
 /* Footholds on grids whose truth is known exactly. */
 #include "footholds/polygon_checks.h"
+#include "map/kernels/attributes/record.h"
 
 enum { WIDTH = 48, HEIGHT = 40, CELLS = WIDTH * HEIGHT };
 
@@ -112,6 +113,16 @@ TEST(only_the_lethal_cells_that_stop_wheels_alone_carry_a_foot) {
     }
 }
 
+TEST(a_lethal_class_bars_a_foot_where_a_step_is_lethal_already) {
+    const int cell = 20 * WIDTH + 20;
+    make_floor();
+    layers.cost[cell] = RELIEF_COST_LETHAL;
+    layers.reason[cell] = RELIEF_REASON_STEP;
+    raise_cost(RELIEF_COST_LETHAL, &layers.cost[cell], &layers.reason[cell]);
+    const relief_foothold *floor = search(relief_footholds_default_config()).regions;
+    assert_false(is_in_polygon(&floor->outline, east_of(cell), north_of(cell)));
+}
+
 TEST(heights_that_were_not_measured_need_the_users_trust) {
     const int cell = 20 * WIDTH + 20;
     relief_footholds_config config = relief_footholds_default_config();
@@ -217,6 +228,7 @@ int main(void) {
         cmocka_unit_test(a_ramp_is_one_region_with_its_normal),
         cmocka_unit_test(an_inset_keeps_the_margin_from_where_the_surface_may_end),
         cmocka_unit_test(only_the_lethal_cells_that_stop_wheels_alone_carry_a_foot),
+        cmocka_unit_test(a_lethal_class_bars_a_foot_where_a_step_is_lethal_already),
         cmocka_unit_test(heights_that_were_not_measured_need_the_users_trust),
         cmocka_unit_test(polygons_are_valid_and_lie_on_their_planes_on_any_ground),
         cmocka_unit_test(a_second_search_takes_no_more_memory),

@@ -124,7 +124,9 @@ PORTABLE int cost_of_record(attribute_record record, const uint8_t *costs) {
 /* A class only ever raises a cost. It can make an unknown cell lethal, but not known to be drivable. */
 PORTABLE void raise_cost(int class_cost, uint8_t *cost, uint8_t *reason) {
     bool raises = *cost == RELIEF_COST_UNKNOWN ? class_cost == RELIEF_COST_LETHAL : class_cost > *cost;
-    if (!raises) return;
+    /* A foot may go where only the ground's shape is lethal, so a lethal class must show there too. */
+    bool is_by_shape = *reason >= RELIEF_REASON_SLOPE && *reason <= RELIEF_REASON_ROUGHNESS;
+    if (!raises && !(class_cost == RELIEF_COST_LETHAL && is_by_shape)) return;
     *cost = (uint8_t)class_cost;
     *reason = RELIEF_REASON_CLASS;
 }
