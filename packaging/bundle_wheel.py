@@ -1,7 +1,9 @@
 """Usage: bundle_wheel.py WHEEL FOLDER. Copies into a wheel the libraries that it needs, with their licences."""
 
 import json
+import re
 import shutil
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -30,11 +32,16 @@ def repair(wheel: Path, scratch: Path) -> Path:
     return next(scratch.glob("*.whl"))
 
 
+def package_of(library: Path) -> str:
+    """The Debian package that a bundled library came from. auditwheel has put a hash into its name."""
+    name = re.sub(r"-[0-9a-f]{8}\.", ".", library.name, count=1)
+    return subprocess.check_output(["dpkg-query", "--search", f"*/{name}"], text=True).split(":")[0]
+
+
 def add_licences(wheel: Path, result: Path) -> None:
     with InWheelCtx(wheel, result) as unpacked:
         metadata = next(unpacked.path.glob("*.dist-info"))
-        bundled = json.loads((metadata / "sboms/auditwheel.cdx.json").read_text())["components"]
-        packages = {part["name"] for part in bundled if part["purl"].startswith("pkg:deb/")}
+        packages = {package_of(library) for library in (unpacked.path / "relief.libs").iterdir()}
         (metadata / "licenses").mkdir(exist_ok=True)
         for package in packages | DATA_PACKAGES:
             shutil.copy(f"/usr/share/doc/{package}/copyright", metadata / "licenses" / package)

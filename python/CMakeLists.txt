@@ -18,8 +18,10 @@ set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/_relief.c PROPERTIES COM
 Python_add_library(python_package MODULE WITH_SOABI ${CMAKE_CURRENT_BINARY_DIR}/_relief.c src/points.c)
 set_target_properties(python_package PROPERTIES OUTPUT_NAME _relief LIBRARY_OUTPUT_DIRECTORY relief)
 target_include_directories(python_package PRIVATE src)
+# Debian keeps its own NumPy's headers among Python's, and those may not be the ones that Cython has read.
+target_include_directories(python_package SYSTEM BEFORE PRIVATE ${Python_NumPy_INCLUDE_DIRS})
 target_compile_definitions(python_package PRIVATE NPY_NO_DEPRECATED_API=NPY_1_7_API_VERSION)
-target_link_libraries(python_package PRIVATE relief_io Python::NumPy)
+target_link_libraries(python_package PRIVATE relief_io)
 target_link_options(python_package PRIVATE LINKER:--exclude-libs,ALL)
 
 if(SKBUILD)
@@ -42,6 +44,8 @@ foreach(name ${package_files})
 endforeach()
 
 if(RELIEF_TESTS)
+  add_library(bench_python MODULE ${PROJECT_SOURCE_DIR}/bench/python/calls.c)
+  target_link_libraries(bench_python PRIVATE relief_io)
   add_test(NAME python COMMAND Python::Interpreter -B -m pytest -q -rs -p no:cacheprovider ${PROJECT_SOURCE_DIR}/tests/python)
   set_tests_properties(python PROPERTIES ENVIRONMENT "RELIEF=$<TARGET_FILE:relief>;PYTHONPATH=${CMAKE_CURRENT_BINARY_DIR}")
 endif()

@@ -13,6 +13,7 @@ from libc.math cimport NAN, isnan
 from libc.stdint cimport uint8_t
 from libc.stdlib cimport calloc, free, malloc, realloc
 from libc.string cimport memcpy, memset, strlen
+from posix.time cimport CLOCK_MONOTONIC, clock_gettime, timespec
 
 from c_api cimport *
 
@@ -37,6 +38,7 @@ include "frames.pxi"
 include "layer.pxi"
 include "map.pxi"
 include "mapping.pxi"
+include "recording.pxi"
 include "odometry.pxi"
 include "legs.pxi"
 include "plan.pxi"

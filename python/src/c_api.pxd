@@ -4,6 +4,7 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 cdef extern from "relief/relief.h" nogil:
     # ---- base.h, grid.h ----
+    ctypedef bint c_bool "bool"
     const char *RELIEF_VERSION
 
     ctypedef enum relief_status:
@@ -162,8 +163,10 @@ cdef extern from "relief/relief.h" nogil:
         const char *config_file
         const char *const *settings
         size_t setting_count
-        bint stops_early, stands_still, trusts_rig
+        bint stops_early, stands_still, trusts_rig, ignores_poses, refines
         double until
+        c_bool (*on_progress)(const char *, size_t, size_t, void *) noexcept nogil
+        void *progress_context
     relief_status relief_read_rig(const relief_recording_options *, relief_rig *, relief_robot_description *,
                                   relief_error *)
     relief_status relief_pose_from_matrix(const double *, double, relief_pose *, relief_error *)
@@ -177,6 +180,9 @@ cdef extern from "relief/relief.h" nogil:
         uint64_t frames, windows_dropped
         double first_time, last_time, seconds, metres, height_error
     relief_status relief_mapping_create(const relief_rig *, relief_mapping **, relief_error *)
+    relief_status relief_mapping_of_recording(const char *, const relief_recording_options *, relief_mapping **,
+                                              char **, relief_error *)
+    void relief_mapping_set_title(relief_mapping *, const char *)
     void relief_mapping_destroy(relief_mapping *)
     relief_status relief_mapping_add(relief_mapping *, const relief_frame *, relief_error *)
     relief_status relief_mapping_add_sensor(relief_mapping *, const char *, const relief_sensor_config *, int *,

@@ -4,6 +4,8 @@
 class Error(Exception):
     """What all of Relief's own exceptions have in common."""
 
+    mapping = None  # see map_recording
+
 
 class InputError(Error, ValueError):
     """An argument, a setting or a file is wrong."""

@@ -1,4 +1,4 @@
-# A mapper that keeps its whole route, and the mapping of a recording in one call.
+# A mapper that keeps its whole route.
 
 cdef void destroy_mapping(void *pointer) noexcept nogil:
     relief_mapping_destroy(<relief_mapping *>pointer)
