@@ -6,6 +6,32 @@
 
 #include "ros/dds/serialized_type.h"
 
+#if IS_CYCLONE_0_10
+#include <dds/ddsi/ddsi_entity.h>
+#include <dds/ddsi/ddsi_entity_index.h>
+#include <dds/ddsi/q_bswap.h>
+#include <dds/ddsi/q_hbcontrol.h>
+#include <dds/ddsi/q_thread.h>
+/* This one needs those above. */
+#include <dds/ddsi/ddsi_endpoint.h>
+
+void relief_catch_up_with_writers(dds_entity_t reader) {
+    const struct ddsi_domaingv *state = relief_cyclone_state(dds_get_participant(reader));
+    dds_guid_t public_guid;
+    if (!state || dds_get_guid(reader, &public_guid) < 0) return;
+    ddsi_guid_t guid;
+    memcpy(&guid, &public_guid, sizeof guid);
+    guid = nn_ntoh_guid(guid);
+    struct thread_state *thread = lookup_thread_state();
+    thread_state_awake(thread, state);
+    struct ddsi_reader *inner = entidx_lookup_reader_guid(state->entity_index, &guid);
+    if (inner) inner->handle_as_transient_local = true;
+    thread_state_asleep(thread);
+}
+#else
+void relief_catch_up_with_writers(dds_entity_t reader) { (void)reader; }
+#endif
+
 #if IS_CYCLONE_0_10 && defined(DDS_HAS_TYPE_DISCOVERY)
 
 /* Fast DDS 3 sends its answer about a type to every participant, whoever asked, and Cyclone 0.10 crashes on some of

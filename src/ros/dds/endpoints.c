@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "ros/dds/cyclone_internals.h"
 #include "ros/messages/cdr_writer.h"
 
 typedef char dds_name[2 * MAX_NAME_BYTES];
@@ -97,6 +98,7 @@ relief_status relief_create_reader(ros_endpoints *endpoints, const endpoint_desc
     dds_entity_t created = dds_create_reader(endpoints->domain.participant, topic, qos, NULL);
     dds_delete_qos(qos);
     TRY(relief_attach_reader(waitset, created, description->name, error));
+    if (description->delivery == DELIVERY_RELIABLE) relief_catch_up_with_writers(created);
     *reader = created;
     return list_entity(endpoints, &endpoints->reader_guids, created, error);
 }

@@ -164,6 +164,7 @@ relief_status relief_participant_subscribe(ros_participant *participant, ros_sub
                                               .delivery = publisher->delivery,
                                               .depth = depth};
     subscription->last_sequence = 0;
+    subscription->opened_at = dds_time();
     return relief_create_reader(&participant->main, &description, participant->waitset, &subscription->dds_reader,
                                 error);
 }
@@ -174,13 +175,25 @@ void relief_participant_unsubscribe(ros_participant *participant, ros_subscripti
     subscription->dds_reader = 0;
 }
 
+/* A reliable subscription catches up with its publishers, and one that latches may then offer an old message. */
+static bool is_from_before(const ros_subscription *subscription, const dds_sample_info_t *info) {
+    if (subscription->publisher.delivery != DELIVERY_RELIABLE || info->source_timestamp >= subscription->opened_at)
+        return false;
+    dds_builtintopic_endpoint_t *writer =
+        dds_get_matched_publication_data(subscription->dds_reader, info->publication_handle);
+    dds_durability_kind_t durability = DDS_DURABILITY_VOLATILE;
+    if (writer) dds_qget_durability(writer->qos, &durability);
+    if (writer) dds_builtintopic_free_endpoint(writer);
+    return durability != DDS_DURABILITY_VOLATILE;
+}
+
 bool relief_participant_take(ros_participant *participant, ros_subscription *subscription, bytes *message,
                              size_t *missed) {
     release_taken(participant);
     dds_sample_info_t info;
     participant->taken = relief_take_sample(subscription->dds_reader, &info);
     const serialized_sample *sample = participant->taken;
-    if (!sample) return false;
+    if (!sample || is_from_before(subscription, &info)) return false;
     if (missed && subscription->last_sequence && sample->sequence > subscription->last_sequence)
         *missed += sample->sequence - subscription->last_sequence - 1;
     subscription->last_sequence = sample->sequence;

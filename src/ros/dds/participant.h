@@ -22,6 +22,7 @@ typedef struct ros_subscription {
     endpoint_info publisher;
     int32_t dds_reader; /* 0 while it is closed */
     uint32_t last_sequence;
+    int64_t opened_at; /* nanoseconds on the system's clock */
 } ros_subscription;
 
 static inline bool is_subscribed(const ros_subscription *subscription) { return subscription->dds_reader != 0; }

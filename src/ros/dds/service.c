@@ -5,6 +5,7 @@
 
 #include <netdb.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -65,18 +66,20 @@ static bool is_multicast(const struct addrinfo *address) {
     return IN_MULTICAST(ntohl(((const struct sockaddr_in *)address->ai_addr)->sin_addr.s_addr));
 }
 
-/* The locator is changed. An IPv6 address stands in brackets. */
+/* The locator is that for discovery, and is changed. By RTPS's mapping of ports, data goes to the port after it.
+ * An IPv6 address stands in brackets. */
 static void send_to_locator(char *locator, const buffer *datagram) {
     char *host = strchr(locator, '/');
     char *port = strrchr(locator, ':');
     if (strncmp(locator, "udp", strlen("udp")) != 0 || !host || !port || port < host) return;
     *port++ = '\0';
-    port[strcspn(port, "@")] = '\0';
+    char data_port[32];
+    snprintf(data_port, sizeof data_port, "%lu", strtoul(port, NULL, 10) + 1);
     host += strspn(host, "/[");
     host[strcspn(host, "]")] = '\0';
     const struct addrinfo hints = {.ai_flags = AI_NUMERICHOST | AI_NUMERICSERV, .ai_socktype = SOCK_DGRAM};
     struct addrinfo *address;
-    if (getaddrinfo(host, port, &hints, &address) != 0) return;
+    if (getaddrinfo(host, data_port, &hints, &address) != 0) return;
     int out = is_multicast(address) ? -1 : socket(address->ai_family, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     for (int i = 0; out >= 0 && i < COPIES; i++)
         sendto(out, datagram->data, datagram->size, 0, address->ai_addr, address->ai_addrlen);
