@@ -21,6 +21,26 @@ static void write_route(const map_report *report, page *out) {
     relief_buffer_free(&points);
 }
 
+static void write_loops(const map_report *report, page *out) {
+    if (!report->poses) return;
+    buffer points = {0};
+    for (size_t i = 0; i < 2 * report->poses->loop_count && out->status == RELIEF_OK; i++)
+        out->status =
+            relief_thin_route(&(route_thinning){0}, report->survey, report->poses->loop_ends[i], &points, out->error);
+    relief_page_add_table(out, points.data, points.size / sizeof(route_point), sizeof(route_point), ROUTE_DECIMALS);
+    relief_page_write_block(out, "loops");
+    relief_buffer_free(&points);
+}
+
+/* This is FoundPoses in page/types.d.ts. */
+static json_t *describe_poses(const found_poses *poses) {
+    if (!poses) return json_null();
+    return json_pack("{ss sI sI sI ss sb}", "source",
+                     poses->is_refined ? "refined by the scans" : "found from the scans", "scans",
+                     (json_int_t)poses->scans, "leftOut", (json_int_t)poses->left_out, "weak", (json_int_t)poses->weak,
+                     "levelledBy", poses->levelled_by, "isLost", poses->is_lost);
+}
+
 /* The columns are in the order in which page/map_frames.js reads them. The drop counts come last. */
 enum { FIRST_DROP_COLUMN = 8, HISTORY_COLUMNS = FIRST_DROP_COLUMN + RELIEF_DROP_COUNT };
 
@@ -83,6 +103,7 @@ static json_t *describe_map(const map_report *report, const pyramid *tiles, json
     about = with_member(about, "known", json_integer(tiles->cells.known));
     about = with_member(about, "lethal", json_integer(tiles->cells.lethal));
     about = with_member(about, "metres", json_real(report->metres));
+    about = with_member(about, "poses", describe_poses(report->poses));
     about = with_member(about, "traced", traced);
     return with_member(about, "sensors", sensors);
 }
@@ -93,6 +114,7 @@ relief_status relief_write_map_report(const map_report *report, FILE *file, reli
     relief_page_begin(&out, file, error);
     relief_pyramid_create(&tiles, report->survey, &out);
     write_route(report, &out);
+    write_loops(report, &out);
     json_t *sensors = write_history(report, &out);
     json_t *traced = write_returns(report, &out);
     relief_pyramid_write_coarse(&tiles);

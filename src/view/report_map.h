@@ -8,6 +8,15 @@
 #include "view/report_history.h"
 #include "view/traced_frame.h"
 
+/* Of poses that were found or refined by a lidar's scans. */
+typedef struct found_poses {
+    bool is_refined, is_lost;
+    size_t scans, left_out, weak;
+    const char *levelled_by;
+    const relief_placement *loop_ends; /* two for each loop */
+    size_t loop_count;
+} found_poses;
+
 typedef struct map_report {
     const char *title;            /* names the input; may be NULL */
     const relief_survey *survey;  /* must be captured, and not empty */
@@ -19,6 +28,7 @@ typedef struct map_report {
     const traced_frame *traced; /* one for each of the rig's sensors; may be NULL */
     double last_time;           /* of the newest frame; this and the next go with `traced` */
     double height_error;
+    const found_poses *poses; /* NULL if they were used as given */
 } map_report;
 
 /* The caller checks the file for failed writes. */

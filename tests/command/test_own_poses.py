@@ -1,15 +1,20 @@
 """Mapping folders without poses, and refining those that drift."""
 
 import csv
+import shutil
+from contextlib import closing
 
 import numpy as np
 import pytest
 from PIL import Image
 
+from browser import Browser
 from lap import EPOCH, MOUNT, YARD, circle, imu_rows, position_errors, write_recording, write_scans
+from page import Page
 from scene import contents, relief, run_map, summary, value_at
 from staged import CAMERA_MOUNT, INTRINSICS, depth, numbers, pose
 
+LOOP_COLOUR = 200, 0, 160
 IMU = f"imu: {{rows: imu.txt, mount: {numbers(MOUNT)}}}"
 
 
@@ -31,6 +36,21 @@ def test_a_lap_is_found_closed_and_reported(tmp_path):
         rows = list(csv.DictReader(table))
     assert len(rows) == 160 and np.median([float(row["fit"]) for row in rows]) > 0.8
     assert value_at(tmp_path / "out" / "cost.tif", 3, 0.8) < 50
+    ends = [loop[visit]["position"][:2] for loop in odometry["loops"] for visit in ("earlier", "later")]
+    np.testing.assert_allclose(
+        np.transpose(Page(tmp_path / "out" / "index.html").columns("loops")[:2]), ends, atol=2e-3
+    )
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not installed")
+def test_the_report_draws_the_loops(tmp_path):
+    out = run_map(write_recording(tmp_path / "in", 160), tmp_path / "out")
+    with closing(Browser(tmp_path / "profile")) as browser:
+        browser.open(out / "index.html")
+        assert browser.pairs("#poses")["Loops closed"] == str(len(summary(out)["odometry"]["loops"]))
+        assert len(browser.find(LOOP_COLOUR, 20)) > 30
+        browser.press("Show the route")
+        assert len(browser.find(LOOP_COLOUR, 20)) == 0
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,11 @@
 #include "base/json.h"
 #include "loops/loop_closer.h"
 
+static const char *const LEVEL_NAMES[] = {[RELIEF_LEVEL_BASE] = "base",
+                                          [RELIEF_LEVEL_GROUND] = "ground",
+                                          [RELIEF_LEVEL_IMU] = "imu",
+                                          [RELIEF_LEVEL_GIVEN_POSES] = "poses"};
+
 relief_status relief_odometry_log_add(odometry_log *log, double time, const relief_odometry_result *result,
                                       relief_error *error) {
     logged_scan scan = {time,        result->outcome, result->is_placed,  result->points,
@@ -54,6 +59,28 @@ relief_status relief_write_odometry_log(FILE *file, const void *context, relief_
     return RELIEF_OK;
 }
 
+relief_status relief_report_odometry(const odometry_log *log, found_poses *facts, buffer *loop_ends,
+                                     relief_error *error) {
+    const closed_loop *loops = log->loops.data;
+    size_t count = log->loops.size / sizeof *loops;
+    for (size_t i = 0; i < count; i++) {
+        const double *earlier = loops[i].earlier.position;
+        const double *later = loops[i].later.position;
+        const relief_placement ends[] = {{earlier[0], earlier[1], 0}, {later[0], later[1], 0}};
+        TRY(relief_buffer_append(loop_ends, ends, sizeof ends, error));
+    }
+    size_t scans = logged_scan_count(log) + log->out_of_order;
+    *facts = (found_poses){.is_refined = log->is_refined,
+                           .is_lost = log->is_lost,
+                           .scans = scans,
+                           .left_out = scans - log->placed,
+                           .weak = log->weak,
+                           .levelled_by = LEVEL_NAMES[log->level_source],
+                           .loop_ends = loop_ends->data,
+                           .loop_count = count};
+    return RELIEF_OK;
+}
+
 /* ---- JSON ---- */
 
 /* Adding zero turns -0 into 0. */
@@ -80,10 +107,6 @@ static json_t *describe_loops(const odometry_log *log) {
 static json_t *json_of_count(size_t count) { return json_integer((json_int_t)count); }
 
 json_t *relief_describe_odometry(const odometry_log *log) {
-    static const char *const level_names[] = {[RELIEF_LEVEL_BASE] = "base",
-                                              [RELIEF_LEVEL_GROUND] = "ground",
-                                              [RELIEF_LEVEL_IMU] = "imu",
-                                              [RELIEF_LEVEL_GIVEN_POSES] = "poses"};
     size_t scans = logged_scan_count(log) + log->out_of_order;
     json_t *summary = json_object();
     summary = with_member(summary, "refined", json_boolean(log->is_refined));
@@ -91,7 +114,7 @@ json_t *relief_describe_odometry(const odometry_log *log) {
     summary = with_member(summary, "left_out", json_of_count(scans - log->placed));
     summary = with_member(summary, "weak", json_of_count(log->weak));
     summary = with_member(summary, "with_imu", json_of_count(log->with_imu));
-    summary = with_member(summary, "levelled_by", json_string(level_names[log->level_source]));
+    summary = with_member(summary, "levelled_by", json_string(LEVEL_NAMES[log->level_source]));
     summary = with_member(summary, "lost_after", log->is_lost ? describe_place(&log->last_pose) : json_null());
     return with_member(summary, "loops", describe_loops(log));
 }

@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 #include "base/buffer.h"
+#include "view/report_map.h"
 
 enum { MOTION_AXES = 6 }; /* x, y, z, roll, pitch, yaw */
 
@@ -45,6 +46,10 @@ void relief_odometry_log_free(odometry_log *log);
 
 /* A file_writer for odometry.csv, whose context is the log. */
 relief_status relief_write_odometry_log(FILE *file, const void *context, relief_error *error);
+
+/* The facts for the report. They point into `loop_ends`, which the caller frees. */
+relief_status relief_report_odometry(const odometry_log *log, found_poses *facts, buffer *loop_ends,
+                                     relief_error *error);
 
 /* The part of summary.json. */
 json_t *relief_describe_odometry(const odometry_log *log);

@@ -64,7 +64,13 @@ static relief_status write_page(FILE *file, const void *context, relief_error *e
                          .traced = mapping->returns.frames,
                          .last_time = mapping->totals.last_time,
                          .height_error = mapping->totals.height_error};
-    return relief_write_map_report(&report, file, error);
+    found_poses poses;
+    buffer loop_ends = {0};
+    if (mapping->odometry.placed) report.poses = &poses;
+    relief_status status = relief_report_odometry(&mapping->odometry, &poses, &loop_ends, error);
+    if (status == RELIEF_OK) status = relief_write_map_report(&report, file, error);
+    relief_buffer_free(&loop_ends);
+    return status;
 }
 
 static void count_voxel(const relief_voxel *voxel, void *context) {

@@ -1,6 +1,7 @@
 // The report of a map. It connects the 3D view, the plots and the returns to the blocks of the file.
 import {readColumns} from './blocks.js';
 import {addDropLists, addFramePlots, readSensors, total} from './map_frames.js';
+import {addPoseSection} from './map_loops.js';
 import {extendRoute} from './map_overlay.js';
 import {areaFacts, INITIAL_HEADING, INITIAL_PITCH, showMap} from './map_panel.js';
 import {savedPyramid} from './map_tiles.js';
@@ -38,6 +39,7 @@ function addSavedReturns({returns}, traced, frames) {
 export async function openMap(about, palette) {
     const sensors = await readSensors(about, palette);
     const route = extendRoute([], await readColumns('route'), about.pyramid.origin);
+    const loopEnds = about.poses ? extendRoute([], await readColumns('loops'), about.pyramid.origin) : [];
     const traced = await Promise.all(about.traced.map((_, index) => readColumns(`returns-${index}`)));
     /** @type {MapView | undefined} */
     let view = undefined;
@@ -51,6 +53,8 @@ export async function openMap(about, palette) {
     showFacts(mapFacts(about, sensors));
     if (sensors.length) addFramePlots(sensors, palette, showRobot);
     view = showMap(about, palette, savedPyramid(about.pyramid), route.length ? route : null);
+    view.loopEnds = loopEnds;
+    if (about.poses) addPoseSection(about.poses, loopEnds.length / 2);
     if (traced.length) addSavedReturns(view, about.traced, traced);
     if (sensors.length) addDropLists(sensors, about.fates.slice(0, about.dropCauses));
     await view.fit(INITIAL_HEADING, INITIAL_PITCH);

@@ -1,6 +1,7 @@
 // The 3D view of a map, and how it responds to the pointer.
 import {Camera} from './map_camera.js';
 import {describeCell} from './map_layers.js';
+import {drawLoops} from './map_loops.js';
 import {drawScaleAndAxes, drawCellMark, drawFloorGrid, drawPin, drawRoute, drawRouteEnds} from './map_overlay.js';
 import {Renderer} from './map_renderer.js';
 import {Returns} from './map_returns.js';
@@ -27,6 +28,8 @@ export class MapView {
         this.route = route;
         this.onRange = onRange;
         this.showsRoute = true;
+        /** @type {number[][]} two points for each loop that was closed */
+        this.loopEnds = [];
         /** @type {number[] | null} */
         this.pointer = null;
         /** @type {number[] | null} a point on the route, in the odometry frame */
@@ -148,6 +151,7 @@ export class MapView {
         const {camera, terrain, palette, route, pointer} = this;
         const ctx = clearedContext(this.overlay);
         if (this.showsRoute && route.length) drawRoute(ctx, camera, route, palette);
+        if (this.showsRoute) drawLoops(ctx, camera, this.loopEnds);
         if (this.drawLiveRobot) this.drawLiveRobot(ctx);
         else if (this.showsRoute && route.length) drawRouteEnds(ctx, camera, route, palette);
         if (this.robot && route.length) {

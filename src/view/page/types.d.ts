@@ -38,6 +38,15 @@ interface MapFacts {
 }
 
 // src/view/report_map.c
+interface FoundPoses {
+    source: string;
+    scans: number;
+    leftOut: number;
+    weak: number;
+    levelledBy: string;
+    isLost: boolean;
+}
+
 interface SavedMapFacts extends MapFacts {
     kind: string;
     title: string;
@@ -45,6 +54,7 @@ interface SavedMapFacts extends MapFacts {
     known: number;
     lethal: number;
     metres: number;
+    poses: FoundPoses | null; // null if they were used as given
     sensors: string[];
     traced: {name: string, age: number}[]; // the sensors with a block of returns, and its seconds before the end
 }
