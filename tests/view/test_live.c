@@ -9,6 +9,7 @@
 
 #include "base/portable.h"
 #include "support.h"
+#include "view/live/address.h"
 
 enum { SIDE = 64, CELLS = SIDE * SIDE, MAX_LEAVES = 256, MAX_POLLS = 20000, POLL_MICROSECONDS = 5000 };
 
@@ -110,6 +111,29 @@ TEST(it_answers_only_its_own_page_and_only_reads) {
         assert_non_null(strstr(answer.head, "X-Frame-Options: DENY"));
     }
     relief_view_destroy(view);
+}
+
+/* This opens no socket. */
+TEST(on_a_network_it_also_answers_to_numbers_and_to_the_computers_name) {
+    listen_address address;
+    assert_ok(relief_address_read("0.0.0.0", &address, &error));
+    snprintf(address.machine, sizeof address.machine, "rover");
+    relief_address_url(&address, line, sizeof line);
+    assert_string_equal(line, "http://rover:8740/");
+    static const char *const own[] = {"192.0.2.1:8740", "[2001:db8::1]", "rover:8740", "Rover.local", "localhost"};
+    static const char *const foreign[] = {"site.example", "rover.example", "rover2", "rover.local.example", ""};
+    for (int i = 0; i < LENGTH(own); i++) {
+        assert_null(relief_address_refusal(&address, (request_source){.host = own[i]}));
+        assert_non_null(relief_address_refusal(&address, (request_source){.host = foreign[i]}));
+    }
+    assert_non_null(
+        relief_address_refusal(&address, (request_source){.host = "rover", .referer = "http://192.0.2.7/"}));
+
+    assert_ok(relief_address_read(NULL, &address, &error));
+    relief_address_url(&address, line, sizeof line);
+    assert_string_equal(line, "http://127.0.0.1:8740/");
+    assert_ok(relief_address_read(":9000", &address, &error));
+    assert_true(address.is_loopback && address.port == 9000);
 }
 
 TEST(a_wrong_or_busy_address_is_named) {
@@ -453,6 +477,7 @@ TEST(the_news_tell_the_status_the_robot_and_a_new_map) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_answers_only_its_own_page_and_only_reads),
+        cmocka_unit_test(on_a_network_it_also_answers_to_numbers_and_to_the_computers_name),
         cmocka_unit_test(a_wrong_or_busy_address_is_named),
         cmocka_unit_test(a_client_that_takes_only_changes_ends_up_with_the_map_beside_browsers_that_never_read),
         cmocka_unit_test(late_clients_get_all_of_a_map_that_outgrows_the_servers_memory_and_then_only_what_changes),
