@@ -20,7 +20,7 @@ RELIEF_API const char *relief_view_url(const relief_view *view);
 typedef struct relief_view_status {
     const char *state;            /* a word, such as "driving" */
     const char *reason;           /* for the state */
-    const char *problem;          /* what is wrong; it is shown across the map */
+    const char *problem;          /* what is wrong; it is shown in red under the map */
     const relief_path_pose *path; /* that the robot means to drive, in the odometry frame */
     size_t path_length;           /* 0 for none */
 } relief_view_status;

@@ -17,6 +17,8 @@ TIMEOUT = 120  # seconds
 LETHAL = (70, 10, 70)
 ABOVE_GROUND = (0, 90, 190)
 PATH = (230, 0, 126)
+BLOCK = (2.9, 0.9), (3.7, 2.1)  # its lowest and highest x and y
+REASON = re.compile("Lethal: (obstacle|overhang|step)")
 ADDRESS = "http://127.0.0.1:8740/"
 
 
@@ -93,9 +95,15 @@ def middle_of(browser, colour, tolerance):
     return tuple(np.median(pixels, axis=0)) if len(pixels) > 8 else None
 
 
-def place_under(browser, pixel):
+def shows_within(browser, colour, tolerance, low, high):
+    """Points at the middle of what has the colour, and reads the place from the tooltip. The scene may move
+    meanwhile, so try it until it holds."""
+    pixel = middle_of(browser, colour, tolerance)
+    if not pixel:
+        return False
     browser.point(pixel)
-    return [number_in(part) for part in browser.pairs("#tip")["Place"].split(",")]
+    place = np.array([number_in(part) for part in browser.pairs("#tip").get("Place", "99, 99").split(",")])
+    return (low < place).all() and (place < high).all()
 
 
 def test_chromium_watches_the_map_change(browser, tmp_path):
@@ -111,16 +119,10 @@ def test_chromium_watches_the_map_change(browser, tmp_path):
             assert fact(browser, "Lethal") == 0 and not middle_of(browser, LETHAL, 12)
 
             rover.has_block = True
-            x, y = place_under(browser, wait_until(lambda: middle_of(browser, LETHAL, 12)))
-            assert (
-                2.9 < x < 3.7
-                and 0.9 < y < 2.1
-                and re.fullmatch("Lethal: (obstacle|overhang|step)", browser.text("#tip b"))
-            )
+            wait_until(lambda: shows_within(browser, LETHAL, 12, *BLOCK) and REASON.fullmatch(browser.text("#tip b")))
 
             browser.press("Show the latest returns")
-            x, y = place_under(browser, wait_until(lambda: middle_of(browser, ABOVE_GROUND, 0)))
-            assert 2.9 < x < 3.7 and 0.9 < y < 2.1
+            wait_until(lambda: shows_within(browser, ABOVE_GROUND, 0, *BLOCK))
             assert number_in(browser.pairs("#fates")["above ground"]) == pytest.approx(100 * 0.6 / 54, abs=0.2)
 
             rover.x = 0.8
@@ -145,12 +147,21 @@ def test_it_shows_the_state_and_the_path_of_a_node_that_drives(browser, tmp_path
         browser.call("Page.navigate", url=ADDRESS)
         wait_until(lambda: fact(browser, "Mapped") >= 53)
         browser.press("From above")
-        assert browser.pairs("#facts")["State"] == "idle" and not middle_of(browser, PATH, 12)
+        assert browser.pairs("#facts")["State"] in ("idle", "halted") and not middle_of(browser, PATH, 12)
         rover.goal = (4, 0)
-        wait_until(lambda: browser.pairs("#facts")["State"] != "idle")
+        wait_until(lambda: browser.pairs("#facts")["State"] == "driving")
         rover.goal = None
-        x, y = place_under(browser, wait_until(lambda: middle_of(browser, PATH, 12)))
-        assert 1 < x < 4 and abs(y) < 0.5
+        wait_until(lambda: shows_within(browser, PATH, 12, (1, -0.5), (4, 0.5)))
+
+
+def test_the_returns_show_a_lidar_that_is_upside_down(browser, tmp_path):
+    with Node(tmp_path, "--view", "--set", "sensors.lidar.mount=[0,0,1.5,1,0,0,0]") as node, Rover():
+        wait_until(lambda: node.has_logged(ADDRESS))
+        browser.call("Page.navigate", url=ADDRESS)
+        wait_until(lambda: "upside down" in alert_of(browser) and browser.pairs("#facts"))
+        browser.press("Show the latest returns")
+        fates = wait_until(lambda: browser.pairs("#fates"))
+        assert number_in(fates.get("ground", "0")) < 10 and not browser.problems()
 
 
 def test_a_wrong_address_is_named(network, tmp_path):

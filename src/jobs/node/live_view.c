@@ -4,7 +4,7 @@ void relief_node_show(relief_node *node, relief_view *view) { node->view = view;
 
 static void add_problem(relief_error *problems, const char *heading, const relief_error *problem) {
     if (*problem->message)
-        relief_error_append(problems, "%s%s: %s.", *problems->message ? " " : "", heading, problem->message);
+        relief_error_append(problems, "%s%s: %s", *problems->message ? "\n" : "", heading, problem->message);
 }
 
 void relief_node_update_view(relief_node *node) {

@@ -29,10 +29,11 @@ function rateText(sensor) {
     return rate ? `${formatFixed(rate, 1, 'Hz')}, ${formatFixed(100 * used, 0, '%')} used` : 'measuring';
 }
 
-/** Tells what is wrong across the map, and also when the news stop coming. */
+/** Tells what is wrong under the map, and also when the news stop coming. */
 class Alert {
     constructor() {
-        this.box = byId('stage').appendChild(element('p', {id: 'alert'}));
+        this.box = element('p', {id: 'alert'});
+        byId('stage').after(this.box);
         this.box.setAttribute('role', 'alert');
         this.askedAt = NaN; // milliseconds; NaN while no answer is awaited
         setInterval(() => {
