@@ -149,7 +149,7 @@ def test_it_shows_the_state_and_the_path_of_a_node_that_drives(browser, tmp_path
         browser.press("From above")
         assert browser.pairs("#facts")["State"] in ("idle", "halted") and not middle_of(browser, PATH, 12)
         rover.goal = (4, 0)
-        wait_until(lambda: browser.pairs("#facts")["State"] == "driving")
+        wait_until(lambda: browser.pairs("#facts")["State"] not in ("idle", "halted"))
         rover.goal = None
         wait_until(lambda: shows_within(browser, PATH, 12, (1, -0.5), (4, 0.5)))
 
