@@ -127,14 +127,16 @@ relief_status check_rig(const arguments *args, const relief_mapping *mapping, re
 }
 
 relief_status write_mapping(const arguments *args, relief_mapping *mapping, const char *folder, relief_error *error) {
-    TRY(relief_mapping_write(mapping, folder, error));
+    /* The advice is made first, since nothing should fail once the folder has been replaced. */
+    char *advice;
+    TRY(relief_mapping_advise(mapping, &advice, error));
+    relief_status status = relief_mapping_write(mapping, folder, error);
+    if (status == RELIEF_OK) print_notes(advice);
+    free(advice);
+    TRY(status);
     const relief_mapping_totals *totals = relief_mapping_sum_up(mapping);
     const relief_rig *rig = relief_mapping_rig(mapping);
     bool is_cloud = args->input && relief_is_cloud_file(args->input);
-    char *advice;
-    TRY(relief_mapping_advise(mapping, &advice, error));
-    print_notes(advice);
-    free(advice);
     if (args->json) {
         char path[PATH_MAX + NAME_MAX];
         snprintf(path, sizeof path, "%s/summary.json", folder);

@@ -116,7 +116,7 @@ static double robust_weight(const pose_graph *graph, const graph_edge *edge) {
 
 /* These give false if memory has run out. */
 static bool add_entry(solver *work, size_t row, size_t column, double value) {
-    return row > column || value == 0 || cs_dl_entry(work->entries, (cs_long_t)row, (cs_long_t)column, value);
+    return row > column || value == 0 || cs_dl_entry(work->entries, (int64_t)row, (int64_t)column, value);
 }
 
 static bool add_residual(solver *work, residual rows, double weight) {
@@ -202,7 +202,7 @@ static relief_status solve(solver *work, relief_error *error) {
 }
 
 relief_status relief_pose_graph_solve(pose_graph *graph, relief_error *error) {
-    cs_long_t size = (cs_long_t)(UNKNOWNS * graph->pose_count);
+    int64_t size = (int64_t)(UNKNOWNS * graph->pose_count);
     solver work = {.graph = graph, .entries = cs_dl_spalloc(size, size, size, true, true)};
     relief_status status = work.entries ? solve(&work, error) : OUT_OF_MEMORY(error);
     cs_dl_spfree(work.entries);
