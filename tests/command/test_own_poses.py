@@ -182,6 +182,12 @@ def test_a_wrong_imu_file_is_named(tmp_path, change, cause):
     assert cause in fail(folder, 2)
 
 
+def test_an_imu_that_contradicts_the_scans_is_named_and_left_out(tmp_path):
+    np.savetxt(write_recording(tmp_path, 50, IMU) / "imu.txt", imu_rows(5, MOUNT @ pose(roll=180)), "%.6f")
+    assert "the IMU disagrees with the scans" in fail(tmp_path, 0)
+    assert summary(tmp_path / "out")["odometry"]["with_imu"] == 0 and position_errors(tmp_path / "out").max() < 0.05
+
+
 def test_an_imu_file_that_is_cut_off_is_used_and_named(tmp_path):
     folder = write_recording(tmp_path, 10, IMU)
     np.savetxt(folder / "imu.txt", imu_rows(1), "%.6f")

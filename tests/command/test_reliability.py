@@ -26,6 +26,7 @@ JOBS = {
     "map": "map ../drive -o out --mcap maps.mcap --save state.relief --threads 2",
     "map a bag": "map ../drive.mcap -o out",
     "map a cloud": "map ../clean/voxels.ply -o out",
+    "map without poses": "map ../drive -o out --ignore-poses --until 3e-1",
     "resume": "map ../drive -o out --resume ../half.relief",
     "demo": "demo -o out --until 1e-2",
     "plan": f"plan ../yard.yaml {ENDS} -o path.csv --picture path.png --html path.html",

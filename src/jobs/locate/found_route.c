@@ -16,6 +16,7 @@ typedef struct route_finder {
     const relief_recording_options *options;
     scan_tracker tracker;
     loop_closer *closer;
+    bool uses_imu;
     buffer imu_rows; /* of relief_imu_sample, from a file */
 } route_finder;
 
@@ -46,6 +47,10 @@ static relief_status track_frame(route_finder *finder, const relief_frame *frame
         return RELIEF_OK;
     }
     buffer *imu_samples = finder->source->imu_samples ? finder->source->imu_samples : &finder->imu_rows;
+    if (!finder->uses_imu) imu_samples->size = 0;
+    if (!logged_scan_count(log))
+        finder->tracker.slows_clock =
+            finder->source->has_assumed_stamps && frame->cloud.time.format == RELIEF_TIME_NONE;
     relief_odometry_result result;
     TRY(relief_track_scan(&finder->tracker, frame, imu_samples, &result, error));
     TRY(relief_odometry_log_add(log, frame->pose.time, &result, error));
@@ -62,6 +67,7 @@ static relief_status track_frames(route_finder *finder, relief_error *error) {
         if (status != RELIEF_OK) return source->info.is_partial ? RELIEF_OK : status;
         if (!frame) return RELIEF_OK;
         if (frame->sensor == source->tracked_lidar) TRY(track_frame(finder, frame, error));
+        if (finder->route->log.has_rejected_imu) return RELIEF_OK;
         if (options->on_progress && !options->on_progress("finding poses", done, total, options->progress_context))
             return FAIL(error, RELIEF_NO_RESULT, "finding the poses was stopped");
     }
@@ -79,7 +85,7 @@ static relief_status check_tracking(const route_finder *finder, relief_error *er
                     "nothing to map: no scan of %s has enough points to find a pose. If it stood still, say so with "
                     "--still",
                     lidar);
-    if (*file->imu.rows && log->placed > 1 && !log->with_imu && !log->has_rejected_imu)
+    if (finder->uses_imu && *file->imu.rows && log->placed > 1 && !log->with_imu)
         return REFUSE(error, "%s: its rows cover no scan; are they on one clock? The scans run from %.3f to %.3f s",
                       file->imu.rows, route_scan_at(finder->route, 0)->pose.time, finder->tracker.scan_time);
     return RELIEF_OK;
@@ -162,20 +168,31 @@ static relief_status find_route(route_finder *finder, relief_error *error) {
                             &finder->closer, error));
     TRY(source->restart(source, source->tracked_lidar, error));
     TRY(track_frames(finder, error));
+    if (route->log.has_rejected_imu) return RELIEF_OK;
     TRY(check_tracking(finder, error));
     route->log.is_lost = ends_lost(&route->log);
     TRY(correct_route(finder, error));
     return file->rig.sensor_count > 1 ? join_sweeps(route, error) : RELIEF_OK;
 }
 
-relief_status relief_find_route(found_route *route, relief_recording *source, const relief_recording_options *options,
-                                relief_error *error) {
-    route_finder finder = {.route = route, .source = source, .options = options};
+static relief_status try_route(route_finder finder, relief_error *error) {
     relief_status status = find_route(&finder, error);
     relief_scan_tracker_close(&finder.tracker);
     relief_loops_destroy(finder.closer);
     relief_buffer_free(&finder.imu_rows);
     return status;
+}
+
+/* An IMU that turns out to be wrong has bent the poses before that too, so the search starts again without it. */
+relief_status relief_find_route(found_route *route, relief_recording *source, const relief_recording_options *options,
+                                relief_error *error) {
+    TRY(try_route((route_finder){.route = route, .source = source, .options = options, .uses_imu = true}, error));
+    if (!route->log.has_rejected_imu) return RELIEF_OK;
+    relief_found_route_free(route);
+    *route = (found_route){0};
+    TRY(try_route((route_finder){.route = route, .source = source, .options = options}, error));
+    route->log.has_rejected_imu = true;
+    return RELIEF_OK;
 }
 
 void relief_found_route_free(found_route *route) {

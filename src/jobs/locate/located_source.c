@@ -70,6 +70,8 @@ static relief_status report_end(located_source *source, relief_error *error) {
     relief_error_set(error, "tracking was lost after the scan of %.3f s, %.1f s into the route, at x %.1f and y %.1f m",
                      last->time, last->time - route_scan_at(&source->route, 0)->pose.time, last->position[0],
                      last->position[1]);
+    if (log->outcomes[RELIEF_SCAN_UNCONSTRAINED] && !log->is_refined)
+        relief_error_append(error, ". A bare corridor or field needs poses, such as the wheels', and --refine");
     if (log->with_imu) relief_error_append(error, ". A wrong imu.mount, clock or unit of the IMU can cause that");
     return RELIEF_NO_RESULT;
 }

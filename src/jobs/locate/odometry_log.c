@@ -152,5 +152,7 @@ void relief_note_odometry(const odometry_log *log, relief_error *notes) {
     if (log->level_source == RELIEF_LEVEL_GROUND)
         relief_error_append(notes, "without an IMU the map is levelled by the ground, so a steady slope looks flat\n");
     if (log->level_source == RELIEF_LEVEL_BASE)
-        relief_error_append(notes, "no IMU and no ground show which way is up, so the base is taken to start level\n");
+        relief_error_append(notes,
+                            "no IMU and no ground show which way is up, so the base is taken to start level. If the "
+                            "lidar is steeply tilted or upside down, the map is wrong until you give its mount\n");
 }

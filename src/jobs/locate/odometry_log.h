@@ -11,7 +11,7 @@
 
 enum { MOTION_AXES = 6 }; /* x, y, z, roll, pitch, yaw */
 
-#define IMU_REJECTED_NOTE "the IMU disagrees with the scans, and is no longer used; check its mount, clock and units"
+#define IMU_REJECTED_NOTE "the IMU disagrees with the scans, so it is not used; check its mount, clock and units"
 
 typedef struct logged_scan {
     double time;

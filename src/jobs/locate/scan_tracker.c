@@ -6,6 +6,10 @@
 
 #include "formats/rig/read_rig.h"
 
+/* Scans without stamps are often keyframes, at uneven times. With their stamps this many times further apart, the
+ * odometry relies less on a steady speed. */
+#define CLOCK_SLOWING 5.0
+
 relief_status relief_scan_tracker_open(scan_tracker *tracker, const rig_file *file, int lidar, tracking_mode mode,
                                        relief_error *error) {
     *tracker = (scan_tracker){
@@ -61,7 +65,14 @@ relief_status relief_track_scan(scan_tracker *tracker, const relief_frame *frame
     TRY(add_imu_until(tracker, imu_samples, poses[count - 1].time, error));
     if (tracker->uses_poses) TRY(add_poses(tracker, poses, count, error));
     tracker->scan_time = frame->pose.time;
-    return relief_odometry_add_scan(tracker->odometry, &frame->cloud, frame->pose.time, result, error);
+    if (!tracker->slows_clock)
+        return relief_odometry_add_scan(tracker->odometry, &frame->cloud, frame->pose.time, result, error);
+
+    relief_cloud cloud = frame->cloud;
+    cloud.time.format = RELIEF_TIME_NONE;
+    TRY(relief_odometry_add_scan(tracker->odometry, &cloud, CLOCK_SLOWING * frame->pose.time, result, error));
+    result->pose.time = result->is_placed ? frame->pose.time : result->pose.time / CLOCK_SLOWING;
+    return RELIEF_OK;
 }
 
 void relief_set_scan_poses(relief_frame *frame, const relief_pose *pose, const relief_pose *sweep, int sweep_count) {

@@ -10,6 +10,7 @@
 typedef struct scan_tracker {
     relief_odometry *odometry;
     bool uses_poses;  /* the frames' own poses are the prior */
+    bool slows_clock; /* the stamps are made up, and the points' times are not used; the caller may set it at first */
     double scan_time; /* of the newest scan, IMU sample and pose that the odometry has been given */
     double imu_time;
     double pose_time;

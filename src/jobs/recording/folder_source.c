@@ -79,6 +79,7 @@ static relief_status choose_poses(folder_source *source, const char *marker_path
     index->skips_poses = lacks_poses;
     source->recording.info.lacks_poses = lacks_poses;
     source->recording.tracked_lidar = lidar;
+    source->recording.has_assumed_stamps = index->has_assumed_stamps;
     relief_note_lidar_poses(&source->notes, options->refines, file->rig.sensors[lidar].name, file->imu.rows);
     if (index->has_assumed_stamps)
         relief_add_note(&source->notes, "the scans have no stamps, so they are taken to come at %g Hz\n",

@@ -24,6 +24,7 @@ struct relief_recording {
      * a robot that stands still. */
     const rig_file *file;
     int tracked_lidar;
+    bool has_assumed_stamps;
     buffer *imu_samples; /* of relief_imu_sample: grows while one sensor's frames are read. NULL without an IMU topic */
 
     /* Goes back to the start, and from then on gives the frames of one sensor or of EVERY_SENSOR. */
