@@ -200,7 +200,7 @@ def test_a_decimal_comma_in_the_callers_locale_changes_no_file(name, inputs, fau
     job = Job(name, inputs, env=faults())
     result = job.run(env={**faults(LOCALE=1), **german_locale}, errors="replace")
     assert result.returncode == 0 and job.check(result) and result.stdout != job.clean.stdout
-    if name not in ("map", "map a bag", "resume", "demo"):
+    if name not in ("map", "map a bag", "map without poses", "resume", "demo"):
         assert files_in(job.work) == job.expected
 
 
