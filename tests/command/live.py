@@ -27,6 +27,7 @@ CONFIGURATION = """<Discovery><ParticipantIndex>auto</ParticipantIndex>
 <Internal><SocketReceiveBufferSize max="16MB"/></Internal>
 <General><Interfaces><NetworkInterface address="127.0.0.1"/></Interfaces></General>"""
 LATCHED = Qos(Policy.Reliability.Reliable(0), Policy.Durability.TransientLocal, Policy.History.KeepLast(64))
+RELIABLE = Qos(Policy.Reliability.Reliable(0), Policy.History.KeepLast(64))
 BEST_EFFORT = Qos(Policy.Reliability.BestEffort)
 for name, fields in {
     "GridMapInfo": "float64 resolution\nfloat64 length_x\nfloat64 length_y\ngeometry_msgs/Pose pose",
@@ -49,7 +50,8 @@ def dds_type(name):
         return types.array[inner, detail[1]] if kind == Nodetype.ARRAY else types.sequence[inner]
 
     fields = {field: field_type(*kind) for field, kind in ROS2.store.fielddefs[name][1]}
-    made = make_idl_struct(name.split("/")[-1], name.replace("/msg/", "::msg::dds_::") + "_", fields)
+    folder = "srv" if name.endswith(("_Request", "_Response")) else "msg"
+    made = make_idl_struct(name.split("/")[-1], name.replace("/msg/", f"::{folder}::dds_::") + "_", fields)
     made.serialize = lambda self, **_: self.serialised
     made.deserialize = classmethod(lambda cls, data, **_: wrap_serialised(cls, data))
     return made
@@ -75,19 +77,24 @@ class Robot:
         self.readers = {}
         self.start = time.monotonic()
         self.sent = {}  # when each topic was last published, in nanoseconds
+        self.earlier = set()
+        self.earlier = {publication.key for publication in self.publications()}
 
     def topic(self, name, kind):
-        return Topic(self.participant, name if name == "ros_discovery_info" else "rt" + name, dds_type(kind))
+        return Topic(self.participant, "rt" + name if name.startswith("/") else name, dds_type(kind))
+
+    def advertise(self, name, kind, qos=RELIABLE):
+        self.writers[name] = DataWriter(self.participant, self.topic(name, kind), qos)
 
     def publish(self, name, message, qos=BEST_EFFORT):
         if name not in self.writers:
-            self.writers[name] = DataWriter(self.participant, self.topic(name, message.__msgtype__), qos)
+            self.advertise(name, message.__msgtype__, qos)
         sample = wrap_serialised(dds_type(message.__msgtype__), ROS2.encode(message))
         self.sent[name] = time.time_ns()
         self.writers[name].write(sample)
 
-    def subscribe(self, name, kind):
-        self.readers[name] = kind, DataReader(self.participant, self.topic(name, kind), LATCHED)
+    def subscribe(self, name, kind, qos=LATCHED):
+        self.readers[name] = kind, DataReader(self.participant, self.topic(name, kind), qos)
 
     def take(self, name):
         """Pairs of a message and the time at which it was published."""
@@ -96,7 +103,9 @@ class Robot:
         return [(ROS2.store.deserialize_cdr(s.serialised, kind), s.sample_info.source_timestamp) for s in samples]
 
     def publications(self):
-        return BuiltinDataReader(self.participant, BuiltinTopicDcpsPublication).read(100)
+        """Nodes that were killed before this robot began are left out. DDS takes a while to notice their end."""
+        found = BuiltinDataReader(self.participant, BuiltinTopicDcpsPublication).read(1000)
+        return [p for p in found if p.sample_info.valid_data and p.key not in self.earlier]
 
     def drive(self, seconds, camera=True, lidar=True, poses=True, until=lambda: False):
         """A 848 x 480 camera at 30 Hz, a lidar at 10 Hz, and poses at 30 Hz, along x at 5 cm a second.

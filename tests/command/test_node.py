@@ -23,3 +23,11 @@ def run_isolated(name):
 
 def test_the_live_node():
     run_isolated("live_checks.py")
+
+
+def test_the_node_drives():
+    run_isolated("drive_checks.py")
+
+
+def test_the_node_among_others():
+    run_isolated("citizen_checks.py")
