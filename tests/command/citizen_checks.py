@@ -1,19 +1,20 @@
 """The live node's names, parameters and neighbours. test_node.py runs these in a network namespace of their own."""
 
+import re
 import signal
 import subprocess
 import sys
 import time
 from pathlib import Path
 
-import numpy as np
 import pytest
 from rosbags.typesys import get_types_from_msg
 
-from live import LATCHED, RELIABLE, Network, Node, Robot
+from live import RELIABLE, Network, Node
 from live_checks import GRID, OCCUPANCY, TIMEOUT, TYPES
 from ros import ROS2
 from rover import Rover
+from scene import RELIEF
 
 SERVICES = {
     "list_parameters": ("ListParameters", "string[] prefixes\nuint64 depth", "ListParametersResult result"),
@@ -32,10 +33,10 @@ network = live.Network()
 viewer = live.Robot()
 for name in (live_checks.GRID, live_checks.OCCUPANCY):
     viewer.subscribe(name, live_checks.TYPES[name])
-while not viewer.take(live_checks.GRID):
+while True:
+    for grid, _ in viewer.take(live_checks.GRID):
+        print(grid.header.stamp.sec, flush=True)
     time.sleep(0.05)
-print(flush=True)
-time.sleep(600)
 """
 
 
@@ -92,7 +93,9 @@ def test_two_robots_stay_apart(robots, tmp_path):
         run_together(robots, lambda: c.has_logged("lies outside the namespace /c"))
         names = set()
         diagnostics = robots[0].take
-        run_together(robots, lambda: names.update(m.status[0].name for m, _ in diagnostics("/diagnostics")) or len(names) == 3)
+        run_together(
+            robots, lambda: names.update(m.status[0].name for m, _ in diagnostics("/diagnostics")) or len(names) == 3
+        )
         assert names == {"a/relief: map", "b/relief: map", "c/relief: map"}
         assert not a.has_logged("/b/points is mapped") and not b.has_logged("/a/points is mapped")
         assert not c.has_logged("is mapped")
@@ -137,26 +140,50 @@ def test_it_takes_names_and_parameters_and_shows_them(robots, tmp_path):
         assert not call(rover, "/fleet/mapper", "set_parameters", [change]).results[0].successful
 
 
-def test_a_stalled_subscriber_holds_up_no_map(robots, tmp_path):
-    """The viewer is frozen, so it acknowledges nothing. DDS goes on counting it as alive for ten seconds."""
-    robot = Robot()
-    robots.append(robot)
-    robot.publish("/tf_static", ROS2.mounts(0), LATCHED)
+def throttle(process):
+    """Lets 10 Mbit/s through to the process's sockets, which is an eighth of what the maps need."""
+    sockets = subprocess.check_output(["ss", "--udp", "--listening", "--numeric", "--processes"], text=True)
+    ports = [re.search(r":(\d+) ", line)[1] for line in sockets.splitlines() if f"pid={process.pid}," in line]
+    rules = ["qdisc add dev lo root handle 1: htb", "class add dev lo parent 1: classid 1:1 htb rate 10mbit"]
+    rules += [f"filter add dev lo parent 1: protocol ip u32 match ip dport {port} 0xffff flowid 1:1" for port in ports]
+    if not ports or subprocess.run(["tc", "-batch", "-"], input="\n".join(rules) + "\n", text=True).returncode:
+        pytest.skip("this kernel cannot shape traffic")
+
+
+@pytest.mark.parametrize("trouble", ["frozen", "slow"])
+def test_a_viewer_in_trouble_holds_up_no_map(robots, tmp_path, trouble):
+    """The viewer prints the stamp of each GridMap. While it is frozen, DDS counts it as alive for ten seconds."""
+    if trouble == "slow" and "libddsc.so.0" not in subprocess.check_output(["ldd", RELIEF], text=True):
+        pytest.skip("only with Cyclone DDS 0.10 does each subscriber have a queue")
+    rover = Rover(real_time=True)
+    robots.append(rover)
     for name in (GRID, OCCUPANCY):
-        robot.subscribe(name, TYPES[name])
-    viewer = subprocess.Popen([sys.executable, "-B", "-c", VIEWER], stdout=subprocess.PIPE, cwd=Path(__file__).parent)
+        rover.subscribe(name, TYPES[name])
+    seen = tmp_path / "stamps"
+    with seen.open("w") as output:
+        viewer = subprocess.Popen([sys.executable, "-B", "-c", VIEWER], stdout=output, cwd=Path(__file__).parent)
     try:
         with Node(tmp_path):
-            robot.drive(TIMEOUT, camera=False, until=lambda: robot.take(GRID))
-            assert viewer.stdout.readline()
-            viewer.send_signal(signal.SIGSTOP)
-            frames = robot.drive(2, camera=False)
-            for name in (GRID, OCCUPANCY):
-                stamps = [m.header.stamp.sec + m.header.stamp.nanosec / 1e9 for m, _ in robot.take(name)]
-                assert np.sum(np.array(stamps) >= min(frames)) > 3
+            rover.run_until(seen.read_text)
+            if trouble == "slow":
+                throttle(viewer)
+            else:
+                viewer.send_signal(signal.SIGSTOP)
+            since = rover.time + 1
+            counts = {GRID: 0, OCCUPANCY: 0}
+            for name in counts:
+                rover.take(name)
+            for _ in range(80):
+                rover.step()
+                for name in counts:
+                    counts[name] += len(rover.take(name))
+            assert min(counts.values()) > 12  # There were 40 frames. At the slow viewer's pace, 5 maps would come.
+            if trouble == "slow":
+                rover.run_until(lambda: int(seen.read_text().split()[-1]) > since)
     finally:
         viewer.kill()
         viewer.wait()
+        subprocess.run("tc qdisc delete dev lo root".split(), capture_output=True)
 
 
 @pytest.mark.parametrize(

@@ -76,7 +76,10 @@ def test_it_stops_when_cancelled_or_given_a_goal_that_it_cannot_take(tmp_path):
         for interrupt, state in (
             (lambda: rover.send("cancel_goal", ROS2.new("std_msgs/Empty")), "idle"),
             (lambda: rover.send_goals([]), "idle"),
-            (lambda: rover.send_goal(1, 1, frame="moon"), 'failed: the goal is refused: /tf does not lead from its frame'),
+            (
+                lambda: rover.send_goal(1, 1, frame="moon"),
+                "failed: the goal is refused: /tf does not lead from its frame",
+            ),
             (lambda: rover.send_goal(math.nan, 1), "failed: the goal is refused: it holds a number that is not finite"),
         ):
             rover.set_off(20, -10)

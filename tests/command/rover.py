@@ -43,7 +43,9 @@ class Rover(Robot):
         self.clearance = math.inf  # the least so far, from the base to the boulder
         self.random = np.random.default_rng(1)
         self.downs = np.arctan2(LIDAR_HEIGHT, np.geomspace(0.4, 7, rings))
-        self.publish(f"{space}/tf_static", ROS2.tf(0, ("base_link", "lidar", [0, 0, LIDAR_HEIGHT, 0, 0, 0, 1])), LATCHED)
+        self.publish(
+            f"{space}/tf_static", ROS2.tf(0, ("base_link", "lidar", [0, 0, LIDAR_HEIGHT, 0, 0, 0, 1])), LATCHED
+        )
         self.subscribe(f"{space}/cmd_vel", command_type, RELIABLE)
         for name, kind in OUTPUTS.items():
             self.subscribe(f"{space}/relief/{name}", kind)

@@ -18,4 +18,9 @@ void relief_catch_up_with_writers(dds_entity_t reader);
  * participant's. `id` names it only within this process. A negative result is a DDS error code. */
 dds_entity_t relief_create_twin_instance(dds_entity_t participant, dds_domainid_t id);
 
+/* Makes a twin send through send_queues.h. It is false if that is not possible, as with Cyclone 11, which hides its
+ * sockets. Otherwise call relief_release_send_queues once the instance has been deleted. */
+bool relief_use_send_queues(dds_entity_t participant);
+void relief_release_send_queues(void);
+
 #endif

@@ -18,10 +18,6 @@ enum { MAX_DOMAIN_ID = 232 }; /* Higher domains would need UDP ports above 65535
 /* Linux holds up to 208 kB for a computer that has vanished, and a socket with no more room than that would block. */
 #define SEND_BUFFER "512kB"
 
-/* Cyclone refuses a message, for all subscribers, while one of them has not acknowledged more than this. No limit is
- * needed, since a publisher keeps only its last few messages. */
-#define UNACKNOWLEDGED_LIMIT "1GB"
-
 typedef enum discovery_range {
     RANGE_SUBNET,
     RANGE_LOCALHOST,     /* peers are sought on this machine, and among the static peers */
@@ -86,13 +82,7 @@ static relief_status write_configuration(FILE *xml, relief_error *error) {
     if (range == RANGE_LOCALHOST || range == RANGE_OFF) fputs("<AllowMulticast>false</AllowMulticast>", xml);
     fputs("</General><Discovery>", xml);
     TRY(write_discovery(xml, range, error));
-    const char *given = getenv_or_empty("CYCLONEDDS_URI");
-    fprintf(xml, "</Discovery></Domain></CycloneDDS>,%s%s", given, *given ? "," : "");
-    /* This comes last, since the settings that many robots copy from one another lower the limit again. */
-    fputs("<CycloneDDS><Domain><Internal><Watermarks><WhcAdaptive>false</WhcAdaptive>"
-          "<WhcHigh>" UNACKNOWLEDGED_LIMIT "</WhcHigh><WhcHighInit>" UNACKNOWLEDGED_LIMIT "</WhcHighInit>"
-          "</Watermarks></Internal></Domain></CycloneDDS>",
-          xml);
+    fprintf(xml, "</Discovery></Domain></CycloneDDS>,%s", getenv_or_empty("CYCLONEDDS_URI"));
     return RELIEF_OK;
 }
 
@@ -130,13 +120,17 @@ relief_status relief_join_domain(ros_domain *domain, relief_error *error) {
 bool relief_join_domain_again(const ros_domain *first, ros_domain *second) {
     dds_domainid_t unused_id = (dds_domainid_t)first->id + MAX_DOMAIN_ID + 1;
     *second = (ros_domain){.id = first->id, .instance = relief_create_twin_instance(first->participant, unused_id)};
-    if (create_participant(second, unused_id) > 0) return true;
-    relief_leave_domain(second);
-    return false;
+    bool has_joined = create_participant(second, unused_id) > 0;
+    if (has_joined)
+        second->has_send_queues = relief_use_send_queues(second->participant);
+    else
+        relief_leave_domain(second);
+    return has_joined;
 }
 
 void relief_leave_domain(ros_domain *domain) {
     if (domain->instance > 0) dds_delete(domain->instance);
+    if (domain->has_send_queues) relief_release_send_queues();
     free(domain->memory);
     *domain = (ros_domain){0};
 }

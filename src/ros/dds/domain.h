@@ -12,6 +12,7 @@ typedef struct ros_domain {
     dds_entity_t instance; /* 0 until it has been joined */
     dds_entity_t participant;
     void *memory; /* which the instance uses */
+    bool has_send_queues;
 } ros_domain;
 
 /* It follows ROS_DOMAIN_ID, ROS_LOCALHOST_ONLY, ROS_AUTOMATIC_DISCOVERY_RANGE, ROS_STATIC_PEERS and CYCLONEDDS_URI.

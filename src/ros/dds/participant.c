@@ -229,8 +229,9 @@ bool relief_participant_is_advertised(const ros_participant *participant, output
 }
 
 bool relief_participant_has_subscriber(const ros_participant *participant, output_topic_id topic) {
-    dds_entity_t writer = participant->publications[topic].writer;
-    return writer && dds_get_matched_subscriptions(writer, NULL, 0) > 0;
+    const publication *out = &participant->publications[topic];
+    if (out->sender) return relief_sender_has_subscriber(out->sender);
+    return out->writer && dds_get_matched_subscriptions(out->writer, NULL, 0) > 0;
 }
 
 void relief_participant_publish(ros_participant *participant, output_topic_id topic, const packer *message) {
