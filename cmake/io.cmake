@@ -1,7 +1,7 @@
 # librelief-io: file formats, ROS, pictures, reports and the commands' jobs.
 
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(formats REQUIRED IMPORTED_TARGET yaml-0.1 libpng libtiff-4 jansson libzstd liblz4 sqlite3 libdeflate
+pkg_check_modules(formats REQUIRED IMPORTED_TARGET yaml-0.1 libpng libjpeg libtiff-4 jansson libzstd liblz4 sqlite3 libdeflate
                   expat cairo freetype2)
 find_package(BZip2 REQUIRED)
 

@@ -32,4 +32,10 @@ RELIEF_API relief_status relief_gridder_add(relief_gridder *gridder, const relie
 RELIEF_API relief_status relief_gridder_finish(relief_gridder *gridder, uint64_t dropped[RELIEF_DROP_COUNT],
                                                relief_error *error);
 
+/* Gives a gridded survey its attributes. Pass the same points again, with their fields, in calls of up to
+ * RELIEF_MAX_POINTS. Each call counts like a frame, so the order of the points matters only between calls. */
+RELIEF_API relief_status relief_survey_add_fields(relief_survey *survey, const relief_point *points, size_t count,
+                                                  const relief_field fields[RELIEF_MAX_ATTRIBUTES],
+                                                  relief_error *error);
+
 #endif

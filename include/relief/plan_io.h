@@ -20,6 +20,8 @@ typedef struct relief_terrain_options {
     relief_terrain_limits robot;
     /* Using an elevation.tif of Relief's without its folder, and so without its overhangs. Default RELIEF_FORBIDDEN */
     relief_permission elevation_alone;
+    /* Classes whose costs raise those of a map folder, beyond the ones that it was made with. Default none */
+    relief_attribute_config attributes;
 } relief_terrain_options;
 
 RELIEF_API relief_terrain_options relief_terrain_default_options(void);

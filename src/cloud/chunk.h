@@ -17,6 +17,12 @@ static inline bool is_in_core(int column, int row, int margin) {
     return min_int(column, row) >= APRON - margin && max_int(column, row) < APRON + CHUNK_CORE + margin;
 }
 
+/* Gives 256ths of a cell. The small term puts a point on an edge into the cell that starts there, however the division
+ * rounds. */
+static inline int64_t fine_position(double metres, double resolution) {
+    return (int64_t)floor(metres / resolution * 256 + 1e-4);
+}
+
 typedef struct chunk_point {
     double z;
     uint16_t column, row; /* Its cell in the chunk. */

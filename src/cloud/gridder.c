@@ -89,12 +89,6 @@ static relief_status add_to_chunk(relief_gridder *g, int64_t x, int64_t y, chunk
 /* The chunk whose core holds the cell. It rounds down on both sides of the origin. */
 static int64_t chunk_of(int64_t cell) { return (cell - (cell < 0 ? CHUNK_CORE - 1 : 0)) / CHUNK_CORE; }
 
-/* Gives 256ths of a cell. The small term puts a point on an edge into the cell that starts there, however the division
- * rounds. */
-static int64_t fine_position(double metres, double resolution) {
-    return (int64_t)floor(metres / resolution * 256 + 1e-4);
-}
-
 /* A point goes to every chunk whose core or apron holds it. */
 static relief_status add_point(relief_gridder *g, const relief_point *point, double resolution, relief_error *error) {
     int64_t fine_x = fine_position(point->position[0], resolution);

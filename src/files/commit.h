@@ -6,7 +6,7 @@
 
 #include "files/paths.h"
 
-enum { MAX_OUTPUT_FILES = 32 };
+enum { MAX_OUTPUT_FILES = 48 };
 
 /* The files have no names on the disk until they are committed. */
 typedef struct file_set {

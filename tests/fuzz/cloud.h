@@ -4,6 +4,7 @@
 
 #include <relief/gridder.h>
 
+#include "attributes.h"
 #include "formats/cloud/cloud_frame.h"
 #include "fuzz.h"
 
@@ -37,6 +38,11 @@ static inline int fuzz_cloud(relief_status (*decode)(decoding *, relief_error *)
     bool is_valid = decode(&scan, &error) == RELIEF_OK;
     if (is_valid && size % GRID_ONE_INPUT_IN == 0 && scan.frame.cloud.count < MAX_GRIDDED_POINTS)
         grid_points(&scan.frame.cloud);
+    for (int attribute = 0; attribute < FUZZED_ATTRIBUTES.count && is_valid; attribute++) {
+        scan.request = (field_request){&FUZZED_ATTRIBUTES, 1u << attribute};
+        decode(&scan, &error);
+    }
+    relief_buffer_free(&scan.fields);
     relief_buffer_free(&scan.values);
     return 0;
 }

@@ -1,4 +1,5 @@
 /* Reads the input as one ROS message. Its first byte picks the type and the serialisation. */
+#include "attributes.h"
 #include "base/portable.h"
 #include "fuzz.h"
 #include "ros/discovery/topic_cache.h"
@@ -21,6 +22,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         relief_pose pose;
         for (int i = 1; i < tf_frame_count(&cache.tree); i++)
             relief_tf_lookup(&cache.tree, i, i - 1, 100, TF_AT_TIME, &pose);
+    }
+    const cached_topic *cached = topic_at(&cache, 0);
+    for (int attribute = 0; attribute < FUZZED_ATTRIBUTES.count && is_range_kind(cached->kind); attribute++) {
+        message_reader reader = message_reader_of(message, cached->format);
+        cache.sample.request = (field_request){&FUZZED_ATTRIBUTES, 1u << attribute};
+        relief_decode_range(cached->kind, &reader, &cache.scratch, &cache.sample, NULL);
     }
     relief_topics_free(&cache);
     return 0;

@@ -53,10 +53,12 @@ typedef struct point_reader {
     void *context;
     uint64_t delivered; /* points that were passed to the callback */
     uint64_t rows_seen; /* of text, without the comments */
+    laz_reader laz;
     point_batch batch;
+
+    /* These are not zeroed, and neither are the batch's last fields. */
     uint8_t block[BLOCK_BYTES + 1];
     lzf_stream lzf[CLOUD_FIELDS];
-    laz_reader laz;
 } point_reader;
 
 static uint64_t points_read(const point_reader *reader) { return reader->delivered + reader->batch.count; }
@@ -173,8 +175,8 @@ static relief_status read_plain_batch(point_reader *reader, relief_error *error)
 static relief_status read_laz_batch(point_reader *reader, relief_error *error) {
     const cloud_file *cloud = reader->cloud;
     for (size_t i = 0; i < reader->batch.count; i++)
-        TRY_AT(relief_laz_read(&reader->laz, cloud->has_extended_classes, reader->block + i * cloud->point_size, error),
-               error, "point %llu", (unsigned long long)(reader->delivered + i + 1));
+        TRY_AT(relief_laz_read(&reader->laz, cloud, reader->block + i * cloud->point_size, error), error, "point %llu",
+               (unsigned long long)(reader->delivered + i + 1));
     decode_records(reader);
     return RELIEF_OK;
 }
@@ -238,8 +240,9 @@ static relief_status read_points(point_reader *reader, relief_error *error) {
 relief_status relief_cloud_read(const cloud_file *cloud, point_callback *callback, void *context, relief_error *error) {
     if (fseeko(cloud->file, (off_t)cloud->data_offset, SEEK_SET) != 0)
         return REFUSE(error, "its points cannot be reached: %m");
-    point_reader *reader = calloc(1, sizeof *reader);
+    point_reader *reader = malloc(sizeof *reader);
     if (!reader) return OUT_OF_MEMORY(error);
+    memset(reader, 0, offsetof(point_reader, batch.values[POINT_VALUE]));
     reader->cloud = cloud;
     reader->callback = callback;
     reader->context = context;

@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 
 #include "base/rotation.h"
-#include "formats/cloud/cloud_file.h"
+#include "formats/cloud/cloud_values.h"
 
 /* A viewpoint within this many metres and radians of the origin is too small to matter, whatever it means. */
 #define NEGLIGIBLE_VIEWPOINT 1e-3
@@ -54,6 +54,27 @@ static relief_status append_points(const cloud_file *cloud, const point_batch *b
     return RELIEF_OK;
 }
 
+/* `context` is where the next value goes. */
+static relief_status append_values(const cloud_file *cloud, const point_batch *batch, const uint32_t *words,
+                                   void *context, relief_error *error) {
+    (void)cloud;
+    (void)error;
+    void **next = context;
+    *next = mempcpy(*next, words, batch->count * sizeof *words);
+    return RELIEF_OK;
+}
+
+static relief_status read_fields(const cloud_file *cloud, decoding *scan, relief_error *error) {
+    if (!scan->request.wanted || !cloud->points) return RELIEF_OK;
+    TRY(relief_reserve_fields(scan->request, &scan->frame.cloud, &scan->fields, error));
+    for (int i = 0; i < RELIEF_MAX_ATTRIBUTES; i++) {
+        void *next = (void *)scan->frame.cloud.fields[i].values;
+        if (next)
+            TRY(relief_cloud_read_values(cloud, &scan->request.config->list[i], false, append_values, &next, error));
+    }
+    return RELIEF_OK;
+}
+
 static relief_status read_scan(const cloud_file *cloud, decoding *scan, relief_error *error) {
     if (cloud->points > RELIEF_MAX_POINTS)
         return REFUSE(error, "it has %llu points, but a scan may have %d", (unsigned long long)cloud->points,
@@ -62,7 +83,7 @@ static relief_status read_scan(const cloud_file *cloud, decoding *scan, relief_e
     scan->has_viewpoint = has_viewpoint(cloud);
     TRY(relief_cloud_read(cloud, append_points, scan, error));
     scan->frame.cloud = relief_packed_cloud(&scan->values, cloud->fields[POINT_TIME].kind);
-    return RELIEF_OK;
+    return read_fields(cloud, scan, error);
 }
 
 static relief_status decode(decoding *scan, header_reader *read_header, relief_error *error) {

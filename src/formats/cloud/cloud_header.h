@@ -6,13 +6,14 @@
 #include <stdio.h>
 
 #include "base/portable.h"
-#include "formats/cloud/points.h"
+#include "formats/cloud/fields.h"
 #include "formats/crs/coordinate_system.h"
 
 /* Far beyond any real file. Up to this count, no size in bytes can overflow. */
 #define MAX_CLOUD_POINTS 1e12
 
-enum { POINT_CLASS = POINT_FIELDS, CLOUD_FIELDS };
+/* The last ones are set only while cloud_values.c reads an attribute. */
+enum { POINT_CLASS = POINT_FIELDS, POINT_VALUE, CLOUD_FIELDS = POINT_VALUE + MAX_FIELD_PARTS };
 enum { MAX_HEADER_BYTES = 1 << 16 };
 
 typedef enum cloud_encoding {
@@ -21,6 +22,12 @@ typedef enum cloud_encoding {
     CLOUD_LZF,    /* one field of every point, then the next field, all compressed */
     CLOUD_LAZ
 } cloud_encoding;
+
+/* Where the optional parts of a LAS point lie, in bytes. */
+typedef struct las_tail {
+    size_t colour_offset, colour_size; /* red, green, blue, and perhaps near infrared */
+    size_t extra_offset, extra_size;
+} las_tail;
 
 typedef struct cloud_file {
     /* These are set before the header is read. */
@@ -34,8 +41,10 @@ typedef struct cloud_file {
     uint64_t data_offset; /* bytes */
     size_t point_size;    /* in bytes, or for text in columns */
     point_field fields[CLOUD_FIELDS];
+    field_table named; /* all that a point holds */
     bool big_endian;
     bool has_extended_classes; /* LAS point formats 6 to 10 */
+    las_tail tail;
 
     /* These apply to text only. */
     size_t header_lines;

@@ -38,6 +38,13 @@ double relief_point_value(const point_field *field, const uint8_t *value, bool b
     return decode_value(field, value, big_endian);
 }
 
+void relief_point_values(const point_field *field, const uint8_t *first, bool big_endian, size_t count,
+                         double *values) {
+    const point_field copy = *field;
+    for (size_t i = 0; i < count; i++)
+        values[i] = decode_value(&copy, first + i * copy.stride, big_endian);
+}
+
 /* A time that is nearer to the stamp than to zero counts from the epoch. */
 static double relative_to_stamp(double seconds, double stamp) {
     return fabs(seconds - stamp) < fabs(seconds) ? seconds - stamp : seconds;
@@ -63,7 +70,7 @@ relief_cloud relief_packed_cloud(const buffer *packed, bool has_times) {
 }
 
 /* The sums are in doubles, so that a damaged layout cannot overflow them. */
-static bool field_fits(const point_layout *layout, const point_field *field, size_t size) {
+bool relief_field_fits(const point_layout *layout, const point_field *field, size_t size) {
     double row_end =
         (double)field->offset + (double)field->stride * (double)(layout->columns - 1) + (double)field->size;
     bool values_overlap = field->stride < field->size;
@@ -80,7 +87,7 @@ static relief_status check_layout(const point_layout *layout, size_t size, relie
     for (int k = 0; k < POINT_FIELDS; k++) {
         const point_field *field = &layout->fields[k];
         if (!field->kind && k != POINT_TIME) return REFUSE(error, "its points need the fields x, y and z");
-        if (field->kind && !field_fits(layout, field, size))
+        if (field->kind && !relief_field_fits(layout, field, size))
             return REFUSE(error, "its %zu bytes do not hold %.0f points of the layout that it gives", size, count);
     }
     return RELIEF_OK;

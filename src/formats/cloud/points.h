@@ -27,6 +27,10 @@ typedef struct point_layout {
 int relief_point_field_named(const char *name, size_t length);
 
 double relief_point_value(const point_field *field, const uint8_t *value, bool big_endian);
+void relief_point_values(const point_field *field, const uint8_t *first, bool big_endian, size_t count, double *values);
+
+/* Whether the field of every point lies within `size` bytes. The layout must have points. */
+bool relief_field_fits(const point_layout *layout, const point_field *field, size_t size);
 
 /* Converts a point's time to seconds after the scan's stamp. Returns 0 for a time that is on another clock. */
 double relief_point_seconds(const point_field *field, double value, double stamp);

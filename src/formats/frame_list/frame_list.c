@@ -6,6 +6,7 @@
 #include "base/portable.h"
 #include "formats/cloud/cloud_frame.h"
 #include "formats/kitti/kitti.h"
+#include "formats/picture/picture.h"
 #include "formats/png/png_file.h"
 #include "formats/text/column_names.h"
 #include "formats/text/text.h"
@@ -13,14 +14,25 @@
 enum { MAX_FIELDS = 64 }; /* any later ones are ignored */
 
 static const frame_format formats[] = {
-    {".png", RELIEF_SENSOR_DEPTH, relief_decode_png}, {".bin", RELIEF_SENSOR_LIDAR, relief_decode_kitti},
-    {".pcd", RELIEF_SENSOR_LIDAR, relief_decode_pcd}, {".ply", RELIEF_SENSOR_LIDAR, relief_decode_ply},
+    {".png", RELIEF_SENSOR_DEPTH, relief_decode_png},
+    {".bin", RELIEF_SENSOR_LIDAR, relief_decode_kitti},
+    {".pcd", RELIEF_SENSOR_LIDAR, relief_decode_pcd},
+    {".ply", RELIEF_SENSOR_LIDAR, relief_decode_ply},
     {".las", RELIEF_SENSOR_LIDAR, relief_decode_las},
+    {".png", RELIEF_SENSOR_IMAGE, relief_decode_picture_frame},
+    {".jpg", RELIEF_SENSOR_IMAGE, relief_decode_picture_frame},
+    {".jpeg", RELIEF_SENSOR_IMAGE, relief_decode_picture_frame},
 };
 
 const frame_format *relief_frame_format_of(const char *name) {
     for (int i = 0; name && i < LENGTH(formats); i++)
         if (relief_has_suffix(name, formats[i].suffix)) return &formats[i];
+    return NULL;
+}
+
+const frame_format *relief_frame_format_for(const char *name, relief_sensor_type type) {
+    for (int i = 0; i < LENGTH(formats); i++)
+        if (formats[i].sensor_type == type && relief_has_suffix(name, formats[i].suffix)) return &formats[i];
     return NULL;
 }
 
@@ -110,8 +122,7 @@ static relief_status parse_frame(const list_row *row, time_column column, relief
     if (row->count == 1) return REFUSE(error, "the time has no file after it");
     if (file < 0) file = time_field + 1 < row->count ? time_field + 1 : 0;
     frame->name = row->fields[file];
-    const frame_format *format = relief_frame_format_of(frame->name);
-    return format && format->sensor_type == type ? RELIEF_OK : refuse_format(frame->name, type, error);
+    return relief_frame_format_for(frame->name, type) ? RELIEF_OK : refuse_format(frame->name, type, error);
 }
 
 relief_status relief_read_frame_list(const char *path, int sensor, relief_sensor_type type, buffer *text,
@@ -130,7 +141,7 @@ relief_status relief_read_frame_list(const char *path, int sensor, relief_sensor
             TRY_AT(read_header(&row, rows.separator, &time, error), error, "%s:%zu", path, rows.line);
             continue;
         }
-        listed_frame frame = {.line = rows.line, .sensor = sensor};
+        listed_frame frame = {.line = rows.line, .sensor = sensor, .is_picture = type == RELIEF_SENSOR_IMAGE};
         relief_status status = parse_frame(&row, time, type, &frame, error);
         if (status == RELIEF_OK) status = relief_buffer_append(frames, &frame, sizeof frame, error);
         TRY(relief_text_check_row(&rows, status, has_frames, error));

@@ -14,11 +14,15 @@ typedef struct frame_format {
 /* Finds a file's format by the end of its name. It gives NULL if there is none, or if `name` is NULL. */
 const frame_format *relief_frame_format_of(const char *name);
 
+/* The same among the formats of one type of sensor. */
+const frame_format *relief_frame_format_for(const char *name, relief_sensor_type type);
+
 typedef struct listed_frame {
     relief_pose pose; /* the list gives only its time */
     const char *name; /* of the file, relative to the list */
     size_t line;
     int sensor;
+    bool is_picture;
 } listed_frame;
 
 /* Adds a listed_frame to `frames` for each row. Their names point into `text`, which the caller frees. `cut`

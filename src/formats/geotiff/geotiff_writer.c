@@ -55,27 +55,33 @@ static void write_tags(FILE *file, const geotiff_writer *writer) {
     const geo_keys *keys = image->keys;
     double scale[] = {image->pixel_size, image->pixel_size, 0};
     double tie_point[] = {0, 0, 0, image->west, image->north, 0};
-    bool is_float = image->value_bytes == sizeof(float);
+    bool is_float = image->value_bytes == sizeof(float) && !image->is_colour;
+    size_t bands = image->is_colour ? 4 : 1;
+    uint16_t bit_count = (uint16_t)(8 * image->value_bytes / bands);
+    uint16_t format = is_float ? SAMPLEFORMAT_IEEEFP : SAMPLEFORMAT_UINT;
+    const char *no_data = is_float ? "nan" : "255";
     TIFFDataType list_type = writer->is_big ? TIFF_LONG8 : TIFF_LONG;
-    const tiff_tag tags[] = {LONG_TAG(TIFFTAG_IMAGEWIDTH, image->width),
-                             LONG_TAG(TIFFTAG_IMAGELENGTH, image->height),
-                             SHORT_TAG(TIFFTAG_BITSPERSAMPLE, 8 * image->value_bytes),
-                             SHORT_TAG(TIFFTAG_COMPRESSION, COMPRESSION_ADOBE_DEFLATE),
-                             SHORT_TAG(TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK),
-                             TEXT_TAG(TIFFTAG_IMAGEDESCRIPTION, image->description),
-                             SHORT_TAG(TIFFTAG_SAMPLESPERPIXEL, 1),
-                             SHORT_TAG(TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG),
-                             SHORT_TAG(TIFFTAG_TILEWIDTH, SIDE),
-                             SHORT_TAG(TIFFTAG_TILELENGTH, SIDE),
-                             {TIFFTAG_TILEOFFSETS, list_type, writer->tile_count, writer->offsets},
-                             {TIFFTAG_TILEBYTECOUNTS, list_type, writer->tile_count, writer->sizes},
-                             SHORT_TAG(TIFFTAG_SAMPLEFORMAT, is_float ? SAMPLEFORMAT_IEEEFP : SAMPLEFORMAT_UINT),
-                             {PIXEL_SCALE_TAG, TIFF_DOUBLE, LENGTH(scale), scale},
-                             {TIE_POINT_TAG, TIFF_DOUBLE, LENGTH(tie_point), tie_point},
-                             {GEO_KEYS_TAG, TIFF_SHORT, geo_key_directory_length(keys), &keys->header},
-                             {GEO_NUMBERS_TAG, TIFF_DOUBLE, keys->number_count, keys->numbers},
-                             TEXT_TAG(GEO_TEXT_TAG, keys->text),
-                             TEXT_TAG(GDAL_NO_DATA_TAG, is_float ? "nan" : "255")};
+    const tiff_tag tags[] = {
+        LONG_TAG(TIFFTAG_IMAGEWIDTH, image->width),
+        LONG_TAG(TIFFTAG_IMAGELENGTH, image->height),
+        {TIFFTAG_BITSPERSAMPLE, TIFF_SHORT, bands, (uint16_t[]){bit_count, bit_count, bit_count, bit_count}},
+        SHORT_TAG(TIFFTAG_COMPRESSION, COMPRESSION_ADOBE_DEFLATE),
+        SHORT_TAG(TIFFTAG_PHOTOMETRIC, image->is_colour ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK),
+        TEXT_TAG(TIFFTAG_IMAGEDESCRIPTION, image->description),
+        SHORT_TAG(TIFFTAG_SAMPLESPERPIXEL, bands),
+        SHORT_TAG(TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG),
+        SHORT_TAG(TIFFTAG_TILEWIDTH, SIDE),
+        SHORT_TAG(TIFFTAG_TILELENGTH, SIDE),
+        {TIFFTAG_TILEOFFSETS, list_type, writer->tile_count, writer->offsets},
+        {TIFFTAG_TILEBYTECOUNTS, list_type, writer->tile_count, writer->sizes},
+        {TIFFTAG_EXTRASAMPLES, TIFF_SHORT, image->is_colour, &(uint16_t){EXTRASAMPLE_UNASSALPHA}},
+        {TIFFTAG_SAMPLEFORMAT, TIFF_SHORT, bands, (uint16_t[]){format, format, format, format}},
+        {PIXEL_SCALE_TAG, TIFF_DOUBLE, LENGTH(scale), scale},
+        {TIE_POINT_TAG, TIFF_DOUBLE, LENGTH(tie_point), tie_point},
+        {GEO_KEYS_TAG, TIFF_SHORT, geo_key_directory_length(keys), &keys->header},
+        {GEO_NUMBERS_TAG, TIFF_DOUBLE, keys->number_count, keys->numbers},
+        TEXT_TAG(GEO_TEXT_TAG, keys->text),
+        TEXT_TAG(GDAL_NO_DATA_TAG, image->is_colour ? "" : no_data)};
     relief_tiff_finish(file, writer->is_big, tags, LENGTH(tags));
 }
 

@@ -1,4 +1,4 @@
-/* Writing one band as a tiled, compressed, north-up GeoTIFF. */
+/* Writing one band, or colours, as a tiled, compressed, north-up GeoTIFF. */
 #ifndef RELIEF_FORMATS_GEOTIFF_GEOTIFF_WRITER_H
 #define RELIEF_FORMATS_GEOTIFF_GEOTIFF_WRITER_H
 
@@ -12,6 +12,7 @@ typedef struct geotiff_image {
     int64_t width; /* pixels */
     int64_t height;
     size_t value_bytes; /* 4 for floats, whose no-data value is NaN; 1 for bytes, whose no-data value is 255 */
+    bool is_colour;     /* the 4 bytes are red, green, blue and opacity instead */
     double pixel_size;  /* in the coordinate system's unit, like the corner */
     double west;        /* the outer corner of the first pixel */
     double north;

@@ -1,4 +1,5 @@
-/* Reads the header of a LAS file, and the variable-length records (VLRs) that hold its coordinate system. */
+/* Reads the header of a LAS file, and the variable-length records (VLRs) that hold its coordinate system and name its
+ * extra fields. */
 #include "formats/las/las.h"
 
 #include <stdlib.h>
@@ -27,8 +28,8 @@ typedef struct las_header {
 
 /* ---- The coordinate system ---- */
 
-enum { VLR_GEO_KEYS, VLR_GEO_NUMBERS, VLR_GEO_TEXT, VLR_WKT, PROJECTION_VLRS };
-enum { WKT_RECORD_ID = 2112, MAX_PROJECTION_BYTES = UINT16_MAX };
+enum { VLR_GEO_KEYS, VLR_GEO_NUMBERS, VLR_GEO_TEXT, VLR_WKT, VLR_EXTRA_BYTES, PROJECTION_VLRS };
+enum { WKT_RECORD_ID = 2112, EXTRA_BYTES_RECORD_ID = 4, MAX_PROJECTION_BYTES = UINT16_MAX };
 enum { MAX_VLRS = 100000 }; /* real files have a few; this bounds the time that a damaged one takes */
 
 typedef struct projection_records {
@@ -38,9 +39,11 @@ typedef struct projection_records {
 
 /* Returns -1 for a record of any other kind. The GeoTIFF records have the numbers of their TIFF tags. */
 static int projection_kind(bytes user, int record_id) {
-    static const int ids[PROJECTION_VLRS] = {GEO_KEYS_TAG, GEO_NUMBERS_TAG, GEO_TEXT_TAG, WKT_RECORD_ID};
+    static const int ids[VLR_EXTRA_BYTES] = {GEO_KEYS_TAG, GEO_NUMBERS_TAG, GEO_TEXT_TAG, WKT_RECORD_ID};
+    if (record_id == EXTRA_BYTES_RECORD_ID && memcmp(user.data, "LASF_Spec", sizeof "LASF_Spec") == 0)
+        return VLR_EXTRA_BYTES;
     if (memcmp(user.data, "LASF_Projection", user.size) != 0) return -1;
-    for (int kind = 0; kind < PROJECTION_VLRS; kind++)
+    for (int kind = 0; kind < VLR_EXTRA_BYTES; kind++)
         if (record_id == ids[kind]) return kind;
     return -1;
 }
@@ -98,6 +101,51 @@ static relief_status read_coordinate_system(cloud_file *cloud, const las_header 
     return relief_system_from_keys(&cloud->system, &keys, error);
 }
 
+/* ---- The fields of a point ---- */
+
+static named_field *name_field(cloud_file *cloud, const char *name, size_t size, size_t offset) {
+    return relief_name_field(&cloud->named, name, strlen(name), (point_field){'U', size, offset, 0});
+}
+
+static void name_standard_fields(cloud_file *cloud, int format) {
+    static const char *const channels[] = {"red", "green", "blue", "nir"};
+    static const uint8_t colour_offsets[] = {0, 0, 20, 28, 0, 28, 0, 30, 30, 0, 30};
+    static const uint8_t channel_counts[] = {0, 0, 3, 3, 0, 3, 0, 3, 4, 0, 4};
+    name_field(cloud, "intensity", sizeof(uint16_t), LAS_INTENSITY_OFFSET);
+    name_field(cloud, "classification", sizeof(uint16_t), LAS_CLASS_OFFSET)->is_las_class = true;
+    name_field(cloud, "user_data", 1, LAS_USER_DATA_OFFSET);
+    cloud->tail.colour_offset = colour_offsets[format];
+    cloud->tail.colour_size = channel_counts[format] * sizeof(uint16_t);
+    for (size_t k = 0; k < channel_counts[format]; k++)
+        name_field(cloud, channels[k], sizeof(uint16_t), colour_offsets[format] + k * sizeof(uint16_t));
+}
+
+/* Types 1 to 10 are single numbers, the next twenty are pairs and triples of them, and type 0 is bytes of no meaning.
+ */
+static void name_extra_fields(cloud_file *cloud, bytes descriptors) {
+    enum { DESCRIPTOR_BYTES = 192, NAME_BYTES = 32, TYPES = 10, HAS_SCALE = 1 << 3, HAS_OFFSET = 1 << 4 };
+    static const uint8_t sizes[TYPES] = {1, 1, 2, 2, 4, 4, 8, 8, 4, 8};
+    size_t offset = cloud->tail.extra_offset;
+    while (descriptors.size >= DESCRIPTOR_BYTES) {
+        bytes in = take_bytes(&descriptors, DESCRIPTOR_BYTES);
+        take_u16(&in); /* reserved */
+        size_t type = take_u8(&in);
+        size_t options = take_u8(&in);
+        const char *name = (const char *)take_bytes(&in, NAME_BYTES).data;
+        take_bytes(&in, 76); /* unused bytes, and the values for no data, the least and the greatest */
+        double scale = take_f64(&in);
+        take_bytes(&in, 16); /* those of a triple's other numbers */
+        double shift = take_f64(&in);
+        size_t base = (type + TYPES - 1) % TYPES;
+        point_field at = {"UIUIUIUIFF"[base], sizes[base], offset, 0};
+        offset += type ? at.size * ((type + TYPES - 1) / TYPES) : options;
+        if (!type || offset > cloud->point_size) continue;
+        named_field *field = relief_name_field(&cloud->named, name, strnlen(name, NAME_BYTES), at);
+        if (field && options & HAS_SCALE) field->scale = scale;
+        if (field && options & HAS_OFFSET) field->offset = shift;
+    }
+}
+
 /* ---- The header ---- */
 
 static relief_status parse_header(cloud_file *cloud, las_header *header, relief_error *error) {
@@ -153,6 +201,9 @@ static relief_status set_layout(cloud_file *cloud, int format_byte, relief_error
     cloud->fields[POINT_CLASS] = (point_field){'U', sizeof(uint16_t), LAS_CLASS_OFFSET, cloud->point_size};
     cloud->encoding = format_byte & COMPRESSED_FLAG ? CLOUD_LAZ : CLOUD_BINARY;
     cloud->has_extended_classes = format >= FIRST_EXTENDED_FORMAT;
+    cloud->tail.extra_offset = min_point_bytes[format];
+    cloud->tail.extra_size = cloud->point_size - min_point_bytes[format];
+    name_standard_fields(cloud, format);
     return RELIEF_OK;
 }
 
@@ -163,6 +214,7 @@ relief_status relief_read_las_header(cloud_file *cloud, relief_error *error) {
     projection_records *records = calloc(1, sizeof *records);
     if (!records) return OUT_OF_MEMORY(error);
     relief_status status = read_coordinate_system(cloud, &header, records, error);
+    name_extra_fields(cloud, record_bytes(records, VLR_EXTRA_BYTES));
     free(records);
     return status;
 }

@@ -6,8 +6,8 @@
 
 enum { LAS_NOISE = 7 };
 
-/* Where the two bytes that hold the class start in the record of a point. */
-enum { LAS_CLASS_OFFSET = 15 };
+/* Where fields start in the record of a point. Two bytes hold the class and its flags. */
+enum { LAS_CLASS_OFFSET = 15, LAS_INTENSITY_OFFSET = 12, LAS_USER_DATA_OFFSET = 17 };
 
 relief_status relief_read_las_header(cloud_file *cloud, relief_error *error);
 

@@ -8,8 +8,14 @@
 
 #define LASZIP_LIBRARY "liblaszip.so.8"
 
-/* A laszip_point starts like a record of LAS 1.2. These are the offsets of the fields that LAS 1.4 added. */
-enum { EXTENDED_FLAGS_OFFSET = 22, EXTENDED_CLASS_OFFSET = 23 };
+/* A laszip_point starts like a record of LAS 1.2. These are the offsets of its later fields. */
+enum {
+    EXTENDED_FLAGS_OFFSET = 22,
+    EXTENDED_CLASS_OFFSET = 23,
+    COLOUR_OFFSET = 40,
+    EXTRA_SIZE_OFFSET = 80,
+    EXTRA_OFFSET = 88
+};
 
 /* Calls a function of LASzip by its name and its parameters' types. Each of them returns 0 for success. */
 #define CALL(laz, name, parameters, ...) ((int(*) parameters)dlsym((laz)->library, name))(__VA_ARGS__)
@@ -35,10 +41,18 @@ relief_status relief_laz_open(laz_reader *laz, const char *path, relief_error *e
     return RELIEF_OK;
 }
 
-relief_status relief_laz_read(laz_reader *laz, bool has_extended_classes, uint8_t *record, relief_error *error) {
+relief_status relief_laz_read(laz_reader *laz, const cloud_file *cloud, uint8_t *record, relief_error *error) {
     if (laz->read_point(laz->handle)) return report_failure(laz, error);
-    memcpy(record, laz->point, LAS_CLASS_OFFSET + sizeof(uint16_t));
-    if (has_extended_classes) {
+    memcpy(record, laz->point, LAS_USER_DATA_OFFSET + 1);
+    memcpy(record + cloud->tail.colour_offset, laz->point + COLOUR_OFFSET, cloud->tail.colour_size);
+    int32_t extra_size;
+    const uint8_t *extra;
+    memcpy(&extra_size, laz->point + EXTRA_SIZE_OFFSET, sizeof extra_size);
+    memcpy(&extra, laz->point + EXTRA_OFFSET, sizeof extra);
+    if ((size_t)extra_size != cloud->tail.extra_size)
+        return REFUSE(error, "its points are not of the size that it states");
+    if (extra_size) memcpy(record + cloud->tail.extra_offset, extra, cloud->tail.extra_size);
+    if (cloud->has_extended_classes) {
         record[LAS_CLASS_OFFSET] = laz->point[EXTENDED_FLAGS_OFFSET] >> 4;
         record[LAS_CLASS_OFFSET + 1] = laz->point[EXTENDED_CLASS_OFFSET];
     }

@@ -3,7 +3,7 @@
 #ifndef RELIEF_FORMATS_LAS_LAZ_H
 #define RELIEF_FORMATS_LAS_LAZ_H
 
-#include "base/error.h"
+#include "formats/cloud/cloud_header.h"
 
 /* All zeros is a closed reader. */
 typedef struct laz_reader {
@@ -15,8 +15,8 @@ typedef struct laz_reader {
 
 relief_status relief_laz_open(laz_reader *laz, const char *path, relief_error *error);
 
-/* Writes the next point's position and class to the places that they have in a LAS record. */
-relief_status relief_laz_read(laz_reader *laz, bool has_extended_classes, uint8_t *record, relief_error *error);
+/* Writes the next point's position and named fields to the places that they have in a LAS record. */
+relief_status relief_laz_read(laz_reader *laz, const cloud_file *cloud, uint8_t *record, relief_error *error);
 void relief_laz_close(laz_reader *laz);
 
 #endif

@@ -85,8 +85,9 @@ static void set_layout(cloud_file *cloud, const pcd_header *header) {
         const pcd_field *field = &header->fields[i];
         size_t field_bytes = field->size * field->count;
         int k = relief_point_field_named(field->name, strlen(field->name));
-        if (k >= 0 && holds_a_number(field))
-            cloud->fields[k] = (point_field){field->type, field->size, cloud->point_size, field_bytes};
+        point_field at = {field->type, field->size, cloud->point_size, field_bytes};
+        if (k >= 0 && holds_a_number(field)) cloud->fields[k] = at;
+        if (holds_a_number(field)) relief_name_field(&cloud->named, field->name, strlen(field->name), at);
         cloud->point_size += cloud->encoding == CLOUD_TEXT ? field->count : field_bytes;
     }
     /* Compressed data is stored field by field, and keeps the strides from above. */

@@ -71,8 +71,9 @@ static relief_status read_property(cloud_file *cloud, ply_header *header, const 
     const property_type *type = find_type(type_name);
     if (!type || !name) return REFUSE(error, "a property needs a type, such as float, and a name");
     int k = relief_point_field_named(name, strlen(name));
-    if (header->is_vertex && k >= 0)
-        cloud->fields[k] = (point_field){.kind = type->kind, .size = type->size, .offset = header->item_size};
+    point_field at = {.kind = type->kind, .size = type->size, .offset = header->item_size};
+    if (header->is_vertex && k >= 0) cloud->fields[k] = at;
+    if (header->is_vertex) relief_name_field(&cloud->named, name, strlen(name), at);
     header->item_size += cloud->encoding == CLOUD_TEXT ? 1 : type->size;
     return RELIEF_OK;
 }

@@ -87,6 +87,38 @@ static relief_status read_shades(png_structp png, png_infop info, void *result, 
     return RELIEF_OK;
 }
 
+typedef struct picture_target {
+    bool as_colours;
+    relief_picture *picture;
+    buffer *memory;
+} picture_target;
+
+static relief_status read_picture(png_structp png, png_infop info, void *result, relief_error *error) {
+    const picture_target *target = result;
+    png_uint_32 width = png_get_image_width(png, info);
+    png_uint_32 height = png_get_image_height(png, info);
+    TRY(check_image_sides(width, height, error));
+    if (target->as_colours) {
+        png_set_expand(png);
+        png_set_scale_16(png);
+    } else {
+        png_set_packing(png);
+        png_set_swap(png);
+    }
+    png_set_strip_alpha(png);
+    int passes = png_set_interlace_handling(png);
+    png_read_update_info(png, info);
+    size_t row_bytes = png_get_rowbytes(png, info);
+    TRY(relief_buffer_resize(target->memory, row_bytes * height, error));
+    read_rows(png, passes, height, row_bytes, target->memory->data);
+    relief_value_format single = png_get_bit_depth(png, info) == 16 ? RELIEF_FORMAT_U16 : RELIEF_FORMAT_U8;
+    *target->picture = (relief_picture){.pixels = target->memory->data,
+                                        .width = (int)width,
+                                        .height = (int)height,
+                                        .format = png_get_channels(png, info) == 1 ? single : RELIEF_FORMAT_RGB8};
+    return RELIEF_OK;
+}
+
 typedef relief_status pixel_reader(png_structp png, png_infop info, void *result, relief_error *error);
 
 static relief_status read_or_catch(png_structp png, png_infop info, pixel_reader *read, void *result,
@@ -113,6 +145,11 @@ relief_status relief_decode_png(decoding *depth, relief_error *error) {
 
 relief_status relief_decode_grey_png(bytes file, grey_image *image, relief_error *error) {
     return decode(file, read_shades, image, error);
+}
+
+relief_status relief_decode_png_picture(bytes file, bool as_colours, relief_picture *picture, buffer *memory,
+                                        relief_error *error) {
+    return decode(file, read_picture, &(picture_target){as_colours, picture, memory}, error);
 }
 
 /* ---- Writing ---- */

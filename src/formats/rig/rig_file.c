@@ -162,6 +162,12 @@ static relief_status read_imu_mount(yaml_reader *yaml, const yaml_key *key, cons
     return REFUSE(yaml->error, "%s must end with a unit quaternion: x, y, z, qx, qy, qz, qw", key->name);
 }
 
+static relief_status read_layers(yaml_reader *yaml, const yaml_key *key, const yaml_node_t *node, void *context) {
+    const rig_reader *reader = context;
+    if (reader->sensor == NO_SENSOR) return relief_read_layer_list(yaml, node, &reader->file->rig.config.attributes);
+    return relief_read_layer_names(yaml, node, (supplied_layers *)field_of(reader, key));
+}
+
 static relief_status read_viewpoint(yaml_reader *yaml, const yaml_key *key, const yaml_node_t *node, void *context) {
     static const char *const names[] = {"auto", "apply", "ignore", NULL};
     relief_setting setting = {key->name, 0, RELIEF_SETTING_CHOICE, 1, 0, VIEWPOINT_IGNORE, "", "", names};
@@ -203,7 +209,7 @@ static relief_status add_sensor(yaml_reader *yaml, rig_file *file, const char *n
                                 int *sensor) {
     size_t line = yaml->line;
     const yaml_node_t *type = relief_yaml_value(yaml, entry, "type");
-    if (!type) return REFUSE(yaml->error, "sensor %s needs a type: depth or lidar", name);
+    if (!type) return REFUSE(yaml->error, "sensor %s needs a type: depth, lidar or image", name);
     relief_sensor_config config;
     TRY(relief_yaml_setting(yaml, relief_setting_named(relief_sensor_settings(), "type"), &config, type));
     TRY(relief_rig_sensor(file, name, config.type, sensor, yaml->error));
@@ -236,6 +242,7 @@ static relief_status read_sensors(yaml_reader *yaml, const yaml_key *key, const 
 static const yaml_key rig_keys[] = {
     {"poses", read_path, offsetof(rig_file, poses)},
     {"sensors", read_sensors, 0},
+    {"layers", read_layers, 0},
     {"robot.body", read_body, 0},
     {"imu.rows", read_path, offsetof(rig_file, imu.rows)},
     {"imu.topic", read_name, offsetof(rig_file, imu.topic)},
@@ -251,6 +258,7 @@ static const yaml_key sensor_keys[] = {
     {"frames", read_path, offsetof(sensor_source, frames)},
     {"viewpoint", read_viewpoint, offsetof(sensor_source, viewpoint)},
     {"name", skip_key, 0},
+    {"layers", read_layers, offsetof(sensor_source, layers)},
     {"mount", read_mount, 0},
     {"topic", read_name, offsetof(sensor_source, topic)},
     {"camera_info", read_name, offsetof(sensor_source, camera_info)},
@@ -377,16 +385,24 @@ static relief_status read_for_command(rig_reader *reader, const relief_recording
     return RELIEF_OK;
 }
 
-relief_status relief_read_settings_and_robot(const relief_recording_options *options, const relief_setting *table,
-                                             void *config, relief_robot_description *robot, relief_error *error) {
+relief_status relief_read_for_command(const relief_recording_options *options, const relief_setting *table,
+                                      void *config, relief_robot_description *robot, relief_attribute_config *layers,
+                                      relief_error *error) {
     rig_file *file = calloc(1, sizeof *file);
     if (!file) return OUT_OF_MEMORY(error);
     file->robot = *robot;
+    file->rig.config.attributes = *layers;
     rig_reader reader = {file, options->config_file, NO_SENSOR, table, config};
     relief_status status = read_for_command(&reader, options, error);
     *robot = file->robot;
+    *layers = file->rig.config.attributes;
     free(file);
     return status;
+}
+
+relief_status relief_read_settings_and_robot(const relief_recording_options *options, const relief_setting *table,
+                                             void *config, relief_robot_description *robot, relief_error *error) {
+    return relief_read_for_command(options, table, config, robot, &(relief_attribute_config){0}, error);
 }
 
 /* The sensors are passed over, since an entry may add to one that only the recording knows. */

@@ -5,9 +5,15 @@
 #include <relief/io.h>
 
 #include "formats/bag/bag.h"
+#include "formats/rig/layer_list.h"
 
 /* What to do with the VIEWPOINT of a PCD scan. */
 typedef enum viewpoint_use { VIEWPOINT_AUTO, VIEWPOINT_APPLY, VIEWPOINT_IGNORE, VIEWPOINT_USES } viewpoint_use;
+
+static inline const char *sensor_type_name(relief_sensor_type type) {
+    if (type == RELIEF_SENSOR_IMAGE) return "image";
+    return type == RELIEF_SENSOR_DEPTH ? "depth" : "lidar";
+}
 
 /* Says where a sensor's frames come from: a list of files, or a ROS topic. */
 typedef struct sensor_source {
@@ -16,6 +22,7 @@ typedef struct sensor_source {
     char camera_info[MAX_NAME_BYTES];
     char frame[MAX_NAME_BYTES];
     viewpoint_use viewpoint;
+    supplied_layers layers;
     size_t line;    /* where the sensor starts in the rig's file */
     bool has_mount; /* a mount that the user gave overrides the one in /tf */
 } sensor_source;
@@ -63,6 +70,11 @@ relief_status relief_rig_apply_to_sensors(rig_file *file, const relief_recording
 /* Applies to `config` what the options set of a table whose keys may stand in rig.yaml. */
 relief_status relief_rig_read_part(const relief_recording_options *options, const relief_setting *table, void *config,
                                    relief_error *error);
+
+/* Like relief_read_settings_and_robot. If the options' file lists layers, they replace `layers`. */
+relief_status relief_read_for_command(const relief_recording_options *options, const relief_setting *table,
+                                      void *config, relief_robot_description *robot, relief_attribute_config *layers,
+                                      relief_error *error);
 
 /* Finds a sensor by name, or adds it with the defaults of its type. */
 relief_status relief_rig_sensor(rig_file *file, const char *name, relief_sensor_type type, int *sensor,

@@ -18,15 +18,19 @@ static void write_sensor(FILE *file, const rig_file *rig, int sensor) {
     const relief_sensor_config *config = &rig->rig.sensors[sensor].config;
     const double *mount = config->mount;
     write_name(file, "- name", rig->rig.sensors[sensor].name);
-    fprintf(file, "  type: %s\n", config->type == RELIEF_SENSOR_DEPTH ? "depth" : "lidar");
+    fprintf(file, "  type: %s\n", sensor_type_name(config->type));
     write_name(file, "  topic", rig->sensors[sensor].topic);
+    const supplied_layers *layers = &rig->sensors[sensor].layers;
+    if (layers->is_given) fputs(layers->count ? "  layers:\n" : "  layers: []\n", file);
+    for (int i = 0; i < layers->count; i++)
+        fprintf(file, "  - \"%s\"\n", layers->names[i]);
     fprintf(file, "  min_range: %g\n", config->min_range);
     fprintf(file, "  max_range: %g\n", config->max_range);
     fprintf(file, "  %smount: [%.9g, %.9g, %.9g, %.9g, %.9g, %.9g, %.9g]    # x y z qx qy qz qw, in the base frame\n",
             rig->sensors[sensor].has_mount ? "" : "# ", mount[0], mount[1], mount[2], mount[3], mount[4], mount[5],
             mount[6]);
-    if (config->type != RELIEF_SENSOR_DEPTH) return;
-    fprintf(file, "  # depth_scale: %g\n", config->depth_scale);
+    if (config->type == RELIEF_SENSOR_LIDAR) return;
+    if (config->type == RELIEF_SENSOR_DEPTH) fprintf(file, "  # depth_scale: %g\n", config->depth_scale);
     fprintf(file, "  # intrinsics: {fx: %.7g, fy: %.7g, cx: %.7g, cy: %.7g}\n", config->intrinsics.fx,
             config->intrinsics.fy, config->intrinsics.cx, config->intrinsics.cy);
 }
@@ -48,6 +52,7 @@ void relief_write_starting_rig(FILE *file, const rig_file *rig) {
     write_name(file, "  pose_topic", rig->ros.pose_topic);
     write_name(file, "  odometry_frame", rig->ros.odometry_frame);
     write_name(file, "  base_frame", rig->ros.base_frame);
+    relief_write_layer_list(file, &config->attributes);
     if (rig->rig.sensor_count) fputs("sensors:\n", file);
     for (int i = 0; i < rig->rig.sensor_count; i++)
         write_sensor(file, rig, i);

@@ -1,5 +1,7 @@
 /* Warns of what went amiss in a mapping. Proposes a larger window, and boxes for the parts of the robot that its
  * sensors see. */
+#include <math.h>
+#include <relief/attributes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -20,13 +22,49 @@ static void warn(const relief_mapping *mapping, FILE *text) {
         const char *name = rig->sensors[i].name;
         if (!totals->sensors[i].frames && totals->frames)
             fprintf(text, "no frame of %s was mapped; are its stamps on the poses' clock?\n", name);
-        else if (totals->sensors[i].frames && !totals->sensors[i].used)
+        else if (totals->sensors[i].frames && !totals->sensors[i].used &&
+                 rig->sensors[i].config.type != RELIEF_SENSOR_IMAGE)
             fprintf(text, "no return of %s was used; summary.json says why\n", name);
     }
     if (mapping->is_cloud && rig->config.map.resolution >= COARSE_RESOLUTION)
         fputs("cells this large turn bumps into steps; for a coarse route, raise robot.max_step and "
               "robot.max_roughness\n",
               text);
+}
+
+typedef struct layer_search {
+    const relief_survey *survey;
+    const relief_attribute *attribute;
+    bool has_value;
+} layer_search;
+
+static void search_region(relief_region region, void *context) {
+    layer_search *search = context;
+    union {
+        float number;
+        relief_colour colour;
+    } values[RELIEF_REGION_CELLS];
+    if (search->has_value) return;
+    if (relief_survey_read_attribute(search->survey, search->attribute->name, region, values, NULL) != RELIEF_OK)
+        return;
+    bool is_colour = search->attribute->type == RELIEF_ATTRIBUTE_COLOUR;
+    for (int i = 0; i < RELIEF_REGION_CELLS; i++)
+        search->has_value |= is_colour ? values[i].colour.alpha != 0 : !isnan(values[i].number);
+}
+
+static relief_status warn_of_empty_layers(relief_mapping *mapping, FILE *text, relief_error *error) {
+    const relief_attribute_config *config = &mapping->rig.config.attributes;
+    if (config->count) TRY(relief_survey_capture(mapping->survey, error));
+    for (int i = 0; i < config->count; i++) {
+        layer_search search = {mapping->survey, &config->list[i], false};
+        relief_survey_regions(mapping->survey, search_region, &search);
+        if (search.has_value) continue;
+        fprintf(text,
+                "layer %s is empty: no lidar supplies it, and no camera of type image saw mapped ground. Check the "
+                "camera's mount, intrinsics and stamps\n",
+                config->list[i].name);
+    }
+    return RELIEF_OK;
 }
 
 static void propose_size(const relief_mapping *mapping, int sensor, FILE *text) {
@@ -61,7 +99,7 @@ relief_status relief_mapping_advise(relief_mapping *mapping, char **lines, relie
     FILE *text = open_memstream(lines, &size);
     if (!text) return OUT_OF_MEMORY(error);
     warn(mapping, text);
-    relief_status status = RELIEF_OK;
+    relief_status status = warn_of_empty_layers(mapping, text, error);
     for (int i = 0; i < mapping->rig.sensor_count && status == RELIEF_OK; i++) {
         propose_size(mapping, i, text);
         status = propose_body(mapping, i, text, error);

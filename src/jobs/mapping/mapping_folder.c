@@ -6,6 +6,7 @@
 #include "files/output.h"
 #include "formats/ply/voxel_writer.h"
 #include "formats/poses/pose_writer.h"
+#include "formats/rig/layer_list.h"
 #include "formats/rig/robot_description.h"
 #include "jobs/mapping/drops.h"
 #include "jobs/mapping/layer_file.h"
@@ -93,6 +94,7 @@ static relief_status write_robot(FILE *file, const void *context, relief_error *
     (void)error;
     const relief_mapping *mapping = context;
     relief_write_robot(file, &mapping->robot, &mapping->rig.config);
+    relief_write_layer_list(file, &mapping->rig.config.attributes);
     return RELIEF_OK;
 }
 
@@ -123,17 +125,22 @@ static relief_status write_folder(const relief_mapping *mapping, const tiling *t
         {"odometry.csv", relief_write_odometry_log, &mapping->odometry},
         {"summary.json", write_summary_and_check_survey, mapping},
     };
-    output_file files[RELIEF_LAYER_COUNT + LENGTH(other_files)];
+    enum { MAX_LAYERS = RELIEF_LAYER_COUNT + RELIEF_MAX_ATTRIBUTE_LAYERS };
+    output_file files[MAX_LAYERS + LENGTH(other_files)];
     _Static_assert(LENGTH(files) <= MAX_OUTPUT_FILES, "raise MAX_OUTPUT_FILES");
-    layer_file layers[RELIEF_LAYER_COUNT];
-    char layer_names[RELIEF_LAYER_COUNT][NAME_MAX + 1];
-    for (int layer = 0; layer < RELIEF_LAYER_COUNT; layer++) {
-        snprintf(layer_names[layer], sizeof *layer_names, "%s.tif", relief_layer_describe(layer).name);
-        layers[layer] = (layer_file){tiles, &mapping->system, layer};
-        files[layer] = (output_file){layer_names[layer], relief_write_layer_file, &layers[layer]};
+    relief_attribute_layer attributes[RELIEF_MAX_ATTRIBUTE_LAYERS];
+    int count = RELIEF_LAYER_COUNT + relief_attribute_layers(&mapping->rig.config.attributes, attributes);
+    layer_file layers[MAX_LAYERS];
+    char layer_names[MAX_LAYERS][NAME_MAX + 1];
+    for (int i = 0; i < count; i++) {
+        const relief_attribute_layer *attribute = i < RELIEF_LAYER_COUNT ? NULL : &attributes[i - RELIEF_LAYER_COUNT];
+        snprintf(layer_names[i], sizeof *layer_names, "%.48s.tif",
+                 attribute ? attribute->name : relief_layer_describe(i).name);
+        layers[i] = (layer_file){tiles, &mapping->system, attribute ? RELIEF_LAYER_COUNT : i, attribute};
+        files[i] = (output_file){layer_names[i], relief_write_layer_file, &layers[i]};
     }
-    memcpy(files + RELIEF_LAYER_COUNT, other_files, sizeof other_files);
-    return relief_write_folder(folder, files, LENGTH(files), error);
+    memcpy(files + count, other_files, sizeof other_files);
+    return relief_write_folder(folder, files, count + LENGTH(other_files), error);
 }
 
 relief_status relief_mapping_check(relief_mapping *mapping, relief_error *error) {

@@ -1,8 +1,9 @@
-/* Maps a whole file of points. The file is read twice: first to measure it, and then to grid it. */
+/* Maps a whole file of points. The file is read twice: first to measure it, and then to grid it. Each attribute takes
+ * one more reading. */
 #include <stdlib.h>
 
 #include "base/portable.h"
-#include "formats/cloud/cloud_file.h"
+#include "formats/cloud/cloud_values.h"
 #include "jobs/mapping/cell_size.h"
 #include "jobs/mapping/mapping.h"
 #include "jobs/mapping/tiling.h"
@@ -144,6 +145,45 @@ static relief_status grid_cloud(const cloud_file *cloud, relief_mapping *mapping
     return status;
 }
 
+enum { FIELD_BATCH_POINTS = 256 * BATCH_POINTS };
+
+typedef struct field_batch {
+    relief_survey *survey;
+    relief_field fields[RELIEF_MAX_ATTRIBUTES]; /* one of them points at `words` */
+    size_t count;
+    relief_point points[FIELD_BATCH_POINTS];
+    uint32_t words[FIELD_BATCH_POINTS];
+} field_batch;
+
+static relief_status flush_fields(field_batch *batch, relief_error *error) {
+    size_t count = batch->count;
+    batch->count = 0;
+    return relief_survey_add_fields(batch->survey, batch->points, count, batch->fields, error);
+}
+
+static relief_status gather_fields(const cloud_file *cloud, const point_batch *points, const uint32_t *words,
+                                   void *context, relief_error *error) {
+    field_batch *batch = context;
+    if (batch->count + points->count > FIELD_BATCH_POINTS) TRY(flush_fields(batch, error));
+    for (size_t i = 0; i < points->count; i++) {
+        batch->points[batch->count] = point_in_metres(cloud, points, i);
+        batch->words[batch->count++] = words[i];
+    }
+    return RELIEF_OK;
+}
+
+static relief_status add_attribute(const cloud_file *cloud, relief_mapping *mapping, int number, relief_error *error) {
+    const relief_attribute *attribute = &mapping->rig.config.attributes.list[number];
+    field_batch *batch = calloc(1, sizeof *batch);
+    if (!batch) return OUT_OF_MEMORY(error);
+    batch->survey = mapping->survey;
+    batch->fields[number] = relief_converted_field(attribute->type, batch->words);
+    relief_status status = relief_cloud_read_values(cloud, attribute, true, gather_fields, batch, error);
+    if (status == RELIEF_OK) status = flush_fields(batch, error);
+    free(batch);
+    return status;
+}
+
 static relief_status map_cloud(const measured_cloud *measured, const relief_map_config *config, double resolution,
                                relief_mapping **mapping, relief_error *error) {
     const relief_cloud_facts *facts = &measured->facts;
@@ -154,8 +194,13 @@ static relief_status map_cloud(const measured_cloud *measured, const relief_map_
     rig.config.map.resolution = resolution;
     rig.config.map.size = UNUSED_WINDOW_CELLS * resolution;
     rig.config.compute.backend = RELIEF_BACKEND_CPU;
+    for (int i = 0; i < config->attributes.count; i++)
+        TRY(relief_cloud_check_field(measured->cloud, &config->attributes.list[i], error));
     TRY(relief_mapping_create(&rig, mapping, error));
-    return grid_cloud(measured->cloud, *mapping, error);
+    TRY(grid_cloud(measured->cloud, *mapping, error));
+    for (int i = 0; i < config->attributes.count; i++)
+        TRY(add_attribute(measured->cloud, *mapping, i, error));
+    return RELIEF_OK;
 }
 
 relief_status relief_mapping_of_cloud(const char *path, const relief_map_config *config, bool may_coarsen,

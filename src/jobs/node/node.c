@@ -175,8 +175,9 @@ static relief_status map_frame(relief_node *node, const relief_frame *frame, dou
     uint64_t used_before = totals->used;
     TRY(relief_mapping_add(node->mapping, frame, error));
     if (totals->used > used_before) node->used_at = now;
-    node->mapped_at = now;
     node->sensor_mapped_at[frame->sensor] = now;
+    if (frame->picture.pixels) return RELIEF_OK; /* It shows no new obstacle, so it does not keep the map fresh. */
+    node->mapped_at = now;
     node->last_sensor = frame->sensor;
     return relief_node_drive_by_frame(node, frame, error);
 }
@@ -201,16 +202,19 @@ static void check_rig(relief_node *node) {
 static relief_status map_ready_frames(relief_node *node, double now, relief_error *error) {
     const relief_frame *frame;
     TRY(relief_node_next_frame(node, now, &frame, error));
-    if (!frame) return RELIEF_OK;
-    relief_pose last_pose;
-    double last_arrival;
-    do {
+    relief_pose last_pose = {0};
+    double last_arrival = NAN;
+    while (frame) {
         TRY(map_frame(node, frame, now, error));
-        last_pose = frame->pose;
-        last_arrival = node->sync.current->arrival;
+        /* A picture may come long after its stamp, so what it paints goes out with the next other frame. */
+        if (!frame->picture.pixels) {
+            last_pose = frame->pose;
+            last_arrival = node->sync.current->arrival;
+        }
         TRY(relief_node_next_frame(node, now, &frame, error));
         if (frame && relief_node_time_to_command(node) == 0) TRY(relief_node_drive(node, error));
-    } while (frame);
+    }
+    if (isnan(last_arrival)) return RELIEF_OK;
     TRY(publish_heartbeat(node, last_pose.time, now, error));
     TRY(relief_node_drive(node, error));
     TRY(publish_map(node, OUTPUT_OCCUPANCY, &last_pose, now, error));

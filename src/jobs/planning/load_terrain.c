@@ -7,6 +7,8 @@
 #include "base/setting.h"
 #include "formats/nav2/nav2_map.h"
 #include "formats/text/text.h"
+#include "jobs/mapping/layer_file.h"
+#include "jobs/planning/class_costs.h"
 #include "jobs/planning/elevation_model.h"
 #include "jobs/planning/levels.h"
 #include "jobs/planning/regrade.h"
@@ -147,11 +149,14 @@ static relief_status load_folder(map_loader *loader, const char *folder, relief_
         return REFUSE(error, "%s: it holds neither cost.tif nor map.yaml; `relief map` writes such a folder", folder);
     }
     bool needs_grading = relief_limits_differ(&loader->options.robot, &loader->graded);
-    if (loader->options.cost_only && !needs_grading && !loader->start)
+    bool needs_classes = needs_grading || relief_has_class_costs(&loader->options.attributes);
+    if (loader->options.cost_only && !needs_classes && !loader->start)
         return relief_read_raster(path, RASTER_OF_COSTS, &map->flat.cost, error);
 
     TRY(relief_tile_map_read_costs(&map->tiles, path, error));
     if (needs_grading) TRY(relief_regrade_folder(&map->tiles, folder, &loader->options.robot, &loader->graded, error));
+    if (needs_classes)
+        TRY(relief_raise_by_classes(&map->tiles, folder, &loader->options.attributes, needs_grading, error));
     if (!loader->options.cost_only) TRY(load_normals(loader, folder, error));
     if (!loader->start) return RELIEF_OK;
     if (!relief_folder_holds(folder, "elevation.tif", path))
@@ -165,6 +170,8 @@ static relief_status load_folder(map_loader *loader, const char *folder, relief_
 static relief_status load_tiff(map_loader *loader, const char *path, relief_error *error) {
     char description[256];
     TRY(relief_read_raster_description(path, description, sizeof description, error));
+    if (strcmp(description, ATTRIBUTE_MEANING) == 0)
+        return REFUSE(error, "%s: it is a map's layer of your own, and not of heights; name its folder", path);
     for (int layer = 0; layer < RELIEF_LAYER_COUNT; layer++) {
         relief_layer_info info = relief_layer_describe(layer);
         if (strcmp(description, info.meaning) != 0) continue;

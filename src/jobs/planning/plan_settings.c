@@ -2,7 +2,7 @@
 #include <limits.h>
 #include <relief/plan_io.h>
 
-#include "base/error.h"
+#include "formats/rig/rig_file.h"
 
 enum { MAX_SETTINGS = 96 }; /* of the two tables together */
 
@@ -26,7 +26,7 @@ relief_status relief_read_plan_setup(const char *map, const relief_recording_opt
     if (map && relief_robot_file_of_map(map, kept, sizeof kept))
         TRY(relief_read_settings_and_robot(&(relief_recording_options){.config_file = kept}, table, setup, &robot,
                                            error));
-    TRY(relief_read_settings_and_robot(options, table, setup, &robot, error));
+    TRY(relief_read_for_command(options, table, setup, &robot, &setup->terrain.attributes, error));
     if (relief_robot_turns_on_the_spot(&robot)) setup->config.robot.turning_radius = 0;
     return RELIEF_OK;
 }

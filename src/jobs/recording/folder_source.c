@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "formats/poses/pose_file.h"
+#include "formats/rig/layer_sources.h"
 #include "jobs/recording/scan_folder.h"
 #include "jobs/recording/viewpoint.h"
 
@@ -27,10 +28,13 @@ static relief_status read_rig(rig_file *file, const folder_layout *layout, const
     TRY(relief_rig_apply_to_sensors(file, options, RELIEF_BAD_INPUT, error));
     TRY_AT(relief_map_check_config(&file->rig.config, error), error, "%s, with the settings over it", marker_path);
     if (!file->rig.sensor_count) return REFUSE(error, "%s: it needs a list of sensors", marker_path);
-    for (int i = 0; i < file->rig.sensor_count; i++)
+    for (int i = 0; i < file->rig.sensor_count; i++) {
         if (!*file->sensors[i].frames)
             return REFUSE(error, "%s:%zu: sensor %s needs frames: the name of a list of files", marker_path,
                           file->sensors[i].line, file->rig.sensors[i].name);
+        TRY_AT(relief_rig_check_request(file, i, error), error, "%s: sensor %s", marker_path,
+               file->rig.sensors[i].name);
+    }
     return RELIEF_OK;
 }
 
@@ -89,11 +93,13 @@ static relief_status choose_poses(folder_source *source, const char *marker_path
     return RELIEF_OK;
 }
 
-/* Frames of the same time are ordered by sensor and line, so that the order does not depend on qsort. */
+/* Frames of the same time are ordered by sensor and line, so that the order does not depend on qsort. Pictures come
+ * last, since they paint only what is mapped. */
 static int compare_frames(const void *first, const void *second) {
     const listed_frame *a = first;
     const listed_frame *b = second;
     if (a->pose.time != b->pose.time) return a->pose.time < b->pose.time ? -1 : 1;
+    if (a->is_picture != b->is_picture) return a->is_picture - b->is_picture;
     if (a->sensor != b->sensor) return a->sensor - b->sensor;
     return a->line < b->line ? -1 : 1;
 }
@@ -130,6 +136,12 @@ static relief_status assign_poses(folder_index *index, const relief_recording_op
         first_time, last_time);
 }
 
+/* Of a depth image or a picture, this gives the width and the height alone. */
+static relief_depth_image size_of_image(const relief_frame *frame) {
+    if (!frame->picture.pixels) return frame->image;
+    return (relief_depth_image){.width = frame->picture.width, .height = frame->picture.height};
+}
+
 /* A camera's width and height are zero until they are known. */
 static relief_status check_image_size(const relief_depth_image *image, const relief_sensor_config *camera,
                                       relief_error *error) {
@@ -143,11 +155,14 @@ static relief_status check_image_size(const relief_depth_image *image, const rel
 static relief_status decode_file(const folder_index *index, const listed_frame *listed, const char *path,
                                  decoding *decoded, relief_error *error) {
     decoded->frame = (relief_frame){.sensor = listed->sensor, .pose = listed->pose};
+    decoded->request = relief_rig_request(&index->file, listed->sensor);
+    decoded->path = path;
     TRY(relief_read_file(path, LARGEST_FILE, &decoded->file, error));
     TRY(relief_decode_listed_frame(index, listed, decoded, error));
     relief_find_trajectory(find_pose, index, false, &decoded->frame);
-    if (!decoded->frame.image.pixels) return RELIEF_OK;
-    return check_image_size(&decoded->frame.image, &index->file.rig.sensors[listed->sensor].config, error);
+    relief_depth_image size = size_of_image(&decoded->frame);
+    if (!size.width) return RELIEF_OK;
+    return check_image_size(&size, &index->file.rig.sensors[listed->sensor].config, error);
 }
 
 static relief_status decode_frame(const folder_index *index, size_t number, decoding *decoded, relief_error *error) {
@@ -179,7 +194,7 @@ static relief_status measure_camera(folder_source *source, int sensor, relief_er
     for (size_t i = 0; i < source->recording.info.frames; i++) {
         if (frames[i].sensor != sensor) continue;
         TRY(decode_frame(&source->index, i, &source->slots[0].decoded, error));
-        image = source->slots[0].decoded.frame.image;
+        image = size_of_image(&source->slots[0].decoded.frame);
         break;
     }
     relief_sensor_config *camera = &source->index.file.rig.sensors[sensor].config;
@@ -242,6 +257,7 @@ static void close_folder(relief_recording *recording) {
     for (size_t i = 0; source->slots && i < source->slot_count; i++) {
         relief_buffer_free(&source->slots[i].decoded.file);
         relief_buffer_free(&source->slots[i].decoded.values);
+        relief_buffer_free(&source->slots[i].decoded.fields);
     }
     for (int i = 0; i < RELIEF_MAX_SENSORS; i++)
         relief_buffer_free(&source->index.names[i]);
@@ -281,7 +297,7 @@ relief_status relief_open_folder(const char *folder, const relief_recording_opti
     source->slots = calloc(source->slot_count, sizeof *source->slots);
     if (!source->slots) return OUT_OF_MEMORY(error);
     for (int i = 0; i < rig->sensor_count; i++) {
-        if (rig->sensors[i].config.type == RELIEF_SENSOR_DEPTH) TRY(measure_camera(source, i, error));
+        if (rig->sensors[i].config.type != RELIEF_SENSOR_LIDAR) TRY(measure_camera(source, i, error));
         TRY(relief_detect_viewpoint(index, source->recording.info.frames, i, error));
         TRY_AT(relief_sensor_check_config(&rig->sensors[i].config, error), error, "%s:%zu: sensor %s", marker_path,
                index->file.sensors[i].line, rig->sensors[i].name);

@@ -154,7 +154,7 @@ static json_t *describe_folder(const folder_source *source, const char *problem)
 
     json_t *streams = json_array();
     for (int i = 0; i < file->rig.sensor_count; i++) {
-        const char *type = file->rig.sensors[i].config.type == RELIEF_SENSOR_DEPTH ? "depth" : "lidar";
+        const char *type = sensor_type_name(file->rig.sensors[i].config.type);
         streams =
             with_item(streams, describe_stream(file->sensors[i].frames, type, &totals[i], file->rig.sensors[i].name));
     }

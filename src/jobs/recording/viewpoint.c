@@ -158,7 +158,8 @@ relief_status relief_decode_listed_frame(const folder_index *index, const listed
     viewpoint_use use = index->file.sensors[listed->sensor].viewpoint;
     decoded->ignores_viewpoint = use == VIEWPOINT_IGNORE;
     decoded->has_viewpoint = false;
-    TRY(relief_frame_format_of(listed->name)->decode(decoded, error));
+    relief_sensor_type type = index->file.rig.sensors[listed->sensor].config.type;
+    TRY(relief_frame_format_for(listed->name, type)->decode(decoded, error));
     if (use != VIEWPOINT_AUTO || !decoded->has_viewpoint) return RELIEF_OK;
     return REFUSE(error,
                   "the scans do not show what their VIEWPOINT means. Set sensors.%s.viewpoint to ignore if the points "

@@ -1,6 +1,9 @@
 /* Finds the CameraInfo and the depth scale that belong to an image topic. */
 #include "ros/discovery/calibration.h"
 
+#include <math.h>
+
+#include "ros/messages/undistort.h"
 #include "ros/tf/names.h"
 
 int relief_shared_namespaces(const char *a, const char *b) {
@@ -49,6 +52,25 @@ static const cached_topic *find_camera_info(const topic_cache *cache, const cach
     return info->kind == KIND_CAMERA_INFO && info->has_message ? info : NULL;
 }
 
+/* A segmentation is often made at another size than the camera's images. If its shape is the same to within a pixel,
+ * the calibration is scaled to it. */
+static camera_info scaled_to_picture(camera_info info, const relief_sensor_config *camera) {
+    bool is_whole =
+        info.width && info.height && info.binning_x <= 1 && info.binning_y <= 1 && !info.roi.width && !info.roi.height;
+    if (!is_whole || fabs((double)info.height * camera->width / info.width - camera->height) >= 1) return info;
+    double scales[2] = {(double)camera->width / info.width, (double)camera->height / info.height};
+    for (int axis = 0; axis < 2; axis++) {
+        double *rows[2] = {info.k + 3 * axis, info.p + 4 * axis};
+        for (int i = 0; i < 2; i++) {
+            rows[i][axis] *= scales[axis];
+            rows[i][2] = (rows[i][2] + 0.5) * scales[axis] - 0.5;
+        }
+    }
+    info.width = (uint32_t)camera->width;
+    info.height = (uint32_t)camera->height;
+    return info;
+}
+
 relief_status relief_calibrate_camera(const topic_cache *cache, const cached_topic *image, const char *info_topic,
                                       relief_sensor_config *camera, rational_distortion *distortion,
                                       relief_error *error) {
@@ -65,6 +87,8 @@ relief_status relief_calibrate_camera(const topic_cache *cache, const cached_top
                     "no CameraInfo was received for it; give the sensor's camera_info or intrinsics");
     bool is_rectified = name_contains(image->name, "rect");
     if (!is_rectified) *distortion = relief_rational_distortion(&info->camera);
-    TRY_AT(relief_apply_camera_info(&info->camera, is_rectified, camera, error), error, "%s", info->name);
+    camera_info lens = image->is_picture ? scaled_to_picture(info->camera, camera) : info->camera;
+    TRY_AT(relief_apply_camera_info(&lens, is_rectified, camera, error), error, "%s", info->name);
+    if (image->is_picture && distortion->is_used) relief_zoom_to_fill(camera, distortion);
     return RELIEF_OK;
 }

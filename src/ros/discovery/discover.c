@@ -1,6 +1,7 @@
 /* Runs the steps of rig discovery in order, and checks their result. */
 #include "ros/discovery/discover.h"
 
+#include "formats/rig/layer_sources.h"
 #include "ros/discovery/calibration.h"
 #include "ros/discovery/lidar_poses.h"
 #include "ros/discovery/mounts.h"
@@ -21,8 +22,10 @@ static relief_status resolve_topic(const topic_cache *cache, discovered_rig *rig
         return FAIL(error, RELIEF_NO_RESULT, "no valid message was received on it");
 
     const cached_topic *topic = topic_at(cache, found->topic);
-    if (config->type != RELIEF_SENSOR_DEPTH)
+    if (config->type == RELIEF_SENSOR_LIDAR)
         return is_lidar_kind(topic->kind) ? RELIEF_OK : REFUSE(error, "it does not carry clouds");
+    if (config->type == RELIEF_SENSOR_IMAGE && !topic->is_picture)
+        return REFUSE(error, "it does not carry images, or is not named as the sensor's topic in the list of sensors");
     if (!is_camera_kind(topic->kind)) return REFUSE(error, "it does not carry depth images");
     return relief_calibrate_camera(cache, topic, source->camera_info, config, &found->distortion, error);
 }
@@ -43,12 +46,40 @@ static relief_status reject_slam_output(const topic_cache *cache, discovered_rig
 
 static relief_status check_settings(const topic_cache *cache, discovered_rig *rig, int sensor, relief_error *error) {
     (void)cache;
+    TRY(relief_rig_check_request(&rig->file, sensor, error));
     return relief_sensor_check_config(&rig->file.rig.sensors[sensor].config, error);
 }
 
+static void swap_bytes(void *first, void *second, size_t count) {
+    for (char *a = first, *b = second; count > 0; count--) {
+        char kept = a[count - 1];
+        a[count - 1] = b[count - 1];
+        b[count - 1] = kept;
+    }
+}
+
+static void swap_sensors(discovered_rig *rig, int a, int b) {
+    swap_bytes(&rig->file.rig.sensors[a], &rig->file.rig.sensors[b], sizeof *rig->file.rig.sensors);
+    swap_bytes(&rig->file.sensors[a], &rig->file.sensors[b], sizeof *rig->file.sensors);
+    swap_bytes(&rig->sensors[a], &rig->sensors[b], sizeof *rig->sensors);
+}
+
+/* Moves the sensors of type image to the end, and returns their number. The rest of the rig is found without them. */
+static int move_pictures_last(discovered_rig *rig) {
+    int moved = 0;
+    for (int sensor = rig_sensor_count(rig) - 1; sensor >= rig->active_sensors; sensor--) {
+        if (!is_picture_sensor(rig, sensor)) continue;
+        moved++;
+        for (int i = sensor; i < rig_sensor_count(rig) - moved; i++)
+            swap_sensors(rig, i, i + 1);
+    }
+    return moved;
+}
+
+/* The entries past the count move too, since sensors of type image may wait there. */
 static void remove_sensor(discovered_rig *rig, int sensor) {
     rig->file.rig.sensor_count--;
-    for (int i = sensor; i < rig_sensor_count(rig); i++) {
+    for (int i = sensor; i < RELIEF_MAX_SENSORS - 1; i++) {
         rig->file.rig.sensors[i] = rig->file.rig.sensors[i + 1];
         rig->file.sensors[i] = rig->file.sensors[i + 1];
         rig->sensors[i] = rig->sensors[i + 1];
@@ -111,6 +142,18 @@ static relief_status refuse_duplicates(const topic_cache *cache, const discovere
                   duplicates.message, suggestion.message);
 }
 
+/* They were asked for by name, so none is ever left out. */
+static relief_status add_pictures(const topic_cache *cache, discovered_rig *rig, int count, relief_error *error) {
+    int active_sensors = rig->active_sensors;
+    rig->active_sensors = rig_sensor_count(rig);
+    rig->file.rig.sensor_count += count;
+    relief_status status = for_each_sensor(resolve_topic, cache, rig, error);
+    if (status == RELIEF_OK) status = for_each_sensor(relief_find_mount, cache, rig, error);
+    if (status == RELIEF_OK) status = for_each_sensor(check_settings, cache, rig, error);
+    rig->active_sensors = active_sensors;
+    return status;
+}
+
 /* `options` is NULL when sensors are added to a rig that is being mapped. */
 static relief_status run_steps(const topic_cache *cache, const relief_recording_options *options, discovered_rig *rig,
                                relief_error *error) {
@@ -119,11 +162,14 @@ static relief_status run_steps(const topic_cache *cache, const relief_recording_
     TRY(relief_choose_sensor_topics(cache, rig, error));
     /* A setting may name a sensor that has not published yet, so its absence is not final. */
     if (options) TRY(relief_rig_apply_to_sensors(&rig->file, options, RELIEF_NO_RESULT, error));
+    int pictures = move_pictures_last(rig);
+    rig->file.rig.sensor_count -= pictures;
     TRY(for_each_sensor(resolve_topic, cache, rig, error));
     if (options) TRY(relief_choose_pose_source(cache, options, rig, error));
     TRY(for_each_sensor(relief_find_mount, cache, rig, error));
     TRY(for_each_sensor(reject_slam_output, cache, rig, error));
     TRY(for_each_sensor(check_settings, cache, rig, error));
+    TRY(add_pictures(cache, rig, pictures, error));
     TRY(refuse_duplicates(cache, rig, error));
     return rig->uses_scans ? relief_choose_lidar_and_imu(cache, rig, error) : RELIEF_OK;
 }

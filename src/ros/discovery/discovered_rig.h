@@ -50,6 +50,10 @@ static inline bool has_given_poses(const discovered_rig *rig) {
     return rig->pose_source != STANDING_STILL && rig->pose_source != POSES_FROM_LIDAR;
 }
 
+static inline bool is_picture_sensor(const discovered_rig *rig, int sensor) {
+    return rig->file.rig.sensors[sensor].config.type == RELIEF_SENSOR_IMAGE;
+}
+
 static inline const cached_topic *topic_of_sensor(const topic_cache *cache, const discovered_rig *rig, int sensor) {
     return topic_at(cache, rig->sensors[sensor].topic);
 }

@@ -143,7 +143,7 @@ relief_status relief_find_mount(const topic_cache *cache, discovered_rig *rig, i
     sensor_source *source = &rig->file.sensors[sensor];
     discovered_sensor *found = &rig->sensors[sensor];
     relief_sensor_config *config = &rig->file.rig.sensors[sensor].config;
-    bool is_camera = config->type == RELIEF_SENSOR_DEPTH;
+    bool is_camera = config->type != RELIEF_SENSOR_LIDAR;
     if (!is_camera)
         TRY(classify_cloud_frame(tree, names, topic_of_sensor(cache, rig, sensor)->header.frame, found, error));
     if (source->has_mount) return RELIEF_OK;

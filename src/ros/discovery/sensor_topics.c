@@ -32,7 +32,7 @@ static bool is_named_as_other_image(const cached_topic *topic) {
 static bool is_sensor(const topic_cache *cache, const cached_topic *topic) {
     if (!topic->has_message || *topic->unreadable || relief_topics_is_of_other_robot(cache, topic)) return false;
     if (!is_camera_kind(topic->kind)) return is_lidar_kind(topic->kind);
-    if (is_named_as_other_image(topic)) return false;
+    if (topic->is_picture || is_named_as_other_image(topic)) return false;
     return name_contains(topic->name, "depth") || relief_find_companion(cache, topic, KIND_CAMERA_INFO);
 }
 
@@ -40,7 +40,7 @@ static bool is_sensor(const topic_cache *cache, const cached_topic *topic) {
 static const char *why_not_a_sensor(const topic_cache *cache, const cached_topic *topic) {
     if (relief_topics_is_of_other_robot(cache, topic) || is_sensor(cache, topic)) return NULL;
     if (is_camera_kind(topic->kind)) {
-        if (!topic->has_message || is_named_as_other_image(topic)) return NULL;
+        if (!topic->has_message || topic->is_picture || is_named_as_other_image(topic)) return NULL;
         if (*topic->unreadable) return name_contains(topic->name, "depth") ? topic->unreadable : NULL;
         return "it has the encoding of depth, but no CameraInfo; if it is depth, give a sensor its topic and "
                "intrinsics";
@@ -103,6 +103,7 @@ static const cached_topic *find_active_duplicate(const topic_cache *cache, const
                                                  const cached_topic *topic) {
     for (int i = 0; i < rig->active_sensors; i++) {
         const cached_topic *active = topic_of_sensor(cache, rig, i);
+        if (active->is_picture) continue;
         if (has_same_base_topic(active, topic)) return active;
         bool is_worse = penalty_of(topic) != NOT_A_CAMERA && penalty_of(active) > penalty_of(topic);
         if (is_worse && is_same_camera(cache, topic, active)) return active;
@@ -188,12 +189,14 @@ static void note_unused_range_topics(const topic_cache *cache, discovered_rig *r
 relief_status relief_choose_sensor_topics(const topic_cache *cache, discovered_rig *rig, relief_error *error) {
     if (*rig->file.ros.topics) return add_listed_topics(cache, rig, error);
     for (int i = rig->active_sensors; i < rig_sensor_count(rig); i++)
-        if (*rig->file.sensors[i].topic) return RELIEF_OK;
+        if (*rig->file.sensors[i].topic && !is_picture_sensor(rig, i)) return RELIEF_OK;
 
     for (const cached_topic *topic = next_sensor_by_name(cache, ""); topic;
          topic = next_sensor_by_name(cache, topic->name))
         TRY(add_unless_duplicate(cache, rig, topic, error));
     relief_error no_sensor = {"there is no PointCloud2 or Livox CustomMsg with a point in it, and no depth image"};
     note_unused_range_topics(cache, rig, &no_sensor);
-    return rig_sensor_count(rig) ? RELIEF_OK : FAIL(error, RELIEF_NO_RESULT, "%s", no_sensor.message);
+    for (int i = 0; i < rig_sensor_count(rig); i++)
+        if (!is_picture_sensor(rig, i)) return RELIEF_OK;
+    return FAIL(error, RELIEF_NO_RESULT, "%s", no_sensor.message);
 }

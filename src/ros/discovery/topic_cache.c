@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/portable.h"
+#include "formats/rig/layer_sources.h"
 #include "ros/messages/imu.h"
 #include "ros/messages/stamped_pose.h"
 #include "ros/tf/names.h"
@@ -20,7 +21,7 @@ void relief_topics_free(topic_cache *cache) {
     for (int i = 0; i < topic_count(cache); i++)
         relief_buffer_free(&topic_at(cache, i)->poses.poses);
     relief_buffer_free(&cache->topics);
-    relief_buffer_free(&cache->sample.data);
+    free_range(&cache->sample);
     relief_buffer_free(&cache->scratch);
     relief_tf_free(&cache->tree);
 }
@@ -75,10 +76,22 @@ bool relief_topics_needs(const topic_cache *cache, int topic) {
     return (holds_poses || lacks_first_message) && !relief_topics_is_of_other_robot(cache, cached);
 }
 
+/* What a sensor of type image on this topic paints. It asks for nothing if there is none. */
+static field_request picture_request(const topic_cache *cache, const cached_topic *topic) {
+    const rig_file *given = cache->given;
+    for (int i = 0; given && is_camera_kind(topic->kind) && i < given->rig.sensor_count; i++)
+        if (given->rig.sensors[i].config.type == RELIEF_SENSOR_IMAGE &&
+            same_topic_name(given->sensors[i].topic, topic->name))
+            return relief_rig_request(given, i);
+    return (field_request){0};
+}
+
 static relief_status receive_range(topic_cache *cache, cached_topic *topic, message_reader *reader,
                                    relief_error *error) {
     range_message *range = &cache->sample;
     relief_error cause;
+    range->request = picture_request(cache, topic);
+    topic->is_picture = range->request.wanted != 0;
     relief_status status = relief_decode_range(topic->kind, reader, &cache->scratch, range, &cause);
     if (status == RELIEF_NO_RESULT)
         relief_printable(cause.message, strlen(cause.message), topic->unreadable, sizeof topic->unreadable);
@@ -86,8 +99,8 @@ static relief_status receive_range(topic_cache *cache, cached_topic *topic, mess
         return FAIL(error, status, "%s", cause.message);
     topic->header = range->header;
     memcpy(topic->encoding, range->encoding, sizeof topic->encoding);
-    topic->width = range->frame.image.width;
-    topic->height = range->frame.image.height;
+    topic->width = range_width(range);
+    topic->height = range_height(range);
     relief_count_readings(range, &topic->returns, &topic->readings);
     return RELIEF_OK;
 }

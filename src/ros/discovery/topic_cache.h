@@ -2,6 +2,7 @@
 #ifndef RELIEF_ROS_DISCOVERY_TOPIC_CACHE_H
 #define RELIEF_ROS_DISCOVERY_TOPIC_CACHE_H
 
+#include "formats/rig/rig_file.h"
 #include "ros/messages/camera_info.h"
 #include "ros/messages/range.h"
 #include "ros/tf/tree.h"
@@ -18,7 +19,8 @@ typedef struct cached_topic {
     ros_header header;
     char child_frame[MAX_NAME_BYTES];
     char encoding[MAX_ENCODING_BYTES];
-    int width, height; /* of a depth image; 0 for any other image */
+    int width, height; /* of a depth image or a picture; 0 for any other image */
+    bool is_picture;   /* the user named it for a sensor of type image */
     uint64_t returns;  /* pixels or points */
     uint64_t readings; /* those of them that hold a range; 1 for an IMU's message that can be used */
     camera_info camera;
@@ -33,6 +35,7 @@ typedef struct topic_cache {
     buffer scratch;        /* for decompression */
     const char *chosen_tf; /* the /tf topic of the robot that the user chose among several, or NULL */
     bool awaits_no_poses;  /* the owner of the cache knows that no other source of poses will turn up */
+    const rig_file *given; /* the user's settings, or NULL */
 } topic_cache;
 
 static inline int topic_count(const topic_cache *cache) { return (int)(cache->topics.size / sizeof(cached_topic)); }

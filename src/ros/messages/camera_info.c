@@ -28,7 +28,7 @@ relief_status relief_decode_camera_info(message_reader *reader, ros_header *head
 }
 
 rational_distortion relief_rational_distortion(const camera_info *info) {
-    rational_distortion rational = {.is_used = info->d[5] != 0 || info->d[6] != 0 || info->d[7] != 0};
+    rational_distortion rational = {.is_used = info->d[5] != 0 || info->d[6] != 0 || info->d[7] != 0, .zoom = 1};
     for (int i = 0; i < LENGTH(rational.d); i++)
         rational.d[i] = (float)info->d[i];
     return rational;

@@ -25,6 +25,7 @@ typedef struct camera_info {
 typedef struct rational_distortion {
     bool is_used; /* one of k4, k5 and k6 is not zero */
     float d[8];   /* k1 k2 p1 p2 k3 k4 k5 k6 */
+    float zoom;   /* the undistorted image is enlarged by this much */
 } rational_distortion;
 
 relief_status relief_decode_camera_info(message_reader *reader, ros_header *header, camera_info *info,

@@ -5,22 +5,15 @@
 #include <math.h>
 
 #include "formats/png/png_file.h"
+#include "ros/messages/image_layout.h"
 #include "ros/messages/rvl.h"
 #include "ros/messages/unpack.h"
 
 enum { COMPRESSED_DEPTH_HEADER_BYTES = 12 };
 
-/* The fields of an Image that describe its data. */
-typedef struct raw_layout {
-    size_t height, width;
-    bool big_endian;
-    size_t step; /* bytes from one row to the next */
-} raw_layout;
-
 static relief_status allocate_image(range_message *range, size_t width, size_t height, size_t pixel_bytes,
                                     relief_error *error) {
-    if (!width || !height || width > MAX_IMAGE_SIDE || height > MAX_IMAGE_SIDE)
-        return REFUSE(error, "it is %zu x %zu pixels, but may be from 1 to %d each way", width, height, MAX_IMAGE_SIDE);
+    TRY(check_image_sides(width, height, error));
     TRY(relief_buffer_resize(&range->data, width * height * pixel_bytes, error));
     range->frame.image =
         (relief_depth_image){.pixels = range->data.data,
@@ -52,39 +45,23 @@ static bool is_float(const range_message *range) { return strcmp(range->encoding
 
 static relief_status copy_pixels(const raw_layout *layout, bytes data, range_message *range, relief_error *error) {
     size_t pixel_bytes = is_float(range) ? sizeof(float) : sizeof(uint16_t);
-    size_t row_bytes = layout->width * pixel_bytes;
-    if (layout->step < row_bytes || layout->step * layout->height > data.size)
-        return REFUSE(error, "its %zu bytes do not hold %zu x %zu pixels", data.size, layout->width, layout->height);
+    TRY(copy_image_rows(layout, data, pixel_bytes, &range->data, error));
     TRY(allocate_image(range, layout->width, layout->height, pixel_bytes, error));
-    for (size_t row = 0; row < layout->height; row++)
-        memcpy((char *)range->data.data + row * row_bytes, data.data + row * layout->step, row_bytes);
     if (layout->big_endian) swap_byte_order(&range->data, pixel_bytes);
     return RELIEF_OK;
 }
 
 relief_status relief_decode_image(message_reader *reader, range_message *range, relief_error *error) {
     raw_layout layout;
-    layout.height = message_u32(reader);
-    layout.width = message_u32(reader);
-    message_text(reader, range->encoding, sizeof range->encoding);
-    layout.big_endian = message_u8(reader);
-    layout.step = message_u32(reader);
-    bytes data = message_bytes(reader);
-    TRY(message_check(reader, error));
+    bytes data;
+    TRY(read_raw_image(reader, &layout, range->encoding, &data, error));
     TRY(check_encoding(range->encoding, error));
     return copy_pixels(&layout, data, range, error);
 }
 
-/* The zstd and zlib plugins put the Image's own fields before its packed data, with no padding. */
 static relief_status decode_packed(bytes data, buffer *scratch, range_message *range, relief_error *error) {
     raw_layout layout;
-    layout.height = take_u32(&data);
-    layout.width = take_u32(&data);
-    layout.big_endian = take_u8(&data);
-    layout.step = take_u32(&data);
-    bytes encoding = take_counted(&data);
-    if (data.cut) return REFUSE(error, "its data is cut short");
-    relief_printable(encoding.data, encoding.size, range->encoding, sizeof range->encoding);
+    TRY(read_packed_image(&data, &layout, range->encoding, error));
     TRY(check_encoding(range->encoding, error));
     TRY(relief_unpack(data, layout.height * layout.step, scratch, error));
     return copy_pixels(&layout, bytes_of(scratch->data, scratch->size), range, error);

@@ -1,6 +1,7 @@
 /* Encodes GridMap, OccupancyGrid, TFMessage, DiagnosticArray and the heartbeat. */
 #include "ros/messages/encode.h"
 
+#include <relief/attributes.h>
 #include <stdio.h>
 
 #include "base/c_locale.h"
@@ -30,14 +31,37 @@ static void write_dimension(packer *out, const char *label, size_t size, size_t 
 }
 
 /* A GridMap's matrix is column-major, with rows along -x and columns along -y. That is Relief's order, reversed. */
-static void write_matrix(packer *out, relief_layer layer, const relief_grid *grid) {
+static float *begin_matrix(packer *out, const relief_grid *grid) {
     size_t cells = (size_t)grid->width * (size_t)grid->height;
     cdr_u32(out, 2); /* dimensions */
     write_dimension(out, "column_index", (size_t)grid->height, cells);
     write_dimension(out, "row_index", (size_t)grid->width, (size_t)grid->width);
     cdr_u32(out, 0); /* data_offset */
     cdr_u32(out, cells);
-    float *matrix = pack_room(out, cells * sizeof *matrix);
+    return pack_room(out, cells * sizeof(float));
+}
+
+/* grid_map keeps a colour in the bits of a float, as 0x00RRGGBB. */
+static relief_status write_attribute(packer *out, relief_map *map, const relief_attribute_layer *layer,
+                                     relief_error *error) {
+    relief_grid grid = relief_map_attribute(map, layer->name);
+    if (!grid.values) return FAIL(error, RELIEF_UNAVAILABLE, "the GPU failed to read layer %s", layer->name);
+    size_t cells = (size_t)grid.width * (size_t)grid.height;
+    float *matrix = begin_matrix(out, &grid);
+    for (size_t i = 0; matrix && i < cells; i++) {
+        if (layer->type != RELIEF_ATTRIBUTE_COLOUR) {
+            matrix[cells - 1 - i] = ((const float *)grid.values)[i];
+            continue;
+        }
+        relief_colour c = ((const relief_colour *)grid.values)[i];
+        matrix[cells - 1 - i] = c.alpha ? float_from_bits((uint32_t)(c.red << 16 | c.green << 8 | c.blue)) : NAN;
+    }
+    return RELIEF_OK;
+}
+
+static void write_matrix(packer *out, relief_layer layer, const relief_grid *grid) {
+    size_t cells = (size_t)grid->width * (size_t)grid->height;
+    float *matrix = begin_matrix(out, grid);
     if (!matrix) return;
     if (relief_layer_describe(layer).value_bytes == sizeof(float)) {
         const float *values = grid->values;
@@ -62,17 +86,23 @@ relief_status relief_encode_grid_map(packer *out, relief_map *map, output_header
     cdr_f64(out, length_y);
     write_level_pose(out, grid.origin[0] + length_x / 2, grid.origin[1] + length_y / 2, 0);
 
-    cdr_u32(out, LENGTH(GRID_MAP_LAYERS));
+    relief_attribute_layer attributes[RELIEF_MAX_ATTRIBUTE_LAYERS];
+    int attribute_count = relief_attribute_layers(relief_map_attributes(map), attributes);
+    cdr_u32(out, LENGTH(GRID_MAP_LAYERS) + attribute_count);
     for (int i = 0; i < LENGTH(GRID_MAP_LAYERS); i++)
         cdr_string(out, relief_layer_describe(GRID_MAP_LAYERS[i]).name);
+    for (int i = 0; i < attribute_count; i++)
+        cdr_string(out, attributes[i].name);
     cdr_u32(out, 1); /* basic_layers */
     cdr_string(out, relief_layer_describe(RELIEF_LAYER_ELEVATION).name);
 
-    cdr_u32(out, LENGTH(GRID_MAP_LAYERS));
+    cdr_u32(out, LENGTH(GRID_MAP_LAYERS) + attribute_count);
     for (int i = 0; i < LENGTH(GRID_MAP_LAYERS); i++) {
         TRY(get_layer(map, GRID_MAP_LAYERS[i], &grid, error));
         write_matrix(out, GRID_MAP_LAYERS[i], &grid);
     }
+    for (int i = 0; i < attribute_count; i++)
+        TRY(write_attribute(out, map, &attributes[i], error));
     cdr_u32(out, 0); /* outer_start_index and inner_start_index, of 16 bits each */
     return cdr_finish(out, error);
 }

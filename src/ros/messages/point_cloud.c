@@ -2,7 +2,7 @@
 #include "ros/messages/point_cloud.h"
 
 #include "base/portable.h"
-#include "formats/cloud/points.h"
+#include "formats/cloud/fields.h"
 #include "ros/messages/unpack.h"
 
 /* Metres. Up to here a float resolves 0.1 mm, so nearer points need no origin of their own. */
@@ -17,6 +17,7 @@ typedef struct cloud_format {
     size_t point_step;
     bool has_tag, has_line; /* fields of one byte; only Livox's drivers write both */
     size_t tag_offset;
+    field_table named;
 } cloud_format;
 
 /* Indexed by PointField's datatype. */
@@ -38,12 +39,14 @@ static void read_point_field(message_reader *reader, cloud_format *format) {
         format->has_tag = true;
         format->tag_offset = offset;
     }
+    point_field at = DATATYPES[datatype];
+    at.offset = offset;
+    if (at.kind) relief_name_field(&format->named, (const char *)name.data, name.size, at);
     int field = relief_point_field_named((const char *)name.data, name.size);
     if (field < 0) return;
     /* A field of one or two bytes is too small for seconds or nanoseconds. */
     if (field == POINT_TIME && DATATYPES[datatype].size < sizeof(float)) return;
-    format->layout.fields[field] = DATATYPES[datatype];
-    format->layout.fields[field].offset = offset;
+    format->layout.fields[field] = at;
 }
 
 /* Doubles may be UTM coordinates. If the first real value on an axis is far out, it becomes the origin. */
@@ -81,7 +84,8 @@ static relief_status copy_points(cloud_format *format, bytes data, range_message
     range->frame.cloud = relief_packed_cloud(&range->data, layout->fields[POINT_TIME].kind);
     if (format->has_tag && format->has_line && range->frame.cloud.count)
         remove_tagged_noise(format, data, range->data.data);
-    return RELIEF_OK;
+    return relief_take_fields(range->request, &format->named, layout, data.data, data.size, &range->frame.cloud,
+                              &range->fields, error);
 }
 
 /* Reads the fields from `height` to `row_step`, which a compressed cloud shares with a plain one. */
@@ -125,7 +129,7 @@ relief_status relief_decode_compressed_cloud(message_reader *reader, buffer *scr
 
 /* A CustomPoint is offset_time, x, y and z of four bytes each, and then reflectivity, tag and line of one byte each. */
 relief_status relief_decode_livox(message_reader *reader, range_message *range, relief_error *error) {
-    enum { TAG_OFFSET = 17, ROS1_POINT_STEP = 19, CDR_POINT_STEP = 20 };
+    enum { REFLECTIVITY_OFFSET = 16, TAG_OFFSET = 17, ROS1_POINT_STEP = 19, CDR_POINT_STEP = 20 };
     cloud_format format = {.layout = {.fields = {[POINT_TIME] = {.kind = 'U', .size = 4, .offset = 0},
                                                  [POINT_X] = {.kind = 'F', .size = 4, .offset = 4},
                                                  [POINT_Y] = {.kind = 'F', .size = 4, .offset = 8},
@@ -136,6 +140,10 @@ relief_status relief_decode_livox(message_reader *reader, range_message *range, 
                            .has_tag = true,
                            .has_line = true,
                            .tag_offset = TAG_OFFSET};
+    /* The driver's PointCloud2 has the same number under the second name. */
+    point_field reflectivity = {.kind = 'U', .size = 1, .offset = REFLECTIVITY_OFFSET};
+    relief_name_field(&format.named, "reflectivity", strlen("reflectivity"), reflectivity);
+    relief_name_field(&format.named, "intensity", strlen("intensity"), reflectivity);
     message_u64(reader);          /* timebase, which equals the stamp */
     message_u32(reader);          /* point_num */
     take_bytes(&reader->rest, 4); /* lidar_id and rsvd */

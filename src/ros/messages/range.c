@@ -5,12 +5,15 @@
 
 #include "formats/cloud/points.h"
 #include "ros/messages/depth_image.h"
+#include "ros/messages/picture.h"
 #include "ros/messages/point_cloud.h"
 
 relief_status relief_decode_range(message_kind kind, message_reader *reader, buffer *scratch, range_message *range,
                                   relief_error *error) {
-    *range = (range_message){.data = range->data};
+    *range = (range_message){.data = range->data, .request = range->request, .fields = range->fields};
     message_header(reader, &range->header);
+    if (is_camera_kind(kind) && range->request.wanted)
+        return relief_decode_picture_message(reader, kind == KIND_COMPRESSED_IMAGE, scratch, range, error);
     switch (kind) {
     case KIND_CLOUD:
         return relief_decode_point_cloud(reader, range, error);

@@ -98,7 +98,7 @@ static void transform_points(range_message *range, const relief_pose *transform)
 /* The mapper's mounts are fixed. So a scan's points are moved to the mount, and for an image the base is moved. */
 static void correct_for_mount(range_message *range, const relief_pose *mount, const relief_pose *data_in_base) {
     relief_pose base_in_mount = relief_pose_invert(mount);
-    if (range->frame.image.pixels) {
+    if (range_width(range)) {
         relief_pose correction = relief_pose_compose(data_in_base, &base_in_mount);
         range->frame.pose = relief_pose_compose(&range->frame.pose, &correction);
         relief_trajectory *trajectory = &range->frame.trajectory;

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "formats/poses/pose_file.h"
+#include "formats/rig/layer_sources.h"
 #include "ros/messages/imu.h"
 #include "ros/messages/undistort.h"
 #include "ros/tf/names.h"
@@ -29,6 +30,9 @@ relief_status relief_sync_open(synchronizer *sync, const relief_recording_option
     relief_sync_restart(sync);
     TRY(relief_rig_apply(&sync->given, options, error));
     TRY(relief_map_check_config(&sync->given.rig.config, error));
+    for (int i = 0; i < sync->given.rig.sensor_count; i++)
+        TRY_AT(relief_rig_check_request(&sync->given, i, error), error, "sensor %s", sync->given.rig.sensors[i].name);
+    sync->topics.given = &sync->given;
     const char *pose_topic = sync->given.ros.pose_topic;
     if (strncmp(basename(pose_topic), "tf", strlen("tf")) == 0) sync->topics.chosen_tf = pose_topic;
     if (!*sync->given.poses || options->ignores_poses) return RELIEF_OK;
@@ -36,7 +40,7 @@ relief_status relief_sync_open(synchronizer *sync, const relief_recording_option
 }
 
 static void free_frame(queued_frame *frame) {
-    if (frame) relief_buffer_free(&frame->range.data);
+    if (frame) free_range(&frame->range);
     free(frame);
 }
 
@@ -132,10 +136,9 @@ static void discard_without_pose(synchronizer *sync, int index) {
 
 /* The rig was made from the topic's first message, so later ones must agree with it. */
 static relief_status check_against_first(const cached_topic *first, const range_message *range, relief_error *error) {
-    const relief_depth_image *image = &range->frame.image;
-    if (image->width != first->width || image->height != first->height)
-        return REFUSE(error, "it is %d x %d pixels, but the camera's images are %d x %d", image->width, image->height,
-                      first->width, first->height);
+    if (range_width(range) != first->width || range_height(range) != first->height)
+        return REFUSE(error, "it is %d x %d pixels, but the camera's images are %d x %d", range_width(range),
+                      range_height(range), first->width, first->height);
     if (!same_name(range->header.frame, first->header.frame))
         return REFUSE(error, "it is in the frame \"%s\", but the first was in \"%s\"", range->header.frame,
                       first->header.frame);
@@ -162,6 +165,7 @@ relief_status relief_sync_receive(synchronizer *sync, int topic, bytes message, 
 
     const cached_topic *cached = topic_at(&sync->topics, topic);
     range_message *range = &sync->spare->range;
+    range->request = relief_rig_request(&sync->rig.file, sensor);
     message_reader reader = message_reader_of(message, cached->format);
     TRY_AT(relief_decode_range(cached->kind, &reader, &sync->scratch, range, error), error, "stamp %.6f",
            range->header.stamp);
@@ -184,7 +188,7 @@ relief_status relief_sync_receive(synchronizer *sync, int topic, bytes message, 
 static bool is_full(const synchronizer *sync) {
     size_t queued_bytes = 0;
     for (int i = 0; i < sync->queued; i++)
-        queued_bytes += sync->queue[i]->range.data.room;
+        queued_bytes += sync->queue[i]->range.data.room + sync->queue[i]->range.fields.room;
     return queued_bytes > MAX_QUEUED_BYTES || sync->queued == MAX_QUEUED_FRAMES;
 }
 
