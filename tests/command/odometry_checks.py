@@ -98,6 +98,7 @@ def test_it_makes_and_publishes_poses_until_the_robots_own_come(rover, tmp_path)
         assert (odometry.header.frame_id, odometry.child_frame_id) == ("odom", "base_link")
         assert xyz(odometry.pose.pose.position) == pytest.approx(rover.position_at(odometry.header), abs=0.05)
         assert odometry.pose.pose.position.x > 0.2 and odometry.twist.twist.linear.x > 0.1
+        assert node.has_logged("levelled by the ground")
         link = rover.links()["odom", "base_footprint"]
         assert xyz(link.transform.translation) == pytest.approx(rover.position_at(link.header) - [0, 0, 0.25], abs=0.05)
         assert "the poses come from the lidar" in rover.take("/diagnostics")[-1][0].status[0].message

@@ -71,7 +71,8 @@ static relief_status report_end(located_source *source, relief_error *error) {
                      last->time, last->time - route_scan_at(&source->route, 0)->pose.time, last->position[0],
                      last->position[1]);
     if (log->outcomes[RELIEF_SCAN_UNCONSTRAINED] && !log->is_refined)
-        relief_error_append(error, ". A bare corridor or field needs poses, such as the wheels', and --refine");
+        relief_error_append(error, ". A bare corridor or field needs poses, such as the wheels', and --refine; a lidar "
+                                   "that stood still needs --still");
     if (log->with_imu) relief_error_append(error, ". A wrong imu.mount, clock or unit of the IMU can cause that");
     return RELIEF_NO_RESULT;
 }

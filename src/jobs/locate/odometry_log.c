@@ -149,8 +149,7 @@ void relief_note_odometry(const odometry_log *log, relief_error *notes) {
     note_outcomes(log, notes);
     note_loops(log, notes);
     if (log->has_rejected_imu) relief_error_append(notes, IMU_REJECTED_NOTE "\n");
-    if (log->level_source == RELIEF_LEVEL_GROUND)
-        relief_error_append(notes, "without an IMU the map is levelled by the ground, so a steady slope looks flat\n");
+    if (log->level_source == RELIEF_LEVEL_GROUND) relief_error_append(notes, GROUND_LEVEL_NOTE "\n");
     if (log->level_source == RELIEF_LEVEL_BASE)
         relief_error_append(notes,
                             "no IMU and no ground show which way is up, so the base is taken to start level. If the "

@@ -13,6 +13,8 @@ enum { MOTION_AXES = 6 }; /* x, y, z, roll, pitch, yaw */
 
 #define IMU_REJECTED_NOTE "the IMU disagrees with the scans, so it is not used; check its mount, clock and units"
 
+#define GROUND_LEVEL_NOTE "without an IMU the map is levelled by the ground, so a steady slope looks flat"
+
 typedef struct logged_scan {
     double time;
     relief_scan_outcome outcome;

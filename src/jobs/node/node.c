@@ -101,7 +101,7 @@ static relief_status add_sensors_to_map(relief_node *node, relief_error *error) 
 
 static void update_notes(relief_node *node) {
     node->notes = node->argument_notes;
-    relief_add_note(&node->notes, "%s%s", node->odometry.handover.message, node->candidate.notes.text);
+    relief_add_note(&node->notes, "%s%s", node->odometry.notes.message, node->candidate.notes.text);
     const rig_file *file = &node->candidate.file;
     for (int i = 0; i < file->rig.sensor_count; i++)
         relief_add_note(&node->notes, "%s is mapped as sensor \"%s\"\n", file->sensors[i].topic,

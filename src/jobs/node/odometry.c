@@ -76,9 +76,9 @@ static void give_way(relief_node *node) {
         relief_navigator_destroy(node->driving->navigator);
         node->driving->navigator = NULL;
     }
-    relief_error_set(&odometry->handover, "the robot's own poses have come, so the map starts again from those");
-    keep_state_aside(node, &odometry->handover);
-    relief_error_append(&odometry->handover, "\n");
+    relief_error_set(&odometry->notes, "the robot's own poses have come, so the map starts again from those");
+    keep_state_aside(node, &odometry->notes);
+    relief_error_append(&odometry->notes, "\n");
 
     relief_mapping *mapping = node->mapping;
     node->mapping = NULL;
@@ -154,6 +154,14 @@ static relief_status share_poses(relief_node *node, const relief_odometry_result
     return RELIEF_OK;
 }
 
+/* An IMU takes a moment to show gravity, so only a node that has none says that the ground levels the map. */
+static void update_notes(relief_node *node) {
+    bool is_rejected = node->odometry.result.imu.is_rejected;
+    bool lacks_imu = is_rejected || node->sync.rig.imu_topic == NO_TOPIC;
+    relief_error_set(&node->odometry.notes, "%s%s", is_rejected ? IMU_REJECTED_NOTE "\n" : "",
+                     lacks_imu ? GROUND_LEVEL_NOTE "\n" : "");
+}
+
 static relief_status track(relief_node *node, relief_frame *frame, bool *is_placed, relief_error *error) {
     node_odometry *odometry = &node->odometry;
     odometry_log *log = &node->mapping->odometry;
@@ -164,6 +172,7 @@ static relief_status track(relief_node *node, relief_frame *frame, bool *is_plac
     if (odometry->are_stamps_behind) return RELIEF_OK;
     TRY(relief_track_scan(&odometry->tracker, frame, &node->sync.imu_samples, &odometry->result, error));
     TRY(relief_odometry_log_add(log, frame->pose.time, result, error));
+    update_notes(node);
     if (!result->is_placed) return RELIEF_OK;
     *is_placed = true;
     log->last_pose = result->pose;
@@ -207,6 +216,6 @@ void relief_node_describe_odometry(const relief_node *node, relief_error *progre
     if (!is_tracking(node)) return;
     relief_error_append(progress, "; the poses come from the lidar");
     if (result->is_placed && result->level_source != RELIEF_LEVEL_IMU)
-        relief_error_append(progress, ", and without an IMU a steady slope looks flat");
+        relief_error_append(progress, "; " GROUND_LEVEL_NOTE);
     if (result->imu.is_rejected) relief_error_append(progress, "; " IMU_REJECTED_NOTE);
 }

@@ -6,10 +6,10 @@
 
 /* Times are seconds on the monotonic clock. */
 typedef struct node_odometry {
-    double first_scan_at;  /* when a sensor's first message came; 0 before that */
-    double next_check_at;  /* for other odometry */
-    bool has_given_way;    /* to other odometry, so it will not start again */
-    relief_error handover; /* a note that says so, or empty */
+    double first_scan_at; /* when a sensor's first message came; 0 before that */
+    double next_check_at; /* for other odometry */
+    bool has_given_way;   /* to other odometry, so it will not start again */
+    relief_error notes;   /* lines for the user */
 
     scan_tracker tracker;          /* its odometry is NULL unless the node finds the poses */
     relief_odometry_result result; /* of the newest scan that was tracked */
