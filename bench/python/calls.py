@@ -116,8 +116,9 @@ def main(rig_file: str) -> None:
 
     print(f"{'':50}{'C, us':>10}{'Python':>10}")
     for points in large, small:
-        for given in points, points.astype(np.float64):
-            compare(f"add_cloud, {len(points)} {given.dtype}", lambda t: add_cloud(t, points, given))
+        for dtype in "float32", "float64":
+            given = points.astype(dtype)
+            compare(f"add_cloud, {len(points)} {dtype}", lambda t: add_cloud(t, points, given))
     compare(
         "add_depth, 848 x 480",
         lambda t: (c("add_depth", t, image, 848, 480), lambda: mapper.add_depth(CAMERA, image, t, POSE)),

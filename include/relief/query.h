@@ -27,4 +27,8 @@ enum { RELIEF_MAX_GRID_CELLS = 1 << 28 }; /* a gigabyte of floats */
 RELIEF_API relief_status relief_survey_copy_layer(const relief_survey *survey, relief_layer layer, const double *bounds,
                                                   relief_grid *grid, relief_error *error);
 
+/* The same for a layer of relief/attributes.h. */
+RELIEF_API relief_status relief_survey_copy_attribute(const relief_survey *survey, const char *name,
+                                                      const double *bounds, relief_grid *grid, relief_error *error);
+
 #endif

@@ -40,6 +40,27 @@ cdef extern from "relief/relief.h" nogil:
     uint8_t relief_footprint_cost(const relief_grid *, double, double, relief_placement)
     uint8_t relief_path_cost(const relief_grid *, double, double, const relief_placement *, size_t)
 
+    # ---- attribute_types.h ----
+    ctypedef enum relief_attribute_type:
+        RELIEF_ATTRIBUTE_COLOUR
+    ctypedef struct relief_attribute:
+        char *name
+    ctypedef struct relief_attribute_config:
+        int count
+        relief_attribute *list
+    ctypedef enum relief_value_format:
+        RELIEF_FORMAT_F32, RELIEF_FORMAT_F64, RELIEF_FORMAT_U8, RELIEF_FORMAT_U16, RELIEF_FORMAT_U32, RELIEF_FORMAT_I32
+        RELIEF_FORMAT_RGB8
+    ctypedef struct relief_field:
+        const void *values
+        size_t stride
+        relief_value_format format
+    ctypedef struct relief_picture:
+        const void *pixels
+        int width, height, attribute
+        size_t pixel_bytes, row_bytes
+        relief_value_format format
+
     # ---- map.h, rig.h ----
     enum:
         RELIEF_MAX_POINTS, RELIEF_MAX_TRAJECTORY_POSES, RELIEF_STAGE_COUNT
@@ -53,7 +74,7 @@ cdef extern from "relief/relief.h" nogil:
         int cells
         double resolution
     ctypedef enum relief_sensor_type:
-        RELIEF_SENSOR_DEPTH, RELIEF_SENSOR_LIDAR
+        RELIEF_SENSOR_DEPTH, RELIEF_SENSOR_LIDAR, RELIEF_SENSOR_IMAGE
     ctypedef struct relief_sensor_config:
         pass
     ctypedef struct relief_mount_estimate:
@@ -77,7 +98,8 @@ cdef extern from "relief/relief.h" nogil:
         size_t row_bytes
         relief_depth_format format
     ctypedef struct relief_cloud:
-        const void *points
+        size_t count
+        relief_field *fields
     ctypedef enum relief_drop:
         RELIEF_DROP_COUNT
     ctypedef struct relief_label:
@@ -118,6 +140,7 @@ cdef extern from "relief/relief.h" nogil:
         relief_depth_image image
         relief_cloud cloud
         relief_trajectory trajectory
+        relief_picture picture
 
     relief_map_config relief_map_default_config()
     const relief_setting *relief_map_settings()
@@ -138,6 +161,16 @@ cdef extern from "relief/relief.h" nogil:
     relief_status relief_map_voxels(relief_map *, void (*)(const relief_voxel *, void *) noexcept nogil, void *,
                                     relief_error *)
 
+    # ---- attributes.h ----
+    enum:
+        RELIEF_MAX_ATTRIBUTE_LAYERS
+    ctypedef struct relief_attribute_layer:
+        char *name
+        relief_attribute_type type
+    const relief_attribute_config *relief_map_attributes(const relief_map *)
+    int relief_attribute_layers(const relief_attribute_config *, relief_attribute_layer *)
+    relief_grid relief_map_attribute(relief_map *, const char *)
+
     # ---- survey.h, query.h, layer_picture.h ----
     enum:
         RELIEF_MAX_GRID_CELLS
@@ -153,8 +186,16 @@ cdef extern from "relief/relief.h" nogil:
     relief_status relief_survey_surfaces_at(const relief_survey *, const relief_surface_query *, relief_error *)
     relief_status relief_survey_copy_layer(const relief_survey *, relief_layer, const double *, relief_grid *,
                                            relief_error *)
-    relief_status relief_layer_picture(const relief_grid *, const relief_layer_info *, void **, size_t *,
-                                       relief_error *)
+    relief_status relief_survey_copy_attribute(const relief_survey *, const char *, const double *, relief_grid *,
+                                               relief_error *)
+    ctypedef enum relief_cell_type:
+        RELIEF_CELL_FLOAT, RELIEF_CELL_BYTE, RELIEF_CELL_COLOUR
+    ctypedef struct relief_named_grid:
+        relief_grid grid
+        relief_cell_type type
+        const char *name
+        const char *unit
+    relief_status relief_layer_picture(const relief_named_grid *, void **, size_t *, relief_error *)
 
     # ---- io.h, rig_io.h, robot.h ----
     ctypedef struct relief_robot_description:
@@ -208,7 +249,10 @@ cdef extern from "relief/relief.h" nogil:
         pass
     ctypedef enum relief_scan_outcome:
         pass
+    ctypedef struct odometry_imu:
+        bint is_rejected
     ctypedef struct relief_odometry_result:
+        odometry_imu imu
         relief_scan_outcome outcome
         bint is_placed, is_lost
         relief_pose pose

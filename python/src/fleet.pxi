@@ -73,11 +73,13 @@ cdef class Fleet(Handle):
         cdef Memory robots = robots_of(values, starts.shape[0])
         scene.robots = <const relief_fleet_robot *>robots.data
         scene.robot_count = starts.shape[0]
-        cdef cnp.ndarray discs = doubles_of([] if obstacles is None else obstacles, "obstacles", ANY, 3)
+        # The library sizes its memory in one pass and fills it in another, so no other thread may reach these arrays.
+        cdef cnp.ndarray discs = doubles_of([] if obstacles is None else obstacles, "obstacles", ANY, 3).copy()
         scene.obstacles = <const relief_fleet_disc *>doubles_in(discs)
         scene.obstacle_count = discs.shape[0]
         if cost is not None:
-            kept = cost.lend(&grid, UINT8)
+            kept = cost.lend(&grid, UINT8).copy()
+            grid.values = cnp.PyArray_DATA(kept)
             scene.map = &grid
 
         with nogil:

@@ -71,6 +71,10 @@ cdef class Frame:
             raise MemoryError()
         return 0
 
+    cdef int set_field(self, int attribute, str name, values) except -1:
+        self.arrays = self.arrays, lend_field(values, name, self.c.cloud.count, &self.c.cloud.fields[attribute])
+        return 0
+
     cdef int set_image(self, image) except -1:
         cdef cnp.ndarray array = numbers_of(image, "image")
         if array.ndim != 2 or not 0 < cnp.PyArray_SIZE(array) <= RELIEF_MAX_POINTS:

@@ -41,17 +41,11 @@ def layers():
     return dict(layer_infos)
 
 
-cdef int number_of_layer(name) except -1:
-    number = layer_numbers.get(name)
-    if number is None:
-        raise InputError(f"there is no layer {name!r}; there are: {', '.join(layer_numbers)}")
-    return number
-
-
 cdef class Layer:
     """A grid that knows where it lies. values[row, column] has its rows along y and its columns along x.
 
     To plan on a cost grid of your own, give it as uint8. Unknown is NaN among floats, and 255 among bytes.
+    Colours have a third axis of red, green, blue and alpha, which is 0 where they are unknown.
     """
 
     cdef readonly str name
@@ -86,7 +80,7 @@ cdef class Layer:
     @property
     def extent(self):
         """Left, right, bottom and top, as Matplotlib's imshow takes them with origin="lower"."""
-        rows, columns = self.values.shape
+        rows, columns = self.values.shape[:2]
         x, y = self.origin
         return x, x + columns * self.resolution, y, y + rows * self.resolution
 
@@ -99,6 +93,8 @@ cdef class Layer:
         cdef cnp.ndarray array = grid_values(self.values)
         if dtype is None:
             dtype = FLOAT32 if cnp.PyArray_ISFLOAT(array) else UINT8
+        elif array.ndim == 3:
+            raise TypeError(f"the layer {self.name!r} holds colours")
         if dtype is UINT8 and not has_type(array, cnp.NPY_UINT8):
             raise TypeError(f"the layer {self.name!r} holds {array.dtype}, but costs are uint8")
         array = packed(array, dtype)
@@ -140,16 +136,20 @@ cdef class Layer:
 
     def png(self):
         """A picture with axes in metres and a legend, as the bytes of a PNG file. A notebook shows it by itself."""
-        cdef relief_grid grid
+        cdef relief_named_grid drawn
         cdef relief_error error
-        cdef relief_layer_info about
         cdef Memory picture = Memory.__new__(Memory)
-        cdef cnp.ndarray kept = self.lend(&grid, None)
+        cdef cnp.ndarray kept = self.lend(&drawn.grid, None)
         cdef bytes name = self.name.encode("utf-8", "replace")
         cdef bytes unit = self.unit.encode()
-        about = relief_layer_info(name, unit, "", cnp.PyArray_ITEMSIZE(kept))
+        drawn.name = name
+        drawn.unit = unit
+        if kept.ndim == 3:
+            drawn.type = RELIEF_CELL_COLOUR
+        else:
+            drawn.type = RELIEF_CELL_FLOAT if cnp.PyArray_ISFLOAT(kept) else RELIEF_CELL_BYTE
         with nogil:
-            status = relief_layer_picture(&grid, &about, &picture.data, &picture.size, &error)
+            status = relief_layer_picture(&drawn, &picture.data, &picture.size, &error)
         check(status, &error)
         return (<const char *>picture.data)[: picture.size]
 
@@ -164,13 +164,14 @@ cdef class Layer:
 
     def __repr__(self):
         x, y = self.origin
-        cells = " x ".join(map(str, np.shape(self.values)))
+        cells = " x ".join(map(str, np.shape(self.values)[:2]))
         return f"<Layer {self.name!r}: {cells} cells of {self.resolution:g} m from ({x:.10g}, {y:.10g})>"
 
 
 cdef cnp.ndarray grid_values(values):
     cdef cnp.ndarray array = numbers_of(values, "values")
-    if array.ndim != 2 or not 0 < cnp.PyArray_SIZE(array) <= RELIEF_MAX_GRID_CELLS:
+    cdef bint has_colours = array.ndim == 3 and array.shape[2] == 4 and has_type(array, cnp.NPY_UINT8)
+    if not (array.ndim == 2 or has_colours) or not 0 < array.shape[0] * array.shape[1] <= RELIEF_MAX_GRID_CELLS:
         refuse_shape(array, "values", f"(rows, columns), with 1 to {RELIEF_MAX_GRID_CELLS} cells")
     if not cnp.PyArray_ISFLOAT(array) and not has_type(array, cnp.NPY_UINT8):
         raise TypeError(f"values must be uint8 or floats, but are {array.dtype}")

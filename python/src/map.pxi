@@ -49,6 +49,8 @@ cdef class Map(Handle):
     cdef relief_survey *survey  # NULL but in a Mapping
     cdef follower *followers
     cdef dict sensor_numbers
+    cdef dict attribute_numbers
+    cdef dict attribute_layers
     cdef Options options
 
     def __init__(self, settings=None, *, config=None):
@@ -77,16 +79,24 @@ cdef class Map(Handle):
     cdef int open(self, const char *saved, const relief_rig *rig, const relief_robot_description *robot) except -1:
         cdef relief_map *created
         cdef relief_error error
-        names = numbers_of_sensors(rig) if rig else {}
         with nogil:
             if saved:
                 status = relief_map_resume(saved, rig, &created, &error)
             else:
                 status = relief_map_create_for_rig(rig, &created, &error)
         check(status, &error)
-        self.adopt(created, destroy_map)
-        self.map = created
-        self.sensor_numbers = names
+        return self.adopt_map(created, destroy_map, created, rig)
+
+    cdef int adopt_map(self, void *owner, destructor_of_handle destroy, relief_map *map,
+                       const relief_rig *rig) except -1:
+        sensors = numbers_of_sensors(rig) if rig else {}
+        attributes = numbers_of_attributes(map)
+        own_layers = attribute_layers(map)
+        self.adopt(owner, destroy)
+        self.map = map
+        self.sensor_numbers = sensors
+        self.attribute_numbers = attributes
+        self.attribute_layers = own_layers
         return 0
 
     cdef relief_status call_save(self, const char *path, relief_error *error) noexcept nogil:
@@ -149,21 +159,31 @@ cdef class Map(Handle):
         with nogil:
             self.enter()
             status = self.call_add(&frame.c, &error)
-            if status == RELIEF_OK:
+            if status == RELIEF_OK and not frame.c.picture.pixels:
                 status = self.tell_followers(&frame.c, &error)
             self.leave()
         return check(status, &error)
 
-    def add_cloud(self, int sensor, points, double time, pose, *, times=None, trajectory=None):
+    cdef int number_of_attribute(self, name) except -1:
+        self.require_created()
+        if name not in self.attribute_numbers:
+            raise InputError(f"{name!r} is not among the map's own `layers`: {list(self.attribute_numbers)}")
+        return self.attribute_numbers[name]
+
+    def add_cloud(self, int sensor, points, double time, pose, *, times=None, trajectory=None, dict fields=None):
         """Adds a scan of N x 3 points in the lidar's frame. `pose` is the base's at `time`.
 
         A pose is a 4 x 4 matrix, or x, y, z, qx, qy, qz, qw. To deskew, give each point's `times` in seconds after
         `time`, and a `trajectory` around them: 2 to 32 rows of time, x, y, z, qx, qy, qz, qw.
+        `fields` gives the map's own `layers` their values by name: N numbers, or N x 3 bytes of red, green and blue.
         """
         cdef Frame frame = Frame.__new__(Frame)
         if times is not None and trajectory is None:
             raise InputError("times needs a trajectory, to deskew the points with")
         frame.set_cloud(points, times)
+        if fields:
+            for name, values in fields.items():
+                frame.set_field(self.number_of_attribute(name), str(name), values)
         self.add(frame, sensor, time, pose, trajectory)
 
     def add_depth(self, int sensor, image, double time, pose, *, trajectory=None):
@@ -171,6 +191,13 @@ cdef class Map(Handle):
         cdef Frame frame = Frame.__new__(Frame)
         frame.set_image(image)
         self.add(frame, sensor, time, pose, trajectory)
+
+    def add_picture(self, int sensor, picture, double time, pose, *, layer):
+        """Paints one of the map's own `layers` on the ground that a camera sees, with numbers or with RGB bytes."""
+        cdef Frame frame = Frame.__new__(Frame)
+        frame.c.picture.attribute = self.number_of_attribute(layer)
+        frame.arrays = lend_picture(picture, &frame.c.picture)
+        self.add(frame, sensor, time, pose, None)
 
     # ---- Navigators ----
 
@@ -212,12 +239,14 @@ cdef class Map(Handle):
 
     # ---- Layers ----
 
-    cdef relief_status call_copy_layer(self, int layer, const double *bounds, relief_grid *grid,
-                                       relief_error *error) noexcept nogil:
-        """The grid's values are then the caller's to free."""
+    cdef relief_status call_copy_layer(self, relief_layer layer, const char *attribute, const double *bounds,
+                                       relief_grid *grid, relief_error *error) noexcept nogil:
+        """It copies the attribute's layer unless that is NULL. The grid's values are then the caller's to free."""
         cdef relief_frame_report report
-        cdef relief_grid lent = relief_map_layer(self.map, <relief_layer>layer)
-        cdef size_t size = <size_t>lent.width * lent.height * relief_layer_describe(<relief_layer>layer).value_bytes
+        cdef relief_grid lent
+        lent = relief_map_attribute(self.map, attribute) if attribute else relief_map_layer(self.map, layer)
+        cdef size_t value_bytes = sizeof(float) if attribute else relief_layer_describe(layer).value_bytes
+        cdef size_t size = value_bytes * lent.width * lent.height
         if not lent.values:
             status = relief_map_report(self.map, &report, error)
             return out_of_memory(error) if status == RELIEF_OK else status
@@ -232,23 +261,42 @@ cdef class Map(Handle):
         return RELIEF_OK
 
     cdef Layer copy_layer(self, name, const double *bounds):
-        cdef int number = number_of_layer(name)
         cdef Memory memory = Memory.__new__(Memory)
+        cdef relief_layer number = RELIEF_LAYER_COUNT
+        cdef const char *attribute = NULL
         cdef relief_grid grid
         cdef relief_error error
         self.require_created()
+        name = str(name)
+        if name in layer_numbers:
+            number = layer_numbers[name]
+        elif name in self.attribute_layers:
+            encoded = name.encode()
+            attribute = encoded
+        else:
+            raise InputError(f"there is no layer {name!r}; there are: {', '.join(self.layers)}")
         with nogil:
             self.enter()
             status = self.call_prepare_reading(&error)
             if status == RELIEF_OK:
-                status = self.call_copy_layer(number, bounds, &grid, &error)
+                status = self.call_copy_layer(number, attribute, bounds, &grid, &error)
             self.leave()
         check(status, &error)
         memory.data = <void *>grid.values
-        return layer_of(str(name), &grid, memory.as_array(layer_infos[name][0], grid.height, grid.width))
+        if attribute and self.attribute_layers[name]:
+            values = memory.as_array(UINT8, grid.height, 4 * grid.width).reshape(grid.height, grid.width, 4)
+        else:
+            values = memory.as_array(FLOAT32 if attribute else layer_infos[name][0], grid.height, grid.width)
+        return layer_of(name, &grid, values)
+
+    @property
+    def layers(self):
+        """The names of its layers: those of relief.layers(), and then its own."""
+        self.require_created()
+        return [*layer_numbers, *self.attribute_layers]
 
     def layer(self, name):
-        """A copy of one layer of the window. layers() lists them."""
+        """A copy of one layer of the window."""
         return self.copy_layer(name, NULL)
 
     cdef Terrain copy_terrain(self, const double *bounds):
@@ -264,11 +312,11 @@ cdef class Map(Handle):
             self.enter()
             status = self.call_prepare_reading(&error)
             if status == RELIEF_OK:
-                status = self.call_copy_layer(RELIEF_LAYER_COST, bounds, &grids[0], &error)
+                status = self.call_copy_layer(RELIEF_LAYER_COST, NULL, bounds, &grids[0], &error)
             if status == RELIEF_OK:
-                status = self.call_copy_layer(RELIEF_LAYER_NORMAL_X, bounds, &grids[1], &error)
+                status = self.call_copy_layer(RELIEF_LAYER_NORMAL_X, NULL, bounds, &grids[1], &error)
             if status == RELIEF_OK:
-                status = self.call_copy_layer(RELIEF_LAYER_NORMAL_Y, bounds, &grids[2], &error)
+                status = self.call_copy_layer(RELIEF_LAYER_NORMAL_Y, NULL, bounds, &grids[2], &error)
             self.leave()
         cost.data = <void *>grids[0].values
         normal_x.data = <void *>grids[1].values

@@ -17,12 +17,9 @@ cdef class Mapping(Map):
     cdef relief_mapping *mapping
 
     cdef int take(self, relief_mapping *mapping) except -1:
-        names = numbers_of_sensors(relief_mapping_rig(mapping))
-        self.adopt(mapping, destroy_mapping)
+        self.adopt_map(mapping, destroy_mapping, relief_mapping_map(mapping), relief_mapping_rig(mapping))
         self.mapping = mapping
-        self.map = relief_mapping_map(mapping)
         self.survey = relief_mapping_survey(mapping)
-        self.sensor_numbers = names
         return 0
 
     cdef int open(self, const char *saved, const relief_rig *rig, const relief_robot_description *robot) except -1:
@@ -50,9 +47,11 @@ cdef class Mapping(Map):
     cdef relief_status call_prepare_reading(self, relief_error *error) noexcept nogil:
         return relief_survey_capture(self.survey, error)
 
-    cdef relief_status call_copy_layer(self, int layer, const double *bounds, relief_grid *grid,
-                                       relief_error *error) noexcept nogil:
-        return relief_survey_copy_layer(self.survey, <relief_layer>layer, bounds, grid, error)
+    cdef relief_status call_copy_layer(self, relief_layer layer, const char *attribute, const double *bounds,
+                                       relief_grid *grid, relief_error *error) noexcept nogil:
+        if attribute:
+            return relief_survey_copy_attribute(self.survey, attribute, bounds, grid, error)
+        return relief_survey_copy_layer(self.survey, layer, bounds, grid, error)
 
     cdef relief_status call_surfaces_at(self, const relief_surface_query *query, relief_error *error) noexcept nogil:
         return relief_survey_surfaces_at(self.survey, query, error)

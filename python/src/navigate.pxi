@@ -112,7 +112,7 @@ cdef class Navigator(Handle):
         cdef cnp.ndarray rows
         cdef relief_error error
         try:
-            rows = rows_with_defaults(goals, "goals", 2, 3, NAN)
+            rows = rows_with_defaults(goals, "goals", 2, 3, NAN).copy()  # they must stay as they were checked
         except BaseException:
             self.cancel()
             raise

@@ -25,6 +25,11 @@ cdef class ScanResult:
         return self.c.is_lost
 
     @property
+    def is_imu_rejected(self):
+        """The IMU kept disagreeing with the scans, and is no longer used: check its mount, clock and units."""
+        return self.c.imu.is_rejected
+
+    @property
     def pose(self):
         """The base's x, y, z, qx, qy, qz and qw at the scan's time, or None if the scan could not be placed."""
         return copy_of_doubles(&self.c.pose, 8, 0)[1:] if self.c.is_placed else None

@@ -124,6 +124,7 @@ def settings(topic):
     cdef relief_map_config mapper = relief_map_default_config()
     cdef relief_sensor_config camera = relief_sensor_default_config(RELIEF_SENSOR_DEPTH)
     cdef relief_sensor_config lidar = relief_sensor_default_config(RELIEF_SENSOR_LIDAR)
+    cdef relief_sensor_config image = relief_sensor_default_config(RELIEF_SENSOR_IMAGE)
     cdef relief_footholds_config footholds = relief_footholds_default_config()
     cdef relief_height_scan_config isaac_lab = relief_height_scan_default_config(RELIEF_SCAN_ISAAC_LAB)
     cdef relief_height_scan_config legged_gym = relief_height_scan_default_config(RELIEF_SCAN_LEGGED_GYM)
@@ -137,6 +138,7 @@ def settings(topic):
         "map": describe_table(relief_map_settings(), &mapper),
         "depth": describe_table(relief_sensor_settings(), &camera),
         "lidar": describe_table(relief_sensor_settings(), &lidar),
+        "image": describe_table(relief_sensor_settings(), &image),
         "footholds": describe_table(relief_footholds_settings(), &footholds),
         "isaac_lab": describe_table(relief_height_scan_settings(), &isaac_lab),
         "legged_gym": describe_table(relief_height_scan_settings(), &legged_gym),

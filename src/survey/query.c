@@ -90,10 +90,11 @@ static relief_status region_of_bounds(const double bounds[4], double resolution,
     return RELIEF_OK;
 }
 
-relief_status relief_survey_copy_layer(const relief_survey *survey, relief_layer layer, const double *bounds,
-                                       relief_grid *grid, relief_error *error) {
+/* It copies `attribute` unless that is NULL, and else `layer`. */
+static relief_status copy_grid(const relief_survey *survey, relief_layer layer, const char *attribute,
+                               const double *bounds, relief_grid *grid, relief_error *error) {
     *grid = (relief_grid){0};
-    size_t value_bytes = relief_layer_describe(layer).value_bytes;
+    size_t value_bytes = attribute ? sizeof(float) : relief_layer_describe(layer).value_bytes;
     if (!value_bytes) return REFUSE(error, "there is no layer %d", layer);
     double resolution = relief_survey_resolution(survey);
     relief_region region = relief_survey_extent(survey);
@@ -105,7 +106,8 @@ relief_status relief_survey_copy_layer(const relief_survey *survey, relief_layer
 
     void *values = malloc((size_t)(region.width * region.height) * value_bytes);
     if (!values) return OUT_OF_MEMORY(error);
-    relief_status status = relief_survey_read(survey, layer, region, values, error);
+    relief_status status = attribute ? relief_survey_read_attribute(survey, attribute, region, values, error)
+                                     : relief_survey_read(survey, layer, region, values, error);
     if (status != RELIEF_OK) {
         free(values);
         return status;
@@ -116,4 +118,14 @@ relief_status relief_survey_copy_layer(const relief_survey *survey, relief_layer
                           .resolution = resolution,
                           .origin = {(double)region.column * resolution, (double)region.row * resolution}};
     return RELIEF_OK;
+}
+
+relief_status relief_survey_copy_layer(const relief_survey *survey, relief_layer layer, const double *bounds,
+                                       relief_grid *grid, relief_error *error) {
+    return copy_grid(survey, layer, NULL, bounds, grid, error);
+}
+
+relief_status relief_survey_copy_attribute(const relief_survey *survey, const char *name, const double *bounds,
+                                           relief_grid *grid, relief_error *error) {
+    return copy_grid(survey, RELIEF_LAYER_COUNT, name, bounds, grid, error);
 }

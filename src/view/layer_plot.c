@@ -16,7 +16,7 @@ enum {
 
 typedef struct layer_colours {
     const relief_grid *grid;
-    bool has_floats;
+    relief_cell_type type;
     float low; /* the values at the ends of the colour map */
     float high;
 } layer_colours;
@@ -57,8 +57,11 @@ static colour colour_of_class(int value) {
     return value == 0 ? relief_grade_colour(0) : relief_series_colour((size_t)value - 1);
 }
 
+static colour colour_of_rgba(const uint8_t rgba[4]) { return rgba[3] ? (colour){rgba[0], rgba[1], rgba[2]} : UNKNOWN; }
+
 static colour colour_of_cell(const layer_colours *colours, size_t cell) {
-    if (!colours->has_floats) return colour_of_class(((const uint8_t *)colours->grid->values)[cell]);
+    if (colours->type == RELIEF_CELL_COLOUR) return colour_of_rgba((const uint8_t *)colours->grid->values + 4 * cell);
+    if (colours->type == RELIEF_CELL_BYTE) return colour_of_class(((const uint8_t *)colours->grid->values)[cell]);
     float value = ((const float *)colours->grid->values)[cell];
     if (isnan(value)) return UNKNOWN;
     if (value <= colours->low) return relief_height_colour(0);
@@ -106,23 +109,22 @@ static void add_class_keys(plot *p, const relief_grid *grid, bool are_reasons) {
     }
 }
 
-static bool is_layer(const relief_layer_info *about, relief_layer layer) {
-    return about->value_bytes == 1 && strcmp(about->name, relief_layer_describe(layer).name) == 0;
+static bool is_layer(const relief_named_grid *layer, relief_layer known) {
+    return layer->type == RELIEF_CELL_BYTE && strcmp(layer->name, relief_layer_describe(known).name) == 0;
 }
 
-relief_status relief_plot_layer(plot *p, const relief_grid *grid, const relief_layer_info *about, relief_error *error) {
+relief_status relief_plot_layer(plot *p, const relief_named_grid *layer, relief_error *error) {
+    const relief_grid *grid = &layer->grid;
     plot_bounds bounds = {0};
     relief_bounds_add_grid(&bounds, grid);
-    TRY(relief_plot_begin(p, bounds, about->name, error));
-    if (is_layer(about, RELIEF_LAYER_COST) || is_layer(about, RELIEF_LAYER_INFLATED_COST)) {
+    TRY(relief_plot_begin(p, bounds, layer->name, error));
+    if (is_layer(layer, RELIEF_LAYER_COST) || is_layer(layer, RELIEF_LAYER_INFLATED_COST)) {
         relief_plot_costs(p, grid);
         return RELIEF_OK;
     }
-    layer_colours colours = {.grid = grid, .has_floats = about->value_bytes == sizeof(float)};
-    if (!colours.has_floats)
-        add_class_keys(p, grid, is_layer(about, RELIEF_LAYER_REASON));
-    else if (choose_range(&colours))
-        add_scale_keys(p, &colours, about->unit);
+    layer_colours colours = {.grid = grid, .type = layer->type};
+    if (layer->type == RELIEF_CELL_BYTE) add_class_keys(p, grid, is_layer(layer, RELIEF_LAYER_REASON));
+    if (layer->type == RELIEF_CELL_FLOAT && choose_range(&colours)) add_scale_keys(p, &colours, layer->unit);
     relief_plot_key(p, MARK_SQUARE, UNKNOWN, "unknown");
     paint_cells(p, &colours);
     return RELIEF_OK;

@@ -1,5 +1,7 @@
 """The package is found on PYTHONPATH, or where it is installed. The scene and the bags are the command's tests'."""
 
+import ctypes
+import mmap
 import sys
 import threading
 from pathlib import Path
@@ -48,3 +50,18 @@ def run_together(*functions):
     for thread in threads:
         thread.join()
     assert not failures
+
+
+def at_the_end_of_memory(array):
+    """A copy whose last byte is followed by a page that cannot be read."""
+    size = -(-array.nbytes // mmap.PAGESIZE) * mmap.PAGESIZE
+    memory = mmap.mmap(-1, size + mmap.PAGESIZE)
+    placed = np.frombuffer(memory, array.dtype, array.size, size - array.nbytes).reshape(array.shape)
+    placed[...] = array
+    assert ctypes.CDLL(None).mprotect(ctypes.c_void_p(placed.ctypes.data + array.nbytes), mmap.PAGESIZE, 0) == 0
+    return placed
+
+
+def cell_of(layer, x, y):
+    column, row = np.floor((np.array([x, y]) - layer.origin) / layer.resolution).astype(int)
+    return layer.values[row, column]

@@ -11,7 +11,7 @@ from PIL import Image
 
 import relief
 import scene
-from conftest import LIDAR, all_bytes, map_of
+from conftest import LIDAR, all_bytes, cell_of, map_of
 from scene import BLOCK_TOP, depth_image, lidar_scan
 
 CAMERA = {
@@ -21,11 +21,6 @@ CAMERA = {
     "height": 60,
     "intrinsics": {"fx": 100, "fy": 100, "cx": 39.5, "cy": 29.5},
 }
-
-
-def cell_of(layer, x, y):
-    column, row = np.floor((np.array([x, y]) - layer.origin) / layer.resolution).astype(int)
-    return layer.values[row, column]
 
 
 def test_queries_give_the_scene(mapper):

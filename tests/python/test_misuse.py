@@ -1,9 +1,9 @@
 """A wrong use raises an exception that names the cause, and never ends the process."""
 
+import contextlib
 import copy
-import ctypes
 import inspect
-import mmap
+import itertools
 import os
 import random
 import sys
@@ -14,10 +14,11 @@ import numpy as np
 import pytest
 
 import relief
-from conftest import LIDAR, all_bytes, map_of, run_together
+from conftest import LIDAR, all_bytes, at_the_end_of_memory, map_of, run_together
 from scene import lidar_scan
 
 POINTS = lidar_scan(0)
+SEEDS = int(os.environ.get("RELIEF_SEEDS", 3))
 EYE = np.eye(4)
 NOISE = {"sigma_range": 0.1, "sigma_bearing": 0.002}
 ENDLESS = {}
@@ -93,16 +94,6 @@ def test_a_closed_map_says_so(mapper):
     mapper.close()
     with pytest.raises(relief.ClosedError, match="this Map is closed"):
         mapper.layer("cost")
-
-
-def at_the_end_of_memory(array):
-    """A copy whose last byte is followed by a page that cannot be read."""
-    size = -(-array.nbytes // mmap.PAGESIZE) * mmap.PAGESIZE
-    memory = mmap.mmap(-1, size + mmap.PAGESIZE)
-    placed = np.frombuffer(memory, array.dtype, array.size, size - array.nbytes).reshape(array.shape)
-    placed[...] = array
-    assert ctypes.CDLL(None).mprotect(ctypes.c_void_p(placed.ctypes.data + array.nbytes), mmap.PAGESIZE, 0) == 0
-    return placed
 
 
 @pytest.mark.parametrize("kind", [relief.Map, relief.Mapping])
@@ -240,7 +231,7 @@ def arguments_for(name, rng, objects):
         "others": lambda: np.frombuffer(numbers(14).tobytes(), relief.Fleet([[0, 0]], [[1, 0]]).bodies().dtype),
     }
     if rng.random() < 0.1:
-        return rng.choice([None, "", b"x", 2**70, [], {}, object(), huge(10**11, 3), *objects])
+        return rng.choice([None, "", b"x", 2**70, [], {}, object(), huge(10**13, 3), *objects])
     if name in usual:
         return usual[name]()
     return numbers(*shapes[name]) if name in shapes else rng.choice([rng.random()] * len(odd) + odd)
@@ -264,12 +255,38 @@ def call_with_odd_arguments(target, rng, objects):
     return returned
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("RELIEF_SEEDS", 3))))
+@pytest.mark.parametrize("seed", range(SEEDS))
 def test_odd_arguments_never_crash(seed):
     rng = random.Random(seed)
     objects = live_objects()
     for target in objects:
         assert sum(call_with_odd_arguments(target, rng, objects) for _ in range(12))
+
+
+def test_odd_numbers_in_what_objects_are_made_of():
+    rng = random.Random(0)
+    objects = live_objects()
+
+    def odd(name):
+        return arguments_for(name, rng, objects)
+
+    def odd_terrain():
+        cost = relief.Layer(np.zeros((3, 3), np.uint8), odd("origin"), odd("resolution"))
+        return relief.Terrain(cost, odd("values"), odd("values"))
+
+    calls = [
+        lambda: relief.Layer(odd("values"), odd("origin"), odd("resolution"), "elevation").png(),
+        lambda: relief.Planner({"unknown": "allowed"}).plan(odd_terrain(), odd("start"), odd("start")),
+        lambda: relief.Fleet([odd("position")], [odd("position")], obstacles=odd("placements") + 9).step(),
+        lambda: relief.track(np.sort(abs(odd("readings")), axis=0), NOISE, smooth=True),
+    ]
+    for call in calls:
+        returned = 0
+        for _ in range(30 + 10 * SEEDS):
+            with contextlib.suppress(relief.Error, TypeError, ValueError, OverflowError, MemoryError):
+                call()
+                returned += 1
+        assert returned
 
 
 def test_closed_and_bare_objects_never_crash():
@@ -280,3 +297,50 @@ def test_closed_and_bare_objects_never_crash():
         getattr(target, "close", list)()
     for target in objects + bare:
         assert sum(call_with_odd_arguments(target, rng, objects + bare) for _ in range(2))
+
+
+def calls_on_shared_arrays():
+    """Each call, with the arrays that it reads."""
+    camera = {"type": "depth", "width": 160, "height": 120, "intrinsics": {"fx": 99, "fy": 99, "cx": 80, "cy": 60}}
+    mapping, odometry, clock = map_of(POINTS, relief.Mapping), relief.Odometry(), itertools.count(1)
+    mapping.add_sensor({**camera, "mount": [0, 0, 2, 1, 0, 0, 0]})
+    terrain = mapping.terrain()
+    cost, normals = terrain.cost, terrain.normal_y
+    planner = relief.Planner({"robot": {"footprint": [0.6, 0.4], "turning_radius": 0.8}})
+    points, image, xy = POINTS.copy(), np.full((120, 160), 2, "f4"), np.ones((5000, 2))
+    readings = np.c_[np.arange(2000), np.ones((2000, 5))]
+    return {
+        "add_cloud": (lambda: mapping.add_cloud(0, points, next(clock), EYE), [points]),
+        "add_depth": (lambda: mapping.add_depth(1, image, next(clock), EYE), [image]),
+        "add_scan": (lambda: odometry.add_scan(points, 0.1 * next(clock)), [points]),
+        "heights_at": (lambda: mapping.heights_at(xy), [xy]),
+        "plan": (lambda: planner.plan(terrain, (1, 1.5, 0), (5, 1.5, 0)), [cost.values, normals]),
+        "png": (relief.Layer(normals, (0, 0), 1, "normal_y").png, [normals]),
+        "track": (lambda: relief.track(readings, NOISE, smooth=True), [readings]),
+        "fleet": (lambda: relief.Fleet([[1, 1.5]], [[5, 1.5]], cost=cost, radius=0.2).step(), [cost.values]),
+    }
+
+
+@pytest.mark.parametrize("name", ["add_cloud", "add_depth", "add_scan", "heights_at", "plan", "png", "track", "fleet"])
+def test_arrays_that_another_thread_changes_never_crash(name):
+    call, arrays = calls_on_shared_arrays()[name]
+    rng = np.random.default_rng(1)
+    originals = [array.copy() for array in arrays]
+    noise = [np.frombuffer(rng.bytes(a.nbytes), a.dtype).reshape(a.shape) for a in arrays]
+    done = threading.Event()
+
+    def scribble():
+        while not done.is_set():
+            for array, values in zip(arrays * 2, noise + originals):
+                np.copyto(array, values)
+
+    def keep_calling():
+        try:
+            for _ in range(3 * SEEDS):
+                with contextlib.suppress(relief.InputError, relief.NoResultError):
+                    call()
+        finally:
+            done.set()
+
+    run_together(scribble, keep_calling)
+    call()

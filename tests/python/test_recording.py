@@ -45,6 +45,8 @@ def test_a_cloud_gives_the_commands_folder(tmp_path):
     assert_writes_the_commands_folder(mapping, tmp_path / "cloud.pcd")
     with pytest.raises(relief.InputError, match="takes no frames"):
         mapping.add_cloud(0, lidar_scan(0), 0, np.eye(4))
+    with pytest.raises(relief.InputError):
+        mapping.save(tmp_path / "state.relief")
 
 
 def test_the_commands_warnings_are_warnings(bag):
