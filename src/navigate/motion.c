@@ -17,14 +17,23 @@
  * following it, and the odometry is believed. */
 #define SPEED_SLACK 0.35
 
+#define MIN_TURN_GAIN 0.6      /* Below this the wheels are blocked or spinning, and asking for more would not help. */
+#define TURN_GAIN_MEMORY 1.0   /* Square radians a second, of turning over which the gain is learnt. */
+#define MIN_DRIVING_SHARE 0.15 /* Of the top speed. A slower robot may be held, or be turning on the spot. */
+
 #define ABRUPT_CHANGE 0.1 /* Metres a second beyond what the deceleration allows. */
 #define REST_SPEED 0.04   /* Metres a second. */
 #define SETTLING_TIME 1.0 /* Seconds. Motion that lasts this long after a stop is noise, or creep down a slope. */
 #define REST_YAW_RATE 0.1 /* Radians a second. */
 
 void relief_motion_reset(robot_motion *motion, const navigator_model *model) {
-    *motion = (robot_motion){
-        .model = model, .time = NAN, .moved_at = -INFINITY, .fits_from = -INFINITY, .direction = 1, .lag = FIRST_LAG};
+    *motion = (robot_motion){.model = model,
+                             .time = NAN,
+                             .moved_at = -INFINITY,
+                             .fits_from = -INFINITY,
+                             .direction = 1,
+                             .lag = FIRST_LAG,
+                             .turn_gain = 1};
 }
 
 relief_placement relief_placement_after(relief_placement from, twist travel) {
@@ -71,7 +80,7 @@ static void fit_lag(robot_motion *motion) {
     twist difference = {newest.speed - oldest.speed, newest.yaw_rate - oldest.yaw_rate};
     double top_speed = motion->model->config.control.speed.max;
     double change = twist_product(motion, difference, difference) / (top_speed * top_speed);
-    if (change < MIN_CHANGE * MIN_CHANGE || motion->span_start < motion->fits_from) return;
+    if (change < MIN_CHANGE * MIN_CHANGE) return;
 
     lag_fit *fit = &motion->fit;
     fit->excitation += change;
@@ -88,6 +97,23 @@ static void fit_lag(robot_motion *motion) {
         most_explained = explained;
         motion->lag = i * LAG_STEP;
     }
+}
+
+/* Skidding wheels turn a robot less than its base driver expects. This is a least-mean-squares step. */
+static void fit_turn_gain(robot_motion *motion) {
+    twist wanted = mean_command(motion, motion->lag);
+    double slowest = MIN_DRIVING_SHARE * motion->model->config.control.speed.max;
+    if (fabs(wanted.speed) < slowest || fabs(motion->measured.speed) < slowest) return;
+    double seconds = motion->time - motion->span_start;
+    double weight = seconds * wanted.yaw_rate / (TURN_GAIN_MEMORY + seconds * wanted.yaw_rate * wanted.yaw_rate);
+    double gain = motion->turn_gain * (1 + weight * (motion->measured.yaw_rate - wanted.yaw_rate));
+    motion->turn_gain = clamp_double(gain, MIN_TURN_GAIN, 1);
+}
+
+static void fit_response(robot_motion *motion) {
+    if (motion->span_start < motion->fits_from) return;
+    fit_lag(motion);
+    if (motion->model->may_skid) fit_turn_gain(motion);
 }
 
 void relief_motion_add_pose(robot_motion *motion, double time, relief_placement at) {
@@ -111,7 +137,7 @@ void relief_motion_add_pose(robot_motion *motion, double time, relief_placement 
     if (fabs(motion->measured.speed) > 2 * motion->model->config.control.speed.max + SPEED_SLACK)
         motion->measured.speed = motion->expected.speed;
     else
-        fit_lag(motion);
+        fit_response(motion);
     motion->span_start = time;
     motion->span_travel = (twist){0};
 }

@@ -46,6 +46,8 @@ typedef struct robot_motion {
 
     lag_fit fit;
     double lag; /* Seconds. */
+    /* The share of a commanded yaw rate that the robot makes while it drives. `commands` hold what it should make. */
+    double turn_gain;
 } robot_motion;
 
 void relief_motion_reset(robot_motion *motion, const navigator_model *model);

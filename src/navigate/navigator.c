@@ -225,8 +225,9 @@ static relief_status decide(relief_navigator *navigator, double time, relief_nav
     } else if (mission->state == navigator->last.state) {
         *out = navigator->last;
     }
-    if (!watchdog->repeats)
-        relief_motion_add_command(&navigator->motion, time, (twist){out->speed, out->yaw_rate}, out->steering);
+    if (watchdog->repeats) return RELIEF_OK;
+    relief_motion_add_command(&navigator->motion, time, (twist){out->speed, out->yaw_rate}, out->steering);
+    if (out->speed != 0) out->yaw_rate /= navigator->motion.turn_gain;
     return RELIEF_OK;
 }
 

@@ -78,7 +78,8 @@ navigator_model relief_navigator_model(const relief_navigator_config *config) {
         control->robot.turning_radius = fmax(NIMBLE_RADIUS_SHARE * fmax(footprint[0], footprint[1]), 0.05);
     else if (isnan(radius))
         control->robot.turning_radius = relief_control_default_config().robot.turning_radius;
-    if (model.can_spin || config->drive == RELIEF_DRIVE_DIFFERENTIAL) {
+    model.may_skid = model.can_spin || config->drive == RELIEF_DRIVE_DIFFERENTIAL;
+    if (model.may_skid) {
         control->robot.wheelbase = fmin(control->robot.turning_radius, fmax(footprint[0], footprint[1]));
         control->robot.steering_rate = NIMBLE_STEERING_RATE;
     }

@@ -8,6 +8,7 @@
 
 typedef struct navigator_model {
     relief_navigator_config config; /* Its `control` is complete, and always describes a car. */
+    bool may_skid;                  /* It turns by the speeds of its two sides. */
     bool can_spin;                  /* The robot turns on the spot. */
     double body_radius;             /* Metres from the footprint's centre to its corners. */
     /* Metres from the footprint's centre. Ground that is still unknown this near is hidden, or under the sensors' view.

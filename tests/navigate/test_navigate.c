@@ -171,7 +171,7 @@ TEST(a_robot_that_sees_only_ahead_turns_round) {
 
 /* Each would meet a robot that kept its speed. */
 TEST(movers_of_any_height_are_tracked_and_let_by) {
-    const double heights[] = {1.7, 0.5, 0.25};
+    const double heights[] = {1.7, 0.25, 0.1};
     for (int i = 0; i < LENGTH(heights); i++) {
         outing *o = new_outing(RELIEF_DRIVE_ACKERMANN);
         o->drive.sensors[0].points = 12000;
