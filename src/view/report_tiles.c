@@ -48,6 +48,7 @@ void relief_pyramid_create(pyramid *p, const relief_survey *survey, page *out) {
         p->top++;
     p->tiles = malloc((p->top + 1) * sizeof(map_tile));
     if (!p->tiles) out->status = OUT_OF_MEMORY(out->error);
+    p->attributes = relief_attribute_planes_create(survey, p->top + 1, out);
     relief_survey_regions(survey, add_leaves, p);
 
     uint64_t *leaves = p->leaves.data;
@@ -63,6 +64,7 @@ void relief_pyramid_create(pyramid *p, const relief_survey *survey, page *out) {
 
 void relief_pyramid_destroy(pyramid *p) {
     relief_buffer_free(&p->leaves);
+    relief_attribute_planes_destroy(p->attributes);
     free(p->tiles);
 }
 
@@ -71,14 +73,18 @@ void relief_pyramid_destroy(pyramid *p) {
 static void read_leaf(pyramid *p, int64_t x, int64_t y, map_tile *leaf) {
     p->page->status = relief_tile_read(p->survey, p->column + x * SIDE, p->row + y * SIDE, leaf, p->page->error);
     if (p->page->status != RELIEF_OK) return;
+    p->page->status =
+        relief_attribute_planes_read(p->attributes, p->column + x * SIDE, p->row + y * SIDE, p->page->error);
     cell_counts counts = relief_tile_count(leaf);
     p->cells.known += counts.known;
     p->cells.lethal += counts.lethal;
 }
 
-static void write_tile(page *out, const map_tile *t, const char *name, int children) {
+static void write_tile(const pyramid *p, int level, const char *name, int children) {
+    page *out = p->page;
     relief_page_add_table(out, &(double){children}, 1, sizeof(double), 0);
-    relief_tile_add_to_page(t, NULL, MAP_TILE_CELLS, out);
+    relief_tile_add_to_page(&p->tiles[level], NULL, MAP_TILE_CELLS, out);
+    relief_attribute_planes_add_to_page(p->attributes, level, out);
     relief_page_write_block(out, name);
 }
 
@@ -93,19 +99,22 @@ static const uint64_t *build_tile(pyramid *p, int level, int64_t x, int64_t y, c
         next++;
     } else {
         relief_tile_clear(t);
+        relief_attribute_planes_clear(p->attributes, level);
     }
 
     while (level > 0 && next < end && *next >> 2 * level == code && p->page->status == RELIEF_OK) {
         int quadrant = (int)(*next >> 2 * (level - 1) & 3);
         next = build_tile(p, level - 1, 2 * x + quadrant % 2, 2 * y + quadrant / 2, next);
-        if (p->page->status == RELIEF_OK && level < p->first_level + p->level_count)
+        if (p->page->status == RELIEF_OK && level < p->first_level + p->level_count) {
             relief_tile_merge(t - 1, quadrant, t);
+            relief_attribute_planes_merge(p->attributes, level, quadrant);
+        }
         children |= 1 << quadrant;
     }
     if (p->page->status == RELIEF_OK && level >= p->first_level && level < p->first_level + p->level_count) {
         char name[64];
         snprintf(name, sizeof name, "%d-%lld-%lld", level, (long long)x, (long long)y);
-        write_tile(p->page, t, name, level > p->finest ? children : 0);
+        write_tile(p, level, name, level > p->finest ? children : 0);
     }
     return next;
 }
@@ -126,5 +135,6 @@ void relief_pyramid_write_coarse(pyramid *p) {
 void relief_pyramid_write_fine(pyramid *p) { write_levels(p, p->finest, p->first_level - p->finest); }
 
 json_t *relief_pyramid_describe(const pyramid *p) {
-    return relief_describe_tiles(relief_survey_resolution(p->survey), p->column, p->row, p->finest, p->top);
+    json_t *facts = relief_describe_tiles(relief_survey_resolution(p->survey), p->column, p->row, p->finest, p->top);
+    return relief_attribute_planes_describe(p->attributes, facts);
 }

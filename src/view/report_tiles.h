@@ -4,6 +4,7 @@
 #define RELIEF_VIEW_REPORT_TILES_H
 
 #include "view/map_tile.h"
+#include "view/report_attributes.h"
 
 typedef struct pyramid {
     const relief_survey *survey;
@@ -12,10 +13,11 @@ typedef struct pyramid {
     int64_t row;
     int finest; /* the lowest level that is written */
     int top;
-    buffer leaves;     /* of uint64_t: the leaves' Morton codes, sorted */
-    map_tile *tiles;   /* scratch: one tile for each level */
-    cell_counts cells; /* valid after the coarse levels are written */
-    int first_level;   /* of those that are being written */
+    buffer leaves;                /* of uint64_t: the leaves' Morton codes, sorted */
+    map_tile *tiles;              /* scratch: one tile for each level */
+    attribute_planes *attributes; /* the rest of those tiles */
+    cell_counts cells;            /* valid after the coarse levels are written */
+    int first_level;              /* of those that are being written */
     int level_count;
 } pyramid;
 

@@ -1,4 +1,5 @@
 // The layers that can colour the terrain, their legends, and a cell's tooltip.
+import {attributeLayers, attributeRows} from './map_attributes.js';
 import {
     costText, distanceText, formatFixed, formatShort, LETHAL_COST, MAX_GRADED_COST, positionText,
 } from './numbers.js';
@@ -15,13 +16,14 @@ import {element, key, keys, ramp} from './widgets.js';
  * @property {string[]} [categories] the names of the values 0, 1, 2...
  * @property {number} [contour] metres between contour lines
  * @property {boolean} [marksLethal]
+ * @property {(planes: Record<string, Float32Array>, cell: number) => number} [colourAt] as 0xRRGGBB, without a ramp
  */
 
 const MAX_DEVIATION = 0.03; // metres at the end of the scale; about the noise of a single return
 const HEIGHT_SOURCES = ['measured', 'filled', 'assumed']; // the values of the filled layer
 
 /** @param {MapFacts} about @param {Palette} palette @returns {Layer[]} */
-export function mapLayers({limits, reasons}, palette) {
+export function mapLayers({limits, reasons, pyramid}, palette) {
     /** @type {(plane: string, top: number, unit: string, scale?: number) => Omit<Layer, 'name' | 'meaning'>} */
     const continuous = (plane, top, unit, scale = 1) => ({
         plane, colours: palette.grades, range: [0, top],
@@ -64,6 +66,7 @@ export function mapLayers({limits, reasons}, palette) {
         {name: 'Filled',
             meaning: 'Whether the elevation was measured, comes from the cells around, or is assumed under the robot.',
             ...categorical('filled', HEIGHT_SOURCES)},
+        ...attributeLayers(pyramid, palette),
     ];
 }
 
@@ -105,6 +108,7 @@ export function describeCell({pyramid, reasons}, tile, cell, heightOffset) {
     } else if (Number.isFinite(value.bound)) {
         rows.push(['Elevation', `at most ${formatFixed(value.bound + heightOffset, 2, 'm')}`]);
     }
+    rows.push(...attributeRows(pyramid, value));
     const reason = reasons[value.reason];
     if (!reason) return {title: 'Unknown', remark: 'the cell has not been seen', rows};
     rows.push(['Inflated cost', costText(value.inflated)]);

@@ -1,5 +1,6 @@
 // The 3D view with its part of the panel. The report of a map and the live view both begin with this.
 import {watchGestures} from './gestures.js';
+import {drapePlane} from './map_attributes.js';
 import {layerLegend, mapLayers} from './map_layers.js';
 import {MapView} from './map_view.js';
 import {formatShort} from './numbers.js';
@@ -50,7 +51,8 @@ export function showMap(about, palette, pyramid, route) {
         const parts = layerLegend(layer, palette, routeKeys, view.heightOffset);
         legend.replaceChildren(element('h2', {}, layer.name), ...parts);
     };
-    const view = new MapView(about, palette, pyramid, layers[0], route || [], showLegend);
+    const first = layers.find(({plane}) => plane === drapePlane(about.pyramid)) || layers[0];
+    const view = new MapView(about, palette, pyramid, first, route || [], showLegend);
     for (const layer of layers) {
         const onchange = () => {
             view.layer = layer;

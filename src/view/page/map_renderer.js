@@ -23,7 +23,7 @@ function cellTexels({tile: {planes}, gradients}, layer) {
         let seen = isLethal ? 1 : planes.seen[i];
         if (Number.isNaN(value)) seen = NO_VALUE;
         if (isLethal && layer.marksLethal) seen = PAINT_LETHAL;
-        texels[4 * i] = Math.min(value, MAX_TEXEL_VALUE) || 0;
+        texels[4 * i] = layer.colourAt ? layer.colourAt(planes, i) : Math.min(value, MAX_TEXEL_VALUE) || 0;
         texels[4 * i + 1] = seen;
         texels[4 * i + 2] = gradients[2 * i];
         texels[4 * i + 3] = gradients[2 * i + 1];
@@ -131,6 +131,7 @@ export class Renderer {
         gl.useProgram(this.program);
         gl.uniform1f(this.uniform('fading'), fading);
         gl.uniform2fv(this.uniform('range'), layer.range);
+        gl.uniform1i(this.uniform('holdsColours'), layer.colourAt ? 1 : 0);
         gl.uniform1f(this.uniform('contour'), layer.contour || 0);
         this.render(patches, camera, layer, null);
     }

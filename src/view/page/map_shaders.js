@@ -38,6 +38,7 @@ precision highp int;
 uniform highp sampler2D cells; // value, share seen, gradient
 uniform sampler2D colours;
 uniform vec2 range;
+uniform bool holdsColours;     // A cell's value is its colour, as 0xRRGGBB.
 uniform vec3 lethal;
 uniform vec3 unknown;
 uniform float contour;         // metres between the lines; 0 for none
@@ -57,6 +58,7 @@ void main() {
     float stops = float(textureSize(colours, 0).x);
     float share = clamp((texel.x - range.x) / (range.y - range.x), 0.0, 1.0);
     vec3 colour = texture(colours, vec2((share * (stops - 1.0) + 0.5) / stops, 0.5)).rgb;
+    if (holdsColours) colour = vec3(ivec3(texel.x) >> ivec3(16, 8, 0) & 255) / 255.0;
     // A cell that was only partly seen fades towards the colour of unknown ground.
     colour = mix(unknown, colour, texel.y == float(${NO_VALUE}) ? 0.0 : 0.3 + 0.7 * min(texel.y, 1.0));
 

@@ -26,6 +26,17 @@ interface PyramidFacts {
     resolution: number;
     origin: number[];
     planes: string[];
+    attributes?: AttributeFacts[]; // their planes come last
+}
+
+// src/view/report_attributes.c
+interface AttributeFacts {
+    name: string;
+    type: 'number' | 'colour' | 'class' | 'confidence';
+    planes: string[]; // one, or red, green and blue
+    step: number; // what 1 in its plane stands for
+    range: number[];
+    classes: {id: number, name: string, cost: number, share: number, colour: Colour}[]; // the commonest
 }
 
 // src/view/map_facts.c
