@@ -58,9 +58,13 @@ static bool read_unicast_address(const ddsi_locator_t *locator, udp_address *add
 
 static ssize_t send_through_queues(ddsi_tran_conn_t connection, const ddsi_locator_t *to, size_t count,
                                    const ddsrt_iovec_t *parts, uint32_t flags) {
+    pthread_mutex_lock(&shared.lock);
+    send_queues *queues = shared.queues;
+    ddsi_tran_write_fn_t send_directly = shared.send_directly;
+    pthread_mutex_unlock(&shared.lock);
     udp_address address;
-    if (!read_unicast_address(to, &address) || !relief_send_queues_send(shared.queues, &address, parts, count))
-        return shared.send_directly(connection, to, count, parts, flags);
+    if (!read_unicast_address(to, &address) || !relief_send_queues_send(queues, &address, parts, count))
+        return send_directly(connection, to, count, parts, flags);
     size_t size = 0;
     for (size_t i = 0; i < count; i++)
         size += parts[i].iov_len;
