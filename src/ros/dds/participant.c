@@ -1,5 +1,6 @@
 /* The node has two DDS participants, each with sockets of its own. One sends the large topics, from background threads.
- * So a map that crawls over a weak radio link cannot delay a command. send_queues.h keeps it from delaying other maps. */
+ * So a map that crawls over a weak radio link cannot delay a command. send_queues.h keeps it from delaying other maps.
+ */
 #include "ros/dds/participant.h"
 
 #include <stdio.h>
