@@ -26,6 +26,8 @@ typedef struct relief_robot {
     float base_height;                      /* metres from the ground up to the base's origin. Default NaN: not given */
     int body_count;                         /* default 0 */
     relief_box body[RELIEF_MAX_BODY_BOXES]; /* returns inside these are the robot itself */
+    float max_grass;     /* metres of soft growth that it may push through. Default 0: growth is an obstacle */
+    float max_stair_deg; /* it climbs regular flights up to this steep, with risers under max_step. Default 0: none */
 } relief_robot;
 
 typedef enum relief_corrections {
@@ -246,6 +248,8 @@ typedef enum relief_layer {
     RELIEF_LAYER_REASON,
     RELIEF_LAYER_COST,
     RELIEF_LAYER_INFLATED_COST,
+    RELIEF_LAYER_GROWTH_HEIGHT,
+    RELIEF_LAYER_GROWTH_DENSITY,
     RELIEF_LAYER_COUNT
 } relief_layer;
 
@@ -273,6 +277,8 @@ typedef enum relief_reason {
     RELIEF_REASON_OVERHANG,
     RELIEF_REASON_DROP,
     RELIEF_REASON_CLASS,
+    RELIEF_REASON_GROWTH,
+    RELIEF_REASON_STAIRS,
     RELIEF_REASON_COUNT,
     RELIEF_REASON_UNKNOWN = 255
 } relief_reason;

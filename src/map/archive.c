@@ -78,6 +78,7 @@ static void exchange_tiles(const map_data *d, relief_archive *a, int version) {
     SERIALISE_EACH(a, "tile.highest", tiles, count, highest);
     SERIALISE_EACH(a, "tile.deepest", tiles, count, deepest);
     if (version > 1) SERIALISE_EACH(a, "tile.inherited", tiles, count, inherited);
+    if (version > 1) SERIALISE_EACH(a, "tile.cover", tiles, count, cover);
 }
 
 /* Kernels index by these masks, and divide by these counts. */
@@ -247,9 +248,12 @@ static bool exchange_limits(const relief_map *map, relief_archive *a, int versio
         SERIALISE(a, "limits.max_step", saved.max_step);
         SERIALISE(a, "limits.max_slope_deg", saved.max_slope_deg);
         SERIALISE(a, "limits.max_roughness", saved.max_roughness);
+        SERIALISE(a, "limits.max_grass", saved.max_grass);
+        SERIALISE(a, "limits.max_stair_deg", saved.max_stair_deg);
     }
     return saved.height != robot->height || saved.max_step != robot->max_step ||
-           saved.max_slope_deg != robot->max_slope_deg || saved.max_roughness != robot->max_roughness;
+           saved.max_slope_deg != robot->max_slope_deg || saved.max_roughness != robot->max_roughness ||
+ saved.max_grass != robot->max_grass || saved.max_stair_deg != robot->max_stair_deg;
 }
 
 static void exchange_window(relief_map *map, relief_archive *a, int version, const relief_robot *saved_robot) {

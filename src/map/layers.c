@@ -31,6 +31,8 @@ relief_label relief_reason_label(relief_reason reason) {
         {"overhang", "something hangs lower than the robot's height"},
         {"drop", "rays have passed too far under the ground nearby"},
         {"class", "the rig gives the cell's class this cost"},
+        {"growth", "grass or other soft growth stands in the cell"},
+        {"stairs", "the cell lies on a regular flight of stairs"},
     };
     return (unsigned)reason < RELIEF_REASON_COUNT ? labels[reason]
                                                   : (relief_label){"unknown", "the cell has not been seen"};

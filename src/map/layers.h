@@ -69,6 +69,12 @@ enum {
     STORED(MISFIT, "misfit", NUMBER_LAYER, 2)             /* How much the frames disagreed: see ground/kalman.h. */    \
     STORED(FLOOR, "floor", HEIGHT_LAYER, 2)               /* Roughly where the ground is, under solid voxels. */       \
     STORED(ASSUMED, "assumed", HEIGHT_LAYER, 2)           /* Unseen ground that the robot has stood on. */             \
+    STORED(SOIL, "soil", HEIGHT_LAYER, 2)                 /* The lowest that a ray has got into growth. */             \
+    STORED(GROWTH_RAYS, "growth_rays", WORD_LAYER, 2)     /* See growth/rays.h. */                                     \
+    SHOWN(GROWTH, "growth_height", NUMBER_LAYER, 2, RELIEF_LAYER_GROWTH_HEIGHT, "m",                                   \
+          "of soft growth over the elevation, which is then the soil's; 0 where rays have shown none")                 \
+    DERIVED(density_value, "growth_density", BYTE_LAYER, 2, RELIEF_LAYER_GROWTH_DENSITY, "percent",                    \
+            "the share of the rays that one cell of that growth stops")                                                \
     DERIVED(clearance_value, "clearance", NUMBER_LAYER, 1, RELIEF_LAYER_CLEARANCE, "m",                                \
             "from the elevation up to what hangs over it; infinite under open sky")                                    \
     DERIVED(upper_bound_value, "upper_bound", HEIGHT_LAYER, 1, RELIEF_LAYER_UPPER_BOUND, "m",                          \

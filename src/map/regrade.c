@@ -18,6 +18,7 @@ enum {
     SLOPES_Y,
     STEPS,
     ROUGHNESSES,
+    GROWTHS,
     PLANES
 };
 
@@ -25,7 +26,7 @@ static const int layer_of_plane[PLANES] = {
     [TOPS] = RELIEF_LAYER_ELEVATION,       [GROUNDS] = SURVEYED_GROUND,      [SURFACES] = SURVEYED_FOOTING,
     [FLOORS] = SURVEYED_FOOTING,           [CEILINGS] = SURVEYED_CEILING,    [BOUNDS] = RELIEF_LAYER_UPPER_BOUND,
     [SLOPES_X] = SURVEYED_GRADIENT_X,      [SLOPES_Y] = SURVEYED_GRADIENT_Y, [STEPS] = RELIEF_LAYER_STEP,
-    [ROUGHNESSES] = RELIEF_LAYER_ROUGHNESS};
+    [ROUGHNESSES] = RELIEF_LAYER_ROUGHNESS, [GROWTHS] = RELIEF_LAYER_GROWTH_HEIGHT};
 
 /* A square of tiles, with a border as wide as the grader reaches. */
 typedef struct work_area {
@@ -86,6 +87,7 @@ static terrain_grid grid_of(const map_model *model, const work_area *area) {
                           .limits = model->limits,
                           .ground = area->planes[GROUNDS],
                           .top = area->planes[TOPS],
+                          .growth = area->planes[GROWTHS],
                           .ceiling = area->planes[CEILINGS],
                           .floor = area->planes[FLOORS],
                           .bound = area->planes[BOUNDS],
@@ -104,6 +106,7 @@ static terrain_grid grid_of(const map_model *model, const work_area *area) {
 static uint32_t regrade_cell(const terrain_grid *grid, int cell, uint8_t old_cost) {
     grid->tread_x[cell] = old_cost < RELIEF_COST_LETHAL ? INFINITY : 0;
     terrain_grade(grid, cell);
+    terrain_grade_stairs(grid, cell);
     if (grid->bound[cell] > 0) terrain_mark_drop(grid, cell);
     uint32_t grade = grid->grade[cell];
     return old_cost == RELIEF_COST_UNKNOWN && (uint8_t)grade != RELIEF_COST_LETHAL ? 0 : grade;
@@ -162,6 +165,7 @@ relief_status relief_regrade_window(const map_data *d, relief_error *error) {
     for (int y = 0; y < d->model.side; y++) {
         for (int x = 0; x < d->model.side; x++) {
             grade_cell(d, x, y);
+            grade_stairs(d, x, y);
             mark_drop(d, x, y);
         }
     }

@@ -123,6 +123,7 @@ typedef struct tile_update {
     uint32_t changes;       /* CHANGED, or 0. */
     float gap;              /* How far its ground lies above that of an earlier visit. */
     bool swept, derive, has_gap;
+    uint8_t cover; /* The most growth in and around it, if rays are weighed here. Otherwise BARE. */
 } tile_update;
 
 /* Where a spoke expects the ground at some distance from the sensor. All are raw heights. */
@@ -202,7 +203,7 @@ typedef struct map_scratch {
     body_scratch *body;
     uint32_t *body_parents; /* For each bin of the body. kernels/body/segments.h describes them. */
 
-    /* These are indexed like the layers. */
+    /* These are indexed like the layers. After fusing, kernels/growth/trace.h borrows the last two. */
     uint32_t *sample_lists; /* The first of each cell's samples. */
     float *measured_height; /* The mean of a cell's samples, or the lowest if they spread too far. */
     float *measured_spread; /* How far they stray from their mean. */

@@ -66,7 +66,7 @@
           WRITES(MEASURED_HEIGHT, MEASURED_SPREAD, MEASURED_COUNT))                                                    \
     STAGE(over_tiles, ALIGN, compare_tile, tiles_in_view,                                                              \
           READS(WEIGHT, SURFACE, VARIANCE, STEP, TILES, TILE_UPDATES, MEASURED_HEIGHT, MEASURED_SPREAD,                \
-                MEASURED_COUNT),                                                                                       \
+                MEASURED_COUNT, GROWTH),                                                                               \
           WRITES(RESIDUALS, STATISTICS))                                                                               \
     STAGE(over_items, ALIGN, fit_first_plane, residual_spans,                                                          \
           READS(RESIDUALS), WRITES(STATISTICS))                                                                        \
@@ -80,7 +80,7 @@
           READS(GLOBAL_STATE), WRITES(EVERY_LAYER, TILES, VOXEL_COLUMNS, TILE_UPDATES))                                \
                                                                                                                        \
     STAGE(over_tiles, FUSE, count_disagreement, tiles_in_view,                                                         \
-          READS(GROUND, WEIGHT, TILES, TILE_UPDATES, MEASURED_HEIGHT, MEASURED_SPREAD, MEASURED_COUNT),                \
+          READS(GROUND, WEIGHT, TILES, TILE_UPDATES, MEASURED_HEIGHT, MEASURED_SPREAD, MEASURED_COUNT, GROWTH),        \
           WRITES(STATISTICS))                                                                                          \
     ONCE(FUSE, learn_noise,                                                                                            \
          READS(STATISTICS), WRITES(GLOBAL_STATE, PLACEMENT))                                                           \
@@ -125,6 +125,19 @@
     STAGE(over_cells, CLEAR, look_through_ground, cells_in_doubt,                                                      \
           READS(SURFACE, EXPECTED, TREAD_X, TREAD_Y, GLOBAL_STATE, TILES, RANGE_IMAGE, STATISTICS),                    \
           WRITES(GROUND_FILTER, BOUND, TILE_UPDATES, MEASURED_COUNT))                                                  \
+    STAGE(over_tiles, CLEAR, find_overgrown_tile, tiles_in_view,                                                       \
+          READS(TILES), WRITES(TILE_UPDATES, MEASURED_SPREAD))                                                         \
+    STAGE(over_cells, CLEAR, trace_rays, cells_to_trace,                                                               \
+          READS(GROUND, TOP, FLOOR, SOIL, TREAD_X, TREAD_Y, TILE_UPDATES, SAMPLES, SAMPLE_LISTS),                      \
+          WRITES(MEASURED_SPREAD, MEASURED_COUNT))                                                                     \
+    STAGE(over_cells, CLEAR, weigh_rays, overgrown_cells,                                                              \
+          READS(TOP, TREAD_X, TREAD_Y, VOXEL_COLUMNS, TILE_UPDATES, SAMPLES, SAMPLE_LISTS),                            \
+          WRITES(SOIL, GROWTH_RAYS, MEASURED_SPREAD, MEASURED_COUNT))                                                  \
+    STAGE(over_cells, CLEAR, judge_growth, overgrown_cells,                                                            \
+          READS(TOP, FLOOR, ROUGHNESS, SOIL, GROWTH_RAYS),                                                             \
+          WRITES(GROUND_FILTER, BOUND, GROWTH, TILES, VOXEL_COLUMNS, TILE_UPDATES))                                    \
+    STAGE(over_cells, CLEAR, set_growth_apart, overgrown_cells,                                                        \
+          READS(GROUND, SURFACE, GROWTH, TILES, VOXEL_COLUMNS), WRITES(TOP, CEILING, FLOOR, TILE_UPDATES))             \
     STAGE(over_items, CLEAR, clear_ray_table, ray_spans,                                                               \
           READS(), WRITES(RAY_SLOPES))                                                                                 \
     ONCE(CLEAR, learn_clutter,                                                                                         \
@@ -132,7 +145,8 @@
                                                                                                                        \
     STAGE(over_tiles, DERIVE, join_tile, tiles_if_remembered,                                                          \
           READS(SURFACE, GLOBAL_STATE),                                                                                \
-          WRITES(GROUND, WEIGHT, BOUND, TOP, CEILING, FLOOR, TILES, VOXEL_COLUMNS, PATCHES, TILE_UPDATES))             \
+          WRITES(GROUND, WEIGHT, BOUND, TOP, CEILING, FLOOR, SOIL, GROWTH_RAYS, TILES, VOXEL_COLUMNS, PATCHES,         \
+                 TILE_UPDATES))                                                                                        \
     ONCE(DERIVE, close_loop,                                                                                           \
          READS(TILE_UPDATES), WRITES(GLOBAL_STATE))                                                                    \
     STAGE(over_tiles, DERIVE, spread_change, active_tiles,                                                             \
@@ -145,18 +159,20 @@
     STAGE(over_areas, DERIVE, fit_slope, is_near_change,                                                               \
           READS(SURFACE, ROW_COUNTS, ROW_HEIGHTS, ROW_MOMENTS, TILE_UPDATES), WRITES(SLOPE_X, SLOPE_Y, EXPECTED))      \
     STAGE(over_areas, DERIVE, measure_step, is_near_change,                                                            \
-          READS(WEIGHT, RIVAL, RIVAL_WEIGHT, TOP, SURFACE, SLOPE_X, SLOPE_Y, TILE_UPDATES),                            \
+          READS(WEIGHT, RIVAL, RIVAL_WEIGHT, TOP, GROWTH, SURFACE, SLOPE_X, SLOPE_Y, TILE_UPDATES),                    \
           WRITES(TREAD_X, TREAD_Y, STEP, ROUGHNESS))                                                                   \
     STAGE(over_areas, DERIVE, grade_cell, is_near_change,                                                              \
           READS(GROUND, BOUND, TOP, CEILING, FLOOR, SURFACE, VARIANCE, SLOPE_X, SLOPE_Y, TREAD_X, TREAD_Y, STEP,       \
-                ROUGHNESS, TILE_UPDATES),                                                                              \
+                ROUGHNESS, GROWTH, TILE_UPDATES),                                                                      \
           WRITES(GRADE))                                                                                               \
+    STAGE(over_cells, DERIVE, grade_stairs, cells_if_climbing,                                                         \
+          READS(TOP, BOUND, SURFACE, GROWTH, SLOPE_X, SLOPE_Y, TREAD_X, TREAD_Y, TILE_UPDATES), WRITES(GRADE))         \
     STAGE(over_tiles, DERIVE, find_extremes, active_tiles,                                                             \
           READS(BOUND, SURFACE, TILE_UPDATES), WRITES(TILES))                                                          \
     STAGE(over_areas, DERIVE, mark_drop, may_hold_drop,                                                                \
           READS(BOUND, TOP, SURFACE, STEP, TILES, TILE_UPDATES), WRITES(GRADE))                                        \
     STAGE(over_tiles, DERIVE, finish_tile, active_tiles,                                                               \
-          READS(GROUND, GLOBAL_STATE), WRITES(GRADE, TILES, PATCHES, TILE_UPDATES))
+          READS(GROUND, TOP, FLOOR, ROUGHNESS, GROWTH, GLOBAL_STATE), WRITES(GRADE, TILES, PATCHES, TILE_UPDATES))
 /* clang-format on */
 
 #define EVERY_STAGE(STAGE, ONCE) PLACING(STAGE, ONCE) REDUCING_DEPTH(STAGE) REDUCING_CLOUD(STAGE) MAPPING(STAGE, ONCE)

@@ -28,6 +28,9 @@ typedef struct voxel_column {
     voxel_record voxels[COLUMN_VOXELS];
 } voxel_column;
 
+/* What a tile's cells look like to kernels/growth/overgrown.h. */
+enum { BARE, SHAGGY, GROWN };
+
 /* A square of TILE x TILE cells. */
 typedef struct tile {
     uint64_t columns;       /* A bit for each cell that has occupied voxels. */
@@ -37,6 +40,7 @@ typedef struct tile {
     int ground_cells;       /* How many cells have ground. */
     uint32_t stale_layers;  /* A bit for each public layer that has changed since it was exported. */
     bool used;
+    uint8_t cover; /* BARE, SHAGGY or GROWN. */
 } tile;
 
 typedef struct window {

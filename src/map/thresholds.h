@@ -326,6 +326,40 @@
 /* Fall over run. A steeper ray meets the ground within range, so its silence is a fault and not open air. */
 #define MAX_SILENT_DESCENT 0.15f
 
+/* ---- Growth ---- */
+
+/* Metres. Few robots see down into taller growth, and what is taller stays a thing. */
+#define MAX_GROWTH_HEIGHT 1.5f
+
+/* Metres over the soil. Rays must pass lower than this to rule out a stump, as it is about the lowest obstacle. */
+#define STEM_HEIGHT 0.25f
+
+/* Log-likelihoods, for a hit and for a metre of passing. Over 10 cm, growth stops about 20% of the rays. With something
+ * solid across half of the cell that is 60%, so a hit is three times as likely and a pass half as likely. */
+#define HIT_EVIDENCE 1.1f
+#define PASS_EVIDENCE 6.9f
+
+/* A log-likelihood. With this much, growth alone is seven times as likely as something solid. */
+#define SOFT_EVIDENCE 2.0f
+
+/* A log-likelihood. Growth alone gets this far the other way in one cell of fifty, and soon comes back. */
+#define SOLID_EVIDENCE 4.0f
+
+/* A log-likelihood. Seven hits in a row undo it, and growth alone does that once in a thousand times. */
+#define MAX_GROWTH_EVIDENCE 9.0f
+
+/* Cells. Growth that a ray crosses for longer is too thin to matter. */
+#define MAX_TRACED_CELLS 32
+
+/* Cells. A ray that has been over the tips for this long has left the growth. */
+#define MAX_GROWTH_GAP 3
+
+/* Metres. Soil lies this near a plane. The depths at which rays die out in growth scatter by several times as much. */
+#define SOIL_SCATTER 0.03f
+
+/* Pairs of cells, of twelve, that must find the soil at one height. Rays that die out seldom agree on more than three. */
+#define MIN_SOIL_PAIRS 5
+
 /* ---- Grading. The grader's own thresholds are in terrain/thresholds.h. ---- */
 
 /* A share of the ground's weight. A second height with this much support is the other side of a step, and not noise. */

@@ -195,6 +195,8 @@ void relief_version_1_complete_patch(patch *p) {
             p->floats[patch_slot(layer)][place] = normal_z > 0 ? -patch_float(p, layer, place) / normal_z : NAN;
         p->floats[patch_slot(SURVEYED_FOOTING)][place] = had_standing_thing(p, place) ? ground : elevation;
         p->floats[patch_slot(SURVEYED_CEILING)][place] = isfinite(elevation + clearance) ? elevation + clearance : NAN;
+        p->floats[patch_slot(RELIEF_LAYER_GROWTH_HEIGHT)][place] = isnan(elevation) ? NAN : 0;
+        p->bytes[patch_slot(RELIEF_LAYER_GROWTH_DENSITY)][place] = isnan(elevation) ? UNKNOWN_BYTE : 0;
         p->bytes[patch_slot(SURVEYED_INHERITED)][place] = patch_byte(p, RELIEF_LAYER_COST, place) == RELIEF_COST_LETHAL;
     }
 }

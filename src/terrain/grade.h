@@ -2,6 +2,7 @@
 #ifndef RELIEF_TERRAIN_GRADE_H
 #define RELIEF_TERRAIN_GRADE_H
 
+#include <float.h>
 #include <relief/map.h>
 
 #include "base/cost.h"
@@ -41,6 +42,7 @@ typedef struct terrain_measures {
     float step;      /* Metres. */
     float roughness; /* Metres. */
     float obstacle;  /* Metres that a thing in the cell stands over the ground, or 0. */
+    float growth; /* Metres of soft growth. */
     float headroom;  /* Metres. It is infinite under open sky. */
 } terrain_measures;
 
@@ -50,14 +52,19 @@ PORTABLE uint32_t terrain_judge(const terrain_limits *limits, terrain_measures m
     float slope = measures.gradient2 * (1 / squared(limits->gradient));
     float step = squared(measures.step * (1 / (STEP_MARGIN * limits->step)));
     float roughness = squared(measures.roughness * (1 / limits->roughness));
-    float worst = max_float(max_float(slope, step), roughness);
-    float ease = squared(1 - min_float(step, 1)) * (1 - min_float(slope, 1)) * (1 - min_float(roughness, 1));
+    /* Growth that the robot may not push through is a step like any other. */
+    float as_step = squared(measures.growth * (1 / (STEP_MARGIN * limits->step)));
+    float as_grass = TALLEST_GRASS_LOAD * squared(measures.growth * (1 / max_float(limits->grass, FLT_MIN)));
+    float growth = blend(measures.growth <= limits->grass, min_float(as_grass, as_step), as_step);
+    float worst = max_float(max_float(slope, max_float(step, growth)), roughness);
+    float ease = squared(1 - min_float(max_float(step, growth), 1)) * (1 - min_float(slope, 1)) * (1 - min_float(roughness, 1));
     bool obstacle = measures.obstacle >= STEP_MARGIN * limits->step;
     bool overhang = measures.headroom < limits->height;
 
     /* A later reason outranks an earlier one. */
     uint32_t reason = blend_bits(worst == slope, RELIEF_REASON_SLOPE, RELIEF_REASON_ROUGHNESS);
     reason = blend_bits(worst == step, RELIEF_REASON_STEP, reason);
+    reason = blend_bits(worst == growth, RELIEF_REASON_GROWTH, reason);
     reason = blend_bits(worst < OPEN_GROUND_LOAD, RELIEF_REASON_OPEN, reason);
     reason = blend_bits(overhang, RELIEF_REASON_OVERHANG, reason);
     reason = blend_bits(obstacle, RELIEF_REASON_OBSTACLE, reason);
@@ -79,6 +86,7 @@ PORTABLE void terrain_grade(const terrain_grid *grid, int cell) {
     measures.step = grid->step[cell];
     measures.roughness = grid->roughness[cell];
     measures.obstacle = blend(top > 0, top - terrain_footing(surface, floor), 0);
+    measures.growth = grid->growth[cell];
     measures.headroom = blend(ceiling > 0, ceiling - blend(elevation > 0, elevation, floor), INFINITY);
 
     bool is_filled = (elevation > 0) & (grid->ground[cell] == 0) & (top == 0);

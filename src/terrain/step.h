@@ -73,6 +73,8 @@ PORTABLE void terrain_measure_step(const terrain_grid *grid, int cell, tread_rul
         sum_of_squares += residual * residual;
         count += surface[to] > 0;
     }
+    /* The growth's height already takes in what stands around it. */
+    top = blend(grid->growth[cell] > 0, 0, top);
     float per_cell = 1 / (float)count;
     grid->step[cell] = own > 0 ? max_float(max_float(highest, top - own) - lowest, inner_step) : 0;
     grid->roughness[cell] = own > 0 ? sqrtf(max_float(sum_of_squares * per_cell - squared(sum * per_cell), 0)) : 0;

@@ -1,8 +1,8 @@
 /* The grader's view of a grid: heights and a robot's limits go in; slope, step, roughness and cost come out.
  *
  * Each kernel works on one cell and does not branch, so loops over it vectorise. They compile as C and as CUDA.
- * Run them in this order, each over all cells before the next: smooth.h (optional), slope.h, step.h, grade.h, drop.h.
- * grader.h does that on a CPU. */
+ * Run them in this order, each over all cells before the next: smooth.h (optional), slope.h, step.h, grade.h,
+ * stairs.h (optional; it alone branches), drop.h. grader.h does that on a CPU. */
 #ifndef RELIEF_TERRAIN_TERRAIN_H
 #define RELIEF_TERRAIN_TERRAIN_H
 
@@ -14,6 +14,8 @@ typedef struct terrain_limits {
     float step;      /* Metres. */
     float gradient;  /* Rise over run. */
     float roughness; /* Metres. */
+    float grass; /* Metres of soft growth that it pushes through. */
+    float stair_gradient; /* Rise over run of the steepest flight that it climbs, or 0. */
 } terrain_limits;
 
 /* A cell's grade is `cost | reason << GRADE_REASON_SHIFT | flags`. Cost and reason hold only with GRADE_KNOWN. */
@@ -39,6 +41,7 @@ typedef struct terrain_grid {
     const float *ground;  /* The ground, where it was measured. */
     const float *weight;  /* The inverse of its variance. Only smoothing reads it. */
     const float *top;     /* The top of what stands on it. */
+    const float *growth; /* Metres of soft growth over the ground. */
     const float *ceiling; /* The lowest thing that hangs over it. */
     const float *floor;   /* Roughly where the ground lies under those two, if there is no surface. */
     const float *bound;   /* A height that the ground is known to lie under, where it was not measured. */

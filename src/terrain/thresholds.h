@@ -56,6 +56,9 @@
 /* The square of a share of a limit. Under a fifth of every limit, the robot is hardly slowed and the cell is open. */
 #define OPEN_GROUND_LOAD 0.04f
 
+/* The load of the tallest growth that the robot may push through. It costs half of the scale, so bare ground wins. */
+#define TALLEST_GRASS_LOAD 0.3f
+
 /* A share of the step limit. A bound is padded for noise, and the ground lies some way under even the lowest ray. */
 #define DROP_STEP_SHARE 0.8f
 
@@ -64,5 +67,25 @@
 
 /* Rings of taps, at 1, 2, 4 and 8 taps' distance. They reach the rim across the shadow that it casts. */
 #define DROP_RINGS 4
+
+/* ---- Stairs ---- */
+
+/* Metres between two cells of one tread. A slope of 12 degrees rises by more in a cell of 10 cm, along x or y. */
+#define TREAD_EVENNESS 0.015f
+
+/* Centimetres. A lower riser is lost in the noise, and makes no flight too steep to drive. */
+#define MIN_RISER 6
+
+/* Centimetres by which a tread may miss its height in a regular flight. Building codes allow about half of that. */
+#define RISER_TOLERANCE 2
+
+/* Taps on each side of a cell. They reach two treads up or down. */
+#define STAIR_REACH 6
+
+/* Taps. A tread with fewer level ones near by is too small for a foot. */
+#define MIN_TREAD_TAPS 6
+
+/* The load of a flight at the robot's limits. It costs half of the scale, so a ramp wins. */
+#define STEEPEST_STAIR_LOAD 0.5f
 
 #endif

@@ -29,13 +29,15 @@ static terrain_limits limits_for(const relief_terrain_limits *given, double cell
     double allowed_bend = isnan(given->max_step) ? gradient * cell_size / STEP_MARGIN : 0;
     return (terrain_limits){.step = (float)max_double(limits.max_step, allowed_bend),
                             .gradient = (float)gradient,
+                            .stair_gradient = (float)tan(limits.max_stair_deg * DEGREE),
                             .roughness = isnan(given->max_roughness) ? INFINITY : (float)given->max_roughness};
 }
 
-/* A model has no things, ceilings or bounds, so one array of zeros stands for them all. */
+/* A model has no things, growth, ceilings or bounds, so one array of zeros stands for them all. */
 static void assign_arrays(terrain_grid *grid, float *memory) {
     size_t cells = (size_t)grid->stride * grid->stride;
     grid->top = memory;
+    grid->growth = memory;
     grid->ceiling = memory;
     grid->floor = memory;
     grid->bound = memory;

@@ -37,7 +37,7 @@ typedef struct map_loader {
 } map_loader;
 
 relief_terrain_options relief_terrain_default_options(void) {
-    return (relief_terrain_options){.robot = {NAN, NAN, NAN, NAN}};
+    return (relief_terrain_options){.robot = {NAN, NAN, NAN, NAN, NAN, NAN}};
 }
 
 #define CONFIG relief_terrain_options
@@ -46,6 +46,9 @@ static const relief_setting settings[] = {
     NUMBER(robot.max_step, DOUBLE, 0.02, 2, "m", "a step this high is lethal"),
     NUMBER(robot.max_roughness, DOUBLE, 0.005, 2, "m", "this much scatter about the local plane is lethal"),
     NUMBER(robot.height, DOUBLE, 0.1, 10, "m", "whatever hangs lower than this is lethal"),
+    NUMBER(robot.max_grass, DOUBLE, 0, 1.5, "m", "soft growth up to this height is drivable"),
+    NUMBER(robot.max_stair_deg, DOUBLE, 0, 60, "degrees",
+           "regular stairs up to this steep are drivable, if their risers are under max_step"),
     CHOICE(elevation_alone, RELIEF_ALLOWED,
            "using an elevation.tif of Relief's without its folder, and so without its overhangs",
            NAMES("forbidden", "allowed")),

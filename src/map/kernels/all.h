@@ -15,6 +15,8 @@
 #include "map/kernels/ground/fuse.h"
 #include "map/kernels/ground/learn_noise.h"
 #include "map/kernels/ground/smooth.h"
+#include "map/kernels/growth/judge.h"
+#include "map/kernels/growth/weigh.h"
 #include "map/kernels/occupancy/evidence.h"
 #include "map/kernels/output/readout.h"
 #include "map/kernels/reduce/cloud.h"

@@ -4,6 +4,7 @@
 
 #include "map/kernels/atomics.h"
 #include "map/kernels/ground/prior.h"
+#include "map/kernels/growth/overgrown.h"
 #include "map/kernels/revisit/inherit.h"
 
 KERNEL bool begins_phase(const map_data *d, phase current) {
@@ -45,6 +46,7 @@ KERNEL void finish_tile(const map_data *d, int tile_x, int tile_y) {
     if (update->derive) {
         tile *t = tile_at(d, tile_x, tile_y);
         if (update->changes) measure_level(d, t, tile_x, tile_y);
+        measure_cover(d, t, tile_x, tile_y);
         keep_inherited_cells(d, tile_x, tile_y);
         t->used = true;
         t->stale_layers = UINT32_MAX;

@@ -6,6 +6,7 @@
 #include "terrain/drop.h"
 #include "terrain/grade.h"
 #include "terrain/slope.h"
+#include "terrain/stairs.h"
 #include "terrain/step.h"
 
 /* The kernels are inlined, so only the fields that they use are ever worked out. */
@@ -19,6 +20,7 @@ PORTABLE terrain_grid terrain_of(const map_data *d) {
     grid.ground = layer_of(d, GROUND);
     grid.weight = layer_of(d, WEIGHT);
     grid.top = layer_of(d, TOP);
+    grid.growth = layer_of(d, GROWTH);
     grid.ceiling = layer_of(d, CEILING);
     grid.floor = layer_of(d, FLOOR);
     grid.bound = layer_of(d, BOUND);
@@ -60,6 +62,15 @@ KERNEL void measure_step(const map_data *d, int x, int y) {
 KERNEL void grade_cell(const map_data *d, int x, int y) {
     terrain_grid grid = terrain_of(d);
     terrain_grade(&grid, cell_index(d, x, y));
+}
+
+KERNEL uint64_t cells_if_climbing(const map_data *d, int tile_x, int tile_y) {
+    return d->model.limits.stair_gradient > 0 && update_at(d, tile_x, tile_y)->derive ? UINT64_MAX : 0;
+}
+
+KERNEL void grade_stairs(const map_data *d, int x, int y) {
+    terrain_grid grid = terrain_of(d);
+    terrain_grade_stairs(&grid, cell_index(d, x, y));
 }
 
 /* Finds the tile's highest surface and its lowest bound. Positive floats sort like their bits. Negating the bits turns

@@ -4,6 +4,7 @@
 #include "terrain/grade.h"
 #include "terrain/slope.h"
 #include "terrain/smooth.h"
+#include "terrain/stairs.h"
 #include "terrain/step.h"
 
 typedef void cell_kernel(const terrain_grid *grid, int cell);
@@ -59,6 +60,15 @@ DEFINE_JOB(local_step_job, measure_local_step, every_row)
 DEFINE_JOB(grade_job, grade_cell, every_row)
 DEFINE_JOB(mark_drop_job, terrain_mark_drop, has_bounds)
 
+/* This kernel branches, so its loop is a plain one. */
+static void grade_stairs_job(const void *context, int part, int parts) {
+    const terrain_work *work = context;
+    for (int i = work->box_count * part / parts; i < work->box_count * (part + 1) / parts; i++)
+        for (int y = work->boxes[i].y0; y < work->boxes[i].y1; y++)
+            for (int x = work->boxes[i].x0; x < work->boxes[i].x1; x++)
+                terrain_grade_stairs(&work->grid, y * work->grid.stride + x);
+}
+
 static void grade(thread_pool *pool, const terrain_work *work) {
     bool is_coarse = work->grid.resolution > MAX_FINE_CELL;
     if (work->grid.weight) relief_pool_run(pool, smooth_job, work);
@@ -71,6 +81,7 @@ static void grade(thread_pool *pool, const terrain_work *work) {
         relief_pool_run(pool, is_coarse ? coarse_step_job : fine_step_job, work);
     }
     relief_pool_run(pool, grade_job, work);
+    if (work->grid.limits.stair_gradient > 0) relief_pool_run(pool, grade_stairs_job, work);
     relief_pool_run(pool, mark_drop_job, work);
 }
 

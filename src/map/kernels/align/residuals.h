@@ -80,6 +80,7 @@ KERNEL void sum_tile(const map_data *d, int corner, float noise, float max_resid
             float residual = d->scratch.measured_height[cell] - layer_of(d, SURFACE)[cell];
             float old_weight = layer_of(d, WEIGHT)[cell];
             float unevenness = max_float(layer_of(d, STEP)[cell], d->scratch.measured_spread[cell]);
+            unevenness = max_float(layer_of(d, GROWTH)[cell], unevenness);
             bool is_flat = (old_weight > 0) & (unevenness < MAX_GROUND_SPREAD) & (fabsf(residual) < max_residual);
             float weight = blend(is_flat, returns / (noise + returns * layer_of(d, VARIANCE)[cell]), 0);
             columns[NEW_RETURNS][i] += returns;

@@ -28,7 +28,7 @@ KERNEL void count_disagreement(const map_data *d, int tile_x, int tile_y) {
             float count = d->scratch.measured_count[cell];
             float weight = layer_of(d, WEIGHT)[cell];
             bool is_ground = (count > 0) & (d->scratch.measured_spread[cell] < MAX_GROUND_SPREAD) &
-                             (fabsf(offset) < MIN_OBSTACLE_HEIGHT);
+                             (fabsf(offset) < MIN_OBSTACLE_HEIGHT) & (layer_of(d, GROWTH)[cell] == 0);
             compared += is_ground;
             /* offset^2 < noise / count + 1 / weight */
             within += is_ground & (squared(offset) * count * weight < noise * weight + count);

@@ -2,7 +2,7 @@
 #ifndef RELIEF_KERNELS_OUTPUT_EXPORT_H
 #define RELIEF_KERNELS_OUTPUT_EXPORT_H
 
-#include "map/kernels/data.h"
+#include "map/kernels/growth/rays.h"
 #include "terrain/grade.h"
 
 /* A window, and the datum that its heights are given in. */
@@ -101,6 +101,13 @@ KERNEL float filled_value(exported_cell c) {
     float unless_filled = raw_elevation(c) > 0 ? (float)RELIEF_HEIGHT_MEASURED : (float)UNKNOWN_BYTE;
     float if_filled = stored_value(c, ASSUMED) > 0 ? (float)RELIEF_HEIGHT_ASSUMED : (float)RELIEF_HEIGHT_FILLED;
     return stored_grade(c) & GRADE_FILLED ? if_filled : unless_filled;
+}
+
+KERNEL float density_value(exported_cell c) {
+    growth_rays rays = unpack_rays(*(const uint32_t *)stored_at(c, GROWTH_RAYS));
+    float percent = 100 * (float)rays.hits / (float)max_int(rays.hits + rays.passes, 1) + 0.5f;
+    float where_grown = blend(stored_value(c, GROWTH) > 0, percent, 0);
+    return blend(raw_elevation(c) > 0, where_grown, (float)UNKNOWN_BYTE);
 }
 
 KERNEL float byte_of_grade(exported_cell c, int shift) {

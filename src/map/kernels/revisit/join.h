@@ -7,6 +7,7 @@
 
 #include "map/kernels/ground/kalman.h"
 #include "map/kernels/ground/prior.h"
+#include "map/kernels/growth/rays.h"
 #include "map/kernels/median.h"
 #include "map/kernels/occupancy/surfaces.h"
 #include "map/kernels/revisit/patch.h"
@@ -63,6 +64,20 @@ KERNEL float survey_to_raw(const map_data *d, const export_source *source, float
     return gap + HOME_HEIGHT - odometry_height(d, source, HOME_HEIGHT, x, y);
 }
 
+/* Growth comes back as a thing, with just the evidence that lets the next frame find it soft again. */
+KERNEL void restore_growth(const map_data *d, patch *old, float floor, int x, int y) {
+    int place = place_in_tile(x, y);
+    int cell = cell_index(d, x, y);
+    float height = patch_float(old, RELIEF_LAYER_GROWTH_HEIGHT, place);
+    if (!(height > 0)) return;
+    fill_column(d, column_at(d, x, y), floor, floor + min_float(MIN_OBSTACLE_HEIGHT, height), floor + height);
+    int hits = min_int(patch_byte(old, RELIEF_LAYER_GROWTH_DENSITY, place), 100) / 4;
+    growth_rays rays = {SOFT_EVIDENCE, SOFT_EVIDENCE, hits, 100 / 4 - hits, true};
+    if (layer_of(d, SOIL)[cell] == 0) word_layer_of(d, GROWTH_RAYS)[cell] = pack_rays(rays);
+    if (layer_of(d, SOIL)[cell] == 0) layer_of(d, SOIL)[cell] = floor;
+    old->floats[patch_slot(RELIEF_LAYER_GROWTH_HEIGHT)][place] = 0;
+}
+
 /* Puts back what stood or hung in a cell. It stays until rays pass through it, like anything else that is solid.
  * It is taken out of the patch, so that this happens once. `floor` is the ground's raw height, or a guess at it. */
 KERNEL void restore_things(const map_data *d, patch *old, float to_raw, float floor, int x, int y) {
@@ -70,7 +85,9 @@ KERNEL void restore_things(const map_data *d, patch *old, float to_raw, float fl
     float elevation = patch_float(old, RELIEF_LAYER_ELEVATION, place) + to_raw;
     float ceiling = elevation + patch_float(old, RELIEF_LAYER_CLEARANCE, place);
     bool stood = had_standing_thing(old, place) && elevation > floor + MAX_GROUND_GATE;
-    if (!stood && !(ceiling < INFINITY)) return;
+    bool grew = patch_float(old, RELIEF_LAYER_GROWTH_HEIGHT, place) > 0;
+    if (!stood && !grew && !(ceiling < INFINITY)) return;
+    restore_growth(d, old, floor, x, y);
     voxel_column *c = column_at(d, x, y);
     if (stood) fill_column(d, c, floor, min_float(floor + MIN_OBSTACLE_HEIGHT, elevation), elevation);
     if (ceiling < INFINITY) fill_column(d, c, floor, ceiling, ceiling);

@@ -1,0 +1,126 @@
+/* Decides where what stands is soft growth. The ground there is the soil, and the growth's height is kept apart from
+ * the tops of things. Whatever is in doubt stays a thing. The robot's limits take no part. */
+#ifndef RELIEF_KERNELS_GROWTH_JUDGE_H
+#define RELIEF_KERNELS_GROWTH_JUDGE_H
+
+#include "map/kernels/ground/kalman.h"
+#include "map/kernels/growth/overgrown.h"
+#include "map/kernels/growth/rays.h"
+#include "map/kernels/occupancy/surfaces.h"
+
+/* The 5 x 5 cells around a cell are numbered row by row, and its masks have a bit for each. */
+enum { AROUND_SIDE = 5, AROUND_CELLS = 25, AROUND_CENTRE = 12, CORNER_BLOCK = 7 | 7 << 5 | 7 << 10 };
+
+KERNEL int cell_around(const map_data *d, int cell, int k) {
+    return cell + cell_index(d, k % AROUND_SIDE - 2, k / AROUND_SIDE - 2);
+}
+
+/* Growth covers an area, and a fence or a post does not. So the cell must lie in a block of 3 x 3 that is all but full.
+ */
+KERNEL bool lies_in_area(uint32_t mask) {
+    bool found = false;
+    UNROLLED for (int block = 0; block < 9; block++) {
+        found |= count_bits(mask >> (block / 3 * AROUND_SIDE + block % 3) & CORNER_BLOCK) >= 8;
+    }
+    return found;
+}
+
+/* Rays die out in deep growth, each at another height. Only soil stops them all on one plane. As in smoothing, the mean
+ * of two opposite cells gives that plane's height at any slope. */
+KERNEL bool has_reached_soil(const map_data *d, int cell) {
+    enum { PAIRS = AROUND_CELLS / 2 };
+    float means[PAIRS];
+    UNROLLED for (int k = 0; k < PAIRS; k++) {
+        float one = layer_of(d, SOIL)[cell_around(d, cell, k)];
+        float other = layer_of(d, SOIL)[cell_around(d, cell, AROUND_CELLS - 1 - k)];
+        means[k] = blend(min_float(one, other) > 0, 0.5f * (one + other), (float)-k);
+    }
+    /* The lowest means must agree, since any that lies under them shows that rays go deeper. */
+    bool found = false;
+    for (int k = 0; k < PAIRS && !found; k++) {
+        int level = 0;
+        int lower = 0;
+        ACROSS_TILE for (int other = 0; other < PAIRS; other++) {
+            level += (means[other] >= means[k]) & (means[other] < means[k] + SOIL_SCATTER);
+            lower += (means[other] < means[k]) & (means[other] > 0);
+        }
+        found = level >= MIN_SOIL_PAIRS && lower <= 1;
+    }
+    return found;
+}
+
+typedef struct surroundings {
+    uint32_t shaggy, deep; /* Masks. */
+    float tips;            /* The highest top in the 3 x 3 cells. It also covers a gap between two stalks. */
+    int tops;              /* How many of those cells have one. */
+    bool touches_solid;    /* The edge of what is solid in one of them may reach into this cell. */
+} surroundings;
+
+KERNEL surroundings look_around(const map_data *d, int cell) {
+    surroundings found = {0, 0, 0, 0, false};
+    UNROLLED for (int k = 0; k < AROUND_CELLS; k++) {
+        int other = cell_around(d, cell, k);
+        float top = layer_of(d, TOP)[other];
+        growth_rays rays = rays_at(d, other);
+        found.shaggy |= (uint32_t)is_shaggy(d, other) << k;
+        found.deep |= (uint32_t)((top > 0) & rays.is_deep) << k;
+        if (!(CORNER_BLOCK << (AROUND_SIDE + 1) >> k & 1)) continue;
+        found.tips = max_float(top, found.tips);
+        found.tops += top > 0;
+        found.touches_solid |= (top > 0) & (min_float(rays.stems, rays.tips) < -SOLID_EVIDENCE);
+    }
+    return found;
+}
+
+KERNEL void add_stalk(const map_data *d, int x, int y, float soil, float low, float high) {
+    fill_column(d, column_at(d, x, y), soil, low, high);
+    shared_set_bits(d, &tile_at(d, tile_of(x), tile_of(y))->columns, bit_in_tile(x, y));
+}
+
+/* What was taken for the ground, if that is higher, was the tips. */
+KERNEL void move_ground_to_soil(const map_data *d, int x, int y, float soil) {
+    int cell = cell_index(d, x, y);
+    float ground = layer_of(d, GROUND)[cell];
+    if (ground > soil + MIN_OBSTACLE_HEIGHT) add_stalk(d, x, y, soil, soil + MIN_OBSTACLE_HEIGHT, ground);
+    forget_ground(d, cell);
+    layer_of(d, GROUND)[cell] = soil;
+    layer_of(d, WEIGHT)[cell] = 1 / squared(SURFACE_NOISE);
+    layer_of(d, BOUND)[cell] = 0;
+    mark_changed(d, x, y, CHANGED);
+}
+
+KERNEL void judge_growth(const map_data *d, int x, int y) {
+    int cell = cell_index(d, x, y);
+    float soil = layer_of(d, SOIL)[cell];
+    growth_rays rays = rays_at(d, cell);
+    bool is_seen_through = soil > 0 && rays.stems + rays.tips >= SOFT_EVIDENCE;
+    if (layer_of(d, GROWTH)[cell] > 0) mark_changed(d, x, y, CHANGED);
+    layer_of(d, GROWTH)[cell] = 0;
+    bool may_be_gap = layer_of(d, TOP)[cell] == 0 && tile_at(d, tile_of(x), tile_of(y))->cover == GROWN;
+    if (!is_seen_through && !may_be_gap) return;
+
+    surroundings around = look_around(d, cell);
+    float height = around.tips - soil;
+    bool is_porous = rays.stems >= SOFT_EVIDENCE && rays.tips >= 0 && !around.touches_solid;
+    bool is_soft = is_seen_through && is_porous && height > 0 && height < MAX_GROWTH_HEIGHT &&
+                   lies_in_area(around.deep) && has_reached_soil(d, cell);
+    bool is_false_ground = layer_of(d, GROUND)[cell] > soil + MAX_GROUND_GATE && lies_in_area(around.shaggy);
+    if (is_soft || (is_seen_through && is_false_ground)) move_ground_to_soil(d, x, y, soil);
+    if (is_soft) layer_of(d, GROWTH)[cell] = height;
+    /* A cell amid growth that has had no return of its own is not bare. */
+    if (!is_soft && may_be_gap && around.tops >= 6 && soil > 0 && height > MIN_OBSTACLE_HEIGHT)
+        add_stalk(d, x, y, soil, min_float(around.tips, soil + MAX_STANDING_GAP - SURFACE_NOISE), around.tips);
+}
+
+/* It is a stage of its own, since judging reads the tops of the cells around. */
+KERNEL void set_growth_apart(const map_data *d, int x, int y) {
+    int cell = cell_index(d, x, y);
+    const voxel_column *c = column_at(d, x, y);
+    if (!(tile_at(d, tile_of(x), tile_of(y))->columns & bit_in_tile(x, y))) return;
+    if (layer_of(d, GROUND)[cell] > 0) layer_of(d, FLOOR)[cell] = layer_of(d, GROUND)[cell];
+    if (layer_of(d, FLOOR)[cell] == 0) layer_of(d, FLOOR)[cell] = c->base;
+    sum_up_column(d, c, x, y);
+    if (layer_of(d, GROWTH)[cell] > 0) layer_of(d, TOP)[cell] = 0;
+}
+
+#endif
