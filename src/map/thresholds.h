@@ -354,6 +354,9 @@
 /* Cells. A ray that has been over the tips for this long has left the growth. */
 #define MAX_GROWTH_GAP 3
 
+/* Cells, of eight. A cell at the straight edge of growth has no more than four grown ones around it. */
+#define MIN_TOPS_AROUND_GAP 6
+
 /* Metres. Soil lies this near a plane. The depths at which rays die out in growth scatter by several times as much. */
 #define SOIL_SCATTER 0.03f
 

@@ -1,5 +1,7 @@
 #include "sim/world.h"
 
+#include "base/random.h"
+
 #define MARCH_STEP 0.4     /* metres; much less than the width of any hill */
 #define HIT_TOLERANCE 2e-5 /* metres of height; far below the noise of any sensor */
 enum { MAX_REFINEMENTS = 8 };
@@ -131,11 +133,19 @@ static double cast_at_ground(const sim_world *world, vector origin, vector direc
     return INFINITY;
 }
 
+/* How far a ray gets into foliage. The chance comes from the ray itself, so casting needs no state. */
+static double depth_in_foliage(const sim_box *box, double time, vector direction) {
+    uint64_t key = random_key(float_bits((float)direction.x), float_bits((float)(time + box->min[0] + box->max[1])));
+    float chance = 1 - random_uniform(key, float_bits((float)direction.z));
+    return -logarithm(chance) * box->free_path / length_of(direction);
+}
+
 double sim_cast(const sim_world *world, double time, vector origin, vector direction, double reach) {
     double ground = cast_at_ground(world, origin, direction, reach);
     double nearest_box = INFINITY;
     for (const sim_box *box = world->boxes; box < world->boxes + world->box_count; box++) {
         interval part = intersect_box(box, time, origin, direction, 2 * reach);
+        if (box->free_path > 0) part.enter += depth_in_foliage(box, time, direction);
         if (part.enter > part.leave) continue;
         /* A ray that meets the ground inside a pit goes on to its wall or its floor. */
         if (box->is_pit && part.enter <= ground && ground <= part.leave) ground = part.leave;

@@ -64,7 +64,7 @@ PORTABLE uint32_t terrain_judge(const terrain_limits *limits, terrain_measures m
     /* A later reason outranks an earlier one. */
     uint32_t reason = blend_bits(worst == slope, RELIEF_REASON_SLOPE, RELIEF_REASON_ROUGHNESS);
     reason = blend_bits(worst == step, RELIEF_REASON_STEP, reason);
-    reason = blend_bits(worst == growth, RELIEF_REASON_GROWTH, reason);
+    reason = blend_bits((worst == growth) | (growth >= 1), RELIEF_REASON_GROWTH, reason);
     reason = blend_bits(worst < OPEN_GROUND_LOAD, RELIEF_REASON_OPEN, reason);
     reason = blend_bits(overhang, RELIEF_REASON_OVERHANG, reason);
     reason = blend_bits(obstacle, RELIEF_REASON_OBSTACLE, reason);

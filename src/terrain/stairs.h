@@ -50,25 +50,46 @@ PORTABLE void count_treads(const terrain_grid *grid, int cell, float own, uint8_
     }
 }
 
-PORTABLE bool has_tread_at(const uint8_t levels[STAIR_LEVELS], int centimetres) {
+PORTABLE int taps_at(const uint8_t levels[STAIR_LEVELS], int centimetres) {
     int taps = 0;
     for (int level = centimetres - RISER_TOLERANCE; level <= centimetres + RISER_TOLERANCE; level++)
         taps += level >= -STAIR_LEVELS / 2 && level < STAIR_LEVELS / 2 ? levels[level + STAIR_LEVELS / 2] : 0;
-    return taps >= MIN_TREAD_TAPS;
+    return taps;
 }
 
-/* The lowest riser, in metres, that gives three treads in a row with the cell's own among them. 0 if none does. */
+/* The taps that a flight with this riser explains, or 0 unless they form three treads in a row. */
+PORTABLE int taps_on_flight(const uint8_t levels[STAIR_LEVELS], int riser) {
+    int taps = 0;
+    int in_a_row = 0;
+    int longest = 0;
+    for (int tread = -2; tread <= 2; tread++) {
+        int on_tread = taps_at(levels, tread * riser);
+        taps += on_tread;
+        in_a_row = on_tread >= MIN_TREAD_TAPS ? in_a_row + 1 : 0;
+        longest = max_int(in_a_row, longest);
+    }
+    return longest >= 3 ? taps : 0;
+}
+
+/* The riser, in metres, of the regular flight that the treads around the cell form. 0 if they form none. */
 PORTABLE float regular_riser(const terrain_grid *grid, int cell, float own) {
     uint8_t levels[STAIR_LEVELS] = {0};
     count_treads(grid, cell, own, levels);
-    if (!has_tread_at(levels, 0)) return 0;
-    for (int riser = MIN_RISER; riser < STAIR_LEVELS / 2 && 0.01f * (float)riser < grid->limits.step; riser++) {
-        bool has_above = has_tread_at(levels, riser);
-        bool has_below = has_tread_at(levels, -riser);
-        if (has_above && (has_below || has_tread_at(levels, 2 * riser))) return 0.01f * (float)riser;
-        if (has_below && has_tread_at(levels, -2 * riser)) return 0.01f * (float)riser;
+    /* Several risers explain the same taps, within the tolerance. The true one lies in their middle. */
+    int most = 0;
+    int first = 0;
+    int last = 0;
+    for (int riser = MIN_RISER; riser <= MAX_RISER; riser++) {
+        int taps = taps_on_flight(levels, riser);
+        if (taps > most) first = riser;
+        if (taps >= most) last = riser;
+        most = max_int(taps, most);
     }
-    return 0;
+    int near_taps = 0;
+    for (int level = max_int(STAIR_LEVELS / 2 - 2 * last, 0); level <= min_int(STAIR_LEVELS / 2 + 2 * last, STAIR_LEVELS - 1); level++)
+        near_taps += levels[level];
+    bool is_regular = most > 0 && (float)most >= MIN_REGULAR_SHARE * (float)near_taps;
+    return is_regular ? 0.005f * (float)(first + last) : 0;
 }
 
 /* Runs after terrain_grade. It only ever lowers the cost of a known cell, and only where the ground's shape made it. */
@@ -84,7 +105,7 @@ PORTABLE void terrain_grade_stairs(const terrain_grid *grid, int cell) {
 
     float own = own_tread(grid, cell);
     float riser = own > 0 ? regular_riser(grid, cell, own) : 0;
-    if (riser == 0) return;
+    if (riser == 0 || riser >= STEP_MARGIN * limits->step) return;
     float load = STEEPEST_STAIR_LOAD * max_float(gradient2 / squared(limits->stair_gradient), squared(riser / limits->step));
     uint32_t cost = (uint32_t)(int)(RELIEF_COST_MAX_GRADED * load + 0.5f);
     if (cost < (grade & 0xFF)) grid->grade[cell] = (grade & ~0xFFFFu) | RELIEF_REASON_STAIRS << GRADE_REASON_SHIFT | cost;

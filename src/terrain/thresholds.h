@@ -76,6 +76,12 @@
 /* Centimetres. A lower riser is lost in the noise, and makes no flight too steep to drive. */
 #define MIN_RISER 6
 
+/* Centimetres. It is well over the risers of any building. */
+#define MAX_RISER 30
+
+/* A share of the level taps near by that must lie on the flight's treads. The rest may be noise, or hold risers. */
+#define MIN_REGULAR_SHARE 0.8f
+
 /* Centimetres by which a tread may miss its height in a regular flight. Building codes allow about half of that. */
 #define RISER_TOLERANCE 2
 

@@ -26,7 +26,7 @@ void require_ok(relief_status status) {
 
 /* ---- The drives ---- */
 
-/* It has hazards, a walker and faulty odometry. */
+/* It has hazards, grass, stairs, a walker and faulty odometry. */
 static sim_drive hazard_drive(void) {
     sim_drive drive = sim_demo_drive();
     drive.seconds = 2;
@@ -34,6 +34,11 @@ static sim_drive hazard_drive(void) {
     drive.odometry.jumps[0].time = 0.7;
     sim_add_box(&drive.world, 5, -2, 0.4, 0.4, -1, 2)->velocity[1] = 3;
     relief_robot *robot = &drive.rig.config.robot;
+    sim_add_box(&drive.world, 4, 0, 4, 2, -1, 0.4)->free_path = 0.6;
+    for (int step = 0; step < 4; step++)
+        sim_add_box(&drive.world, 8.5, 2 + 0.15 * step, 1.5, 2 - 0.3 * step, -1, 0.12 * (step + 1));
+    robot->max_grass = 0.6f;
+    robot->max_stair_deg = 40;
     robot->body[robot->body_count++] = (relief_box){{-1, 0, 0}, {-0.5f, 0.3f, 1.1f}};
     drive.sensors[sim_add_camera(&drive, 450, 151, 0)].pitch_error = 1.5 * DEGREE;
     drive.sensors[sim_add_lidar(&drive, 9001)].sweep = 0.1;

@@ -20,6 +20,8 @@ import {element, key, keys, ramp} from './widgets.js';
  */
 
 const MAX_DEVIATION = 0.03; // metres at the end of the scale; about the noise of a single return
+const MAX_GROWTH = 1; // metres at the end of the scale; few robots push through more
+const MAX_DENSITY = 40; // percent at the end of the scale; what stops more rays counts as solid
 const HEIGHT_SOURCES = ['measured', 'filled', 'assumed']; // the values of the filled layer
 
 /** @param {MapFacts} about @param {Palette} palette @returns {Layer[]} */
@@ -61,6 +63,10 @@ export function mapLayers({limits, reasons, pyramid}, palette) {
         {name: 'Clearance',
             meaning: `Up to what hangs over the cell. The robot needs ${formatShort(limits.height, 'm')}.`,
             ...continuous('clearance', 2 * limits.height, 'm'), colours: [...palette.grades].reverse()},
+        {name: 'Growth', meaning: 'The height of grass or other soft growth over the soil.',
+            ...continuous('growth', MAX_GROWTH, 'cm', 100)},
+        {name: 'Growth density', meaning: 'The share of the rays that one cell of it stops.',
+            ...continuous('density', MAX_DENSITY, '%')},
         {name: 'Uncertainty', meaning: 'The standard deviation of the elevation.',
             ...continuous('deviation', MAX_DEVIATION, 'mm', 1000)},
         {name: 'Filled',
@@ -105,6 +111,7 @@ export function describeCell({pyramid, reasons}, tile, cell, heightOffset) {
             ['Step', formatFixed(100 * value.step, 1, 'cm')],
             ['Roughness', formatFixed(100 * value.roughness, 1, 'cm')],
             ['Clearance', value.clearance === Infinity ? 'open sky' : formatFixed(value.clearance, 2, 'm')]);
+        if (value.growth) rows.push(['Growth', formatFixed(100 * value.growth, 0, 'cm')]);
     } else if (Number.isFinite(value.bound)) {
         rows.push(['Elevation', `at most ${formatFixed(value.bound + heightOffset, 2, 'm')}`]);
     }

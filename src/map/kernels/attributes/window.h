@@ -14,7 +14,7 @@ KERNEL cell_heights heights_at(const map_data *d, int x, int y) {
     float surface = layer_of(d, SURFACE)[cell];
     float top = layer_of(d, TOP)[cell];
     float ground = surface > 0 ? surface : -INFINITY;
-    cell_heights heights = {ground, ground, top > 0 ? top : -INFINITY};
+    cell_heights heights = {ground, ground + layer_of(d, GROWTH)[cell], top > 0 ? top : -INFINITY};
     return heights;
 }
 

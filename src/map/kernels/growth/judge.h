@@ -8,31 +8,42 @@
 #include "map/kernels/growth/rays.h"
 #include "map/kernels/occupancy/surfaces.h"
 
-/* The 5 x 5 cells around a cell are numbered row by row, and its masks have a bit for each. */
-enum { AROUND_SIDE = 5, AROUND_CELLS = 25, AROUND_CENTRE = 12, CORNER_BLOCK = 7 | 7 << 5 | 7 << 10 };
-
-KERNEL int cell_around(const map_data *d, int cell, int k) {
-    return cell + cell_index(d, k % AROUND_SIDE - 2, k / AROUND_SIDE - 2);
+/* The cells of a square around a cell are numbered row by row. */
+KERNEL int cell_around(const map_data *d, int cell, int side, int k) {
+    return cell + cell_index(d, k % side - side / 2, k / side - side / 2);
 }
 
-/* Growth covers an area, and a fence or a post does not. So the cell must lie in a block of 3 x 3 that is all but full.
- */
-KERNEL bool lies_in_area(uint32_t mask) {
+KERNEL bool holds_deep_thing(const map_data *d, int cell) {
+    return (layer_of(d, TOP)[cell] > 0) & rays_at(d, cell).is_deep;
+}
+
+typedef bool cell_test(const map_data *d, int cell);
+
+/* Growth covers an area, and a fence or a post does not. So the cell must lie in or beside a block of 3 x 3 cells of
+ * which all but one pass the test. */
+KERNEL bool lies_at_area(const map_data *d, int cell, cell_test *passes) {
+    enum { SIDE = 7, BLOCK = 7 | 7 << SIDE | 7 << 2 * SIDE, NEARLY_FULL = 8 };
+    int own_block = 0;
+    UNROLLED for (int k = 0; k < 9; k++) { own_block += passes(d, cell_around(d, cell, 3, k)); }
+    if (own_block >= NEARLY_FULL || own_block < 2) return own_block >= NEARLY_FULL;
+    uint64_t mask = 0;
+    for (int k = 0; k < SIDE * SIDE; k++)
+        mask |= (uint64_t)passes(d, cell_around(d, cell, SIDE, k)) << k;
     bool found = false;
-    UNROLLED for (int block = 0; block < 9; block++) {
-        found |= count_bits(mask >> (block / 3 * AROUND_SIDE + block % 3) & CORNER_BLOCK) >= 8;
-    }
+    for (int y = 0; y <= SIDE - 3; y++)
+        for (int x = 0; x <= SIDE - 3; x++)
+            found |= count_bits(mask >> (y * SIDE + x) & BLOCK) >= NEARLY_FULL;
     return found;
 }
 
 /* Rays die out in deep growth, each at another height. Only soil stops them all on one plane. As in smoothing, the mean
  * of two opposite cells gives that plane's height at any slope. */
 KERNEL bool has_reached_soil(const map_data *d, int cell) {
-    enum { PAIRS = AROUND_CELLS / 2 };
+    enum { SIDE = 5, PAIRS = SIDE * SIDE / 2 };
     float means[PAIRS];
     UNROLLED for (int k = 0; k < PAIRS; k++) {
-        float one = layer_of(d, SOIL)[cell_around(d, cell, k)];
-        float other = layer_of(d, SOIL)[cell_around(d, cell, AROUND_CELLS - 1 - k)];
+        float one = layer_of(d, SOIL)[cell_around(d, cell, SIDE, k)];
+        float other = layer_of(d, SOIL)[cell_around(d, cell, SIDE, 2 * PAIRS - k)];
         means[k] = blend(min_float(one, other) > 0, 0.5f * (one + other), (float)-k);
     }
     /* The lowest means must agree, since any that lies under them shows that rays go deeper. */
@@ -49,22 +60,19 @@ KERNEL bool has_reached_soil(const map_data *d, int cell) {
     return found;
 }
 
+/* What stands in the 3 x 3 cells around. */
 typedef struct surroundings {
-    uint32_t shaggy, deep; /* Masks. */
-    float tips;            /* The highest top in the 3 x 3 cells. It also covers a gap between two stalks. */
-    int tops;              /* How many of those cells have one. */
+    float tips;            /* The highest top. It also covers a gap between two stalks. */
+    int tops;              /* How many cells have one. */
     bool touches_solid;    /* The edge of what is solid in one of them may reach into this cell. */
 } surroundings;
 
 KERNEL surroundings look_around(const map_data *d, int cell) {
-    surroundings found = {0, 0, 0, 0, false};
-    UNROLLED for (int k = 0; k < AROUND_CELLS; k++) {
-        int other = cell_around(d, cell, k);
+    surroundings found = {0, 0, false};
+    UNROLLED for (int k = 0; k < 9; k++) {
+        int other = cell_around(d, cell, 3, k);
         float top = layer_of(d, TOP)[other];
         growth_rays rays = rays_at(d, other);
-        found.shaggy |= (uint32_t)is_shaggy(d, other) << k;
-        found.deep |= (uint32_t)((top > 0) & rays.is_deep) << k;
-        if (!(CORNER_BLOCK << (AROUND_SIDE + 1) >> k & 1)) continue;
         found.tips = max_float(top, found.tips);
         found.tops += top > 0;
         found.touches_solid |= (top > 0) & (min_float(rays.stems, rays.tips) < -SOLID_EVIDENCE);
@@ -103,12 +111,12 @@ KERNEL void judge_growth(const map_data *d, int x, int y) {
     float height = around.tips - soil;
     bool is_porous = rays.stems >= SOFT_EVIDENCE && rays.tips >= 0 && !around.touches_solid;
     bool is_soft = is_seen_through && is_porous && height > 0 && height < MAX_GROWTH_HEIGHT &&
-                   lies_in_area(around.deep) && has_reached_soil(d, cell);
-    bool is_false_ground = layer_of(d, GROUND)[cell] > soil + MAX_GROUND_GATE && lies_in_area(around.shaggy);
-    if (is_soft || (is_seen_through && is_false_ground)) move_ground_to_soil(d, x, y, soil);
+                   lies_at_area(d, cell, holds_deep_thing) && has_reached_soil(d, cell);
+    bool is_false_ground = !is_soft && is_seen_through && layer_of(d, GROUND)[cell] > soil + MAX_GROUND_GATE && lies_at_area(d, cell, is_shaggy);
+    if (is_soft || is_false_ground) move_ground_to_soil(d, x, y, soil);
     if (is_soft) layer_of(d, GROWTH)[cell] = height;
     /* A cell amid growth that has had no return of its own is not bare. */
-    if (!is_soft && may_be_gap && around.tops >= 6 && soil > 0 && height > MIN_OBSTACLE_HEIGHT)
+    if (!is_soft && may_be_gap && around.tops >= MIN_TOPS_AROUND_GAP && soil > 0 && height > MIN_OBSTACLE_HEIGHT)
         add_stalk(d, x, y, soil, min_float(around.tips, soil + MAX_STANDING_GAP - SURFACE_NOISE), around.tips);
 }
 
