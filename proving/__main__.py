@@ -45,6 +45,7 @@ QUICK: dict[str, list[str]] = {
     "track": [],
     "fleet": [],
     "situations": [],
+    "vegetation": [],
     "mistakes": [],
 }
 

@@ -69,6 +69,7 @@ typedef struct relief_map_info {
     const char *hardware; /* the vector instruction set, or the GPU's name */
     int cells;            /* along the window's side */
     double resolution;    /* metres a cell */
+    const relief_robot *robot; /* that the costs are for; lent as long as the mapper lasts */
 } relief_map_info;
 
 RELIEF_API relief_map_info relief_map_describe(const relief_map *map);

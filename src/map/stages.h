@@ -131,7 +131,7 @@
           READS(GROUND, TOP, FLOOR, SOIL, TREAD_X, TREAD_Y, TILE_UPDATES, SAMPLES, SAMPLE_LISTS),                      \
           WRITES(MEASURED_SPREAD, MEASURED_COUNT))                                                                     \
     STAGE(over_cells, CLEAR, weigh_rays, overgrown_cells,                                                              \
-          READS(TOP, TREAD_X, TREAD_Y, VOXEL_COLUMNS, TILE_UPDATES, SAMPLES, SAMPLE_LISTS),                            \
+          READS(TOP, GROWTH, TREAD_X, TREAD_Y, VOXEL_COLUMNS, TILE_UPDATES, SAMPLES, SAMPLE_LISTS),                    \
           WRITES(SOIL, GROWTH_RAYS, MEASURED_SPREAD, MEASURED_COUNT))                                                  \
     STAGE(over_cells, CLEAR, judge_growth, overgrown_cells,                                                            \
           READS(TOP, FLOOR, ROUGHNESS, SOIL, GROWTH_RAYS),                                                             \

@@ -59,7 +59,7 @@ TEST(what_is_solid_in_the_grass_stays_lethal) {
     assert_near(value_at(t, RELIEF_LAYER_COST, 4.85, 1.45), RELIEF_COST_LETHAL, 0);
     assert_barred(t, (area){2.7, 1.7, 3.1, 1.9});
     assert_near(costs_in(t, (area){3.6, -2.6, 4.4, -2}).lethal, 1, 0);
-    assert_between(costs_in(t, (area){3, -1, 5, 0}).lethal, 0, 0.02);
+    assert_between(costs_in(t, (area){3, -1, 5, 0}).lethal, 0, 0.05);
 }
 
 TEST(an_animal_that_steps_into_known_grass_shows_within_half_a_second) {

@@ -8,8 +8,10 @@
 #include "base/portable.h"
 #include "formats/nav2/occupancy.h"
 
+/* The last two are sent only for a robot that pushes through growth. */
+enum { GROWTH_LAYERS = 2 };
 static const relief_layer GRID_MAP_LAYERS[] = {RELIEF_LAYER_ELEVATION, RELIEF_LAYER_VARIANCE,  RELIEF_LAYER_SLOPE,
-                                               RELIEF_LAYER_STEP,      RELIEF_LAYER_ROUGHNESS, RELIEF_LAYER_COST};
+                                               RELIEF_LAYER_STEP,      RELIEF_LAYER_ROUGHNESS, RELIEF_LAYER_COST, RELIEF_LAYER_GROWTH_HEIGHT, RELIEF_LAYER_GROWTH_DENSITY};
 
 static void write_level_pose(packer *out, double x, double y, double z) {
     cdr_pose(out, &(relief_pose){.position = {x, y, z}, .orientation = {0, 0, 0, 1}});
@@ -86,18 +88,19 @@ relief_status relief_encode_grid_map(packer *out, relief_map *map, output_header
     cdr_f64(out, length_y);
     write_level_pose(out, grid.origin[0] + length_x / 2, grid.origin[1] + length_y / 2, 0);
 
+    int layer_count = LENGTH(GRID_MAP_LAYERS) - (relief_map_describe(map).robot->max_grass > 0 ? 0 : GROWTH_LAYERS);
     relief_attribute_layer attributes[RELIEF_MAX_ATTRIBUTE_LAYERS];
     int attribute_count = relief_attribute_layers(relief_map_attributes(map), attributes);
-    cdr_u32(out, LENGTH(GRID_MAP_LAYERS) + attribute_count);
-    for (int i = 0; i < LENGTH(GRID_MAP_LAYERS); i++)
+    cdr_u32(out, layer_count + attribute_count);
+    for (int i = 0; i < layer_count; i++)
         cdr_string(out, relief_layer_describe(GRID_MAP_LAYERS[i]).name);
     for (int i = 0; i < attribute_count; i++)
         cdr_string(out, attributes[i].name);
     cdr_u32(out, 1); /* basic_layers */
     cdr_string(out, relief_layer_describe(RELIEF_LAYER_ELEVATION).name);
 
-    cdr_u32(out, LENGTH(GRID_MAP_LAYERS) + attribute_count);
-    for (int i = 0; i < LENGTH(GRID_MAP_LAYERS); i++) {
+    cdr_u32(out, layer_count + attribute_count);
+    for (int i = 0; i < layer_count; i++) {
         TRY(get_layer(map, GRID_MAP_LAYERS[i], &grid, error));
         write_matrix(out, GRID_MAP_LAYERS[i], &grid);
     }

@@ -7,6 +7,7 @@
 #include "map/kernels/growth/overgrown.h"
 #include "map/kernels/growth/rays.h"
 #include "map/kernels/occupancy/surfaces.h"
+#include "map/kernels/reduce/noise.h"
 
 /* The cells of a square around a cell are numbered row by row. */
 KERNEL int cell_around(const map_data *d, int cell, int side, int k) {
@@ -97,6 +98,15 @@ KERNEL void move_ground_to_soil(const map_data *d, int x, int y, float soil) {
     mark_changed(d, x, y, CHANGED);
 }
 
+/* The lowest of many rays lies under true ground too, by the errors of their poses. */
+KERNEL bool lies_on_tips(const map_data *d, int x, int y, float soil) {
+    int cell = cell_index(d, x, y);
+    float noise = height_variance(d, from_sensor(d, 0, cell_centre(x)), from_sensor(d, 1, cell_centre(y)),
+                                  soil - sensor_height(d), 0, 0);
+    float depth = layer_of(d, GROUND)[cell] - soil;
+    return depth > MAX_GROUND_GATE + GATE_SIGMAS * sqrtf(noise) && lies_at_area(d, cell, is_shaggy);
+}
+
 KERNEL void judge_growth(const map_data *d, int x, int y) {
     int cell = cell_index(d, x, y);
     float soil = layer_of(d, SOIL)[cell];
@@ -112,7 +122,7 @@ KERNEL void judge_growth(const map_data *d, int x, int y) {
     bool is_porous = rays.stems >= SOFT_EVIDENCE && rays.tips >= 0 && !around.touches_solid;
     bool is_soft = is_seen_through && is_porous && height > 0 && height < MAX_GROWTH_HEIGHT &&
                    lies_at_area(d, cell, holds_deep_thing) && has_reached_soil(d, cell);
-    bool is_false_ground = !is_soft && is_seen_through && layer_of(d, GROUND)[cell] > soil + MAX_GROUND_GATE && lies_at_area(d, cell, is_shaggy);
+    bool is_false_ground = !is_soft && is_seen_through && lies_on_tips(d, x, y, soil);
     if (is_soft || is_false_ground) move_ground_to_soil(d, x, y, soil);
     if (is_soft) layer_of(d, GROWTH)[cell] = height;
     /* A cell amid growth that has had no return of its own is not bare. */

@@ -38,6 +38,20 @@ KERNEL bool has_depth(const map_data *d, int x, int y) {
     return top > 0 && c->occupied && top - voxel_bottom(d, c, lowest_bit(c->occupied)) > MAX_GROUND_GATE;
 }
 
+/* A ray that ends outside the window is not traced. Where rays through the tips may do so, only the hits would count. */
+KERNEL bool rays_end_in_window(const map_data *d, int x, int y) {
+    const float *origin = d->scratch.placement->origin;
+    int cell = cell_index(d, x, y);
+    float growth = layer_of(d, GROWTH)[cell];
+    float away_x = cell_centre(x) - origin[0];
+    float away_y = cell_centre(y) - origin[1];
+    float fall = max_float(sensor_height(d) - layer_of(d, SOIL)[cell] - growth, SURFACE_NOISE);
+    float share = min_float(growth / fall, MAX_TRACED_CELLS / sqrtf(squared(away_x) + squared(away_y) + 1));
+    float end_x = cell_centre(x) + share * away_x;
+    float end_y = cell_centre(y) + share * away_y;
+    return min_float(end_x, end_y) >= 0 && max_float(end_x, end_y) < (float)d->model.side;
+}
+
 KERNEL void weigh_rays(const map_data *d, int x, int y) {
     int cell = cell_index(d, x, y);
     uint32_t passes = *passes_of(d, cell);
@@ -45,6 +59,7 @@ KERNEL void weigh_rays(const map_data *d, int x, int y) {
     *passes_of(d, cell) = 0;
     *lowest_pass_of(d, cell) = 0;
     if (d->frame.sensor.is_camera || !(passes | lowest_pass | d->scratch.sample_lists[cell])) return;
+    if (!rays_end_in_window(d, x, y)) return;
 
     tangent_plane tangent = tangent_plane_at(d, cell, correction_at(d, cell_centre(x), cell_centre(y)));
     float lowest_return = INFINITY;
