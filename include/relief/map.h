@@ -64,11 +64,11 @@ RELIEF_API relief_status relief_map_create(const relief_map_config *config, reli
 RELIEF_API void relief_map_destroy(relief_map *map);
 
 typedef struct relief_map_info {
-    size_t memory_bytes;  /* on the host; it grows only when a sensor is added or points are reserved */
-    size_t device_bytes;  /* on the GPU, beyond the CUDA context */
-    const char *hardware; /* the vector instruction set, or the GPU's name */
-    int cells;            /* along the window's side */
-    double resolution;    /* metres a cell */
+    size_t memory_bytes;       /* on the host; it grows only when a sensor is added or points are reserved */
+    size_t device_bytes;       /* on the GPU, beyond the CUDA context */
+    const char *hardware;      /* the vector instruction set, or the GPU's name */
+    int cells;                 /* along the window's side */
+    double resolution;         /* metres a cell */
     const relief_robot *robot; /* that the costs are for; lent as long as the mapper lasts */
 } relief_map_info;
 

@@ -13,7 +13,7 @@ typedef struct relief_terrain_limits {
     double max_step;      /* metres */
     double max_roughness; /* metres */
     double height;        /* metres */
-    double max_grass; /* metres */
+    double max_grass;     /* metres */
     double max_stair_deg;
 } relief_terrain_limits;
 

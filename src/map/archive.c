@@ -253,7 +253,7 @@ static bool exchange_limits(const relief_map *map, relief_archive *a, int versio
     }
     return saved.height != robot->height || saved.max_step != robot->max_step ||
            saved.max_slope_deg != robot->max_slope_deg || saved.max_roughness != robot->max_roughness ||
- saved.max_grass != robot->max_grass || saved.max_stair_deg != robot->max_stair_deg;
+           saved.max_grass != robot->max_grass || saved.max_stair_deg != robot->max_stair_deg;
 }
 
 static void exchange_window(relief_map *map, relief_archive *a, int version, const relief_robot *saved_robot) {

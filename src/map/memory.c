@@ -41,7 +41,7 @@ relief_map_info relief_map_describe(const relief_map *map) {
                             .hardware = map->backend->hardware,
                             .cells = map->data.model.side,
                             .resolution = map->config.map.resolution,
- .robot = &map->config.robot};
+                            .robot = &map->config.robot};
     for (const memory_block *block = map->blocks; block < map->blocks + MAX_BLOCKS; block++) {
         if (map->backend->is_device && block->kind == WORKING_MEMORY)
             info.device_bytes += block->bytes;

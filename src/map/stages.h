@@ -134,7 +134,7 @@
           READS(TOP, GROWTH, TREAD_X, TREAD_Y, VOXEL_COLUMNS, TILE_UPDATES, SAMPLES, SAMPLE_LISTS),                    \
           WRITES(SOIL, GROWTH_RAYS, MEASURED_SPREAD, MEASURED_COUNT))                                                  \
     STAGE(over_cells, CLEAR, judge_growth, overgrown_cells,                                                            \
-          READS(TOP, FLOOR, ROUGHNESS, SOIL, GROWTH_RAYS),                                                             \
+          READS(TOP, FLOOR, SURFACE, STEP, ROUGHNESS, SOIL, GROWTH_RAYS),                                              \
           WRITES(GROUND_FILTER, BOUND, GROWTH, TILES, VOXEL_COLUMNS, TILE_UPDATES))                                    \
     STAGE(over_cells, CLEAR, set_growth_apart, overgrown_cells,                                                        \
           READS(GROUND, SURFACE, GROWTH, TILES, VOXEL_COLUMNS), WRITES(TOP, CEILING, FLOOR, TILE_UPDATES))             \

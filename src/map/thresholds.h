@@ -360,7 +360,8 @@
 /* Metres. Soil lies this near a plane. The depths at which rays die out in growth scatter by several times as much. */
 #define SOIL_SCATTER 0.03f
 
-/* Pairs of cells, of twelve, that must find the soil at one height. Rays that die out seldom agree on more than three. */
+/* Pairs of cells, of twelve, that must find the soil at one height. Rays that die out seldom agree on more than three.
+ */
 #define MIN_SOIL_PAIRS 5
 
 /* ---- Grading. The grader's own thresholds are in terrain/thresholds.h. ---- */

@@ -13,7 +13,7 @@ typedef struct sim_box {
     double velocity[2];  /* m/s */
     double appears;      /* seconds */
     double vanishes;     /* seconds; 0 for never */
-    double free_path; /* If it is not 0, the box is foliage, in which a ray goes this many metres on average. */
+    double free_path;    /* If it is not 0, the box is foliage, in which a ray goes this many metres on average. */
     bool is_pit;
 } sim_box;
 

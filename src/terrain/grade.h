@@ -42,7 +42,7 @@ typedef struct terrain_measures {
     float step;      /* Metres. */
     float roughness; /* Metres. */
     float obstacle;  /* Metres that a thing in the cell stands over the ground, or 0. */
-    float growth; /* Metres of soft growth. */
+    float growth;    /* Metres of soft growth. */
     float headroom;  /* Metres. It is infinite under open sky. */
 } terrain_measures;
 
@@ -57,7 +57,8 @@ PORTABLE uint32_t terrain_judge(const terrain_limits *limits, terrain_measures m
     float as_grass = TALLEST_GRASS_LOAD * squared(measures.growth * (1 / max_float(limits->grass, FLT_MIN)));
     float growth = blend(measures.growth <= limits->grass, min_float(as_grass, as_step), as_step);
     float worst = max_float(max_float(slope, max_float(step, growth)), roughness);
-    float ease = squared(1 - min_float(max_float(step, growth), 1)) * (1 - min_float(slope, 1)) * (1 - min_float(roughness, 1));
+    float ease =
+        squared(1 - min_float(max_float(step, growth), 1)) * (1 - min_float(slope, 1)) * (1 - min_float(roughness, 1));
     bool obstacle = measures.obstacle >= STEP_MARGIN * limits->step;
     bool overhang = measures.headroom < limits->height;
 

@@ -8,7 +8,9 @@
 /* Treads are counted by their height over the cell's own tread, in centimetres from -STAIR_LEVELS / 2. */
 enum { STAIR_LEVELS = 128 };
 
-PORTABLE float elevation_at(const terrain_grid *grid, int cell) { return max_float(grid->surface[cell], grid->top[cell]); }
+PORTABLE float elevation_at(const terrain_grid *grid, int cell) {
+    return max_float(grid->surface[cell], grid->top[cell]);
+}
 
 PORTABLE bool is_level_along(const terrain_grid *grid, int cell, int along) {
     const float *surface = grid->surface + cell;
@@ -86,7 +88,8 @@ PORTABLE float regular_riser(const terrain_grid *grid, int cell, float own) {
         most = max_int(taps, most);
     }
     int near_taps = 0;
-    for (int level = max_int(STAIR_LEVELS / 2 - 2 * last, 0); level <= min_int(STAIR_LEVELS / 2 + 2 * last, STAIR_LEVELS - 1); level++)
+    for (int level = max_int(STAIR_LEVELS / 2 - 2 * last, 0);
+         level <= min_int(STAIR_LEVELS / 2 + 2 * last, STAIR_LEVELS - 1); level++)
         near_taps += levels[level];
     bool is_regular = most > 0 && (float)most >= MIN_REGULAR_SHARE * (float)near_taps;
     return is_regular ? 0.005f * (float)(first + last) : 0;
@@ -97,7 +100,8 @@ PORTABLE void terrain_grade_stairs(const terrain_grid *grid, int cell) {
     const terrain_limits *limits = &grid->limits;
     uint32_t grade = grid->grade[cell];
     uint32_t reason = grade >> GRADE_REASON_SHIFT & 0xFF;
-    bool is_from_shape = reason == RELIEF_REASON_SLOPE || reason == RELIEF_REASON_STEP || reason == RELIEF_REASON_ROUGHNESS;
+    bool is_from_shape =
+        reason == RELIEF_REASON_SLOPE || reason == RELIEF_REASON_STEP || reason == RELIEF_REASON_ROUGHNESS;
     float gradient2 = squared(grid->slope_x[cell]) + squared(grid->slope_y[cell]);
     if (!is_from_shape || !(gradient2 < squared(limits->stair_gradient)) || grid->resolution > MAX_FINE_CELL) return;
     /* A lethal cell counts as known even between holes, and its reason may hide a lesser one. */
@@ -106,9 +110,11 @@ PORTABLE void terrain_grade_stairs(const terrain_grid *grid, int cell) {
     float own = own_tread(grid, cell);
     float riser = own > 0 ? regular_riser(grid, cell, own) : 0;
     if (riser == 0 || riser >= STEP_MARGIN * limits->step) return;
-    float load = STEEPEST_STAIR_LOAD * max_float(gradient2 / squared(limits->stair_gradient), squared(riser / limits->step));
+    float load =
+        STEEPEST_STAIR_LOAD * max_float(gradient2 / squared(limits->stair_gradient), squared(riser / limits->step));
     uint32_t cost = (uint32_t)(int)(RELIEF_COST_MAX_GRADED * load + 0.5f);
-    if (cost < (grade & 0xFF)) grid->grade[cell] = (grade & ~0xFFFFu) | RELIEF_REASON_STAIRS << GRADE_REASON_SHIFT | cost;
+    if (cost < (grade & 0xFF))
+        grid->grade[cell] = (grade & ~0xFFFFu) | RELIEF_REASON_STAIRS << GRADE_REASON_SHIFT | cost;
 }
 
 #endif

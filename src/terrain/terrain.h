@@ -10,11 +10,11 @@
 #include "terrain/thresholds.h"
 
 typedef struct terrain_limits {
-    float height;    /* Metres of headroom that the robot needs. */
-    float step;      /* Metres. */
-    float gradient;  /* Rise over run. */
-    float roughness; /* Metres. */
-    float grass; /* Metres of soft growth that it pushes through. */
+    float height;         /* Metres of headroom that the robot needs. */
+    float step;           /* Metres. */
+    float gradient;       /* Rise over run. */
+    float roughness;      /* Metres. */
+    float grass;          /* Metres of soft growth that it pushes through. */
     float stair_gradient; /* Rise over run of the steepest flight that it climbs, or 0. */
 } terrain_limits;
 
@@ -41,7 +41,7 @@ typedef struct terrain_grid {
     const float *ground;  /* The ground, where it was measured. */
     const float *weight;  /* The inverse of its variance. Only smoothing reads it. */
     const float *top;     /* The top of what stands on it. */
-    const float *growth; /* Metres of soft growth over the ground. */
+    const float *growth;  /* Metres of soft growth over the ground. */
     const float *ceiling; /* The lowest thing that hangs over it. */
     const float *floor;   /* Roughly where the ground lies under those two, if there is no surface. */
     const float *bound;   /* A height that the ground is known to lie under, where it was not measured. */

@@ -20,13 +20,14 @@ typedef struct regrader {
     tile_map reasons;                      /* Held as costs. It is read only if it is needed. */
     bool is_loosened[RELIEF_REASON_COUNT]; /* Whether a cell that is lethal for this reason may become drivable. */
     bool may_lower_costs;
-    bool had_grass; /* The map was graded for a robot that pushes through growth. */
+    bool had_grass;    /* The map was graded for a robot that pushes through growth. */
     bool keeps_stairs; /* It shows the stairs that its robot climbs, and this robot climbs them too. */
 } regrader;
 
 static relief_terrain_limits limits_of(const relief_map_config *config) {
     const relief_robot *robot = &config->robot;
-    return (relief_terrain_limits){robot->max_slope_deg, robot->max_step, robot->max_roughness, robot->height, robot->max_grass, robot->max_stair_deg};
+    return (relief_terrain_limits){robot->max_slope_deg, robot->max_step,  robot->max_roughness,
+                                   robot->height,        robot->max_grass, robot->max_stair_deg};
 }
 
 relief_status relief_read_graded_limits(const char *path, relief_terrain_limits *graded, relief_error *error) {
@@ -46,16 +47,18 @@ static bool differs(double wanted, double graded) {
 bool relief_limits_differ(const relief_terrain_limits *wanted, const relief_terrain_limits *graded) {
     return differs(wanted->max_slope_deg, graded->max_slope_deg) || differs(wanted->max_step, graded->max_step) ||
            differs(wanted->max_roughness, graded->max_roughness) || differs(wanted->height, graded->height) ||
- differs(wanted->max_grass, graded->max_grass) || differs(wanted->max_stair_deg, graded->max_stair_deg);
+           differs(wanted->max_grass, graded->max_grass) || differs(wanted->max_stair_deg, graded->max_stair_deg);
 }
 
 static double given_or(double value, double fallback) { return isnan(value) ? fallback : value; }
 
 static relief_terrain_limits fill_limits(const relief_terrain_limits *limits, const relief_terrain_limits *fallback) {
-    return (relief_terrain_limits){
-        given_or(limits->max_slope_deg, fallback->max_slope_deg), given_or(limits->max_step, fallback->max_step),
-        given_or(limits->max_roughness, fallback->max_roughness), given_or(limits->height, fallback->height),
- given_or(limits->max_grass, fallback->max_grass), given_or(limits->max_stair_deg, fallback->max_stair_deg)};
+    return (relief_terrain_limits){given_or(limits->max_slope_deg, fallback->max_slope_deg),
+                                   given_or(limits->max_step, fallback->max_step),
+                                   given_or(limits->max_roughness, fallback->max_roughness),
+                                   given_or(limits->height, fallback->height),
+                                   given_or(limits->max_grass, fallback->max_grass),
+                                   given_or(limits->max_stair_deg, fallback->max_stair_deg)};
 }
 
 relief_terrain_limits relief_resolve_limits(const relief_terrain_limits *wanted, const relief_terrain_limits *graded) {
@@ -67,12 +70,12 @@ relief_terrain_limits relief_resolve_limits(const relief_terrain_limits *wanted,
 
 /* A layer's NaN is no measure, and for the clearance it is open sky. */
 static uint8_t grade_measures(const regrader *grader, size_t cell) {
-    terrain_measures measures = {.gradient2 =
-                                     squared(tanf(max_float(grader->planes[SLOPE_PLANE][cell], 0) * (float)DEGREE)),
-                                 .step = max_float(grader->planes[STEP_PLANE][cell], 0),
-                                 .roughness = max_float(grader->planes[ROUGHNESS_PLANE][cell], 0),
-                                 .growth = grader->planes[GROWTH_PLANE] ? max_float(grader->planes[GROWTH_PLANE][cell], 0) : 0,
-                                 .headroom = min_float(grader->planes[CLEARANCE_PLANE][cell], INFINITY)};
+    terrain_measures measures = {
+        .gradient2 = squared(tanf(max_float(grader->planes[SLOPE_PLANE][cell], 0) * (float)DEGREE)),
+        .step = max_float(grader->planes[STEP_PLANE][cell], 0),
+        .roughness = max_float(grader->planes[ROUGHNESS_PLANE][cell], 0),
+        .growth = grader->planes[GROWTH_PLANE] ? max_float(grader->planes[GROWTH_PLANE][cell], 0) : 0,
+        .headroom = min_float(grader->planes[CLEARANCE_PLANE][cell], INFINITY)};
     return (uint8_t)terrain_judge(&grader->limits, measures);
 }
 
@@ -147,10 +150,11 @@ relief_status relief_regrade_folder(tile_map *map, const char *folder, const rel
     regrader grader = {.limits = {(float)given_or(limits.height, 0), (float)given_or(limits.max_step, INFINITY),
                                   (float)given_or(tan(limits.max_slope_deg * DEGREE), INFINITY),
                                   (float)given_or(limits.max_roughness, INFINITY),
- (float)given_or(limits.max_grass, INFINITY)}};
+                                  (float)given_or(limits.max_grass, INFINITY)}};
     grader.had_grass = graded->max_grass > 0;
-    grader.keeps_stairs = graded->max_stair_deg > 0 && limits.max_stair_deg >= graded->max_stair_deg * (1 - LIMIT_ROUNDING) &&
- limits.max_step >= graded->max_step * (1 - LIMIT_ROUNDING);
+    grader.keeps_stairs = graded->max_stair_deg > 0 &&
+                          limits.max_stair_deg >= graded->max_stair_deg * (1 - LIMIT_ROUNDING) &&
+                          limits.max_step >= graded->max_step * (1 - LIMIT_ROUNDING);
     grader.is_loosened[RELIEF_REASON_SLOPE] = limits.max_slope_deg > graded->max_slope_deg * (1 + LIMIT_ROUNDING);
     grader.is_loosened[RELIEF_REASON_STEP] = limits.max_step > graded->max_step * (1 + LIMIT_ROUNDING);
     grader.is_loosened[RELIEF_REASON_ROUGHNESS] = limits.max_roughness > graded->max_roughness * (1 + LIMIT_ROUNDING);

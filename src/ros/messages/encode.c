@@ -10,8 +10,9 @@
 
 /* The last two are sent only for a robot that pushes through growth. */
 enum { GROWTH_LAYERS = 2 };
-static const relief_layer GRID_MAP_LAYERS[] = {RELIEF_LAYER_ELEVATION, RELIEF_LAYER_VARIANCE,  RELIEF_LAYER_SLOPE,
-                                               RELIEF_LAYER_STEP,      RELIEF_LAYER_ROUGHNESS, RELIEF_LAYER_COST, RELIEF_LAYER_GROWTH_HEIGHT, RELIEF_LAYER_GROWTH_DENSITY};
+static const relief_layer GRID_MAP_LAYERS[] = {
+    RELIEF_LAYER_ELEVATION, RELIEF_LAYER_VARIANCE, RELIEF_LAYER_SLOPE,         RELIEF_LAYER_STEP,
+    RELIEF_LAYER_ROUGHNESS, RELIEF_LAYER_COST,     RELIEF_LAYER_GROWTH_HEIGHT, RELIEF_LAYER_GROWTH_DENSITY};
 
 static void write_level_pose(packer *out, double x, double y, double z) {
     cdr_pose(out, &(relief_pose){.position = {x, y, z}, .orientation = {0, 0, 0, 1}});

@@ -5,7 +5,7 @@
 
 #include "map/kernels/ground/kalman.h"
 #include "map/kernels/growth/overgrown.h"
-#include "map/kernels/growth/rays.h"
+#include "map/kernels/growth/weigh.h"
 #include "map/kernels/occupancy/surfaces.h"
 #include "map/kernels/reduce/noise.h"
 
@@ -23,7 +23,7 @@ typedef bool cell_test(const map_data *d, int cell);
 /* Growth covers an area, and a fence or a post does not. So the cell must lie in or beside a block of 3 x 3 cells of
  * which all but one pass the test. */
 KERNEL bool lies_at_area(const map_data *d, int cell, cell_test *passes) {
-    enum { SIDE = 7, BLOCK = 7 | 7 << SIDE | 7 << 2 * SIDE, NEARLY_FULL = 8 };
+    enum { SIDE = 2 * GROWTH_REACH + 1, BLOCK = 7 | 7 << SIDE | 7 << 2 * SIDE, NEARLY_FULL = 8 };
     int own_block = 0;
     UNROLLED for (int k = 0; k < 9; k++) { own_block += passes(d, cell_around(d, cell, 3, k)); }
     if (own_block >= NEARLY_FULL || own_block < 2) return own_block >= NEARLY_FULL;
@@ -63,9 +63,9 @@ KERNEL bool has_reached_soil(const map_data *d, int cell) {
 
 /* What stands in the 3 x 3 cells around. */
 typedef struct surroundings {
-    float tips;            /* The highest top. It also covers a gap between two stalks. */
-    int tops;              /* How many cells have one. */
-    bool touches_solid;    /* The edge of what is solid in one of them may reach into this cell. */
+    float tips;         /* The highest top. It also covers a gap between two stalks. */
+    int tops;           /* How many cells have one. */
+    bool touches_solid; /* The edge of what is solid in one of them may reach into this cell. */
 } surroundings;
 
 KERNEL surroundings look_around(const map_data *d, int cell) {
@@ -98,13 +98,26 @@ KERNEL void move_ground_to_soil(const map_data *d, int x, int y, float soil) {
     mark_changed(d, x, y, CHANGED);
 }
 
+/* Smooth ground outranks rays that seem to have gone under it, as they do on a polished floor. */
+KERNEL bool lies_under_smooth_ground(const map_data *d, int cell, float soil) {
+    enum { SIDE = 2 * GROWTH_REACH + 1 };
+    bool found = false;
+    for (int k = 0; k < SIDE * SIDE; k++) {
+        int other = cell_around(d, cell, SIDE, k);
+        found |= (layer_of(d, SURFACE)[other] > soil + MAX_GROUND_STEP) & (layer_of(d, STEP)[other] > 0) &
+                 (layer_of(d, STEP)[other] < SURFACE_NOISE);
+    }
+    return found;
+}
+
 /* The lowest of many rays lies under true ground too, by the errors of their poses. */
 KERNEL bool lies_on_tips(const map_data *d, int x, int y, float soil) {
     int cell = cell_index(d, x, y);
     float noise = height_variance(d, from_sensor(d, 0, cell_centre(x)), from_sensor(d, 1, cell_centre(y)),
                                   soil - sensor_height(d), 0, 0);
     float depth = layer_of(d, GROUND)[cell] - soil;
-    return depth > MAX_GROUND_GATE + GATE_SIGMAS * sqrtf(noise) && lies_at_area(d, cell, is_shaggy);
+    return depth > MAX_GROUND_GATE + GATE_SIGMAS * sqrtf(noise) && lies_at_area(d, cell, is_shaggy) &&
+           !lies_under_smooth_ground(d, cell, soil);
 }
 
 KERNEL void judge_growth(const map_data *d, int x, int y) {
@@ -112,6 +125,8 @@ KERNEL void judge_growth(const map_data *d, int x, int y) {
     float soil = layer_of(d, SOIL)[cell];
     growth_rays rays = rays_at(d, cell);
     bool is_seen_through = soil > 0 && rays.stems + rays.tips >= SOFT_EVIDENCE;
+    /* Near the window's edge there is no new evidence, and the cells around may have left for the survey. */
+    bool keeps_verdict = layer_of(d, GROWTH)[cell] > 0 && !rays_end_in_window(d, x, y);
     if (layer_of(d, GROWTH)[cell] > 0) mark_changed(d, x, y, CHANGED);
     layer_of(d, GROWTH)[cell] = 0;
     bool may_be_gap = layer_of(d, TOP)[cell] == 0 && tile_at(d, tile_of(x), tile_of(y))->cover == GROWN;
@@ -119,9 +134,10 @@ KERNEL void judge_growth(const map_data *d, int x, int y) {
 
     surroundings around = look_around(d, cell);
     float height = around.tips - soil;
-    bool is_porous = rays.stems >= SOFT_EVIDENCE && rays.tips >= 0 && !around.touches_solid;
-    bool is_soft = is_seen_through && is_porous && height > 0 && height < MAX_GROWTH_HEIGHT &&
-                   lies_at_area(d, cell, holds_deep_thing) && has_reached_soil(d, cell);
+    bool is_porous = is_seen_through && rays.stems >= SOFT_EVIDENCE && rays.tips >= 0 && !around.touches_solid;
+    bool is_soft =
+        height > 0 && height < MAX_GROWTH_HEIGHT &&
+        (keeps_verdict || (is_porous && lies_at_area(d, cell, holds_deep_thing) && has_reached_soil(d, cell)));
     bool is_false_ground = !is_soft && is_seen_through && lies_on_tips(d, x, y, soil);
     if (is_soft || is_false_ground) move_ground_to_soil(d, x, y, soil);
     if (is_soft) layer_of(d, GROWTH)[cell] = height;

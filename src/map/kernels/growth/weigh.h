@@ -8,7 +8,8 @@
 #include "map/kernels/growth/trace.h"
 #include "map/kernels/occupancy/voxels.h"
 
-/* The soil is the lowest that a ray has got. Returns near it are the same surface with other noise, and are averaged. */
+/* The soil is the lowest that a ray has got. Returns near it are the same surface with other noise, and are averaged.
+ */
 KERNEL float updated_soil(float soil, float lowest_return, float lowest_pass) {
     soil = min_float(soil > 0 ? soil : INFINITY, lowest_pass + 0.5f * SURFACE_NOISE);
     if (lowest_return > soil + SURFACE_NOISE) return soil;
@@ -38,7 +39,10 @@ KERNEL bool has_depth(const map_data *d, int x, int y) {
     return top > 0 && c->occupied && top - voxel_bottom(d, c, lowest_bit(c->occupied)) > MAX_GROUND_GATE;
 }
 
-/* A ray that ends outside the window is not traced. Where rays through the tips may do so, only the hits would count. */
+enum { GROWTH_REACH = 3 }; /* Cells that judging looks around. */
+
+/* A ray that ends outside the window is not traced. Where rays through the tips may do so, only the hits would count.
+ */
 KERNEL bool rays_end_in_window(const map_data *d, int x, int y) {
     const float *origin = d->scratch.placement->origin;
     int cell = cell_index(d, x, y);
@@ -49,7 +53,8 @@ KERNEL bool rays_end_in_window(const map_data *d, int x, int y) {
     float share = min_float(growth / fall, MAX_TRACED_CELLS / sqrtf(squared(away_x) + squared(away_y) + 1));
     float end_x = cell_centre(x) + share * away_x;
     float end_y = cell_centre(y) + share * away_y;
-    return min_float(end_x, end_y) >= 0 && max_float(end_x, end_y) < (float)d->model.side;
+    bool is_inside = min_int(x, y) >= GROWTH_REACH && max_int(x, y) < d->model.side - GROWTH_REACH;
+    return (is_inside || growth == 0) && min_float(end_x, end_y) >= 0 && max_float(end_x, end_y) < (float)d->model.side;
 }
 
 KERNEL void weigh_rays(const map_data *d, int x, int y) {
