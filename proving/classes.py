@@ -24,7 +24,8 @@ IDS = 1 << 16
 def votes_by_cell(recording: Path, image: Image.Image) -> NDArray[np.int64]:
     """Gives IDS times the pixel's number, plus the class, for each point."""
     tags = image.getexif()
-    step, west, north = tags[PIXEL_SCALE][0], *tags[TIE_POINT][3:5]
+    step = tags[PIXEL_SCALE][0]
+    west, north = tags[TIE_POINT][3:5]
     votes = []
     for row, pose in zip(
         (recording / "lidar.txt").read_text().splitlines(), np.loadtxt(recording / "poses.txt", ndmin=2)

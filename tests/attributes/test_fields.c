@@ -14,7 +14,7 @@ TEST(fields_become_layers_where_their_points_lie) {
     assert_between(share_of_class(robot->map, MIRE, MUD), 0.97, 1);
     assert_between(share_of_class(robot->map, ROADWAY, ROAD), 0.97, 1);
     FOR_CELLS(((area){3.2, -2.2, 4.8, -1.2})) {
-        if (isnan(attribute_at(robot->map, "terrain", x, y))) continue;
+        if (byte_at(robot->map, RELIEF_LAYER_FILLED, x, y) != RELIEF_HEIGHT_MEASURED) continue;
         assert_near(attribute_at(robot->map, "warmth", x, y), warmth_at(x, y), 0.16);
         assert_near(attribute_at(robot->map, "terrain_confidence", x, y), 1, 0);
         relief_grid tints = relief_map_attribute(robot->map, "tint");
@@ -124,6 +124,24 @@ TEST(a_class_only_ever_raises_a_cost) {
     assert_int_equal(byte_at(robot->map, RELIEF_LAYER_INFLATED_COST, 4, 0.75), RELIEF_COST_INSCRIBED);
     free_robot(robot);
     free_robot(plain);
+}
+
+TEST(no_cell_between_the_rings_of_a_scan_is_free_in_a_pond) {
+    painted_robot *robot = start_robot(new_robot(SWELL));
+    render_scan(robot, 0, 0);
+    for (size_t i = 0; i < robot->frame.cloud.count; i++)
+        robot->classes[i] = WATER;
+    map_scan(robot);
+    int filled = 0;
+    FOR_CELLS(((area){-6, -6, 6, 6})) {
+        assert_between(byte_at(robot->map, RELIEF_LAYER_COST, x, y), RELIEF_COST_LETHAL, RELIEF_COST_UNKNOWN);
+        if (byte_at(robot->map, RELIEF_LAYER_FILLED, x, y) != RELIEF_HEIGHT_FILLED) continue;
+        filled++;
+        assert_near(attribute_at(robot->map, "terrain_confidence", x, y), 0, 0);
+        assert_near(attribute_at(robot->map, "warmth", x, y), warmth_at(x, y), 0.8);
+    }
+    assert_between(filled, 500, 14400);
+    free_robot(robot);
 }
 
 TEST(neither_a_roof_nor_a_passer_by_hides_the_class_of_the_ground) {
@@ -269,6 +287,7 @@ int main(void) {
         cmocka_unit_test(numbers_are_averaged_and_classes_are_voted_on),
         cmocka_unit_test(one_frame_does_not_overturn_a_class_but_a_lasting_change_does),
         cmocka_unit_test(a_class_only_ever_raises_a_cost),
+        cmocka_unit_test(no_cell_between_the_rings_of_a_scan_is_free_in_a_pond),
         cmocka_unit_test(neither_a_roof_nor_a_passer_by_hides_the_class_of_the_ground),
         cmocka_unit_test(layers_and_their_costs_slide_out_and_come_back),
         cmocka_unit_test(costs_hold_after_resuming_and_regrading),

@@ -74,9 +74,9 @@ def assert_colours(out, tolerance=0):
         assert value_at(out / "colour.tif", *place).tolist() == pytest.approx([*TINTS[name], 255], abs=tolerance)
 
 
-def assert_numbers(out, name):
+def assert_numbers(out, name, tolerance=0.01):
     for x, y in PLACES.values():
-        assert value_at(out / f"{name}.tif", x, y) == pytest.approx(10 + x + 2 * y, abs=0.01)
+        assert value_at(out / f"{name}.tif", x, y) == pytest.approx(10 + x + 2 * y, abs=tolerance)
 
 
 def assert_grid_map(grid):

@@ -137,6 +137,22 @@ def test_a_whole_las_cloud(tmp_path, point_format, colour_scale):
     assert [value_at(out / "cost.tif", *PLACES[name]) for name in (WATER, MUD)] == [254, 60]
 
 
+def test_the_holes_of_a_whole_cloud_take_their_neighbours_layers(tmp_path):
+    points, *fields = painted_scan(0)
+    kept = np.floor(10 * points[:, 0]) % 4 != 3  # this leaves out the last column of some tiles
+    (tmp_path / "cloud.pcd").write_bytes(pcd("binary", *(values[kept] for values in (points, *fields))))
+    out = run_map(
+        tmp_path / "cloud.pcd", tmp_path / "out", *with_layers(TERRAIN, "colour", "wet"), "--set", "map.resolution=0.1"
+    )
+    assert [value_at(out / f"{name}.tif", *PLACES[WATER]) for name in ("filled", "cost", "terrain_confidence")] == [
+        1,
+        254,
+        0,
+    ]
+    assert_colours(out)
+    assert_numbers(out, "wet", tolerance=0.31)
+
+
 def test_laz_gives_the_layers_of_its_las(tmp_path):
     try:
         ctypes.CDLL("liblaszip.so.8")

@@ -9,6 +9,7 @@
 enum {
     MAX_WEIGHT = 255,      /* Older values lose weight beyond this, so that a layer follows a change. */
     MAX_FRAME_WEIGHT = 64, /* The points of one frame share their errors, so more of them add no weight. */
+    BORROWED = 256,        /* As a weight: the value comes from the cells around, and gives way to any other. */
     COLOUR_PARTS = 256,    /* A mean colour is kept to this many parts of a level. */
     IGNORED_CLASS = 255    /* In a table of the classes' costs. */
 };
@@ -67,30 +68,30 @@ typedef struct candidate {
     int votes;
 } candidate;
 
-typedef struct ballot {
+typedef struct class_votes {
     candidate first, second;
-} ballot;
+} class_votes;
 
-PORTABLE attribute_record class_record(ballot b, int weight) {
-    uint16_t votes = (uint16_t)(min_int(b.first.votes, MAX_WEIGHT) | min_int(b.second.votes, MAX_WEIGHT) << 8);
-    attribute_record record = {{(uint16_t)b.first.id, (uint16_t)b.second.id, votes}, (uint16_t)weight};
+PORTABLE attribute_record class_record(class_votes v, int weight) {
+    uint16_t votes = (uint16_t)(min_int(v.first.votes, MAX_WEIGHT) | min_int(v.second.votes, MAX_WEIGHT) << 8);
+    attribute_record record = {{(uint16_t)v.first.id, (uint16_t)v.second.id, votes}, (uint16_t)weight};
     return record;
 }
 
-PORTABLE ballot ballot_of(attribute_record record) {
-    ballot b = {{record.parts[0], record.parts[2] & 255}, {record.parts[1], record.parts[2] >> 8}};
-    return b;
+PORTABLE class_votes votes_of(attribute_record record) {
+    class_votes v = {{record.parts[0], record.parts[2] & 255}, {record.parts[1], record.parts[2] >> 8}};
+    return v;
 }
 
 /* The leader keeps its place in a tie. The second place goes to the newcomer, or a third class could never rise. */
-PORTABLE ballot with_candidate(ballot b, candidate newcomer) {
-    if (newcomer.votes > b.first.votes) {
-        b.second = b.first;
-        b.first = newcomer;
-    } else if (newcomer.votes > 0 && newcomer.votes >= b.second.votes) {
-        b.second = newcomer;
+PORTABLE class_votes with_candidate(class_votes v, candidate newcomer) {
+    if (newcomer.votes > v.first.votes) {
+        v.second = v.first;
+        v.first = newcomer;
+    } else if (newcomer.votes > 0 && newcomer.votes >= v.second.votes) {
+        v.second = newcomer;
     }
-    return b;
+    return v;
 }
 
 /* Moves the votes of `other` to `own` if they are for the same class. */
@@ -101,13 +102,13 @@ PORTABLE void pool_votes(candidate *own, candidate *other) {
 }
 
 PORTABLE attribute_record merged_classes(attribute_record older, attribute_record newer) {
-    ballot before = ballot_of(older);
-    ballot now = ballot_of(newer);
+    class_votes before = votes_of(older);
+    class_votes now = votes_of(newer);
     pool_votes(&before.first, &now.first);
     pool_votes(&before.first, &now.second);
     pool_votes(&before.second, &now.first);
     pool_votes(&before.second, &now.second);
-    ballot both = {before.first, {0, 0}};
+    class_votes both = {before.first, {0, 0}};
     both = with_candidate(with_candidate(with_candidate(both, before.second), now.first), now.second);
     return class_record(both, older.weight + newer.weight);
 }
@@ -115,9 +116,9 @@ PORTABLE attribute_record merged_classes(attribute_record older, attribute_recor
 /* `costs` has an entry for every class. In a tie the dearer class counts. */
 PORTABLE int cost_of_record(attribute_record record, const uint8_t *costs) {
     if (!record.weight) return 0;
-    ballot b = ballot_of(record);
-    int first = costs[b.first.id];
-    int second = b.second.votes == b.first.votes ? costs[b.second.id] : 0;
+    class_votes v = votes_of(record);
+    int first = costs[v.first.id];
+    int second = v.second.votes == v.first.votes ? costs[v.second.id] : 0;
     return max_int(first == IGNORED_CLASS ? 0 : first, second == IGNORED_CLASS ? 0 : second);
 }
 
@@ -135,6 +136,8 @@ PORTABLE void raise_cost(int class_cost, uint8_t *cost, uint8_t *reason) {
 
 PORTABLE attribute_record merged_records(relief_attribute_type type, attribute_record older, attribute_record newer) {
     if (!newer.weight) return older;
+    if (older.weight == BORROWED) return newer;
+    if (newer.weight == BORROWED && older.weight) return older;
     while (older.weight && older.weight + newer.weight > MAX_WEIGHT) {
         older.weight /= 2;
         if (type == RELIEF_ATTRIBUTE_CLASS) older.parts[2] = older.parts[2] >> 1 & 0x7F7F;
@@ -154,7 +157,8 @@ PORTABLE uint32_t exported_word(relief_attribute_type type, bool is_confidence, 
     if (type == RELIEF_ATTRIBUTE_COLOUR) return record.weight ? colour_of(record) : 0;
     if (!record.weight) return float_bits(NAN);
     if (type == RELIEF_ATTRIBUTE_NUMBER) return float_bits(number_of(record));
-    candidate leader = ballot_of(record).first;
+    candidate leader = votes_of(record).first;
+    if (record.weight == BORROWED) leader.votes = 0;
     return float_bits(is_confidence ? min_float((float)leader.votes / (float)record.weight, 1) : (float)leader.id);
 }
 

@@ -8,6 +8,7 @@
 #ifndef RELIEF_KERNELS_ATTRIBUTES_STAGES_H
 #define RELIEF_KERNELS_ATTRIBUTES_STAGES_H
 
+#include "map/kernels/attributes/fill.h"
 #include "map/kernels/attributes/picture.h"
 #include "map/kernels/attributes/points.h"
 
@@ -17,6 +18,7 @@
     TILES(FOLLOW_FRAME, settle_records)                                                                                \
     ITEMS(ADD_POINTS, link_points, spans_of_scan)                                                                      \
     CELLS(ADD_POINTS, fuse_points, cells_with_points)                                                                  \
+    CELLS(ADD_POINTS, fill_records, filled_cells_near_points)                                                          \
     ITEMS(ADD_PICTURE, place_camera, one_item)                                                                         \
     TILES(ADD_PICTURE, measure_span)                                                                                   \
     CELLS(ADD_PICTURE, paint_cell, cells_in_view)                                                                      \

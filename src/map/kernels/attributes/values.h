@@ -88,8 +88,8 @@ PORTABLE attribute_record record_of_value(attribute_model model, const uint8_t *
         return is_finite_number(value) ? number_record(value, weight) : record;
     }
     if (model.type == RELIEF_ATTRIBUTE_CLASS) {
-        ballot b = {{class_at(bytes, format, model.costs), weight}, {0, 0}};
-        return b.first.id == NO_CLASS ? record : class_record(b, weight);
+        class_votes v = {{class_at(bytes, format, model.costs), weight}, {0, 0}};
+        return v.first.id == NO_CLASS ? record : class_record(v, weight);
     }
     uint32_t colour = colour_at(bytes, format);
     UNROLLED for (int k = 0; k < 3; k++) { record.parts[k] = (uint16_t)((colour >> 8 * k & 255) * COLOUR_PARTS); }
@@ -148,7 +148,7 @@ PORTABLE attribute_record gather_colours(const point_list *list) {
 
 /* Each pass counts the lowest class that is left. Nearly every cell has one class, and so takes one pass. */
 PORTABLE attribute_record gather_classes(const point_list *list, const uint8_t *costs) {
-    ballot b = {{0, 0}, {0, 0}};
+    class_votes v = {{0, 0}, {0, 0}};
     int total = 0;
     int counted = 0;
     int done = -1;
@@ -162,14 +162,14 @@ PORTABLE attribute_record gather_classes(const point_list *list, const uint8_t *
             lowest.votes = id == lowest.id ? lowest.votes + 1 : 1;
             lowest.id = id;
         }
-        b = with_candidate(b, lowest);
+        v = with_candidate(v, lowest);
         counted += lowest.votes;
         done = lowest.id;
     }
-    if (total <= MAX_FRAME_WEIGHT) return class_record(b, total);
-    b.first.votes = divide_up(b.first.votes * MAX_FRAME_WEIGHT, total);
-    b.second.votes = b.second.votes * MAX_FRAME_WEIGHT / total;
-    return class_record(b, MAX_FRAME_WEIGHT);
+    if (total <= MAX_FRAME_WEIGHT) return class_record(v, total);
+    v.first.votes = divide_up(v.first.votes * MAX_FRAME_WEIGHT, total);
+    v.second.votes = v.second.votes * MAX_FRAME_WEIGHT / total;
+    return class_record(v, MAX_FRAME_WEIGHT);
 }
 
 /* The list must not be empty. */
@@ -178,6 +178,29 @@ PORTABLE attribute_record gather_points(attribute_model model, const point_list 
         return record_of_value(model, value_of_point(list, list->first), list->field.format, 1);
     if (model.type == RELIEF_ATTRIBUTE_CLASS) return gather_classes(list, model.costs);
     return model.type == RELIEF_ATTRIBUTE_COLOUR ? gather_colours(list) : gather_numbers(list);
+}
+
+/* ---- Cells without points ---- */
+
+/* As for heights, a hole is filled from this many cells away, along rows, columns and diagonals. */
+enum { FILL_REACH = 2, FILL_DIRECTIONS = 8, FILL_QUARTER_TURN = 2 };
+
+/* The step along x of a direction. FILL_QUARTER_TURN directions later it gives the step along y. */
+PORTABLE int fill_step(int direction) {
+    int turn = direction % FILL_DIRECTIONS;
+    return (turn < 2 || turn == 7) - (turn > 2 && turn < 6);
+}
+
+/* Chooses between two neighbours: the one of the dearer class, and else the one that has had more values. */
+PORTABLE attribute_record with_lender(attribute_model model, attribute_record so_far, attribute_record lender) {
+    if (lender.weight == BORROWED) return so_far;
+    int dearer = model.costs ? cost_of_record(lender, model.costs) - cost_of_record(so_far, model.costs) : 0;
+    return dearer > 0 || (dearer == 0 && lender.weight > so_far.weight) ? lender : so_far;
+}
+
+PORTABLE attribute_record as_borrowed(attribute_record record) {
+    if (record.weight) record.weight = BORROWED;
+    return record;
 }
 
 #endif
