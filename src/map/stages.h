@@ -128,10 +128,10 @@
     STAGE(over_tiles, CLEAR, find_overgrown_tile, tiles_in_view,                                                       \
           READS(TILES), WRITES(TILE_UPDATES, MEASURED_SPREAD))                                                         \
     STAGE(over_cells, CLEAR, trace_rays, cells_to_trace,                                                               \
-          READS(GROUND, TOP, FLOOR, SOIL, TREAD_X, TREAD_Y, TILE_UPDATES, SAMPLES, SAMPLE_LISTS),                      \
+          READS(GROUND, TOP, FLOOR, SOIL, TREAD_X, TREAD_Y, TILE_UPDATES, SAMPLES, SAMPLE_LISTS, STATISTICS),          \
           WRITES(MEASURED_SPREAD, MEASURED_COUNT))                                                                     \
     STAGE(over_cells, CLEAR, weigh_rays, overgrown_cells,                                                              \
-          READS(TOP, GROWTH, TREAD_X, TREAD_Y, VOXEL_COLUMNS, TILE_UPDATES, SAMPLES, SAMPLE_LISTS),                    \
+          READS(TOP, GROWTH, TREAD_X, TREAD_Y, VOXEL_COLUMNS, TILE_UPDATES, SAMPLES, SAMPLE_LISTS, STATISTICS),        \
           WRITES(SOIL, GROWTH_RAYS, MEASURED_SPREAD, MEASURED_COUNT))                                                  \
     STAGE(over_cells, CLEAR, judge_growth, overgrown_cells,                                                            \
           READS(TOP, FLOOR, SURFACE, STEP, ROUGHNESS, SOIL, GROWTH_RAYS),                                              \

@@ -348,6 +348,9 @@
 /* A log-likelihood. Seven hits in a row undo it, and growth alone does that once in a thousand times. */
 #define MAX_GROWTH_EVIDENCE 9.0f
 
+/* Rays of one scan. As many show the soil 3 m into a meadow within a second or two. */
+#define MAX_TRACED_RAYS 24000
+
 /* Cells. Growth that a ray crosses for longer is too thin to matter. */
 #define MAX_TRACED_CELLS 32
 

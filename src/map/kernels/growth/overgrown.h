@@ -2,7 +2,7 @@
 #ifndef RELIEF_KERNELS_GROWTH_OVERGROWN_H
 #define RELIEF_KERNELS_GROWTH_OVERGROWN_H
 
-#include "map/kernels/data.h"
+#include "map/kernels/align/place.h"
 
 /* Growth looks like a low thing from near by. From afar its tips look like rough ground. */
 KERNEL bool is_shaggy(const map_data *d, int cell) {
@@ -45,6 +45,13 @@ KERNEL int cover_around(const map_data *d, int tile_x, int tile_y) {
     return most;
 }
 
+/* Until growth is found, the four quarters around the lidar take turns. A ray stays in its quarter. */
+KERNEL bool has_turn(const map_data *d, int tile_x, int tile_y) {
+    const float *origin = d->scratch.placement->origin;
+    int quarter = (tile_centre(tile_x) > origin[0]) + 2 * (tile_centre(tile_y) > origin[1]);
+    return quarter == (int)(d->frame.number % 4);
+}
+
 /* A camera smooths blades into a surface, so only a lidar can show that growth is soft. Any sensor follows its height.
  * In a coarse cell, too many rays pass beside a rock. */
 KERNEL void find_overgrown_tile(const map_data *d, int tile_x, int tile_y) {
@@ -52,7 +59,7 @@ KERNEL void find_overgrown_tile(const map_data *d, int tile_x, int tile_y) {
     bool can_trace = update->touched && !d->frame.sensor.is_camera && d->model.resolution <= MAX_FINE_CELL;
     int cover = can_trace ? cover_around(d, tile_x, tile_y) : BARE;
     if (tile_at(d, tile_x, tile_y)->cover == GROWN) cover = GROWN;
-    if (cover == BARE) return;
+    if (cover == BARE || (cover == SHAGGY && !has_turn(d, tile_x, tile_y))) return;
     update->cover = (uint8_t)cover;
     for (int row = 0; row < TILE; row++)
         memset(d->scratch.measured_spread + cell_index(d, tile_x * TILE, tile_y * TILE + row), 0, TILE * sizeof(float));

@@ -20,6 +20,13 @@ KERNEL float tips_of(const map_data *d, int cell) {
 
 KERNEL int band_of(float height, float soil) { return height < soil + STEM_HEIGHT ? STEMS : TIPS; }
 
+/* A dense scan has rays to spare. Its returns are picked by the last bits of their place, which are as good as random.
+ * Hits and passes come from the same picks, so their ratio holds. */
+KERNEL bool is_picked(const map_data *d, const sample *s) {
+    uint32_t chance = (uint32_t)(s->x & 15) << 4 | (s->y & 15);
+    return (uint64_t)chance * d->scratch.statistics->rays < 256 * MAX_TRACED_RAYS;
+}
+
 KERNEL uint64_t cells_to_trace(const map_data *d, int tile_x, int tile_y) {
     const tile_update *update = update_at(d, tile_x, tile_y);
     return update->cover != BARE && !d->frame.sensor.is_camera ? update->touched : 0;
@@ -72,7 +79,7 @@ KERNEL void trace_rays(const map_data *d, int x, int y) {
     float lift = correction_at(d, cell_centre(x), cell_centre(y));
     float highest = max_float(layer_of(d, GROUND)[cell], layer_of(d, FLOOR)[cell]) + MAX_GROWTH_HEIGHT;
     for (const sample *s = first_sample(d, cell); is_sample(d, s); s = next_sample(d, s))
-        if (s->z - lift < highest) trace_ray(d, x, y, s, lift);
+        if (is_picked(d, s) && s->z - lift < highest) trace_ray(d, x, y, s, lift);
 }
 
 #endif

@@ -76,7 +76,7 @@ KERNEL void weigh_rays(const map_data *d, int x, int y) {
     int hits[GROWTH_BANDS] = {0, 0};
     for (const sample *s = first_sample(d, cell); is_sample(d, s); s = next_sample(d, s)) {
         float height = height_over(tangent, s);
-        bool counts = height > soil + MAX_GROUND_SPREAD && height < soil + MAX_GROWTH_HEIGHT;
+        bool counts = is_picked(d, s) && height > soil + MAX_GROUND_SPREAD && height < soil + MAX_GROWTH_HEIGHT;
         hits[STEMS] += counts && band_of(height, soil) == STEMS;
         hits[TIPS] += counts && band_of(height, soil) == TIPS;
     }
