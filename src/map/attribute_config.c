@@ -42,8 +42,10 @@ int relief_attribute_layers(const relief_attribute_config *config,
 static relief_status check_attribute(const relief_attribute *attribute, relief_error *error) {
     const char *name = attribute->name;
     if (!IS_TERMINATED(attribute->name) || !strspn(name, LETTERS) || name[strspn(name, LETTERS "0123456789_")])
-        return REFUSE(
-            error, "a layer's name must be a letter and then letters, digits or underscores, unlike \"%.32s\"", name);
+        return REFUSE(error,
+                      "a layer's name must be a letter from a to z, and then such letters, digits or underscores, "
+                      "unlike \"%.32s\"",
+                      name);
     if (!IS_TERMINATED(attribute->field)) return REFUSE(error, "the field of layer %s has too long a name", name);
     if ((unsigned)attribute->type > RELIEF_ATTRIBUTE_CLASS) return REFUSE(error, "layer %s has an unknown type", name);
     return RELIEF_OK;
