@@ -150,7 +150,7 @@ relief_status relief_regrade_folder(tile_map *map, const char *folder, const rel
     regrader grader = {.limits = {(float)given_or(limits.height, 0), (float)given_or(limits.max_step, INFINITY),
                                   (float)given_or(tan(limits.max_slope_deg * DEGREE), INFINITY),
                                   (float)given_or(limits.max_roughness, INFINITY),
-                                  (float)given_or(limits.max_grass, INFINITY)}};
+                                  (float)given_or(limits.max_grass, INFINITY), 0}};
     grader.had_grass = graded->max_grass > 0;
     grader.keeps_stairs = graded->max_stair_deg > 0 &&
                           limits.max_stair_deg >= graded->max_stair_deg * (1 - LIMIT_ROUNDING) &&

@@ -14,8 +14,12 @@ KERNEL int cell_around(const map_data *d, int cell, int side, int k) {
     return cell + cell_index(d, k % side - side / 2, k / side - side / 2);
 }
 
-KERNEL bool holds_deep_thing(const map_data *d, int cell) {
-    return (layer_of(d, TOP)[cell] > 0) & rays_at(d, cell).is_deep;
+KERNEL bool is_seen_through(growth_rays rays) { return rays.stems + rays.tips >= SOFT_EVIDENCE; }
+
+/* Rays also pass the edge of a car or a person, but not the cells behind that edge. */
+KERNEL bool holds_foliage(const map_data *d, int cell) {
+    growth_rays rays = rays_at(d, cell);
+    return (layer_of(d, TOP)[cell] > 0) & rays.is_deep & is_seen_through(rays);
 }
 
 typedef bool cell_test(const map_data *d, int cell);
@@ -124,21 +128,20 @@ KERNEL void judge_growth(const map_data *d, int x, int y) {
     int cell = cell_index(d, x, y);
     float soil = layer_of(d, SOIL)[cell];
     growth_rays rays = rays_at(d, cell);
-    bool is_seen_through = soil > 0 && rays.stems + rays.tips >= SOFT_EVIDENCE;
+    bool lets_rays_in = soil > 0 && is_seen_through(rays);
     /* Near the window's edge there is no new evidence, and the cells around may have left for the survey. */
     bool keeps_verdict = layer_of(d, GROWTH)[cell] > 0 && !rays_end_in_window(d, x, y);
     if (layer_of(d, GROWTH)[cell] > 0) mark_changed(d, x, y, CHANGED);
     layer_of(d, GROWTH)[cell] = 0;
     bool may_be_gap = layer_of(d, TOP)[cell] == 0 && tile_at(d, tile_of(x), tile_of(y))->cover == GROWN;
-    if (!is_seen_through && !may_be_gap) return;
+    if (!lets_rays_in && !may_be_gap) return;
 
     surroundings around = look_around(d, cell);
     float height = around.tips - soil;
-    bool is_porous = is_seen_through && rays.stems >= SOFT_EVIDENCE && rays.tips >= 0 && !around.touches_solid;
-    bool is_soft =
-        height > 0 && height < MAX_GROWTH_HEIGHT &&
-        (keeps_verdict || (is_porous && lies_at_area(d, cell, holds_deep_thing) && has_reached_soil(d, cell)));
-    bool is_false_ground = !is_soft && is_seen_through && lies_on_tips(d, x, y, soil);
+    bool is_porous = lets_rays_in && rays.stems >= SOFT_EVIDENCE && rays.tips >= 0 && !around.touches_solid;
+    bool is_soft = height > 0 && height < MAX_GROWTH_HEIGHT &&
+                   (keeps_verdict || (is_porous && lies_at_area(d, cell, holds_foliage) && has_reached_soil(d, cell)));
+    bool is_false_ground = !is_soft && lets_rays_in && lies_on_tips(d, x, y, soil);
     if (is_soft || is_false_ground) move_ground_to_soil(d, x, y, soil);
     if (is_soft) layer_of(d, GROWTH)[cell] = height;
     /* A cell amid growth that has had no return of its own is not bare. */
