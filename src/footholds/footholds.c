@@ -32,7 +32,8 @@ static const relief_setting foothold_settings[] = {
     NUMBER(footholds.tolerance, FLOAT, 0.001, 0.5, "m", "that a cell may lie over or under its region's plane"),
     NUMBER(footholds.max_slope_deg, FLOAT, 0, 80, "degrees", "a steeper plane is no foothold"),
     NUMBER(footholds.min_area, FLOAT, 0, 1e4, "square m", "a smaller region is left out"),
-    CHOICE(footholds.trust, RELIEF_TRUST_ASSUMED, "the least sure heights that an inset may cover; see the layer filled",
+    CHOICE(footholds.trust, RELIEF_TRUST_ASSUMED,
+           "the least sure heights that an inset may cover; see the layer filled",
            NAMES("measured", "filled", "assumed")),
     {0},
 };

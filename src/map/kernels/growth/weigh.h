@@ -33,10 +33,13 @@ KERNEL void count_rays(const map_data *d, growth_rays *rays, const int hits[GROW
     }
 }
 
-KERNEL bool has_depth(const map_data *d, int x, int y) {
+/* Growth rises from the soil. A plate is thin, and a rack or a table has nothing under it. */
+KERNEL bool has_depth(const map_data *d, int x, int y, float soil) {
     const voxel_column *c = column_at(d, x, y);
     float top = layer_of(d, TOP)[cell_index(d, x, y)];
-    return top > 0 && c->occupied && top - voxel_bottom(d, c, lowest_bit(c->occupied)) > MAX_GROUND_GATE;
+    if (top == 0 || !c->occupied) return false;
+    float bottom = voxel_bottom(d, c, lowest_bit(c->occupied));
+    return top - bottom > MAX_GROUND_GATE && bottom < soil + MAX_STANDING_GAP;
 }
 
 enum { GROWTH_REACH = 3 }; /* Cells that judging looks around. */
@@ -84,7 +87,7 @@ KERNEL void weigh_rays(const map_data *d, int x, int y) {
     /* Where the soil turns out to lie lower, some of the earlier rays went over the stems. */
     if (before > soil + MAX_GROUND_SPREAD) rays.stems *= max_float(1 - (before - soil) / STEM_HEIGHT, 0);
     count_rays(d, &rays, hits, passes);
-    rays.is_deep = has_depth(d, x, y);
+    rays.is_deep = has_depth(d, x, y, soil);
     /* No ray gets down there any more: the ground has risen, or that depth came from a reflection. */
     if (rays.stems <= -MAX_GROWTH_EVIDENCE && lowest_return < INFINITY) soil = lowest_return;
     layer_of(d, SOIL)[cell] = soil < INFINITY ? soil : 0;
