@@ -48,7 +48,6 @@ enum {
     BUFFER(SAMPLES, scratch.samples, FOR_SENSORS, THREAD_ORDER)                                                        \
     BUFFER(SLOTS, scratch.slots, FOR_SENSORS, THREAD_ORDER)                                                            \
     BUFFER(SLOT_KEYS, scratch.slot_keys, FOR_SENSORS, THREAD_ORDER)                                                    \
-    BUFFER(SLOTS_TAKEN, scratch.slots_taken, FOR_SENSORS, THREAD_ORDER)                                                \
     BUFFER(RANGE_IMAGE, scratch.range_image, FOR_SENSORS, 0)
 
 /* The buffers are numbered after the layers, so that one number names any array. */

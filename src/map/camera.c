@@ -49,8 +49,12 @@ static void trace_ray(map_sensor *camera, float u, float v, float ray[2]) {
     }
 }
 
+static size_t ray_table_size(const sensor_model *model) {
+    return (size_t)(model->image_rows - 1) * model->ray_pitch + model->image_columns;
+}
+
 /* The pixels of a block without a ray are dropped. */
-static void trace_rays(map_sensor *camera, float *rays_x, float *rays_y) {
+static void trace_rays(map_sensor *camera, float *rays_x, float *rays_y, float *row_rays_y) {
     sensor_model *model = &camera->model;
     for (int row = 0; row < model->image_rows; row++) {
         for (int column = 0; column < model->image_columns; column++) {
@@ -58,22 +62,26 @@ static void trace_rays(map_sensor *camera, float *rays_x, float *rays_y) {
             float v = ((float)row + 0.5f) * (float)model->block_height - 0.5f;
             float ray[2];
             trace_ray(camera, u, v, ray);
-            rays_x[row * model->image_columns + column] = ray[0];
-            rays_y[row * model->image_columns + column] = ray[1];
+            rays_x[row * model->ray_pitch + column] = ray[0];
+            rays_y[row * model->ray_pitch + column] = model->ray_pitch ? ray[1] : 0;
+            row_rays_y[row] = model->ray_pitch ? 0 : ray[1];
         }
     }
 }
 
 static relief_status upload_rays(relief_map *map, map_sensor *camera, relief_error *error) {
     sensor_model *model = &camera->model;
-    size_t blocks = (size_t)model->image_columns * model->image_rows;
-    size_t bytes = 2 * blocks * sizeof(float);
+    for (int k = 0; k < LENGTH(model->distortion); k++)
+        if (model->distortion[k] != 0) model->ray_pitch = model->image_columns;
+    size_t size = ray_table_size(model);
+    size_t bytes = (2 * size + model->image_rows) * sizeof(float);
     if (!relief_map_reserve(map, &model->ray_x, bytes, WORKING_MEMORY)) return OUT_OF_MEMORY(error);
-    model->ray_y = model->ray_x + blocks;
+    model->ray_y = model->ray_x + size;
+    model->row_ray_y = model->ray_y + size;
 
     float *rays = malloc(bytes);
     if (!rays) return OUT_OF_MEMORY(error);
-    trace_rays(camera, rays, rays + blocks);
+    trace_rays(camera, rays, rays + size, rays + 2 * size);
     relief_status status = relief_map_copy(map, model->ray_x, rays, bytes, error);
     free(rays);
     return status;
@@ -94,18 +102,19 @@ static void divide_image(sensor_model *model, float resolution) {
     model->band_blocks = model->band_rows * model->image_columns;
 
     /* A table has free slots even if every block falls into a voxel of its own. */
-    model->slot_bits = 1;
-    while (1 << model->slot_bits <= model->band_blocks + model->band_blocks / 8)
-        model->slot_bits++;
+    int groups = (model->band_blocks + model->band_blocks / 8) / SLOT_GROUP + 2;
+    /* The steps reach every slot unless they divide the table's size. */
+    if (groups % SLOT_STEP == 0) groups++;
+    model->slot_count = groups * SLOT_GROUP;
 }
 
 static bool reserve_memory(relief_map *map, const sensor_model *model) {
     size_t blocks = (size_t)model->bands * model->band_blocks;
-    size_t slots = (size_t)model->bands << model->slot_bits;
+    size_t slots = (size_t)model->bands * model->slot_count;
     size_t pixels = (size_t)model->width * model->height;
     /* Each block gives at most one sample, which is stored unlinked and then linked. Sample 0 ends the lists. */
     return relief_map_grow_buffer(map, SAMPLES, 2 * blocks + 1) && relief_map_grow_buffer(map, SLOTS, slots) &&
-           relief_map_grow_buffer(map, SLOT_KEYS, slots) && relief_map_grow_buffer(map, SLOTS_TAKEN, blocks) &&
+           relief_map_grow_buffer(map, SLOT_KEYS, slots) &&
            relief_map_grow_buffer(map, RANGE_IMAGE, (size_t)model->image_columns * model->image_rows) &&
            map->backend->calls->reserve_input(map->backend, pixels * sizeof(float));
 }

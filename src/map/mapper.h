@@ -35,7 +35,7 @@ struct relief_map {
     relief_map_config config;
     backend *backend;
     map_data data;
-    float *centred_cells;  /* Where the window's first cell lies when the layers are centred in their memory. */
+    float *lowest_cells;   /* Where the window's first cell lies when the layers are at the start of their memory. */
     relief_pose pose;      /* The pose of the newest frame. */
     relief_pose rest_pose; /* Where the robot last stopped moving. Its time is on the scale of `seconds`. */
     double seconds;        /* The sum of the times between frames, so it never runs backwards. */

@@ -24,7 +24,9 @@ enum {
     START_SPOKES = 64,      /* Lines along which the level that they start at is looked for. */
     BANDS = 8,              /* A depth image is cut into this many bands of rows, and each is reduced on its own. */
     BLOCK_WIDTH = 4,        /* A depth image is read in blocks of this many pixels. */
-    BLOCK_HEIGHT = 2
+    BLOCK_HEIGHT = 2,
+    SLOT_GROUP = 16, /* Voxels in a square of 4 x 4 cells have neighbouring slots in a band's hash table. */
+    SLOT_STEP = 17   /* From one slot that is tried to the next. It is a prime, and leads out of the group. */
 };
 
 /* Metres. The datum keeps the robot near this raw height. */
@@ -48,10 +50,13 @@ typedef struct sensor_model {
     bool keeps_centroids;
     int width, height, block_width, block_height;
     int bands;
-    int band_rows, band_blocks, slot_bits; /* For each band: its rows, its blocks, and its hash table's size. */
+    int band_rows, band_blocks, slot_count; /* For each band: its rows, its blocks, and its hash table's size. */
     float fx, fy, cx, cy, distortion[5];
-    float widest_ray;     /* The largest x * x + y * y of any block's ray. */
-    float *ray_x, *ray_y; /* Each block's ray, at z = 1. */
+    float widest_ray; /* The largest x * x + y * y of any block's ray. */
+
+    /* The blocks' rays, which ray_of_block reads. Without distortion, all rows share one row of the first two. */
+    float *ray_x, *ray_y, *row_ray_y;
+    int ray_pitch; /* Elements from one row to the next. */
 } sensor_model;
 
 typedef struct map_model {

@@ -214,7 +214,7 @@ typedef struct map_scratch {
     /* These are sized for the largest sensor. */
     sample *samples;
     voxel_slot *slots; /* A hash table for each band. */
-    uint32_t *slot_keys, *slots_taken;
+    uint32_t *slot_keys;
     uint32_t *range_image;
 } map_scratch;
 

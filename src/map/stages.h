@@ -27,9 +27,9 @@
 
 #define REDUCING_DEPTH(STAGE)                                                                                          \
     STAGE(over_bands, REDUCE, reduce_blocks, spans_in_band,                                                            \
-          READS(BODY_SCRATCH), WRITES(RANGE_IMAGE, SLOTS, SLOT_KEYS, SLOTS_TAKEN, COUNTERS))                           \
+          READS(BODY_SCRATCH), WRITES(RANGE_IMAGE, SLOTS, SLOT_KEYS, SAMPLES, COUNTERS))                               \
     STAGE(over_bands, REDUCE, emit_sample, slots_in_band,                                                              \
-          READS(SLOTS_TAKEN), WRITES(SAMPLES, SLOTS, SLOT_KEYS, COUNTERS))                                             \
+          READS(), WRITES(SAMPLES, SLOTS, SLOT_KEYS, COUNTERS))                                                        \
     STAGE(over_unlinked, REDUCE, link_sample, slots_in_band,                                                           \
           READS(COUNTERS), WRITES(SAMPLES, SAMPLE_LISTS))                                                              \
     STAGE(over_items, REDUCE, note_camera_rays, camera_ray_spans,                                                      \
@@ -114,7 +114,7 @@
           READS(), WRITES(RAY_SLOPES))                                                                                 \
     STAGE(over_items, CLEAR, confirm_rays, all_rings,                                                                  \
           READS(), WRITES(RAY_SLOPES))                                                                                 \
-    STAGE(over_items, CLEAR, limit_rays, all_bearings,                                                                 \
+    STAGE(over_items, CLEAR, limit_rays, bearing_groups,                                                               \
           READS(GROUND), WRITES(RAY_SLOPES))                                                                           \
     STAGE(over_tiles, CLEAR, find_swept_tile, tiles_in_view,                                                           \
           READS(TILES, RAY_SLOPES), WRITES(TILE_UPDATES))                                                              \

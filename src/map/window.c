@@ -7,26 +7,36 @@
 
 bool relief_window_create(relief_map *map) {
     const map_model *model = &map->data.model;
-    /* There is room to slide by the length of one layer each way. */
-    size_t cells = model->border_cells + (CELL_LAYER_COUNT + 2) * model->layer_cells;
+    /* There is room to slide by the length of one layer. */
+    size_t cells = model->border_cells + (CELL_LAYER_COUNT + 1) * model->layer_cells;
     float *strip = NULL;
     if (!relief_map_reserve(map, &strip, cells * sizeof *strip, WORKING_MEMORY)) return false;
-    map->centred_cells = strip + model->border_cells + model->layer_cells;
-    map->data.state.window.cells = map->centred_cells;
+    map->lowest_cells = strip + model->border_cells;
+    map->data.state.window.cells = map->lowest_cells + model->layer_cells / (2 * TILE) * TILE;
     return true;
 }
 
-/* `distance` is more than a layer's length, so no copy overlaps itself. */
+/* They are copied in pieces no longer than `distance`, from the leading end, so that no copy overlaps itself. */
 static void move_layers(relief_map *map, ptrdiff_t distance) {
     backend *owner = map->backend;
-    map_data *d = &map->data;
-    for (int i = 0; i < CELL_LAYER_COUNT; i++) {
-        float *from = layer_of(d, distance < 0 ? i : CELL_LAYER_COUNT - 1 - i);
-        owner->calls->copy(owner, from + distance, from, d->model.layer_cells * sizeof(float));
+    float *cells = map->data.state.window.cells;
+    ptrdiff_t length = CELL_LAYER_COUNT * map->data.model.layer_cells;
+    ptrdiff_t step = labs(distance);
+    for (ptrdiff_t done = 0; done < length; done += step) {
+        ptrdiff_t count = done + step < length ? step : length - done;
+        float *from = cells + (distance < 0 ? done : length - done - count);
+        owner->calls->copy(owner, from + distance, from, count * sizeof(float));
     }
-    float *vacated = distance < 0 ? layer_of(d, CELL_LAYER_COUNT) + distance : d->state.window.cells;
-    owner->calls->zero(owner, vacated, labs(distance) * sizeof(float));
-    d->state.window.cells += distance;
+    owner->calls->zero(owner, distance < 0 ? cells + length - step : cells, step * sizeof(float));
+    map->data.state.window.cells += distance;
+}
+
+/* If a shift would leave the layers' memory, they first go to its other end. No shift is as long as a layer. */
+static void make_room(relief_map *map, ptrdiff_t shift) {
+    ptrdiff_t room = map->data.model.layer_cells;
+    ptrdiff_t place = map->data.state.window.cells - map->lowest_cells;
+    if (place + shift > room) move_layers(map, -place);
+    if (place + shift < 0) move_layers(map, room - place);
 }
 
 void relief_window_place(map_data *d, int64_t tile_x, int64_t tile_y) {
@@ -43,8 +53,7 @@ static void slide(relief_map *map, const int64_t move[2]) {
     map_data *d = &map->data;
     bool keeps_cells = llabs(move[0]) < d->model.tiles && llabs(move[1]) < d->model.tiles;
     ptrdiff_t shift = keeps_cells ? cell_index(d, (int)move[0] * TILE, (int)move[1] * TILE) : 0;
-    ptrdiff_t off_centre = d->state.window.cells - map->centred_cells + shift;
-    if (labs(off_centre) > d->model.layer_cells) move_layers(map, -off_centre);
+    make_room(map, shift);
 
     d->frame.window_before = d->state.window;
     d->state.window.cells += shift;

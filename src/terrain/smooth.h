@@ -24,13 +24,14 @@ PORTABLE pair_prediction predict_from_pair(const terrain_grid *grid, int cell, i
         rise_over(dx, dy, 2 * grid->resolution * grid->tread_x[cell], 2 * grid->resolution * grid->tread_y[cell]);
     float miss = heights[to] + heights[-to] - 2 * heights[0];
     float edge = heights[to] - heights[-to] - rise;
-    float weight = min_float(2 * min_float(weights[to], weights[-to]), 1 / (SMOOTH_MIN_SIGMA * SMOOTH_MIN_SIGMA));
+    float weight = capped(2 * min_float(weights[to], weights[-to]), 1 / (SMOOTH_MIN_SIGMA * SMOOTH_MIN_SIGMA));
     /* This is (miss / 2)^2 <= gate * (1 / weight + 1 / own weight), without divisions. It always holds in a hole. */
     bool agrees = weight * (miss * miss * weights[0] - 4 * SMOOTH_GATE) <= 4 * SMOOTH_GATE * weights[0];
     /* Across a hole the two may differ by more, as far as their noise explains it. Each limit is taken as a weight. */
     const float strictest = 4 * HOLE_GATE / (SMOOTH_MAX_EDGE * SMOOTH_MAX_EDGE);
     const float loosest = 4 * HOLE_GATE / (HOLE_MAX_EDGE * HOLE_MAX_EDGE);
-    bool is_even = edge * edge * clamp_float(weight, weights[0] > 0 ? strictest : loosest, strictest) < 4 * HOLE_GATE;
+    float strictness = capped(max_float(weight, weights[0] > 0 ? strictest : loosest), strictest);
+    bool is_even = edge * edge * strictness < 4 * HOLE_GATE;
     weight = blend(agrees & is_even, weight, 0);
     pair_prediction prediction = {weight, weight * miss, blend(weight > 0, fabsf(edge), 0)};
     return prediction;

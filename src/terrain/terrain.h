@@ -64,6 +64,12 @@ typedef struct terrain_grid {
     uint32_t *grade;
 } terrain_grid;
 
+/* For numbers that are not negative. Against a constant, min_float takes a comparison and a blend, and this one step.
+ */
+PORTABLE float capped(float value, float most) {
+    return float_from_bits((uint32_t)min_int((int)float_bits(value), (int)float_bits(most)));
+}
+
 /* A ray that passes a cell, or one beside it, lower than this has gone under ground at `height`. The ray may have run
  * a little to the side, which matters on a slope. */
 PORTABLE float sunken_height(const terrain_grid *grid, int cell, float height) {

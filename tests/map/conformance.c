@@ -13,7 +13,7 @@
 #include "lockstep.h"
 #include "sim/drive.h"
 
-enum { SKIPPED = 77, NAME_BYTES = 256, MAX_DEVICE_BYTES = 17000000 };
+enum { SKIPPED = 77, NAME_BYTES = 256, MAX_DEVICE_BYTES = 16000000 };
 
 /* The first is the reference. */
 static const variant variants[] = {

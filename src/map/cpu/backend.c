@@ -2,12 +2,13 @@
 #include "map/backend.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #include "base/error.h"
 #include "map/cpu/attribute_stages.h"
 #include "map/cpu/stages.h"
 
-enum { VECTOR_BYTES = 64 };
+enum { VECTOR_BYTES = 64, HUGE_PAGE_BYTES = 2 << 20 };
 
 typedef struct cpu_backend {
     backend base;
@@ -18,12 +19,16 @@ typedef struct cpu_backend {
 
 static cpu_backend *cpu_of(backend *self) { return (cpu_backend *)self; }
 
-/* Writing the zeros maps the pages now, and not during a frame. */
+/* A tile's cells lie in hundreds of small pages, so large arrays ask for huge ones. The system may refuse that.
+ * Writing the zeros maps the pages now, and not during a frame. */
 static void *allocate(backend *self, size_t bytes, memory_kind kind) {
     (void)self;
     (void)kind;
-    void *memory = aligned_alloc(VECTOR_BYTES, (bytes + VECTOR_BYTES - 1) / VECTOR_BYTES * VECTOR_BYTES);
-    return memory ? memset(memory, 0, bytes) : NULL;
+    size_t alignment = bytes < HUGE_PAGE_BYTES ? VECTOR_BYTES : HUGE_PAGE_BYTES;
+    void *memory = aligned_alloc(alignment, (bytes + alignment - 1) / alignment * alignment);
+    if (!memory) return NULL;
+    if (alignment == HUGE_PAGE_BYTES) madvise(memory, bytes / alignment * alignment, MADV_HUGEPAGE);
+    return memset(memory, 0, bytes);
 }
 
 static void release(backend *self, void *memory, memory_kind kind) {

@@ -21,7 +21,13 @@ KERNEL void shared_set_bits(const map_data *, uint64_t *word, uint64_t bits) { a
 KERNEL void shared_clear_bits(const map_data *, uint64_t *word, uint64_t bits) { atomicAnd((cuda_word *)word, ~bits); }
 
 KERNEL uint32_t band_swap(uint32_t *word, uint32_t value) { return atomicExch(word, value); }
-KERNEL uint32_t band_claim(uint32_t *word, uint32_t value) { return atomicCAS(word, 0, value); }
+KERNEL uint32_t band_claim(uint32_t *word, uint32_t value) {
+    uint32_t held = shared_read(word);
+    return held ? held : atomicCAS(word, 0, value);
+}
+KERNEL void band_append_if(bool condition, sample *list, uint32_t *count, uint32_t link) {
+    if (condition) list[atomicAdd(count, 1)].next = link;
+}
 KERNEL void band_add_wide(uint64_t *word, uint64_t value) { atomicAdd((cuda_word *)word, value); }
 KERNEL void band_min_signed(uint64_t *word, uint64_t value) { atomicMin((long long *)word, (long long)value); }
 
@@ -86,8 +92,15 @@ KERNEL uint32_t band_swap(uint32_t *word, uint32_t value) {
 /* Stores `value` if the word is 0, and returns what it held. */
 KERNEL uint32_t band_claim(uint32_t *word, uint32_t value) {
     uint32_t old = *word;
-    if (old == 0) *word = value;
+    *word = blend_bits(old == 0, value, old);
     return old;
+}
+
+/* Adds a sample that holds only `link`. To spare a branch, the place after the list is written either way. */
+KERNEL void band_append_if(bool condition, sample *list, uint32_t *count, uint32_t link) {
+    uint32_t length = *count;
+    list[length].next = link;
+    *count = length + condition;
 }
 
 KERNEL void band_add_wide(uint64_t *word, uint64_t value) { *word += value; }
@@ -99,8 +112,7 @@ KERNEL void band_min_signed(uint64_t *word, uint64_t value) { *word = (int64_t)*
 KERNEL void shared_max_each(const map_data *d, uint32_t *table, const int *places, const uint32_t *values, int count) {
     enum { TURNS = 8 };
     for (int turn = 0; turn < TURNS; turn++)
-        for (int i = turn; i < count; i += TURNS)
-            shared_max(d, table + places[i], values[i]);
+        UNROLLED for (int i = turn; i < count; i += TURNS) shared_max(d, table + places[i], values[i]);
 }
 
 KERNEL void mark_changed(const map_data *d, int x, int y, uint32_t change) {

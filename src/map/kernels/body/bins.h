@@ -68,10 +68,10 @@ KERNEL body_point point_in_bin(const map_data *d, int bin, uint32_t pixel, float
     if (sensor->is_camera) {
         block_run rows = blocks_of_bin(row, sensor->image_rows);
         block_run columns = blocks_of_bin(column, sensor->image_columns);
-        int block = (rows.first + fine_row * rows.count / 256) * sensor->image_columns + columns.first +
-                    fine_column * columns.count / 256;
-        float depth = range / sqrtf(1 + squared(sensor->ray_x[block]) + squared(sensor->ray_y[block]));
-        body_point seen = {sensor->ray_x[block] * depth, sensor->ray_y[block] * depth, depth};
+        block_ray ray = ray_of_block(sensor, rows.first + fine_row * rows.count / 256,
+                                     columns.first + fine_column * columns.count / 256);
+        float depth = range / sqrtf(1 + squared(ray.x) + squared(ray.y));
+        body_point seen = {ray.x * depth, ray.y * depth, depth};
         return seen;
     }
     float sine = ((float)(256 * row + fine_row) + 0.5f) / (128 * BODY_SIDE) - 1;
@@ -126,22 +126,23 @@ KERNEL uint32_t nearest_camera_return(const map_data *d, int bin) {
     const sensor_model *camera = &d->frame.sensor;
     block_run rows = blocks_of_bin(bin / BODY_SIDE, camera->image_rows);
     block_run columns = blocks_of_bin(bin % BODY_SIDE, camera->image_columns);
-    int first = rows.first * camera->image_columns + columns.first;
-    uint32_t nearest = 0;
-    int nearest_row = 0;
-    int nearest_column = 0;
-    for (int row = 0; row < rows.count; row++)
+    const uint32_t *pixels = d->scratch.range_image + rows.first * camera->image_columns + columns.first;
+    /* A pixel carries its place along, so that finding the nearest takes no branch. The first of equals wins. */
+    uint64_t best = 0;
+    for (int row = 0; row < rows.count; row++) {
         for (int column = 0; column < columns.count; column++) {
-            uint32_t pixel = d->scratch.range_image[first + row * camera->image_columns + column];
-            if (pixel <= nearest) continue;
-            nearest = pixel;
-            nearest_row = row;
-            nearest_column = column;
+            uint64_t pixel = pixels[row * camera->image_columns + column];
+            uint64_t placed = pixel << 32 | ~(uint32_t)(row << 16 | column);
+            best = placed > best ? placed : best;
         }
-    int block = first + nearest_row * camera->image_columns + nearest_column;
-    float stretch = sqrtf(1 + squared(camera->ray_x[block]) + squared(camera->ray_y[block]));
-    /* A block that the lens model does not reach has NaN for a ray. */
-    if (!nearest || stretch != stretch) return 0;
+    }
+    uint32_t nearest = (uint32_t)(best >> 32);
+    if (!nearest) return 0;
+    int nearest_row = (int)(~best >> 16 & 0xFFFF);
+    int nearest_column = (int)(~best & 0xFFFF);
+    block_ray ray = ray_of_block(camera, rows.first + nearest_row, columns.first + nearest_column);
+    float stretch = sqrtf(1 + squared(ray.x) + squared(ray.y));
+    if (stretch != stretch) return 0;
     return body_pixel(range_of_pixel(nearest) * stretch, (256 * nearest_row + 128) / rows.count,
                       (256 * nearest_column + 128) / columns.count);
 }

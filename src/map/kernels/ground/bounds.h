@@ -36,33 +36,57 @@ KERNEL void confirm_rays(const map_data *d, int ring) {
     }
 }
 
-KERNEL int all_bearings(const map_data *d) {
+/* Bearings that are looked along together: a vector of them on a CPU, and one on a GPU. */
+enum { BEARING_GROUP = (RETURN_SPAN + 7) / 8 };
+
+KERNEL int bearing_groups(const map_data *d) {
     (void)d;
-    return RAY_BEARINGS;
+    return RAY_BEARINGS / BEARING_GROUP;
+}
+
+/* The steepest descent that the ground allows a ray, `ring` cells along a direction. Where none is known, it is any. */
+KERNEL uint32_t steepest_allowed(const map_data *d, float along_x, float along_y, int ring) {
+    const float *origin = d->scratch.placement->origin;
+    float x = origin[0] + along_x * (float)ring;
+    float y = origin[1] + along_y * (float)ring;
+    bool is_inside = (min_float(x, y) >= 0) & (max_float(x, y) < (float)d->model.side);
+    float ground = layer_of(d, GROUND)[cell_index(d, (int)blend(is_inside, x, 0), (int)blend(is_inside, y, 0))];
+    float run = (float)ring * d->model.resolution;
+    float fall = origin[2] - correction_at(d, x, y) - ground;
+    uint32_t limit = float_bits(max_float((fall + MAX_GROUND_GATE) / run + DESCENT_OFFSET, 0));
+    return blend_bits(is_inside & (ground != 0), limit, UINT32_MAX);
+}
+
+/* Nearer to the sensor, the rings that hold a steeper ray keep it. */
+KERNEL void flatten_ray(const map_data *d, int column, uint32_t descent, uint32_t limit) {
+    uint32_t *descents = d->scratch.ray_slopes + column;
+    for (int ring = 0; ring < d->frame.ray_rings && descents[ring * RAY_BEARINGS] > limit; ring++)
+        if (descents[ring * RAY_BEARINGS] <= descent) descents[ring * RAY_BEARINGS] = limit;
 }
 
 /* A surface that was measured outranks a ray that claims to have passed under it, as a puddle's reflection does.
  * The ray then counts only as far as to put that surface in doubt, and proves no drop. */
-KERNEL void limit_rays(const map_data *d, int column) {
+KERNEL void limit_rays(const map_data *d, int group) {
     enum { STRIDE = 4 }; /* Rings from one look at the ground to the next. */
-    const float *origin = d->scratch.placement->origin;
-    float along_x;
-    float along_y;
-    direction_of_bearing(((float)column + 0.5f) / RAY_BEARINGS, &along_x, &along_y);
-    uint32_t *descents = d->scratch.ray_slopes + column;
+    int first = group * BEARING_GROUP;
+    float along_x[BEARING_GROUP];
+    float along_y[BEARING_GROUP];
+    ACROSS_TILE for (int i = 0; i < BEARING_GROUP; i++) {
+        direction_of_bearing(((float)(first + i) + 0.5f) / RAY_BEARINGS, &along_x[i], &along_y[i]);
+    }
     for (int ring = STRIDE + (int)(d->frame.number % STRIDE); ring < d->frame.ray_rings; ring += STRIDE) {
-        uint32_t descent = descents[ring * RAY_BEARINGS];
-        float x = origin[0] + along_x * (float)ring;
-        float y = origin[1] + along_y * (float)ring;
-        if (!descent || min_float(x, y) < 0 || max_float(x, y) >= (float)d->model.side) return;
-        float run = (float)ring * d->model.resolution;
-        float ground = layer_of(d, GROUND)[cell_index(d, (int)x, (int)y)];
-        float fall = origin[2] - correction_at(d, x, y) - ground;
-        uint32_t limit = float_bits(max_float((fall + MAX_GROUND_GATE) / run + DESCENT_OFFSET, 0));
-        if (ground == 0 || descent <= limit) continue;
-        /* Nearer to the sensor, the rings that hold a steeper ray keep it. */
-        for (int other = 0; other < d->frame.ray_rings && descents[other * RAY_BEARINGS] > limit; other++)
-            if (descents[other * RAY_BEARINGS] <= descent) descents[other * RAY_BEARINGS] = limit;
+        const uint32_t *descents = d->scratch.ray_slopes + ring * RAY_BEARINGS + first;
+        uint32_t limits[BEARING_GROUP];
+        uint32_t any_ray = 0;
+        uint32_t too_steep = 0;
+        ACROSS_TILE for (int i = 0; i < BEARING_GROUP; i++) {
+            limits[i] = steepest_allowed(d, along_x[i], along_y[i], ring);
+            any_ray |= descents[i];
+            too_steep |= descents[i] > limits[i];
+        }
+        if (!any_ray) return;
+        for (int i = 0; too_steep && i < BEARING_GROUP; i++)
+            if (descents[i] > limits[i]) flatten_ray(d, first + i, descents[i], limits[i]);
     }
 }
 
@@ -73,6 +97,9 @@ KERNEL uint32_t descent_over(const map_data *d, float dx, float dy, float cells)
 
 KERNEL void find_swept_tile(const map_data *d, int tile_x, int tile_y) {
     tile_update *update = update_at(d, tile_x, tile_y);
+    float away = max_float(fabsf(tile_centre(tile_x) - d->scratch.placement->origin[0]),
+                           fabsf(tile_centre(tile_y) - d->scratch.placement->origin[1]));
+    if (!update->touched && away > (float)(d->frame.ray_rings + TILE)) return;
     /* A tile without a hole has nothing to bound. Such tiles take turns to be looked at for ground that has gone. */
     if (tile_at(d, tile_x, tile_y)->ground_cells == TILE_CELLS && ((uint32_t)d->frame.number + tile_y) % 3) return;
     uint32_t swept = update->touched != 0;

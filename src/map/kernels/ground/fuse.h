@@ -102,6 +102,7 @@ KERNEL void update_ground(const map_data *d, int cell, estimate ground, const so
 
 KERNEL void fuse_cell(const map_data *d, int x, int y) {
     int cell = cell_index(d, x, y);
+    prefetch_bytes(column_at(d, x, y), sizeof(voxel_column));
     const tile_update *update = update_at(d, tile_of(x), tile_of(y));
     float east = from_sensor(d, 0, cell_centre(x));
     float north = from_sensor(d, 1, cell_centre(y));
@@ -124,7 +125,10 @@ KERNEL void fuse_cell(const map_data *d, int x, int y) {
                                   layer_of(d, TREAD_Y)[cell]);
     float gate = ground_gate(d, noise, ground.weight);
     tangent_plane tangent = tangent_plane_at(d, cell, floor + lift);
-    sorted_returns sorted = sort_returns(d, cell, tangent, gate);
+    /* Under a roof, all returns are things, which saves sorting them. `lowest` may be the mean of a flat cell. */
+    sorted_returns all_things = {{0, 0}, {0, 0}, {0, 0}, 0, 1};
+    bool is_overhead = lowest > floor + MIN_OBSTACLE_HEIGHT + 2 * MAX_GROUND_SPREAD;
+    sorted_returns sorted = is_overhead ? all_things : sort_returns(d, cell, tangent, gate);
     if (is_traced(d)) trace_cell(d, x, y);
     if (sorted.things) mark_voxels(d, x, y, tangent, floor);
 

@@ -10,16 +10,17 @@
 KERNEL float step_from_ring(const map_data *d, int cell, float height, int reach) {
     float rise_x = layer_of(d, TREAD_X)[cell] * d->model.resolution;
     float rise_y = layer_of(d, TREAD_Y)[cell] * d->model.resolution;
-    float least = INFINITY;
+    /* With its sign moved to the lowest bit, a step sorts by its size, and the least is found without a branch. */
+    uint32_t least = float_bits(INFINITY) << 1;
     UNROLLED for (int k = 0; k < 9; k++) {
         if (k == 4) continue;
         int dx = (k % 3 - 1) * reach;
         int dy = (k / 3 - 1) * reach;
         float surface = layer_of(d, SURFACE)[cell + cell_index(d, dx, dy)];
-        float step = height - surface + rise_over(dx, dy, rise_x, rise_y);
-        least = blend((surface > 0) & (fabsf(step) < fabsf(least)), step, least);
+        uint32_t step = float_bits(height - surface + rise_over(dx, dy, rise_x, rise_y));
+        least = min_uint32(blend_bits(surface > 0, step << 1 | step >> 31, UINT32_MAX), least);
     }
-    return least;
+    return float_from_bits(least >> 1 | least << 31);
 }
 
 /* The same for the nearest known cells. */
@@ -55,10 +56,9 @@ KERNEL bool is_seen_from_above(const map_data *d, int x, int y, float height) {
 /* Whether something rises straight up from a height in the cell, so that a return there may be from its side. */
 KERNEL bool is_foot_of_thing(const map_data *d, int cell, tangent_plane tangent, float height) {
     float lowest = height + MIN_OBSTACLE_HEIGHT + MAX_GROUND_GRADIENT * d->model.resolution;
-    bool found = false;
     for (const sample *s = first_sample(d, cell); is_sample(d, s); s = next_sample(d, s))
-        found |= (height_over(tangent, s) > lowest) & (height_over(tangent, s) < height + MAX_STANDING_GAP);
-    return found;
+        if ((height_over(tangent, s) > lowest) & (height_over(tangent, s) < height + MAX_STANDING_GAP)) return true;
+    return false;
 }
 
 /* For a cell without ground, the return that is its ground, or 0. That is the lowest, if it continues known ground or
@@ -74,13 +74,14 @@ KERNEL float find_ground(const map_data *d, int x, int y, const tile_update *upd
         lowest = min_float(own, lowest);
         height = min_float(own >= deepest ? own : INFINITY, height);
     }
-    float step = step_from_neighbours(d, cell, lowest);
-    bool is_foot = is_foot_of_thing(d, cell, tangent, height) || layer_of(d, TOP)[cell] > height + MAX_GROUND_GATE;
-    bool continues = fabsf(step) < MAX_GROUND_SPREAD && is_seen_from_above(d, x, y, lowest);
-    if (continues && !is_foot) return lowest;
-    if (is_foot || update->tolerance == 0 || height > update->prior + update->tolerance) return 0;
-    if (height != lowest) step = step_from_neighbours(d, cell, height);
+    if (layer_of(d, TOP)[cell] > height + MAX_GROUND_GATE) return 0; /* It is the foot of what is known to stand. */
+    bool continues =
+        is_seen_from_above(d, x, y, lowest) && fabsf(step_from_neighbours(d, cell, lowest)) < MAX_GROUND_SPREAD;
+    bool is_too_high = update->tolerance == 0 || height > update->prior + update->tolerance;
+    if ((is_too_high && !continues) || is_foot_of_thing(d, cell, tangent, height)) return 0;
+    if (continues) return lowest;
 
+    float step = step_from_neighbours(d, cell, height);
     bool is_expected = fabsf(step) <= MAX_GROUND_GATE;
     if (step == INFINITY) {
         float bound = layer_of(d, BOUND)[cell];

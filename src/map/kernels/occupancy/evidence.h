@@ -104,13 +104,14 @@ KERNEL void update_column(const map_data *d, int x, int y) {
     float ground = layer_of(d, GROUND)[cell];
     float floor = ground > 0 ? ground : layer_of(d, FLOOR)[cell];
     if (ground == 0) ground = layer_of(d, EXPECTED)[cell];
+    bool is_tested = c->occupied != c->hit && may_be_passed(d, line);
     for (uint32_t left = c->occupied; left; left &= left - 1) {
         int k = lowest_bit(left);
         bool is_hit = c->hit >> k & 1;
         /* What was taken for a thing may since have turned out to be the ground. */
         if (voxel_top(d, c, k) < ground + MAX_GROUND_GATE || (!is_hit && is_inside_robot(d, c, k, x, y, line))) {
             free_voxel(c, k);
-        } else if (!is_hit) {
+        } else if (!is_hit && is_tested) {
             count_passes(d, c, k, line, floor);
         }
     }

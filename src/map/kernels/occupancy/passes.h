@@ -13,6 +13,7 @@
 typedef struct sight_line {
     float x, y, run; /* Metres, in the plane. */
     float level;     /* The sensor's height, as this frame is corrected at the cell. */
+    int bearing;     /* Its column in a lidar's range image. */
 } sight_line;
 
 /* The place is given in cells. */
@@ -23,6 +24,7 @@ KERNEL sight_line sight_line_to(const map_data *d, float x, float y) {
     line.y = from_sensor(d, 1, y);
     line.run = max_float(sqrtf(line.x * line.x + line.y * line.y), 0.5f * d->model.resolution);
     line.level = placement->origin[2] - height_on(placement->correction, line.x, line.y);
+    line.bearing = bearing_column(line.x, line.y);
     return line;
 }
 
@@ -66,6 +68,17 @@ KERNEL float rays_in_a_turn(const map_data *d, sight_line line, float low, float
     return (float)bins * (float)statistics->rays / (float)max_uint32(statistics->beam_bins, 1);
 }
 
+/* Whether a lidar has a return along the line that lies beyond `limit`, which is a pixel. */
+KERNEL bool answers_beyond(const map_data *d, sight_line line, uint32_t limit) {
+    uint32_t furthest = furthest_returns(d)[line.bearing];
+    return furthest != 0 && furthest < limit;
+}
+
+/* False if no ray can count as passing, at any height. */
+KERNEL bool may_be_passed(const map_data *d, sight_line line) {
+    return d->frame.sensor.is_camera || answers_beyond(d, line, inverse_order_of(passing_range(d, line.run, 0)));
+}
+
 KERNEL float lidar_passes(const map_data *d, sight_line line, target t) {
     const frame_statistics *statistics = d->scratch.statistics;
     float low = t.low - line.level;
@@ -78,26 +91,29 @@ KERNEL float lidar_passes(const map_data *d, sight_line line, target t) {
 
     int first = fine_row_of(low / low_range);
     int last = fine_row_of(high / high_range);
-    int column = bearing_column(line.x, line.y);
-    const uint32_t *pixels = lidar_column(d, column);
+    const uint32_t *pixels = lidar_column(d, line.bearing);
     uint32_t limit = inverse_order_of(passing_range(d, max_float(low_range, high_range), t.overshoot));
-    int passed = 0;
-    int stopped = 0;
-    for (int row = first >> 8; row <= last >> 8; row++) {
-        uint32_t pixel = pixels[row];
-        int fine_row = row << 8 | (int)(pixel & 255);
-        passed += (pixel != 0) & (pixel < limit) & (fine_row >= first) & (fine_row <= last);
-        stopped += pixel >= limit;
+    /* Rows go a vector at a time, and both counts share a word. Rows past the last lie in the next column. */
+    enum { ROWS = 8, PASSED = 1, STOPPED = 1 << 16 };
+    uint32_t counts = 0;
+    for (int start = first >> 8; start <= last >> 8; start += ROWS) {
+        ACROSS_TILE for (int i = 0; i < ROWS; i++) {
+            int row = start + i;
+            uint32_t pixel = pixels[row];
+            int fine_row = row << 8 | (int)(pixel & 255);
+            counts += blend_bits((pixel != 0) & (pixel < limit) & (fine_row >= first) & (fine_row <= last), PASSED, 0);
+            counts += blend_bits((pixel >= limit) & (row <= last >> 8), STOPPED, 0);
+        }
     }
+    uint32_t passed = counts % STOPPED;
+    uint32_t stopped = counts / STOPPED;
     float turns = d->model.resolution / ((float)(2 * PI) * line.run); /* The cell's width. */
     if (passed) {
         /* Far off, a pixel is wider than the cell, and only a share of its rays goes through it. */
         float rays_a_pixel = (float)statistics->rays / (float)statistics->filled_pixels;
         return (float)passed * min_float(rays_a_pixel * turns * RAY_BEARINGS, 1);
     }
-    uint32_t furthest = furthest_returns(d)[column];
-    bool answers = furthest != 0 && furthest < limit;
-    if (stopped || !answers || t.floor == 0 || !points_at_open_air(line, t.high)) return 0;
+    if (stopped || !answers_beyond(d, line, limit) || t.floor == 0 || !points_at_open_air(line, t.high)) return 0;
     return rays_in_a_turn(d, line, low, high) * turns;
 }
 

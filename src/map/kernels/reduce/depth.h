@@ -159,10 +159,7 @@ KERNEL void gather_pixels(const map_data *d, int row, int first, int count, bloc
 /* A block's point is the mean of its kept pixels. The range image gets its nearest pixel. */
 KERNEL void deproject_blocks(const map_data *d, int row, int first, int count, const block_span *blocks,
                              return_span *span) {
-    int start = row * d->frame.sensor.image_columns + first;
-    const float *ray_x = d->frame.sensor.ray_x + start;
-    const float *ray_y = d->frame.sensor.ray_y + start;
-    uint32_t *range_image = d->scratch.range_image + start;
+    uint32_t *range_image = d->scratch.range_image + row * d->frame.sensor.image_columns + first;
     float scale = d->frame.input.depth_scale;
     float half_row = 0.5f / d->frame.sensor.fy;
     VECTORISED for (int i = 0; i < count; i++) {
@@ -171,8 +168,9 @@ KERNEL void deproject_blocks(const map_data *d, int row, int first, int count, c
         float front = (float)(nearest + 1) * scale;
         float per_pixel = 1 / max_float((float)kept, 1);
         float z = front + (float)blocks->excess[i] * per_pixel * scale;
-        span->x[i] = ray_x[i] * z;
-        span->y[i] = (ray_y[i] + (float)blocks->row_balance[i] * per_pixel * half_row) * z;
+        block_ray ray = ray_of_block(&d->frame.sensor, row, first + i);
+        span->x[i] = ray.x * z;
+        span->y[i] = (ray.y + (float)blocks->row_balance[i] * per_pixel * half_row) * z;
         span->z[i] = z;
         span->status[i] = kept ? status_at_range(&d->frame.sensor, z) : (int)RELIEF_DROP_INVALID;
         range_image[i] = nearest < NO_DEPTH ? inverse_order_of(front) : 0;

@@ -53,6 +53,17 @@ KERNEL int beam_bin_of(float sine) { return (int)clamp_float((sine + 1) * (0.5f 
 
 /* ---- Cameras ---- */
 
+/* At z = 1. It is NaN for a block that the lens model does not reach. */
+typedef struct block_ray {
+    float x, y;
+} block_ray;
+
+KERNEL block_ray ray_of_block(const sensor_model *camera, int row, int column) {
+    int at = row * camera->ray_pitch + column;
+    block_ray ray = {camera->ray_x[at], camera->ray_y[at] + camera->row_ray_y[row]};
+    return ray;
+}
+
 /* The Brown-Conrady model, on a ray at z = 1. */
 PORTABLE void distort(const float k[5], float x, float y, float *seen_x, float *seen_y) {
     float r2 = x * x + y * y;

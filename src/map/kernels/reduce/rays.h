@@ -47,14 +47,13 @@ KERNEL void note_camera_rays(const map_data *d, int item) {
     int places[RETURN_SPAN];
     uint32_t descents[RETURN_SPAN];
     VECTORISED for (int i = 0; i < count; i++) {
-        int block = row * camera->image_columns + (first + i) * (camera->image_columns - 1) / (RAY_COLUMNS - 1);
-        float u = camera->ray_x[block];
-        float v = camera->ray_y[block];
-        uint32_t pixel = d->scratch.range_image[block];
-        bool is_valid = (pixel != 0) & (u == u);
+        int column = (first + i) * (camera->image_columns - 1) / (RAY_COLUMNS - 1);
+        block_ray ray = ray_of_block(camera, row, column);
+        uint32_t pixel = d->scratch.range_image[row * camera->image_columns + column];
+        bool is_valid = (pixel != 0) & (ray.x == ray.x);
         float depth = blend(is_valid, range_of_pixel(pixel), 1);
-        u = blend(is_valid, u, 0);
-        v = blend(is_valid, v, 0);
+        float u = blend(is_valid, ray.x, 0);
+        float v = blend(is_valid, ray.y, 0);
         float x = (axes[0][0] * u + axes[1][0] * v + axes[2][0]) * depth;
         float y = (axes[0][1] * u + axes[1][1] * v + axes[2][1]) * depth;
         float z = (axes[0][2] * u + axes[1][2] * v + axes[2][2]) * depth;

@@ -24,20 +24,28 @@ enum {
 /* A key under KEPT is the relief_drop of a dropped return. A voxel's key is larger. */
 KERNEL uint32_t voxel_key(int x, int y, int level) { return (uint32_t)level << LEVEL_SHIFT | y << CELL_BITS | x; }
 
-/* Finds or claims the voxel's slot in the band's table, by Fibonacci hashing and linear probing. */
+/* A camera's samples first wait, unlinked, at the start of the array. In place of a link they hold their slot,
+ * and once they are emitted, their cell. */
+KERNEL sample *unlinked_sample(const map_data *d, int band, int item) {
+    return d->scratch.samples + 1 + band * d->frame.sensor.band_blocks + item;
+}
+
+/* The first slot to try. Fibonacci hashing places each group of voxels, and its slots then share cache lines. */
+KERNEL uint32_t home_slot(uint32_t key, uint32_t slot_count) {
+    uint32_t hash = (key & ~voxel_key(3, 3, 0)) * 0x9E3779B1u;
+    uint32_t group = (uint32_t)((uint64_t)hash * (slot_count / SLOT_GROUP) >> 32);
+    return group * SLOT_GROUP + (key >> CELL_BITS & 3) * 4 + (key & 3);
+}
+
+/* Finds or claims the voxel's slot in the band's table. A slot that is new gets the band's next unlinked sample. */
 KERNEL voxel_slot *slot_for(const map_data *d, int band, uint32_t key) {
-    int bits = d->frame.sensor.slot_bits;
-    uint32_t last = (1u << bits) - 1;
-    for (uint32_t at = key * 0x9E3779B1u >> (32 - bits);; at = (at + 1) & last) {
-        uint32_t index = (band << bits) + at;
-        uint32_t held = shared_read(d->scratch.slot_keys + index);
-        if (held == 0) held = band_claim(d->scratch.slot_keys + index, key);
-        if (held == 0) {
-            uint32_t taken = shared_add(d, &d->scratch.counters->bands[band].slots, 1);
-            d->scratch.slots_taken[band * d->frame.sensor.band_blocks + taken] = index;
-            return d->scratch.slots + index;
-        }
-        if (held == key) return d->scratch.slots + index;
+    uint32_t slot_count = (uint32_t)d->frame.sensor.slot_count;
+    for (uint32_t at = home_slot(key, slot_count);; at = (at + SLOT_STEP) % slot_count) {
+        uint32_t index = band * slot_count + at;
+        uint32_t held = band_claim(d->scratch.slot_keys + index, key);
+        if (min_uint32(held, held ^ key) != 0) continue; /* It is neither empty nor this voxel's. */
+        band_append_if(held == 0, unlinked_sample(d, band, 0), &d->scratch.counters->bands[band].slots, index);
+        return d->scratch.slots + index;
     }
 }
 
@@ -169,16 +177,12 @@ KERNEL void reduce_blocks(const map_data *d, int band, int item) {
 
 KERNEL int slots_in_band(const map_data *d, int band) { return (int)d->scratch.counters->bands[band].slots; }
 
-/* A camera's samples first wait, unlinked, at the start of the array. In place of a link they hold their cell. */
-KERNEL sample *unlinked_sample(const map_data *d, int band, int item) {
-    return d->scratch.samples + 1 + band * d->frame.sensor.band_blocks + item;
-}
 KERNEL int row_of_unlinked(const sample *s) { return (int)(s->next >> CELL_BITS); }
 KERNEL int unlinked_capacity(const map_data *d) { return d->frame.sensor.bands * d->frame.sensor.band_blocks; }
 
 /* Turns a slot into an unlinked sample, and empties it for the next frame. */
 KERNEL void emit_sample(const map_data *d, int band, int item) {
-    uint32_t index = d->scratch.slots_taken[band * d->frame.sensor.band_blocks + item];
+    uint32_t index = unlinked_sample(d, band, item)->next;
     uint32_t key = d->scratch.slot_keys[index];
     voxel_slot *slot = d->scratch.slots + index;
     int x = (int)(key & CELL_MASK);
