@@ -7,7 +7,7 @@ function(add_conformance area program test shim)
   add_test(NAME ${test}_on_a_gpu COMMAND ${program} --cuda-only)
   set_tests_properties(${test}_on_a_gpu PROPERTIES SKIP_RETURN_CODE 77)
 
-  add_executable(${program}_shim ${area}/conformance.c cuda_shim/${shim} cuda_shim/runtime.c)
+  add_executable(${program}_shim ${area}/conformance.c cuda_shim/${shim} cuda_shim/runtime.c cuda_shim/threads.c)
   target_include_directories(${program}_shim PRIVATE cuda_shim)
   target_link_libraries(${program}_shim relief_sim)
   add_test(NAME ${test}_in_cuda_on_the_host COMMAND ${program}_shim --cuda-only)

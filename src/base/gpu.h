@@ -11,6 +11,8 @@ static inline relief_status probe_gpu(struct cudaDeviceProp *properties, relief_
     int device;
     cudaError_t probe = cudaGetDevice(&device);
     if (probe == cudaSuccess) probe = cudaGetDeviceProperties(properties, device);
+    if (probe == cudaSuccess && !properties->cooperativeLaunch)
+        return FAIL(error, RELIEF_UNAVAILABLE, "CUDA is unavailable: %s lacks cooperative launches", properties->name);
     if (probe == cudaSuccess) return RELIEF_OK;
     return FAIL(error, RELIEF_UNAVAILABLE, "CUDA is unavailable: no NVIDIA GPU with a working driver was found (%s)",
                 cudaGetErrorString(probe));

@@ -135,6 +135,7 @@ typedef struct ground_reach {
 /* What the stages find out about the frame as a whole. */
 typedef struct frame_statistics {
     int64_t fit_sums[FIT_ROUNDS][FIT_SUMS];
+    uint64_t gap_rows; /* A bit for each row of tiles in which one has a gap, by the row's number modulo 64. */
     uint32_t residual_count;
     uint32_t seconds_before_stamp; /* A float's bits: how long before the stamp a scan's first point was taken. */
     uint32_t seconds_after_stamp;  /* The same for its last point. */

@@ -93,8 +93,8 @@
           WRITES(TILE_UPDATES))                                                                                        \
     STAGE(over_items, FUSE, find_nearest_surface, start_spokes,                                                        \
           READS(TILE_UPDATES), WRITES(STATISTICS))                                                                     \
-    ONCE(FUSE, find_own_level,                                                                                         \
-         READS(TILES), WRITES(STATISTICS))                                                                             \
+    STAGE(over_items, FUSE, find_own_level, start_spokes,                                                              \
+          READS(TILES), WRITES(STATISTICS))                                                                            \
     STAGE(over_items, FUSE, follow_spoke, all_spokes,                                                                  \
           READS(TILES, TILE_UPDATES, STATISTICS), WRITES(GROUND_REACHES))                                              \
     STAGE(over_tiles, FUSE, cast_vote, active_tiles,                                                                   \
@@ -146,9 +146,9 @@
     STAGE(over_tiles, DERIVE, join_tile, tiles_if_remembered,                                                          \
           READS(SURFACE, GLOBAL_STATE),                                                                                \
           WRITES(GROUND, WEIGHT, BOUND, TOP, CEILING, FLOOR, SOIL, GROWTH_RAYS, TILES, VOXEL_COLUMNS, PATCHES,         \
-                 TILE_UPDATES))                                                                                        \
+                 TILE_UPDATES, STATISTICS))                                                                            \
     ONCE(DERIVE, close_loop,                                                                                           \
-         READS(TILE_UPDATES), WRITES(GLOBAL_STATE))                                                                    \
+         READS(TILE_UPDATES, STATISTICS), WRITES(GLOBAL_STATE))                                                        \
     STAGE(over_tiles, DERIVE, spread_change, active_tiles,                                                             \
           READS(), WRITES(TILE_UPDATES))                                                                               \
     STAGE(over_areas, DERIVE, smooth_cell, is_near_change,                                                             \

@@ -5,8 +5,19 @@
 #define RELIEF_TESTS_CUDA_RUNTIME_H
 
 #include <stddef.h>
+#include <stdint.h>
 
-#define __global__ /* NOLINT(bugprone-reserved-identifier) */
+/* NOLINTBEGIN(bugprone-reserved-identifier) */
+#define __global__
+#define __shared__ __attribute__((section("cuda_shared")))
+void __syncwarp(void);
+void __syncthreads(void);
+/* NOLINTEND(bugprone-reserved-identifier) */
+
+/* It stands for cooperative_groups::this_grid().sync(). */
+void sync_grid_on_host(void);
+
+static inline void atomicOr(uint32_t *word, uint32_t bits) { *word |= bits; }
 
 typedef struct dim3 {
     unsigned x, y, z;
@@ -26,11 +37,22 @@ typedef struct event *cudaEvent_t;
 struct cudaDeviceProp {
     char name[256];
     int multiProcessorCount;
+    int cooperativeLaunch;
+};
+
+struct cudaFuncAttributes {
+    int maxThreadsPerBlock;
+};
+
+struct cudaPointerAttributes {
+    enum { cudaMemoryTypeUnregistered, cudaMemoryTypeHost, cudaMemoryTypeDevice } type;
 };
 
 const char *cudaGetErrorString(cudaError_t error);
 cudaError_t cudaGetDevice(int *device);
 cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *properties, int device);
+cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const void *kernel);
+cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, const void *memory);
 
 cudaError_t cudaMalloc(void **memory, size_t bytes);
 cudaError_t cudaMallocHost(void **memory, size_t bytes);
@@ -47,9 +69,11 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream);
 cudaError_t cudaEventSynchronize(cudaEvent_t event);
 cudaError_t cudaEventDestroy(cudaEvent_t event);
 
-/* A kernel takes one pointer. Outside a capture there is a second argument: the mapper's readout, or NULL for none. */
+/* A kernel takes one pointer. The second of the arguments is the mapper's launch_request, or NULL for none. */
 cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments, size_t shared,
                              cudaStream_t stream);
+cudaError_t cudaLaunchCooperativeKernel(const void *kernel, dim3 grid, dim3 block, void **arguments, size_t shared,
+                                        cudaStream_t stream);
 cudaError_t cudaStreamBeginCapture(cudaStream_t stream, int mode);
 cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t *graph);
 cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t *ready, cudaGraph_t graph, unsigned long long flags);

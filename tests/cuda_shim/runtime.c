@@ -3,19 +3,21 @@
 #include <sys/mman.h>
 
 #include "cuda_runtime.h"
-#include "map/kernels/output/readout.h"
+#include "map/cuda/request.h"
+#include "threads.h"
 
-enum { MAX_TASKS = 256, MAX_ALLOCATIONS = 256, MAX_THREADS = 4096, RUBBISH = 0xA5 };
+enum { MAX_TASKS = 256, MAX_ALLOCATIONS = 256 };
 
 typedef struct task {
-    enum { COPY, FILL, STAGE, READ } kind;
+    enum { COPY, FILL, LAUNCH } kind;
     void *to;
     const void *from; /* The source of a copy, or the kernel. */
     size_t bytes;
     int value;
     dim3 grid, block;
     const map_data *data;
-    readout request;
+    bool is_cooperative, has_request;
+    launch_request request;
 } task;
 
 typedef struct queue {
@@ -36,11 +38,6 @@ static struct allocation {
     bool on_device;
 } allocations[MAX_ALLOCATIONS];
 
-dim3 threadIdx;
-dim3 blockIdx;
-dim3 blockDim;
-dim3 gridDim;
-
 static struct allocation *allocation_holding(const void *memory) {
     for (struct allocation *a = allocations; a < allocations + MAX_ALLOCATIONS; a++)
         if ((uintptr_t)memory - (uintptr_t)a->start < a->bytes) return a;
@@ -52,26 +49,12 @@ static void protect_device(int access) {
         if (a->on_device) mprotect(a->start, a->bytes, access);
 }
 
-/* The threads run one after another, in an order that is shuffled anew for each launch. */
-static void run_threads(const task *t) {
-    static unsigned order[MAX_THREADS];
-    static unsigned seed = 1;
-    unsigned threads = t->grid.x * t->block.x;
-    for (unsigned i = 0; i < threads; i++) {
-        unsigned other = (unsigned)rand_r(&seed) % (i + 1);
-        order[i] = order[other];
-        order[other] = i;
-    }
-    gridDim = t->grid;
-    blockDim = t->block;
-    for (unsigned i = 0; i < threads; i++) {
-        blockIdx.x = order[i] / blockDim.x;
-        threadIdx.x = order[i] % blockDim.x;
-        if (t->kind == STAGE)
-            ((void (*)(const map_data *))t->from)(t->data);
-        else
-            ((void (*)(const map_data *, readout))t->from)(t->data, t->request);
-    }
+static void call_kernel(const void *context) {
+    const task *t = context;
+    if (t->has_request)
+        ((void (*)(const map_data *, launch_request))t->from)(t->data, t->request);
+    else
+        ((void (*)(const void *))t->from)(t->data);
 }
 
 static cudaError_t run_until(queue *stream, size_t count) {
@@ -86,7 +69,7 @@ static cudaError_t run_until(queue *stream, size_t count) {
         else if (t->kind == FILL)
             memset(t->to, t->value, t->bytes);
         else
-            run_threads(t);
+            run_grid(t->grid, t->block, t->is_cooperative, call_kernel, t);
     }
     protect_device(PROT_NONE);
     return cudaSuccess;
@@ -107,7 +90,20 @@ cudaError_t cudaGetDevice(int *device) {
 
 cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *properties, int device) {
     (void)device;
-    *properties = (struct cudaDeviceProp){"CUDA on the host", 2};
+    *properties = (struct cudaDeviceProp){"CUDA on the host", PROCESSORS, true};
+    return cudaSuccess;
+}
+
+cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const void *kernel) {
+    (void)kernel;
+    attributes->maxThreadsPerBlock = MAX_COOPERATIVE_THREADS;
+    return cudaSuccess;
+}
+
+cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, const void *memory) {
+    const struct allocation *a = allocation_holding(memory);
+    attributes->type = cudaMemoryTypeUnregistered;
+    if (a) attributes->type = a->on_device ? cudaMemoryTypeDevice : cudaMemoryTypeHost;
     return cudaSuccess;
 }
 
@@ -178,13 +174,24 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
     return cudaSuccess;
 }
 
+static task launch_task(const void *kernel, dim3 grid, dim3 block, void **arguments) {
+    task t = {.kind = LAUNCH, .from = kernel, .grid = grid, .block = block, .has_request = arguments[1] != NULL};
+    memcpy(&t.data, arguments[0], sizeof(void *));
+    if (t.has_request) t.request = *(const launch_request *)arguments[1];
+    return t;
+}
+
 cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments, size_t shared,
                              cudaStream_t stream) {
     (void)shared;
-    bool has_request = !stream->capture && arguments[1];
-    task t = {.kind = has_request ? READ : STAGE, .from = kernel, .grid = grid, .block = block};
-    memcpy(&t.data, arguments[0], sizeof(void *));
-    if (has_request) t.request = *(const readout *)arguments[1];
+    return enqueue(stream, launch_task(kernel, grid, block, arguments));
+}
+
+cudaError_t cudaLaunchCooperativeKernel(const void *kernel, dim3 grid, dim3 block, void **arguments, size_t shared,
+                                        cudaStream_t stream) {
+    (void)shared;
+    task t = launch_task(kernel, grid, block, arguments);
+    t.is_cooperative = true;
     return enqueue(stream, t);
 }
 

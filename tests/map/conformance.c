@@ -23,7 +23,7 @@ static const variant variants[] = {
     {RELIEF_BACKEND_CPU, RELIEF_SIMD_SSE2, .threads = 1},
     {RELIEF_BACKEND_CPU, RELIEF_SIMD_AVX2, .threads = 3},
     {RELIEF_BACKEND_CPU, RELIEF_SIMD_AVX512, .threads = 1},
-    {RELIEF_BACKEND_CUDA, RELIEF_SIMD_AUTO, .threads = 1},
+    {RELIEF_BACKEND_CUDA, RELIEF_SIMD_AUTO, .threads = 1, .is_pinned = true},
     {RELIEF_BACKEND_CUDA, RELIEF_SIMD_AUTO, .threads = 1, .resumes = true, .on_device = true},
 };
 

@@ -132,7 +132,7 @@ static void add_depth_as_picture(replay *run, const relief_frame *frame, int att
     require_ok(relief_map_add_picture(run->map, frame->sensor, &picture, &frame->pose, &replay_error));
 }
 
-/* ---- Frames in device memory ---- */
+/* ---- Frames in device memory and pinned memory ---- */
 
 #ifdef WITH_CUDA_RUNTIME
 
@@ -154,6 +154,14 @@ static void move_to_device(replay *run, relief_frame *frame, size_t bytes) {
     frame->image.on_device = true;
     frame->cloud.on_device = true;
 }
+
+static void move_to_pinned(replay *run, relief_frame *frame, size_t bytes) {
+    const void **data = frame->image.pixels ? &frame->image.pixels : &frame->cloud.points;
+    if (cudaMallocHost(&run->pinned_frame, bytes) != cudaSuccess) abort();
+    *data = memcpy(run->pinned_frame, *data, bytes);
+}
+
+static void free_pinned(replay *run) { cudaFreeHost(run->pinned_frame); }
 
 static void check_cost_on_device(replay *run) {
     cudaStream_t stream = run->rig.config.compute.cuda_stream;
@@ -180,6 +188,9 @@ static void move_to_device(replay *run, relief_frame *frame, size_t bytes) {
     (void)bytes;
     abort();
 }
+
+static void move_to_pinned(replay *run, relief_frame *frame, size_t bytes) { move_to_device(run, frame, bytes); }
+static void free_pinned(replay *run) { (void)run; }
 
 static void check_cost_on_device(replay *run) {
     (void)run;
@@ -220,10 +231,15 @@ void replay_add_frame(replay *run, int frame) {
         copy.cloud.time.other_pose.position[2] += height_error;
     }
     if (run->variant.on_device) move_to_device(run, &copy, r->bytes[recorded]);
+    bool is_pinned = run->variant.is_pinned && frame / 2 % 2;
+    if (is_pinned) move_to_pinned(run, &copy, r->bytes[recorded]);
     bool has_attributes = run->rig.config.attributes.count > 0;
     if (has_attributes && !copy.image.pixels) add_fields(&copy.cloud);
     require_ok(relief_map_add_frame(run->map, &copy, &replay_error));
     if (has_attributes && copy.image.pixels) add_depth_as_picture(run, &copy, frame % ATTRIBUTES);
+    if (!is_pinned) return;
+    memset(run->pinned_frame, 0, r->bytes[recorded]);
+    free_pinned(run);
 }
 
 void replay_end_frame(replay *run) {

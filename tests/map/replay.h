@@ -33,6 +33,7 @@ typedef struct variant {
     int threads;
     bool resumes;   /* It is saved and loaded again after resume_frame. */
     bool on_device; /* Frames come from device memory, on the caller's stream, and the cost is read there. */
+    bool is_pinned; /* Half the frames come from pinned memory, which is wiped as soon as they are added. */
 } variant;
 
 typedef struct replay {
@@ -42,6 +43,7 @@ typedef struct replay {
     relief_map *map;
     relief_survey *survey;
     void *device_frame;
+    void *pinned_frame;
 } replay;
 
 /* The calls below end the program if anything fails. They leave their message here. */

@@ -61,7 +61,7 @@ static relief_status run(rollout_backend *self, const mppi_problem *p, bool terr
 static relief_status record_graph(cuda_rollouts *gpu, int rollouts, relief_error *error) {
     dim3 grid = {(unsigned)rollouts / BLOCK_THREADS, 1, 1};
     dim3 block = {BLOCK_THREADS, 1, 1};
-    void *arguments[] = {&gpu->on_device};
+    void *arguments[] = {&gpu->on_device, NULL};
     cudaGraph_t graph;
     TRY_CUDA(cudaStreamBeginCapture(gpu->stream, cudaStreamCaptureModeThreadLocal));
     /* A call that fails invalidates the capture, and cudaStreamEndCapture reports that. */

@@ -1,4 +1,4 @@
-/* The CUDA back end. A frame is one upload from pinned memory and one graph launch.
+/* The CUDA back end. A frame is an upload from pinned memory and one graph launch.
  * This file keeps to what C and CUDA share, so that the tests can also run it on the host. */
 #include <cuda_runtime.h>
 #include <stdlib.h>
@@ -11,6 +11,16 @@
 
 enum { BLOCK_THREADS = 128, BLOCKS_PER_PROCESSOR = 4, UPLOAD_ALIGNMENT = 256 };
 
+/* An image is sent in pieces of about this many bytes, so that one is uploaded while the next is copied. */
+enum { UPLOAD_PIECE = 1 << 18 };
+
+/* Where a row of stages.h runs. */
+typedef struct stage_launch {
+    const void *entry;
+    grid_shape shape;
+    uint64_t bit; /* In a launch_request for that entry point. */
+} stage_launch;
+
 typedef struct cuda_backend {
     backend base;
     cudaError_t failure;       /* The first one. */
@@ -20,7 +30,8 @@ typedef struct cuda_backend {
     cudaGraphExec_t graphs[2]; /* One is for a scan, and one for an image. */
     uint8_t *staged;           /* Pinned memory: the map_data, and at INPUT_OFFSET the pixels or points. */
     uint8_t *on_device;        /* Its copy on the device. */
-    unsigned blocks;
+    grid_shape shape;          /* For the kernels that have no barriers. */
+    stage_launch stages[STAGE_COUNT];
     char name[256];
 } cuda_backend;
 
@@ -66,29 +77,57 @@ static void release(backend *self, void *memory, memory_kind kind) {
     succeeded(gpu_of(self), kind == VISIBLE_MEMORY ? cudaFreeHost(memory) : cudaFree(memory));
 }
 
-/* A stage has no request. */
-static void launch(cuda_backend *gpu, const void *entry, bool once, cudaStream_t stream, const readout *request) {
-    dim3 grid = {once ? 1 : gpu->blocks, 1, 1};
-    dim3 block = {once ? 1u : BLOCK_THREADS, 1, 1};
-    void *arguments[] = {&gpu->on_device, (void *)request};
-    succeeded(gpu, cudaLaunchKernel(entry, grid, block, arguments, 0, stream));
+#define STAGE_ROW(...) {NULL, NULL},
+#define ONCE_ROW(phase, kernel, ...) {(const void *)kernel##_entry, (const void *)after_##kernel##_entry},
+
+static void plan_launches(cuda_backend *gpu, int processors) {
+    static const struct { const void *own_entry, *next_entry; } rows[STAGE_COUNT] = {EVERY_STAGE(STAGE_ROW, ONCE_ROW)};
+    const void *entry = (const void *)first_entry;
+    uint64_t bit = 1;
+    for (int stage = 0; stage < STAGE_COUNT; stage++) {
+        stage_launch *planned = &gpu->stages[stage];
+        if (rows[stage].own_entry) {
+            planned->entry = rows[stage].own_entry;
+            planned->shape = shape_of(1, WARP);
+            planned->bit = 1;
+            entry = rows[stage].next_entry;
+            bit = 1;
+        } else {
+            planned->entry = entry;
+            succeeded(gpu, fit_cooperative_grid(entry, processors, &planned->shape));
+            planned->bit = bit;
+            bit <<= 1;
+        }
+    }
+    gpu->shape = shape_of(BLOCKS_PER_PROCESSOR * processors, BLOCK_THREADS);
 }
 
-#define STAGE_ROW(loop, phase, kernel, ...) {(const void *)kernel##_entry, false},
-#define ONCE_ROW(phase, kernel, ...) {(const void *)kernel##_entry, true},
+/* Launches some of the stages that share an entry point. One alone meets no barrier. */
+static void launch_stages(cuda_backend *gpu, const stage_launch *at, uint64_t stages, cudaStream_t stream) {
+    launch_request request;
+    memset(&request, 0, sizeof request);
+    request.stages = stages;
+    void *arguments[] = {&gpu->on_device, &request};
+    if (count_bits(stages) > 1)
+        succeeded(gpu, cudaLaunchCooperativeKernel(at->entry, at->shape.grid, at->shape.block, arguments, 0, stream));
+    else
+        succeeded(gpu, cudaLaunchKernel(at->entry, at->shape.grid, at->shape.block, arguments, 0, stream));
+}
 
-static void launch_stage(cuda_backend *gpu, int stage, cudaStream_t stream) {
-    static const struct {
-        const void *entry;
-        bool once;
-    } stages[STAGE_COUNT] = {EVERY_STAGE(STAGE_ROW, ONCE_ROW)};
-    launch(gpu, stages[stage].entry, stages[stage].once, stream, NULL);
+static void launch_frame(cuda_backend *gpu, bool for_camera, cudaStream_t stream) {
+    uint64_t stages = 0;
+    for (int stage = 0; stage < STAGE_COUNT; stage++) {
+        const stage_launch *at = &gpu->stages[stage];
+        if (stage_applies(stage, for_camera)) stages |= at->bit;
+        if (stage + 1 < STAGE_COUNT && at[1].entry == at->entry) continue;
+        if (stages) launch_stages(gpu, at, stages, stream);
+        stages = 0;
+    }
 }
 
 static void record_graph(cuda_backend *gpu, bool for_camera) {
     if (!succeeded(gpu, cudaStreamBeginCapture(gpu->own_stream, cudaStreamCaptureModeThreadLocal))) return;
-    for (int stage = 0; stage < STAGE_COUNT; stage++)
-        if (stage_applies(stage, for_camera)) launch_stage(gpu, stage, gpu->own_stream);
+    launch_frame(gpu, for_camera, gpu->own_stream);
     cudaGraph_t graph;
     if (!succeeded(gpu, cudaStreamEndCapture(gpu->own_stream, &graph))) return;
     cudaGraphExec_t *ready = &gpu->graphs[for_camera];
@@ -122,17 +161,33 @@ static bool reserve_input(backend *self, size_t input_bytes) {
     return true;
 }
 
-/* The next two copy what the kernels will read to `packed`, change `input` to match, and return the size. */
-
-static size_t pack_image(frame_input *input, const sensor_model *camera, uint8_t *packed) {
-    size_t row_bytes = camera->width * (input->is_float_image ? sizeof(float) : sizeof(uint16_t));
-    for (int row = 0; row < camera->height; row++)
-        memcpy(packed + row * row_bytes, input->data + row * input->stride, row_bytes);
-    input->stride = row_bytes;
-    return row_bytes * camera->height;
+/* Queues the upload of a range of `staged`. */
+static void send_staged(cuda_backend *gpu, size_t start, size_t end) {
+    copy(&gpu->base, gpu->on_device + start, gpu->staged + start, end - start);
 }
 
-static size_t pack_cloud(frame_input *input, uint8_t *packed) {
+static size_t bytes_in_row(const frame_input *input, const sensor_model *camera) {
+    return camera->width * (input->is_float_image ? sizeof(float) : sizeof(uint16_t));
+}
+
+/* The next two send only what the kernels will read, and change `input` to match. */
+
+static void send_packed_image(cuda_backend *gpu, frame_input *input, const sensor_model *camera) {
+    size_t row_bytes = bytes_in_row(input, camera);
+    size_t sent = INPUT_OFFSET;
+    size_t end = INPUT_OFFSET;
+    for (int row = 0; row < camera->height; row++) {
+        memcpy(gpu->staged + end, input->data + row * input->stride, row_bytes);
+        end += row_bytes;
+        if (end - sent < UPLOAD_PIECE && row + 1 < camera->height) continue;
+        send_staged(gpu, sent, end);
+        sent = end;
+    }
+    input->stride = row_bytes;
+}
+
+static void send_packed_cloud(cuda_backend *gpu, frame_input *input) {
+    uint8_t *packed = gpu->staged + INPUT_OFFSET;
     bool timed = input->time_format != RELIEF_TIME_NONE;
     for (size_t i = 0; i < (size_t)input->count; i++) {
         const uint8_t *point = input->data + i * input->stride;
@@ -147,44 +202,68 @@ static size_t pack_cloud(frame_input *input, uint8_t *packed) {
     input->time_format = timed ? RELIEF_TIME_F32 : RELIEF_TIME_NONE;
     input->time_scale = 1;
     input->time_shift = 0;
-    return (size_t)input->count * PACKED_POINT_BYTES;
+    if (input->count) send_staged(gpu, INPUT_OFFSET, INPUT_OFFSET + (size_t)input->count * PACKED_POINT_BYTES);
 }
 
-static void upload(cuda_backend *gpu, const map_data *d, bool with_input) {
+static bool is_pinned(const void *memory) {
+    struct cudaPointerAttributes attributes;
+    return cudaPointerGetAttributes(&attributes, memory) == cudaSuccess && attributes.type == cudaMemoryTypeHost;
+}
+
+/* Sends the pixels or points as they lie, if they are pinned and there is room for them. */
+static bool send_in_place(cuda_backend *gpu, const frame_description *frame) {
+    const frame_input *input = &frame->input;
+    size_t bytes = frame->sensor.is_camera
+                       ? (frame->sensor.height - 1) * input->stride + bytes_in_row(input, &frame->sensor)
+                       : input->count * input->stride;
+    bool fits = bytes > 0 && bytes <= gpu->base.staging_bytes - INPUT_OFFSET;
+    if (!fits || !is_pinned(input->data) || !is_pinned(input->data + bytes - 1)) return false;
+    copy(&gpu->base, gpu->on_device + INPUT_OFFSET, input->data, bytes);
+    return true;
+}
+
+/* Tells whether the upload reads the caller's own memory. */
+static bool upload(cuda_backend *gpu, const map_data *d, bool with_input) {
     succeeded(gpu, cudaEventSynchronize(gpu->uploaded));
     map_data *staged = (map_data *)gpu->staged;
     *staged = *d;
     gpu->base.data_is_stale = false;
-    size_t bytes = INPUT_OFFSET;
-    if (with_input) {
-        uint8_t *packed = gpu->staged + INPUT_OFFSET;
-        bytes += d->frame.sensor.is_camera ? pack_image(&staged->frame.input, &d->frame.sensor, packed)
-                                           : pack_cloud(&staged->frame.input, packed);
-        staged->frame.input.data = gpu->on_device + INPUT_OFFSET;
+    bool is_in_place = with_input && send_in_place(gpu, &d->frame);
+    if (with_input && !is_in_place) {
+        if (d->frame.sensor.is_camera)
+            send_packed_image(gpu, &staged->frame.input, &d->frame.sensor);
+        else
+            send_packed_cloud(gpu, &staged->frame.input);
     }
-    copy(&gpu->base, gpu->on_device, gpu->staged, bytes);
+    if (with_input) staged->frame.input.data = gpu->on_device + INPUT_OFFSET;
+    send_staged(gpu, 0, sizeof *staged);
     succeeded(gpu, cudaEventRecord(gpu->uploaded, gpu->stream));
+    return is_in_place;
 }
 
+/* The caller may reuse its memory on return. The kernels are queued first, so that waiting for that delays nothing. */
 static void run_frame(backend *self, const map_data *d, bool input_on_device) {
     cuda_backend *gpu = gpu_of(self);
     if (gpu->failure != cudaSuccess) return;
-    upload(gpu, d, !input_on_device);
+    bool reads_caller = upload(gpu, d, !input_on_device);
     succeeded(gpu, cudaGraphLaunch(gpu->graphs[d->frame.sensor.is_camera], gpu->stream));
+    if (reads_caller) succeeded(gpu, cudaEventSynchronize(gpu->uploaded));
 }
 
 static void run_stage(backend *self, const map_data *d, bool input_on_device, int stage) {
     cuda_backend *gpu = gpu_of(self);
-    if (stage == 0) upload(gpu, d, !input_on_device);
-    launch_stage(gpu, stage, gpu->stream);
+    if (stage == 0 && upload(gpu, d, !input_on_device)) finish(self, NULL);
+    launch_stages(gpu, &gpu->stages[stage], gpu->stages[stage].bit, gpu->stream);
 }
 
-static void read_out(backend *self, const map_data *d, const readout *request) {
+static void read_out(backend *self, const map_data *d, const readout *reading) {
     cuda_backend *gpu = gpu_of(self);
     if (self->data_is_stale) upload(gpu, d, false);
     const void *entry =
-        request->kind == READ_PATCHES ? (const void *)read_patches_entry : (const void *)read_cells_entry;
-    launch(gpu, entry, false, gpu->stream, request);
+        reading->kind == READ_PATCHES ? (const void *)read_patches_entry : (const void *)read_cells_entry;
+    launch_request request = {0, *reading};
+    void *arguments[] = {&gpu->on_device, &request};
+    succeeded(gpu, cudaLaunchKernel(entry, gpu->shape.grid, gpu->shape.block, arguments, 0, gpu->stream));
 }
 
 #define TILES_ROW(task, kernel) {task, (const void *)kernel##_entry},
@@ -202,12 +281,11 @@ static void run_attributes(backend *self, const map_data *d, const attribute_job
     *job->staged = *job;
     job->staged->map = (const map_data *)gpu->on_device;
     copy(self, job->on_device, job->staged, sizeof *job);
-    dim3 grid = {gpu->blocks, 1, 1};
-    dim3 block = {BLOCK_THREADS, 1, 1};
     void *arguments[] = {(void *)&job->on_device, NULL};
     for (int i = 0; i < LENGTH(stages); i++)
         if (stages[i].task == job->task)
-            succeeded(gpu, cudaLaunchKernel(stages[i].entry, grid, block, arguments, 0, gpu->stream));
+            succeeded(gpu,
+                      cudaLaunchKernel(stages[i].entry, gpu->shape.grid, gpu->shape.block, arguments, 0, gpu->stream));
 }
 
 static void destroy(backend *self) {
@@ -234,8 +312,7 @@ relief_status relief_cuda_open(const relief_map_config *config, backend **opened
     gpu->base.calls = &calls;
     gpu->base.hardware = gpu->name;
     gpu->base.is_device = true;
-    /* Every band of an image gets the same number of blocks. */
-    gpu->blocks = (unsigned)(BANDS * divide_up(BLOCKS_PER_PROCESSOR * properties.multiProcessorCount, BANDS));
+    plan_launches(gpu, properties.multiProcessorCount);
     succeeded(gpu, cudaStreamCreateWithFlags(&gpu->own_stream, cudaStreamNonBlocking));
     succeeded(gpu, cudaEventCreateWithFlags(&gpu->uploaded, cudaEventDisableTiming));
     gpu->stream = config->compute.cuda_stream ? (cudaStream_t)config->compute.cuda_stream : gpu->own_stream;

@@ -17,6 +17,16 @@ typedef struct map_data {
     frame_description frame;
 } map_data;
 
+/* Zeroes whole, aligned words. CUDA's memset would store one byte at a time. */
+KERNEL void clear_words(void *start, size_t bytes) {
+#ifdef __CUDACC__
+    for (size_t i = 0; i < bytes / sizeof(uint32_t); i++)
+        ((volatile uint32_t *)start)[i] = 0;
+#else
+    memset(start, 0, bytes);
+#endif
+}
+
 PORTABLE int cell_index(const map_data *d, int x, int y) { return y * d->model.stride + x; }
 PORTABLE float *layer_in(const map_data *d, const window *w, int name) {
     return w->cells + name * d->model.layer_cells;

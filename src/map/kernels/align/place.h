@@ -39,8 +39,8 @@ KERNEL void place_sensor(const map_data *d) {
     placement->time_offset = time_offset;
     placement->slip_slack = (float)filter->slip_slack;
     placement->active = box_grown(d, d->frame.view, d->model.spacing);
-    memset(d->scratch.counters->bands, 0, sizeof d->scratch.counters->bands);
-    memset(d->scratch.statistics, 0, sizeof *d->scratch.statistics);
+    clear_words(d->scratch.counters->bands, sizeof d->scratch.counters->bands);
+    clear_words(d->scratch.statistics, sizeof *d->scratch.statistics);
     for (int is_far = 0; is_far < 2; is_far++) {
         float learnt = experience_of(d)->noise_scale[is_far];
         d->scratch.placement->noise_scale[is_far] = learnt > 0 ? learnt : FIRST_NOISE_SCALE;

@@ -65,17 +65,17 @@ KERNEL double innovation_of(const drift_filter *filter, const measurement *m) {
     return m->residual + value_of(&m->error, filter->estimate) - value_of(&m->error, filter->mean);
 }
 
-KERNEL double innovation_sigma(const drift_filter *filter, const measurement *m) {
+KERNEL double innovation_sigma(drift_filter *filter, const measurement *m) {
     return sqrt(variance_of(filter, &m->error) + m->noise);
 }
 
 /* How far the innovation lies outside its gate. */
-KERNEL double excess_of(const drift_filter *filter, const measurement *m) {
+KERNEL double excess_of(drift_filter *filter, const measurement *m) {
     return fabs(innovation_of(filter, m)) - GATE_SIGMAS * innovation_sigma(filter, m);
 }
 
 /* Moves a jitter's variance so that innovations come out as large as expected. A jump counts no more than its gate. */
-KERNEL void learn_jitter(const drift_filter *filter, const measurement *m, double *variance) {
+KERNEL void learn_jitter(drift_filter *filter, const measurement *m, double *variance) {
     double sigmas = min_double(fabs(innovation_of(filter, m)) / innovation_sigma(filter, m), GATE_SIGMAS);
     double learnt = *variance * (1 + JITTER_LEARNING_RATE * (sigmas * sigmas - 1));
     *variance = clamp_double(learnt, MIN_JITTER * MIN_JITTER, MAX_JITTER * MAX_JITTER);

@@ -28,7 +28,8 @@ KERNEL int all_rings(const map_data *d) { return d->frame.ray_rings; }
 KERNEL void confirm_rays(const map_data *d, int ring) {
     uint32_t *descents = d->scratch.ray_slopes + ring * RAY_BEARINGS;
     uint32_t round[RAY_BEARINGS + 2];
-    memcpy(round + 1, descents, RAY_BEARINGS * sizeof *descents);
+    for (int i = 0; i < RAY_BEARINGS; i++)
+        round[i + 1] = descents[i];
     round[0] = descents[RAY_BEARINGS - 1];
     round[RAY_BEARINGS + 1] = descents[0];
     VECTORISED for (int i = 0; i < RAY_BEARINGS; i++) {

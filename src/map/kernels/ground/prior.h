@@ -92,16 +92,19 @@ KERNEL void find_nearest_surface(const map_data *d, int number) {
 }
 
 /* The robot stands on the ground that is known under it, unless the surfaces all around say that it has changed
- * floors. One thread runs this. */
-KERNEL void find_own_level(const map_data *d) {
+ * floors. Each spoke finds the rank of its own surface, and the one that has the lower median goes on. */
+KERNEL void find_own_level(const map_data *d, int number) {
     const float *surfaces = d->scratch.statistics->nearest_surfaces;
-    int weights[START_SPOKES];
+    float around = surfaces[number];
     int found = 0;
-    for (int k = 0; k < START_SPOKES; k++) {
-        weights[k] = surfaces[k] > 0;
-        found += weights[k];
+    int rank = 0;
+    VECTORISED for (int k = 0; k < START_SPOKES; k++) {
+        bool is_found = surfaces[k] > 0;
+        found += is_found;
+        rank += is_found & ((surfaces[k] < around) | ((surfaces[k] == around) & (k < number)));
     }
-    float around = found ? weighted_quantile(surfaces, weights, START_SPOKES, START_SPOKES, 0.5f) : 0;
+    bool is_median = found ? around > 0 && rank == (found - 1) / 2 : number == 0;
+    if (!is_median) return;
     const tile *t = tile_at(d, tile_of((int)d->frame.base.x), tile_of((int)d->frame.base.y));
     bool is_known =
         t->ground_cells >= MIN_GROUND_CELLS && t->level < sensor_height(d) && t->level > around - FLOOR_SEPARATION;

@@ -153,6 +153,7 @@ KERNEL void join_tile(const map_data *d, int tile_x, int tile_y) {
     }
     update->gap = gap.height;
     update->has_gap = true;
+    shared_set_bits(d, &d->scratch.statistics->gap_rows, (uint64_t)1 << tile_y % 64);
     old->state = fabsf(gap.height) < FLOOR_SEPARATION ? JOINED : NO_PATCH;
     if (old->state != JOINED) return;
     measure_level(d, tile_at(d, tile_x, tile_y), tile_x, tile_y);
@@ -172,9 +173,12 @@ KERNEL void close_loop(const map_data *d) {
     }
     uint32_t before = recent->compared;
     tile_box box = tiles_if_remembered(d);
-    for (int y = box.y0; y < box.y1; y++)
+    uint64_t gap_rows = d->scratch.statistics->gap_rows;
+    for (int y = box.y0; y < box.y1; y++) {
+        if (!(gap_rows >> y % 64 & 1)) continue;
         for (int x = box.x0; x < box.x1; x++)
             if (update_at(d, x, y)->has_gap) recent->gaps[recent->compared++ % RECENT_GAPS] = update_at(d, x, y)->gap;
+    }
     if (recent->compared == before || recent->compared < MIN_GAPS) return;
 
     int count = recent->compared < RECENT_GAPS ? (int)recent->compared : RECENT_GAPS;
