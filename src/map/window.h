@@ -1,8 +1,8 @@
 /* The window that slides with the robot.
  *
  * Its layers lie in one long strip of memory that is zero everywhere outside the window. So sliding only moves a
- * pointer, and stencils need no test for the window's edge. When the layers near an end of the strip, they are copied
- * back to its middle. */
+ * pointer, and stencils need no test for the window's edge. When the layers reach an end of the strip, they are copied
+ * to the other. */
 #ifndef RELIEF_MAP_WINDOW_H
 #define RELIEF_MAP_WINDOW_H
 

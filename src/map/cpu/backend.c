@@ -19,15 +19,21 @@ typedef struct cpu_backend {
 
 static cpu_backend *cpu_of(backend *self) { return (cpu_backend *)self; }
 
-/* A tile's cells lie in hundreds of small pages, so large arrays ask for huge ones. The system may refuse that.
- * Writing the zeros maps the pages now, and not during a frame. */
+/* A tile's cells lie in hundreds of small pages, so arrays ask for the huge pages that fit inside them. The system may
+ * refuse that. */
+static void ask_for_huge_pages(char *memory, size_t bytes) {
+    size_t skipped = (0 - (uintptr_t)memory) % HUGE_PAGE_BYTES;
+    if (bytes >= skipped + HUGE_PAGE_BYTES)
+        madvise(memory + skipped, (bytes - skipped) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+}
+
+/* Writing the zeros maps the pages now, and not during a frame. */
 static void *allocate(backend *self, size_t bytes, memory_kind kind) {
     (void)self;
     (void)kind;
-    size_t alignment = bytes < HUGE_PAGE_BYTES ? VECTOR_BYTES : HUGE_PAGE_BYTES;
-    void *memory = aligned_alloc(alignment, (bytes + alignment - 1) / alignment * alignment);
+    void *memory = aligned_alloc(VECTOR_BYTES, (bytes + VECTOR_BYTES - 1) / VECTOR_BYTES * VECTOR_BYTES);
     if (!memory) return NULL;
-    if (alignment == HUGE_PAGE_BYTES) madvise(memory, bytes / alignment * alignment, MADV_HUGEPAGE);
+    ask_for_huge_pages(memory, bytes);
     return memset(memory, 0, bytes);
 }
 
