@@ -1,6 +1,12 @@
 /* Times the C API on simulated drives, from tiny inputs to large ones, and then each query.
- * Usage: bench_sizes [cuda | THREADS] */
+ * Usage: bench_sizes [cuda | cuda-pinned | THREADS].  With cuda-pinned, the frames lie in pinned memory. */
 #include "bench.h"
+
+#include <relief/control.h>
+
+#ifdef WITH_CUDA_RUNTIME
+#include <cuda_runtime.h>
+#endif
 
 #include "base/clock.h"
 #include "sim/drive.h"
@@ -28,6 +34,22 @@ static const job jobs[] = {
     {"4 cm cells", 1, 848, 480, 1, 20000, 0.04, 20, RELIEF_REDUCER_MEAN},
 };
 
+static bool is_cuda(const char *compute) { return strncmp(compute, "cuda", strlen("cuda")) == 0; }
+
+/* A build without CUDA has nothing to pin for, and fails when it creates the mapper. */
+static void set_pinned(void *memory, size_t bytes, bool is_pinned) {
+#ifdef WITH_CUDA_RUNTIME
+    cudaError_t result = is_pinned ? cudaHostRegister(memory, bytes, 0) : cudaHostUnregister(memory);
+    if (result == cudaSuccess) return;
+    fprintf(stderr, "the frames cannot be pinned: %s\n", cudaGetErrorString(result));
+    exit(1);
+#else
+    (void)memory;
+    (void)bytes;
+    (void)is_pinned;
+#endif
+}
+
 static sim_drive drive_for(const job *j, const char *compute) {
     sim_drive drive = sim_demo_drive();
     relief_map_config *config = &drive.rig.config;
@@ -35,7 +57,7 @@ static sim_drive drive_for(const job *j, const char *compute) {
     drive.speed = 3;
     config->map.resolution = j->resolution;
     config->map.size = j->size;
-    if (strcmp(compute, "cuda") == 0)
+    if (is_cuda(compute))
         config->compute.backend = RELIEF_BACKEND_CUDA;
     else
         config->compute.threads = (int)strtol(compute, NULL, 10);
@@ -60,7 +82,7 @@ static sim_drive drive_for(const job *j, const char *compute) {
         printf("| %s | %.2f |\n", name, 1e-3 * median(times, QUERY_ROUNDS) / (calls));                                 \
     } while (0)
 
-static void time_queries(relief_map *map, const relief_frame *frame) {
+static void time_queries(relief_map *map, const relief_frame *frame, const char *compute) {
     const relief_frame *no_frame = NULL;
     relief_grid cost;
     relief_surface surface;
@@ -78,6 +100,14 @@ static void time_queries(relief_map *map, const relief_frame *frame) {
                relief_map_surface_at(map, path[i % 50].x, path[i % 50].y, &surface));
     TIME_QUERY("footprint of 1.2 x 0.8 m", no_frame, 1000, relief_footprint_cost(&cost, 1.2, 0.8, path[i % 50]));
     TIME_QUERY("that footprint along 5 m", no_frame, 20, relief_path_cost(&cost, 1.2, 0.8, path, LENGTH(path)));
+
+    relief_control_config config = relief_control_default_config();
+    config.compute.backend = is_cuda(compute) ? RELIEF_BACKEND_CUDA : RELIEF_BACKEND_CPU;
+    relief_controller *controller;
+    check(relief_controller_create(&config, &controller, &error));
+    TIME_QUERY("a controller reads the map, after a frame", frame, 1,
+               check(relief_controller_read_map(controller, map, path[0], &error)));
+    relief_controller_destroy(controller);
 }
 
 static void print_times(const frame_time *times, size_t count, int sensor) {
@@ -100,6 +130,8 @@ static relief_map *run(const job *j, const char *compute, relief_frame *last, vo
     while (sim_next_frame(&drive, (char *)*memory + count * bytes, &frames[count]))
         *last = frames[count++];
 
+    bool pins = strcmp(compute, "cuda-pinned") == 0;
+    if (pins) set_pinned(*memory, count * bytes, true);
     relief_map *map = NULL;
     for (size_t round = 0; round < ROUNDS; round++) {
         relief_map_destroy(map);
@@ -107,6 +139,7 @@ static relief_map *run(const job *j, const char *compute, relief_frame *last, vo
         for (size_t i = 0; i < count; i++)
             check(sim_time_frame(map, &frames[i], &times[round * count + i], &error));
     }
+    if (pins) set_pinned(*memory, count * bytes, false);
     relief_map_info info = relief_map_describe(map);
     printf("| %s |", j->name);
     print_times(times, ROUNDS * count, j->cameras ? 0 : -1);
@@ -127,7 +160,7 @@ int main(int argc, char **argv) {
         relief_map_destroy(run(j, compute, &other, &other_memory));
         free(other_memory);
     }
-    time_queries(map, &last);
+    time_queries(map, &last, compute);
     printf("\nOn %s.\n", relief_map_describe(map).hardware);
     relief_map_destroy(map);
     free(memory);

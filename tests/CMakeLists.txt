@@ -1,27 +1,28 @@
 # Conformance needs no library, so that it also builds for arm64 and on a bare GPU machine.
-# Usage: add_conformance(AREA PROGRAM TEST SHIM).  The shim's back end comes first in the link, and so replaces the library's.
-function(add_conformance area program test shim)
-  add_executable(${program} ${area}/conformance.c)
+# The shim's back ends come first in a link, and so replace the library's.
+add_library(cuda_shim OBJECT cuda_shim/backend.c cuda_shim/control.c cuda_shim/runtime.c cuda_shim/threads.c)
+target_include_directories(cuda_shim PUBLIC cuda_shim)
+
+# Usage: add_conformance(AREA PROGRAM TEST SOURCE...)
+function(add_conformance area program test)
+  add_executable(${program} ${area}/conformance.c ${ARGN})
   target_link_libraries(${program} relief_sim)
   add_test(NAME ${test} COMMAND ${program})
   add_test(NAME ${test}_on_a_gpu COMMAND ${program} --cuda-only)
   set_tests_properties(${test}_on_a_gpu PROPERTIES SKIP_RETURN_CODE 77)
 
-  add_executable(${program}_shim ${area}/conformance.c cuda_shim/${shim} cuda_shim/runtime.c cuda_shim/threads.c)
-  target_include_directories(${program}_shim PRIVATE cuda_shim)
-  target_link_libraries(${program}_shim relief_sim)
+  add_executable(${program}_shim ${area}/conformance.c ${ARGN})
+  target_link_libraries(${program}_shim cuda_shim relief_sim)
   add_test(NAME ${test}_in_cuda_on_the_host COMMAND ${program}_shim --cuda-only)
 endfunction()
 
-add_conformance(map conformance conformance backend.c)
 set(replay_sources map/replay.c map/stepping.c map/lockstep.c)
-target_sources(conformance PRIVATE ${replay_sources})
-target_sources(conformance_shim PRIVATE ${replay_sources})
+add_conformance(map conformance conformance ${replay_sources})
 if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64") # see cuda_shim/gpu_nan.h
   set_source_files_properties(cuda_shim/backend.c cuda_shim/control.c PROPERTIES
                               COMPILE_OPTIONS "-DWITH_GPU_NAN;-ffixed-xmm15;-mno-avx;-fno-lto")
 endif()
-add_conformance(control conformance_control conformance_of_control control.c)
+add_conformance(control conformance_control conformance_of_control control/from_map.c)
 target_compile_definitions(conformance_shim PRIVATE WITH_CUDA_RUNTIME)
 if(RELIEF_HAS_CUDA)
   target_compile_definitions(conformance PRIVATE WITH_CUDA_RUNTIME)

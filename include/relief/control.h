@@ -3,6 +3,7 @@
 #ifndef RELIEF_CONTROL_H
 #define RELIEF_CONTROL_H
 
+#include <relief/map.h>
 #include <relief/plan.h>
 
 enum { RELIEF_MAX_ROLLOUTS = 1 << 16, RELIEF_MAX_STEPS = 256, RELIEF_MAX_MOVERS = 16 };
@@ -81,6 +82,10 @@ RELIEF_API const char *relief_controller_hardware(const relief_controller *contr
  * It allocates nothing. */
 RELIEF_API relief_status relief_controller_set_terrain(relief_controller *controller, const relief_terrain *terrain,
                                                        relief_placement at, relief_error *error);
+
+/* The same with a mapper's cost and normals. If both run on CUDA, the GPU reads them where they lie. */
+RELIEF_API relief_status relief_controller_read_map(relief_controller *controller, relief_map *map, relief_placement at,
+                                                    relief_error *error);
 
 /* Reads each pose's x, y, yaw, direction and speed, and follows them from the first. With none, the robot stops.
  * It allocates only for a path longer than any before. */

@@ -1,12 +1,14 @@
 /* The controller's public calls, and the order of a control cycle. */
 #include <stdlib.h>
 
+#include "control/backend.h"
 #include "control/cpu/stages.h"
 #include "control/follower.h"
 #include "control/kernels/vehicle.h"
 #include "control/nominal.h"
 #include "control/optimiser.h"
 #include "control/settings.h"
+#include "map/device.h"
 
 #define MAX_SPEED 100         /* Metres a second. A higher speed is a fault in the caller. */
 #define MAX_STEERING 1        /* Radians. A larger angle was probably given in degrees. */
@@ -26,12 +28,13 @@
 struct relief_controller {
     relief_control_config config;
     rollout_backend *backend;
-    const control_stages *stages; /* The host fills the window, whatever the back end. */
+    const control_stages *stages; /* The host fills the window from a terrain in its own memory. */
     mppi_problem problem;
     path_follower follower;
     relief_mover movers[RELIEF_MAX_MOVERS];
     bool movers_refused;
-    bool terrain_changed; /* Since the back end last ran. */
+    bool terrain_changed;   /* The host has filled the tables since the back end last ran. */
+    bool terrain_on_device; /* The last terrain was read there. */
     uint64_t cycles;
 
     mppi_optimiser optimiser;
@@ -40,7 +43,7 @@ struct relief_controller {
     double last_call_time;
     double last_steering; /* A stop keeps it. */
 
-    terrain_window window;
+    terrain_window *window; /* The back end owns it. */
 };
 
 relief_status relief_controller_create(const relief_control_config *config, relief_controller **controller,
@@ -55,16 +58,18 @@ relief_status relief_controller_create(const relief_control_config *config, reli
     created->last_call_time = NAN;
     created->optimiser.config = &created->config;
     created->optimiser.problem = &created->problem;
-    created->optimiser.cost = &created->window.grid;
     relief_control_init_problem(config, &created->problem);
     relief_status status = config->compute.backend == RELIEF_BACKEND_CUDA
                                ? relief_rollouts_on_cuda(created->problem.rollouts, &created->backend, error)
                                : relief_rollouts_on_cpu(config, created->problem.rollouts, &created->backend, error);
-    if (status == RELIEF_OK)
-        *controller = created;
-    else
+    if (status != RELIEF_OK) {
         free(created);
-    return status;
+        return status;
+    }
+    created->window = created->backend->window;
+    created->optimiser.cost = &created->window->grid;
+    *controller = created;
+    return RELIEF_OK;
 }
 
 void relief_controller_destroy(relief_controller *controller) {
@@ -76,23 +81,52 @@ void relief_controller_destroy(relief_controller *controller) {
 
 const char *relief_controller_hardware(const relief_controller *controller) { return controller->backend->hardware; }
 
-static void update_near_table(relief_controller *controller) {
-    controller->stages->fill_near_table(&controller->window, controller->movers, controller->problem.mover_count);
-    controller->terrain_changed = true;
+/* Without a terrain, it takes in only the movers. After a failure there is no terrain, so the robot stops. */
+static relief_status fill_tables(relief_controller *controller, const relief_terrain *terrain, relief_error *error) {
+    terrain_window *window = controller->window;
+    table_job job = {.mover_count = controller->problem.mover_count};
+    if (terrain) job.terrain = *terrain;
+    memcpy(job.movers, controller->movers, sizeof job.movers);
+    window->grid.values = NULL;
+    controller->terrain_changed = !controller->terrain_on_device;
+    if (controller->terrain_on_device)
+        TRY(controller->backend->fill_on_device(controller->backend, &job, error));
+    else
+        controller->stages->fill_tables(window, &job);
+    window->grid.values = window->cost;
+    return RELIEF_OK;
 }
 
-relief_status relief_controller_set_terrain(relief_controller *controller, const relief_terrain *terrain,
-                                            relief_placement at, relief_error *error) {
-    terrain_window *window = &controller->window;
-    TRY(relief_window_update(window, &controller->config, terrain, at, controller->stages->fill_window, error));
+static relief_status take_terrain(relief_controller *controller, const relief_terrain *terrain, bool on_device,
+                                  relief_placement at, relief_error *error) {
+    terrain_window *window = controller->window;
+    TRY(relief_control_place_window(window, &controller->config, &terrain->cost, at, error));
+    controller->terrain_on_device = on_device;
     terrain_tables *tables = &controller->problem.terrain;
     tables->blocked = window->blocked;
     tables->near = window->near;
     tables->surface = window->surface;
     tables->side = window->grid.width;
     tables->cells_per_metre = (float)(1 / window->grid.resolution);
-    update_near_table(controller);
-    return RELIEF_OK;
+    return fill_tables(controller, terrain, error);
+}
+
+relief_status relief_controller_set_terrain(relief_controller *controller, const relief_terrain *terrain,
+                                            relief_placement at, relief_error *error) {
+    return take_terrain(controller, terrain, false, at, error);
+}
+
+relief_status relief_controller_read_map(relief_controller *controller, relief_map *map, relief_placement at,
+                                         relief_error *error) {
+    bool on_device = controller->backend->fill_on_device && relief_map_is_on_device(map);
+    relief_grid (*lend)(relief_map *, relief_layer) = on_device ? relief_map_device_layer : relief_map_layer;
+    relief_terrain terrain;
+    terrain.cost = lend(map, RELIEF_LAYER_COST);
+    terrain.normal_x = lend(map, RELIEF_LAYER_NORMAL_X).values;
+    terrain.normal_y = lend(map, RELIEF_LAYER_NORMAL_Y).values;
+    controller->window->grid.values = NULL;
+    TRY(relief_map_finish(map, error));
+    return take_terrain(controller, &terrain, on_device, at, error);
 }
 
 relief_status relief_controller_set_path(relief_controller *controller, const relief_path_pose *poses, size_t count,
@@ -116,7 +150,7 @@ relief_status relief_controller_set_movers(relief_controller *controller, const 
     bool had_movers = controller->problem.mover_count > 0;
     controller->problem.mover_count = (int)count;
     controller->movers_refused = false;
-    if (controller->window.grid.values && (had_movers || count > 0)) update_near_table(controller);
+    if (controller->window->grid.values && (had_movers || count > 0)) return fill_tables(controller, NULL, error);
     return RELIEF_OK;
 }
 
@@ -135,7 +169,7 @@ static relief_status check_state(const relief_vehicle_state *state, relief_error
 static void set_initial_state(relief_controller *controller, const relief_vehicle_state *state) {
     const relief_control_config *config = &controller->config;
     mppi_problem *p = &controller->problem;
-    const double *origin = controller->window.grid.origin;
+    const double *origin = controller->window->grid.origin;
     p->start = (bicycle_state){bounded_distance(state->at.x - origin[0]), bounded_distance(state->at.y - origin[1]),
                                yaw_to_turns(state->at.yaw), (float)state->speed, (float)state->steering};
     attitude tilt = attitude_at(&p->terrain, p->start);
@@ -154,7 +188,7 @@ static void set_initial_state(relief_controller *controller, const relief_vehicl
 /* Extrapolates the movers to the present. */
 static void predict_movers(relief_controller *controller, double time) {
     mppi_problem *p = &controller->problem;
-    const double *origin = controller->window.grid.origin;
+    const double *origin = controller->window->grid.origin;
     float horizon_distance = p->reference.speed_limit * (float)p->steps * p->model.period;
     p->offset_weight = p->weights.offset;
     for (int i = 0; i < p->mover_count; i++) {
@@ -198,7 +232,7 @@ static relief_status run_mppi(relief_controller *controller, const relief_vehicl
     mppi_problem *p = &controller->problem;
     path_follower *follower = &controller->follower;
     bool can_warm_start = had_solution && p->reference.direction == (float)follower->direction;
-    relief_follower_sample(follower, &controller->config, &state->at, controller->window.grid.origin, &p->reference);
+    relief_follower_sample(follower, &controller->config, &state->at, controller->window->grid.origin, &p->reference);
     set_initial_state(controller, state);
     predict_movers(controller, state->time);
     p->noise_key = random_key((uint64_t)controller->config.sampling.seed, controller->cycles);
@@ -234,7 +268,7 @@ relief_status relief_control(relief_controller *controller, const relief_vehicle
     controller->last_call_time = state->time;
     *command = (relief_command){.mode = RELIEF_CONTROL_IDLE, .steering = controller->last_steering};
     TRY(check_state(state, error));
-    if (controller->follower.count == 0 || !controller->window.grid.values || controller->movers_refused)
+    if (controller->follower.count == 0 || !controller->window->grid.values || controller->movers_refused)
         return RELIEF_OK;
 
     follower_phase phase =

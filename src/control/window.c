@@ -65,10 +65,8 @@ static void choose_cell_size(terrain_window *window, const relief_control_config
     window->grid.resolution = cell;
 }
 
-relief_status relief_window_update(terrain_window *window, const relief_control_config *config,
-                                   const relief_terrain *terrain, relief_placement at, window_filler *fill,
-                                   relief_error *error) {
-    const relief_grid *cost = &terrain->cost;
+relief_status relief_control_place_window(terrain_window *window, const relief_control_config *config,
+                                          const relief_grid *cost, relief_placement at, relief_error *error) {
     relief_grid *grid = &window->grid;
     grid->values = NULL;
     TRY(check_terrain(cost, at, error));
@@ -81,9 +79,9 @@ relief_status relief_window_update(terrain_window *window, const relief_control_
         window->corner[axis] = (centre - grid->width / 2) * window->pooling;
         grid->origin[axis] = cost->origin[axis] + window->corner[axis] * cost->resolution;
     }
-    robot_box robot = {cosine_of_turns(yaw_turns), sine_of_turns(yaw_turns), (float)(config->robot.footprint[0] / 2),
-                       (float)(config->robot.footprint[1] / 2)};
-    fill(window, terrain, robot, (float)(position[0] - grid->origin[0]), (float)(position[1] - grid->origin[1]));
-    grid->values = window->cost;
+    window->robot = (robot_box){cosine_of_turns(yaw_turns), sine_of_turns(yaw_turns),
+                                (float)(config->robot.footprint[0] / 2), (float)(config->robot.footprint[1] / 2)};
+    for (int axis = 0; axis < 2; axis++)
+        window->robot_at[axis] = (float)(position[axis] - grid->origin[axis]);
     return RELIEF_OK;
 }

@@ -3,7 +3,14 @@
 #ifndef RELIEF_CONTROL_WINDOW_H
 #define RELIEF_CONTROL_WINDOW_H
 
-#include "control/backend.h"
+#include "control/kernels/problem.h"
+
+/* These limits let the window be allocated once. A finer terrain is pooled to fit them. */
+enum {
+    MAX_WINDOW_CELLS = 256, /* Along a side, without the padding. */
+    MAX_MASK_RADIUS = 32,   /* Cells from the robot's centre to the far corner of its berth. */
+    MAX_PADDED_CELLS = MAX_WINDOW_CELLS + 2 * (MAX_MASK_RADIUS + 1)
+};
 
 enum {
     MASK_VECTOR = 16, /* Words of a mask's row that are applied at once. */
@@ -20,13 +27,21 @@ typedef struct collision_mask {
 /* The values that are filtered over the ground under the robot. */
 enum { GRADE_PLANE, NORMAL_X_PLANE, NORMAL_Y_PLANE, KNOWN_PLANE, PLANE_COUNT };
 
+typedef struct robot_box {
+    float cos_yaw, sin_yaw, half_length, half_width;
+} robot_box;
+
 typedef struct terrain_window {
     relief_grid grid;  /* A view of `cost`. Its values are NULL until a terrain is set. */
     int padding;       /* Cells on each side. */
     int filter_radius; /* Cells in half the robot's width. */
     int pooling;       /* The terrain's cells along the side of one of the window's. */
     int corner[2];     /* The terrain's cell at the window's first cell. */
+    robot_box robot;   /* As it stood when the terrain was set. */
+    float robot_at[2]; /* Metres from the window's corner to its centre. */
     collision_mask body_mask, berth_mask;
+
+    /* What lies above is set when the window is placed. The rest is filled by kernels/tables.h. */
     uint8_t cost[WINDOW_CAPACITY];
     uint32_t blocked[WINDOW_CAPACITY], near[WINDOW_CAPACITY], surface[WINDOW_CAPACITY]; /* See terrain_tables. */
     float planes[PLANE_COUNT][WINDOW_CAPACITY];
@@ -35,10 +50,6 @@ typedef struct terrain_window {
 
 /* Radians to whole turns, from -0.5 to 0.5. */
 static inline float yaw_to_turns(double yaw) { return (float)remainder(yaw / (2 * PI), 1); }
-
-typedef struct robot_box {
-    float cos_yaw, sin_yaw, half_length, half_width;
-} robot_box;
 
 /* The separating axis test, for an axis-aligned square whose centre is (dx, dy) from the box's. */
 PORTABLE bool box_touches_square(robot_box box, float dx, float dy, float half_side) {
@@ -50,12 +61,15 @@ PORTABLE bool box_touches_square(robot_box box, float dx, float dy, float half_s
            fabsf(dy) <= half_side + box.half_length * s + box.half_width * c;
 }
 
-/* Fills every table of a placed window except `near`. The robot is (x, y) metres from the window's corner. */
-typedef void window_filler(terrain_window *window, const relief_terrain *terrain, robot_box robot, float x, float y);
+/* What to fill a placed window from. */
+typedef struct table_job {
+    relief_terrain terrain; /* If it has no costs, only the movers have changed. */
+    relief_mover movers[RELIEF_MAX_MOVERS];
+    int mover_count;
+} table_job;
 
-/* Centres the window on the robot, and fills it from the terrain. */
-relief_status relief_window_update(terrain_window *window, const relief_control_config *config,
-                                   const relief_terrain *terrain, relief_placement at, window_filler *fill,
-                                   relief_error *error);
+/* Centres the window on the robot. Its grid has no values until the caller has filled it. */
+relief_status relief_control_place_window(terrain_window *window, const relief_control_config *config,
+                                          const relief_grid *cost, relief_placement at, relief_error *error);
 
 #endif

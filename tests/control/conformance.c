@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "base/random.h"
+#include "from_map.h"
 #include "sim/control_scene.h"
 
 enum { EXIT_SKIPPED = 77, COMMANDS = 60, COMMANDS_PER_TERRAIN = 7, ROLLOUTS = 512, STEPS = 90 };
@@ -131,6 +132,7 @@ int main(int argc, char **argv) {
         drive(controller, &scene, config.sampling.period, is_reference, reference);
         relief_controller_destroy(controller);
     }
+    check(check_reading_a_map(cuda_only ? RELIEF_BACKEND_CUDA : RELIEF_BACKEND_CPU, &error));
     printf("%016" PRIx64 "\n", hash_commands(reference));
     return 0;
 }

@@ -36,6 +36,7 @@ static void destroy(rollout_backend *self) {
     cpu_rollouts *cpu = (cpu_rollouts *)self;
     relief_pool_destroy(cpu->pool);
     free(cpu->costs);
+    free(cpu->base.window);
     free(cpu);
 }
 
@@ -45,11 +46,12 @@ relief_status relief_rollouts_on_cpu(const relief_control_config *config, int ro
     TRY(relief_simd_choose(config->compute.simd, &choice, error));
     cpu_rollouts *cpu = malloc(sizeof *cpu);
     if (!cpu) return OUT_OF_MEMORY(error);
-    *cpu = (cpu_rollouts){.base = {run, destroy, choice.name},
+    *cpu = (cpu_rollouts){.base = {run, NULL, destroy, choice.name, calloc(1, sizeof(terrain_window))},
                           .stages = control_stages_for(choice),
                           .costs = calloc((size_t)rollouts, sizeof(float))};
-    relief_status status =
-        cpu->costs ? relief_pool_create(config->compute.threads, &cpu->pool, error) : OUT_OF_MEMORY(error);
+    relief_status status = cpu->costs && cpu->base.window
+                               ? relief_pool_create(config->compute.threads, &cpu->pool, error)
+                               : OUT_OF_MEMORY(error);
     if (status == RELIEF_OK)
         *opened = &cpu->base;
     else

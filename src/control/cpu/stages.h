@@ -7,9 +7,7 @@
 
 typedef struct control_stages {
     void (*roll_out_group)(const mppi_problem *p, int first, float *costs);
-    window_filler *fill_window;
-    void (*fill_near_table)(terrain_window *window, const relief_mover *movers,
-                            int mover_count); /* After fill_window. */
+    void (*fill_tables)(terrain_window *window, const table_job *job);
 } control_stages;
 
 extern const control_stages SIMD_BUILDS(relief_control_stages);

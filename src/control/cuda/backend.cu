@@ -7,23 +7,31 @@
 #define LANES 1
 #include "base/gpu.h"
 #include "control/backend.h"
+#include "control/cuda/loops.h"
 #include "control/kernels/rollout.h"
+#include "control/kernels/tables.h"
 
 /* A rollout is serial, so its latency sets the time. Small blocks spread the warps over all the multiprocessors. */
-enum { BLOCK_THREADS = 32, TABLE_WORDS = MAX_PADDED_CELLS * MAX_PADDED_CELLS };
+enum { BLOCK_THREADS = 32 };
 
 typedef struct kernel_input {
     mppi_problem problem;
     float *costs;
 } kernel_input;
 
+typedef struct table_input {
+    table_job job;
+    terrain_window window;
+} table_input;
+
 typedef struct cuda_rollouts {
     rollout_backend base;
     cudaStream_t stream;
     cudaGraphExec_t graph;
     kernel_input *staged, *on_device;
-    uint32_t *terrain; /* The three tables, on the device. */
-    float *costs;      /* In pinned memory. */
+    table_input *staged_tables, *tables; /* In pinned memory, which holds the host's window, and on the device. */
+    grid_shape table_shape;
+    float *costs; /* In pinned memory. */
     char name[256];
 } cuda_rollouts;
 
@@ -32,6 +40,8 @@ static __global__ void rollout_kernel(const kernel_input *__restrict__ input) {
     roll_out(&input->problem, input->problem.nominal[nominal_of(rollout)], rollout, input->costs + rollout);
 }
 
+static __global__ void table_kernel(table_input *input) { run_table_job(&input->window, &input->job); }
+
 #define TRY_CUDA(call)                                                                                                 \
     do {                                                                                                               \
         cudaError_t result = (call);                                                                                   \
@@ -39,19 +49,49 @@ static __global__ void rollout_kernel(const kernel_input *__restrict__ input) {
             return FAIL(error, RELIEF_UNAVAILABLE, "the GPU failed: %s", cudaGetErrorString(result));                  \
     } while (0)
 
+/* Queues a copy of the tables that rollouts read, or only of the one that movers change. */
+static relief_status copy_tables(cuda_rollouts *gpu, terrain_window *to, const terrain_window *from, bool only_near,
+                                 relief_error *error) {
+    int side = gpu->base.window->grid.width;
+    size_t bytes = sizeof(uint32_t) * side * side;
+    TRY_CUDA(cudaMemcpyAsync(to->near, from->near, bytes, cudaMemcpyDefault, gpu->stream));
+    if (only_near) return RELIEF_OK;
+    TRY_CUDA(cudaMemcpyAsync(to->blocked, from->blocked, bytes, cudaMemcpyDefault, gpu->stream));
+    TRY_CUDA(cudaMemcpyAsync(to->surface, from->surface, bytes, cudaMemcpyDefault, gpu->stream));
+    return RELIEF_OK;
+}
+
+/* The host needs the tables and the costs too, to check the solution that it makes from the rollouts. */
+static relief_status fill_on_device(rollout_backend *self, const table_job *job, relief_error *error) {
+    cuda_rollouts *gpu = (cuda_rollouts *)self;
+    terrain_window *window = self->window;
+    bool only_movers = !job->terrain.cost.values;
+    size_t job_bytes = only_movers ? sizeof *job : offsetof(table_input, window) + offsetof(terrain_window, cost);
+    gpu->staged_tables->job = *job;
+    TRY_CUDA(cudaMemcpyAsync(gpu->tables, gpu->staged_tables, job_bytes, cudaMemcpyDefault, gpu->stream));
+    void *arguments[] = {&gpu->tables, NULL};
+    grid_shape shape = gpu->table_shape;
+    TRY_CUDA(
+        cudaLaunchCooperativeKernel((const void *)table_kernel, shape.grid, shape.block, arguments, 0, gpu->stream));
+    TRY(copy_tables(gpu, window, &gpu->tables->window, only_movers, error));
+    size_t cells = (size_t)window->grid.width * window->grid.width;
+    if (!only_movers)
+        TRY_CUDA(cudaMemcpyAsync(window->cost, gpu->tables->window.cost, cells, cudaMemcpyDefault, gpu->stream));
+    TRY_CUDA(cudaStreamSynchronize(gpu->stream));
+    return RELIEF_OK;
+}
+
 static relief_status run(rollout_backend *self, const mppi_problem *p, bool terrain_changed, const float **costs,
                          relief_error *error) {
     cuda_rollouts *gpu = (cuda_rollouts *)self;
+    terrain_window *window = &gpu->tables->window;
+    if (terrain_changed) TRY(copy_tables(gpu, window, self->window, false, error));
     gpu->staged->problem = *p;
     gpu->staged->costs = gpu->costs;
     terrain_tables *terrain = &gpu->staged->problem.terrain;
-    const uint32_t **tables[] = {&terrain->blocked, &terrain->near, &terrain->surface};
-    size_t bytes = sizeof(uint32_t) * terrain->side * terrain->side;
-    for (int k = 0; k < LENGTH(tables); k++) {
-        uint32_t *copy = gpu->terrain + k * TABLE_WORDS;
-        if (terrain_changed) TRY_CUDA(cudaMemcpyAsync(copy, *tables[k], bytes, cudaMemcpyDefault, gpu->stream));
-        *tables[k] = copy;
-    }
+    terrain->blocked = window->blocked;
+    terrain->near = window->near;
+    terrain->surface = window->surface;
     TRY_CUDA(cudaGraphLaunch(gpu->graph, gpu->stream));
     TRY_CUDA(cudaStreamSynchronize(gpu->stream));
     *costs = gpu->costs;
@@ -74,12 +114,18 @@ static relief_status record_graph(cuda_rollouts *gpu, int rollouts, relief_error
     return RELIEF_OK;
 }
 
-static relief_status prepare(cuda_rollouts *gpu, int rollouts, relief_error *error) {
+static relief_status prepare(cuda_rollouts *gpu, int rollouts, int processors, relief_error *error) {
     TRY_CUDA(cudaStreamCreateWithFlags(&gpu->stream, cudaStreamNonBlocking));
     TRY_CUDA(cudaMallocHost((void **)&gpu->staged, sizeof(kernel_input)));
     TRY_CUDA(cudaMallocHost((void **)&gpu->costs, sizeof(float) * rollouts));
     TRY_CUDA(cudaMalloc((void **)&gpu->on_device, sizeof(kernel_input)));
-    TRY_CUDA(cudaMalloc((void **)&gpu->terrain, sizeof(uint32_t) * 3 * TABLE_WORDS));
+    TRY_CUDA(cudaMallocHost((void **)&gpu->staged_tables, sizeof(table_input)));
+    memset(gpu->staged_tables, 0, sizeof(table_input));
+    gpu->base.window = &gpu->staged_tables->window;
+    TRY_CUDA(cudaMalloc((void **)&gpu->tables, sizeof(table_input)));
+    TRY_CUDA(cudaMemsetAsync(gpu->tables, 0, sizeof(table_input), gpu->stream));
+    TRY_CUDA(fit_cooperative_grid((const void *)table_kernel, processors, &gpu->table_shape));
+    TRY_CUDA(cudaStreamSynchronize(gpu->stream));
     return record_graph(gpu, rollouts, error);
 }
 
@@ -90,7 +136,8 @@ static void destroy(rollout_backend *self) {
     cudaFreeHost(gpu->staged);
     cudaFreeHost(gpu->costs);
     cudaFree(gpu->on_device);
-    cudaFree(gpu->terrain);
+    cudaFreeHost(gpu->staged_tables);
+    cudaFree(gpu->tables);
     free(gpu);
 }
 
@@ -101,9 +148,10 @@ relief_status relief_rollouts_on_cuda(int rollouts, rollout_backend **opened, re
     if (!gpu) return OUT_OF_MEMORY(error);
     memcpy(gpu->name, properties.name, sizeof gpu->name);
     gpu->base.run = run;
+    gpu->base.fill_on_device = fill_on_device;
     gpu->base.destroy = destroy;
     gpu->base.hardware = gpu->name;
-    relief_status status = prepare(gpu, rollouts, error);
+    relief_status status = prepare(gpu, rollouts, properties.multiProcessorCount, error);
     if (status == RELIEF_OK)
         *opened = &gpu->base;
     else
