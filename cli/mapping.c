@@ -81,7 +81,7 @@ static relief_status add_each_frame(relief_mapping *mapping, frame_source source
         relief_mapping_trace_every_frame(mapping,
                                          source.expected_frames && done + TRACED_LAST_FRAMES > source.expected_frames);
         TRY(relief_mapping_add(mapping, frame, error));
-        schedule->newest = frame->pose;
+        schedule->newest = relief_frame_base_pose(frame);
         bool is_due = fabs(frame->pose.time - schedule->written_time) >= 1 / schedule->rate - BAG_PERIOD_TOLERANCE;
         if (schedule->bag && is_due) TRY(write_map_to_bag(schedule, mapping, error));
     }

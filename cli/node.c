@@ -48,7 +48,7 @@ typedef struct printed_status {
     char *notes; /* owned; NULL at first */
     printed_line problem;
     relief_error save_problem;
-    bool had_rig_problem;
+    printed_line rig_problem;
     printed_line driving;
 } printed_status;
 
@@ -69,11 +69,9 @@ static void print_changes(relief_node_info info, printed_status *last) {
         free(last->notes);
         last->notes = strdup(info.notes);
     }
-    bool has_rig_problem = *info.rig_problem;
-    if (has_rig_problem != last->had_rig_problem)
-        fprintf(stderr, "relief: %s%s\n", has_rig_problem ? "wrong map: " : "the frames fit the rig again",
+    if (is_news(info.rig_problem, &last->rig_problem))
+        fprintf(stderr, "relief: %s%s\n", *info.rig_problem ? "wrong map: " : "the frames fit the rig again",
                 info.rig_problem);
-    last->had_rig_problem = has_rig_problem;
     if (strcmp(info.save_problem, last->save_problem.message) != 0) {
         fprintf(stderr, "relief: %s%s\n", *info.save_problem ? "not saved: " : "saving again", info.save_problem);
         relief_error_set(&last->save_problem, "%s", info.save_problem);

@@ -34,6 +34,9 @@ RELIEF_API void relief_mapping_trace_every_frame(relief_mapping *mapping, bool i
 /* The description that the folder keeps, beside what the rig itself has of the robot. It is copied. */
 RELIEF_API void relief_mapping_set_robot(relief_mapping *mapping, const relief_robot_description *robot);
 
+/* That description, which a saved state keeps too. It lasts as long as the mapping. */
+RELIEF_API const relief_robot_description *relief_mapping_robot(const relief_mapping *mapping);
+
 typedef struct relief_sensor_totals {
     uint64_t frames, aligned_frames;
     uint64_t returns, used, dropped[RELIEF_DROP_COUNT];

@@ -16,6 +16,9 @@
 
 typedef struct relief_odometry relief_odometry;
 
+/* Seconds. An IMU's clock that is off by less is corrected, once the robot's turning has changed enough to show it. */
+#define RELIEF_MAX_IMU_OFFSET 0.25
+
 typedef struct relief_odometry_config {
     struct {
         double mount[7]; /* x, y, z, qx, qy, qz, qw in the base frame. Default identity */
@@ -23,7 +26,8 @@ typedef struct relief_odometry_config {
         float max_range; /* metres; returns beyond 100 m are never used. Default 100 */
     } lidar;
     struct {
-        double mount[7]; /* as for the lidar. Default identity */
+        double mount[7];    /* as for the lidar. Default identity */
+        double time_offset; /* seconds that are added to its stamps, until the scans show better. Default 0 */
     } imu;
     int body_count;                         /* default 0 */
     relief_box body[RELIEF_MAX_BODY_BOXES]; /* returns inside these are the robot itself */
@@ -51,7 +55,8 @@ typedef struct relief_imu_sample {
     double acceleration[3];     /* in the IMU's frame, with gravity: it points up at rest. In m/s^2 or in g */
 } relief_imu_sample;
 
-/* Times must not fall. A sample with the time of the one before is ignored. Gaps are bridged without the IMU. */
+/* Times must not fall. A sample with the time of the one before is ignored. Gaps are bridged without the IMU.
+ * Samples past the sweep's end do no harm, and are needed if the IMU's stamps are late. */
 RELIEF_API relief_status relief_odometry_add_imu(relief_odometry *odometry, const relief_imu_sample *sample,
                                                  relief_error *error);
 
@@ -110,12 +115,17 @@ typedef struct relief_odometry_result {
     relief_level_source level_source;
     double up[3]; /* the best estimate so far of the direction against gravity: a unit vector in the odometry frame */
 
+    /* The lidar has no mount, nothing but the ground shows up, and most scans speak against that ground: the lidar is
+     * probably tilted by over 35 degrees, so `up` is wrong. */
+    bool is_level_doubtful;
+
     bool used_given_poses; /* they covered the time since the scan before */
     struct {
         bool is_used;     /* its samples helped to place this scan */
         bool is_in_g;     /* its accelerations were found to be in g */
         bool is_rejected; /* it kept disagreeing with the scans, and is no longer used: check its mount, clock and units
                            */
+        double time_offset;           /* seconds that are added to its stamps */
         double gyroscope_bias[3];     /* rad/s, in the IMU's frame */
         double accelerometer_bias[3]; /* m/s^2, likewise */
     } imu;

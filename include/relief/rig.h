@@ -27,7 +27,16 @@ typedef struct relief_frame {
     relief_cloud cloud;           /* a lidar's */
     relief_trajectory trajectory; /* optional; it deskews a scan, and lets the sensor's time offset be estimated */
     relief_picture picture;       /* if it has pixels, the frame is this alone: see relief/attributes.h */
+
+    /* Mounts are fixed, so `pose` takes up the turn of a camera that has moved on its mount. The base's true pose is
+     * then `base`. Default false */
+    bool has_moved_mount;
+    relief_pose base;
 } relief_frame;
+
+static inline relief_pose relief_frame_base_pose(const relief_frame *frame) {
+    return frame->has_moved_mount ? frame->base : frame->pose;
+}
 
 /* Adds the image, scan or picture. It allocates only to make room for a scan that is larger than any before. */
 RELIEF_API relief_status relief_map_add_frame(relief_map *map, const relief_frame *frame, relief_error *error);

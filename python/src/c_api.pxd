@@ -210,6 +210,10 @@ cdef extern from "relief/relief.h" nogil:
         void *progress_context
     relief_status relief_read_rig(const relief_recording_options *, relief_rig *, relief_robot_description *,
                                   relief_error *)
+    double relief_robot_value(const relief_robot_description *, const char *)
+    relief_status relief_robot_apply(const relief_robot_description *, const relief_setting *, void *, relief_error *)
+    relief_status relief_read_settings_and_robot(const relief_recording_options *, const relief_setting *, void *,
+                                                 relief_robot_description *, relief_error *)
     relief_status relief_pose_from_matrix(const double *, double, relief_pose *, relief_error *)
     relief_status relief_settings_read(const relief_setting *, void *, const char *, relief_error *)
     relief_status relief_settings_assign(const relief_setting *, void *, const char *, relief_error *)
@@ -231,6 +235,7 @@ cdef extern from "relief/relief.h" nogil:
     relief_map *relief_mapping_map(relief_mapping *)
     relief_survey *relief_mapping_survey(relief_mapping *)
     const relief_rig *relief_mapping_rig(const relief_mapping *)
+    const relief_robot_description *relief_mapping_robot(const relief_mapping *)
     void relief_mapping_set_robot(relief_mapping *, const relief_robot_description *)
     const relief_mapping_totals *relief_mapping_sum_up(const relief_mapping *)
     relief_status relief_mapping_write(relief_mapping *, const char *, relief_error *)
@@ -251,10 +256,11 @@ cdef extern from "relief/relief.h" nogil:
         pass
     ctypedef struct odometry_imu:
         bint is_rejected
+        double time_offset
     ctypedef struct relief_odometry_result:
         odometry_imu imu
         relief_scan_outcome outcome
-        bint is_placed, is_lost
+        bint is_placed, is_lost, is_level_doubtful
         relief_pose pose
         relief_trajectory trajectory
         double velocity[3]

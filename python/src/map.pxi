@@ -52,6 +52,8 @@ cdef class Map(Handle):
     cdef dict attribute_numbers
     cdef dict attribute_layers
     cdef Options options
+    cdef relief_robot_description robot  # all that is known to be set of it, wherever that came from
+    cdef bint is_resumed
 
     def __init__(self, settings=None, *, config=None):
         cdef relief_rig rig
@@ -74,6 +76,7 @@ cdef class Map(Handle):
             self.options = Options(settings, config)
             self.options.read_rig(&rig, &robot)
             self.open(file, &rig, &robot)
+        self.is_resumed = True
         return self
 
     cdef int open(self, const char *saved, const relief_rig *rig, const relief_robot_description *robot) except -1:
@@ -85,7 +88,10 @@ cdef class Map(Handle):
             else:
                 status = relief_map_create_for_rig(rig, &created, &error)
         check(status, &error)
-        return self.adopt_map(created, destroy_map, created, rig)
+        self.adopt_map(created, destroy_map, created, rig)
+        if robot:
+            self.robot = robot[0]
+        return 0
 
     cdef int adopt_map(self, void *owner, destructor_of_handle destroy, relief_map *map,
                        const relief_rig *rig) except -1:

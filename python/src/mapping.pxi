@@ -19,6 +19,7 @@ cdef class Mapping(Map):
     cdef int take(self, relief_mapping *mapping) except -1:
         self.adopt_map(mapping, destroy_mapping, relief_mapping_map(mapping), relief_mapping_rig(mapping))
         self.mapping = mapping
+        self.robot = relief_mapping_robot(mapping)[0]
         self.survey = relief_mapping_survey(mapping)
         return 0
 

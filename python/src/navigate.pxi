@@ -61,11 +61,24 @@ cdef class Command:
         return f"<Command {self.state}: {self.speed:g} m/s, {self.yaw_rate:g} rad/s; {self.reason}>"
 
 
+cdef int require_footprint(relief_robot_description robot, Options options) except -1:
+    """A Map's state keeps no robot, nor does an early Mapping's, and the default one may be smaller than the real."""
+    cdef relief_navigator_config unused = relief_navigator_default_config()
+    cdef relief_error error
+    cdef relief_recording_options file = options.c
+    file.setting_count = 0
+    check(relief_read_settings_and_robot(&file, relief_navigator_settings(), &unused, &robot, &error), &error)
+    is_in_dict = any([text.startswith(b"robot.footprint=") for text in options.texts])
+    if not is_in_dict and isnan(relief_robot_value(&robot, "robot.footprint")):
+        raise InputError("the resumed map has no robot.footprint, so give the navigator the robot's settings or config")
+    return 0
+
+
 @cython.no_gc_clear
 cdef class Navigator(Handle):
     """Drives a robot to its goals. It sees every frame that goes into `map` from now on.
 
-    Its settings go over those that the map was given, so describe the robot there. settings("navigate") lists them.
+    Its settings go over the map's, which hold the robot of its recording or its saved state. See settings("navigate").
     It plans on a thread of its own. With `plan_in_line` it does so while a frame is added, as a simulator needs.
     """
 
@@ -77,7 +90,11 @@ cdef class Navigator(Handle):
         cdef follower *created
         cdef Options options
         map.require_created()
-        for options in map.options, Options(settings, config):
+        cdef Options own = Options(settings, config)
+        if map.is_resumed:
+            require_footprint(map.robot, own)
+        check(relief_robot_apply(&map.robot, relief_navigator_settings(), &read, &error), &error)
+        for options in map.options, own:
             if options is not None:
                 check(relief_read_navigator_config(&options.c, &read, &error), &error)
         if plan_in_line:

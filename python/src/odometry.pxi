@@ -30,6 +30,16 @@ cdef class ScanResult:
         return self.c.imu.is_rejected
 
     @property
+    def imu_time_offset(self):
+        """Seconds that are added to the IMU's stamps, since the scans show that its clock is off."""
+        return self.c.imu.time_offset
+
+    @property
+    def is_level_doubtful(self):
+        """The lidar has no mount and no IMU, and seems tilted by over 35 degrees. The poses are then not level."""
+        return self.c.is_level_doubtful
+
+    @property
     def pose(self):
         """The base's x, y, z, qx, qy, qz and qw at the scan's time, or None if the scan could not be placed."""
         return copy_of_doubles(&self.c.pose, 8, 0)[1:] if self.c.is_placed else None
@@ -79,7 +89,10 @@ cdef class Odometry(Handle):
     """Finds the base's poses from a lidar's scans. An IMU, and poses from elsewhere, help if there are any.
 
     `settings` has the keys of rig.yaml. It uses the first lidar of `sensors`, `imu.mount` and `robot.body`.
+    It gives a MappingWarning when it rejects the IMU, and when it begins to doubt which way is up.
     """
+
+    cdef bint has_warned_of_imu, has_warned_of_level
 
     def __init__(self, settings=None, *, config=None):
         cdef Options options = Options(settings, config)
@@ -131,4 +144,10 @@ cdef class Odometry(Handle):
             status = relief_odometry_add_scan(<relief_odometry *>self.enter(), &frame.c.cloud, time, &result.c, &error)
             self.leave()
         check(status, &error)
+        if result.c.imu.is_rejected and not self.has_warned_of_imu:
+            self.has_warned_of_imu = True
+            warnings.warn("the IMU disagrees with the scans: check its mount, clock and units", MappingWarning)
+        if result.c.is_level_doubtful and not self.has_warned_of_level:
+            self.has_warned_of_level = True
+            warnings.warn("the lidar seems tilted by over 35 degrees: give its mount, or an IMU", MappingWarning)
         return result

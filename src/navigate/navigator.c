@@ -123,7 +123,8 @@ relief_status relief_navigator_add_frame(relief_navigator *navigator, const reli
     if (frame->sensor < 0 || frame->sensor >= RELIEF_MAX_SENSORS)
         return REFUSE(error, "there is no sensor %d", frame->sensor);
     relief_placement at;
-    TRY(flatten_pose(&frame->pose, &at, error));
+    relief_pose base = relief_frame_base_pose(frame);
+    TRY(flatten_pose(&base, &at, error));
     relief_frame_report report;
     TRY(relief_map_report(navigator->map, &report, error));
     /* After a jump, the place that the operator vouched for is somewhere else. */

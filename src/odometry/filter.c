@@ -25,14 +25,22 @@ void relief_filter_start(motion_state *state, rigid pose, double time) {
     *state = (motion_state){
         .mean = {
             .time = time, .pose = pose, .turn_noise = MOST_TURN_NOISE / 10, .travel_noise = MOST_TRAVEL_NOISE / 10}};
-    relief_filter_reset(state, STATE_VELOCITY, UNKNOWN_SPEED);
     relief_filter_reset(state, STATE_RATE, UNKNOWN_RATE);
+    relief_filter_forget_imu(state);
+}
+
+void relief_filter_forget_imu(motion_state *state) {
+    state->mean.ignores_imu = false;
+    state->mean.force_unit = 0;
+    state->mean.rate_bias = state->mean.force_bias = vector_of(0, 0, 0);
+    relief_filter_reset(state, STATE_VELOCITY, UNKNOWN_SPEED);
     relief_filter_reset(state, STATE_RATE_BIAS, GYROSCOPE_BIAS);
     relief_filter_reset(state, STATE_FORCE_BIAS, ACCELEROMETER_BIAS);
 }
 
 void relief_filter_find_gravity(motion_state *state, const motion_inputs *inputs, double until) {
     vector force;
+    until -= inputs->imu_offset;
     if (state->mean.force_unit > 0 || !relief_inputs_force(&inputs->imu, until - GRAVITY_SECONDS, until, &force))
         return;
     double unit = length_of(force) < LARGEST_IN_G ? STANDARD_GRAVITY : 1;
@@ -164,7 +172,8 @@ static void predict_step(motion_prediction *p, const motion_inputs *inputs, doub
     imu_reading imu;
     rigid from;
     rigid to;
-    bool has_rate = !mean->ignores_imu && relief_inputs_reading(&inputs->imu, mean->time, until, &imu);
+    bool has_rate = !mean->ignores_imu && relief_inputs_reading(&inputs->imu, mean->time - inputs->imu_offset,
+                                                                until - inputs->imu_offset, &imu);
     bool is_given =
         relief_inputs_pose(&inputs->given, mean->time, &from) && relief_inputs_pose(&inputs->given, until, &to);
     bool has_force = has_rate && !is_given && mean->force_unit > 0;

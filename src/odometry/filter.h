@@ -24,6 +24,7 @@ enum {
 typedef struct motion_inputs {
     history imu, given;
     rigid imu_mount;
+    double imu_offset;   /* seconds that are added to the IMU's stamps */
     rigid without_jumps; /* takes a given pose to where it would be if those had never jumped */
 } motion_inputs;
 
@@ -55,6 +56,9 @@ typedef struct motion_prediction {
 
 /* Starts at a pose, with an unknown speed. */
 void relief_filter_start(motion_state *state, rigid pose, double time);
+
+/* Starts to use the IMU anew, as if it had just come. */
+void relief_filter_forget_imu(motion_state *state);
 
 /* Reads gravity and the accelerometer's unit from the samples before `until`, if that has not been done. */
 void relief_filter_find_gravity(motion_state *state, const motion_inputs *inputs, double until);

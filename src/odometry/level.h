@@ -11,6 +11,9 @@ vector relief_estimated_up(const odometry_progress *progress);
  * False if too few points lie on such planes. */
 bool relief_ground_normal(const relief_odometry *self, const sweep_path *path, vector *normal);
 
+/* See relief_odometry_result. */
+bool relief_level_is_doubtful(const relief_odometry *self);
+
 /* Takes in a scan that has just been fitted, `travelled` metres on from the last. */
 void relief_level_update(relief_odometry *self, double travelled);
 

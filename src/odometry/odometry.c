@@ -36,6 +36,8 @@ static relief_status check_mount(const double mount[7], const char *sensor, reli
 static relief_status check_config(const relief_odometry_config *config, relief_error *error) {
     TRY(check_mount(config->lidar.mount, "lidar", error));
     TRY(check_mount(config->imu.mount, "IMU", error));
+    if (!(fabs(config->imu.time_offset) <= RELIEF_MAX_IMU_OFFSET))
+        return REFUSE(error, "the IMU's time_offset must be within %g s", RELIEF_MAX_IMU_OFFSET);
     if (!(config->lidar.min_range >= 0 && config->lidar.max_range > config->lidar.min_range))
         return REFUSE(error, "the lidar's min_range must be at least 0, and less than its max_range");
     if (config->body_count < 0 || config->body_count > RELIEF_MAX_BODY_BOXES)
@@ -60,6 +62,7 @@ relief_status relief_odometry_create(const relief_odometry_config *config, relie
     self->inputs.imu.count = 0;
     self->inputs.given.count = 0;
     self->inputs.imu_mount = rigid_of_mount(config->imu.mount);
+    self->inputs.imu_offset = config->imu.time_offset;
     self->inputs.without_jumps = rigid_identity();
     self->thinner.spacing = 0;
     *odometry = self;
@@ -154,6 +157,7 @@ static void describe_fit(const relief_odometry *self, const placement *way, reli
     result->used_given_poses = way->prediction.used_given_poses;
     result->imu.is_used = way->prediction.used_gyroscope;
     result->imu.is_rejected = mean->ignores_imu;
+    result->imu.time_offset = self->inputs.imu_offset;
     result->imu.is_in_g = mean->force_unit > 1;
     store_vector(mean->rate_bias, result->imu.gyroscope_bias);
     store_vector(mean->force_bias, result->imu.accelerometer_bias);
@@ -181,6 +185,7 @@ relief_status relief_odometry_add_scan(relief_odometry *odometry, const relief_c
     result->is_lost = progress->is_lost;
     result->pose = pose_of_rigid(rigid_compose(progress->to_odometry, progress->pose), progress->placed_at);
     result->level_source = progress->level_source;
+    result->is_level_doubtful = relief_level_is_doubtful(odometry);
     store_vector(rotated(progress->to_odometry.turn, relief_estimated_up(progress)), result->up);
     result->scans = progress->scans;
     result->left_out = progress->scans - progress->placed;

@@ -87,6 +87,24 @@ static void take_motion(odometry_progress *progress, const motion_state *correct
     progress->motion.mean.ignores_imu = was_rejected || progress->imu_faults > MOST_IMU_FAULTS;
 }
 
+/* What the filter learnt by the wrong clock is forgotten, and so is the IMU's blame. */
+static void check_imu_clock(relief_odometry *self, const path_fit *fit) {
+    odometry_progress *progress = &self->progress;
+    motion_state *motion = &progress->motion;
+    if (fit->quality.weak_count) return;
+    double middle = progress->stamp + (self->scan.span.first + self->scan.span.last) / 2;
+    relief_imu_clock_add(&progress->clock, &self->inputs, middle, path_middle(&fit->path).turn);
+    double offset;
+    clock_verdict verdict = relief_imu_clock_judge(&progress->clock, &self->inputs, &offset);
+    if (verdict == CLOCK_IS_FAR_OFF) motion->mean.ignores_imu = true;
+    if (verdict != CLOCK_IS_OFF) return;
+    self->inputs.imu_offset = offset;
+    progress->clock = (imu_clock){0};
+    progress->imu_faults = 0;
+    relief_filter_forget_imu(motion);
+    relief_filter_find_gravity(motion, &self->inputs, progress->stamp);
+}
+
 /* Goes on by the given poses. If scans keep missing the map, they start a new one. */
 static void carry(relief_odometry *self, const motion_prediction *prediction, double covariance[TWIST][TWIST]) {
     odometry_progress *progress = &self->progress;
@@ -167,6 +185,7 @@ relief_scan_outcome relief_place_newest_scan(relief_odometry *self, const placem
     bool is_held = way->prediction.used_given_poses && !progress->is_lost;
     if (!is_held && is_guess(&corrected)) return go_on_without_fit(self, RELIEF_SCAN_UNCONSTRAINED, covariance);
     take_motion(progress, &corrected);
+    check_imu_clock(self, &way->fit);
     accept_fit(self, &way->fit);
     return RELIEF_SCAN_FITTED;
 }

@@ -2,7 +2,7 @@
 #ifndef RELIEF_ODOMETRY_STATE_H
 #define RELIEF_ODOMETRY_STATE_H
 
-#include "odometry/filter.h"
+#include "odometry/imu_clock.h"
 #include "odometry/thinning.h"
 
 /* What lasts from scan to scan, beside the map and the inputs. Poses are the base's, in the map's frame. */
@@ -20,11 +20,13 @@ typedef struct odometry_progress {
     rigid reckoned;   /* where that step, taken again for each missed scan, would lead */
     float usual_fit, usual_score, usual_agreement;
     float imu_faults; /* scans that the IMU disagreed with; the older ones count less */
+    imu_clock clock;
 
     relief_level_source level_source;
-    vector first_up;   /* the base's z axis at the first scan */
-    vector ground_sum; /* of the ground's normals, each times the travel that it stands for */
-    rigid to_odometry; /* from the map's frame; only keep_level moves it */
+    vector first_up;     /* the base's z axis at the first scan */
+    vector ground_sum;   /* of the ground's normals, each times the travel that it stands for */
+    int64_t level_doubt; /* scans that speak against that ground, less those that do not */
+    rigid to_odometry;   /* from the map's frame; only keep_level moves it */
 } odometry_progress;
 
 /* One way of placing the newest scan. */

@@ -129,9 +129,24 @@
 #define UNKNOWN_RATE 0.5   /* rad/s, likewise */
 #define FIRST_SWEEP_SPEED 0.2 /* m/s by which the speed that straightens the first sweep may be wrong */
 
+/* ---- The IMU's clock ---- */
+
+#define LONGEST_TURN 0.3 /* seconds between two scans; over a longer time, turns about different axes do not add up */
+#define FEWEST_TURNS 8   /* the first few sweeps are not yet straight */
+#define TURN_RATE_NOISE 0.002   /* rad/s; the scans show a turn no better than this */
+#define CHANCE_CLOCK_GAIN 30.0  /* squared misses of one turn, which another offset may save by chance */
+#define LEAST_CLOCK_GAIN 0.25   /* and this share of all, since a long run's misses are not all chance */
+#define UNEXPLAINED_TURNS 0.25  /* of the turns' scatter; an offset that leaves more is not what is wrong */
+#define LEAST_CLOCK_ERROR 0.003 /* seconds; a smaller one bends a trotting sweep by under 2 milliradians */
+
 /* ---- Levelling ---- */
 
 #define GROUND_TILT 0.82f   /* cosine; at the first scan the ground is within 35 degrees of the base's level */
+#define STEEPEST_BASE 0.71  /* cosine; a robot that mostly leans or climbs by over 45 degrees is not on this ground */
+#define LEAST_CLIMB 0.03    /* metres in a step; a shorter one may be noise, or the bounce of a trot */
+#define MUCH_NEARER 3.0     /* times; a robot seldom keeps nearer to a wall than a third of its lidar's height */
+#define NEARER_CEILING 2.0  /* times; few lidars ride in the top third of a room */
+#define MUCH_LARGER 2       /* times the points; sampling explains less */
 #define SAME_GROUND 0.996f  /* cosine; normals within 5 degrees belong to one slope */
 #define GROUND_RANGE 20.0f  /* metres; further ground is not what the robot stands on */
 #define GROUND_POINTS 20    /* of 512: the fewest that show the ground */

@@ -13,9 +13,10 @@ static history_row merged(const history_row *earlier, history_row later) {
 }
 
 void relief_history_add(frame_history *history, const relief_frame *frame, const relief_frame_report *report) {
+    relief_pose base = relief_frame_base_pose(frame);
     history_row row = {.time = frame->pose.time,
-                       .x = frame->pose.position[0],
-                       .y = frame->pose.position[1],
+                       .x = base.position[0],
+                       .y = base.position[1],
                        .height_error = report->height_error,
                        .frames = 1,
                        .returns = report->returns};

@@ -4,11 +4,14 @@ import math
 import signal
 from contextlib import contextmanager
 
+import numpy as np
 import pytest
 
+from lap import YARD
 from live import LATCHED, RELIABLE, Network, Node
 from ros import ROS2
-from rover import HALF_WIDTH, PERIOD, RIG, TWIST_STAMPED, Rover, level_pose
+from rover import HALF_WIDTH, LIDAR_HEIGHT, PERIOD, RIG, TWIST_STAMPED, Rover, level_pose
+from staged import pose, scan
 
 STOP = (0, 0)
 
@@ -143,3 +146,37 @@ def test_without_drive_it_offers_no_command(tmp_path):
         offered = [p.topic_name for p in rover.publications()]
         assert "rt/relief/occupancy" in offered and "rt/cmd_vel" not in offered
         assert node.stop() == 0 and not rover.listen()
+
+
+class RoverAmongSheds(Rover):
+    """It has no odometry. In a blizzard its scans are full of returns, but fit nothing."""
+
+    def __init__(self):
+        super().__init__(has_odometry=False)
+        self.is_in_blizzard = False
+
+    def scan(self):
+        if self.is_in_blizzard:
+            return self.random.uniform(-15, 15, (3000, 3))
+        x, y, yaw = self.place
+        around = scan(YARD, pose(x, y, LIDAR_HEIGHT, yaw=math.degrees(yaw)), self.random)
+        near = super().scan()
+        return np.r_[near[np.hypot(*near.T[:2]) < 3.5], around[np.hypot(*around.T[:2]) > 3.5]]
+
+
+def test_it_drives_by_its_own_poses_and_stops_when_tracking_is_lost(tmp_path):
+    rover = RoverAmongSheds()
+    with started(tmp_path, rover) as node:
+        rover.set_off()
+        rover.is_in_blizzard = True
+        blinded_at = rover.time
+        rover.run_until(lambda: rover.command == STOP and rover.state.startswith("halted"))
+        assert rover.time - blinded_at < 1 and "the newest scan" in rover.state
+        stopped_at = rover.place.copy()
+        rover.run_until(lambda: "tracking was lost" in rover.state)
+        assert np.array_equal(rover.place, stopped_at)
+
+        rover.is_in_blizzard = False
+        rover.run_until(lambda: rover.state.startswith("arrived"))
+        assert math.dist(rover.place[:2], (6, 0)) < 0.4 and rover.clearance > HALF_WIDTH
+        assert node.stop() == 0

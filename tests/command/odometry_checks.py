@@ -139,3 +139,14 @@ def test_on_request_it_ignores_the_robots_poses_uses_an_imu_and_knows_when_it_is
         assert node.stop() == 0
     odometry = summary(tmp_path / "out")["odometry"]
     assert odometry["levelled_by"] == "imu" and odometry["lost_after"]["position"] == pytest.approx([0, 0, 0], abs=0.1)
+
+
+def test_it_says_that_it_rejects_an_imu_and_that_the_map_is_then_wrong(rover, tmp_path):
+    """The IMU's gravity is sideways, and it feels no turn."""
+    feeds = {"gravity": [0, 9.81, 0]}
+    with Node(tmp_path, "--ignore-poses", "--set", "imu.topic=/lidar/imu") as node:
+        rover.run(lambda: rover.take(ODOMETRY), **feeds)
+        rover.run(lambda: node.has_logged("check imu.mount"), **feeds)
+        rover.has_started = True
+        rover.run(lambda: node.has_logged("so it is not used"), **feeds)
+        rover.run(lambda: node.has_logged("had tilted the map"), **feeds)

@@ -30,10 +30,11 @@ def level_pose(x, y, yaw):
 class Rover(Robot):
     """With `real_time` it follows the system's clock. Otherwise it publishes /clock, and waits for each command."""
 
-    def __init__(self, space="", command_type=TWIST, real_time=False, rings=32):
+    def __init__(self, space="", command_type=TWIST, real_time=False, rings=32, has_odometry=True):
         super().__init__()
         self.space = space
         self.real_time = real_time
+        self.has_odometry = has_odometry
         self.place = np.zeros(3)  # x, y and yaw
         self.command = (0.0, 0.0)
         self.commands = []  # each message, with the time at which it was published
@@ -79,7 +80,8 @@ class Rover(Robot):
     def step(self, lidar=True):
         self.ticks += 1
         self.time = time.time() if self.real_time else 100 + PERIOD * self.ticks
-        self.publish(f"{self.space}/odom", ROS2.odometry(self.time, level_pose(*self.place)))
+        if self.has_odometry:
+            self.publish(f"{self.space}/odom", ROS2.odometry(self.time, level_pose(*self.place)))
         if lidar and self.ticks % 2:
             self.publish(f"{self.space}/points", ROS2.cloud(self.time, self.scan()))
         if self.real_time:

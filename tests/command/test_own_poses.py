@@ -9,10 +9,10 @@ import pytest
 from PIL import Image
 
 from browser import Browser
-from lap import EPOCH, MOUNT, YARD, circle, imu_rows, position_errors, write_recording, write_scans
+from lap import EPOCH, MOUNT, YARD, circle, imu_rows, position_errors, scans, write_recording, write_scans
 from page import Page
-from scene import contents, relief, run_map, summary, value_at
-from staged import CAMERA_MOUNT, INTRINSICS, depth, numbers, pose
+from scene import contents, lidar_scan, relief, run_map, summary, value_at
+from staged import CAMERA_MOUNT, INTRINSICS, depth, numbers, pose, scan
 
 LOOP_COLOUR = 200, 0, 160
 IMU = f"imu: {{rows: imu.txt, mount: {numbers(MOUNT)}}}"
@@ -193,3 +193,48 @@ def test_an_imu_file_that_is_cut_off_is_used_and_named(tmp_path):
     np.savetxt(folder / "imu.txt", imu_rows(1), "%.6f")
     (folder / "imu.txt").write_text((folder / "imu.txt").read_text()[:-25])
     assert "cut off" in fail(folder, 2) and summary(folder / "out")["odometry"]["with_imu"] >= 9
+
+
+@pytest.mark.parametrize("lateness", [0.08, -0.08, 0.5])
+def test_an_imus_clock_is_corrected_or_else_it_is_left_out(tmp_path, lateness):
+    folder = write_recording(tmp_path, 50, IMU)
+    np.savetxt(folder / "imu.txt", imu_rows(5.5, slope=8) + [lateness, 0, 0, 0, 0, 0, 0], "%.6f")
+    message = fail(folder, 0)
+    odometry = summary(folder / "out")["odometry"]
+    if lateness > 0.25:
+        assert "the IMU disagrees" in message and odometry["imu_rejected"]
+        return
+    assert f"ms {'later' if lateness > 0 else 'earlier'} than the lidar's" in message
+    assert odometry["imu_time_offset"] == pytest.approx(-lateness, abs=0.02)
+    assert position_errors(folder / "out", start=pose(pitch=-8)).max() < 0.1
+
+
+def write_tilted(folder, clouds, tilt):
+    for k, points in enumerate(clouds):
+        np.pad(points @ tilt[:3, :3], ((0, 0), (0, 1))).astype("<f4").tofile(folder / f"{k}.bin")
+
+
+@pytest.mark.parametrize("roll, pitch", [(0, 45), (60, 0), (0, 90), (90, 0), (180, 0)])
+@pytest.mark.parametrize("is_indoors", [False, True])
+def test_a_steeply_tilted_lidar_is_refused_until_it_has_a_rough_mount(tmp_path, roll, pitch, is_indoors):
+    clouds = [points for _, points in scans(12)]
+    if is_indoors:
+        walls = [((x, -9, 0), (x + 1, 9, 4)) for x in (-9, 8)] + [((-9, y, 0), (9, y + 1, 4)) for y in (-7, 7)]
+        room = [*YARD[:1], *walls, ((-9, -9, 2.4), (9, 9, 3))]
+        clouds = [scan(room, circle(k / 10) @ MOUNT, np.random.default_rng(k)) for k in range(12)]
+    write_tilted(tmp_path, clouds, pose(roll=roll, pitch=pitch))
+    assert "--set sensors.lidar.mount=" in fail(tmp_path, 2) and not (tmp_path / "out").exists()
+    fail(tmp_path, 0, "--set", f"sensors.lidar.mount={numbers(pose(roll=0.9 * roll, pitch=0.9 * pitch))}")
+    assert value_at(tmp_path / "out" / "elevation.tif", 3, 0.5) == pytest.approx(-0.8, abs=0.03)
+
+
+def test_a_lidar_that_is_tilted_less_is_levelled(tmp_path):
+    write_tilted(tmp_path, [points for _, points in scans(12)], pose(pitch=30))
+    fail(tmp_path, 0)
+    assert value_at(tmp_path / "out" / "elevation.tif", 3, 0.5) == pytest.approx(-0.8, abs=0.03)
+
+
+def test_an_empty_map_of_an_upside_down_lidar_names_that(tmp_path):
+    write_tilted(tmp_path, [lidar_scan(0)] * 3, pose(roll=180))
+    message = fail(tmp_path, 1, "--still", "--trust-rig", "--set", "sensors.lidar.mount=[0,0,1.5,0,0,0,1]")
+    assert "lies on ground under it" in message and "upside down" in message

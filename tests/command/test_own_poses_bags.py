@@ -6,7 +6,7 @@ import pytest
 from bags import inspect_rows, map_rows, refusal, write_rows
 from lap import EPOCH, MOUNT, YARD, circle, imu, imu_rows, position_errors, scans
 from ros import ROS1, ROS2
-from scene import contents, relief, run_map, summary
+from scene import contents, relief, run_map, summary, value_at
 from staged import CAMERA_MOUNT, INTRINSICS, depth, numbers, pose
 
 IMU_MOUNT = pose(-0.1, 0.1, 0.3, roll=180, yaw=90)
@@ -95,3 +95,25 @@ def test_refining_moves_the_frames_of_a_camera_too(tmp_path):
     out = map_rows(tmp_path, in_order(tree + wheels + camera + clouds(30)), "--refine", *settings)
     errors = position_errors(out)
     assert len(errors) == 31 and errors.max() < 0.05
+
+
+@pytest.mark.parametrize("flags", [(), ("--refine",), ("--ignore-poses",)], ids=["given", "refined", "found"])
+def test_the_trajectory_leaves_out_the_turn_of_a_cameras_mount(tmp_path, flags):
+    def mount(time):
+        return pose(yaw=15 * time) @ CAMERA_MOUNT
+
+    rows = mounts() + clouds(15)
+    for time in np.arange(-0.2, 1.7, 0.05):
+        links = ("odom", "base_link", numbers(circle(time))), ("base_link", "camera_optical", numbers(mount(time)))
+        rows.append((EPOCH + time, "/tf", ROS2.tf(EPOCH + time, *links)))
+    for time in 0.25, 0.75, 1.25:
+        image = depth(YARD, circle(time) @ mount(time), np.random.default_rng(1))
+        rows.append((EPOCH + time, "/camera/depth", ROS2.image(EPOCH + time, image)))
+    settings = [f"--set=sensors.camera.intrinsics.{name}={value}" for name, value in INTRINSICS.items()]
+    out = map_rows(tmp_path, in_order(rows), *flags, *settings)
+    found = np.loadtxt(out / "trajectory.txt")
+    truth = np.array([numbers(circle(time - EPOCH)) for time in found[:, 0]])
+    assert len(found) == 18 and position_errors(out).max() < 0.03
+    np.testing.assert_allclose(abs(found[:, 6]), abs(truth[:, 5]), atol=0.005)
+    x, y = (circle(1.25) @ mount(1.25) @ [0, 0, 1.2, 1])[:2]  # too near for the lidar from there
+    assert value_at(out / "elevation.tif", x, y) == pytest.approx(0, abs=0.03)

@@ -21,6 +21,7 @@ typedef struct follower {
     double epoch;          /* is added to every stamp */
     bool is_blind;         /* the scans are empty */
     double imu_unit;       /* m/s^2 in the IMU's unit; 0 for no IMU */
+    double imu_lateness;   /* seconds that are added to its stamps */
     bool has_wheels;       /* they overstate travel by 3%, bend to the left, and feel no trot */
     rigid wheel_frame;
     int imu_samples, wheel_poses;
@@ -47,7 +48,7 @@ static inline relief_status feed_helpers(follower *self, double until, relief_er
         if (self->imu_unit == 0) continue;
         relief_imu_sample sample = sim_run_imu(&self->run, self->imu_samples * IMU_INTERVAL - lead);
         store_vector(scaled(vector_from(sample.acceleration), 1 / self->imu_unit), sample.acceleration);
-        sample.time += self->epoch;
+        sample.time += self->epoch + self->imu_lateness;
         TRY(relief_odometry_add_imu(self->odometry, &sample, failure));
     }
     sim_lidar_run wheels = self->run;

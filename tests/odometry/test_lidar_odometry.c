@@ -239,6 +239,21 @@ TEST(an_imu_with_a_wrong_mount_is_rejected) {
     assert_between(run.error, 0, 0.05);
 }
 
+TEST(an_imus_clock_is_corrected) {
+    const double latenesses[] = {0, 0.02, 0.08, -0.08, 0.2};
+    for (int i = 0; i < LENGTH(latenesses); i++) {
+        start_with_imu(1);
+        run.imu_lateness = latenesses[i];
+        go(70);
+        assert_near(run.result.imu.time_offset, -latenesses[i], i ? 0.004 : 0);
+        assert_false(run.result.imu.is_rejected);
+        assert_int_equal(run.result.level_source, RELIEF_LEVEL_IMU);
+        run.to_scene =
+            rigid_compose(true_pose(&run, run.result.pose.time), rigid_inverse(rigid_of_pose(&run.result.pose)));
+        assert_between(tilt_of(vector_from(run.result.up)), 0, 0.3);
+    }
+}
+
 /* ---- Given poses ---- */
 
 TEST(given_poses_set_the_frame_and_lose_their_drift_and_their_jumps) {
@@ -477,6 +492,7 @@ int main(void) {
         CASE(a_live_frame_is_tipped_until_it_is_level),
         CASE(an_imu_may_start_late_and_drop_out),
         CASE(an_imu_with_a_wrong_mount_is_rejected),
+        CASE(an_imus_clock_is_corrected),
         CASE(given_poses_set_the_frame_and_lose_their_drift_and_their_jumps),
         CASE(given_poses_hold_what_a_corridor_or_a_field_leaves_free),
         CASE(given_poses_carry_blind_scans_and_a_changed_scene),

@@ -1,6 +1,7 @@
 """The navigator, and what it shares with its map."""
 
 import gc
+import json
 import subprocess
 import sys
 from pathlib import Path
@@ -85,3 +86,32 @@ def test_navigators_come_and_go_while_frames_are_added():
 
     run_together(lambda: stand(mapper, first, range(30)), come_and_go, come_and_go)
     assert mapper.totals()["frames"] == 30
+
+
+def assert_drives_the_small_robot(mapper, *settings, **options):
+    navigator = relief.Navigator(mapper, *settings, plan_in_line=True, **options)
+    navigator.set_goals([(5, 0.4)])  # the default robot is too large to stand there
+    command = stand(mapper, navigator, range(2030, 2040))
+    assert command.state == "driving" and navigator.path()["speed"].max() <= 0.5
+
+
+def test_a_recordings_rig_and_a_saved_mapping_give_their_robot(tmp_path):
+    np.pad(POINTS, ((0, 0), (0, 1))).astype("<f4").tofile(tmp_path / "a.bin")
+    (tmp_path / "lidar.txt").write_text("101 a.bin\n")
+    rig = {"robot": ROBOT, "speed": {"max": 0.5}, "sensors": [{"name": "top", "frames": "lidar.txt", **LIDAR}]}
+    (tmp_path / "rig.yaml").write_text(json.dumps(rig))
+    mapping = relief.map_recording(tmp_path, still=True)
+    mapping.save(tmp_path / "state")
+    assert_drives_the_small_robot(mapping)
+    assert_drives_the_small_robot(relief.Mapping.resume(tmp_path / "state"))
+
+
+def test_a_state_without_a_robot_is_not_driven_as_the_default_one(tmp_path):
+    rig = {"robot": ROBOT, "speed": {"max": 0.5}, "sensors": [{"name": "top", **LIDAR}]}
+    (tmp_path / "rig.yaml").write_text(json.dumps(rig))
+    relief.Map(rig).save(tmp_path / "state")
+    with pytest.raises(relief.InputError, match="no robot.footprint"):
+        relief.Navigator(relief.Map.resume(tmp_path / "state"))
+    assert_drives_the_small_robot(relief.Map.resume(tmp_path / "state", rig))
+    assert_drives_the_small_robot(relief.Map.resume(tmp_path / "state"), rig)
+    assert_drives_the_small_robot(relief.Map.resume(tmp_path / "state"), config=tmp_path / "rig.yaml")

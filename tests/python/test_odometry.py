@@ -64,3 +64,20 @@ def test_given_poses_set_the_frame():
 def test_a_wrong_sample_is_named():
     with pytest.raises(relief.InputError, match="row 1 of samples"):
         relief.Odometry().add_imu(imu_until(0)[::-1])
+
+
+def test_a_rejected_imu_is_reported():
+    odometry = relief.Odometry(RIG)
+    with pytest.warns(relief.MappingWarning, match="the IMU disagrees") as told:
+        for time in np.arange(0, 2.55, 0.1):
+            odometry.add_imu(imu_until(time) * [1, 1, 1, -5, 1, 1, 1])
+            found = odometry.add_scan(scan_at(time), time, times=TIMES)
+    assert len(told) == 1 and found.is_imu_rejected
+
+
+def test_a_lidar_on_its_side_without_a_mount_is_reported():
+    odometry = relief.Odometry()
+    with pytest.warns(relief.MappingWarning, match="tilted"):
+        for time in np.arange(0, 0.55, 0.1):
+            found = odometry.add_scan(scan_at(time)[:, [0, 2, 1]] * [1, -1, 1], time, times=TIMES)
+    assert found.is_level_doubtful

@@ -13,8 +13,10 @@ from PIL import Image
 
 import relief
 from clouds import pcd
+from lap import MOUNT, imu_rows, write_recording
 from ros import ROS2
 from scene import BLOCK_TOP, contents, lidar_scan, run_map
+from staged import numbers, pose
 
 ROOT = Path(__file__).parents[2]
 
@@ -86,3 +88,10 @@ def test_the_manuals_code_runs():
     for block in re.findall(r"^```python\n(.*?)^```$", (ROOT / "docs/python.md").read_text(), re.M | re.S):
         exec(block, names)
     assert (names["path"]["x"][-1], names["path"]["y"][-1]) == pytest.approx((3, 1))
+
+
+def test_a_recordings_rejected_imu_is_a_warning(tmp_path):
+    folder = write_recording(tmp_path, 50, f"imu: {{rows: imu.txt, mount: {numbers(MOUNT)}}}")
+    np.savetxt(folder / "imu.txt", imu_rows(5, MOUNT @ pose(roll=180)), "%.6f")
+    with pytest.warns(relief.MappingWarning, match="the IMU disagrees"):
+        relief.map_recording(folder)

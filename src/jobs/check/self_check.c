@@ -89,12 +89,12 @@ relief_status relief_self_check_add(self_check *check, const relief_rig *rig, co
 }
 
 relief_status relief_self_check_verdict(const self_check *check, const relief_rig *rig, bool stands_still,
-                                        relief_error *error) {
+                                        const char *pose_advice, relief_error *error) {
     const sensor_evidence *evidence[RELIEF_MAX_SENSORS] = {0};
     for (int i = 0; i < rig->sensor_count; i++) {
         if (!check->sensors[i]) continue;
         if (!stands_still) TRY(relief_stamps_check(&check->sensors[i]->stamps, rig->sensors[i].name, error));
         evidence[i] = &check->sensors[i]->evidence;
     }
-    return relief_check_evidence(rig, evidence, error);
+    return relief_check_evidence(rig, evidence, pose_advice, error);
 }

@@ -16,8 +16,9 @@ void relief_self_check_free(self_check *check);
 relief_status relief_self_check_add(self_check *check, const relief_rig *rig, const relief_frame *frame,
                                     relief_error *error);
 
-/* Gives RELIEF_BAD_INPUT with the cause and the cure, if the frames so far show a mistake. */
+/* Gives RELIEF_BAD_INPUT with the cause and the cure, if the frames so far show a mistake. Poses that
+ * are not the user's cannot be mended by the user, so `pose_advice` then says what can. Otherwise it is NULL. */
 relief_status relief_self_check_verdict(const self_check *check, const relief_rig *rig, bool stands_still,
-                                        relief_error *error);
+                                        const char *pose_advice, relief_error *error);
 
 #endif

@@ -135,7 +135,7 @@ static int highest(const double *scores, int count) {
 }
 
 static relief_status name_cause(const relief_rig *rig, const sensor_evidence *const *evidence, int index,
-                                relief_error *error) {
+                                const char *pose_advice, relief_error *error) {
     const sensor_evidence *sensor = evidence[index];
     const hypothesis_list *list = &sensor->hypotheses;
     double scores[MAX_HYPOTHESES] = {-INFINITY};
@@ -148,9 +148,13 @@ static relief_status name_cause(const relief_rig *rig, const sensor_evidence *co
     relief_error_set(error, "sensor %s: %s.", rig->sensors[index].name,
                      contradicts ? "its frames contradict each other" : "the floor is not under the robot");
     int named = 0;
+    const char *last_advice = NULL;
     for (int i = 1; i < list->count && named < MAX_NAMED; i++) {
         if (scores[i] < scores[best] - TIED_SCORE) continue;
-        relief_error_append(error, " %s %s.", named ? "Or" : "It seems that", list->items[i].advice);
+        const char *advice = pose_advice && blames_poses(&list->items[i]) ? pose_advice : list->items[i].advice;
+        if (advice == last_advice) continue;
+        relief_error_append(error, " %s %s.", named ? "Or" : "It seems that", advice);
+        last_advice = advice;
         named++;
     }
     return RELIEF_BAD_INPUT;
@@ -161,9 +165,9 @@ static bool always_contradicts(const sensor_evidence *sensor) {
 }
 
 relief_status relief_check_evidence(const relief_rig *rig, const sensor_evidence *const *evidence,
-                                    relief_error *error) {
+                                    const char *pose_advice, relief_error *error) {
     for (int i = 0; i < rig->sensor_count; i++)
-        if (evidence[i] && evidence[i]->thumbnails) TRY(name_cause(rig, evidence, i, error));
+        if (evidence[i] && evidence[i]->thumbnails) TRY(name_cause(rig, evidence, i, pose_advice, error));
     for (int i = 0; i < rig->sensor_count; i++)
         if (evidence[i] && always_contradicts(evidence[i]))
             return REFUSE(

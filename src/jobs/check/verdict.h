@@ -4,7 +4,9 @@
 
 #include "jobs/check/evidence.h"
 
-/* `evidence` has an entry for each sensor of the rig, which is NULL if the sensor has given no frame. */
-relief_status relief_check_evidence(const relief_rig *rig, const sensor_evidence *const *evidence, relief_error *error);
+/* `evidence` has an entry for each sensor of the rig, which is NULL if the sensor has given no frame.
+ * `pose_advice` takes the place of all advice on the poses, unless it is NULL. */
+relief_status relief_check_evidence(const relief_rig *rig, const sensor_evidence *const *evidence,
+                                    const char *pose_advice, relief_error *error);
 
 #endif

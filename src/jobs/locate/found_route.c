@@ -17,7 +17,8 @@ typedef struct route_finder {
     scan_tracker tracker;
     loop_closer *closer;
     bool uses_imu;
-    buffer imu_rows; /* of relief_imu_sample, from a file */
+    double imu_offset; /* seconds, to start from */
+    buffer imu_rows;   /* of relief_imu_sample, from a file */
 } route_finder;
 
 /* ---- Tracking ---- */
@@ -67,7 +68,6 @@ static relief_status track_frames(route_finder *finder, relief_error *error) {
         if (status != RELIEF_OK) return source->info.is_partial ? RELIEF_OK : status;
         if (!frame) return RELIEF_OK;
         if (frame->sensor == source->tracked_lidar) TRY(track_frame(finder, frame, error));
-        if (finder->route->log.has_rejected_imu) return RELIEF_OK;
         if (options->on_progress && !options->on_progress("finding poses", done, total, options->progress_context))
             return FAIL(error, RELIEF_NO_RESULT, "finding the poses was stopped");
     }
@@ -160,10 +160,11 @@ static relief_status find_route(route_finder *finder, relief_error *error) {
     found_route *route = finder->route;
     relief_recording *source = finder->source;
     const rig_file *file = source->file;
+    route->log.lidar = source->tracked_lidar;
     route->log.is_refined = finder->options->refines;
     if (*file->imu.rows) TRY(relief_read_imu_file(file->imu.rows, &finder->imu_rows, &route->imu_cut, error));
     tracking_mode mode = route->log.is_refined ? TRACK_REFINING : TRACK_RECORDING;
-    TRY(relief_scan_tracker_open(&finder->tracker, file, source->tracked_lidar, mode, error));
+    TRY(relief_scan_tracker_open(&finder->tracker, file, source->tracked_lidar, mode, finder->imu_offset, error));
     TRY(relief_loops_create(file->rig.sensors[source->tracked_lidar].config.mount, file->rig.config.compute.simd,
                             &finder->closer, error));
     TRY(source->restart(source, source->tracked_lidar, error));
@@ -176,6 +177,8 @@ static relief_status find_route(route_finder *finder, relief_error *error) {
 }
 
 static relief_status try_route(route_finder finder, relief_error *error) {
+    relief_found_route_free(finder.route);
+    *finder.route = (found_route){0};
     relief_status status = find_route(&finder, error);
     relief_scan_tracker_close(&finder.tracker);
     relief_loops_destroy(finder.closer);
@@ -183,13 +186,15 @@ static relief_status try_route(route_finder finder, relief_error *error) {
     return status;
 }
 
-/* An IMU that turns out to be wrong has bent the poses before that too, so the search starts again without it. */
+/* An IMU that turns out to be wrong has bent the poses before that too. So the search starts again with its clock
+ * corrected, and if that does not help, without it. */
 relief_status relief_find_route(found_route *route, relief_recording *source, const relief_recording_options *options,
                                 relief_error *error) {
-    TRY(try_route((route_finder){.route = route, .source = source, .options = options, .uses_imu = true}, error));
+    route_finder finder = {.route = route, .source = source, .options = options, .uses_imu = true};
+    TRY(try_route(finder, error));
+    finder.imu_offset = route->log.imu_offset;
+    if (finder.imu_offset != 0) TRY(try_route(finder, error));
     if (!route->log.has_rejected_imu) return RELIEF_OK;
-    relief_found_route_free(route);
-    *route = (found_route){0};
     TRY(try_route((route_finder){.route = route, .source = source, .options = options}, error));
     route->log.has_rejected_imu = true;
     return RELIEF_OK;

@@ -55,7 +55,7 @@ static bool place_scan(located_source *source, relief_frame *frame) {
 
 static bool place_frame(located_source *source, relief_frame *frame) {
     if (frame->sensor == source->lidar) return place_scan(source, frame);
-    if (relief_set_frame_poses(frame, &source->route.history, source->is_bag) == POSE_FOUND) return true;
+    if (relief_set_frame_poses(frame, &source->route.history) == POSE_FOUND) return true;
     source->without_pose++;
     return false;
 }

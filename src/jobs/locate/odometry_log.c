@@ -4,7 +4,11 @@
 #include <math.h>
 
 #include "base/json.h"
+#include "base/portable.h"
 #include "loops/loop_closer.h"
+
+/* Radians. The ground and a sound IMU differ by the slope, and few sites are steeper than this throughout. */
+#define MOST_IMU_TILT (15 * DEGREE)
 
 static const char *const LEVEL_NAMES[] = {[RELIEF_LEVEL_BASE] = "base",
                                           [RELIEF_LEVEL_GROUND] = "ground",
@@ -22,7 +26,10 @@ relief_status relief_odometry_log_add(odometry_log *log, double time, const reli
     log->weak += result->outcome == RELIEF_SCAN_FITTED && result->weak_count;
     log->with_imu += result->imu.is_used;
     log->outcomes[result->outcome]++;
-    log->has_rejected_imu |= result->imu.is_rejected;
+    log->has_rejected_imu = result->imu.is_rejected;
+    log->imu_offset = result->imu.time_offset;
+    if (result->imu.is_rejected) log->imu_tilt = fmax(log->imu_tilt, acos(clamp_double(result->up[2], -1, 1)));
+    log->is_level_doubtful = result->is_level_doubtful;
     log->is_lost = result->is_lost;
     log->level_source = result->level_source;
     return relief_buffer_append(&log->scans, &scan, sizeof scan, error);
@@ -114,6 +121,8 @@ json_t *relief_describe_odometry(const odometry_log *log) {
     summary = with_member(summary, "left_out", json_of_count(scans - log->placed));
     summary = with_member(summary, "weak", json_of_count(log->weak));
     summary = with_member(summary, "with_imu", json_of_count(log->with_imu));
+    summary = with_member(summary, "imu_rejected", json_boolean(log->has_rejected_imu));
+    summary = with_member(summary, "imu_time_offset", json_real(thousandths(log->imu_offset)));
     summary = with_member(summary, "levelled_by", json_string(LEVEL_NAMES[log->level_source]));
     summary = with_member(summary, "lost_after", log->is_lost ? describe_place(&log->last_pose) : json_null());
     return with_member(summary, "loops", describe_loops(log));
@@ -145,13 +154,45 @@ static void note_loops(const odometry_log *log, relief_error *notes) {
     if (count) relief_error_append(notes, "loops closed: %zu; the widest gap was %.2f m\n", count, widest);
 }
 
+void relief_note_levelling(const odometry_log *log, const char *before, const char *after, relief_error *notes) {
+    if (log->has_rejected_imu)
+        relief_error_append(notes,
+                            "%sthe IMU disagrees with the scans, so it is not used: check its mount, clock and units%s",
+                            before, after);
+    else if (log->imu_offset != 0)
+        relief_error_append(notes, "%sthe IMU's stamps are %.0f ms %s than the lidar's, which is allowed for%s", before,
+                            1000 * fabs(log->imu_offset), log->imu_offset > 0 ? "earlier" : "later", after);
+    if (log->level_source == RELIEF_LEVEL_GROUND)
+        relief_error_append(notes, "%swithout an IMU the map is levelled by the ground, so a steady slope looks flat%s",
+                            before, after);
+    if (log->placed && log->level_source == RELIEF_LEVEL_BASE)
+        relief_error_append(notes, "%sno IMU and no ground show which way is up, so the base is taken to start level%s",
+                            before, after);
+}
+
 void relief_note_odometry(const odometry_log *log, relief_error *notes) {
     note_outcomes(log, notes);
     note_loops(log, notes);
-    if (log->has_rejected_imu) relief_error_append(notes, IMU_REJECTED_NOTE "\n");
-    if (log->level_source == RELIEF_LEVEL_GROUND) relief_error_append(notes, GROUND_LEVEL_NOTE "\n");
-    if (log->level_source == RELIEF_LEVEL_BASE)
-        relief_error_append(notes,
-                            "no IMU and no ground show which way is up, so the base is taken to start level. If the "
-                            "lidar is steeply tilted or upside down, the map is wrong until you give its mount\n");
+    relief_note_levelling(log, "", "\n", notes);
+}
+
+relief_status relief_check_level(const odometry_log *log, const char *lidar, relief_error *error) {
+    if (log->is_level_doubtful)
+        return REFUSE(error,
+                      "sensor %s: its scans show no ground under it, so it seems to be tilted by over 35 degrees, or "
+                      "upside down. Give an IMU, or its rough mount: --set sensors.%s.mount=[x,y,z,qx,qy,qz,qw].",
+                      lidar, lidar);
+    if (log->imu_tilt > MOST_IMU_TILT)
+        return REFUSE(
+            error,
+            "the IMU disagrees with the scans, and had tilted the map by %.0f degrees. Check its mount, clock "
+            "and units, and start again.",
+            log->imu_tilt / DEGREE);
+    return RELIEF_OK;
+}
+
+const char *relief_advice_on_poses(const odometry_log *log) {
+    if (!log->placed || log->is_refined) return NULL;
+    return log->with_imu ? "the IMU tilts the poses: check imu.mount, and that its acceleration points up at rest"
+                         : "the lidar's mount tilts the poses: check that mount";
 }

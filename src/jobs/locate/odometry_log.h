@@ -11,10 +11,6 @@
 
 enum { MOTION_AXES = 6 }; /* x, y, z, roll, pitch, yaw */
 
-#define IMU_REJECTED_NOTE "the IMU disagrees with the scans, so it is not used; check its mount, clock and units"
-
-#define GROUND_LEVEL_NOTE "without an IMU the map is levelled by the ground, so a steady slope looks flat"
-
 typedef struct logged_scan {
     double time;
     relief_scan_outcome outcome;
@@ -32,8 +28,12 @@ typedef struct odometry_log {
     size_t placed, weak, with_imu;
     size_t out_of_order; /* scans that are not listed, since their stamps did not rise */
     size_t outcomes[RELIEF_SCAN_OUTCOME_COUNT];
+    int lidar; /* the sensor whose scans these are */
     bool is_refined;
     bool has_rejected_imu;
+    double imu_offset; /* seconds that were added to its stamps */
+    double imu_tilt;   /* radians by which a rejected IMU has left the frame off level, at most */
+    bool is_level_doubtful;
     bool is_lost;          /* for good */
     relief_pose last_pose; /* of the last scan that was placed */
     relief_level_source level_source;
@@ -55,6 +55,15 @@ relief_status relief_report_odometry(const odometry_log *log, found_poses *facts
 
 /* The part of summary.json. */
 json_t *relief_describe_odometry(const odometry_log *log);
+
+/* Refuses poses whose frame is not level, with the cure. `lidar` is the name of the sensor that they come from. */
+relief_status relief_check_level(const odometry_log *log, const char *lidar, relief_error *error);
+
+/* What to mend if the poses seem wrong. NULL if they were given. */
+const char *relief_advice_on_poses(const odometry_log *log);
+
+/* Appends what to know of the IMU and the levelling, each between `before` and `after`. */
+void relief_note_levelling(const odometry_log *log, const char *before, const char *after, relief_error *notes);
 
 /* Appends a line for each thing that the user should know. */
 void relief_note_odometry(const odometry_log *log, relief_error *notes);

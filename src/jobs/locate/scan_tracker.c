@@ -11,11 +11,15 @@
 #define CLOCK_SLOWING 5.0
 
 relief_status relief_scan_tracker_open(scan_tracker *tracker, const rig_file *file, int lidar, tracking_mode mode,
-                                       relief_error *error) {
-    *tracker = (scan_tracker){
-        .uses_poses = mode == TRACK_REFINING, .scan_time = -INFINITY, .imu_time = -INFINITY, .pose_time = -INFINITY};
+                                       double imu_offset, relief_error *error) {
+    *tracker = (scan_tracker){.uses_poses = mode == TRACK_REFINING,
+                              .scan_time = -INFINITY,
+                              .imu_time = -INFINITY,
+                              .pose_time = -INFINITY,
+                              .imu_offset = imu_offset};
     relief_odometry_config config =
         relief_rig_odometry_config(file, &file->rig.sensors[lidar].config, mode == TRACK_LIVE);
+    config.imu.time_offset = imu_offset;
     return relief_odometry_create(&config, &tracker->odometry, error);
 }
 
@@ -62,11 +66,14 @@ relief_status relief_track_scan(scan_tracker *tracker, const relief_frame *frame
                                 relief_odometry_result *result, relief_error *error) {
     const relief_pose *poses = frame->trajectory.count ? frame->trajectory.poses : &frame->pose;
     int count = frame->trajectory.count ? frame->trajectory.count : 1;
-    TRY(add_imu_until(tracker, imu_samples, poses[count - 1].time, error));
+    TRY(add_imu_until(tracker, imu_samples, poses[count - 1].time - tracker->imu_offset, error));
     if (tracker->uses_poses) TRY(add_poses(tracker, poses, count, error));
     tracker->scan_time = frame->pose.time;
-    if (!tracker->slows_clock)
-        return relief_odometry_add_scan(tracker->odometry, &frame->cloud, frame->pose.time, result, error);
+    if (!tracker->slows_clock) {
+        TRY(relief_odometry_add_scan(tracker->odometry, &frame->cloud, frame->pose.time, result, error));
+        tracker->imu_offset = result->imu.time_offset;
+        return RELIEF_OK;
+    }
 
     relief_cloud cloud = frame->cloud;
     cloud.time.format = RELIEF_TIME_NONE;
@@ -99,12 +106,14 @@ static pose_status find_offset_pose(const void *context, double time, relief_pos
     return answer;
 }
 
-pose_status relief_set_frame_poses(relief_frame *frame, const pose_history *found, bool keeps_offset) {
-    offset_poses poses = {found,
-                          keeps_offset && (frame->image.pixels || frame->picture.pixels) ? frame->pose : IDENTITY_POSE};
-    relief_pose pose;
-    pose_status answer = find_offset_pose(&poses, frame->pose.time, &pose);
+pose_status relief_set_frame_poses(relief_frame *frame, const pose_history *found) {
+    offset_poses poses = {found, IDENTITY_POSE};
+    if (frame->has_moved_mount) {
+        relief_pose back = relief_pose_invert(&frame->base);
+        poses.offset = relief_pose_compose(&back, &frame->pose);
+    }
+    pose_status answer = relief_poses_at(found, frame->pose.time, &frame->base);
     if (answer != POSE_FOUND) return answer;
-    frame->pose = pose;
+    frame->pose = relief_pose_compose(&frame->base, &poses.offset);
     return relief_find_trajectory(find_offset_pose, &poses, false, frame);
 }

@@ -14,6 +14,7 @@ typedef struct scan_tracker {
     double scan_time; /* of the newest scan, IMU sample and pose that the odometry has been given */
     double imu_time;
     double pose_time;
+    double imu_offset; /* seconds that the odometry adds to the IMU's stamps */
     size_t imu_cursor; /* the samples before this one have been given */
 } scan_tracker;
 
@@ -25,7 +26,7 @@ typedef enum tracking_mode {
 
 /* Close the tracker even if this fails. */
 relief_status relief_scan_tracker_open(scan_tracker *tracker, const rig_file *file, int lidar, tracking_mode mode,
-                                       relief_error *error);
+                                       double imu_offset, relief_error *error);
 void relief_scan_tracker_close(scan_tracker *tracker);
 
 /* The frame's stamp must be later than `scan_time`, and its trajectory must span its sweep. `imu_samples` is a queue of
@@ -39,8 +40,7 @@ void relief_trim_imu_queue(scan_tracker *tracker, buffer *imu_samples);
 /* Gives a scan the pose and the trajectory that were found for it. */
 void relief_set_scan_poses(relief_frame *frame, const relief_pose *pose, const relief_pose *sweep, int sweep_count);
 
-/* Gives a frame of another sensor its pose among those that were found. An image that has a pose already keeps that as
- * an offset from the base, if `keeps_offset`: a camera that turns on its mount has one. */
-pose_status relief_set_frame_poses(relief_frame *frame, const pose_history *found, bool keeps_offset);
+/* Gives a frame of another sensor its pose among those that were found. A camera keeps its turn on its mount. */
+pose_status relief_set_frame_poses(relief_frame *frame, const pose_history *found);
 
 #endif

@@ -24,7 +24,8 @@ relief_status relief_latest_returns_keep(latest_returns *latest, relief_map *map
     kept->returns.size = count * sizeof(relief_return);
     kept->number++;
     kept->time = frame->pose.time;
-    memcpy(kept->base, frame->pose.position, sizeof kept->base);
+    relief_pose base = relief_frame_base_pose(frame);
+    memcpy(kept->base, base.position, sizeof kept->base);
     kept->base[2] -= height_error;
     latest->is_wanted[frame->sensor] = false;
     return status;

@@ -114,10 +114,11 @@ relief_status relief_mapping_add(relief_mapping *mapping, const relief_frame *fr
     add_to_totals(&mapping->totals, frame, &report);
     TRY(relief_held_frames_add(&mapping->held, frame, error));
     TRY(relief_self_check_add(&mapping->check, &mapping->rig, frame, error));
-    TRY(relief_buffer_append(&mapping->trajectory, &frame->pose, sizeof frame->pose, error));
+    relief_pose base = relief_frame_base_pose(frame);
+    TRY(relief_buffer_append(&mapping->trajectory, &base, sizeof base, error));
     if (report.window_dropped)
         TRY(relief_buffer_append(&mapping->drop_times, &frame->pose.time, sizeof(double), error));
-    return extend_route(mapping, &frame->pose, report.window_dropped, error);
+    return extend_route(mapping, &base, report.window_dropped, error);
 }
 
 double relief_mapping_size_to_hold(const relief_mapping *mapping, int sensor) {
@@ -130,7 +131,10 @@ double relief_mapping_size_to_hold(const relief_mapping *mapping, int sensor) {
 }
 
 relief_status relief_mapping_check_rig(const relief_mapping *mapping, bool stands_still, relief_error *error) {
-    return relief_self_check_verdict(&mapping->check, &mapping->rig, stands_still, error);
+    const relief_rig *rig = &mapping->rig;
+    TRY(relief_check_level(&mapping->odometry, rig->sensors[mapping->odometry.lidar].name, error));
+    return relief_self_check_verdict(&mapping->check, rig, stands_still, relief_advice_on_poses(&mapping->odometry),
+                                     error);
 }
 
 const relief_mapping_totals *relief_mapping_sum_up(const relief_mapping *mapping) { return &mapping->totals; }
@@ -143,6 +147,8 @@ static bool continues_utf8_character(char byte) { return (byte & 0xC0) == 0x80; 
 void relief_mapping_set_robot(relief_mapping *mapping, const relief_robot_description *robot) {
     mapping->robot = *robot;
 }
+
+const relief_robot_description *relief_mapping_robot(const relief_mapping *mapping) { return &mapping->robot; }
 
 void relief_mapping_trace_every_frame(relief_mapping *mapping, bool is_on) {
     mapping->returns.wants_every_frame = is_on;

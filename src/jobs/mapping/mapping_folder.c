@@ -34,7 +34,16 @@ static int sensor_to_blame(const relief_mapping *mapping) {
     return -1;
 }
 
+static relief_status explain_missing_ground(const relief_mapping *mapping, int sensor, relief_error *error) {
+    return FAIL(error, RELIEF_NO_RESULT,
+                "the map is empty: none of the %llu returns of %s that were used lies on ground under it. Check its "
+                "mount and the poses: it may be upside down, or face the sky",
+                (unsigned long long)mapping->totals.sensors[sensor].used, mapping->rig.sensors[sensor].name);
+}
+
 static relief_status explain_empty_map(const relief_mapping *mapping, relief_error *error) {
+    for (int i = 0; i < mapping->rig.sensor_count; i++)
+        if (mapping->totals.sensors[i].used) return explain_missing_ground(mapping, i, error);
     int sensor = sensor_to_blame(mapping);
     if (sensor < 0) return FAIL(error, RELIEF_NO_RESULT, "the map is empty: no frame held a point");
     const relief_sensor_totals *totals = &mapping->totals.sensors[sensor];

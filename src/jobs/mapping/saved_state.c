@@ -3,6 +3,7 @@
  */
 #include "jobs/mapping/saved_state.h"
 
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -10,6 +11,7 @@
 #include "base/serialise.h"
 #include "formats/archive/archive_file.h"
 #include "formats/archive/checkpoint_reader.h"
+#include "formats/rig/robot_description.h"
 #include "jobs/mapping/mapping.h"
 #include "jobs/mapping/saved_attributes.h"
 
@@ -164,6 +166,24 @@ static void serialise_sensor_totals(relief_archive *archive, relief_sensor_total
     serialise_drops(archive, rows->dropped, history->count, sizeof *rows);
 }
 
+/* A setting that is not set is stored as NaN. */
+static void serialise_robot(relief_archive *archive, relief_robot_description *robot) {
+    const relief_setting *keys[RELIEF_MAX_ROBOT_SETTINGS];
+    int count = relief_robot_keys(keys);
+    for (int k = 0; k < count; k++) {
+        char name[2 * sizeof robot->settings->name];
+        snprintf(name, sizeof name, "given.%s", keys[k]->name);
+        double values[2] = {NAN, NAN};
+        for (int i = 0; i < robot->count; i++)
+            if (strcmp(robot->settings[i].name, keys[k]->name) == 0)
+                memcpy(values, robot->settings[i].values, sizeof values);
+        serialise_array(archive, (relief_array){name, RELIEF_VALUE_F64, values, 1, LENGTH(values), 0, true});
+        if (!archive->is_loading || isnan(values[0])) continue;
+        bool is_possible = fabs(values[0]) < INT_MAX; /* whatever uses a setting checks its limits */
+        if (serialise_check(archive, is_possible, name)) relief_robot_set(robot, keys[k]->name, values);
+    }
+}
+
 static void serialise_mapping(relief_archive *archive, saved_state *state) {
     relief_mapping *mapping = state->mapping;
     relief_mapping_totals *totals = &mapping->totals;
@@ -172,6 +192,7 @@ static void serialise_mapping(relief_archive *archive, saved_state *state) {
     SERIALISE(archive, "mapping.first_time", totals->first_time);
     SERIALISE(archive, "mapping.last_time", totals->last_time);
     serialise_marks(archive, &mapping->held, totals->last_time);
+    serialise_robot(archive, &mapping->robot);
     SERIALISE(archive, "mapping.seconds", totals->seconds);
     SERIALISE(archive, "mapping.metres", totals->metres);
     SERIALISE(archive, "mapping.height_error", totals->height_error);

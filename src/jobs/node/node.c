@@ -208,7 +208,7 @@ static relief_status map_ready_frames(relief_node *node, double now, relief_erro
         TRY(map_frame(node, frame, now, error));
         /* A picture may come long after its stamp, so what it paints goes out with the next other frame. */
         if (!frame->picture.pixels) {
-            last_pose = frame->pose;
+            last_pose = relief_frame_base_pose(frame);
             last_arrival = node->sync.current->arrival;
         }
         TRY(relief_node_next_frame(node, now, &frame, error));

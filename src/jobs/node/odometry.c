@@ -52,9 +52,10 @@ relief_status relief_node_start_odometry(relief_node *node, relief_error *error)
     name_odometry_frame(&rig->file.ros, node->odometry.hangs_under_base);
     rig->is_placed_live = true;
     node->sync.keeps_imu = true;
+    node->mapping->odometry.lidar = rig->tracked_lidar;
     TRY(relief_participant_advertise(node->participant, OUTPUT_ODOMETRY, error));
     TRY(relief_participant_advertise(node->participant, OUTPUT_TRANSFORMS, error));
-    return relief_scan_tracker_open(&node->odometry.tracker, &rig->file, rig->tracked_lidar, TRACK_LIVE, error);
+    return relief_scan_tracker_open(&node->odometry.tracker, &rig->file, rig->tracked_lidar, TRACK_LIVE, 0, error);
 }
 
 /* The state gets another name, or the next map's autosave would push an older state out of its place. */
@@ -71,6 +72,7 @@ static void give_way(relief_node *node) {
     node_odometry *odometry = &node->odometry;
     relief_scan_tracker_close(&odometry->tracker);
     odometry->has_given_way = true;
+    *odometry->fault.message = '\0';
     relief_node_stop_robot(node);
     if (node->driving) {
         relief_navigator_destroy(node->driving->navigator);
@@ -154,12 +156,24 @@ static relief_status share_poses(relief_node *node, const relief_odometry_result
     return RELIEF_OK;
 }
 
-/* An IMU takes a moment to show gravity, so only a node that has none says that the ground levels the map. */
+/* An IMU takes a moment to show gravity, so the log does not say meanwhile that the ground levels the map. */
 static void update_notes(relief_node *node) {
-    bool is_rejected = node->odometry.result.imu.is_rejected;
-    bool lacks_imu = is_rejected || node->sync.rig.imu_topic == NO_TOPIC;
-    relief_error_set(&node->odometry.notes, "%s%s", is_rejected ? IMU_REJECTED_NOTE "\n" : "",
-                     lacks_imu ? GROUND_LEVEL_NOTE "\n" : "");
+    const odometry_log *log = &node->mapping->odometry;
+    bool awaits_imu = node->sync.rig.imu_topic != NO_TOPIC && !log->with_imu;
+    *node->odometry.notes.message = '\0';
+    if (!awaits_imu) relief_note_levelling(log, "", "\n", &node->odometry.notes);
+}
+
+static void update_fault(node_odometry *odometry) {
+    const relief_odometry_result *result = &odometry->result;
+    const relief_pose *last = &result->pose;
+    *odometry->fault.message = '\0';
+    if (result->is_lost)
+        relief_error_set(&odometry->fault,
+                         "tracking was lost after the scan of %.3f s; it may resume near x %.1f and y %.1f m",
+                         last->time, last->position[0], last->position[1]);
+    else if (!result->is_placed)
+        relief_error_set(&odometry->fault, "the newest scan %s", relief_scan_outcome_label(result->outcome).meaning);
 }
 
 static relief_status track(relief_node *node, relief_frame *frame, bool *is_placed, relief_error *error) {
@@ -167,12 +181,17 @@ static relief_status track(relief_node *node, relief_frame *frame, bool *is_plac
     odometry_log *log = &node->mapping->odometry;
     const relief_odometry_result *result = &odometry->result;
     *is_placed = false;
-    odometry->are_stamps_behind = frame->pose.time <= odometry->tracker.scan_time;
-    log->out_of_order += odometry->are_stamps_behind;
-    if (odometry->are_stamps_behind) return RELIEF_OK;
+    if (frame->pose.time <= odometry->tracker.scan_time) {
+        log->out_of_order++;
+        relief_error_set(&odometry->fault,
+                         "the lidar's stamps are stuck or have run back from %.3f s, so no poses can be found",
+                         odometry->tracker.scan_time);
+        return RELIEF_OK;
+    }
     TRY(relief_track_scan(&odometry->tracker, frame, &node->sync.imu_samples, &odometry->result, error));
     TRY(relief_odometry_log_add(log, frame->pose.time, result, error));
     update_notes(node);
+    update_fault(odometry);
     if (!result->is_placed) return RELIEF_OK;
     *is_placed = true;
     log->last_pose = result->pose;
@@ -196,26 +215,13 @@ relief_status relief_node_next_frame(relief_node *node, double now, const relief
 /* ---- Diagnostics ---- */
 
 void relief_node_explain_odometry(const relief_node *node, double now, relief_error *reason) {
-    const node_odometry *odometry = &node->odometry;
-    const relief_pose *last = &odometry->result.pose;
     if (node->saved_state && !node->sync.has_rig && are_poses_overdue(node, now))
         relief_error_append(reason, ". Poses from a lidar alone would not fit the resumed map");
-    if (!is_tracking(node) || !logged_scan_count(&node->mapping->odometry)) return;
-    if (odometry->are_stamps_behind)
-        relief_error_set(reason, "the lidar's stamps are stuck or have run back from %.3f s, so no poses can be found",
-                         odometry->tracker.scan_time);
-    else if (odometry->result.is_lost)
-        relief_error_set(reason, "tracking was lost after the scan of %.3f s; it may resume near x %.1f and y %.1f m",
-                         last->time, last->position[0], last->position[1]);
-    else if (!odometry->result.is_placed)
-        relief_error_set(reason, "the newest scan %s", relief_scan_outcome_label(odometry->result.outcome).meaning);
+    if (*node->odometry.fault.message) *reason = node->odometry.fault;
 }
 
 void relief_node_describe_odometry(const relief_node *node, relief_error *progress) {
-    const relief_odometry_result *result = &node->odometry.result;
     if (!is_tracking(node)) return;
     relief_error_append(progress, "; the poses come from the lidar");
-    if (result->is_placed && result->level_source != RELIEF_LEVEL_IMU)
-        relief_error_append(progress, "; " GROUND_LEVEL_NOTE);
-    if (result->imu.is_rejected) relief_error_append(progress, "; " IMU_REJECTED_NOTE);
+    relief_note_levelling(&node->mapping->odometry, "; ", "", progress);
 }

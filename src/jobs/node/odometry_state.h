@@ -13,7 +13,7 @@ typedef struct node_odometry {
 
     scan_tracker tracker;          /* its odometry is NULL unless the node finds the poses */
     relief_odometry_result result; /* of the newest scan that was tracked */
-    bool are_stamps_behind;        /* the newest scan was older than that one */
+    relief_error fault;            /* why the newest scan was not placed, or empty */
     bool hangs_under_base;         /* the odometry frame is a child of the base, which has another parent */
 } node_odometry;
 

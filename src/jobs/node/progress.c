@@ -27,6 +27,8 @@ static void describe_state(const relief_node *node, relief_error *text) {
     if (driving->goals.count > 1)
         relief_error_append(text, "; goal %zu of %zu", driving->first_goal + navigation->goal_index + 1,
                             driving->goals.count);
+    if (navigation->state == RELIEF_NAVIGATOR_HALTED && *node->odometry.fault.message)
+        relief_error_append(text, "; %s", node->odometry.fault.message);
     if (navigation->state == RELIEF_NAVIGATOR_HALTED && node->has_seen_clock && !node->uses_sim_time)
         relief_error_append(text, "; there is a /clock, so this may need --ros-args -p use_sim_time:=true");
     if (!driving->goals.count || relief_participant_has_subscriber(node->participant, OUTPUT_TWIST) ||

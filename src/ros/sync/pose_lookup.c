@@ -100,6 +100,8 @@ static void correct_for_mount(range_message *range, const relief_pose *mount, co
     relief_pose base_in_mount = relief_pose_invert(mount);
     if (range_width(range)) {
         relief_pose correction = relief_pose_compose(data_in_base, &base_in_mount);
+        range->frame.has_moved_mount = true;
+        range->frame.base = range->frame.pose;
         range->frame.pose = relief_pose_compose(&range->frame.pose, &correction);
         relief_trajectory *trajectory = &range->frame.trajectory;
         for (int i = 0; i < trajectory->count; i++)
@@ -127,6 +129,7 @@ pose_status relief_assign_pose(const pose_lookup *lookup, range_message *range, 
 
     pose_finder *find = is_given_pose(lookup->rig, frame) ? find_base_pose : find_standing_pose;
     relief_pose data_in_base = mount;
+    frame->has_moved_mount = false;
     pose_status answer = find(lookup, range->header.stamp, &frame->pose);
     if (answer == POSE_FOUND) answer = find_data_frame(lookup, range, &data_in_base);
     if (answer == POSE_FOUND) answer = relief_find_trajectory(find, lookup, waits_for_sweep, frame);
