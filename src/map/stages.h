@@ -152,7 +152,7 @@
     STAGE(over_tiles, DERIVE, spread_change, active_tiles,                                                             \
           READS(), WRITES(TILE_UPDATES))                                                                               \
     STAGE(over_areas, DERIVE, smooth_cell, is_near_change,                                                             \
-          READS(GROUND, WEIGHT, MISFIT, BOUND, TREAD_X, TREAD_Y, TILE_UPDATES),                                        \
+          READS(GROUND, WEIGHT, MISFIT, BOUND, ROW_COUNTS, TREAD_X, TREAD_Y, TILE_UPDATES),                            \
           WRITES(SURFACE, VARIANCE, ASSUMED, SAMPLE_LISTS))                                                            \
     STAGE(over_areas, DERIVE, sum_row, is_near_change,                                                                 \
           READS(SURFACE, TILE_UPDATES), WRITES(ROW_COUNTS, ROW_HEIGHTS, ROW_MOMENTS))                                  \

@@ -6,7 +6,7 @@
 #ifndef RELIEF_TERRAIN_SMOOTH_H
 #define RELIEF_TERRAIN_SMOOTH_H
 
-#include "terrain/terrain.h"
+#include "terrain/slope.h"
 
 enum { SMOOTH_REACH = 2 }; /* Cells. */
 
@@ -42,7 +42,16 @@ typedef struct smoothed_cell {
     float variance;
 } smoothed_cell;
 
-/* It reads the tread of the last grading, which is 0 at first. */
+/* Whether the last grading's surface had only a pinhole in the three rows of taps around the cell. That surface holds
+ * filled cells too, so this closes what is left where a lidar's slits cross. */
+PORTABLE bool was_enclosed(const terrain_grid *grid, int cell) {
+    enum { ROW_WEIGHT = 4 * SLOPE_REACH };
+    const uint32_t *counts = grid->row_counts + cell;
+    uint32_t known = (counts[-grid->stride] + counts[0] + counts[grid->stride]) & PACKED_MASK;
+    return known >= 3 * ROW_WEIGHT - 2 * MAX_PINHOLE_CELLS;
+}
+
+/* It reads the tread and the counts of the last grading, which are 0 at first. */
 PORTABLE smoothed_cell terrain_smoothed(const terrain_grid *grid, int cell) {
     const float *ground = grid->ground + cell;
     float own_weight = grid->weight[cell] + 1e-6f; /* It is never 0, so that it can divide. */
@@ -68,9 +77,11 @@ PORTABLE smoothed_cell terrain_smoothed(const terrain_grid *grid, int cell) {
     float height = ground[0] + 0.5f * shift * variance;
 
     /* A hole is filled if ground closes it in on all sides, or if it is a slit one cell wide, such as a lidar leaves
-     * between its rings. A trench is neither. It is a real hole too if a ray has gone under its higher rim. */
-    bool is_small = (total_weight > own_weight) & (closed_directions + near_pairs >= 4);
-    float sunken = sunken_height(grid, cell, height + 0.5f * edge);
+     * between its rings. A trench is neither. It is a real hole too if a ray has gone under its higher rim, or for a
+     * pinhole, whose rims differ only by noise, under their mean. */
+    bool is_pinhole = was_enclosed(grid, cell);
+    bool is_small = (total_weight > own_weight) & ((closed_directions + near_pairs >= 4) | is_pinhole);
+    float sunken = sunken_height(grid, cell, height + blend(is_pinhole, 0, 0.5f * edge));
     bool is_filled = is_small & !is_bounded_under(grid, cell, sunken);
     /* A pair weighs as much as two cells. A filled cell is no surer than one of those that it is made from. */
     float of_one_cell = 2 * (closed_directions + near_pairs) * variance;

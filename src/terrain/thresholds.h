@@ -24,6 +24,9 @@
 /* Metres. A hole whose upper bound lies further than noise under the filled height is a real one, and stays open. */
 #define HOLE_MAX_DEPTH 0.005f
 
+/* Unknown cells among 7 x 3. A trench that could hold a wheel leaves at least twice as many. */
+#define MAX_PINHOLE_CELLS 3
+
 /* Metres of uncertainty that a filled cell gets, for the stone that may lie there unseen. */
 #define HOLE_SIGMA 0.005f
 

@@ -75,6 +75,31 @@ TEST(a_chain_stays_lethal_while_beams_pass_above_and_below_it) {
     assert_near(lethal_share(t, (area){2, -1, 4.7, 1}), 0, 0);
 }
 
+/* The same cells get no return in every scan: a random fifth of them, and a strip three cells wide. */
+TEST(pinholes_close_but_a_strip_without_returns_stays_unknown) {
+    enum { SIDE = 60, STRIP = 40 };
+    static float points[SIDE * SIDE][3];
+    trip *t = start_trip(drive_with(LIDAR));
+    const double *mount = t->drive.rig.sensors[0].config.mount;
+    unsigned seed = 1;
+    size_t count = 0;
+    for (int cell = 0; cell < SIDE * SIDE; cell++) {
+        int column = cell % SIDE;
+        int row = cell / SIDE;
+        if (random_between(&seed, 0, 1) < 0.2 || (column >= STRIP && column < STRIP + 3)) continue;
+        points[count][0] = (float)(1.05 + 0.1 * column - mount[0]);
+        points[count][1] = (float)(-2.95 + 0.1 * row - mount[1]);
+        points[count++][2] = (float)-mount[2];
+    }
+    for (int scan = 0; scan < 4; scan++) {
+        t->frame = (relief_frame){.pose = {.time = 0.1 * scan, .orientation = {0, 0, 0, 1}},
+                                  .cloud = {.points = points, .count = count, .point_bytes = sizeof *points}};
+        map_frame(t);
+    }
+    assert_between(over_area(t, RELIEF_LAYER_COST, (area){1.4, -2.6, 4.6, 2.6}).unknown, 0, 0);
+    assert_near(over_area(t, RELIEF_LAYER_COST, (area){5.1, -2.6, 5.2, 2.6}).unknown, 1, 0);
+}
+
 TEST(a_van_that_has_left_is_cleared_with_only_sky_behind_it) {
     sim_drive drive = drive_with(LIDAR);
     drive.speed = 0;
@@ -184,6 +209,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_person_who_stops_just_out_of_view_stays_lethal),
         cmocka_unit_test(a_chain_stays_lethal_while_beams_pass_above_and_below_it),
+        cmocka_unit_test(pinholes_close_but_a_strip_without_returns_stays_unknown),
         cmocka_unit_test(a_van_that_has_left_is_cleared_with_only_sky_behind_it),
         cmocka_unit_test(snow_leaves_open_ground_drivable_and_a_post_lethal),
         cmocka_unit_test(a_drop_is_lethal_although_its_rays_end_outside_the_window),
