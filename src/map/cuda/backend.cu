@@ -108,7 +108,8 @@ static void launch_stages(cuda_backend *gpu, const stage_launch *at, uint64_t st
     memset(&request, 0, sizeof request);
     request.stages = stages;
     void *arguments[] = {&gpu->on_device, &request};
-    if (count_bits(stages) > 1)
+    bool are_several = (stages & (stages - 1)) != 0;
+    if (are_several)
         succeeded(gpu, cudaLaunchCooperativeKernel(at->entry, at->shape.grid, at->shape.block, arguments, 0, stream));
     else
         succeeded(gpu, cudaLaunchKernel(at->entry, at->shape.grid, at->shape.block, arguments, 0, stream));
