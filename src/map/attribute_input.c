@@ -144,10 +144,10 @@ static tile_box tiles_in_reach(const map_model *model, const picture_description
 }
 
 relief_status relief_add_picture(relief_map *map, const map_sensor *camera, const relief_picture *picture,
-                                 const relief_pose *pose, relief_error *error) {
+                                 const relief_pose *pose, const relief_pose *base, relief_error *error) {
     relief_picture checked = *picture;
     TRY(check_picture(map, &camera->model, &checked, error));
-    if (!map->frames || relief_map_has_jumped(map, pose)) return RELIEF_OK;
+    if (!map->frames || relief_map_has_jumped(map, base)) return RELIEF_OK;
     if (map->backend->is_device && !picture->on_device) TRY(upload_picture(map, &checked, error));
 
     double cells[2];

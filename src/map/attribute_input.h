@@ -14,6 +14,6 @@ relief_status relief_add_fields(relief_map *map, const relief_cloud *cloud, cons
 
 /* The camera and the pose must have been checked. */
 relief_status relief_add_picture(relief_map *map, const map_sensor *camera, const relief_picture *picture,
-                                 const relief_pose *pose, relief_error *error);
+                                 const relief_pose *pose, const relief_pose *base, relief_error *error);
 
 #endif

@@ -48,8 +48,7 @@ static void choose_mount_axes(sensor_model *model, rotation attitude) {
 }
 
 /* Widens `low` and `high` to hold the far corners of a camera's frustum. All are in cells from the camera. */
-static void bound_frustum(const map_sensor *camera, rotation attitude, double range, double low[2], double high[2]) {
-    rotation facing = composed(attitude, camera->model.facing);
+static void bound_frustum(const map_sensor *camera, rotation facing, double range, double low[2], double high[2]) {
     for (int corner = 0; corner < 4; corner++) {
         float x = corner & 1 ? camera->ray_low[0] : camera->ray_high[0];
         float y = corner & 2 ? camera->ray_low[1] : camera->ray_high[1];
@@ -76,10 +75,10 @@ static void find_view(map_data *d, const map_sensor *source) {
     if (source->model.is_camera) {
         margin = VIEW_MARGIN * range;
         longest_ray = range * sqrtf(1 + source->model.widest_ray);
-        bound_frustum(source, d->frame.attitude, range, low, high);
+        bound_frustum(source, composed(d->frame.attitude, d->frame.sensor.facing), range, low, high);
     }
     vector base = d->frame.base;
-    vector origin = plus(base, scaled(rotated(d->frame.attitude, source->model.position), 1 / model->resolution));
+    vector origin = plus(base, scaled(rotated(d->frame.attitude, d->frame.sensor.position), 1 / model->resolution));
     double robot_radius = 0.5 * hypotf(model->robot.footprint[0], model->robot.footprint[1]) / model->resolution + 1;
     d->frame.view = (tile_box){
         .x0 = tile_within_window(model, fmin(origin.x + low[0] - margin, base.x - robot_radius)),
@@ -90,27 +89,36 @@ static void find_view(map_data *d, const map_sensor *source) {
     d->frame.ray_rings = (int)fmin(longest_ray + 2, RAY_RINGS - 1);
 }
 
+/* Gives the sensor the mount on `base` that leaves it where `pose` and the rig's mount put it. */
+static void move_mount(sensor_model *sensor, const relief_pose *pose, const relief_pose *base) {
+    rotation to_base = inverse_of(rotation_from(base->orientation));
+    rotation turn = composed(to_base, rotation_from(pose->orientation));
+    sensor->position = plus(rotated(to_base, translation_between(base, pose)), rotated(turn, sensor->position));
+    sensor->facing = composed(turn, sensor->facing);
+}
+
 relief_status relief_map_run_frame(relief_map *map, int sensor_index, const frame_input *input, const relief_pose *pose,
-                                   bool on_device, relief_error *error) {
+                                   const relief_pose *base, bool on_device, relief_error *error) {
     map_data *d = &map->data;
     map_sensor *source = &map->sensors[sensor_index];
     TRY(relief_map_begin_trace(map, &source->model, input, error));
     d->frame.input = *input;
-    d->frame.motion = motion_to(map, pose);
+    d->frame.motion = motion_to(map, base);
     map->seconds += d->frame.motion.seconds;
     d->frame.motion.freshness = update_freshness(map, pose);
-    d->frame.attitude = rotation_from(pose->orientation);
-    relief_window_follow(map, pose->position);
+    d->frame.attitude = rotation_from(base->orientation);
+    relief_window_follow(map, base->position);
     d->frame.number = source->frames;
     if (source->frames == 0) choose_mount_axes(&source->model, d->frame.attitude);
     d->frame.sensor = source->model;
+    if (base != pose) move_mount(&d->frame.sensor, pose, base);
     find_view(d, source);
 
     map->backend->calls->run_frame(map->backend, d, on_device);
     if (map->attributes) relief_attributes_run(map, FOLLOW_FRAME);
     source->frames++;
     map->frames++;
-    map->pose = *pose;
+    map->pose = *base;
     relief_outputs_expire(map);
     return map->backend->calls->failure(map->backend, error);
 }

@@ -77,8 +77,9 @@ static relief_status describe_image(const map_sensor *camera, const relief_depth
 }
 
 static relief_status add_image(relief_map *map, int camera, const relief_depth_image *image, const relief_pose *pose,
-                               const relief_trajectory *trajectory, relief_error *error) {
+                               const relief_pose *base, const relief_trajectory *trajectory, relief_error *error) {
     TRY(check_call(map, camera, RELIEF_SENSOR_DEPTH, image->on_device, pose, error));
+    TRY_AT(check_pose(base, error), error, "the frame's base");
     frame_input input;
     TRY(describe_image(&map->sensors[camera], image, &input, error));
 
@@ -87,7 +88,7 @@ static relief_status add_image(relief_map *map, int camera, const relief_depth_i
     int read_pixels = model->image_columns * model->block_width * model->image_rows * model->block_height;
     map->returns = (uint32_t)(model->width * model->height);
     map->unread_pixels = map->returns - read_pixels;
-    return relief_map_run_frame(map, camera, &input, pose, image->on_device, error);
+    return relief_map_run_frame(map, camera, &input, pose, base, image->on_device, error);
 }
 
 /* A scan without a trajectory moves at the constant rate that takes it to its other pose. */
@@ -146,13 +147,13 @@ static relief_status add_scan(relief_map *map, int lidar, const relief_cloud *cl
 
     map->returns = (uint32_t)cloud->count;
     map->unread_pixels = 0;
-    TRY(relief_map_run_frame(map, lidar, &input, pose, cloud->on_device, error));
+    TRY(relief_map_run_frame(map, lidar, &input, pose, pose, cloud->on_device, error));
     return relief_add_fields(map, cloud, fields, error);
 }
 
 relief_status relief_map_add_depth(relief_map *map, int camera, const relief_depth_image *image,
                                    const relief_pose *pose, relief_error *error) {
-    return add_image(map, camera, image, pose, NULL, error);
+    return add_image(map, camera, image, pose, pose, NULL, error);
 }
 
 relief_status relief_map_add_cloud(relief_map *map, int lidar, const relief_cloud *cloud, const relief_pose *pose,
@@ -160,16 +161,23 @@ relief_status relief_map_add_cloud(relief_map *map, int lidar, const relief_clou
     return add_scan(map, lidar, cloud, pose, NULL, error);
 }
 
+static relief_status add_picture(relief_map *map, int camera, const relief_picture *picture, const relief_pose *pose,
+                                 const relief_pose *base, relief_error *error) {
+    TRY(check_call(map, camera, RELIEF_SENSOR_IMAGE, picture->on_device, pose, error));
+    TRY_AT(check_pose(base, error), error, "the frame's base");
+    return relief_add_picture(map, &map->sensors[camera], picture, pose, base, error);
+}
+
 relief_status relief_map_add_picture(relief_map *map, int camera, const relief_picture *picture,
                                      const relief_pose *pose, relief_error *error) {
-    TRY(check_call(map, camera, RELIEF_SENSOR_IMAGE, picture->on_device, pose, error));
-    return relief_add_picture(map, &map->sensors[camera], picture, pose, error);
+    return add_picture(map, camera, picture, pose, pose, error);
 }
 
 relief_status relief_map_add_frame(relief_map *map, const relief_frame *frame, relief_error *error) {
-    if (frame->picture.pixels) return relief_map_add_picture(map, frame->sensor, &frame->picture, &frame->pose, error);
+    const relief_pose *base = frame->has_moved_mount ? &frame->base : &frame->pose;
+    if (frame->picture.pixels) return add_picture(map, frame->sensor, &frame->picture, &frame->pose, base, error);
     const relief_trajectory *trajectory = frame->trajectory.count ? &frame->trajectory : NULL;
-    if (frame->image.pixels) return add_image(map, frame->sensor, &frame->image, &frame->pose, trajectory, error);
+    if (frame->image.pixels) return add_image(map, frame->sensor, &frame->image, &frame->pose, base, trajectory, error);
     TRY(relief_map_reserve_points(map, frame->cloud.count, error));
     return add_scan(map, frame->sensor, &frame->cloud, &frame->pose, trajectory, error);
 }

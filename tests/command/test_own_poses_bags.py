@@ -100,7 +100,7 @@ def test_refining_moves_the_frames_of_a_camera_too(tmp_path):
 @pytest.mark.parametrize("flags", [(), ("--refine",), ("--ignore-poses",)], ids=["given", "refined", "found"])
 def test_the_trajectory_leaves_out_the_turn_of_a_cameras_mount(tmp_path, flags):
     def mount(time):
-        return pose(yaw=15 * time) @ CAMERA_MOUNT
+        return pose(yaw=60 * time) @ CAMERA_MOUNT
 
     rows = mounts() + clouds(15)
     for time in np.arange(-0.2, 1.7, 0.05):
@@ -115,5 +115,7 @@ def test_the_trajectory_leaves_out_the_turn_of_a_cameras_mount(tmp_path, flags):
     truth = np.array([numbers(circle(time - EPOCH)) for time in found[:, 0]])
     assert len(found) == 18 and position_errors(out).max() < 0.03
     np.testing.assert_allclose(abs(found[:, 6]), abs(truth[:, 5]), atol=0.005)
+    x, y = (circle(0.25) @ mount(0.25) @ [0, 0, 1.2, 1])[:2]  # the later turns have not dropped the window
+    assert value_at(out / "elevation.tif", x, y) == pytest.approx(0, abs=0.03)
     x, y = (circle(1.25) @ mount(1.25) @ [0, 0, 1.2, 1])[:2]  # too near for the lidar from there
     assert value_at(out / "elevation.tif", x, y) == pytest.approx(0, abs=0.03)
