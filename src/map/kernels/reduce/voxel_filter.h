@@ -31,16 +31,16 @@ KERNEL sample *unlinked_sample(const map_data *d, int band, int item) {
 }
 
 /* The first slot to try. Fibonacci hashing places each group of voxels, and its slots then share cache lines. */
-KERNEL uint32_t home_slot(uint32_t key, uint32_t slot_count) {
+KERNEL uint32_t home_slot(const map_data *d, uint32_t key) {
     uint32_t hash = (key & ~voxel_key(3, 3, 0)) * 0x9E3779B1u;
-    uint32_t group = (uint32_t)((uint64_t)hash * (slot_count / SLOT_GROUP) >> 32);
+    uint32_t group = (uint32_t)((uint64_t)hash * ((uint32_t)d->frame.sensor.slot_count / SLOT_GROUP) >> 32);
     return group * SLOT_GROUP + (key >> CELL_BITS & 3) * 4 + (key & 3);
 }
 
 /* Finds or claims the voxel's slot in the band's table. A slot that is new gets the band's next unlinked sample. */
-KERNEL voxel_slot *slot_for(const map_data *d, int band, uint32_t key) {
+KERNEL voxel_slot *slot_for(const map_data *d, int band, uint32_t key, uint32_t home) {
     uint32_t slot_count = (uint32_t)d->frame.sensor.slot_count;
-    for (uint32_t at = home_slot(key, slot_count);; at = (at + SLOT_STEP) % slot_count) {
+    for (uint32_t at = home;; at = (at + SLOT_STEP) % slot_count) {
         uint32_t index = band * slot_count + at;
         uint32_t held = band_claim(d->scratch.slot_keys + index, key);
         if (min_uint32(held, held ^ key) != 0) continue; /* It is neither empty nor this voxel's. */
@@ -52,10 +52,10 @@ KERNEL voxel_slot *slot_for(const map_data *d, int band, uint32_t key) {
 /* Adds each block to the sums of its voxel. */
 KERNEL void sum_means(const map_data *d, int band, const block_span *blocks, const return_span *span, int count,
                       uint32_t *dropped) {
-    /* A span's sums fit two words: [heights : 21 | returns : 11] and [y : 16 | x : 16], with x and y in 64ths. */
     uint32_t keys[RETURN_SPAN + 1];
-    uint32_t heights[RETURN_SPAN];
-    uint32_t places[RETURN_SPAN];
+    uint32_t homes[RETURN_SPAN];
+    /* A span's sums fit one word: [y : 16 | x : 16 | heights : 21 | returns : 11], with x and y in 64ths. */
+    uint64_t sums[RETURN_SPAN];
     window_transform transform = window_transform_of(d);
     float steps_per_metre = (1 << RISE_BITS) / SAMPLE_HEIGHT;
     VECTORISED for (int i = 0; i < count; i++) {
@@ -68,41 +68,42 @@ KERNEL void sum_means(const map_data *d, int band, const block_span *blocks, con
         uint32_t z = (uint32_t)(int)(rise * steps_per_metre + (MIDDLE_LEVEL << RISE_BITS));
         uint32_t kept = blocks->kept[i];
         keys[i] = status == KEPT ? voxel_key(x >> 8, y >> 8, (int)(z >> RISE_BITS)) : (uint32_t)status;
-        heights[i] = (z << (32 - RISE_BITS) >> (21 - RISE_BITS) | 1) * kept;
-        places[i] = (uint32_t)((y & 0xFC) << 14 | (x & 0xFC) >> 2) * kept;
+        homes[i] = home_slot(d, keys[i]);
+        uint32_t heights = (z << (32 - RISE_BITS) >> (21 - RISE_BITS) | 1) * kept;
+        uint32_t places = (uint32_t)((y & 0xFC) << 14 | (x & 0xFC) >> 2) * kept;
+        sums[i] = (uint64_t)places << 32 | heights;
     }
-    keys[count] = KEPT;
+    keys[count] = RELIEF_DROP_INVALID;
 
-    /* Neighbours mostly share a voxel. Running sums, noted where the key changes, merge them without a branch. */
-    uint32_t heights_so_far = 0;
-    uint32_t places_so_far = 0;
-    int runs = 0;
-    for (int i = 0; i < count; i++) {
-        uint32_t key = keys[i];
-        uint32_t ends = key != keys[i + 1];
-        heights_so_far += heights[i];
-        places_so_far += places[i];
-        keys[runs] = key;
-        heights[runs] = heights_so_far;
-        places[runs] = places_so_far;
-        runs += (int)ends;
+    /* Neighbours mostly share a voxel, and so form a run. Running sums, read where the runs end, merge them without a
+     * branch. Invalid blocks add nothing, so they need no run of their own. */
+    uint32_t is_end[RETURN_SPAN];
+    VECTORISED for (int i = 0; i < count; i++) {
+        is_end[i] = (keys[i] != keys[i + 1]) & (keys[i] != RELIEF_DROP_INVALID);
     }
-    heights_so_far = 0;
-    places_so_far = 0;
-    for (int run = 0; run < runs; run++) {
+    uint32_t ends[RETURN_SPAN];
+    uint32_t runs = 0;
+    uint64_t so_far = 0;
+    UNROLLED for (int i = 0; i < count; i++) {
+        so_far += sums[i];
+        sums[i] = so_far;
+        ends[runs] = (uint32_t)i;
+        runs += is_end[i];
+    }
+    so_far = 0;
+    for (uint32_t run = 0; run < runs; run++) {
         /* NOLINTNEXTLINE(clang-analyzer-core.*): every run was written above. */
-        uint64_t height = heights[run] - heights_so_far;
-        uint64_t place = places[run] - places_so_far;
-        uint64_t returns = height & 0x7FF;
-        heights_so_far = heights[run];
-        places_so_far = places[run];
-        if (keys[run] < KEPT) {
-            dropped[keys[run]] += (uint32_t)returns;
+        uint32_t end = ends[run];
+        uint64_t sum = sums[end] - so_far;
+        uint64_t returns = sum & 0x7FF;
+        so_far = sums[end];
+        if (keys[end] < KEPT) {
+            dropped[keys[end]] += (uint32_t)returns;
             continue;
         }
-        voxel_slot *slot = slot_for(d, band, keys[run]);
-        band_add_wide(&slot->heights, returns << RETURNS_SHIFT | height >> 11);
-        band_add_wide(&slot->places, place >> 16 << 32 | (place & 0xFFFF));
+        voxel_slot *slot = slot_for(d, band, keys[end], homes[end]);
+        band_add_wide(&slot->heights, returns << RETURNS_SHIFT | (uint32_t)sum >> 11);
+        band_add_wide(&slot->places, sum >> 48 << 32 | (sum >> 32 & 0xFFFF));
     }
 }
 
@@ -126,7 +127,8 @@ KERNEL void keep_centroids(const map_data *d, int band, const block_span *blocks
             packed = packed << 16 | (uint32_t)(within * 65536);
             distance2 += squared(within - 0.5f);
         }
-        voxel_slot *slot = slot_for(d, band, voxel_key((int)at[0], (int)at[1], (int)at[2]));
+        uint32_t key = voxel_key((int)at[0], (int)at[1], (int)at[2]);
+        voxel_slot *slot = slot_for(d, band, key, home_slot(d, key));
         band_add_wide(&slot->heights, (uint64_t)blocks->kept[i] << RETURNS_SHIFT);
         band_min_signed(&slot->places, (0x8000 | (uint64_t)(distance2 * 32768)) << 48 | packed);
     }
