@@ -13,10 +13,10 @@ typedef struct sorted_returns {
 } sorted_returns;
 
 KERNEL void sort_return(sorted_returns *sorted, float height, uint32_t returns, float gate) {
-    if (fabsf(height) <= gate) {
-        add_height(&sorted->on, height, returns);
-    } else if (height >= MIN_OBSTACLE_HEIGHT) {
+    if (height >= MIN_OBSTACLE_HEIGHT) {
         sorted->things += returns;
+    } else if (fabsf(height) <= gate) {
+        add_height(&sorted->on, height, returns);
     } else if (height > 0) {
         add_height(&sorted->over, height, returns);
     } else if (height > -MAX_HOLLOW_DEPTH) {
@@ -26,10 +26,21 @@ KERNEL void sort_return(sorted_returns *sorted, float height, uint32_t returns, 
     }
 }
 
-KERNEL sorted_returns sort_returns(const map_data *d, int cell, tangent_plane tangent, float gate) {
+/* The things go into the cell's voxels on the way. `tangent` lies on the floor. */
+KERNEL sorted_returns sort_returns(const map_data *d, int x, int y, tangent_plane tangent, float floor, float gate) {
     sorted_returns sorted = {{0, 0}, {0, 0}, {0, 0}, 0, 0};
-    for (const sample *s = first_sample(d, cell); is_sample(d, s); s = next_sample(d, s))
-        sort_return(&sorted, height_over(tangent, s), s->returns, gate);
+    voxel_hit voxels[COLUMN_VOXELS];
+    column_hits hits = {voxels, 0, 0, 0, 0, 0};
+    voxel_column *c = column_at(d, x, y);
+    for (const sample *s = first_sample(d, cell_index(d, x, y)); is_sample(d, s); s = next_sample(d, s)) {
+        float height = height_over(tangent, s);
+        if (height >= MIN_OBSTACLE_HEIGHT) {
+            if (!sorted.things) rebase_column(d, c, floor);
+            gather_hit(d, c, &hits, s, floor, height);
+        }
+        sort_return(&sorted, height, s->returns, gate);
+    }
+    if (sorted.things) mark_voxels(d, x, y, &hits, floor);
     return sorted;
 }
 
@@ -115,7 +126,8 @@ KERNEL void fuse_cell(const map_data *d, int x, int y) {
     } else if (known > 0 && is_better_ground(d, x, y, update, known, lowest))
         demote_ground(d, x, y, known, lowest);
     estimate ground = {layer_of(d, GROUND)[cell], layer_of(d, WEIGHT)[cell]};
-    if (ground.height == 0) ground.height = find_ground(d, x, y, update, lift);
+    if (ground.height == 0 && may_show_ground(d, x, y, update, lowest))
+        ground.height = find_ground(d, x, y, update, lift);
 
     /* Heights are taken over the best guess at the ground. */
     float floor = ground.height;
@@ -125,12 +137,8 @@ KERNEL void fuse_cell(const map_data *d, int x, int y) {
                                   layer_of(d, TREAD_Y)[cell]);
     float gate = ground_gate(d, noise, ground.weight);
     tangent_plane tangent = tangent_plane_at(d, cell, floor + lift);
-    /* Under a roof, all returns are things, which saves sorting them. `lowest` may be the mean of a flat cell. */
-    sorted_returns all_things = {{0, 0}, {0, 0}, {0, 0}, 0, 1};
-    bool is_overhead = lowest > floor + MIN_OBSTACLE_HEIGHT + 2 * MAX_GROUND_SPREAD;
-    sorted_returns sorted = is_overhead ? all_things : sort_returns(d, cell, tangent, gate);
     if (is_traced(d)) trace_cell(d, x, y);
-    if (sorted.things) mark_voxels(d, x, y, tangent, floor);
+    sorted_returns sorted = sort_returns(d, x, y, tangent, floor, gate);
 
     /* A surface that is measured outranks returns from well under it, and any surface outranks a single one. */
     float under = sorted.under.returns ? mean_height(sorted.under) : 0;

@@ -61,12 +61,24 @@ KERNEL bool is_foot_of_thing(const map_data *d, int cell, tangent_plane tangent,
     return false;
 }
 
+/* A return under this is a reflection. */
+KERNEL float deepest_ground(const tile_update *update) { return update->prior - update->tolerance - MAX_HOLLOW_DEPTH; }
+
+/* Spares find_ground the cells that surely hold only a known wall or a roof. `seen` is the cell's measured height. */
+KERNEL bool may_show_ground(const map_data *d, int x, int y, const tile_update *update, float seen) {
+    float slack = 2 * MAX_GROUND_SPREAD; /* The lowest return lies well within this of it. */
+    bool is_wall = seen - slack >= deepest_ground(update) &&
+                   layer_of(d, TOP)[cell_index(d, x, y)] > seen + slack + MAX_GROUND_GATE;
+    bool is_roof = seen - slack > update->prior + update->tolerance && !is_seen_from_above(d, x, y, seen - slack);
+    return !is_wall && !is_roof;
+}
+
 /* For a cell without ground, the return that is its ground, or 0. That is the lowest, if it continues known ground or
  * lies where the prior expects it. Far under the prior it is a reflection, and the next one up is tried. */
 KERNEL float find_ground(const map_data *d, int x, int y, const tile_update *update, float lift) {
     int cell = cell_index(d, x, y);
     tangent_plane tangent = tangent_plane_at(d, cell, lift);
-    float deepest = update->prior - update->tolerance - MAX_HOLLOW_DEPTH;
+    float deepest = deepest_ground(update);
     float lowest = INFINITY;
     float height = INFINITY;
     for (const sample *s = first_sample(d, cell); is_sample(d, s); s = next_sample(d, s)) {

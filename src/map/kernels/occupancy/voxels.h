@@ -92,53 +92,53 @@ KERNEL void add_hit(const map_data *d, voxel_record *v, voxel_hit hit) {
     v->misses = 0;
 }
 
-/* Takes the cell's samples that lie at least MIN_OBSTACLE_HEIGHT over `tangent`, which lies on the floor. */
-KERNEL void mark_voxels(const map_data *d, int x, int y, tangent_plane tangent, float floor) {
-    voxel_column *c = column_at(d, x, y);
-    rebase_column(d, c, floor);
-    layer_of(d, FLOOR)[cell_index(d, x, y)] = floor;
-    voxel_hit hits[COLUMN_VOXELS];
-    uint32_t hit = 0;
-    uint32_t too_high = 0;
-    int count = 0;
-    int sum_x = 0;
-    int sum_y = 0;
-    float quanta = 256 / d->model.voxel_height;
-    for (const sample *s = first_sample(d, cell_index(d, x, y)); is_sample(d, s); s = next_sample(d, s)) {
-        float height = height_over(tangent, s);
-        if (height < MIN_OBSTACLE_HEIGHT) continue;
-        int fine = max_int((int)((height + floor - c->base) * quanta), 0);
-        int k = fine >> 8;
-        if (k >= COLUMN_VOXELS) {
-            too_high += s->returns;
-            if (is_traced(d)) trace_drop(d, s, RELIEF_DROP_TOO_HIGH);
-            continue;
-        }
-        if (is_traced(d)) trace_above_ground(d, s, k);
-        voxel_hit none = {255, 0, 0};
-        voxel_hit before = hit >> k & 1 ? hits[k] : none;
-        voxel_hit after = {min_int(before.low, fine & 255), max_int(before.high, fine & 255),
-                           before.returns + s->returns};
-        hits[k] = after;
-        hit |= 1u << k;
-        count++;
-        sum_x += s->x;
-        sum_y += s->y;
-    }
-    count_dropped(d, tile_of(y), RELIEF_DROP_TOO_HIGH, too_high);
-    if (!hit) return;
+/* One frame's returns in a column. */
+typedef struct column_hits {
+    voxel_hit *voxels; /* COLUMN_VOXELS of them. Only those in `hit` hold anything. */
+    uint32_t hit;      /* A bit for each voxel. */
+    uint32_t too_high; /* Returns above the last voxel. */
+    int samples, sum_x, sum_y;
+} column_hits;
 
-    for (uint32_t left = hit; left; left &= left - 1) {
-        int k = lowest_bit(left);
-        /* Returns that lie close above each other come from one thing, which fills the space between them. */
-        if (hit << 1 >> k & 1 && hits[k].low < hits[k - 1].high) hits[k].low = 0;
-        add_hit(d, &c->voxels[k], hits[k]);
-        if (!c->solid && hits[k].returns == 1) count_if_clutter(d, x, y, floor, voxel_top(d, c, k));
+/* Takes a sample that lies `height` over the floor. The column must have been rebased to that. */
+KERNEL void gather_hit(const map_data *d, const voxel_column *c, column_hits *hits, const sample *s, float floor,
+                       float height) {
+    int fine = max_int((int)((height + floor - c->base) * (256 / d->model.voxel_height)), 0);
+    int k = fine >> 8;
+    if (k >= COLUMN_VOXELS) {
+        hits->too_high += s->returns;
+        if (is_traced(d)) trace_drop(d, s, RELIEF_DROP_TOO_HIGH);
+        return;
     }
-    c->occupied |= (uint16_t)hit;
-    c->hit = (uint16_t)hit;
-    c->offset[0] = (int8_t)(sum_x / count - 128);
-    c->offset[1] = (int8_t)(sum_y / count - 128);
+    if (is_traced(d)) trace_above_ground(d, s, k);
+    voxel_hit none = {255, 0, 0};
+    voxel_hit before = hits->hit >> k & 1 ? hits->voxels[k] : none;
+    voxel_hit after = {min_int(before.low, fine & 255), max_int(before.high, fine & 255), before.returns + s->returns};
+    hits->voxels[k] = after;
+    hits->hit |= 1u << k;
+    hits->samples++;
+    hits->sum_x += s->x;
+    hits->sum_y += s->y;
+}
+
+KERNEL void mark_voxels(const map_data *d, int x, int y, const column_hits *hits, float floor) {
+    layer_of(d, FLOOR)[cell_index(d, x, y)] = floor;
+    count_dropped(d, tile_of(y), RELIEF_DROP_TOO_HIGH, hits->too_high);
+    if (!hits->hit) return;
+
+    voxel_column *c = column_at(d, x, y);
+    for (uint32_t left = hits->hit; left; left &= left - 1) {
+        int k = lowest_bit(left);
+        voxel_hit own = hits->voxels[k];
+        /* Returns that lie close above each other come from one thing, which fills the space between them. */
+        if (hits->hit << 1 >> k & 1 && own.low < hits->voxels[k - 1].high) own.low = 0;
+        add_hit(d, &c->voxels[k], own);
+        if (!c->solid && own.returns == 1) count_if_clutter(d, x, y, floor, voxel_top(d, c, k));
+    }
+    c->occupied |= (uint16_t)hits->hit;
+    c->hit = (uint16_t)hits->hit;
+    c->offset[0] = (int8_t)(hits->sum_x / hits->samples - 128);
+    c->offset[1] = (int8_t)(hits->sum_y / hits->samples - 128);
     shared_set_bits(d, &tile_at(d, tile_of(x), tile_of(y))->columns, bit_in_tile(x, y));
 }
 
