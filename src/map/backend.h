@@ -45,6 +45,7 @@ struct backend {
     const backend_calls *calls;
     const char *hardware;
     bool is_device;
+    bool keeps_threads;   /* A CPU uses all its threads even where one is faster. Tests set it. */
     bool data_is_stale;   /* A device must be sent the map_data again before it reads anything out. */
     size_t staging_bytes; /* The memory for uploads. It is held on the host and on the device alike. */
 };

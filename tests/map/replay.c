@@ -14,6 +14,8 @@
 #include "carried_part.h"
 #include "sim/drive.h"
 
+#include "map/mapper.h"
+
 enum { FLOAT_CAMERA = 2 };
 
 relief_error replay_error;
@@ -221,6 +223,8 @@ void replay_stop(replay *run) {
 }
 
 void replay_add_frame(replay *run, int frame) {
+    /* Two threads come and go as the times decide, which must not show either. */
+    run->map->backend->keeps_threads = run->variant.threads > 2;
     const double height_error = 0.05;
     const recording *r = run->recording;
     bool is_returning = frame >= r->count;

@@ -4,9 +4,11 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "map/cpu/attribute_stages.h"
 #include "map/cpu/stages.h"
+#include "map/cpu/thread_trial.h"
 
 enum { VECTOR_BYTES = 64, HUGE_PAGE_BYTES = 2 << 20 };
 
@@ -15,9 +17,13 @@ typedef struct cpu_backend {
     const cpu_stages *stages;
     const cpu_attribute_stages *attribute_stages;
     thread_pool *pool;
+    thread_pool *caller_alone; /* A pool of one. */
+    thread_trial trials[RELIEF_MAX_SENSORS];
+    bool works_alone; /* The newest frame did, so the map lies in the caller's cache. */
 } cpu_backend;
 
 static cpu_backend *cpu_of(backend *self) { return (cpu_backend *)self; }
+static thread_pool *pool_in_use(const cpu_backend *cpu) { return cpu->works_alone ? cpu->caller_alone : cpu->pool; }
 
 /* A tile's cells lie in hundreds of small pages, so arrays ask for the huge pages that fit inside them. The system may
  * refuse that. */
@@ -62,7 +68,14 @@ static bool reserve_input(backend *self, size_t bytes) {
 
 static void run_frame(backend *self, const map_data *d, bool input_on_device) {
     (void)input_on_device;
-    cpu_of(self)->stages->run_frame(cpu_of(self)->pool, d);
+    cpu_backend *cpu = cpu_of(self);
+    thread_trial *trial = &cpu->trials[d->frame.sensor.index];
+    cpu->works_alone = !self->keeps_threads && should_work_alone(trial);
+    map_data own = *d;
+    own.model.threaded &= !cpu->works_alone;
+    uint64_t start = nanoseconds_now();
+    cpu->stages->run_frame(pool_in_use(cpu), &own);
+    note_frame_time(trial, nanoseconds_now() - start);
 }
 
 static void run_stage(backend *self, const map_data *d, bool input_on_device, int stage) {
@@ -71,7 +84,7 @@ static void run_stage(backend *self, const map_data *d, bool input_on_device, in
 }
 
 static void read_out(backend *self, const map_data *d, const readout *request) {
-    cpu_of(self)->stages->read_out(cpu_of(self)->pool, d, request);
+    cpu_of(self)->stages->read_out(pool_in_use(cpu_of(self)), d, request);
 }
 
 static void run_attributes(backend *self, const map_data *d, const attribute_job *job) {
@@ -87,6 +100,7 @@ static relief_status never_fails(backend *self, relief_error *error) {
 
 static void destroy(backend *self) {
     relief_pool_destroy(cpu_of(self)->pool);
+    relief_pool_destroy(cpu_of(self)->caller_alone);
     free(self);
 }
 
@@ -104,10 +118,11 @@ relief_status relief_cpu_open(const relief_map_config *config, backend **opened,
                          .stages = builds[simd.build],
                          .attribute_stages = attribute_builds[simd.build]};
     relief_status status = relief_pool_create(config->compute.threads, &cpu->pool, error);
+    if (status == RELIEF_OK) status = relief_pool_create(1, &cpu->caller_alone, error);
     if (status == RELIEF_OK)
         *opened = &cpu->base;
     else
-        free(cpu);
+        destroy(&cpu->base);
     return status;
 }
 
