@@ -57,7 +57,7 @@ int main(void) {
         relief_pose pose = {0};
         drive.seconds = 60 * minute;
         while (sim_next_frame(&drive, memory, &frame)) {
-            check(sim_time_frame(map, &frame, &times[count++], &error));
+            check(sim_time_frame(map, NULL, &frame, &times[count++], &error));
             move_hazards_ahead(&drive.world, frame.pose.position[0]);
             pose = frame.pose;
         }

@@ -137,7 +137,7 @@ static relief_map *run(const job *j, const char *compute, relief_frame *last, vo
         relief_map_destroy(map);
         check(relief_map_create_for_rig(&drive.rig, &map, &error));
         for (size_t i = 0; i < count; i++)
-            check(sim_time_frame(map, &frames[i], &times[round * count + i], &error));
+            check(sim_time_frame(map, NULL, &frames[i], &times[round * count + i], &error));
     }
     if (pins) set_pinned(*memory, count * bytes, false);
     relief_map_info info = relief_map_describe(map);

@@ -6,10 +6,12 @@
 #include "base/clock.h"
 #include "base/error.h"
 
-relief_status sim_time_frame(relief_map *map, const relief_frame *frame, frame_time *time, relief_error *error) {
+relief_status sim_time_frame(relief_map *map, relief_survey *survey, const relief_frame *frame, frame_time *time,
+                             relief_error *error) {
     TRY(relief_map_reserve_points(map, frame->cloud.count, error));
     uint64_t start = nanoseconds_now();
     TRY(relief_map_add_frame(map, frame, error));
+    if (survey) TRY(relief_survey_drain(survey, error));
     relief_map_layer(map, RELIEF_LAYER_COST);
     *time = (frame_time){.sensor = frame->sensor, .total = 1e-6f * (float)(nanoseconds_now() - start)};
 

@@ -3,6 +3,7 @@
 #define RELIEF_SIM_FRAME_TIMER_H
 
 #include <relief/rig.h>
+#include <relief/survey.h>
 
 typedef struct frame_time {
     int sensor;
@@ -10,8 +11,10 @@ typedef struct frame_time {
     float stages[RELIEF_STAGE_COUNT]; /* milliseconds */
 } frame_time;
 
-/* The clock runs from the raw frame until every layer is up to date and the cost can be read on the host. */
-relief_status sim_time_frame(relief_map *map, const relief_frame *frame, frame_time *time, relief_error *error);
+/* The clock runs from the raw frame until every layer is up to date and the cost can be read on the host.
+ * `survey` is the map's, and is drained within that time. It may be NULL. */
+relief_status sim_time_frame(relief_map *map, relief_survey *survey, const relief_frame *frame, frame_time *time,
+                             relief_error *error);
 
 typedef struct sensor_times {
     size_t frames;

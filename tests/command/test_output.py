@@ -100,6 +100,8 @@ def test_bench_reports_memory_and_times(recording):
     report = json.loads(relief("bench", recording, "--json", "--threads", 2).stdout)
     assert 1e6 < report["memory_bytes"] <= 16e6
     assert all(0 < times["median_ms"] <= times["p99_ms"] for times in map(report["sensors"].get, ("camera", "lidar")))
+    surveyed = report["sensors"]["lidar"]["with_survey"]
+    assert 0 < surveyed["median_ms"] <= surveyed["p99_ms"]
     assert "derive" in relief("bench", recording).stdout
 
 
