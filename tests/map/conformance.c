@@ -104,6 +104,7 @@ static bool hash_variant(variant v, uint64_t *hash, char hardware[NAME_BYTES]) {
 
 /* It gives false if it finds none. */
 static bool print_first_difference(variant v) {
+    v.is_pinned = false; /* Stage by stage, a frame is read only after it has been added, and would be wiped by then. */
     for (int drive = 0; drive < DRIVES; drive++) {
         const recording *r = recorded_drive(drive);
         replay reference;
