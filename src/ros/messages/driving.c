@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/portable.h"
+#include "ros/messages/marker.h"
 
 /* Metres. This can be read from as far off as shows the whole window. */
 #define TEXT_HEIGHT 0.35
@@ -78,35 +79,15 @@ relief_status relief_encode_string(packer *out, const char *text, relief_error *
 /* The fields are those of ROS 2 Humble and later. */
 relief_status relief_encode_text_marker(packer *out, output_header header, const double position[3], const char *text,
                                         diagnostic_level level, relief_error *error) {
-    enum { TEXT_VIEW_FACING = 9, ACTION_ADD = 0 };
     static const float colours[][4] = {
         [LEVEL_OK] = {1, 1, 1, 1}, [LEVEL_WARNING] = {1, 0.8F, 0.2F, 1}, [LEVEL_ERROR] = {1, 0.3F, 0.3F, 1}};
     cdr_begin(out);
-    cdr_header(out, header);
-    cdr_string(out, "state"); /* ns */
-    cdr_u32(out, 0);          /* id */
-    cdr_u32(out, TEXT_VIEW_FACING);
-    cdr_u32(out, ACTION_ADD);
-    cdr_pose(out, &(relief_pose){.position = {position[0], position[1], position[2]}, .orientation = {0, 0, 0, 1}});
-    cdr_f64(out, 0); /* scale, of which a text uses only z */
-    cdr_f64(out, 0);
-    cdr_f64(out, TEXT_HEIGHT);
-    for (int k = 0; k < LENGTH(colours[level]); k++)
-        cdr_f32(out, colours[level][k]);
-    cdr_time(out, 0);           /* lifetime: until it is replaced */
-    pack_number(out, false, 1); /* frame_locked */
-    cdr_u32(out, 0);            /* points */
-    cdr_u32(out, 0);            /* colors */
-    cdr_string(out, "");        /* texture_resource */
-    cdr_time(out, 0);           /* texture: its stamp, frame, format and data */
-    cdr_string(out, "");
-    cdr_string(out, "");
-    cdr_u32(out, 0);
-    cdr_u32(out, 0); /* uv_coordinates */
-    cdr_string(out, text);
-    cdr_string(out, ""); /* mesh_resource */
-    cdr_string(out, ""); /* mesh_file: its name and data */
-    cdr_u32(out, 0);
-    pack_number(out, false, 1); /* mesh_use_embedded_materials */
+    cdr_marker_start(out, header,
+                     &(marker){.name = "state",
+                               .type = MARKER_TEXT,
+                               .position = position,
+                               .scale = {0, 0, TEXT_HEIGHT},
+                               .colour = colours[level]});
+    cdr_marker_end(out, text);
     return cdr_finish(out, error);
 }

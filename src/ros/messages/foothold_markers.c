@@ -1,8 +1,6 @@
 #include "ros/messages/foothold_markers.h"
 
-#include "ros/messages/cdr_writer.h"
-
-enum { LINE_LIST = 5, ACTION_ADD = 0, ACTION_DELETE = 2 }; /* constants of visualization_msgs/Marker */
+#include "ros/messages/marker.h"
 
 #define LINE_WIDTH 0.01 /* metres */
 
@@ -42,45 +40,23 @@ static size_t write_lines(packer *out, const relief_foothold_set *found, bool sh
     return points;
 }
 
-/* The fields after the points, all of them empty. */
-static void write_unused_fields(packer *out) {
-    cdr_u32(out, 0);     /* colors */
-    cdr_string(out, ""); /* texture_resource */
-    cdr_time(out, 0);    /* texture: its stamp, frame, format and data */
-    cdr_string(out, "");
-    cdr_string(out, "");
-    cdr_u32(out, 0);
-    cdr_u32(out, 0);     /* uv_coordinates */
-    cdr_string(out, ""); /* text */
-    cdr_string(out, ""); /* mesh_resource */
-    cdr_string(out, ""); /* mesh_file: its name and data */
-    cdr_u32(out, 0);
-    pack_number(out, false, 1); /* mesh_use_embedded_materials */
-}
-
 static void write_marker(packer *out, const relief_foothold_set *found, output_header header, marker_style style) {
     /* A viewer keeps points as floats, so they are given from a place near them. */
     relief_pose origin = {.orientation = {0, 0, 0, 1}};
     if (found->count) memcpy(origin.position, found->regions->centre, sizeof origin.position);
     size_t points = write_lines(NULL, found, style.shows_insets, origin.position);
 
-    cdr_time(out, header.stamp);
-    cdr_string(out, *header.frame ? header.frame : "odom");
-    cdr_string(out, style.name);
-    cdr_u32(out, 0); /* id */
-    cdr_u32(out, LINE_LIST);
-    cdr_u32(out, points ? ACTION_ADD : ACTION_DELETE); /* RViz takes a list without points for a fault. */
-    cdr_pose(out, &origin);
-    cdr_f64(out, LINE_WIDTH); /* scale, of which lines use only x */
-    cdr_f64(out, 0);
-    cdr_f64(out, 0);
-    for (int k = 0; k < 4; k++)
-        cdr_f32(out, style.colour[k]);
-    cdr_time(out, 0);           /* lifetime: for ever */
-    pack_number(out, false, 1); /* frame_locked */
-    cdr_u32(out, points);
+    /* RViz takes a list without points for a fault. */
+    cdr_marker_start(out, header,
+                     &(marker){.name = style.name,
+                               .type = MARKER_LINE_LIST,
+                               .is_deleted = !points,
+                               .position = origin.position,
+                               .scale = {LINE_WIDTH},
+                               .colour = style.colour,
+                               .point_count = points});
     write_lines(out, found, style.shows_insets, origin.position);
-    write_unused_fields(out);
+    cdr_marker_end(out, "");
 }
 
 relief_status relief_encode_foothold_markers(packer *out, const relief_foothold_set *found, output_header header,
