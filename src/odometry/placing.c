@@ -82,9 +82,11 @@ static void accept_fit(relief_odometry *self, const path_fit *fit) {
 /* An IMU that was left out for this scan gets another chance, unless that keeps happening. */
 static void take_motion(odometry_progress *progress, const motion_state *corrected) {
     bool was_rejected = progress->motion.mean.ignores_imu;
+    bool is_too_biased = length_of(corrected->mean.rate_bias) > WORST_GYROSCOPE ||
+                         length_of(corrected->mean.force_bias) > WORST_ACCELEROMETER;
     progress->motion = *corrected;
     progress->imu_faults = IMU_FAULT_MEMORY * progress->imu_faults + (float)corrected->mean.ignores_imu;
-    progress->motion.mean.ignores_imu = was_rejected || progress->imu_faults > MOST_IMU_FAULTS;
+    progress->motion.mean.ignores_imu = was_rejected || is_too_biased || progress->imu_faults > MOST_IMU_FAULTS;
 }
 
 /* What the filter learnt by the wrong clock is forgotten, and so is the IMU's blame. */

@@ -112,6 +112,8 @@
 #define GRAVITY_WANDER 1e-6       /* (m/s^2)^2; the map tilts as it drifts */
 #define GYROSCOPE_BIAS 0.02       /* rad/s of standard deviation at the start */
 #define ACCELEROMETER_BIAS 0.15   /* m/s^2, likewise */
+#define WORST_GYROSCOPE 0.1       /* rad/s of bias; cheap ones stay below it, and a wrong mount passes for more */
+#define WORST_ACCELEROMETER 1.0   /* m/s^2, likewise */
 #define GRAVITY_DOUBT 1.5         /* m/s^2; the robot may be speeding up when gravity is first read */
 #define GRAVITY_SPREAD 0.02       /* m/s^2 by which it differs over the Earth */
 #define GRAVITY_SECONDS 1.0       /* of samples from which it is first read */
