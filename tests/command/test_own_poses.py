@@ -182,8 +182,9 @@ def test_a_wrong_imu_file_is_named(tmp_path, change, cause):
     assert cause in fail(folder, 2)
 
 
-def test_an_imu_that_contradicts_the_scans_is_named_and_left_out(tmp_path):
-    np.savetxt(write_recording(tmp_path, 50, IMU) / "imu.txt", imu_rows(5, MOUNT @ pose(roll=180)), "%.6f")
+@pytest.mark.parametrize("turn", [{"roll": 180}, {"yaw": 90}, {"pitch": 20}])
+def test_an_imu_that_contradicts_the_scans_is_named_and_left_out(tmp_path, turn):
+    np.savetxt(write_recording(tmp_path, 50, IMU) / "imu.txt", imu_rows(5, MOUNT @ pose(**turn)), "%.6f")
     assert "the IMU disagrees with the scans" in fail(tmp_path, 0)
     assert summary(tmp_path / "out")["odometry"]["with_imu"] == 0 and position_errors(tmp_path / "out").max() < 0.05
 
@@ -238,3 +239,11 @@ def test_an_empty_map_of_an_upside_down_lidar_names_that(tmp_path):
     write_tilted(tmp_path, [lidar_scan(0)] * 3, pose(roll=180))
     message = fail(tmp_path, 1, "--still", "--trust-rig", "--set", "sensors.lidar.mount=[0,0,1.5,0,0,0,1]")
     assert "lies on ground under it" in message and "upside down" in message
+
+
+@pytest.mark.parametrize("floats", [3, 5, 6])
+@pytest.mark.parametrize("count", [3000, 3001])
+def test_scans_with_another_number_of_floats_are_named(tmp_path, floats, count):
+    for k, (_, points) in enumerate(scans(3)):
+        np.pad(points[:count], ((0, 0), (0, floats - 3))).astype("<f4").tofile(tmp_path / f"{k}.bin")
+    assert f"seem to have {floats} floats each" in fail(tmp_path, 2)

@@ -82,8 +82,8 @@ static relief_status check_tracking(const route_finder *finder, relief_error *er
                       lidar, log->out_of_order);
     if (!log->placed)
         return FAIL(error, RELIEF_NO_RESULT,
-                    "nothing to map: no scan of %s has enough points to find a pose. If it stood still, say so with "
-                    "--still",
+                    "nothing to map: no scan of %s has enough points in range to find a pose. Are they in metres? If "
+                    "it stood still, say so with --still",
                     lidar);
     if (finder->uses_imu && *file->imu.rows && log->placed > 1 && !log->with_imu)
         return REFUSE(error, "%s: its rows cover no scan; are they on one clock? The scans run from %.3f to %.3f s",
