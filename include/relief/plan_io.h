@@ -39,6 +39,11 @@ typedef struct relief_plan_setup {
 RELIEF_API relief_status relief_read_plan_setup(const char *map, const relief_recording_options *options,
                                                 relief_plan_setup *setup, relief_error *error);
 
+/* The same, from a robot that is at hand, such as a mapping's. */
+RELIEF_API relief_status relief_read_plan_setup_over(const relief_robot_description *given,
+                                                     const relief_recording_options *options, relief_plan_setup *setup,
+                                                     relief_error *error);
+
 /* `path` is a folder from `relief map`, a Nav2 map.yaml, or a GeoTIFF elevation model. `options` may be NULL.
  * The terrain then owns its grids, until relief_terrain_free. After a failure it is all zeros. */
 RELIEF_API relief_status relief_terrain_load(const char *path, const relief_terrain_options *options,

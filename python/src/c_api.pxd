@@ -199,7 +199,7 @@ cdef extern from "relief/relief.h" nogil:
 
     # ---- io.h, rig_io.h, robot.h ----
     ctypedef struct relief_robot_description:
-        pass
+        int count
     ctypedef struct relief_recording_options:
         const char *config_file
         const char *const *settings
@@ -255,7 +255,7 @@ cdef extern from "relief/relief.h" nogil:
     ctypedef enum relief_scan_outcome:
         pass
     ctypedef struct odometry_imu:
-        bint is_rejected
+        bint is_used, is_rejected
         double time_offset
     ctypedef struct relief_odometry_result:
         odometry_imu imu
@@ -358,6 +358,8 @@ cdef extern from "relief/relief.h" nogil:
     const relief_setting *relief_plan_settings()
     relief_terrain_options relief_terrain_default_options()
     const relief_setting *relief_terrain_settings()
+    relief_status relief_read_plan_setup_over(const relief_robot_description *, const relief_recording_options *,
+                                              relief_plan_setup *, relief_error *)
     relief_status relief_read_plan_setup(const char *, const relief_recording_options *, relief_plan_setup *,
                                          relief_error *)
     relief_status relief_lattice_load(const char *, relief_lattice *, relief_error *)

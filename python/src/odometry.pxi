@@ -25,6 +25,11 @@ cdef class ScanResult:
         return self.c.is_lost
 
     @property
+    def is_imu_used(self):
+        """The IMU helped to place this scan. It cannot if its samples do not cover the scan's time."""
+        return self.c.imu.is_used
+
+    @property
     def is_imu_rejected(self):
         """The IMU kept disagreeing with the scans, and is no longer used: check its mount, clock and units."""
         return self.c.imu.is_rejected

@@ -46,14 +46,19 @@ cdef class Planner(Handle):
     """Finds paths by hybrid A* or on a state lattice. settings("plan") lists its settings.
 
     `config` may be a whole rig.yaml, of which it uses the robot. `primitives` names a lattice file of Nav2's.
+    On a Map, its settings go over that map's robot.
     """
 
     cdef relief_plan_setup setup
+    cdef Options options
+    cdef object primitives
+    cdef bytes robot  # the description that its settings went over, if that was a Map's
+    cdef Planner delegate  # for the robot of the last Map that had one
 
     def __init__(self, settings=None, *, config=None, primitives=None):
-        self.open(NULL, Options(settings, config), primitives)
+        self.open(NULL, NULL, Options(settings, config), primitives)
 
-    cdef int open(self, const char *folder, Options options, primitives) except -1:
+    cdef int open(self, const char *folder, const relief_robot_description *robot, Options options, primitives) except -1:
         cdef relief_plan_setup setup = default_plan_setup()
         cdef relief_lattice lattice
         cdef relief_planner *created
@@ -64,7 +69,10 @@ cdef class Planner(Handle):
             setup.config.planner = RELIEF_PLANNER_LATTICE
             setup.config.lattice.primitives = &lattice
             setup.config.robot.turning_radius = lattice.turning_radius
-        read_plan_setup(folder, options, &setup)
+        if robot:
+            check(relief_read_plan_setup_over(robot, &options.c, &setup, &error), &error)
+        else:
+            read_plan_setup(folder, options, &setup)
         if primitives is not None and setup.config.planner != RELIEF_PLANNER_LATTICE:
             raise InputError('primitives needs the planner "lattice"')
         with nogil:
@@ -73,7 +81,28 @@ cdef class Planner(Handle):
         self.adopt(created, destroy_planner)
         self.setup = setup
         self.setup.config.lattice.primitives = NULL  # the planner has its own copy
+        self.options = options
+        self.primitives = primitives
         return 0
+
+    cdef Planner for_robot_of(self, Map map):
+        cdef bytes robot = (<const char *>&map.robot)[:sizeof(relief_robot_description)]
+        cdef Planner delegate = self.delegate
+        self.require_created()
+        with nogil:
+            self.enter()  # it raises if this one is closed
+            self.leave()
+        if delegate is None or delegate.robot != robot:
+            delegate = Planner.__new__(Planner)
+            delegate.open(NULL, &map.robot, self.options, self.primitives)
+            delegate.robot = robot
+            self.delegate = delegate
+        return delegate
+
+    def close(self):
+        """Frees it, once any call of another thread has returned. Arrays that it gave stay valid."""
+        self.delegate = None
+        Handle.close(self)
 
     cdef cnp.ndarray search(self, const relief_terrain *terrain, const relief_plan_map *loaded,
                             const relief_plan_request *request):
@@ -102,6 +131,8 @@ cdef class Planner(Handle):
         cdef relief_plan_request request = request_of(start, goal, speed)
         cdef relief_terrain lent
         kept = lend_terrain(terrain, &lent)
+        if isinstance(terrain, Map) and (<Map>terrain).robot.count:
+            return self.for_robot_of(terrain).search(&lent, NULL, &request)
         return self.search(&lent, NULL, &request)
 
 
@@ -113,7 +144,7 @@ def plan(path, start, goal, settings=None, *, config=None, primitives=None):
     cdef Planner planner = Planner.__new__(Planner)
     cdef relief_plan_map *loaded
     cdef relief_error error
-    planner.open(name, Options(settings, config), primitives)
+    planner.open(name, NULL, Options(settings, config), primitives)
     with nogil:
         status = relief_plan_map_load(name, &planner.setup.terrain, &planner.setup.config, request.start, &loaded,
                                       &error)

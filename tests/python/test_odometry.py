@@ -40,7 +40,7 @@ def test_its_poses_are_true_and_feed_a_map(has_imu):
         found = odometry.add_scan(points, time, times=TIMES)
         mapper.add_cloud(0, points, time, found.pose, times=TIMES, trajectory=found.trajectory)
     x, y, yaw = true_place(2.0)
-    assert found.outcome == "fitted" and not found.is_lost and found.fit > 0.8
+    assert found.outcome == "fitted" and not found.is_lost and found.fit > 0.8 and found.is_imu_used == has_imu
     assert found.pose[:2] == pytest.approx([x, y], abs=0.05)
     assert 2 * np.arctan2(found.pose[5], found.pose[6]) == pytest.approx(yaw, abs=0.01)
     assert found.angular_velocity[2] == pytest.approx(0.42, abs=0.05) and found.weak_directions.shape == (0, 6)

@@ -139,3 +139,21 @@ def test_a_robot_on_a_map_takes_a_new_place_and_goal():
     assert tuple(fleet.bodies()["position"][0]) == (104, 1)
     route = np.array([fleet.step_one(0, fleet.bodies()[:0])["position"] for _ in range(200)])
     assert route[:, 1].max() > 4.5 and route[-1] == pytest.approx((115, 0), abs=0.2)
+
+
+def test_a_planner_starts_from_the_robot_of_each_map():
+    random = np.random.default_rng(1)
+    floor, wall = random.uniform([-5, -5, -1.5], [5, 5, -1.5], (60000, 3)), random.uniform(-5, 5, (40000, 3))
+    wall = (wall * [0.01, 1, 0.1] + [2, 0, -1])[abs(wall[:, 1]) > 0.9]  # its gate is 1.8 m wide
+    narrow, wide = (
+        map_of(np.r_[floor, wall], settings={"robot": {"drive": "differential", "footprint": [1, width]}})
+        for width in (0.6, 2.2)
+    )
+    ends = (-1, 0, 0), (3.6, 0, 0)
+    with relief.Planner() as planner:
+        assert planner.plan(narrow, *ends)["x"][-1] == pytest.approx(3.6)
+        with pytest.raises(relief.NoPathError):
+            planner.plan(wide, *ends)
+    with pytest.raises(relief.ClosedError):
+        planner.plan(wide, *ends)
+    assert len(relief.Planner({"robot": {"footprint": [1, 0.6]}}).plan(wide, *ends))

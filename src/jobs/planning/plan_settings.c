@@ -15,18 +15,32 @@ static int append_settings(relief_setting *joined, int count, const relief_setti
     return count;
 }
 
+static void join_settings(relief_setting table[MAX_SETTINGS + 1]) {
+    int count = append_settings(table, 0, relief_plan_settings(), offsetof(relief_plan_setup, config));
+    count = append_settings(table, count, relief_terrain_settings(), offsetof(relief_plan_setup, terrain));
+    table[count] = (relief_setting){0};
+}
+
+relief_status relief_read_plan_setup_over(const relief_robot_description *given,
+                                          const relief_recording_options *options, relief_plan_setup *setup,
+                                          relief_error *error) {
+    relief_setting table[MAX_SETTINGS + 1];
+    join_settings(table);
+    relief_robot_description robot = *given;
+    TRY(relief_robot_apply(&robot, table, setup, error));
+    TRY(relief_read_for_command(options, table, setup, &robot, &setup->terrain.attributes, error));
+    if (relief_robot_turns_on_the_spot(&robot)) setup->config.robot.turning_radius = 0;
+    return RELIEF_OK;
+}
+
 relief_status relief_read_plan_setup(const char *map, const relief_recording_options *options, relief_plan_setup *setup,
                                      relief_error *error) {
-    relief_setting table[MAX_SETTINGS + 1] = {0};
-    int count = append_settings(table, 0, relief_plan_settings(), offsetof(relief_plan_setup, config));
-    append_settings(table, count, relief_terrain_settings(), offsetof(relief_plan_setup, terrain));
-
+    relief_setting table[MAX_SETTINGS + 1];
+    join_settings(table);
     relief_robot_description robot = {0};
     char kept[PATH_MAX];
     if (map && relief_robot_file_of_map(map, kept, sizeof kept))
         TRY(relief_read_settings_and_robot(&(relief_recording_options){.config_file = kept}, table, setup, &robot,
                                            error));
-    TRY(relief_read_for_command(options, table, setup, &robot, &setup->terrain.attributes, error));
-    if (relief_robot_turns_on_the_spot(&robot)) setup->config.robot.turning_radius = 0;
-    return RELIEF_OK;
+    return relief_read_plan_setup_over(&robot, options, setup, error);
 }
