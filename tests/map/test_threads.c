@@ -2,14 +2,15 @@
 #include "map/cpu/thread_trial.h"
 #include "support.h"
 
-/* Counts the frames of one period that work alone. A frame that changes ways pays for it, and one frame stalls. */
-static int frames_alone(thread_trial *trial, uint64_t threaded, uint64_t alone, int stalled_frame) {
-    enum { CHANGE = 1000, STALL = 100000 };
+/* Counts the frames of one period that work alone. A frame that changes ways pays for it, and every fourth
+ * is slow. */
+static int frames_alone(thread_trial *trial, uint64_t threaded, uint64_t alone, int first_slow) {
+    enum { CHANGE = 1000, SLOW = 100000, SLOW_EVERY = 4 };
     int count = 0;
     bool was_alone = false;
     for (int frame = 0; frame < TRIAL_PERIOD; frame++) {
         bool is_alone = should_work_alone(trial);
-        uint64_t delay = (is_alone != was_alone ? CHANGE : 0) + (frame == stalled_frame ? STALL : 0);
+        uint64_t delay = (is_alone != was_alone ? CHANGE : 0) + (frame % SLOW_EVERY == first_slow ? SLOW : 0);
         note_frame_time(trial, (is_alone ? alone : threaded) + delay);
         was_alone = is_alone;
         count += is_alone;
@@ -19,9 +20,9 @@ static int frames_alone(thread_trial *trial, uint64_t threaded, uint64_t alone, 
 
 TEST(nearly_all_frames_go_the_faster_way_as_the_load_changes) {
     thread_trial trial = {0};
-    for (int stalled_frame = 0; stalled_frame <= TRIAL_FRAMES; stalled_frame++) {
-        assert_in_range(frames_alone(&trial, 300, 400, stalled_frame), 1, TRIAL_PERIOD / 20);
-        assert_in_range(frames_alone(&trial, 500, 400, stalled_frame), TRIAL_PERIOD * 19 / 20, TRIAL_PERIOD - 1);
+    for (int first_slow = 0; first_slow < 4; first_slow++) {
+        assert_in_range(frames_alone(&trial, 300, 400, first_slow), 1, TRIAL_PERIOD / 20);
+        assert_in_range(frames_alone(&trial, 500, 400, first_slow), TRIAL_PERIOD * 19 / 20, TRIAL_PERIOD - 1);
     }
 }
 
