@@ -50,6 +50,7 @@ typedef struct filter_step {
     double innovation, inverse_variance;
 } filter_step;
 
+/* NOLINTBEGIN(clang-analyzer-core.*): it does not see that FIND_SHARED filled `shared` for every state. */
 KERNEL void step_state(filter_step *step, int k) {
     drift_filter *filter = step->filter;
     if (step->kind == FIND_SHARED) {
@@ -66,6 +67,7 @@ KERNEL void step_state(filter_step *step, int k) {
         }
     }
 }
+/* NOLINTEND(clang-analyzer-core.*) */
 
 #ifdef FILTER_HAS_HELPERS
 KERNEL filter_step *memory_for_step(filter_step *own);
