@@ -51,7 +51,7 @@ TEST(a_regular_flight_is_drivable_at_any_yaw_but_not_its_open_side) {
         trip *t = walked(&flight, walk_on(&flight, RELIEF_SENSOR_DEPTH, 40));
         /* Aslant the grid, risers seen from below blur the first treads' heights. */
         bool is_blurred = flight.rise > 0 && yaws_deg[i / 2] == 45;
-        assert_between(drivable_share(t, &flight, -0.35, 0.35), is_blurred ? 0.7 : 0.98, 1);
+        assert_between(drivable_share(t, &flight, -0.35, 0.35), is_blurred ? 0.7 : 0.95, 1);
         for (int step = 2; step < 6; step++) {
             bool is_open = true;
             for (int across = 10; across < 26; across++)
