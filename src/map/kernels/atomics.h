@@ -112,7 +112,8 @@ KERNEL void band_min_signed(uint64_t *word, uint64_t value) { *word = (int64_t)*
 KERNEL void shared_max_each(const map_data *d, uint32_t *table, const int *places, const uint32_t *values, int count) {
     enum { TURNS = 8 };
     for (int turn = 0; turn < TURNS; turn++)
-        for (int i = turn; i < count; i += TURNS) shared_max(d, table + places[i], values[i]);
+        for (int i = turn; i < count; i += TURNS)
+            shared_max(d, table + places[i], values[i]);
 }
 
 KERNEL void mark_changed(const map_data *d, int x, int y, uint32_t change) {
