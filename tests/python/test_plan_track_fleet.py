@@ -146,14 +146,15 @@ def test_a_planner_starts_from_the_robot_of_each_map():
     floor, wall = random.uniform([-5, -5, -1.5], [5, 5, -1.5], (60000, 3)), random.uniform(-5, 5, (40000, 3))
     wall = (wall * [0.01, 1, 0.1] + [2, 0, -1])[abs(wall[:, 1]) > 0.9]  # its gate is 1.8 m wide
     narrow, wide = (
-        map_of(np.r_[floor, wall], settings={"robot": {"drive": "differential", "footprint": [1, width]}})
-        for width in (0.6, 2.2)
+        map_of(np.r_[floor, wall], settings={"robot": {"drive": "differential", "footprint": [side, side]}})
+        for side in (0.6, 2.2)  # square, since a short robot can shuffle through sideways
     )
     ends = (-1, 0, 0), (3.6, 0, 0)
     with relief.Planner() as planner:
         assert planner.plan(narrow, *ends)["x"][-1] == pytest.approx(3.6)
-        with pytest.raises(relief.NoPathError):
+        with pytest.raises(relief.NoPathError) as failure:
             planner.plan(wide, *ends)
+        assert failure.value.outcome == "no_path"
     with pytest.raises(relief.ClosedError):
         planner.plan(wide, *ends)
     assert len(relief.Planner({"robot": {"footprint": [1, 0.6]}}).plan(wide, *ends))
