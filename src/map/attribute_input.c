@@ -135,8 +135,8 @@ static tile_box tiles_in_reach(const map_model *model, const picture_description
         vector ray = vector_of(corner & 1 ? view->ray_low[0] : view->ray_high[0],
                                corner & 2 ? view->ray_low[1] : view->ray_high[1], 1);
         vector end = plus(origin, scaled(rotated(facing, ray), range));
-        low = vector_of(fmin(low.x, end.x), fmin(low.y, end.y), 0);
-        high = vector_of(fmax(high.x, end.x), fmax(high.y, end.y), 0);
+        low = vector_of(min_double(end.x, low.x), min_double(end.y, low.y), 0);
+        high = vector_of(max_double(end.x, high.x), max_double(end.y, high.y), 0);
     }
     double margin = VIEW_MARGIN * range + TILE;
     return (tile_box){tile_in_window(model, low.x - margin), tile_in_window(model, low.y - margin),
