@@ -9,7 +9,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define TRACED_LAST_FRAMES 16     /* enough for the last of every sensor, whose returns the report shows */
 #define DEFAULT_BAG_RATE 2.0      /* maps a second */
 #define BAG_PERIOD_TOLERANCE 1e-3 /* seconds, so that jitter in the stamps does not skip a map that is due */
 #define SHOWN_AS_ZERO 5e-4        /* metres; a smaller error would be printed as -0.000 */
@@ -73,13 +72,12 @@ static relief_status write_map_to_bag(bag_schedule *schedule, relief_mapping *ma
 
 static relief_status add_each_frame(relief_mapping *mapping, frame_source source, bag_schedule *schedule,
                                     bool shows_progress, relief_error *error) {
+    relief_mapping_expect_frames(mapping, source.expected_frames);
     for (size_t done = 1;; done++) {
         const relief_frame *frame;
         TRY(source.next(source.context, &frame, error));
         if (!frame) return RELIEF_OK;
         if (shows_progress) show_progress("mapping", done, source.expected_frames, NULL);
-        relief_mapping_trace_every_frame(mapping,
-                                         source.expected_frames && done + TRACED_LAST_FRAMES > source.expected_frames);
         TRY(relief_mapping_add(mapping, frame, error));
         schedule->newest = relief_frame_base_pose(frame);
         bool is_due = fabs(frame->pose.time - schedule->written_time) >= 1 / schedule->rate - BAG_PERIOD_TOLERANCE;

@@ -28,8 +28,8 @@ RELIEF_API const relief_rig *relief_mapping_rig(const relief_mapping *mapping);
 RELIEF_API void relief_mapping_set_title(relief_mapping *mapping, const char *title);
 
 /* index.html shows the raw returns of each sensor's last traced frame. One a second is traced, since that takes time.
- * Switch this on shortly before the end, for it to show the very last ones. */
-RELIEF_API void relief_mapping_trace_every_frame(relief_mapping *mapping, bool is_on);
+ * Say how many frames are to come, for it to show the very last ones. 0 means that the number is unknown. */
+RELIEF_API void relief_mapping_expect_frames(relief_mapping *mapping, size_t count);
 
 /* The description that the folder keeps, beside what the rig itself has of the robot. It is copied. */
 RELIEF_API void relief_mapping_set_robot(relief_mapping *mapping, const relief_robot_description *robot);

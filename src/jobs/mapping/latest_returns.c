@@ -2,7 +2,8 @@
 
 #include <math.h>
 
-#define TRACE_PERIOD 1.0 /* seconds between a sensor's traced frames, unless more are wanted */
+#define TRACE_PERIOD 1.0      /* seconds between a sensor's traced frames, unless more are wanted */
+#define TRACED_LAST_FRAMES 16 /* enough for the last of every sensor, whose returns the report shows */
 
 relief_status relief_latest_returns_ask(latest_returns *latest, relief_map *map, const relief_frame *frame,
                                         relief_error *error) {
@@ -10,7 +11,9 @@ relief_status relief_latest_returns_ask(latest_returns *latest, relief_map *map,
     if (frame->sensor < 0 || frame->sensor >= RELIEF_MAX_SENSORS) return RELIEF_OK; /* The mapper refuses it. */
     const traced_frame *last = &latest->frames[frame->sensor];
     bool is_due = last->number == 0 || fabs(frame->pose.time - last->time) >= TRACE_PERIOD;
-    latest->is_tracing = is_due || latest->wants_every_frame || latest->is_wanted[frame->sensor];
+    bool is_near_end = latest->frames_to_come > 0 && latest->frames_to_come <= TRACED_LAST_FRAMES;
+    if (latest->frames_to_come > 0) latest->frames_to_come--;
+    latest->is_tracing = is_due || is_near_end || latest->is_wanted[frame->sensor];
     return latest->is_tracing ? relief_map_trace_next_frame(map, TRACED_RETURNS, error) : RELIEF_OK;
 }
 

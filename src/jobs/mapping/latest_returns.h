@@ -8,7 +8,7 @@
 
 /* A struct of all zeros has no frames yet. */
 typedef struct latest_returns {
-    bool wants_every_frame; /* Otherwise a sensor has one traced each second, which costs next to nothing. */
+    size_t frames_to_come;              /* 0 if unknown. The last few are all traced, and otherwise one each second. */
     bool is_wanted[RELIEF_MAX_SENSORS]; /* The sensor's next frame is traced in any case. */
     bool is_tracing;                    /* the frame that is being added */
     traced_frame frames[RELIEF_MAX_SENSORS];

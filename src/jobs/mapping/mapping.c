@@ -150,9 +150,7 @@ void relief_mapping_set_robot(relief_mapping *mapping, const relief_robot_descri
 
 const relief_robot_description *relief_mapping_robot(const relief_mapping *mapping) { return &mapping->robot; }
 
-void relief_mapping_trace_every_frame(relief_mapping *mapping, bool is_on) {
-    mapping->returns.wants_every_frame = is_on;
-}
+void relief_mapping_expect_frames(relief_mapping *mapping, size_t count) { mapping->returns.frames_to_come = count; }
 
 void relief_mapping_set_title(relief_mapping *mapping, const char *title) {
     size_t length = strnlen(title, sizeof mapping->title - 1);

@@ -6,8 +6,6 @@
 
 #include "jobs/recording/source.h"
 
-enum { TRACED_LAST_FRAMES = 16 }; /* enough for the last of every sensor, whose returns the report shows */
-
 /* The resolution stays NaN unless the user sets it. Only then may a sparse cloud get larger cells. */
 static relief_status map_cloud(const char *path, const relief_recording_options *options, relief_mapping **mapping,
                                relief_error *error) {
@@ -38,11 +36,11 @@ relief_status relief_mapping_for_recording(const relief_recording *recording, co
 static relief_status add_frames(relief_recording *recording, const relief_recording_options *options,
                                 relief_mapping *mapping, relief_error *error) {
     size_t total = recording->info.frames;
+    relief_mapping_expect_frames(mapping, total);
     for (size_t done = 1;; done++) {
         const relief_frame *frame;
         TRY(relief_recording_next(recording, &frame, error));
         if (!frame) return RELIEF_OK;
-        relief_mapping_trace_every_frame(mapping, total && done + TRACED_LAST_FRAMES > total);
         TRY(relief_mapping_add(mapping, frame, error));
         if (options->on_progress && !options->on_progress("mapping", done, total, options->progress_context))
             return FAIL(error, RELIEF_NO_RESULT, "mapping was stopped");
