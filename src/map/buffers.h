@@ -54,6 +54,9 @@ enum {
 #define BUFFER_CONSTANT(constant, member, shape, flags) constant,
 typedef enum map_buffer { LAST_LAYER = CELL_LAYER_COUNT - 1, MAP_BUFFERS(BUFFER_CONSTANT) ARRAY_COUNT } map_buffer;
 
+/* A stage that moves whole tiles names this in place of each layer. */
+enum { EVERY_LAYER = ARRAY_COUNT };
+
 typedef struct buffer_info {
     const char *name;
     size_t pointer_offset; /* Bytes from the start of map_data. */

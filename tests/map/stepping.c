@@ -3,7 +3,6 @@
 #include "map/memory.h"
 
 /* In a list of stages.h, EVERY_LAYER stands for all the rows of layers.h. */
-enum { EVERY_LAYER = ARRAY_COUNT };
 
 typedef struct array_list {
     int count;

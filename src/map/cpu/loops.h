@@ -3,6 +3,7 @@
 #ifndef RELIEF_MAP_CPU_LOOPS_H
 #define RELIEF_MAP_CPU_LOOPS_H
 
+#include "map/cpu/prefetch.h"
 #include "map/kernels/all.h"
 
 /* Rows of tiles that go to one thread together. */
@@ -11,6 +12,7 @@ enum { STRIPE_ROWS = 3 };
 typedef struct thread_share {
     int part; /* From 0 to `parts` - 1. */
     int parts;
+    array_set arrays; /* What the stage reads and writes. */
 } thread_share;
 
 /* A row goes to the same thread in every stage and frame, so that it stays in one core's cache. */
@@ -67,13 +69,44 @@ PORTABLE void over_tiles(map_data *d, thread_share share, place_kernel *kernel, 
     }
 }
 
+/* Memory is asked for this many cells ahead, which is about as long as it takes to come. */
+enum { CELLS_AHEAD = 8, MAX_LISTED_CELLS = 16 * TILE_CELLS };
+
+/* It has room for the cells that are looked at beyond its end. */
+typedef struct cell_list {
+    int x[MAX_LISTED_CELLS + CELLS_AHEAD];
+    int y[MAX_LISTED_CELLS + CELLS_AHEAD];
+    int count;
+} cell_list;
+
+/* Lists the chosen cells of a row's tiles from `tile_x` on. Returns the first tile that it has left out. */
+PORTABLE int list_cells(const map_data *d, cell_choice *mask_of, int tile_x, int row, cell_list *cells) {
+    int count = 0;
+    for (; tile_x < active_tiles(d).x1 && count + TILE_CELLS <= MAX_LISTED_CELLS; tile_x++)
+        for (uint64_t left = mask_of(d, tile_x, row); left; left &= left - 1) {
+            cells->x[count] = tile_x * TILE + (lowest_bit(left) & (TILE - 1));
+            cells->y[count] = row * TILE + tile_of(lowest_bit(left));
+            count++;
+        }
+    memset(cells->x + count, 0, CELLS_AHEAD * sizeof(int));
+    memset(cells->y + count, 0, CELLS_AHEAD * sizeof(int));
+    cells->count = count;
+    return tile_x;
+}
+
 PORTABLE void over_cells(map_data *d, thread_share share, place_kernel *kernel, cell_choice *mask_of) {
     tile_box box = active_tiles(d);
+    cell_list cells;
     for (int row = box.y0; row < box.y1; row++) {
         if (!owns_row(d, share, row)) continue;
-        for (int x = box.x0; x < box.x1; x++)
-            for (uint64_t left = mask_of(d, x, row); left; left &= left - 1)
-                kernel(d, x * TILE + (lowest_bit(left) & (TILE - 1)), row * TILE + tile_of(lowest_bit(left)));
+        for (int tile_x = box.x0; tile_x < box.x1;) {
+            tile_x = list_cells(d, mask_of, tile_x, row, &cells);
+            for (int i = 0; i < cells.count; i++) {
+                prefetch_cell(d, share.arrays, cells.x[i + CELLS_AHEAD], cells.y[i + CELLS_AHEAD]);
+                prefetch_first_sample(d, share.arrays, cells.x[i + CELLS_AHEAD / 2], cells.y[i + CELLS_AHEAD / 2]);
+                kernel(d, cells.x[i], cells.y[i]);
+            }
+        }
     }
 }
 

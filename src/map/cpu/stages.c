@@ -5,13 +5,16 @@
 #include "map/cpu/loops.h"
 #include "map/stages.h"
 
+#define READS(...) set_of_arrays((const int[]){0, __VA_ARGS__} + 1, LENGTH(((int[]){0, __VA_ARGS__})) - 1)
+#define WRITES READS
+
 /* A job works on its own copies of the data and the placement, which tells the compiler that no store changes them. */
-#define DEFINE_JOB(loop, phase, kernel, work, ...)                                                                     \
+#define DEFINE_JOB(loop, phase, kernel, work, reads, writes)                                                           \
     static void kernel##_job(const void *context, int part, int parts) {                                               \
         map_data copy = *(const map_data *)context;                                                                    \
         sensor_placement placement = *copy.scratch.placement;                                                          \
         copy.scratch.placement = &placement;                                                                           \
-        loop(&copy, (thread_share){part, parts}, kernel, work);                                                        \
+        loop(&copy, (thread_share){part, parts, (reads) | (writes)}, kernel, work);                                    \
     }
 #define DEFINE_SINGLE(phase, kernel, ...)                                                                              \
     static void kernel##_single(const map_data *d) { kernel(d); }
@@ -70,7 +73,7 @@ static void read_job(const void *context, int part, int parts) {
     const readout_job copy = *(const readout_job *)context;
     const map_data *d = &copy.data;
     for (int row = 0; row < d->model.tiles; row++) {
-        if (!owns_row(d, (thread_share){part, parts}, row)) continue;
+        if (!owns_row(d, (thread_share){.part = part, .parts = parts}, row)) continue;
         if (copy.request.kind == READ_PATCHES) {
             for (int x = 0; x < d->model.tiles; x++)
                 read_patch(d, &copy.request, x, row);

@@ -113,7 +113,6 @@ KERNEL void update_ground(const map_data *d, int cell, estimate ground, const so
 
 KERNEL void fuse_cell(const map_data *d, int x, int y) {
     int cell = cell_index(d, x, y);
-    prefetch_bytes(column_at(d, x, y), sizeof(voxel_column));
     const tile_update *update = update_at(d, tile_of(x), tile_of(y));
     float east = from_sensor(d, 0, cell_centre(x));
     float north = from_sensor(d, 1, cell_centre(y));
