@@ -11,11 +11,14 @@ enum {
     UNKNOWN_OCCUPANCY = 255 /* -1 as a signed byte */
 };
 
+/* The narrow types let a loop over a whole map use vectors. */
 static inline uint8_t occupancy_of(uint8_t cost) {
-    int occupancy = (cost * MAX_GRADED_OCCUPANCY + RELIEF_COST_MAX_GRADED / 2) / RELIEF_COST_MAX_GRADED;
+    uint16_t scaled = (uint16_t)(cost * MAX_GRADED_OCCUPANCY + RELIEF_COST_MAX_GRADED / 2);
+    uint8_t graded = (uint8_t)(scaled / RELIEF_COST_MAX_GRADED);
     /* On both scales, inscribed and lethal come just after the highest grade. */
-    if (cost > RELIEF_COST_MAX_GRADED) occupancy = cost - RELIEF_COST_MAX_GRADED + MAX_GRADED_OCCUPANCY;
-    return (uint8_t)(cost == RELIEF_COST_UNKNOWN ? UNKNOWN_OCCUPANCY : occupancy);
+    uint8_t blocked = (uint8_t)(cost - RELIEF_COST_MAX_GRADED + MAX_GRADED_OCCUPANCY);
+    uint8_t known = cost > RELIEF_COST_MAX_GRADED ? blocked : graded;
+    return cost == RELIEF_COST_UNKNOWN ? UNKNOWN_OCCUPANCY : known;
 }
 
 static inline uint8_t cost_of_occupancy(int occupancy) {
