@@ -6,7 +6,7 @@
 
 #define EXPORT __attribute__((visibility("default")))
 
-enum { LIDAR, CAMERA, TRACKS = 10000 };
+enum { LIDAR, CAMERA };
 
 static relief_map *map;
 static relief_odometry *odometry;
@@ -38,7 +38,7 @@ static void create_fleet(const double (*starts)[2], size_t count) {
     free(robots);
 }
 
-EXPORT void create(const char *rig_file, const double (*starts)[2], size_t robots) {
+EXPORT void create(const char *rig_file, const double (*starts)[2], size_t robots, size_t tracks) {
     static relief_rig rig;
     relief_recording_options options = {.config_file = rig_file};
     check(relief_read_rig(&options, &rig, &(relief_robot_description){0}, &error));
@@ -61,16 +61,28 @@ EXPORT void create(const char *rig_file, const double (*starts)[2], size_t robot
     check(relief_tracker_create(&track_config, &tracker, &error));
     relief_track_config ekf = track_config;
     ekf.model = RELIEF_TRACK_EKF;
-    check(relief_track_batch_create(&ekf, TRACKS, &batch, &error));
+    check(relief_track_batch_create(&ekf, tracks, &batch, &error));
     create_fleet(starts, robots);
 }
 
-EXPORT void create_navigator(const char *rig_file) {
+EXPORT void create_navigator(const char *rig_file, double goal_x) {
     relief_navigator_config config = relief_navigator_default_config();
     check(relief_read_navigator_config(&(relief_recording_options){.config_file = rig_file}, &config, &error));
     config.planning = RELIEF_PLANNING_IN_LINE;
     check(relief_navigator_create(&config, map, NULL, &navigator, &error));
-    check(relief_navigator_set_goals(navigator, &(relief_placement){6, 0, 0}, 1, &error));
+    check(relief_navigator_set_goals(navigator, &(relief_placement){goal_x, 0, 0}, 1, &error));
+}
+
+EXPORT void destroy(void) {
+    relief_navigator_destroy(navigator);
+    navigator = NULL;
+    relief_map_destroy(map);
+    relief_odometry_destroy(odometry);
+    relief_planner_destroy(planner);
+    relief_footholds_destroy(finder);
+    relief_tracker_destroy(tracker);
+    relief_track_batch_destroy(batch);
+    relief_fleet_destroy(fleet);
 }
 
 EXPORT void add_cloud(double time, const float *points, size_t count) {
@@ -103,11 +115,11 @@ EXPORT void add_scan(double time, const float *points, size_t count) {
     check(relief_odometry_add_scan(odometry, &cloud, time, &(relief_odometry_result){0}, &error));
 }
 
-EXPORT void plan(void) {
+EXPORT void plan(double goal_x) {
     relief_terrain terrain = {relief_map_layer(map, RELIEF_LAYER_COST),
                               relief_map_layer(map, RELIEF_LAYER_NORMAL_X).values,
                               relief_map_layer(map, RELIEF_LAYER_NORMAL_Y).values};
-    relief_plan_request request = {.start = {0, 0, 0}, .goal = {6, 0, 0}};
+    relief_plan_request request = {.start = {0, 0, 0}, .goal = {goal_x, 0, 0}};
     check(relief_plan(planner, &terrain, &request, &(relief_path){0}, &error));
 }
 

@@ -1,45 +1,23 @@
-"""Times each Python call beside the C call, by turns on the same input, and prints the medians of CPU time.
-
-After scripts/test: PYTHONPATH=build/python .venv/bin/python bench/python/calls.py build/python/libbench_python.so
-"""
+"""Times each Python call beside the C call, by turns on the same input."""
 
 import ctypes
 import functools
 import itertools
-import json
-import sys
-import tempfile
 import time
+from pathlib import Path
 from typing import Any, Callable
 
 import numpy as np
-from numpy.typing import NDArray
 
 import relief
+from inputs import CAMERA, LIDAR, NOISE, Inputs, Times
 
 ROUNDS = 100
 SHORT_CALLS = 500  # that are timed together
-LIDAR, CAMERA = 0, 1
 POSE = np.eye(4)
-NOISE = {"sigma_range": 0.1, "sigma_bearing": 0.002}
-RIG = {
-    "robot": {"footprint": [0.8, 0.6], "turning_radius": 1, "wheelbase": 0.6, "base_height": 0},
-    "sensors": [
-        {"name": "lidar", "type": "lidar", "mount": [0, 0, 1.5, 0, 0, 0, 1]},
-        {
-            "name": "camera",
-            "type": "depth",
-            "mount": [0, 0, 2, 1, 0, 0, 0],
-            "width": 848,
-            "height": 480,
-            "intrinsics": {"fx": 425, "fy": 425, "cx": 423.5, "cy": 239.5},
-        },
-    ],
-}
 
-library = ctypes.CDLL(sys.argv[1])
+library = ctypes.CDLL(str(Path(relief.__file__).parents[1] / "libbench_python.so"))
 clock = (0.05 * tick for tick in itertools.count())
-rng = np.random.default_rng(1)
 Calls = tuple[Callable[[], object], Callable[[], object]]
 
 
@@ -50,49 +28,48 @@ def c(name: str, *arguments: Any) -> Callable[[], object]:
     return functools.partial(getattr(library, name), *converted)
 
 
-def compare(title: str, prepare: Callable[[float], Calls], calls: int = 1) -> None:
-    """`prepare` gives the call in C and that in Python, for a time. They take turns at going first."""
-    microseconds = np.zeros((ROUNDS, 2))
-    for i in range(ROUNDS):
-        sides = prepare(next(clock))
-        for side in (0, 1) if i % 2 else (1, 0):
-            start = time.thread_time_ns()
-            sides[side]()
-            microseconds[i, side] = (time.thread_time_ns() - start) / 1e3 / calls
-    in_c, in_python = np.median(microseconds, axis=0)
-    print(f"{title:50}{in_c:10.2f}{in_python:10.2f}{in_python / in_c - 1:+8.0%}")
+class Comparison:
+    def __init__(self) -> None:
+        self.in_c: Times = {}
+        self.in_python: Times = {}
+
+    def add(self, feature: str, prepare: Callable[[float], Calls], calls: int = 1) -> None:
+        """`prepare` gives the call in C and that in Python, for a time. They take turns at going first."""
+        seconds = np.zeros((ROUNDS, 2))
+        for i in range(ROUNDS):
+            sides = prepare(next(clock))
+            for side in (0, 1) if i % 2 else (1, 0):
+                start = time.thread_time_ns()
+                sides[side]()
+                seconds[i, side] = (time.thread_time_ns() - start) / 1e9 / calls
+        self.in_c[feature], self.in_python[feature] = np.median(seconds, axis=0)
 
 
-def room_scan(rings: int, columns: int) -> NDArray[np.float32]:
-    """A room of 18 x 14 m, with a step of 0.3 m across the way to the goal."""
-    up, around = np.meshgrid(-np.arctan2(1.5, np.linspace(0.5, 12, rings)), np.linspace(0, 2 * np.pi, columns, False))
-    rays = np.stack([np.cos(up) * np.cos(around), np.cos(up) * np.sin(around), np.sin(up)], -1).reshape(-1, 3) + 1e-9
-    points = rays * (np.where(rays > 0, [9, 7, 1.5], [-9, -7, -1.5]) / rays).min(axis=1)[:, None]
-    points[:, 2] += 0.3 * (abs(points[:, :2] - [3, 0]) < [0.3, 1]).all(axis=1) + rng.normal(0, 0.003, len(points))
-    return points.astype(np.float32)
+def time_terrain(times: Comparison, given: Inputs, rig_file: str) -> None:
+    mapper = relief.Map(given.rig)
+    odometry = relief.Odometry(given.rig)
+    planner = relief.Planner(config=rig_file)
+    finder = relief.Footholds()
+    scanner = relief.HeightScan()
+    image, places = given.image, given.places
+    scans = itertools.cycle(given.scans)
+    slope = mapper.layer("slope").values.copy()
+    heights = np.ones(len(places))
 
+    def add_cloud(t: float, dtype: str = "float32") -> Calls:
+        scan = next(scans)
+        points = scan.astype(dtype, copy=False)
+        return c("add_cloud", t, scan, len(scan)), lambda: mapper.add_cloud(LIDAR, points, t, POSE)
 
-def readings_from(start: float, count: int) -> NDArray[np.float64]:
-    times = start + 0.05 * np.arange(count) / count
-    return np.c_[times, 30 + rng.normal(0, 0.1, count), 0.5 + rng.normal(0, 0.002, count), np.zeros((count, 3))]
+    def add_depth(t: float) -> Calls:
+        return c("add_depth", t, image, *image.shape[::-1]), lambda: mapper.add_depth(CAMERA, image, t, POSE)
 
-
-def main(rig_file: str) -> None:
-    starts = 3.0 * np.array(list(itertools.product(np.arange(-15.5, 16), repeat=2)))
-    c("create", rig_file, starts, len(starts))()
-    mapper, odometry, planner = relief.Map(RIG), relief.Odometry(RIG), relief.Planner(config=rig_file)
-    finder, scanner, fleet = relief.Footholds(), relief.HeightScan(), relief.Fleet(starts, -starts)
-    tracker, batch = relief.Tracker(NOISE), relief.TrackBatch(10000, {"model": "ekf", **NOISE})
-    large, small = room_scan(128, 1024), room_scan(16, 1024)
-    image = rng.normal(2000, 3, (480, 848)).astype(np.uint16)
-    xy = rng.uniform(-6, 6, (10000, 2))
-    slope, heights, estimates = np.ones(200 * 200, np.float32), np.ones(len(xy)), np.ones((10000, 22))
-
-    def add_cloud(t: float, points: NDArray[np.float32], given: NDArray[Any]) -> Calls:
-        return c("add_cloud", t, points, len(points)), lambda: mapper.add_cloud(LIDAR, given, t, POSE)
+    def add_scan(t: float) -> Calls:
+        scan = next(scans)
+        return c("add_scan", t, scan, len(scan)), lambda: odometry.add_scan(scan, t)
 
     def after_a_frame(t: float, calls: Calls) -> Calls:
-        for call in add_cloud(t, small, small):
+        for call in add_cloud(t):
             call()
         return calls
 
@@ -100,8 +77,36 @@ def main(rig_file: str) -> None:
         for _ in range(SHORT_CALLS):
             scanner.scan(mapper, POSE)
 
+    def command(t: float) -> Calls:
+        navigator.add_odometry(t, POSE)
+        return after_a_frame(t, (c("command", t), lambda: navigator.command(t)))
+
+    times.add("scan", add_cloud)
+    times.add("scan of doubles", lambda t: add_cloud(t, "float64"))
+    times.add("image", add_depth)
+    times.add("layer", lambda t: after_a_frame(t, (c("copy_slope", slope), lambda: mapper.layer("slope"))))
+    times.add("heights", lambda t: (c("heights_at", places, len(places), heights), lambda: mapper.heights_at(places)))
+    times.add("odometry", add_scan)
+    times.add("plan", lambda t: (c("plan", given.goal[0]), lambda: planner.plan(mapper, (0.0, 0.0, 0.0), given.goal)))
+    times.add("footholds", lambda t: (c("find_footholds"), lambda: finder.find(mapper)))
+    times.add("height scan", lambda t: (c("scan_heights", SHORT_CALLS), scan_heights), SHORT_CALLS)
+
+    c("create_navigator", rig_file, given.goal[0])()
+    navigator = relief.Navigator(mapper, plan_in_line=True)
+    navigator.set_goals([given.goal])
+    times.add("drive", command)
+
+
+def time_tracks_and_fleet(times: Comparison, given: Inputs) -> None:
+    tracker = relief.Tracker(NOISE)
+    batch = relief.TrackBatch(given.count, {"model": "ekf", **NOISE})
+    fleet = relief.Fleet(given.starts, -given.starts)
+    log = given.log
+    ranges, bearings = log[:, 1].copy(), log[:, 2].copy()
+    estimates = np.ones((len(log), 22))
+
     def add_readings(t: float) -> Calls:
-        readings = readings_from(t, SHORT_CALLS)
+        readings = given.readings_from(t, SHORT_CALLS)
         rows = readings[:, :3].tolist()
 
         def in_python() -> None:
@@ -110,46 +115,17 @@ def main(rig_file: str) -> None:
 
         return c("add_readings", readings, SHORT_CALLS), in_python
 
-    def command(t: float) -> Calls:
-        navigator.add_odometry(t, POSE)
-        return after_a_frame(t, (c("command", t), lambda: navigator.command(t)))
-
-    print(f"{'':50}{'C, us':>10}{'Python':>10}")
-    for points in large, small:
-        for dtype in "float32", "float64":
-            given = points.astype(dtype)
-            compare(f"add_cloud, {len(points)} {dtype}", lambda t: add_cloud(t, points, given))
-    compare(
-        "add_depth, 848 x 480",
-        lambda t: (c("add_depth", t, image, 848, 480), lambda: mapper.add_depth(CAMERA, image, t, POSE)),
-    )
-    compare("layer, after a frame", lambda t: after_a_frame(t, (c("copy_slope", slope), lambda: mapper.layer("slope"))))
-    compare("heights_at, 10000", lambda t: (c("heights_at", xy, len(xy), heights), lambda: mapper.heights_at(xy)))
-    compare(
-        f"Odometry.add_scan, {len(small)}",
-        lambda t: (c("add_scan", t, small, len(small)), lambda: odometry.add_scan(small, t)),
-    )
-    compare("Planner.plan, 6 m", lambda t: (c("plan"), lambda: planner.plan(mapper, (0.0, 0.0, 0.0), (6.0, 0.0, 0.0))))
-    compare("Footholds.find", lambda t: (c("find_footholds"), lambda: finder.find(mapper)))
-    compare("HeightScan.scan", lambda t: (c("scan_heights", SHORT_CALLS), scan_heights), SHORT_CALLS)
-
-    c("create_navigator", rig_file)()
-    navigator = relief.Navigator(mapper, plan_in_line=True)
-    navigator.set_goals([(6, 0, 0)])
-    compare("Navigator.command", command)
-
-    log = readings_from(0, 10000)
-    ranges, bearings = log[:, 1].copy(), log[:, 2].copy()
-    compare("Tracker.add", add_readings, SHORT_CALLS)
-    compare("track, 10000", lambda t: (c("track", log, len(log), estimates), lambda: relief.track(log, NOISE)))
-    compare(
-        "TrackBatch.add, 10000", lambda t: (c("add_sweep", t, ranges, bearings), lambda: batch.add(t, ranges, bearings))
-    )
-    compare(f"Fleet.step, {len(starts)}", lambda t: (c("step_fleet"), fleet.step))
+    times.add("reading", add_readings, SHORT_CALLS)
+    times.add("log", lambda t: (c("track", log, len(log), estimates), lambda: relief.track(log, NOISE)))
+    times.add("batch", lambda t: (c("add_sweep", t, ranges, bearings), lambda: batch.add(t, ranges, bearings)))
+    times.add("fleet", lambda t: (c("step_fleet"), fleet.step))
 
 
-if __name__ == "__main__":
-    with tempfile.NamedTemporaryFile("w", suffix=".yaml") as file:
-        json.dump(RIG, file)
-        file.flush()
-        main(file.name)
+def time_calls(given: Inputs, folder: Path) -> Comparison:
+    rig_file = str(given.write_rig(folder))
+    times = Comparison()
+    c("create", rig_file, given.starts, len(given.starts), given.count)()
+    time_terrain(times, given, rig_file)
+    time_tracks_and_fleet(times, given)
+    c("destroy")()
+    return times
