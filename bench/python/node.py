@@ -1,6 +1,5 @@
 """Times the node, by the CPU time of all its threads, while a client sends frames and takes the maps."""
 
-import ctypes
 import time
 from pathlib import Path
 
@@ -13,12 +12,6 @@ FIRST_FRAMES = 80  # These are not timed: the node is still finding its sensors,
 FRAMES = 100
 STILL = [0, 0, 0, 0, 0, 0, 1]
 HEARTBEAT = "/relief/heartbeat"
-
-
-def cpu_seconds(process_id: int) -> float:
-    clock = ctypes.c_int()
-    ctypes.CDLL(None).clock_getcpuclockid(process_id, ctypes.byref(clock))
-    return time.clock_gettime(clock.value)
 
 
 def send_frame(robot: Robot, given: Inputs, feature: str) -> None:
@@ -53,11 +46,11 @@ def seconds_a_frame(given: Inputs, folder: Path, feature: str) -> float:
             robot.publish("/goal_pose", ROS2.pose(time.time(), [given.goal[0], *STILL[1:]]))
         robot.take(HEARTBEAT)
         mapped = 0
-        start = cpu_seconds(node.process.pid)
+        start = node.processor_seconds()
         for _ in range(FRAMES):
             send_frame(robot, given, feature)
             mapped += len(robot.take(HEARTBEAT))
-        seconds = cpu_seconds(node.process.pid) - start
+        seconds = node.processor_seconds() - start
     robot.participant.__del__()
     assert mapped > 0.9 * FRAMES, f"the node mapped only {mapped} of {FRAMES} frames"
     return seconds / mapped

@@ -1,5 +1,6 @@
 """A robot on Eclipse's Python DDS client, with the rosbags library's serialisation. It needs a network of its own."""
 
+import ctypes
 import os
 import signal
 import socket
@@ -145,6 +146,11 @@ class Node:
 
     def has_logged(self, words):
         return words in self.log.read_text()
+
+    def processor_seconds(self):
+        clock = ctypes.c_int()
+        assert ctypes.CDLL(None).clock_getcpuclockid(self.process.pid, ctypes.byref(clock)) == 0
+        return time.clock_gettime(clock.value)
 
     def stop(self, stop_signal=signal.SIGINT):
         self.process.send_signal(stop_signal)

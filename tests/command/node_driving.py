@@ -3,7 +3,6 @@
 RELIEF=build/relief unshare -rn .venv/bin/python tests/command/node_driving.py [SECONDS]
 """
 
-import os
 import re
 import sys
 import tempfile
@@ -18,12 +17,6 @@ from rover import RIG, Rover
 
 HEARTBEAT = "/relief/heartbeat"
 
-
-def processor_seconds(process):
-    user, system = Path(f"/proc/{process.pid}/stat").read_text().split()[13:15]
-    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
-
-
 network = Network()
 rover = Rover(real_time=True, rings=64)
 rover.subscribe(OCCUPANCY, TYPES[OCCUPANCY])
@@ -34,7 +27,7 @@ with tempfile.TemporaryDirectory() as folder:
     rig.write_text(RIG)
     with Node(Path(folder), "--drive", "--config", rig) as node:
         rover.set_off(1000, 0)
-        began, used = time.monotonic(), processor_seconds(node.process)
+        began, used = time.monotonic(), node.processor_seconds()
         while time.monotonic() - began < float(sys.argv[1] if sys.argv[1:] else 60):
             # A sensor keeps its own time, so its frames fall anywhere between two commands.
             time.sleep(rover.random.uniform(0, 0.045))
@@ -44,7 +37,7 @@ with tempfile.TemporaryDirectory() as folder:
             for beat, published in rover.take(HEARTBEAT):
                 mapped[beat.header.stamp.sec + beat.header.stamp.nanosec / 1e9] = published
             rover.take(OCCUPANCY)
-        share = (processor_seconds(node.process) - used) / (time.monotonic() - began)
+        share = (node.processor_seconds() - used) / (time.monotonic() - began)
         memory = int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{node.process.pid}/status").read_text())[1]) / 1024
 
 # The heartbeat goes out once the navigator has the frame, so the first command after it rests on that frame.
