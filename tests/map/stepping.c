@@ -2,8 +2,6 @@
 
 #include "map/memory.h"
 
-/* In a list of stages.h, EVERY_LAYER stands for all the rows of layers.h. */
-
 typedef struct array_list {
     int count;
     int arrays[ARRAY_COUNT];

@@ -70,7 +70,10 @@ PORTABLE void over_tiles(map_data *d, thread_share share, place_kernel *kernel, 
 }
 
 /* Memory is asked for this many cells ahead, which is about as long as it takes to come. */
-enum { CELLS_AHEAD = 8, MAX_LISTED_CELLS = 16 * TILE_CELLS };
+enum { CELLS_AHEAD = 8 };
+
+/* A list's first cells are not prefetched, so lists are long. This one still takes only 8 KB of cache. */
+enum { MAX_LISTED_CELLS = 16 * TILE_CELLS };
 
 /* It has room for the cells that are looked at beyond its end. */
 typedef struct cell_list {

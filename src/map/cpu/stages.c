@@ -5,6 +5,7 @@
 #include "map/cpu/loops.h"
 #include "map/stages.h"
 
+/* A list may be empty, and an array may not, so a 0 is put first and then skipped. */
 #define READS(...) set_of_arrays((const int[]){0, __VA_ARGS__} + 1, LENGTH(((int[]){0, __VA_ARGS__})) - 1)
 #define WRITES READS
 
